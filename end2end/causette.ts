@@ -8,6 +8,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 
 const BINARY = process.env.CAUSETTE_BINARY ?? resolve(import.meta.dirname, "../target/debug/causette");
@@ -132,6 +133,12 @@ export const test = base.extend<{ flags: string; model: ScriptedModel; causette:
 export async function ask(page: Page, question: string): Promise<void> {
   await page.locator("#question").fill(question);
   await page.locator("#composer .send").click();
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)).toEqual([]);
 }
 
 export const hottest = (city: string): Reply => ({

@@ -12,10 +12,10 @@ pub fn seeded(cases: u32) -> Config {
 /// One table, `ventes`, with no samples.
 pub fn schema() -> Schema {
     let columns = [("client", "VARCHAR"), ("date", "DATE"), ("montant", "DOUBLE")].map(|(name, sql_type)| {
-        ColumnSchema { column: Column { name: name.into(), sql_type: sql_type.into() }, range: None }
+        ColumnSchema { column: Column { name: name.into(), sql_type: sql_type.into() }, ..Default::default() }
     });
-    let table = TableSchema { name: "ventes".into(), rows: 340, columns: columns.into(), samples: Vec::new() };
-    Schema { tables: vec![table], warnings: Vec::new() }
+    let table = TableSchema { name: "ventes".into(), rows: Some(340), columns: columns.into(), ..Default::default() };
+    Schema { tables: vec![table], ..Schema::default() }
 }
 
 /// A turn that was answered with no query.

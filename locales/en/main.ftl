@@ -173,12 +173,12 @@ failure-internal = Causette ran into an error. Your question is kept: you can tr
 
 error-not_found = This conversation does not exist, or belongs to another browser.
 error-empty_question = Write something.
-error-question_too_long = The text is longer than { $limit } characters. Shorten it.
+error-question_too_long = The text is longer than { $detail } characters. Shorten it.
 error-conversation_busy = A question is still being answered in this conversation. Wait for it, or stop it.
-error-other_data = This conversation is about other data ({ $data }). Begin a new one.
+error-other_data = This conversation is about other data ({ $detail }). Begin a new one.
 error-nothing_to_save = This answer rests on no query, so there is nothing to save.
 error-too_many_saved = You have as many saved questions as are allowed. Remove one.
-error-query = The query could not be run again for the export: { $cause }
+error-query = The query could not be run again for the export: { $detail }
 error-export_failed = The file could not be written. Check the server's disk space.
 error-store_failed = Causette cannot save conversations. Check the server's disk space.
 
@@ -204,3 +204,194 @@ chat-welcome = Ask your questions. Type exit, quit or q to leave.
 chat-retry = Press Enter to try again.
 chat-resume = To pick this up again: causette chat --conversation { $id }
 ask-retry = Run the same command to try again.
+
+## Data sets
+
+datasets = Data sets
+add-data = Add data
+upload-files = Drop your files here, or choose them
+upload-formats = CSV, Excel, OpenDocument, JSON, Parquet or SQLite, up to { $detail } MB. Several files can be joined.
+upload-send = Upload
+upload-sending = Sending…
+upload-reading = Reading
+upload-offline = The upload failed. Check the connection, then try again.
+upload-local = The model runs on Causette's server: your data does not leave it.
+upload-recipient = Your questions go to { $provider }. What may it see of this data?
+share-schema = The structure only
+share-results = The structure and some values
+review-reading = Check the reading and describe the data
+see-reading = See how the files were read
+manage-data = Describe, update or delete this data
+all-tables = { $count ->
+    [one] See the table in detail
+   *[other] See all { $number } tables in detail
+}
+all-columns = See its { $number } columns
+more-tables = { $count ->
+    [one] and one more table
+   *[other] and { $number } more tables
+}
+more-remarks = { $count ->
+    [one] And one more remark.
+   *[other] And { $number } more remarks.
+}
+ask-about-data = Ask about this data
+change-in-notes = To change this reading, set read_as, header_row or keep_totals in the --notes file.
+tables = Tables
+about-data = What the model should know
+name = Name
+description-example = Orders since 2020. The fiscal year starts on 1 April.
+glossary = Glossary
+glossary-hint = one term a line, then = and its meaning
+glossary-example = Revenue = sum(amount)
+table-description = What this table holds
+read-as = Read as
+read-guessed = Automatic
+read-text = Text, as it is
+read-decimal-comma = Number: 1.234,5
+read-decimal-point = Number: 1,234.5
+read-day-first = Date: day/month
+read-month-first = Date: month/day
+read-year-first = Date: year/month/day
+header-row = Header row (0 for none)
+totals = Rows of totals
+totals-guessed = Automatic
+totals-kept = Keep them
+totals-dropped = Leave them all out
+month-columns = Months as columns
+months-as-columns = Leave them as columns
+months-as-rows = One row for each month
+files = Files
+files-hint = Replacing a file keeps the descriptions and the saved questions.
+kilobytes = { $number } kB
+replace-file = Replace…
+remove-file = Remove
+add-files = Add files…
+delete-data = Delete this data…
+delete-data-hint = The files and the saved questions are erased. Conversations can still be read, with their results.
+starter-total = What is the total { $measure }?
+starter-by = What is the total { $measure } by { $category }?
+starter-trend = Plot { $measure } month by month.
+starter-top = Rank each { $category } by { $measure }.
+starter-count-by = How many rows of { $table } for each { $category }?
+step-list_tables = Tables listed: { $tables }
+step-describe_tables = Tables looked up: { $tables }
+error-bad_form = The form is incomplete. Reload the page, and send it again.
+error-no_dataset = This data was deleted, or belongs to someone else.
+error-uploads_off = This server does not take files.
+error-no_file = Choose a file.
+error-upload_too_large = A data set may not exceed { $detail } MB. Gzip the file, or send less of it.
+error-uploads_full = The server has no room left for files. Delete a data set.
+error-too_many_uploads = You have { $detail } data sets already. Delete one.
+error-too_many_files = A data set may not have more than { $detail } files. Remove some, or join them.
+error-last_file = A data set needs a file. Replace this one, or delete the whole.
+error-notes_too_long = The descriptions are too long. Shorten them.
+error-upload_failed = The files could not be stored or read back. Check the server's disk.
+
+## How a file was read
+
+lines = { $count ->
+    [one] line { $list }
+   *[other] lines { $list }
+}
+remark-maybe_day_first = { $subject }: dates such as { $examples } are ambiguous. They were read day first, then month.
+remark-maybe_month_first = { $subject }: dates such as { $examples } are ambiguous. They were read month first, then day.
+remark-maybe_fraction = { $subject }: { $examples } is ambiguous. It was read as a decimal number, not as thousands.
+remark-maybe_thousands = { $subject }: { $examples } is ambiguous. It was read as thousands, not as a decimal number.
+remark-maybe_totals = { $count ->
+    [one] One row looks like a total but is not the sum of those above, so it was kept ({ $lines }: { $examples }).
+   *[other] { $number } rows look like totals but are not sums of those above, so they were kept ({ $lines }: { $examples }).
+}
+remark-maybe_header = The header was taken from { $lines }, although it holds a value: { $examples }.
+remark-no_header = No header: the first row is read as data, and the columns are numbered.
+remark-excel_dates = { $subject }: numbers ({ $number }) were read as Excel dates.
+remark-two_digit_years = { $subject }: two-digit years were read as 1950 to 2049 ({ $examples }).
+remark-mixed_marks = { $subject } mixes decimal points and decimal commas. Both were read.
+remark-mixed_units = { $subject } mixes units ({ $examples }), so it stays text.
+remark-some_percents = { $subject }: only some values ({ $number }) have a % sign. 50% was read as 50, and the others as they are.
+remark-mixed_types = { $subject } mixes text and numbers ({ $number }), so all of it was kept as text.
+remark-mostly_numbers = { $subject } holds mostly numbers, but stays text because of { $examples } ({ $lines }).
+remark-mostly_dates = { $subject } holds mostly dates, but not all valid or in one order, so it stays text.
+remark-doubled_mark = { $subject }: in numbers such as { $examples } ({ $number } in all), the last comma was read as the decimal mark, and the others as thousands.
+remark-long_rows = { $count ->
+    [one] One row has more cells than the header ({ $lines }), so its values may be shifted.
+   *[other] { $number } rows have more cells than the header ({ $lines }), so their values may be shifted.
+}
+remark-short_rows = { $count ->
+    [one] One row has fewer cells than the header ({ $lines }); the last ones are empty.
+   *[other] { $number } rows have fewer cells than the header ({ $lines }); the last ones are empty.
+}
+remark-rows_in_cell = A quoted cell seems to hold whole rows ({ $lines }). Check the quotes.
+remark-strays = { $count ->
+    [one] { $subject }: 1 cell is not of its column's type, and was left empty ({ $examples }, { $lines }).
+   *[other] { $subject }: { $number } cells are not of their column's type, and were left empty ({ $examples }; { $lines }).
+}
+remark-unsaved_formulas = Formulas ({ $number }) have no saved value, and are empty ({ $lines }). Open the workbook, and save it.
+remark-error_cells = { $count ->
+    [one] 1 cell holds an error, and was left empty ({ $examples }, { $lines }).
+   *[other] { $number } cells hold an error, and were left empty ({ $examples }; { $lines }).
+}
+remark-bad_bytes = Some characters ({ $number }) are not { $subject }: check the accents.
+remark-totals = { $count ->
+    [one] One row of totals was left out, so that nothing counts twice ({ $lines }: { $examples }).
+   *[other] { $number } rows of totals were left out, so that nothing counts twice ({ $lines }).
+}
+remark-unproven_totals = { $count ->
+    [one] One row was left out as a total, although it is not the sum of those above ({ $lines }: { $examples }).
+   *[other] { $number } rows were left out as totals, although they are not sums of those above ({ $lines }: { $examples }).
+}
+remark-blank_texts = { $subject }: texts that are empty or like "null" ({ $number }) were read as missing values.
+remark-titles = { $count ->
+    [one] One title row was left out ({ $lines }: { $examples }).
+   *[other] { $number } title rows were left out ({ $lines }: { $examples }).
+}
+remark-footers = { $count ->
+    [one] One note or footer was left out ({ $lines }: { $examples }).
+   *[other] { $number } rows of notes or footers were left out ({ $lines }: { $examples }).
+}
+remark-repeated_headers = The header is repeated, and its repeats were left out ({ $lines }).
+remark-other_keys = The table is the list { $subject }. The other keys ({ $number }) were left out: { $examples }.
+remark-no_table = The sheet { $subject } holds prose and no table, so it was not loaded.
+remark-skipped_file = This file was not loaded: it is empty, or not a data file.
+remark-skipped_table = { $subject } could not be read: { $examples }.
+remark-hidden_rows = { $count ->
+    [one] One hidden row was loaded like the others.
+   *[other] { $number } hidden rows were loaded like the others.
+}
+remark-hidden_sheet = The sheet { $subject } is hidden, and was loaded.
+remark-second_table = Another table begins at { $lines }, and is loaded on its own.
+remark-renamed_table = The name { $subject } was taken.
+remark-header = Header on { $lines }.
+remark-two_row_header = Header on two rows, which were joined ({ $lines }).
+remark-renamed_columns = Blank or repeated column names were replaced: { $examples }.
+remark-merged_cells = Merged cells ({ $number }) were copied to each of their rows.
+remark-empty_rows = { $count ->
+    [one] One empty row was skipped.
+   *[other] { $number } empty rows were skipped.
+}
+remark-missing_marks = Read as a missing value ({ $number } in all): { $examples }.
+remark-decimal_comma = Decimal commas: { $subject }.
+remark-day_first = { $subject }: dates read day first.
+remark-month_first = { $subject }: dates read month first.
+remark-unit = { $subject }: the sign { $examples } was taken off, and is the unit. The numbers are unchanged.
+remark-codes = { $subject }: codes kept as text, with their leading zeros.
+remark-month_columns = { $number } columns are months. They can be turned into one row for each month.
+remark-unpivoted = { $number } columns of months became rows (mois, valeur), with no column of totals.
+
+## Data that cannot be loaded
+
+load-unreadable = { $file } cannot be read ({ $detail }). Check its path and its permissions.
+load-empty = { $file } is empty. Export it again.
+load-unknown_format = { $file } is not a known kind of data file. Save it as CSV or xlsx; if it is an archive, unpack it.
+load-markup = { $file } is an HTML page or XML. Open it in a spreadsheet, and save it as xlsx or CSV.
+load-damaged = { $file } is damaged or incomplete ({ $detail }). Export it again.
+load-password = { $file } has a password. Save a copy without one.
+load-unclosed_quote = { $file }: line { $detail } opens a quote that is not closed, and the next lines would be lost. Close it, or remove it.
+load-no_tables = { $file } holds no table. Choose another file.
+load-unknown_table = There is no table { $file }: check --tables. The tables are: { $detail }.
+load-bad_choice = { $file } cannot be read with { $detail }. Change that choice, or remove it.
+load-out_of_memory = { $file } does not fit in the memory limit. Raise --memory-limit, or put the data in a DuckDB file, which --data opens in place without loading it.
+load-too_large_unpacked = Once unpacked, { $file } is larger than { $detail }. Send less of it, or split it.
+load-too_many_columns = { $file } has more than { $detail } columns. Remove those that are not needed.
+load-duckdb_upload = { $file } is a DuckDB database, which can hold code and is not accepted here. Export its tables as Parquet, or open it with --data.
+load-engine = The data { $file } could not be loaded ({ $detail }). Try again.

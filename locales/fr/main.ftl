@@ -173,12 +173,12 @@ failure-internal = Causette a rencontré une erreur. Votre question est conserv�
 
 error-not_found = Cette conversation n'existe pas, ou appartient à un autre navigateur.
 error-empty_question = Écrivez quelque chose.
-error-question_too_long = Le texte dépasse { $limit } caractères. Raccourcissez-le.
+error-question_too_long = Le texte dépasse { $detail } caractères. Raccourcissez-le.
 error-conversation_busy = Une réponse est déjà en cours dans cette conversation. Attendez-la, ou arrêtez-la.
-error-other_data = Cette conversation porte sur d'autres données ({ $data }). Commencez-en une nouvelle.
+error-other_data = Cette conversation porte sur d'autres données ({ $detail }). Commencez-en une nouvelle.
 error-nothing_to_save = Cette réponse ne repose sur aucune requête : il n'y a rien à enregistrer.
 error-too_many_saved = Vous avez atteint le nombre maximal de questions enregistrées. Retirez-en une.
-error-query = La requête n'a pas pu être relancée pour l'export : { $cause }
+error-query = La requête n'a pas pu être relancée pour l'export : { $detail }
 error-export_failed = Le fichier n'a pas pu être écrit. Vérifiez l'espace disque du serveur.
 error-store_failed = Causette ne peut pas enregistrer les conversations. Vérifiez l'espace disque du serveur.
 
@@ -204,3 +204,194 @@ chat-welcome = Posez vos questions. Tapez exit, quit ou q pour sortir.
 chat-retry = Appuyez sur Entrée pour réessayer.
 chat-resume = Pour reprendre : causette chat --conversation { $id }
 ask-retry = Relancez la même commande pour réessayer.
+
+## Data sets
+
+datasets = Jeux de données
+add-data = Ajouter des données
+upload-files = Déposez vos fichiers ici, ou choisissez-les
+upload-formats = CSV, Excel, OpenDocument, JSON, Parquet ou SQLite, jusqu'à { $detail } Mo. Plusieurs fichiers peuvent être croisés.
+upload-send = Charger
+upload-sending = Envoi…
+upload-reading = Lecture de
+upload-offline = L'envoi a échoué. Vérifiez la connexion, puis réessayez.
+upload-local = Le modèle tourne sur le serveur de Causette : vos données n'en sortent pas.
+upload-recipient = Vos questions sont envoyées à { $provider }. Que peut-il voir de ces données ?
+share-schema = La structure seulement
+share-results = La structure et des valeurs
+review-reading = Vérifier la lecture et décrire les données
+see-reading = Voir comment les fichiers ont été lus
+manage-data = Décrire, mettre à jour ou supprimer ces données
+all-tables = { $count ->
+    [one] Voir la table en détail
+   *[other] Voir les { $number } tables en détail
+}
+all-columns = Voir ses { $number } colonnes
+more-tables = { $count ->
+    [one] et une autre table
+   *[other] et { $number } autres tables
+}
+more-remarks = { $count ->
+    [one] Et une autre remarque.
+   *[other] Et { $number } autres remarques.
+}
+ask-about-data = Poser une question sur ces données
+change-in-notes = Pour changer cette lecture, indiquez read_as, header_row ou keep_totals dans le fichier --notes.
+tables = Tables
+about-data = Ce que le modèle doit savoir
+name = Nom
+description-example = Les commandes depuis 2020. L'exercice commence le 1er avril.
+glossary = Glossaire
+glossary-hint = un terme par ligne, suivi de = et de son sens
+glossary-example = CA = sum(montant)
+table-description = Ce que contient cette table
+read-as = Lire comme
+read-guessed = Automatique
+read-text = Texte, tel quel
+read-decimal-comma = Nombre : 1.234,5
+read-decimal-point = Nombre : 1,234.5
+read-day-first = Date : jour/mois
+read-month-first = Date : mois/jour
+read-year-first = Date : an/mois/jour
+header-row = Ligne d'en-tête (0 : aucune)
+totals = Lignes de total
+totals-guessed = Automatique
+totals-kept = Les garder
+totals-dropped = Les écarter toutes
+month-columns = Mois en colonnes
+months-as-columns = Les laisser en colonnes
+months-as-rows = Une ligne par mois
+files = Fichiers
+files-hint = Remplacer un fichier conserve les descriptions et les questions enregistrées.
+kilobytes = { $number } ko
+replace-file = Remplacer…
+remove-file = Retirer
+add-files = Ajouter des fichiers…
+delete-data = Supprimer ces données…
+delete-data-hint = Les fichiers et les questions enregistrées sont effacés. Les conversations restent lisibles, avec leurs résultats.
+starter-total = Quel est le total de { $measure } ?
+starter-by = Quel est le total de { $measure } par { $category } ?
+starter-trend = Trace { $measure } mois par mois.
+starter-top = Classe chaque { $category } selon { $measure }.
+starter-count-by = Combien de lignes de { $table } par { $category } ?
+step-list_tables = Tables listées : { $tables }
+step-describe_tables = Tables consultées : { $tables }
+error-bad_form = Le formulaire est incomplet. Rechargez la page, puis renvoyez-le.
+error-no_dataset = Ces données ont été supprimées, ou appartiennent à quelqu'un d'autre.
+error-uploads_off = Ce serveur n'accepte pas de fichiers.
+error-no_file = Choisissez un fichier.
+error-upload_too_large = Un jeu de données ne peut pas dépasser { $detail } Mo. Compressez le fichier avec gzip, ou réduisez-le.
+error-uploads_full = Le serveur n'a plus de place pour des fichiers. Supprimez un jeu de données.
+error-too_many_uploads = Vous avez déjà { $detail } jeux de données. Supprimez-en un.
+error-too_many_files = Un jeu de données ne peut pas dépasser { $detail } fichiers. Retirez-en, ou regroupez-les.
+error-last_file = Un jeu de données a besoin d'un fichier. Remplacez celui-ci, ou supprimez le tout.
+error-notes_too_long = Les descriptions sont trop longues. Raccourcissez-les.
+error-upload_failed = Les fichiers n'ont pas pu être enregistrés ou relus. Vérifiez le disque du serveur.
+
+## How a file was read
+
+lines = { $count ->
+    [one] ligne { $list }
+   *[other] lignes { $list }
+}
+remark-maybe_day_first = { $subject } : les dates comme { $examples } sont ambiguës. Elles ont été lues jour d'abord, puis mois.
+remark-maybe_month_first = { $subject } : les dates comme { $examples } sont ambiguës. Elles ont été lues mois d'abord, puis jour.
+remark-maybe_fraction = { $subject } : { $examples } est ambigu. Il a été lu comme un nombre décimal, et non en milliers.
+remark-maybe_thousands = { $subject } : { $examples } est ambigu. Il a été lu en milliers, et non comme un nombre décimal.
+remark-maybe_totals = { $count ->
+    [one] Une ligne ressemble à un total, mais n'en est pas la somme : elle a été gardée ({ $lines } : { $examples }).
+   *[other] { $number } lignes ressemblent à des totaux, mais ne sont pas des sommes : elles ont été gardées ({ $lines } : { $examples }).
+}
+remark-maybe_header = L'en-tête a été pris en { $lines }, bien qu'elle contienne une valeur : { $examples }.
+remark-no_header = Pas d'en-tête : la première ligne est lue comme des données, et les colonnes sont numérotées.
+remark-excel_dates = { $subject } : des nombres ({ $number }) ont été lus comme des dates Excel.
+remark-two_digit_years = { $subject } : les années à deux chiffres ont été lues de 1950 à 2049 ({ $examples }).
+remark-mixed_marks = { $subject } mélange points et virgules décimales. Les deux ont été lus.
+remark-mixed_units = { $subject } mélange des unités ({ $examples }) : la colonne reste du texte.
+remark-some_percents = { $subject } : seules certaines valeurs ({ $number }) portent le signe %. 50 % a été lu 50, et les autres tels quels.
+remark-mixed_types = { $subject } mélange du texte et des nombres ({ $number }) : tout a été gardé comme du texte.
+remark-mostly_numbers = { $subject } contient surtout des nombres, mais reste du texte à cause de { $examples } ({ $lines }).
+remark-mostly_dates = { $subject } contient surtout des dates, mais pas toutes valides ou dans le même ordre : la colonne reste du texte.
+remark-doubled_mark = { $subject } : dans des nombres comme { $examples } ({ $number } en tout), la dernière virgule a été lue comme décimale, et les autres comme des milliers.
+remark-long_rows = { $count ->
+    [one] Une ligne a plus de cellules que l'en-tête ({ $lines }) : ses valeurs sont peut-être décalées.
+   *[other] { $number } lignes ont plus de cellules que l'en-tête ({ $lines }) : leurs valeurs sont peut-être décalées.
+}
+remark-short_rows = { $count ->
+    [one] Une ligne a moins de cellules que l'en-tête ({ $lines }) : les dernières sont vides.
+   *[other] { $number } lignes ont moins de cellules que l'en-tête ({ $lines }) : les dernières sont vides.
+}
+remark-rows_in_cell = Une cellule entre guillemets semble contenir des lignes entières ({ $lines }). Vérifiez les guillemets.
+remark-strays = { $count ->
+    [one] { $subject } : une cellule n'est pas du type de sa colonne, et a été laissée vide ({ $examples }, { $lines }).
+   *[other] { $subject } : { $number } cellules ne sont pas du type de leur colonne, et ont été laissées vides ({ $examples } ; { $lines }).
+}
+remark-unsaved_formulas = Des formules ({ $number }) n'ont pas de valeur enregistrée et sont vides ({ $lines }). Ouvrez le classeur, puis enregistrez-le.
+remark-error_cells = { $count ->
+    [one] Une cellule en erreur a été laissée vide ({ $examples }, { $lines }).
+   *[other] { $number } cellules en erreur ont été laissées vides ({ $examples } ; { $lines }).
+}
+remark-bad_bytes = Des caractères ({ $number }) ne sont pas en { $subject } : vérifiez les accents.
+remark-totals = { $count ->
+    [one] Une ligne de total a été écartée, pour ne pas compter deux fois ({ $lines } : { $examples }).
+   *[other] { $number } lignes de total ont été écartées, pour ne pas compter deux fois ({ $lines }).
+}
+remark-unproven_totals = { $count ->
+    [one] Une ligne a été écartée comme un total, bien qu'elle ne soit pas la somme des précédentes ({ $lines } : { $examples }).
+   *[other] { $number } lignes ont été écartées comme des totaux, bien qu'elles ne soient pas la somme des précédentes ({ $lines } : { $examples }).
+}
+remark-blank_texts = { $subject } : des textes vides ou comme « null » ({ $number }) ont été lus comme des valeurs manquantes.
+remark-titles = { $count ->
+    [one] Une ligne de titre a été écartée ({ $lines } : { $examples }).
+   *[other] { $number } lignes de titre ont été écartées ({ $lines } : { $examples }).
+}
+remark-footers = { $count ->
+    [one] Une note ou un pied de page a été écarté ({ $lines } : { $examples }).
+   *[other] { $number } lignes de notes ont été écartées ({ $lines } : { $examples }).
+}
+remark-repeated_headers = L'en-tête se répète, et ses répétitions ont été écartées ({ $lines }).
+remark-other_keys = La table est la liste { $subject }. Les autres clés ({ $number }) ont été écartées : { $examples }.
+remark-no_table = La feuille { $subject } contient du texte et pas de tableau : elle n'a pas été chargée.
+remark-skipped_file = Ce fichier n'a pas été chargé : il est vide, ou ce n'est pas un fichier de données.
+remark-skipped_table = { $subject } n'a pas pu être lue : { $examples }.
+remark-hidden_rows = { $count ->
+    [one] Une ligne masquée a été chargée comme les autres.
+   *[other] { $number } lignes masquées ont été chargées comme les autres.
+}
+remark-hidden_sheet = La feuille { $subject } est masquée, et a été chargée.
+remark-second_table = Un autre tableau commence { $lines } : c'est une table à part.
+remark-renamed_table = Le nom { $subject } était déjà pris.
+remark-header = En-tête en { $lines }.
+remark-two_row_header = En-tête sur deux lignes, réunies ({ $lines }).
+remark-renamed_columns = Des colonnes sans nom ou en double ont été nommées : { $examples }.
+remark-merged_cells = Les cellules fusionnées ({ $number }) ont été recopiées sur chacune de leurs lignes.
+remark-empty_rows = { $count ->
+    [one] Une ligne vide a été ignorée.
+   *[other] { $number } lignes vides ont été ignorées.
+}
+remark-missing_marks = Lu comme une valeur manquante ({ $number } fois) : { $examples }.
+remark-decimal_comma = Virgule décimale : { $subject }.
+remark-day_first = { $subject } : dates lues jour d'abord.
+remark-month_first = { $subject } : dates lues mois d'abord.
+remark-unit = { $subject } : le signe { $examples } a été retiré, et devient l'unité. Les nombres sont inchangés.
+remark-codes = { $subject } : codes gardés comme du texte, avec leurs zéros.
+remark-month_columns = { $number } colonnes sont des mois. Elles peuvent devenir une ligne par mois.
+remark-unpivoted = { $number } colonnes de mois sont devenues des lignes (mois, valeur), sans colonne de total.
+
+## Data that cannot be loaded
+
+load-unreadable = { $file } est illisible ({ $detail }). Vérifiez son chemin et ses droits.
+load-empty = { $file } est vide. Exportez-le à nouveau.
+load-unknown_format = { $file } n'est pas un fichier de données connu. Enregistrez-le en CSV ou en xlsx ; si c'est une archive, décompressez-la.
+load-markup = { $file } est une page HTML ou du XML. Ouvrez-le dans un tableur, puis enregistrez-le en xlsx ou en CSV.
+load-damaged = { $file } est endommagé ou incomplet ({ $detail }). Exportez-le à nouveau.
+load-password = { $file } est protégé par un mot de passe. Enregistrez-en une copie sans.
+load-unclosed_quote = { $file } : la ligne { $detail } ouvre un guillemet qui n'est pas refermé, et les suivantes seraient perdues. Fermez-le, ou retirez-le.
+load-no_tables = { $file } ne contient aucun tableau. Choisissez un autre fichier.
+load-unknown_table = Il n'y a pas de table { $file } : vérifiez --tables. Les tables sont : { $detail }.
+load-bad_choice = { $file } ne peut pas être lu avec { $detail }. Changez ce choix, ou retirez-le.
+load-out_of_memory = { $file } ne tient pas dans la mémoire permise. Augmentez --memory-limit, ou mettez les données dans un fichier DuckDB, que --data ouvre sur place sans le charger.
+load-too_large_unpacked = Une fois décompressé, { $file } dépasse { $detail }. Réduisez-le, ou découpez-le.
+load-too_many_columns = { $file } a plus de { $detail } colonnes. Retirez celles qui ne servent pas.
+load-duckdb_upload = { $file } est une base DuckDB, qui peut contenir du code et n'est pas acceptée ici. Exportez ses tables en Parquet, ou ouvrez-la avec --data.
+load-engine = Les données { $file } n'ont pas pu être chargées ({ $detail }). Réessayez.

@@ -12,7 +12,7 @@ use crate::domain::text::{clip, folded_words, one_line};
 use crate::domain::{
     Column, ColumnSchema, Language, Notes, Privacy, QueryError, QueryErrorKind, Schema, Table, TableSchema, Turn, Value,
 };
-use crate::domain::{Example, SavedQuestion, cell_text, identifier, literal, numbers};
+use crate::domain::{Example, ForeignKey, SavedQuestion, cell_text, identifier, literal, numbers};
 use crate::telemetry::Statement;
 
 const SAMPLE_CELL_BYTES: usize = 40;
@@ -53,12 +53,12 @@ impl Disclosure {
         self.privacy == Privacy::Schema
     }
 
-    pub fn table(self, table: &TableSchema, notes: &Notes) -> String {
+    pub fn table(self, table: &TableSchema, notes: &Notes, with_samples: bool) -> String {
         let description = notes.table(&table.name).and_then(|notes| notes.description.as_ref());
-        let size = (!self.hides_values()).then(|| format!("{} rows.", table.rows));
+        let size = table.rows.filter(|_| !self.hides_values()).map(|rows| format!("{rows} rows."));
         let about = description.map(|text| text.text(Language::French).to_owned()).into_iter().chain(size);
-        let mut text = format!("CREATE TABLE {} ({}\n", identifier(&table.name), comment(about, " "));
-        for ColumnSchema { column, range } in &table.columns {
+        let mut text = format!("CREATE TABLE {} ({}\n", table.sql_name(), comment(about, " "));
+        for ColumnSchema { column, range, .. } in &table.columns {
             let notes = notes.column(&table.name, &column.name).cloned().unwrap_or_default();
             let range =
                 range.as_ref().filter(|_| !self.hides_values()).map(|(first, last)| format!("{first} to {last}"));
@@ -73,8 +73,22 @@ impl Disclosure {
                 if self.hides_values() && column.sql_type.contains("ENUM(") { "ENUM" } else { &column.sql_type };
             let _ = writeln!(text, "  {} {sql_type},{}", identifier(&column.name), comment(about, ", "));
         }
+        let list = |names: &[String]| names.iter().map(|name| identifier(name)).collect::<Vec<_>>().join(", ");
+        if !table.primary_key.is_empty() {
+            let _ = writeln!(text, "  PRIMARY KEY ({}),", list(&table.primary_key));
+        }
+        for ForeignKey { columns, table: other, references } in &table.foreign_keys {
+            let other: Vec<_> = other.split('.').map(identifier).collect();
+            let _ = writeln!(
+                text,
+                "  FOREIGN KEY ({}) REFERENCES {} ({}),",
+                list(columns),
+                other.join("."),
+                list(references)
+            );
+        }
         text += ");";
-        for row in table.samples.iter().filter(|_| !self.hides_values()) {
+        for row in table.samples.iter().filter(|_| with_samples && !self.hides_values()) {
             let cells: Vec<_> = row.iter().map(|cell| one_line(&clip(&cell_text(cell), SAMPLE_CELL_BYTES))).collect();
             let _ = write!(text, "\n-- Sample row: {}", cells.join("|"));
         }
@@ -92,10 +106,17 @@ impl Disclosure {
                     .iter()
                     .flat_map(|column| &column.range)
                     .map(|(first, last)| format!(" {first} to {last}."));
-                let _ = write!(facts, " {0} rows, {0} lignes.{1}", table.rows, ranges.collect::<String>());
+                facts.extend(table.rows.map(|rows| format!(" {rows} rows, {rows} lignes.")).into_iter().chain(ranges));
             }
         }
         facts
+    }
+
+    /// A value to build an example on.
+    pub fn sample(self, table: &TableSchema, column: &Column, row: usize) -> Option<String> {
+        let position = table.columns.iter().position(|described| described.column == *column)?;
+        let value = table.samples.get(row).or(table.samples.first())?.get(position)?.as_str()?;
+        (!self.hides_values() && value.len() <= SAMPLE_CELL_BYTES).then(|| value.into())
     }
 
     /// The stored spelling of something that the person named.

@@ -1,7 +1,9 @@
-//! Answers one question: a model, one tool and a limit on steps. It emits events and draws nothing, and knows nothing
+//! Answers one question: a model, its tools and a limit on steps. It emits events and draws nothing, and knows nothing
 //! of HTTP or storage.
 
+mod catalog;
 mod disclosure;
+mod examples;
 mod figures;
 mod follow_up;
 mod hints;
@@ -59,6 +61,7 @@ pub struct Agent {
     notes: Arc<Notes>,
     limits: QueryLimits,
     max_steps: usize,
+    schema_tokens: usize,
     disclosure: Disclosure,
     knowledge: OnceCell<Knowledge>,
     /// One for each way of calling tools, since a local model is not known until it has been fetched.
@@ -66,9 +69,24 @@ pub struct Agent {
 }
 
 impl Agent {
-    pub fn new(source: Arc<dyn Source>, notes: Arc<Notes>, limits: QueryLimits, settings: &ModelSettings) -> Self {
-        let (disclosure, max_steps) = (Disclosure::new(settings.privacy), settings.max_steps);
-        Self { source, notes, limits, max_steps, disclosure, knowledge: OnceCell::new(), prompts: Default::default() }
+    pub fn new(
+        source: Arc<dyn Source>,
+        notes: Arc<Notes>,
+        limits: QueryLimits,
+        privacy: Privacy,
+        settings: &ModelSettings,
+    ) -> Self {
+        let (&ModelSettings { max_steps, schema_tokens, .. }, disclosure) = (settings, Disclosure::new(privacy));
+        Self {
+            source,
+            notes,
+            limits,
+            max_steps,
+            schema_tokens,
+            disclosure,
+            knowledge: OnceCell::new(),
+            prompts: Default::default(),
+        }
     }
 
     pub fn privacy(&self) -> Privacy {
@@ -114,11 +132,10 @@ impl Agent {
         let Some(model) = free_model else { return };
         let prompt = self.prompt(knowledge, model.profile());
         let messages = [prompt.preamble.clone(), vec![Message::User("Bonjour".into())]].concat();
-        let tools = [query::tool(self.source.dialect())];
         let request = Request {
             system: &prompt.system,
             messages: &messages,
-            tools: &tools,
+            tools: &prompt.tools,
             max_output_tokens: Some(1),
             cache_key: "",
         };
@@ -134,8 +151,8 @@ impl Agent {
     fn prompt(&self, knowledge: &Knowledge, profile: &Profile) -> &Prompt {
         // Every example is read before the first answer, which takes a processor a few seconds each.
         let example_bytes = (profile.context_tokens * BYTES_PER_TOKEN / 5).min(5000);
-        let build =
-            || Prompt::new(knowledge, self.disclosure, self.source.dialect(), profile.tool_calls, example_bytes);
+        let schema_bytes = self.schema_tokens.min(profile.context_tokens * 2 / 5) * BYTES_PER_TOKEN;
+        let build = || Prompt::new(knowledge, self.source.dialect(), profile.tool_calls, example_bytes, schema_bytes);
         self.prompts[usize::from(profile.tool_calls == ToolCalls::Text)].get_or_init(build)
     }
 }

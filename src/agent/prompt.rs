@@ -3,15 +3,16 @@
 
 use jiff::civil::Date;
 
-use super::Question;
 use super::disclosure::Disclosure;
 use super::hints;
 use super::history::Exchange;
 use super::knowledge::{Knowledge, Linked};
+use super::linking::stems;
+use super::{Question, catalog, examples, query};
 use crate::config::ToolCalls;
 use crate::domain::text::{folded_words, is_among, one_line};
-use crate::domain::{Example, Language, SavedQuestion, TableSchema, identifier};
-use crate::model::{Message, Said};
+use crate::domain::{Example, Language, SavedQuestion, TableSchema};
+use crate::model::{Message, Said, Tool};
 
 const RULES: &str = "\
 - Every figure must come from a query run for the current question. Earlier results are gone: for a follow-up, query again, keeping the filters that it does not change. Let SQL do the arithmetic.
@@ -24,6 +25,11 @@ const SHORT_RULES: &str = "Get every figure from a query. Never invent one. Smal
 const REFERENCE_RULE: &str = "You never see stored values. A result gives you references such as {{A1}}: write them where the \
     values go. Those of earlier answers no longer work. Spell names as the user does.";
 
+const LOOKUP_RULE: &str = "The schema is too large to show. Find tables with list_tables, and read them with \
+    describe_tables before you query them.";
+
+/// The tables that come with a question when the schema is not in the prompt.
+const LIKELY_TABLES: usize = 3;
 const SIMILAR_EXAMPLES: usize = 3;
 /// A larger glossary is sent only term by term, with the questions that use them.
 const GLOSSARY_BYTES: usize = 2000;
@@ -32,41 +38,40 @@ pub struct Prompt {
     pub system: String,
     /// Worked examples, which a model without tool calls needs before every question.
     pub preamble: Vec<Message>,
+    pub tools: Vec<Tool>,
     tool_calls: ToolCalls,
+    /// The room for the tables that come with a question, if the schema is not in the prompt.
+    likely_bytes: Option<usize>,
     /// How many of the notes' examples are in the preamble.
     shown_examples: usize,
 }
 
 impl Prompt {
-    /// `example_bytes` bounds the preamble.
+    /// `example_bytes` bounds the preamble, and `schema_bytes` the description of the tables.
     pub fn new(
         knowledge: &Knowledge,
-        disclosure: Disclosure,
         dialect: &str,
         tool_calls: ToolCalls,
         example_bytes: usize,
+        schema_bytes: usize,
     ) -> Self {
-        let mut prompt = Self {
-            system: system(knowledge, disclosure, dialect, tool_calls),
-            preamble: Vec::new(),
-            tool_calls,
-            shown_examples: 0,
-        };
+        let (disclosure, tables) = (knowledge.disclosure, whole_schema(knowledge, schema_bytes));
+        let likely_bytes = tables.is_none().then_some(schema_bytes / 4);
+        let mut tools = vec![query::tool(dialect)];
+        tools.extend(catalog::tools().into_iter().filter(|_| tables.is_none()));
+        let tables = tables.unwrap_or_else(|| table_names(knowledge, schema_bytes / 3));
+        let system = system(knowledge, &tables, dialect, tool_calls);
+        let mut prompt = Self { system, preamble: Vec::new(), tools, tool_calls, likely_bytes, shown_examples: 0 };
         if tool_calls == ToolCalls::Text {
             let fits = |used: &mut usize, example: &Example| {
                 *used += 2 * example.question.len() + example.sql.len();
                 (*used <= example_bytes).then_some(())
             };
             prompt.shown_examples = knowledge.notes.examples.iter().scan(0, fits).count();
-            let derived = knowledge
-                .schema
-                .tables
-                .iter()
-                .take(2)
-                .flat_map(derived_examples)
-                .filter(|_| prompt.shown_examples == 0);
-            let examples: Vec<_> =
-                derived.chain(knowledge.notes.examples[..prompt.shown_examples].iter().cloned()).collect();
+            let examples = match prompt.shown_examples {
+                0 => examples::derived(&knowledge.schema, disclosure),
+                count => knowledge.notes.examples[..count].to_vec(),
+            };
             prompt.preamble = answer_examples(disclosure);
             prompt.preamble.extend(examples.iter().flat_map(|example| worked(knowledge, example)));
         }
@@ -74,7 +79,7 @@ impl Prompt {
     }
 
     pub fn bytes(&self) -> usize {
-        self.system.len() + self.preamble.iter().map(Message::bytes).sum::<usize>()
+        self.system.len() + self.likely_bytes.unwrap_or(0) + self.preamble.iter().map(Message::bytes).sum::<usize>()
     }
 
     /// Every message up to the question, and how many exchanges of the history are among them.
@@ -88,7 +93,13 @@ impl Prompt {
         let mut messages = self.preamble.clone();
         if self.tool_calls == ToolCalls::Native {
             messages.extend(history.iter().flat_map(Exchange::messages));
-            messages.push(Message::User(with_context(knowledge, question, saved, today)));
+            messages.push(Message::User(with_context(
+                knowledge,
+                question,
+                saved,
+                today,
+                self.likely_tables(knowledge, question),
+            )));
             return (messages, history.len());
         }
         // A small model does what the last messages did, and in the history they answer with no query.
@@ -109,13 +120,49 @@ impl Prompt {
             .into_iter()
             .filter(|example| is_about_data && (is_new(example) || !history.is_empty()));
         messages.extend(similar.flat_map(|example| worked(knowledge, &example)));
-        messages.push(Message::User(with_hints(knowledge, question) + &date_if_relative(question.text, today)));
+        let tables: String = self.likely_tables(knowledge, question).into_iter().map(|table| table + "\n\n").collect();
+        messages
+            .push(Message::User(tables + &with_hints(knowledge, question) + &date_if_relative(question.text, today)));
         (messages, history.len())
+    }
+
+    /// They often spare the model a lookup. They are chosen by names alone, which tells nothing of the values.
+    fn likely_tables(&self, knowledge: &Knowledge, question: &Linked) -> Vec<String> {
+        let Some(bytes) = self.likely_bytes.filter(|bytes| *bytes > 500) else { return Vec::new() };
+        let tables = knowledge.tables_about(question.text);
+        let share = bytes / tables.len().clamp(1, LIKELY_TABLES);
+        tables
+            .into_iter()
+            .take(LIKELY_TABLES)
+            .map(|table| knowledge.describe(table, &stems(question.text), share))
+            .collect()
     }
 }
 
-fn system(knowledge: &Knowledge, disclosure: Disclosure, dialect: &str, tool_calls: ToolCalls) -> String {
-    let Knowledge { notes, schema, .. } = knowledge;
+/// Every table, with its samples if there is room for them.
+fn whole_schema(Knowledge { schema, notes, disclosure, .. }: &Knowledge, max_bytes: usize) -> Option<String> {
+    [true, false].into_iter().find_map(|with_samples| {
+        let add = |mut text: String, table| {
+            text += if text.is_empty() { "" } else { "\n\n" };
+            text += &disclosure.table(table, notes, with_samples);
+            (text.len() <= max_bytes).then_some(text)
+        };
+        schema.tables.iter().try_fold(String::new(), add)
+    })
+}
+
+fn table_names(Knowledge { schema, .. }: &Knowledge, max_bytes: usize) -> String {
+    let fits = |used: &mut usize, name: String| {
+        *used += name.len() + 2;
+        (*used <= max_bytes).then_some(name)
+    };
+    let names: Vec<_> = schema.tables.iter().map(TableSchema::sql_name).scan(0, fits).collect();
+    let more = if names.len() < schema.tables.len() { "…" } else { "." };
+    format!("{LOOKUP_RULE}\nThere are {} tables: {}{more}", schema.tables.len(), names.join(", "))
+}
+
+fn system(knowledge: &Knowledge, tables: &str, dialect: &str, tool_calls: ToolCalls) -> String {
+    let Knowledge { notes, disclosure, .. } = knowledge;
     let is_native = tool_calls == ToolCalls::Native;
     let mut parts = vec![
         format!("You answer questions about a {dialect} database, for people who do not know SQL."),
@@ -129,18 +176,24 @@ fn system(knowledge: &Knowledge, disclosure: Disclosure, dialect: &str, tool_cal
         .chain(&notes.gaps)
         .map(|text| format!("- {}", one_line(text.text(Language::French))));
     parts.push(about.collect::<Vec<_>>().join("\n"));
-    parts.extend(schema.tables.iter().map(|table| disclosure.table(table, notes)));
+    parts.push(tables.into());
     let glossary: String = notes.glossary.iter().map(|(term, meaning)| format!("\n- {term}: {meaning}")).collect();
     parts.extend((is_native && (1..=GLOSSARY_BYTES).contains(&glossary.len())).then(|| format!("Glossary:{glossary}")));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
 }
 
-fn with_context(knowledge: &Knowledge, question: &Linked, saved: &[SavedQuestion], today: Date) -> String {
+fn with_context(
+    knowledge: &Knowledge,
+    question: &Linked,
+    saved: &[SavedQuestion],
+    today: Date,
+    tables: Vec<String>,
+) -> String {
     let hints = hints::general(knowledge, question).into_iter().map(|hint| format!("May apply: {hint}"));
     let examples = knowledge.similar_examples(question, saved, SIMILAR_EXAMPLES).into_iter();
     let examples = examples.map(|example| format!("Example: {}\n{}", example.question, example.sql));
-    let lines: Vec<_> = [format!("Today is {today}.")].into_iter().chain(hints).chain(examples).collect();
+    let lines: Vec<_> = [format!("Today is {today}.")].into_iter().chain(tables).chain(hints).chain(examples).collect();
     format!("{}\n\n<context from=\"application\">\n{}\n</context>", question.text, lines.join("\n"))
 }
 
@@ -164,25 +217,6 @@ fn date_if_relative(question: &str, today: Date) -> String {
 fn worked(knowledge: &Knowledge, example: &Example) -> [Message; 2] {
     let question = with_hints(knowledge, &knowledge.link(&example.question, Date::constant(2000, 1, 1)));
     [Message::User(question), Message::Assistant(Said::query(String::new(), &example.sql))]
-}
-
-/// For data that has no notes. They use names only, so they suit both privacy modes.
-fn derived_examples(table: &TableSchema) -> Vec<Example> {
-    let (name, from) = (&table.name, identifier(&table.name));
-    let columns = || table.columns.iter().map(|described| &described.column);
-    let mut examples = vec![(format!("Combien de lignes dans {name} ?"), format!("SELECT count(*) FROM {from}"))];
-    if let Some(amount) = columns().rfind(|column| column.is_numeric()) {
-        let total = format!("sum({})", identifier(&amount.name));
-        examples.push((format!("Quel est le total de {} ?", amount.name), format!("SELECT {total} FROM {from}")));
-        examples.extend(columns().find(|column| column.is_text()).map(|group| {
-            let by = identifier(&group.name);
-            (
-                format!("Classe chaque {} par {}.", group.name, amount.name),
-                format!("SELECT {by}, {total} FROM {from} GROUP BY {by} ORDER BY {total} DESC"),
-            )
-        }));
-    }
-    examples.into_iter().map(|(question, sql)| Example { question, sql }).collect()
 }
 
 const SMALL_TALK: [[&str; 2]; 3] = [

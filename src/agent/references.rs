@@ -54,7 +54,7 @@ pub fn fill(template: &str, steps: &[Arc<Step>], language: Language) -> Filled {
 }
 
 fn cells(captures: &Captures, steps: &[Arc<Step>]) -> Option<(Vec<CellRef>, bool)> {
-    let has_rows = |step: &Arc<Step>| step.error.is_none() && !step.nothing_matched;
+    let has_rows = |step: &Arc<Step>| step.has_result() && !step.nothing_matched;
     let step = match captures.name("step") {
         Some(number) => number.as_str().parse::<usize>().ok()?.checked_sub(1)?,
         None => steps.iter().position(has_rows)?,

@@ -98,8 +98,14 @@ impl Review {
         step
     }
 
+    pub fn add_lookup(&mut self, step: Step) -> Arc<Step> {
+        let step = Arc::new(step);
+        self.steps.push(step.clone());
+        step
+    }
+
     pub fn has_result(&self) -> bool {
-        self.steps.iter().any(|step| step.error.is_none())
+        self.steps.iter().any(|step| step.has_result())
     }
 
     /// The part of an unfinished answer that may be shown.

@@ -6,15 +6,21 @@ use opentelemetry::{Array, StringValue, Value as Attribute};
 use serde_json::{Value, json};
 
 use crate::domain::{Basis, Failure, FailureKind, Feedback, QueryError, Status, Step, Table, Turn};
-use crate::model::{Finish, Message, Profile, Reply, Request, SQL_TOOL, Said, ToolCall};
+use crate::model::{Finish, Message, Profile, Reply, Request, Said, TOOLS, ToolCall};
 use crate::source::Source;
 use crate::telemetry::{Kind, RemoteParent, SERVICE, Span, Statement, Telemetry};
 
 const OPERATION: &str = "gen_ai.operation.name";
 const CONVERSATION: &str = "gen_ai.conversation.id";
 
-pub fn turn(telemetry: &Telemetry, parent: &RemoteParent, conversation_id: &str, turn: &Turn) -> Span {
-    let span = telemetry.root(format!("invoke_agent {SERVICE}"), parent);
+pub fn turn(
+    telemetry: &Telemetry,
+    parent: &RemoteParent,
+    conversation_id: &str,
+    turn: &Turn,
+    data_is_public: bool,
+) -> Span {
+    let span = telemetry.root(format!("invoke_agent {SERVICE}"), parent, data_is_public);
     span.set(OPERATION, "invoke_agent");
     span.set("gen_ai.agent.name", SERVICE);
     span.set(CONVERSATION, conversation_id.to_owned());
@@ -63,11 +69,11 @@ pub fn end_turn(span: Span, turn: &Turn) {
 }
 
 /// In the turn's own trace, since Jaeger's search finds a trace by the tags of any of its spans.
-pub fn feedback(telemetry: &Telemetry, conversation_id: &str, turn: &Turn, feedback: &Feedback) {
+pub fn feedback(telemetry: &Telemetry, conversation_id: &str, turn: &Turn, feedback: &Feedback, data_is_public: bool) {
     let ids = turn.trace_id.as_ref().zip(turn.span_id.as_ref());
     let traceparent = ids.map(|(trace, span)| format!("00-{trace}-{span}-01"));
     let parent = RemoteParent::from_traceparent(traceparent.as_deref());
-    let span = telemetry.root("feedback".into(), &parent);
+    let span = telemetry.root("feedback".into(), &parent, data_is_public);
     span.link(&parent);
     span.set(CONVERSATION, conversation_id.to_owned());
     span.set("causette.turn.id", turn.id.clone());
@@ -160,7 +166,7 @@ fn message(message: &Message) -> Value {
 
 pub(super) fn tool(parent: &Span, call: &ToolCall, conversation_id: &str) -> Span {
     // A name that the model made up could hold anything.
-    let name = if call.name == SQL_TOOL { SQL_TOOL } else { "unknown" };
+    let name = TOOLS.into_iter().find(|name| *name == call.name).unwrap_or("unknown");
     let span = parent.child(format!("execute_tool {name}"), Kind::Internal);
     span.set(OPERATION, "execute_tool");
     span.set(CONVERSATION, conversation_id.to_owned());

@@ -24,7 +24,7 @@ pub async fn run(
 ) -> anyhow::Result<ExitCode> {
     checked_question(&question).map_err(|error| SettingsError(error.to_string()))?;
     with_service(settings, async |service| {
-        let key = service.open_conversation(Owner::local(), conversation).await?;
+        let key = service.open_conversation(Owner::local(), conversation, None).await?;
         let turn = progress::run_turn(service, &key, &question).await?;
         if json {
             console::print_json(&json::Turn::from(&turn))?;

@@ -34,7 +34,7 @@ pub async fn run(Arguments { conversation }: Arguments, settings: &Settings) -> 
 
 async fn converse(service: &Arc<Service>, conversation: Option<String>) -> anyhow::Result<ExitCode> {
     let t = Translator(console::language().unwrap_or_default());
-    let key = service.open_conversation(Owner::local(), conversation).await?;
+    let key = service.open_conversation(Owner::local(), conversation, None).await?;
     let mut editor = DefaultEditor::new()?;
     for turn in service.conversation(&key).await?.1 {
         editor.add_history_entry(terminal::inert(&turn.question))?;

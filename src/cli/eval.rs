@@ -64,7 +64,7 @@ async fn score_all(service: &Arc<Service>, cases: &[Case]) -> anyhow::Result<Vec
         ProgressBar::new(total as u64).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} · {eta} left")?);
     let mut scores = Vec::new();
     for case in cases {
-        let key = service.open_conversation(Owner::local(), None).await?;
+        let key = service.open_conversation(Owner::local(), None, None).await?;
         for position in 0..case.turns.len() {
             let score = service.score(&key, case, position).await?;
             let verdict = if score.right { "right" } else { "WRONG" };

@@ -17,8 +17,11 @@ use clap::{Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::config::{self, Environment, Settings, SettingsError};
+use crate::domain::{Language, LoadProblemKind};
 use crate::model::ModelHandle;
-use crate::service::{Dataset, DatasetError, Service};
+use crate::render::Translator;
+use crate::render::terminal::inert;
+use crate::service::{Dataset, DatasetError, Progress, Service};
 use crate::store::SqliteStore;
 use crate::telemetry::{self, Telemetry};
 
@@ -62,9 +65,7 @@ pub fn run() -> ExitCode {
         Ok(code) => code,
         Err(error) => {
             console::note(format!("error: {error}"));
-            let is_settings =
-                error.is::<SettingsError>() || matches!(error.downcast_ref(), Some(DatasetError::Settings(_)));
-            if is_settings { WRONG_SETTINGS.into() } else { ExitCode::FAILURE }
+            if error.is::<SettingsError>() { WRONG_SETTINGS.into() } else { ExitCode::FAILURE }
         }
     }
 }
@@ -88,12 +89,28 @@ fn start(Arguments { command, settings }: Arguments) -> anyhow::Result<ExitCode>
     outcome
 }
 
-fn open_dataset(settings: &Settings) -> Result<Dataset, DatasetError> {
+/// Loads the data in silence, but for a progress bar.
+async fn load_dataset(settings: &Settings) -> anyhow::Result<Dataset> {
     let spinner = console::spinner();
     spinner.set_message("Reading the data…");
-    let dataset = Dataset::open(&settings.data);
+    let shown = spinner.clone();
+    let on_progress =
+        move |Progress { file, percent }| shown.set_message(inert(&format!("Reading {file}… {percent}%")));
+    let dataset = Dataset::open(settings, Arc::new(on_progress)).await;
     spinner.finish_and_clear();
-    dataset.inspect(|dataset| dataset.warnings().iter().for_each(console::warn))
+    dataset.map_err(|error| match error {
+        DatasetError::Settings(error) => error.into(),
+        DatasetError::Load(problem) => {
+            let message = Translator(Language::English).load_problem(&problem);
+            let is_settings = matches!(problem.kind, LoadProblemKind::UnknownTable | LoadProblemKind::BadChoice);
+            if is_settings { SettingsError(message).into() } else { anyhow::Error::msg(message) }
+        }
+    })
+}
+
+/// The same, then says how it was read.
+async fn open_dataset(settings: &Settings) -> anyhow::Result<Dataset> {
+    load_dataset(settings).await.inspect(schema::report_briefly)
 }
 
 /// Gives `work` the whole application, and shuts that down afterwards, even on an error or a signal.
@@ -102,11 +119,11 @@ async fn with_service(
     work: impl AsyncFnOnce(&Arc<Service>) -> anyhow::Result<ExitCode>,
 ) -> anyhow::Result<ExitCode> {
     let environment = Environment::of_process();
-    let dataset = open_dataset(settings)?;
+    let dataset = open_dataset(settings).await?;
     let store = Arc::new(SqliteStore::open(&settings.server.state_dir()?)?);
-    let telemetry = Telemetry::start(&settings.traces, &environment, dataset.is_public);
+    let telemetry = Telemetry::start(&settings.traces, &environment);
     let model = ModelHandle::start(&settings.model, &environment)?;
-    let service = Service::new(dataset, model, store, telemetry, &settings.model);
+    let service = Service::new(dataset, model, store, telemetry, settings)?;
     let outcome = work(&service).await;
     service.shut_down().await;
     outcome

@@ -54,7 +54,11 @@ pub async fn run_turn(service: &Arc<Service>, key: &ConversationKey, question: &
 }
 
 fn show_step(step: &Step) {
-    console::aside(&step.sql);
+    console::aside(if step.is_lookup() {
+        Translator(console::language().unwrap_or_default()).lookup(step)
+    } else {
+        step.sql.clone()
+    });
     if let Some(error) = &step.error {
         console::aside(format!("✗ {}", error.message.lines().next().unwrap_or_default()));
     }

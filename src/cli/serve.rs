@@ -36,7 +36,7 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
 
         tokio::select! {
             () = interrupted => {}
-            _ = async { (report_model(service).await, std::future::pending::<()>().await) } => {}
+            _ = async { tokio::join!(report_model(service), service.keep_house()) } => {}
         }
         service.close();
         let _ = tokio::time::timeout(DRAIN, server).await;

@@ -22,7 +22,7 @@ enum Format {
 }
 
 pub async fn run(Arguments { query, format }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
-    let table = open_dataset(settings)?.query(&query).await?;
+    let table = open_dataset(settings).await?.query(&query).await?;
     match format {
         Format::Json => console::print_json(&json::Table::from(&table))?,
         Format::Csv => {

@@ -25,6 +25,8 @@ pub struct SettingsError(pub String);
 pub struct Settings {
     #[command(flatten, next_help_heading = "Data")]
     pub data: DataSettings,
+    #[command(flatten, next_help_heading = "Uploads")]
+    pub uploads: UploadSettings,
     #[command(flatten, next_help_heading = "Model")]
     pub model: ModelSettings,
     #[command(flatten, next_help_heading = "Server")]
@@ -35,9 +37,12 @@ pub struct Settings {
 
 #[derive(Args, Clone, Debug)]
 pub struct DataSettings {
-    /// A CSV or Parquet file to question; repeat for several [default: the weather table]
+    /// A file or a folder to question: CSV, Excel, Parquet, JSON, SQLite, DuckDB; repeat for several [default: the weather table]
     #[arg(long = "data", global = true, env = "CAUSETTE_DATA", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// The only tables that exist, for the model and for people [default: all]
+    #[arg(long, global = true, env = "CAUSETTE_TABLES", value_name = "A,B", value_delimiter = ',')]
+    pub tables: Vec<String>,
     /// A TOML file of descriptions, units, starter questions and example queries
     #[arg(long, global = true, env = "CAUSETTE_NOTES", value_name = "FILE")]
     pub notes: Option<PathBuf>,
@@ -53,6 +58,25 @@ pub struct DataSettings {
     /// DuckDB's memory, such as 4GB [default: 80% of the machine's]
     #[arg(long, global = true, env = "CAUSETTE_MEMORY_LIMIT", value_name = "SIZE", value_parser = size)]
     pub memory_limit: Option<u64>,
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct UploadSettings {
+    /// Let people send their own files
+    #[arg(long = "uploads", global = true, env = "CAUSETTE_UPLOADS", value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub are_on: bool,
+    /// The files of one data set together; four times more once unpacked
+    #[arg(long, global = true, env = "CAUSETTE_MAX_UPLOAD_SIZE", value_name = "SIZE", default_value = "500MB", value_parser = size)]
+    pub max_upload_size: u64,
+    /// Data sets for one person
+    #[arg(long, global = true, env = "CAUSETTE_MAX_UPLOADS", value_name = "N", default_value_t = 50, value_parser = count(1, 10_000))]
+    pub max_uploads: usize,
+    /// Everyone's uploads together
+    #[arg(long, global = true, env = "CAUSETTE_MAX_UPLOAD_STORAGE", value_name = "SIZE", default_value = "20GB", value_parser = size)]
+    pub max_upload_storage: u64,
+    /// Free the memory of an upload that has not been used for this long
+    #[arg(long, global = true, env = "CAUSETTE_UPLOAD_IDLE", value_name = "SECONDS", default_value = "900", value_parser = seconds)]
+    pub upload_idle: Duration,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -87,6 +111,9 @@ pub struct ModelSettings {
     /// The context window that requests must fit in [default: the provider's]
     #[arg(long, global = true, env = "CAUSETTE_CONTEXT_TOKENS", value_name = "N", value_parser = count(2048, 10_000_000))]
     pub context_tokens: Option<usize>,
+    /// The most of the prompt that the schema may take; past it, the model looks tables up
+    #[arg(long, global = true, env = "CAUSETTE_SCHEMA_TOKENS", value_name = "N", default_value_t = 6000, value_parser = count(0, 10_000_000))]
+    pub schema_tokens: usize,
     /// Model calls in a turn
     #[arg(long, global = true, env = "CAUSETTE_MAX_STEPS", value_name = "N", default_value_t = 8, value_parser = count(1, 100))]
     pub max_steps: usize,
@@ -142,6 +169,14 @@ pub enum Api {
 pub enum ToolCalls {
     Native,
     Text,
+}
+
+impl DataSettings {
+    /// Sorted, each once.
+    pub fn tables(&self) -> Vec<String> {
+        let names = self.tables.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        Vec::from_iter(names.collect::<std::collections::BTreeSet<_>>())
+    }
 }
 
 impl ServerSettings {

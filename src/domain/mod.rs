@@ -9,14 +9,17 @@ mod filter;
 mod language;
 mod notes;
 pub mod numbers;
+mod outline;
 mod presentation;
 mod readiness;
+mod reading;
 mod saved;
 mod schema;
 mod step;
 mod table;
 pub mod text;
 mod turn;
+mod upload;
 
 pub use answer::{Answer, Basis, CellRef, Figure, Origin, Privacy};
 pub use conversation::{Conversation, ConversationKey, Owner};
@@ -25,13 +28,16 @@ pub use failure::{Failure, FailureKind};
 pub use filter::{Comparison, DatePart, Filter, Operator};
 pub use language::Language;
 pub use notes::{Example, Notes, Wording};
+pub use outline::Outline;
 pub use presentation::{ChartKind, Heading};
 pub use readiness::{Readiness, SetupProblem, SetupStage};
+pub use reading::{Choices, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind};
 pub use saved::{Feedback, Rating, SavedQuestion};
-pub use schema::{ColumnSchema, Schema, TableSchema, identifier, literal, quoted_identifier};
+pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema, identifier, literal, quoted_identifier};
 pub use step::{QueryError, QueryErrorKind, Step, Substitution};
 pub use table::{Column, Table, Value, cell_text};
 pub use turn::{Status, Turn, Usage};
+pub use upload::{Sharing, Upload, UploadedFile};
 
 /// An identifier that nobody can guess.
 pub fn random_id() -> String {

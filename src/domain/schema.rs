@@ -1,34 +1,72 @@
 use std::borrow::Cow;
 
-use super::text::is_among;
-use super::{Column, Value};
+use serde::{Deserialize, Serialize};
+
+use super::text::{clip, is_among};
+use super::{Column, Reading, Value};
 
 /// What a source holds.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schema {
     pub tables: Vec<TableSchema>,
-    /// What the person should know about how the data was read.
+    /// How each file was read.
+    pub readings: Vec<Reading>,
+    /// What the operator should know, in English.
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TableSchema {
+    /// With its namespace and a dot in front, if it has one.
     pub name: String,
-    pub rows: u64,
+    /// Its SQL schema, unless that is the default one.
+    pub namespace: Option<String>,
+    /// `None` when counting would be slow.
+    pub rows: Option<u64>,
+    /// The database's own description of it.
+    pub comment: Option<String>,
     pub columns: Vec<ColumnSchema>,
+    pub primary_key: Vec<String>,
+    pub foreign_keys: Vec<ForeignKey>,
     pub samples: Vec<Vec<Value>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ColumnSchema {
     pub column: Column,
     /// The first and last value of a date column.
     pub range: Option<(String, String)>,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ForeignKey {
+    pub columns: Vec<String>,
+    /// A [`TableSchema::name`].
+    pub table: String,
+    pub references: Vec<String>,
 }
 
 impl Schema {
     pub fn table(&self, name: &str) -> Option<&TableSchema> {
-        self.tables.iter().find(|table| table.name.eq_ignore_ascii_case(name))
+        let exact = self.tables.iter().find(|table| table.name == name);
+        exact.or_else(|| self.tables.iter().find(|table| table.name.eq_ignore_ascii_case(name)))
+    }
+
+    pub fn no_such_table(&self, name: &str) -> String {
+        format!("The table {} does not exist. {}", clip(name, 200), self.tables_like(name))
+    }
+
+    /// A sentence that names the tables, or those nearest to `name` if there are many.
+    pub fn tables_like(&self, name: &str) -> String {
+        const NAMED: usize = 15;
+        let (mut tables, name) = (Vec::from_iter(&self.tables), clip(name, 100).to_lowercase());
+        let are_many = tables.len() > NAMED;
+        if are_many {
+            tables.sort_by_cached_key(|table| (-1e6 * strsim::jaro_winkler(&name, &table.name.to_lowercase())) as i32);
+        }
+        let names: Vec<_> = tables.into_iter().take(NAMED).map(TableSchema::sql_name).collect();
+        format!("The {}tables are: {}.", if are_many { "nearest " } else { "" }, names.join(", "))
     }
 
     /// Every column, with its table.
@@ -38,6 +76,17 @@ impl Schema {
 }
 
 impl TableSchema {
+    /// Its name as SQL.
+    pub fn sql_name(&self) -> String {
+        match &self.namespace {
+            Some(namespace) => {
+                let own = self.name.get(namespace.len() + 1..).unwrap_or_default();
+                format!("{}.{}", identifier(namespace), identifier(own))
+            }
+            None => identifier(&self.name).into(),
+        }
+    }
+
     pub fn column(&self, name: &str) -> Option<&ColumnSchema> {
         self.columns.iter().find(|described| described.column.name.eq_ignore_ascii_case(name))
     }

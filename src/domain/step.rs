@@ -26,6 +26,16 @@ pub struct Step {
 }
 
 impl Step {
+    /// A look at the catalogue, which has no query and gives no data.
+    pub fn is_lookup(&self) -> bool {
+        self.tool.ends_with("_tables")
+    }
+
+    /// Whether it gave rows of the data, or found that there are none.
+    pub fn has_result(&self) -> bool {
+        self.error.is_none() && !self.is_lookup()
+    }
+
     pub fn unit(&self, column: usize) -> Option<&str> {
         self.headings.get(column)?.unit.as_deref()
     }

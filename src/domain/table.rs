@@ -14,7 +14,7 @@ pub fn cell_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
     pub sql_type: String,

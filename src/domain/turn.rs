@@ -121,12 +121,12 @@ impl Turn {
 
     /// The step at that index, if it worked.
     pub fn result(&self, index: usize) -> Option<Arc<Step>> {
-        self.steps.get(index).filter(|step| step.error.is_none()).cloned()
+        self.steps.get(index).filter(|step| step.has_result()).cloned()
     }
 
     /// The step that the answer most likely rests on, with its index: the last that worked.
     pub fn main_step(&self) -> Option<(usize, &Step)> {
-        self.steps.iter().map(Arc::as_ref).enumerate().rfind(|(_, step)| step.error.is_none())
+        self.steps.iter().map(Arc::as_ref).enumerate().rfind(|(_, step)| step.has_result())
     }
 
     /// The step whose rows go under the sentence. A single row is in the sentence already, unless that is in doubt.

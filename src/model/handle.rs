@@ -1,5 +1,6 @@
 //! The configured model, which may still be downloading.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use tokio::sync::{Notify, watch};
@@ -9,7 +10,7 @@ use tokio_util::task::TaskTracker;
 use super::endpoint::{Endpoint, choose_preset};
 use super::local::LocalModel;
 use super::prices::PriceList;
-use super::{Model, client};
+use super::{Model, Profile, client};
 use crate::config::{Environment, ModelSettings, Provider, SettingsError};
 use crate::domain::{Failure, FailureKind, Readiness, SetupProblem, SetupStage};
 
@@ -72,6 +73,17 @@ impl ModelHandle {
             ModelStatus::Ready(model) if !self.supervisor.is_empty() => Some(model.clone()),
             _ => None,
         }
+    }
+
+    /// Who gets what is sent to the model, unless it stays on this machine. Another server on loopback may be a relay.
+    pub fn recipient(&self) -> Option<String> {
+        let ModelStatus::Ready(model) = &*self.status.borrow() else { return None };
+        let Profile { name, provider, provider_id, host, .. } = model.profile();
+        let is_here =
+            host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let is_ollama = !self.supervisor.is_empty() || *provider_id == "ollama";
+        // Ollama relays the models that have "cloud" in their tag.
+        (!(is_here && is_ollama) || name.ends_with("cloud")).then(|| format!("{provider} ({host})"))
     }
 
     /// Starts a failed set-up again, since the person may have fixed its cause.

@@ -15,9 +15,13 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 pub use self::handle::ModelHandle;
-pub use self::text_tools::SQL_TOOL;
 use crate::config::ToolCalls;
 use crate::domain::{Failure, Usage};
+
+pub const SQL_TOOL: &str = "run_sql";
+pub const LIST_TOOL: &str = "list_tables";
+pub const DESCRIBE_TOOL: &str = "describe_tables";
+pub const TOOLS: [&str; 3] = [SQL_TOOL, LIST_TOOL, DESCRIBE_TOOL];
 
 #[async_trait]
 pub trait Model: Send + Sync {

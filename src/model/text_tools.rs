@@ -1,6 +1,6 @@
-//! `--tool-calls text`: the SQL tool as a convention, for models that cannot be trusted with tool calls.
+//! `--tool-calls text`: the tools as a convention, for models that cannot be trusted with tool calls.
 //!
-//! A call is a reply that holds a `sql` code block, and its result comes back as a message of the user.
+//! A call is a reply that holds a `sql` code block, or a line that names another tool. Its result comes back as a message of the user.
 
 use std::sync::LazyLock;
 
@@ -8,12 +8,16 @@ use async_trait::async_trait;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Finish, Message, Model, OnSignal, Profile, Reply, Request, Said, Signal, ToolCall};
+use super::{
+    DESCRIBE_TOOL, Finish, LIST_TOOL, Message, Model, OnSignal, Profile, Reply, Request, SQL_TOOL, Said, Signal,
+    ToolCall,
+};
 use crate::domain::Failure;
 use crate::domain::text::one_line;
 
-pub const SQL_TOOL: &str = "run_sql";
 const CONVENTION: &str = "To run a query, reply with the query alone, in a ```sql block. Its result comes next.";
+const LOOKUP_CONVENTION: &str = "To find tables, reply with one line: `list_tables: some words`. To see their columns, \
+    reply with one line: `describe_tables: name, name`.";
 
 pub struct TextTools<Inner>(pub Inner);
 
@@ -24,7 +28,9 @@ impl<Inner: Model> Model for TextTools<Inner> {
     }
 
     async fn reply(&self, request: &Request<'_>, on_signal: OnSignal<'_>) -> Result<Reply, Failure> {
-        let system = format!("{}\n\n{CONVENTION}", request.system);
+        let mut system = format!("{}\n\n{CONVENTION}", request.system);
+        system
+            .extend(request.tools.iter().any(|tool| tool.name == LIST_TOOL).then(|| format!("\n{LOOKUP_CONVENTION}")));
         let messages: Vec<_> = request.messages.iter().map(as_text).collect();
         let plain = Request { system: &system, messages: &messages, tools: &[], ..*request };
         let mut without_queries = |signal: Signal<'_>| match signal {
@@ -33,7 +39,16 @@ impl<Inner: Model> Model for TextTools<Inner> {
         };
         let mut reply = self.0.reply(&plain, &mut without_queries).await?;
 
-        let Some((sql, prose)) = query_in(&reply.said.text) else { return Ok(reply) };
+        let id = format!("call_{}", request.messages.len());
+        let Some((sql, prose)) = query_in(&reply.said.text) else {
+            if let Some((name, arguments)) = lookup_in(&reply.said.text) {
+                reply.said = Said {
+                    calls: vec![ToolCall { id, name: name.into(), arguments: arguments.to_string() }],
+                    ..Said::default()
+                };
+            }
+            return Ok(reply);
+        };
         // An answer may quote the query that it rests on.
         let is_quoted = !prose.is_empty()
             && request.messages.last().is_some_and(|last| !matches!(last, Message::User(_)))
@@ -41,7 +56,7 @@ impl<Inner: Model> Model for TextTools<Inner> {
         reply.said = if is_quoted || reply.finish != Finish::Complete {
             Said { text: prose, ..Said::default() }
         } else {
-            Said::query(format!("call_{}", request.messages.len()), &sql)
+            Said::query(id, &sql)
         };
         Ok(reply)
     }
@@ -68,6 +83,11 @@ fn as_text(message: &Message) -> Message {
     match (message, queries(message).first()) {
         (Message::ToolResult { text, .. }, _) => Message::User(text.clone()),
         (_, Some(sql)) => Message::assistant(format!("```sql\n{sql}\n```")),
+        (Message::Assistant(Said { calls, .. }), None) if !calls.is_empty() => {
+            let arguments: Value = serde_json::from_str(&calls[0].arguments).unwrap_or_default();
+            let given = arguments["tables"].as_str().or(arguments["search"].as_str());
+            Message::assistant(format!("{}: {}", calls[0].name, given.unwrap_or_default()))
+        }
         (other, None) => other.clone(),
     }
 }
@@ -88,9 +108,21 @@ fn query_in(text: &str) -> Option<(String, String)> {
     Some((found[1].trim().into(), prose.trim().into()))
 }
 
+fn lookup_in(text: &str) -> Option<(&'static str, Value)> {
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^[` ]*(list|describe)_tables\b[:( ]*(.*?)[`) ]*$").expect("a valid pattern"));
+    let found = LINE.captures(text)?;
+    Some(if &found[1] == "list" {
+        (LIST_TOOL, json!({"search": &found[2]}))
+    } else {
+        (DESCRIBE_TOOL, json!({"tables": &found[2]}))
+    })
+}
+
 fn before_any_query(draft: &str) -> &str {
-    let may_be_bare =
-        ["SELECT ", "WITH ", "SQL"].iter().any(|start| draft.starts_with(start) || start.starts_with(draft.trim_end()));
+    let may_be_bare = ["SELECT ", "WITH ", "SQL", LIST_TOOL, DESCRIBE_TOOL]
+        .iter()
+        .any(|start| draft.starts_with(start) || start.starts_with(draft.trim_end()));
     if may_be_bare { "" } else { draft.split('`').next().unwrap_or_default() }
 }
 

@@ -21,7 +21,7 @@ pub fn markdown(conversation: &Conversation, turns: &[Turn], notes: &Notes, t: T
         );
         blocks.extend(t.problem(turn));
         blocks.extend((turn.answer.basis == Basis::NotFromData).then(|| t.get("basis-not_from_data")));
-        blocks.extend(turn.steps.iter().filter(|step| step.error.is_none()).flat_map(|step| proof(step, t)));
+        blocks.extend(turn.steps.iter().filter(|step| step.has_result()).flat_map(|step| proof(step, t)));
     }
     blocks.extend(notes.credit.as_ref().map(|credit| text(credit.text(t.0))));
     blocks.retain(|block| !block.is_empty());

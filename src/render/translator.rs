@@ -61,7 +61,7 @@ impl Translator {
     pub fn column_description(
         self,
         table: &str,
-        ColumnSchema { column, range }: &ColumnSchema,
+        ColumnSchema { column, range, .. }: &ColumnSchema,
         notes: &Notes,
     ) -> String {
         let noted = notes.column(table, &column.name).and_then(|notes| notes.description.as_ref());
@@ -95,9 +95,16 @@ impl Translator {
         }
     }
 
+    /// What a look at the catalogue found.
+    pub fn lookup(self, step: &Step) -> String {
+        let names: Vec<_> = step.table.rows.iter().flatten().take(12).map(cell_text).collect();
+        let more = if step.table.rows.len() > names.len() { "…" } else { "" };
+        self.with(&format!("step-{}", step.tool), [("tables", (names.join(", ") + more).into())])
+    }
+
     /// Such as « 1 requête · 12 lignes · 1,8 s ».
     pub fn summary(self, turn: &Turn) -> String {
-        let mut parts = vec![self.count("queries", turn.steps.len())];
+        let mut parts = vec![self.count("queries", turn.steps.iter().filter(|step| !step.is_lookup()).count())];
         parts.extend(
             turn.main_step()
                 .map(|(_, step)| self.count("rows", if step.nothing_matched { 0 } else { step.table.rows.len() })),

@@ -1,14 +1,14 @@
-//! The data that questions are about, with its notes.
+//! The data that questions are about, with its notes and the agent that knows it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::config::{DataSettings, SettingsError};
-use crate::domain::{Notes, QueryError, Schema, Table};
-use crate::source::{DataFile, DuckDb, LoadError, QueryLimits, QueryRequest, Source};
+use crate::agent::Agent;
+use crate::config::{DataSettings, Settings, SettingsError};
+use crate::domain::{LoadProblem, Notes, Privacy, QueryError, QueryErrorKind, Schema, Table, Upload};
+use crate::source::{self, DataFile, LoadRequest, OnProgress, QueryLimits, QueryRequest, Source};
 
 const DEMONSTRATION: &str = "meteo";
-const DEMONSTRATION_TABLE: &[u8] = include_bytes!("../../data/meteo.parquet");
 const DEMONSTRATION_NOTES: &str = include_str!("../../data/meteo.toml");
 
 #[derive(Debug, thiserror::Error)]
@@ -16,49 +16,74 @@ pub enum DatasetError {
     #[error(transparent)]
     Settings(#[from] SettingsError),
     #[error(transparent)]
-    Load(#[from] LoadError),
+    Load(#[from] LoadProblem),
 }
 
 pub struct Dataset {
     /// Made of the files' names, so that conversations go on when a file is moved or brought up to date.
     pub id: String,
+    /// Completed with what the data says of itself.
     pub notes: Arc<Notes>,
     /// The built-in demonstration, which holds nothing confidential.
     pub is_public: bool,
-    pub max_export_rows: usize,
+    pub upload: Option<Upload>,
     pub(super) source: Arc<dyn Source>,
     pub(super) limits: QueryLimits,
+    pub(super) agent: Agent,
 }
 
 impl Dataset {
-    /// Blocks while the files are read.
-    pub fn open(settings: &DataSettings) -> Result<Self, DatasetError> {
-        let is_public = settings.paths.is_empty();
-        let notes = match &settings.notes {
+    /// The data that the settings name.
+    pub async fn open(settings: &Settings, on_progress: OnProgress) -> Result<Self, DatasetError> {
+        let DataSettings { paths, notes, memory_limit, .. } = &settings.data;
+        let is_public = paths.is_empty();
+        let mut notes = match notes {
             Some(path) => read_notes(path)?,
             None if is_public => Notes::parse(DEMONSTRATION_NOTES).map_err(SettingsError)?,
             None => Notes::default(),
         };
-        if let Some(missing) = settings.paths.iter().find(|path| !path.exists()) {
+        if let Some(missing) = paths.iter().find(|path| !path.exists()) {
             // An address may hold a password.
             let missing = missing.to_string_lossy();
             let shown = missing.split_once("://").map_or(missing.to_string(), |(scheme, _)| format!("{scheme}://…"));
             return Err(SettingsError(format!("there is no file {shown}: check --data.")).into());
         }
-        let (id, files) = if is_public {
-            (DEMONSTRATION.into(), vec![DataFile::Embedded { table: DEMONSTRATION, bytes: DEMONSTRATION_TABLE }])
-        } else {
-            (file_names(&settings.paths), settings.paths.iter().cloned().map(DataFile::Path).collect())
-        };
-        let source = Arc::new(DuckDb::open(&files, settings.memory_limit)?);
-        let limits = QueryLimits { max_rows: settings.max_rows, timeout: settings.query_timeout };
-        Ok(Self { id, notes: Arc::new(notes), is_public, max_export_rows: settings.max_export_rows, source, limits })
+        let tables = settings.data.tables();
+        let mut id = if is_public { DEMONSTRATION.into() } else { file_names(paths) };
+        // Earlier answers and saved questions may speak of tables that no longer exist.
+        id.extend((!tables.is_empty()).then(|| format!(" [{}]", tables.join(", "))));
+
+        let files = paths.iter().cloned().map(DataFile::at).collect();
+        let request =
+            LoadRequest { files, tables, choices: notes.choices(), memory_limit: *memory_limit, ..Default::default() };
+        let source = source::load(request, on_progress).await?;
+        if !settings.data.tables.is_empty() {
+            forget_other_tables(&mut notes, &*source, limits(settings)).await;
+        }
+        Ok(Self { is_public, ..Self::new(id, source, notes, settings.model.privacy, settings) })
+    }
+
+    pub(super) fn new(
+        id: String,
+        source: Arc<dyn Source>,
+        notes: Notes,
+        privacy: Privacy,
+        settings: &Settings,
+    ) -> Self {
+        let (notes, limits) = (Arc::new(notes.completed(source.schema())), limits(settings));
+        let agent = Agent::new(source.clone(), notes.clone(), limits, privacy, &settings.model);
+        Self { id, notes, is_public: false, upload: None, source, limits, agent }
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
         self.source.schema()
     }
 
+    pub fn privacy(&self) -> Privacy {
+        self.agent.privacy()
+    }
+
+    /// Those that are not about how a file was read.
     pub fn warnings(&self) -> Vec<String> {
         [self.schema().warnings.clone(), self.notes.mismatches(self.schema())].concat()
     }
@@ -80,13 +105,32 @@ impl Dataset {
     }
 }
 
+fn limits(settings: &Settings) -> QueryLimits {
+    QueryLimits { max_rows: settings.data.max_rows, timeout: settings.data.query_timeout }
+}
+
+/// Drops what the notes say of the tables that `--tables` leaves out, and the examples that use them.
+async fn forget_other_tables(notes: &mut Notes, source: &dyn Source, limits: QueryLimits) {
+    notes.tables.retain(|name, _| source.schema().table(name).is_some());
+    for example in std::mem::take(&mut notes.examples) {
+        let request = QueryRequest { sql: example.sql.clone(), limits: QueryLimits { max_rows: 1, ..limits } };
+        if !source.query(request).await.is_err_and(|error| error.kind == QueryErrorKind::Refused) {
+            notes.examples.push(example);
+        }
+    }
+}
+
 fn read_notes(path: &Path) -> Result<Notes, SettingsError> {
     let notes = std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Notes::parse(&text));
     notes.map_err(|cause| SettingsError(format!("cannot read --notes {}: {cause}", path.display())))
 }
 
 fn file_names(paths: &[PathBuf]) -> String {
-    let mut names: Vec<_> = paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
+    // `.` has no name until it is resolved.
+    let named = |path: &PathBuf| {
+        if path.file_name().is_some() { path.clone() } else { path.canonicalize().unwrap_or_default() }
+    };
+    let mut names: Vec<_> = paths.iter().map(|path| DataFile::at(named(path)).name).collect();
     names.sort();
     names.join(", ")
 }

@@ -1,17 +1,23 @@
+use bytesize::ByteSize;
+
 use super::MAX_QUESTION_CHARACTERS;
 use super::library::MAX_SAVED_QUESTIONS;
-use crate::domain::QueryError;
+use super::uploads::{MAX_FILES, MAX_NOTES_BYTES};
+use crate::domain::{LoadProblem, QueryError};
 use crate::store::StoreError;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum ServiceError {
     #[error("There is no such conversation, turn, result or saved question. It may have been deleted.")]
     NotFound,
     #[error("The text is empty. Write something.")]
     EmptyQuestion,
     #[error("The text is longer than {MAX_QUESTION_CHARACTERS} characters. Shorten it.")]
+    #[strum(serialize = "question_too_long")]
     LongQuestion,
     #[error("A question is still being answered in this conversation. Wait for it, or stop it.")]
+    #[strum(serialize = "conversation_busy")]
     Busy,
     #[error("This conversation is about other data ({0}). Start Causette on that data, or begin a new conversation.")]
     OtherData(String),
@@ -19,27 +25,62 @@ pub enum ServiceError {
     NothingToSave,
     #[error("{MAX_SAVED_QUESTIONS} questions are saved already. Remove one first.")]
     TooManySaved,
+    #[error("The form is incomplete. Reload the page, and send it again.")]
+    BadForm,
+    #[error("There is no such data set or file. It may have been deleted.")]
+    NoDataset,
+    #[error("Uploads are turned off on this server (--uploads).")]
+    UploadsOff,
+    #[error("No file was sent. Send one or more as multipart/form-data.")]
+    NoFile,
+    #[error("A data set may weigh {} (--max-upload-size). Gzip the file, or send less of it.", size(*.0))]
+    UploadTooLarge(u64),
+    #[error("The server has no room left for uploads (--max-upload-storage). Delete a data set first.")]
+    UploadsFull,
+    #[error("You have {0} data sets already (--max-uploads). Delete one first.")]
+    TooManyUploads(usize),
+    #[error("A data set may have {MAX_FILES} files. Remove one, or join them.")]
+    TooManyFiles,
+    #[error("A data set needs a file. Replace this one, or delete the data set.")]
+    LastFile,
+    #[error("The notes are longer than {MAX_NOTES_BYTES} bytes. Shorten them.")]
+    #[strum(serialize = "notes_too_long")]
+    LongNotes,
+    #[error(transparent)]
+    #[strum(serialize = "unreadable_file")]
+    Load(#[from] LoadProblem),
+    #[error("The upload could not be stored or read ({0}). Check the disk that holds --state-dir.")]
+    #[strum(serialize = "upload_failed")]
+    Shelf(String),
     #[error(transparent)]
     Query(#[from] QueryError),
     #[error("The file could not be written ({0}). Check the server's temporary folder.")]
+    #[strum(serialize = "export_failed")]
     Export(String),
     #[error(transparent)]
+    #[strum(serialize = "store_failed")]
     Store(#[from] StoreError),
+}
+
+fn size(bytes: u64) -> String {
+    ByteSize(bytes).display().si().to_string()
 }
 
 impl ServiceError {
     pub fn code(&self) -> &'static str {
+        if let Self::Query(error) = self { error.code() } else { self.into() }
+    }
+
+    /// The limit, the name or the cause that a translated message quotes.
+    pub fn detail(&self) -> String {
         match self {
-            Self::NotFound => "not_found",
-            Self::EmptyQuestion => "empty_question",
-            Self::LongQuestion => "question_too_long",
-            Self::Busy => "conversation_busy",
-            Self::OtherData(_) => "other_data",
-            Self::NothingToSave => "nothing_to_save",
-            Self::TooManySaved => "too_many_saved",
-            Self::Query(error) => error.code(),
-            Self::Export(_) => "export_failed",
-            Self::Store(_) => "store_failed",
+            Self::LongQuestion => MAX_QUESTION_CHARACTERS.to_string(),
+            Self::OtherData(data) => data.clone(),
+            Self::UploadTooLarge(bytes) => (bytes / 1_000_000).to_string(),
+            Self::TooManyUploads(count) => count.to_string(),
+            Self::TooManyFiles => MAX_FILES.to_string(),
+            Self::Query(error) => error.message.clone(),
+            _ => String::new(),
         }
     }
 }

@@ -30,7 +30,7 @@ impl Service {
     }
 
     pub async fn export(
-        &self,
+        self: &Arc<Self>,
         key: &ConversationKey,
         step: Arc<Step>,
         write: impl FnOnce(&mut File, &[Column], Rows) -> anyhow::Result<()> + Send + 'static,
@@ -45,15 +45,11 @@ impl Service {
             file.rewind()?;
             anyhow::Ok(file)
         });
-        let max_rows = self.dataset.max_export_rows;
+        let max_rows = self.settings.data.max_export_rows;
         let is_partial = if step.table.truncated {
-            self.on_this_data(key).await?;
-            let limits = QueryLimits { max_rows, timeout: self.dataset.limits.timeout + WRITING_TIME };
-            self.dataset
-                .source
-                .stream(QueryRequest { sql: step.sql.clone(), limits }, sender)
-                .await
-                .map(|end| end.truncated)
+            let dataset = self.data_of(key).await?;
+            let limits = QueryLimits { max_rows, timeout: dataset.limits.timeout + WRITING_TIME };
+            dataset.source.stream(QueryRequest { sql: step.sql.clone(), limits }, sender).await.map(|end| end.truncated)
         } else {
             let _ = sender.send(step.table.rows.iter().take(max_rows).cloned().collect()).await;
             drop(sender);

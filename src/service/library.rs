@@ -26,38 +26,43 @@ impl Service {
         };
         let feedback = Feedback { rating, comment };
         self.store.set_feedback(key, turn_id, &feedback).await?;
-        spans::feedback(&self.telemetry, &key.id, &turn, &feedback);
+        let is_public = self.dataset.is_public && self.dataset_id(key).await? == self.dataset.id;
+        spans::feedback(&self.telemetry, &key.id, &turn, &feedback, is_public);
         Ok(Turn { feedback: Some(feedback), ..turn })
     }
 
     /// Saves the turn's last good query, under its question or other words. Saving the same words again replaces it.
     pub async fn save_question(
-        &self,
+        self: &Arc<Self>,
         key: &ConversationKey,
         turn_id: &str,
         wording: Option<&str>,
     ) -> Result<SavedQuestion> {
-        self.on_this_data(key).await?;
+        let dataset = self.data_of(key).await?;
         let turn = self.turn(key, turn_id).await?;
         let sql = turn.main_step().ok_or(ServiceError::NothingToSave)?.1.sql.clone();
         let question = checked_question(wording.unwrap_or(turn.whole_question()))?;
-        let saved = self.saved_questions(&key.owner).await?;
+        let saved = self.saved_questions(&key.owner, &dataset.id).await?;
         let id = match saved.iter().find(|other| other.question == question) {
             Some(same) => same.id.clone(),
             None if saved.len() >= MAX_SAVED_QUESTIONS => return Err(ServiceError::TooManySaved),
             None => random_id(),
         };
         let saved = SavedQuestion { id, question, sql };
-        self.store.save_question(&key.owner, &self.dataset.id, &saved).await?;
+        self.store.save_question(&key.owner, &dataset.id, &saved).await?;
         Ok(saved)
     }
 
-    pub async fn saved_questions(&self, owner: &Owner) -> Result<Vec<SavedQuestion>> {
-        Ok(self.store.saved_questions(Some(owner), &self.dataset.id).await?)
+    pub async fn saved_questions(&self, owner: &Owner, dataset_id: &str) -> Result<Vec<SavedQuestion>> {
+        Ok(self.store.saved_questions(Some(owner), dataset_id).await?)
     }
 
-    pub async fn saved_question(&self, owner: &Owner, id: &str) -> Result<SavedQuestion> {
-        self.saved_questions(owner).await?.into_iter().find(|saved| saved.id == id).ok_or(ServiceError::NotFound)
+    pub async fn saved_question(&self, owner: &Owner, dataset_id: &str, id: &str) -> Result<SavedQuestion> {
+        self.saved_questions(owner, dataset_id)
+            .await?
+            .into_iter()
+            .find(|saved| saved.id == id)
+            .ok_or(ServiceError::NotFound)
     }
 
     pub async fn forget_question(&self, owner: &Owner, id: &str) -> Result<()> {

@@ -14,15 +14,16 @@ const BACKLOG: usize = 128;
 
 pub struct LiveTurn {
     pub key: ConversationKey,
+    pub dataset: String,
     pub stop: CancellationToken,
     turn: Mutex<Turn>,
     events: broadcast::Sender<NumberedEvent>,
 }
 
 impl LiveTurn {
-    pub fn new(key: ConversationKey, turn: Turn) -> Arc<Self> {
+    pub fn new(key: ConversationKey, dataset: String, turn: Turn) -> Arc<Self> {
         let events = broadcast::Sender::new(BACKLOG);
-        Arc::new(Self { key, stop: CancellationToken::new(), turn: Mutex::new(turn), events })
+        Arc::new(Self { key, dataset, stop: CancellationToken::new(), turn: Mutex::new(turn), events })
     }
 
     pub fn snapshot(&self) -> Turn {
@@ -94,7 +95,7 @@ mod tests {
     #[tokio::test]
     async fn a_reader_that_falls_behind_still_gets_the_whole_answer() {
         let key = ConversationKey { owner: Owner::local(), id: "c".into() };
-        let live = LiveTurn::new(key, Turn::new("?".into(), Privacy::Results, jiff::Timestamp::now()));
+        let live = LiveTurn::new(key, "meteo".into(), Turn::new("?".into(), Privacy::Results, jiff::Timestamp::now()));
         let mut reader = live.clone().follow();
         (0..3 * BACKLOG).for_each(|_| live.emit(Event::AnswerGrew("a".into())));
 

@@ -7,6 +7,7 @@ mod export;
 mod library;
 mod live;
 mod runner;
+mod uploads;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -25,11 +26,13 @@ pub use self::evaluation::{Case, Score};
 pub use self::export::{Export, Rows};
 use self::live::LiveTurn;
 pub use self::live::TurnStream;
-use crate::agent::Agent;
-use crate::config::ModelSettings;
+use self::uploads::Uploads;
+pub use self::uploads::{Intake, Revision};
+use crate::config::{Settings, SettingsError};
 use crate::domain::text::{clip, one_line};
-use crate::domain::{Conversation, ConversationKey, Event, NumberedEvent, Owner, Privacy, Turn, random_id};
+use crate::domain::{Conversation, ConversationKey, Event, NumberedEvent, Owner, Turn, Upload, random_id};
 use crate::model::ModelHandle;
+pub use crate::source::Progress;
 use crate::store::{Begun, Opening, Selection, Store};
 use crate::telemetry::{RemoteParent, Telemetry};
 
@@ -44,11 +47,13 @@ const STOP_PATIENCE: Duration = Duration::from_secs(5);
 type Result<T> = std::result::Result<T, ServiceError>;
 
 pub struct Service {
-    pub dataset: Dataset,
+    /// The data that the settings name.
+    pub dataset: Arc<Dataset>,
+    pub settings: Settings,
     pub model: ModelHandle,
     pub store: Arc<dyn Store>,
     pub telemetry: Telemetry,
-    agent: Agent,
+    uploads: Uploads,
     /// The turns that this process runs, by id.
     live: Mutex<HashMap<String, Arc<LiveTurn>>>,
     exports: Semaphore,
@@ -62,32 +67,33 @@ impl Service {
         model: ModelHandle,
         store: Arc<dyn Store>,
         telemetry: Telemetry,
-        settings: &ModelSettings,
-    ) -> Arc<Self> {
-        let agent = Agent::new(dataset.source.clone(), dataset.notes.clone(), dataset.limits, settings);
+        settings: &Settings,
+    ) -> std::result::Result<Arc<Self>, SettingsError> {
+        let (dataset, uploads) = (Arc::new(dataset), Uploads::new(&settings.server.state_dir()?));
+        let (settings, exports) = (settings.clone(), Semaphore::new(CONCURRENT_EXPORTS));
         let (live, tasks, closing) = Default::default();
-        Arc::new(Self {
-            dataset,
-            model,
-            store,
-            telemetry,
-            agent,
-            live,
-            exports: Semaphore::new(CONCURRENT_EXPORTS),
-            tasks,
-            closing,
-        })
+        Ok(Arc::new(Self { dataset, settings, model, store, telemetry, uploads, live, exports, tasks, closing }))
     }
 
-    pub fn privacy(&self) -> Privacy {
-        self.agent.privacy()
-    }
-
-    /// Opens the conversation of that id, or a new one with a random id.
-    pub async fn open_conversation(&self, owner: Owner, id: Option<String>) -> Result<ConversationKey> {
+    /// Opens the conversation of that id, or a new one with a random id. It is about one of the owner's uploads, or
+    /// else the server's own data.
+    pub async fn open_conversation(
+        &self,
+        owner: Owner,
+        id: Option<String>,
+        upload: Option<&str>,
+    ) -> Result<ConversationKey> {
+        let dataset = self.checked_dataset_id(&owner, upload).await?;
         let key = ConversationKey { owner, id: id.unwrap_or_else(random_id) };
-        self.store.create_conversation(&key, &self.dataset.id).await?;
+        self.store.create_conversation(&key, &dataset).await?;
         Ok(key)
+    }
+
+    pub async fn checked_dataset_id(&self, owner: &Owner, upload: Option<&str>) -> Result<String> {
+        match upload {
+            Some(id) => self.upload(owner, id).await.map(|_| Upload::dataset_id(id)),
+            None => Ok(self.dataset.id.clone()),
+        }
     }
 
     /// Those whose title or questions hold every word of `search`.
@@ -146,9 +152,9 @@ impl Service {
         replaces: Option<String>,
         parent: RemoteParent,
     ) -> Result<TurnStream> {
-        self.on_this_data(key).await?;
+        let dataset = self.data_of(key).await?;
         let title = title(&question);
-        let turn = Turn { given_sql, ..Turn::new(question, self.privacy(), Timestamp::now()) };
+        let turn = Turn { given_sql, ..Turn::new(question, dataset.privacy(), Timestamp::now()) };
         let opening = Opening { turn, lease: runner::LEASE, title, replaces };
 
         // In a task, since a request that is dropped between storing and starting must not strand the turn.
@@ -156,7 +162,7 @@ impl Service {
         let started = self.tasks.spawn(async move {
             let turn = opening.turn.clone();
             match service.store.begin_turn(&key, opening).await? {
-                Begun::Running => Ok(runner::start(&service, key, turn, &parent)),
+                Begun::Running => Ok(runner::start(&service, dataset, key, turn, &parent)),
                 Begun::Busy => Err(ServiceError::Busy),
                 Begun::NoConversation => Err(ServiceError::NotFound),
             }
@@ -210,7 +216,12 @@ impl Service {
 
     /// Does ahead of the first question what it would have to wait for.
     pub async fn warm_up(&self) {
-        self.agent.warm_up(self.model.local().as_deref()).await;
+        self.dataset.agent.warm_up(self.model.local().as_deref()).await;
+    }
+
+    /// What a server does between requests. It ends when the service closes.
+    pub async fn keep_house(&self) {
+        self.closing.run_until_cancelled(self.look_after_uploads()).await;
     }
 
     /// Ends the running turns as interrupted.
@@ -235,9 +246,20 @@ impl Service {
         self.store.turns(key, Selection::One(turn_id.into())).await?.pop().ok_or(ServiceError::NotFound)
     }
 
-    async fn on_this_data(&self, key: &ConversationKey) -> Result<()> {
-        let dataset = self.store.conversation(key).await?.ok_or(ServiceError::NotFound)?.dataset;
-        if dataset == self.dataset.id { Ok(()) } else { Err(ServiceError::OtherData(dataset)) }
+    /// The id of the data set that a conversation began on.
+    pub async fn dataset_id(&self, key: &ConversationKey) -> Result<String> {
+        Ok(self.store.conversation(key).await?.ok_or(ServiceError::NotFound)?.dataset)
+    }
+
+    async fn data_of(self: &Arc<Self>, key: &ConversationKey) -> Result<Arc<Dataset>> {
+        self.data_known_as(&key.owner, &self.dataset_id(key).await?).await
+    }
+
+    pub async fn data_known_as(self: &Arc<Self>, owner: &Owner, dataset_id: &str) -> Result<Arc<Dataset>> {
+        match Upload::id_in(dataset_id) {
+            None if dataset_id != self.dataset.id => Err(ServiceError::OtherData(dataset_id.into())),
+            upload => self.data(owner, upload).await,
+        }
     }
 
     fn live_turn(&self, key: &ConversationKey, turn_id: &str) -> Option<Arc<LiveTurn>> {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 
 use super::live::LiveTurn;
-use super::{Service, TurnStream};
+use super::{Dataset, Service, TurnStream};
 use crate::agent::{Ending, Question, spans};
 use crate::domain::{Activity, ConversationKey, Event, Failure, FailureKind, Status, Turn};
 use crate::store::{Lease, Selection, StoreError};
@@ -18,21 +18,27 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 /// More than any history budget has room for.
 const REMEMBERED_TURNS: usize = 500;
 
-pub fn start(service: &Arc<Service>, key: ConversationKey, mut turn: Turn, parent: &RemoteParent) -> TurnStream {
-    let span = spans::turn(&service.telemetry, parent, &key.id, &turn);
+pub fn start(
+    service: &Arc<Service>,
+    dataset: Arc<Dataset>,
+    key: ConversationKey,
+    mut turn: Turn,
+    parent: &RemoteParent,
+) -> TurnStream {
+    let span = spans::turn(&service.telemetry, parent, &key.id, &turn, dataset.is_public);
     (turn.trace_id, turn.span_id) = (span.trace_id(), span.id());
-    let live = LiveTurn::new(key, turn.clone());
+    let live = LiveTurn::new(key, dataset.id.clone(), turn.clone());
     service.live.lock().insert(turn.id, live.clone());
     let stream = live.clone().follow();
-    service.tasks.spawn(run(service.clone(), live, span));
+    service.tasks.spawn(run(service.clone(), dataset, live, span));
     stream
 }
 
-async fn run(service: Arc<Service>, live: Arc<LiveTurn>, span: Span) {
+async fn run(service: Arc<Service>, dataset: Arc<Dataset>, live: Arc<LiveTurn>, span: Span) {
     let started = Instant::now();
     let mut answer = None;
     let (status, failure) = tokio::select! {
-        ending = AssertUnwindSafe(ask_agent(&service, &live, &span)).catch_unwind() => match ending {
+        ending = AssertUnwindSafe(ask_agent(&service, &dataset, &live, &span)).catch_unwind() => match ending {
             Ok(Ok(Ending::Answered(checked))) => {
                 answer = Some(checked);
                 (Status::Answered, None)
@@ -62,13 +68,13 @@ async fn run(service: Arc<Service>, live: Arc<LiveTurn>, span: Span) {
     service.live.lock().remove(&id);
 }
 
-async fn ask_agent(service: &Service, live: &LiveTurn, span: &Span) -> Result<Ending, Failure> {
+async fn ask_agent(service: &Service, dataset: &Dataset, live: &LiveTurn, span: &Span) -> Result<Ending, Failure> {
     let turn = live.snapshot();
     if let Some(sql) = &turn.given_sql {
-        return service.agent.run_given(sql, span, &|event| live.emit(event)).await;
+        return dataset.agent.run_given(sql, span, &|event| live.emit(event)).await;
     }
     let internal = |error: StoreError| Failure::new(FailureKind::Internal, error.to_string());
-    let saved = service.store.saved_questions(Some(&live.key.owner), &service.dataset.id).await.map_err(internal)?;
+    let saved = service.store.saved_questions(Some(&live.key.owner), &dataset.id).await.map_err(internal)?;
     let mut earlier =
         service.store.turns(&live.key, Selection::LatestWithoutRows(REMEMBERED_TURNS)).await.map_err(internal)?;
     earlier.retain(|other| other.id != turn.id);
@@ -86,7 +92,7 @@ async fn ask_agent(service: &Service, live: &LiveTurn, span: &Span) -> Result<En
         // A conversation's id may be a name that the person chose, which is not the provider's business.
         cache_key: &earlier.first().unwrap_or(&turn).id,
     };
-    service.agent.answer(&*model, &question, span, &|event| live.emit(event)).await
+    dataset.agent.answer(&*model, &question, span, &|event| live.emit(event)).await
 }
 
 /// Resolves when the store says that the turn must end.

@@ -1,6 +1,5 @@
 //! Where the data is. [`Source::query`] is the one entrance for SQL, whoever wrote it.
 
-mod csv_doubts;
 mod duckdb;
 mod import;
 mod statement;
@@ -10,10 +9,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub use self::duckdb::DuckDb;
-pub use self::import::{DataFile, LoadError};
+use self::duckdb::DuckDb;
+pub use self::import::{DataFile, Limits, LoadRequest, OnProgress, Progress, table_for_file};
 pub use self::statement::unwrapped;
-use crate::domain::{QueryError, Schema, Table, Value};
+use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
 
 #[derive(Clone, Debug)]
 pub struct QueryRequest {
@@ -42,3 +41,9 @@ pub trait Source: Send + Sync {
 }
 
 pub type Batches = tokio::sync::mpsc::Sender<Vec<Vec<Value>>>;
+
+/// Loads files into an engine of their own.
+pub async fn load(request: LoadRequest, on_progress: OnProgress) -> Result<Arc<dyn Source>, LoadProblem> {
+    let loaded = tokio::task::spawn_blocking(move || DuckDb::open(&request, &on_progress)).await;
+    Ok(Arc::new(loaded.map_err(import::engine_problem)??))
+}

@@ -56,13 +56,14 @@ impl RemoteParent {
 
 pub struct Telemetry {
     provider: Option<SdkTracerProvider>,
-    with_content: bool,
+    /// Unset, it goes by whether the data is public.
+    with_content: Option<bool>,
     jaeger: Option<Url>,
 }
 
 impl Telemetry {
     /// A collector that is set up wrongly costs a warning, never an answer.
-    pub fn start(settings: &TraceSettings, environment: &Environment, data_is_public: bool) -> Self {
+    pub fn start(settings: &TraceSettings, environment: &Environment) -> Self {
         let provider = provider(environment).unwrap_or_else(|problem| {
             tracing::warn!("Traces are off: {problem}.");
             None
@@ -70,14 +71,14 @@ impl Telemetry {
         let customary = environment
             .get(CUSTOMARY_CONTENT_SWITCH)
             .map(|value| ["true", "span_only", "span_and_event"].iter().any(|on| on.eq_ignore_ascii_case(value)));
-        let with_content = settings.trace_content.or(customary).unwrap_or(data_is_public);
+        let with_content = settings.trace_content.or(customary);
         Self { provider, with_content, jaeger: settings.jaeger_url.clone() }
     }
 
     /// The first span of a trace. It does nothing when no collector is set.
-    pub fn root(&self, name: String, parent: &RemoteParent) -> Span {
-        let start =
-            |provider: &SdkTracerProvider| Span::root(provider.tracer(SERVICE), name, &parent.0, self.with_content);
+    pub fn root(&self, name: String, parent: &RemoteParent, data_is_public: bool) -> Span {
+        let with_content = self.with_content.unwrap_or(data_is_public);
+        let start = |provider: &SdkTracerProvider| Span::root(provider.tracer(SERVICE), name, &parent.0, with_content);
         self.provider.as_ref().map(start).unwrap_or_default()
     }
 

@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::icon::{self, Icon};
 use super::paths;
+use super::welcome::data_field;
 use crate::render::Translator;
 
 /// The question box. The stylesheet shows its stop button in place of send while a turn runs.
@@ -9,6 +10,7 @@ use crate::render::Translator;
 pub fn Composer(
     t: Translator,
     conversation_id: Option<String>,
+    upload: Option<String>,
     notice: Option<String>,
     draft: String,
 ) -> impl IntoView {
@@ -22,6 +24,7 @@ pub fn Composer(
         <p id="notice" class="notice" role="alert" data-offline=t.get("offline")>{notice}</p>
         <div id="target" data-region="">{conversation_id.map(target)}</div>
         <form id="composer" method="post" action=paths::ASK data-in-place="">
+            {data_field(upload.as_deref())}
             <textarea
                 id="question"
                 name="question"

@@ -13,8 +13,12 @@ pub fn Details(turn: Turn, context: TurnContext, featured_step: Option<usize>) -
     let restated = turn.restated.as_ref().map(|question| t.with("restated", [("question", question.into())]));
     let is_to_correct = turn.given_sql.is_some() && turn.failure.is_some();
     let steps = turn.steps.iter().cloned().enumerate().map(|(index, step)| {
+        if step.is_lookup() {
+            return view! { <p class="hint">{step.error.as_ref().map_or_else(|| t.lookup(&step), |error| error.message.clone())}</p> }.into_any();
+        }
+        let number = turn.steps[..=index].iter().filter(|step| !step.is_lookup()).count();
         let shown = Shown { context: context.clone(), turn_id: turn.id.clone(), index, step };
-        view! { <StepView shown is_featured=featured_step == Some(index) is_to_correct /> }
+        view! { <StepView shown number is_featured=featured_step == Some(index) is_to_correct /> }.into_any()
     });
     let sent = turn.given_sql.is_none().then(|| paths::turn(&context.conversation_id, &turn.id, "sent"));
     let trace = context.trace_link_prefix.clone().zip(turn.trace_id.as_deref()).map(|(prefix, id)| prefix + id);
@@ -37,7 +41,7 @@ pub fn Details(turn: Turn, context: TurnContext, featured_step: Option<usize>) -
 }
 
 #[component]
-fn StepView(shown: Shown, is_featured: bool, is_to_correct: bool) -> impl IntoView {
+fn StepView(shown: Shown, number: usize, is_featured: bool, is_to_correct: bool) -> impl IntoView {
     let (t, step) = (shown.context.t, shown.step.clone());
     let note = if step.error.is_some() { t.get("step-failed") } else { t.seconds(step.duration_ms) };
     let outcome = match &step.error {
@@ -53,7 +57,7 @@ fn StepView(shown: Shown, is_featured: bool, is_to_correct: bool) -> impl IntoVi
     };
     view! {
         <section class="step">
-            <h2>{t.count("step", shown.index + 1)} " " <span class="hint">{note}</span></h2>
+            <h2>{t.count("step", number)} " " <span class="hint">{note}</span></h2>
             <pre class="sql"><code>{pieces.into_iter().filter(|(_, text)| !text.is_empty()).map(piece).collect_view()}</code></pre>
             <div class="sql-tools">
                 <button type="button" class="link scripted" data-copy="" data-done=t.get("copied")>{t.get("copy")}</button>

@@ -8,6 +8,7 @@ pub const STOP: &str = "M8 8h8v8H8zM10 10h4v4h-4zM12 12h.01";
 pub const RETRY: &str = "M19 12a7 7 0 1 1-2.5-5.4L19 9M19 4v5h-5";
 pub const TABLE: &str = "M4 5h16v14H4zM4 10h16M10 10v9";
 pub const DOWNLOAD: &str = "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14";
+pub const UPLOAD: &str = "M12 16V5M7.5 9L12 4.5 16.5 9M5 20h14";
 pub const THUMB: &str =
     "M8 11v9H4v-9zM8 11l4-7c2 0 3 1.5 2.5 3.5L14 10h4.5c1.2 0 2 1 1.7 2.2l-1.5 6.3c-.2.9-1 1.5-2 1.5H8";
 pub const BOOKMARK: &str = "M7 4h10v16l-5-4-5 4z";

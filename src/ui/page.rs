@@ -1,14 +1,13 @@
-use std::sync::Arc;
-
 use leptos::prelude::*;
 
 use super::composer::Composer;
-use super::data_panel::DataPanel;
-use super::sidebar::Sidebar;
+use super::data_panel::{DataPanel, DataView};
+use super::sidebar::{DataChoices, Sidebar};
 use super::title_bar::TitleBar;
+use super::upload_form::{UploadDialog, UploadOffer};
 use super::welcome::Welcome;
 use super::{ModelBanner, TurnContext, TurnView, paths};
-use crate::domain::{Conversation, Notes, Privacy, Readiness, Schema, Turn};
+use crate::domain::{Conversation, Readiness, Turn, Upload};
 use crate::render::Translator;
 
 pub struct PageData {
@@ -17,11 +16,12 @@ pub struct PageData {
     pub search: String,
     /// `None` until the first question.
     pub open: Option<(Conversation, Vec<Turn>)>,
-    pub schema: Arc<Schema>,
-    pub notes: Arc<Notes>,
-    pub warnings: Vec<String>,
+    pub data: DataView,
+    /// The name of the server's own data.
+    pub own_data: String,
+    pub uploads: Vec<Upload>,
+    pub offer: Option<UploadOffer>,
     pub model: Readiness,
-    pub privacy: Privacy,
     /// Why the last request was turned down.
     pub notice: Option<String>,
     /// The question that was turned down, so that it is not lost.
@@ -30,8 +30,7 @@ pub struct PageData {
 
 #[component]
 pub fn Page(data: PageData) -> impl IntoView {
-    let PageData { context, conversations, search, open, schema, notes, warnings, model, privacy, notice, draft } =
-        data;
+    let PageData { context, conversations, search, open, data, own_data, uploads, offer, model, notice, draft } = data;
     let (t, (conversation, turns)) = (context.t, open.unzip());
     let turns = turns.unwrap_or_default();
     let (id, title) = conversation.clone().map(|open| (open.id, open.title)).unzip();
@@ -40,18 +39,20 @@ pub fn Page(data: PageData) -> impl IntoView {
     let refresh = id.as_deref().filter(|_| refreshes).map(|id| format!("2; url={}", paths::conversation(id)));
 
     let thread = if turns.is_empty() {
-        view! { <Welcome t schema=schema.clone() notes=notes.clone() saved=context.saved.clone() /> }.into_any()
+        view! { <Welcome t data=data.clone() saved=context.saved.clone() /> }.into_any()
     } else {
         turns.into_iter().map(|turn| view! { <TurnView turn context=context.clone() /> }).collect_view().into_any()
     };
-    let credit = notes.credit.as_ref().map(|credit| credit.text(t.0).to_owned());
+    let upload = data.upload_id().map(String::from);
+    let choices = DataChoices { own: own_data, uploads, open_upload: upload.clone(), takes_uploads: offer.is_some() };
+    let credit = data.notes.credit.as_ref().map(|credit| credit.text(t.0).to_owned());
 
     view! {
         <!DOCTYPE html>
         <html lang=t.0.code()>
             <Head title refresh />
             <body data-chart-library=paths::CHART_LIBRARY.url.as_str()>
-                <Sidebar t conversations open_id=id.clone() search />
+                <Sidebar t conversations open_id=id.clone() search data=choices />
                 <main>
                     <TitleBar t conversation />
                     <div class="scroller">
@@ -59,23 +60,24 @@ pub fn Page(data: PageData) -> impl IntoView {
                     </div>
                     <div class="bottom">
                         <ModelBanner t status=model.clone() />
-                        <Composer t conversation_id=id notice draft />
+                        <Composer t conversation_id=id upload notice draft />
                         {credit.map(|credit| view! { <p class="credit">{credit}</p> })}
                     </div>
                     <p id="announcer" class="unseen" role="status"></p>
                 </main>
                 <div id="tooltip" hidden></div>
-                {paths::SCRIPTS.iter().map(|script| view! { <script type="module" src=script.url.as_str()></script> }).collect_view()}
-                <DataPanel t schema notes warnings model privacy />
+                {paths::SCRIPTS.iter().chain([&*paths::UPLOAD_SCRIPT]).map(|script| view! { <script type="module" src=script.url.as_str()></script> }).collect_view()}
+                <DataPanel t data model />
+                {offer.map(|offer| view! { <UploadDialog t offer /> })}
             </body>
         </html>
     }
     .into_any()
 }
 
-/// A plain page that leads back to its conversation.
+/// A plain page. `back` is the address that it leads back to, and the link's text.
 #[component]
-pub fn Document(t: Translator, title: String, conversation_id: String, children: Children) -> impl IntoView {
+pub fn Document(t: Translator, title: String, back: (String, String), children: Children) -> impl IntoView {
     view! {
         <!DOCTYPE html>
         <html lang=t.0.code()>
@@ -83,7 +85,7 @@ pub fn Document(t: Translator, title: String, conversation_id: String, children:
             <body>
                 <main class="document">
                     <div id="document">
-                        <a href=paths::conversation(&conversation_id)>{t.get("back")}</a>
+                        <a href=back.0>{back.1}</a>
                         <h1>{title}</h1>
                         {children()}
                     </div>

@@ -7,9 +7,30 @@ use sha2::{Digest, Sha256};
 use crate::config::site;
 
 pub const ASK: &str = "/ask";
+pub const UPLOADS: &str = "/data";
+pub const UPLOAD_PROGRESS: &str = "/data/progress";
 pub const LANGUAGE: &str = "/language";
 pub const MODEL_STREAM: &str = "/model/stream";
 pub const MODEL_RETRY: &str = "/model/retry";
+
+/// An empty conversation about an upload, or else the server's own data.
+pub fn welcome(upload: Option<&str>) -> String {
+    upload.map_or("/".into(), |id| format!("/?data={id}"))
+}
+
+pub fn data_table(upload: Option<&str>, table: Option<&str>) -> String {
+    let query = table
+        .map(|name| format!("?table={}", url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>()));
+    upload.map_or(UPLOADS.into(), |id| format!("{UPLOADS}/{id}")) + &query.unwrap_or_default()
+}
+
+pub fn upload(id: &str, action: &str) -> String {
+    format!("{UPLOADS}/{id}/{action}")
+}
+
+pub fn upload_file(id: &str, file: &str, action: &str) -> String {
+    format!("{UPLOADS}/{id}/files/{file}/{action}")
+}
 
 pub fn conversation(id: &str) -> String {
     format!("/c/{id}")
@@ -52,6 +73,7 @@ const STYLES: &str = concat!(
     include_str!("../../style/layout.css"),
     include_str!("../../style/thread.css"),
     include_str!("../../style/result.css"),
+    include_str!("../../style/data.css"),
     include_str!("../../style/print.css"),
 );
 const VEGA: &str = concat!(
@@ -66,6 +88,8 @@ pub static STYLESHEET: LazyLock<Asset> = LazyLock::new(|| asset(".css", "text/cs
 pub static ICON: LazyLock<Asset> =
     LazyLock::new(|| asset(".svg", "image/svg+xml", include_str!("../../public/causette.svg")));
 pub static CHART_LIBRARY: LazyLock<Asset> = LazyLock::new(|| asset("-vega.js", JAVASCRIPT, VEGA));
+pub static UPLOAD_SCRIPT: LazyLock<Asset> =
+    LazyLock::new(|| asset("-uploads.js", JAVASCRIPT, include_str!("../../public/uploads.js")));
 /// They import nothing from each other, and meet only in the document.
 pub static SCRIPTS: LazyLock<[Asset; 3]> = LazyLock::new(|| {
     [
@@ -76,5 +100,5 @@ pub static SCRIPTS: LazyLock<[Asset; 3]> = LazyLock::new(|| {
 });
 
 pub fn assets() -> impl Iterator<Item = &'static Asset> {
-    [&*STYLESHEET, &*ICON, &*CHART_LIBRARY].into_iter().chain(&*SCRIPTS)
+    [&*STYLESHEET, &*ICON, &*CHART_LIBRARY, &*UPLOAD_SCRIPT].into_iter().chain(&*SCRIPTS)
 }

@@ -73,7 +73,7 @@ pub fn ResultCard(shown: Shown, #[prop(optional)] paging: Paging, #[prop(optiona
 pub fn ResultPage(shown: Shown, paging: Paging) -> impl IntoView {
     let (t, conversation_id) = (shown.context.t, shown.context.conversation_id.clone());
     view! {
-        <Document t title=t.get("result") conversation_id>
+        <Document t title=t.get("result") back=(paths::conversation(&conversation_id), t.get("back"))>
             <ResultCard shown paging />
         </Document>
     }

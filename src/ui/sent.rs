@@ -24,7 +24,7 @@ pub fn SentPage(t: Translator, conversation_id: String, bodies: Vec<String>) -> 
         }
     };
     let requests: Vec<_> = bodies.into_iter().enumerate().map(request).collect();
-    view! { <Document t title=t.get("sent") conversation_id>{requests}</Document> }
+    view! { <Document t title=t.get("sent") back=(super::paths::conversation(&conversation_id), t.get("back"))>{requests}</Document> }
 }
 
 /// The two wire formats name the list differently.

@@ -3,8 +3,18 @@ use leptos::prelude::*;
 
 use super::icon::{self, Icon};
 use super::paths;
-use crate::domain::{Conversation, Language};
+use super::welcome::data_field;
+use crate::domain::{Conversation, Language, Upload};
 use crate::render::Translator;
+
+/// The data sets that a new conversation can be about.
+pub struct DataChoices {
+    /// The name of the server's own.
+    pub own: String,
+    pub uploads: Vec<Upload>,
+    pub open_upload: Option<String>,
+    pub takes_uploads: bool,
+}
 
 /// A popover, so that it opens on a phone with no script. Wide screens show it all the time.
 #[component]
@@ -13,6 +23,7 @@ pub fn Sidebar(
     conversations: Vec<Conversation>,
     open_id: Option<String>,
     search: String,
+    data: DataChoices,
 ) -> impl IntoView {
     let entry = |Conversation { id, title, .. }: &Conversation| {
         let current = (open_id.as_ref() == Some(id)).then_some("page");
@@ -26,6 +37,7 @@ pub fn Sidebar(
     });
     let nothing =
         conversations.is_empty().then(|| t.get(if search.is_empty() { "no-conversations" } else { "no-match" }));
+    let upload = data.open_upload.as_deref();
     let here = open_id.as_deref().map_or("/".into(), paths::conversation);
     let language = |(language, name): (Language, &'static str)| {
         view! { <button name="language" value=language.code() lang=language.code() aria-pressed=(language == t.0).to_string()>{name}</button> }
@@ -36,11 +48,13 @@ pub fn Sidebar(
                 <img src=paths::ICON.url.as_str() alt="" width="26" height="26" />
                 "Causette"
             </p>
-            <a class="button outline" href="/">
+            <a class="button outline" href=paths::welcome(upload)>
                 <Icon shape=icon::PLUS />
                 {t.get("new-conversation")}
             </a>
+            {datasets(t, &data)}
             <form role="search" action=here>
+                {data_field(upload)}
                 <input id="search" type="search" name="search" value=search aria-label=t.get("search") placeholder=t.get("search") />
             </form>
             <div id="conversations" data-region="">
@@ -49,11 +63,29 @@ pub fn Sidebar(
             </div>
             <form id="language" class="views" method="post" action=paths::LANGUAGE data-region="">
                 {open_id.clone().map(|id| view! { <input type="hidden" name="conversation" value=id /> })}
+                {data_field(upload)}
                 {[(Language::French, "Français"), (Language::English, "English")].map(language)}
             </form>
         </nav>
     }
     .into_any()
+}
+
+fn datasets(t: Translator, data: &DataChoices) -> Option<AnyView> {
+    let entry = |id: Option<&str>, name: &String| {
+        let current = (data.open_upload.as_deref() == id).then_some("true");
+        view! { <li><a href=paths::welcome(id) aria-current=current><Icon shape=icon::TABLE /> <span>{name.clone()}</span></a></li> }
+    };
+    let uploads = data.uploads.iter().map(|upload| entry(Some(&upload.id), &upload.name)).collect_view();
+    data.takes_uploads.then(|| {
+        view! {
+            <div id="datasets">
+                <ul aria-label=t.get("datasets")>{entry(None, &data.own)} {uploads}</ul>
+                <button class="quiet" popovertarget="upload"><Icon shape=icon::UPLOAD /> {t.get("add-data")}</button>
+            </div>
+        }
+        .into_any()
+    })
 }
 
 /// In the server's time zone, which is usually the person's.

@@ -1,5 +1,7 @@
 //! Files and charts, which the page and the API serve alike.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::body::Body;
 use axum::http::{StatusCode, header};
@@ -52,7 +54,7 @@ pub fn chart(step: &Step, choice: ChartChoice, t: Translator) -> Result<Response
 }
 
 pub async fn rows(
-    service: &Service,
+    service: &Arc<Service>,
     key: &ConversationKey,
     turn_id: &str,
     index: usize,
@@ -84,7 +86,8 @@ pub async fn rows(
 
 pub async fn transcript(service: &Service, key: &ConversationKey, t: Translator) -> Result<Response, ServiceError> {
     let (conversation, turns) = service.conversation(key).await?;
-    let markdown = transcript::markdown(&conversation, &turns, &service.dataset.notes, t);
+    let notes = if conversation.dataset == service.dataset.id { service.dataset.notes.clone() } else { Arc::default() };
+    let markdown = transcript::markdown(&conversation, &turns, &notes, t);
     Ok(attachment(&conversation.title, "md", "text/markdown; charset=utf-8", markdown.into()))
 }
 

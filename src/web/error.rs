@@ -6,8 +6,8 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::QueryError;
-use crate::render::json;
+use crate::domain::{Language, LoadProblemKind, QueryError};
+use crate::render::{Translator, json};
 use crate::service::ServiceError;
 
 #[derive(Serialize, ToSchema)]
@@ -30,22 +30,41 @@ impl ApiError {
 
 /// Also logs the error, if it is the server's own.
 pub fn status_of(error: &ServiceError) -> StatusCode {
+    use ServiceError::*;
     match error {
-        ServiceError::NotFound => StatusCode::NOT_FOUND,
-        ServiceError::EmptyQuestion | ServiceError::LongQuestion | ServiceError::Query(_) => StatusCode::BAD_REQUEST,
-        ServiceError::Busy | ServiceError::OtherData(_) | ServiceError::NothingToSave | ServiceError::TooManySaved => {
+        NotFound | NoDataset => StatusCode::NOT_FOUND,
+        EmptyQuestion | LongQuestion | Query(_) | BadForm | NoFile | LongNotes => StatusCode::BAD_REQUEST,
+        Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles | LastFile => {
             StatusCode::CONFLICT
         }
-        ServiceError::Store(_) | ServiceError::Export(_) => {
+        UploadsOff => StatusCode::FORBIDDEN,
+        UploadTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+        Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => StatusCode::PAYLOAD_TOO_LARGE,
+        Load(_) => StatusCode::UNPROCESSABLE_ENTITY,
+        UploadsFull => StatusCode::INSUFFICIENT_STORAGE,
+        Store(_) | Export(_) | Shelf(_) => {
             tracing::error!("{error}");
             StatusCode::SERVICE_UNAVAILABLE
         }
     }
 }
 
+/// The error as the page words it.
+pub fn notice(t: Translator, error: &ServiceError) -> String {
+    match error {
+        ServiceError::Load(problem) => t.load_problem(problem),
+        ServiceError::Query(_) => t.with("error-query", [("detail", error.detail().into())]),
+        _ => t.with(&format!("error-{}", error.code()), [("detail", error.detail().into())]),
+    }
+}
+
 impl From<ServiceError> for ApiError {
     fn from(error: ServiceError) -> Self {
-        Self::new(status_of(&error), error.code(), error.to_string())
+        let message = match &error {
+            ServiceError::Load(problem) => Translator(Language::English).load_problem(problem),
+            other => other.to_string(),
+        };
+        Self::new(status_of(&error), error.code(), message)
     }
 }
 

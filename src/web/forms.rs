@@ -42,6 +42,8 @@ pub fn routes() -> Router<Arc<Service>> {
 struct Fields {
     question: String,
     conversation: Option<String>,
+    /// The upload that a new conversation is about.
+    data: Option<String>,
     title: String,
     sql: String,
     rating: Option<Rating>,
@@ -55,7 +57,7 @@ async fn ask(
     headers: HeaderMap,
     form: Result<Form<Fields>, FormRejection>,
 ) -> Response {
-    let Fields { question, conversation, .. } = match form {
+    let Fields { question, conversation, data, .. } = match form {
         Ok(Form(fields)) => fields,
         Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
             return back(&service, &visitor, None, Some(ServiceError::LongQuestion)).await;
@@ -67,15 +69,19 @@ async fn ask(
         checked_question(&question)?;
         let key = match conversation.clone() {
             Some(id) => visitor.key(id),
-            None => service.open_conversation(visitor.owner.clone(), None).await?,
+            None => service.open_conversation(visitor.owner.clone(), None, data.as_deref()).await?,
         };
         service.ask(&key, &question, remote_parent(&headers)).await.map(|_| key.id)
     };
     match started.await {
         Ok(id) => back(&service, &visitor, Some(id), None).await,
         Err(error) => {
-            show(&service, &visitor, View { conversation, error: Some(error), draft: question, ..View::default() })
-                .await
+            show(
+                &service,
+                &visitor,
+                View { conversation, data, error: Some(error), draft: question, ..View::default() },
+            )
+            .await
         }
     }
 }
@@ -126,7 +132,7 @@ async fn feedback(
         Some(rating) => {
             service.give_feedback(&visitor.key(id.clone()), &turn, rating, fields.comment.as_deref()).await.err()
         }
-        None => Some(ServiceError::EmptyQuestion),
+        None => Some(ServiceError::BadForm),
     };
     back(&service, &visitor, Some(id), error).await
 }
@@ -141,25 +147,40 @@ async fn save(
     back(&service, &visitor, Some(id), error).await
 }
 
-async fn run_saved(State(service): Shared, visitor: Visitor, headers: HeaderMap, Path(id): Path<String>) -> Response {
+async fn run_saved(
+    State(service): Shared,
+    visitor: Visitor,
+    headers: HeaderMap,
+    Path(id): Path<String>,
+    Form(fields): Form<Fields>,
+) -> Response {
     let started = async {
-        let saved = service.saved_question(&visitor.owner, &id).await?;
-        let key = service.open_conversation(visitor.owner.clone(), None).await?;
+        let (owner, upload) = (&visitor.owner, fields.data.as_deref());
+        let saved = service.saved_question(owner, &service.checked_dataset_id(owner, upload).await?, &id).await?;
+        let key = service.open_conversation(owner.clone(), None, upload).await?;
         service.run_query(&key, &saved.question, &saved.sql, remote_parent(&headers)).await.map(|_| key.id)
     };
     match started.await {
         Ok(id) => back(&service, &visitor, Some(id), None).await,
-        Err(error) => back(&service, &visitor, None, Some(error)).await,
+        Err(error) => welcome(&service, &visitor, fields.data, Some(error)).await,
     }
 }
 
-async fn delete_saved(State(service): Shared, visitor: Visitor, Path(id): Path<String>) -> Response {
-    back(&service, &visitor, None, service.forget_question(&visitor.owner, &id).await.err()).await
+async fn delete_saved(
+    State(service): Shared,
+    visitor: Visitor,
+    Path(id): Path<String>,
+    Form(fields): Form<Fields>,
+) -> Response {
+    welcome(&service, &visitor, fields.data, service.forget_question(&visitor.owner, &id).await.err()).await
 }
 
 async fn language(State(service): Shared, visitor: Visitor, session: Session, Form(fields): Form<Fields>) -> Response {
     visitor::choose_language(&session, fields.language).await;
-    back(&service, &visitor, fields.conversation, None).await
+    match fields.conversation {
+        None => welcome(&service, &visitor, fields.data, None).await,
+        conversation => back(&service, &visitor, conversation, None).await,
+    }
 }
 
 async fn retry_model(State(service): Shared) -> Redirect {
@@ -169,17 +190,31 @@ async fn retry_model(State(service): Shared) -> Redirect {
 
 /// To the conversation, or to the first page.
 pub async fn back(
-    service: &Service,
+    service: &Arc<Service>,
     visitor: &Visitor,
     conversation: Option<String>,
     error: Option<ServiceError>,
 ) -> Response {
     match error {
-        None => {
-            // A browser's ids are random letters and digits; anything else has no place in a header.
-            let id = conversation.filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-            Redirect::to(&id.as_deref().map_or("/".into(), paths::conversation)).into_response()
-        }
+        None => Redirect::to(&plain(&conversation).map_or("/".into(), paths::conversation)).into_response(),
         error => show(service, visitor, View { conversation, error, ..View::default() }).await,
     }
+}
+
+/// To the first page of a data set.
+async fn welcome(
+    service: &Arc<Service>,
+    visitor: &Visitor,
+    data: Option<String>,
+    error: Option<ServiceError>,
+) -> Response {
+    match error {
+        None => Redirect::to(&paths::welcome(plain(&data))).into_response(),
+        error => show(service, visitor, View { data, error, ..View::default() }).await,
+    }
+}
+
+/// A browser's ids are random letters and digits; anything else has no place in a header.
+fn plain(id: &Option<String>) -> Option<&str> {
+    id.as_deref().filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }

@@ -40,7 +40,7 @@ async fn turn(
     Path((id, turn)): Path<(String, String)>,
 ) -> Result<Response, ApiError> {
     let mut stream = service.follow(&visitor.key(id.clone()), &turn).await?;
-    let context = turn_context(&service, &visitor, id).await;
+    let context = turn_context(&service, &visitor, id, None).await;
     Ok(event_stream(async_stream::stream! {
         loop {
             let html = ui::fragment(|| view! { <TurnView turn=stream.turn.clone() context=context.clone() /> });

@@ -2,10 +2,12 @@
 
 mod access;
 mod api;
+mod data;
 mod downloads;
 mod error;
 mod forms;
 mod fragments;
+mod multipart;
 mod pages;
 mod visitor;
 
@@ -32,6 +34,7 @@ pub fn router(service: Arc<Service>) -> Router {
     let _ = any_spawner::Executor::init_tokio();
     let pages = pages::routes()
         .merge(forms::routes())
+        .merge(data::routes())
         .merge(fragments::routes())
         .layer(visitor::sessions(service.store.clone()));
     Router::new()

@@ -12,13 +12,14 @@ use futures::{FutureExt, StreamExt};
 use leptos::prelude::*;
 use serde::Deserialize;
 
-use super::Shared;
 use super::downloads::{self, ChartChoice, FormatChoice};
-use super::error::{ApiError, status_of};
+use super::error::{ApiError, notice, status_of};
 use super::forms::back;
 use super::visitor::Visitor;
+use super::{Shared, data};
+use crate::domain::Upload;
 use crate::render::paging::Paging;
-use crate::service::{MAX_QUESTION_CHARACTERS, Service, ServiceError};
+use crate::service::{Service, ServiceError};
 use crate::ui::{Page, PageData, ResultPage, SentPage, Shown, TurnContext, paths};
 
 type StepPath = Path<(String, String, usize)>;
@@ -41,6 +42,8 @@ pub fn routes() -> Router<Arc<Service>> {
 #[serde(default)]
 pub struct View {
     pub search: String,
+    /// The upload that a new conversation would be about.
+    pub data: Option<String>,
     #[serde(skip)]
     pub conversation: Option<String>,
     #[serde(skip)]
@@ -73,7 +76,7 @@ async fn rows(
 ) -> Response {
     match service.result(&visitor.key(id.clone()), &turn_id, index).await {
         Ok(step) => {
-            let shown = Shown { context: turn_context(&service, &visitor, id).await, turn_id, index, step };
+            let shown = Shown { context: turn_context(&service, &visitor, id, None).await, turn_id, index, step };
             render(move || view! { <ResultPage shown paging /> }.into_any()).await
         }
         Err(error) => back(&service, &visitor, Some(id), Some(error)).await,
@@ -108,21 +111,30 @@ async fn transcript(State(service): Shared, visitor: Visitor, Path(id): Path<Str
     }
 }
 
-pub async fn turn_context(service: &Service, visitor: &Visitor, conversation_id: String) -> TurnContext {
+pub async fn turn_context(
+    service: &Service,
+    visitor: &Visitor,
+    conversation_id: String,
+    dataset_id: Option<String>,
+) -> TurnContext {
+    let dataset_id = match dataset_id {
+        Some(known) => known,
+        None => service.dataset_id(&visitor.key(conversation_id.clone())).await.unwrap_or_default(),
+    };
     TurnContext {
         t: visitor.t,
         conversation_id,
         trace_link_prefix: service.telemetry.trace_link_prefix(),
-        max_export_rows: service.dataset.max_export_rows,
+        max_export_rows: service.settings.data.max_export_rows,
         // A store that fails is reported by whatever the page is really about.
-        saved: service.saved_questions(&visitor.owner).await.unwrap_or_default().into(),
+        saved: service.saved_questions(&visitor.owner, &dataset_id).await.unwrap_or_default().into(),
     }
 }
 
 pub async fn show(
-    service: &Service,
+    service: &Arc<Service>,
     visitor: &Visitor,
-    View { search, conversation, mut error, draft }: View,
+    View { search, data, conversation, mut error, draft }: View,
 ) -> Response {
     let mut open = None;
     if let Some(id) = conversation.clone() {
@@ -130,36 +142,41 @@ pub async fn show(
     }
     let conversations =
         service.conversations(&visitor.owner, &search).await.map_err(|cause| error = Some(cause)).unwrap_or_default();
-    let status = error.as_ref().map_or(StatusCode::OK, status_of);
-
-    let dataset = &service.dataset;
-    let other_data = open.as_ref().map(|(open, _)| open.dataset.clone()).filter(|id| *id != dataset.id);
-    let notice = error.or(other_data.clone().map(ServiceError::OtherData)).map(|error| match error {
-        ServiceError::Query(cause) => visitor.t.with("error-query", [("cause", cause.message.into())]),
-        other => {
-            let arguments =
-                [("limit", MAX_QUESTION_CHARACTERS.into()), ("data", other_data.unwrap_or_default().into())];
-            visitor.t.with(&format!("error-{}", other.code()), arguments)
+    let dataset_id = match (&open, data) {
+        (Some((open, _)), _) => open.dataset.clone(),
+        (None, upload) => upload.map_or_else(|| service.dataset.id.clone(), |id| Upload::dataset_id(&id)),
+    };
+    let (dataset, missing) = match service.data_known_as(&visitor.owner, &dataset_id).await {
+        Ok(dataset) => (Some(dataset), None),
+        // A conversation can be read without its data.
+        Err(cause) if open.is_some() => (None, Some(cause)),
+        Err(cause) => {
+            let is_gone = matches!(cause, ServiceError::NoDataset | ServiceError::UploadsOff);
+            error.get_or_insert(cause);
+            (is_gone.then(|| service.dataset.clone()), None)
         }
-    });
+    };
+    let (t, status) = (visitor.t, error.as_ref().map_or(StatusCode::OK, status_of));
+    let own_data = service.dataset.notes.title.as_ref().map_or(service.dataset.id.as_str(), |title| title.text(t.0));
+    let shown_id = dataset.as_ref().map_or(dataset_id.clone(), |dataset| dataset.id.clone());
     let data = PageData {
-        context: turn_context(service, visitor, conversation.unwrap_or_default()).await,
+        context: turn_context(service, visitor, conversation.unwrap_or_default(), Some(shown_id)).await,
         conversations,
         search,
         open,
-        schema: dataset.schema().clone(),
-        notes: dataset.notes.clone(),
-        warnings: dataset.warnings(),
+        data: data::view(service, &visitor.owner, Upload::id_in(&dataset_id), dataset.as_deref()).await,
+        own_data: own_data.into(),
+        uploads: service.uploads(&visitor.owner).await,
+        offer: data::offer(service),
         model: service.model.readiness(),
-        privacy: service.privacy(),
-        notice,
+        notice: error.or(missing).map(|error| notice(t, &error)),
         draft,
     };
     (status, render(move || view! { <Page data /> }.into_any()).await).into_response()
 }
 
 /// Leptos's ready-made handlers append inline scripts for hydration, which this page neither needs nor allows.
-async fn render(page: impl FnOnce() -> AnyView + Send + 'static) -> Response {
+pub async fn render(page: impl FnOnce() -> AnyView + Send + 'static) -> Response {
     let request = Request::new(Body::empty());
     leptos_axum::handle_response_inner(
         || {},

@@ -1,6 +1,6 @@
 //! Tests of the built program, through HTTP and the command line, on a scripted model server.
 //!
-//! Those that need a real model or a real Jaeger are marked `#[ignore]`; `.ci/run` runs them.
+//! Those that need a real server or `../shared` are marked `#[ignore]`; `.ci/run` runs them.
 
 mod agent;
 mod api;
@@ -10,6 +10,8 @@ mod exports;
 mod figures;
 mod library;
 mod local_model;
+mod many_tables;
+mod outside_data;
 mod page;
 mod privacy;
 mod project;
@@ -19,3 +21,4 @@ mod support;
 mod terminal;
 mod text_mode;
 mod traces;
+mod uploads;

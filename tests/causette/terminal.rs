@@ -118,9 +118,9 @@ async fn files_take_the_place_of_the_weather_and_bring_their_own_notes() {
 #[tokio::test]
 async fn a_csv_file_that_is_not_clean_gets_a_warning() {
     for (content, warning) in [
-        ("jour,n\n01/02/24,1\n03/04/24,2\n", "dates were read as"),
-        ("nom;prix\nA;1,5\nB;1 234,50 €\n", "prix looks like numbers"),
-        ("Ventes de mars\nnom,n\nA,1\nB,2\n", "before the header"),
+        ("jour,n\n01/02/24,1\n03/04/24,2\n", "read day first"),
+        ("nom;prix\nA;1,5\nB;2\nC;à voir\n", "prix holds mostly numbers"),
+        ("Ventes de mars\nnom,n\nA,1\nB,2\n", "One title row was left out"),
         ("A,12\nB,13\n", "header"),
     ] {
         let schema =
@@ -138,7 +138,7 @@ async fn a_file_that_cannot_be_read_is_named_with_a_remedy() {
         .with_file("vide.csv", "")
         .with_file("a.xlsx", b"PK\x03\x04\0\0")
         .with_file("coupé.parquet", "PAR1 oups");
-    for (file, remedy) in [("vide.csv", "empty"), ("a.xlsx", "Save it"), ("coupé.parquet", "Save it"), (".", "folder")]
+    for (file, remedy) in [("vide.csv", "empty"), ("a.xlsx", "Export it again"), ("coupé.parquet", "Export it again")]
     {
         let output = setup.run(&["schema", "--data", file]).await;
         assert_eq!(output.code, 1, "{}", output.stderr);

@@ -1,7 +1,7 @@
 //! Calls to the model, and the draft that readers see meanwhile.
 
 use super::Run;
-use crate::agent::{Emit, query, spans};
+use crate::agent::{Emit, spans};
 use crate::domain::{Activity, Event, Failure, Usage};
 use crate::model::{Message, Reply, Request, Signal};
 
@@ -23,7 +23,7 @@ impl Run<'_> {
         let request = Request {
             system: &self.prompt.system,
             messages: aside.unwrap_or(&self.messages),
-            tools: &[query::tool(self.agent.source.dialect())],
+            tools: &self.prompt.tools,
             max_output_tokens: aside.map(|_| ASIDE_TOKENS),
             cache_key: self.question.cache_key,
         };

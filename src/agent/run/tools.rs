@@ -4,10 +4,10 @@ use super::{Misstep, Run};
 use crate::agent::disclosure::Layout;
 use crate::agent::query::{self, Queries};
 use crate::agent::review::Review;
-use crate::agent::{Ending, prompt, spans};
+use crate::agent::{Ending, catalog, prompt, spans};
 use crate::domain::text::{clip, one_line};
-use crate::domain::{Activity, ChartKind, Event, Failure, FailureKind};
-use crate::model::{Message, SQL_TOOL, Said, ToolCall};
+use crate::domain::{Activity, ChartKind, Event, Failure, FailureKind, QueryError, QueryErrorKind, Step};
+use crate::model::{DESCRIBE_TOOL, LIST_TOOL, Message, SQL_TOOL, Said, ToolCall};
 use crate::telemetry::Span;
 
 const CALLS_PER_REPLY: usize = 8;
@@ -23,6 +23,7 @@ impl Run<'_> {
         for call in calls {
             let span = spans::tool(self.span, &call, self.question.conversation_id);
             let text = match self.checked_sql(&call) {
+                _ if [LIST_TOOL, DESCRIBE_TOOL].contains(&call.name.as_str()) => self.look_up(&call, &span),
                 // Having its result, a small model that asks again would go on asking.
                 Ok(sql) if self.is_text_mode() && self.tried.contains(&(one_line(&sql), true)) => {
                     return Ok(Some(Ending::Answered(Review::table_alone())));
@@ -48,7 +49,11 @@ impl Run<'_> {
         }
         // From the first rows of many, a weak model draws a false conclusion, with figures that are all in the table.
         let is_beyond_it = self.model.profile().is_weak
-            && self.review.steps.last().is_some_and(|step| step.table.rows.len() > ROWS_FOR_A_WEAK_MODEL);
+            && self
+                .review
+                .steps
+                .last()
+                .is_some_and(|step| step.has_result() && step.table.rows.len() > ROWS_FOR_A_WEAK_MODEL);
         Ok(is_beyond_it.then(|| Ending::Answered(Review::table_alone())))
     }
 
@@ -59,7 +64,8 @@ impl Run<'_> {
 
     fn checked_sql(&self, call: &ToolCall) -> Result<String, (Misstep, String)> {
         if call.name != SQL_TOOL {
-            return Err((Misstep::UnknownTool, format!("there is no such tool. The only one is {SQL_TOOL}.")));
+            let names: Vec<_> = self.prompt.tools.iter().map(|tool| tool.name).collect();
+            return Err((Misstep::UnknownTool, format!("there is no such tool. Use {}.", names.join(" or "))));
         }
         let bad_arguments =
             || (Misstep::BadArguments, r#"the arguments must be JSON, such as {"sql": "SELECT 1"}."#.into());
@@ -71,6 +77,28 @@ impl Run<'_> {
             ));
         }
         Ok(sql)
+    }
+
+    /// It is answered even when the schema is in the prompt and it was not offered, since it tells nothing more.
+    fn look_up(&mut self, call: &ToolCall, span: &Span) -> String {
+        let (arguments, room) = (serde_json::from_str(&call.arguments).unwrap_or_default(), self.result_bytes());
+        let found = match call.name.as_str() {
+            LIST_TOOL => Ok(catalog::list(self.knowledge, &arguments, room / 2)),
+            _ => catalog::describe(self.knowledge, &arguments, room),
+        };
+        let mut step = Step { tool: call.name.clone(), ..Step::default() };
+        let text = match found {
+            Ok(found) => {
+                step.table = found.tables;
+                found.text
+            }
+            Err(message) => {
+                self.agent.disclosure.error(step.error.insert(QueryError::new(QueryErrorKind::Refused, message)))
+            }
+        };
+        spans::end_tool(span, &step);
+        (self.emit)(Event::Step(self.review.add_lookup(step)));
+        if self.is_text_mode() { format!("{text}\nNow go on with this: {}", self.asked_with_hints()) } else { text }
     }
 
     async fn run_sql(&mut self, sql: &str, chart_hint: Option<ChartKind>, span: &Span) -> String {

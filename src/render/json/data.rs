@@ -5,28 +5,58 @@ use utoipa::ToSchema;
 
 use super::Column;
 use crate::domain::{self, Language, Notes, Privacy, Readiness, Value, Wording};
+use crate::render::Translator;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Tables)]
 pub struct Schema<'a> {
     tables: Vec<TableSchema<'a>>,
-    warnings: &'a [String],
+    /// Everything that was guessed or left out.
+    warnings: Vec<String>,
+    readings: Vec<Reading<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct TableSchema<'a> {
     name: &'a str,
-    rows: u64,
+    /// `null` where counting would be slow.
+    rows: Option<u64>,
     columns: Vec<Column<'a>>,
 }
 
+/// How a table, or a file as a whole, was read.
+#[derive(Serialize, ToSchema)]
+struct Reading<'a> {
+    file: &'a str,
+    table: Option<&'a str>,
+    format: &'a str,
+    remarks: Vec<Remark>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Remark {
+    code: &'static str,
+    message: String,
+}
+
 impl<'a> Schema<'a> {
-    pub fn new(schema: &'a domain::Schema, warnings: &'a [String]) -> Self {
+    /// `warnings` are those that are not about how a file was read.
+    pub fn new(schema: &'a domain::Schema, warnings: Vec<String>) -> Self {
+        let t = Translator(Language::English);
         let table = |table: &'a domain::TableSchema| TableSchema {
             name: &table.name,
             rows: table.rows,
             columns: table.columns.iter().map(|described| (&described.column).into()).collect(),
         };
-        Self { tables: schema.tables.iter().map(table).collect(), warnings }
+        let reading = |domain::Reading { file, table, format, remarks, .. }: &'a _| {
+            let remarks = remarks.iter().map(|remark| Remark { code: remark.kind.into(), message: t.remark(remark) });
+            Reading { file, table: table.as_deref(), format, remarks: remarks.collect() }
+        };
+        Self {
+            tables: schema.tables.iter().map(table).collect(),
+            warnings: [t.reading_warnings(schema), warnings].concat(),
+            readings: schema.readings.iter().map(reading).collect(),
+        }
     }
 }
 
@@ -37,7 +67,7 @@ pub struct About<'a> {
     description: Option<&'a str>,
     credit: Option<&'a str>,
     gaps: Vec<&'a str>,
-    starters: Vec<&'a str>,
+    starters: Vec<String>,
     tables: Vec<AboutTable<'a>>,
     warnings: Vec<String>,
     /// `null` until a local model is ready.
@@ -50,7 +80,7 @@ pub struct About<'a> {
 struct AboutTable<'a> {
     name: &'a str,
     description: Option<&'a str>,
-    rows: u64,
+    rows: Option<u64>,
     columns: Vec<AboutColumn<'a>>,
     #[schema(value_type = Vec<Vec<Value>>)]
     preview: &'a [Vec<Value>],
@@ -77,7 +107,7 @@ impl<'a> About<'a> {
     ) -> Self {
         let text = |wording: &'a Wording| wording.text(language);
         let table = |table: &'a domain::TableSchema| {
-            let column = |domain::ColumnSchema { column, range }: &'a _| {
+            let column = |domain::ColumnSchema { column, range, .. }: &'a _| {
                 let noted = notes.column(&table.name, &column.name);
                 AboutColumn {
                     column: column.into(),
@@ -97,9 +127,9 @@ impl<'a> About<'a> {
             description: notes.description.as_ref().map(text),
             credit: notes.credit.as_ref().map(text),
             gaps: notes.gaps.iter().map(text).collect(),
-            starters: notes.starters.iter().map(text).collect(),
+            starters: Translator(language).starters(schema, notes),
             tables: schema.tables.iter().map(table).collect(),
-            warnings,
+            warnings: [Translator(language).reading_warnings(schema), warnings].concat(),
             model,
             provider,
             privacy: privacy.into(),

@@ -85,7 +85,7 @@ impl Service {
     pub async fn score(self: &Arc<Self>, key: &ConversationKey, case: &Case, position: usize) -> super::Result<Score> {
         let check = &case.turns[position];
         let turn = self.ask(key, &check.question, Default::default()).await?.ended().await;
-        let mut results = turn.steps.iter().filter(|step| step.error.is_none()).map(|step| &step.table);
+        let mut results = turn.steps.iter().filter(|step| step.has_result()).map(|step| &step.table);
         let unverified_figures = turn.answer.unverified().count();
         let withheld = turn.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::AnswerWithheld);
         let right = match (&check.reference, check.expect) {

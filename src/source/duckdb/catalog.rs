@@ -3,17 +3,32 @@
 use duckdb::Connection;
 
 use super::{failed, read};
-use crate::domain::{Column, ColumnSchema, QueryError, TableSchema, Value, cell_text, quoted_identifier};
+use crate::domain::{
+    Column, ColumnSchema, QueryError, Remark, RemarkKind, Schema, TableSchema, Value, cell_text, quoted_identifier,
+};
 
 const SAMPLE_ROWS: u64 = 3;
 
-pub fn tables(connection: &Connection) -> Result<Vec<TableSchema>, QueryError> {
-    let names = rows(connection, "SELECT table_name FROM duckdb_tables() ORDER BY table_oid")?;
-    names.iter().flatten().map(|name| table(connection, &cell_text(name))).collect()
+/// Gives each table its columns, size and samples.
+pub fn describe(connection: &Connection, schema: &mut Schema) -> Result<(), QueryError> {
+    for known in std::mem::take(&mut schema.tables) {
+        let reading = schema.readings.iter_mut().find(|reading| reading.table.as_ref() == Some(&known.name));
+        match (table(connection, &known), reading) {
+            (Ok(table), _) => schema.tables.push(table),
+            // A view of a DuckDB file that reads another file, now that the engine is locked.
+            (Err(error), Some(reading)) if reading.format == "DuckDB" => {
+                let cause = error.message.lines().next().unwrap_or_default();
+                (reading.table, reading.remarks) =
+                    (None, vec![Remark::new(RemarkKind::SkippedTable, &known.name).quoting(cause)]);
+            }
+            (Err(error), _) => return Err(error),
+        }
+    }
+    Ok(())
 }
 
-fn table(connection: &Connection, name: &str) -> Result<TableSchema, QueryError> {
-    let table = quoted_identifier(name);
+fn table(connection: &Connection, known: &TableSchema) -> Result<TableSchema, QueryError> {
+    let table = quoted_identifier(&known.name);
     let count: u64 =
         connection.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).map_err(failed)?;
 
@@ -21,7 +36,8 @@ fn table(connection: &Connection, name: &str) -> Result<TableSchema, QueryError>
     for described in rows(connection, &format!("DESCRIBE {table}"))? {
         let column = Column { name: cell_text(&described[0]).into(), sql_type: cell_text(&described[1]).into() };
         let range = if column.is_date() { range(connection, &table, &column) } else { None };
-        columns.push(ColumnSchema { column, range });
+        let comment = known.column(&column.name).and_then(|known| known.comment.clone());
+        columns.push(ColumnSchema { column, range, comment });
     }
 
     // Spread through the table, since the first rows of a sorted file all look alike.
@@ -29,7 +45,7 @@ fn table(connection: &Connection, name: &str) -> Result<TableSchema, QueryError>
     let offsets = (0..wanted).map(|index| count * (2 * index + 1) / (2 * wanted));
     // A sample that cannot be read is no reason to refuse the table.
     let samples = offsets.flat_map(|offset| rows(connection, &format!("FROM {table} LIMIT 1 OFFSET {offset}")));
-    Ok(TableSchema { name: name.into(), rows: count, columns, samples: samples.flatten().collect() })
+    Ok(TableSchema { rows: Some(count), columns, samples: samples.flatten().collect(), ..known.clone() })
 }
 
 fn range(connection: &Connection, table: &str, column: &Column) -> Option<(String, String)> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{failed, invalid};
-use crate::domain::{QueryError, QueryErrorKind, Schema, identifier};
+use crate::domain::{QueryError, QueryErrorKind, Schema};
 use crate::source::statement::refusal_reason;
 
 const MAX_SQL_BYTES: usize = 100_000;
@@ -44,6 +44,7 @@ const REFUSED_FUNCTIONS: &[&str] = &[
     "getvariable",
     "json_serialize_plan",
     "nextval",
+    "pg_get_viewdef",
     "setseed",
     "setval",
     "stats",
@@ -155,7 +156,11 @@ impl<'a> Walk<'a> {
         let is_expression = node.contains_key("class");
         if is_expression {
             let function = text(node, "function_name");
-            if is_among(function, REFUSED_FUNCTIONS) {
+            // The macros of an attached file could read its other tables.
+            let is_foreign = [text(node, "catalog"), text(node, "schema")]
+                .iter()
+                .any(|name| name.to_lowercase().starts_with("file_"));
+            if is_among(function, REFUSED_FUNCTIONS) || is_foreign {
                 return Err(refused(format!("The function {function} is not allowed: it reaches beyond the data.")));
             }
             return Ok(());
@@ -166,9 +171,9 @@ impl<'a> Walk<'a> {
             "TABLE_FUNCTION" => match node.get("function").and_then(|function| function["function_name"].as_str()) {
                 Some(function) if is_among(function, TABLE_FUNCTIONS) => Ok(()),
                 function => Err(refused(format!(
-                    "The table function {} is not allowed. Read from the tables: {}.",
+                    "The table function {} is not allowed. {}",
                     function.unwrap_or_default(),
-                    self.table_names()
+                    self.schema.tables_like("")
                 ))),
             },
             kind if kind.is_empty() || READING_NODES.contains(&kind) => Ok(()),
@@ -182,12 +187,14 @@ impl<'a> Walk<'a> {
     fn check_table(&self, node: &Node) -> Result<(), QueryError> {
         let (schema, table) = (text(node, "schema_name"), text(node, "table_name"));
         let is_cte = is_among(schema, &["", "recurring"]) && is_among(table, &self.ctes);
-        let is_data = is_among(schema, &["", "main", "memory"]) && self.schema.table(table).is_some();
+        let is_ours =
+            is_among(text(node, "catalog_name"), &["", "memory"]) && is_among(schema, &["", "main", "memory"]);
+        let is_data = is_ours && self.schema.table(table).is_some();
         if is_cte || is_data || is_among(schema, &["information_schema"]) {
             return Ok(());
         }
         let name = if schema.is_empty() { table.to_owned() } else { format!("{schema}.{table}") };
-        Err(refused(format!("The table {name} does not exist. The tables are: {}.", self.table_names())))
+        Err(refused(self.schema.no_such_table(&name)))
     }
 
     /// DESCRIBE and SUMMARIZE hold a query, which is checked like any other. SHOW can also print a setting.
@@ -197,9 +204,5 @@ impl<'a> Walk<'a> {
             || is_among(subject, &["\"tables\"", "__show_tables_expanded"])
             || self.schema.table(subject).is_some();
         if is_about_data { Ok(()) } else { Err(refused("SHOW is allowed for tables only. Try SHOW TABLES.")) }
-    }
-
-    fn table_names(&self) -> String {
-        self.schema.tables.iter().map(|table| identifier(&table.name)).collect::<Vec<_>>().join(", ")
     }
 }

@@ -15,17 +15,17 @@ use duckdb::Connection;
 
 use self::pool::Pool;
 use self::read::Reading;
-use super::{Batches, DataFile, LoadError, QueryRequest, Source, import, statement};
-use crate::domain::{QueryError, QueryErrorKind, Schema, Table};
+use super::{Batches, LoadRequest, OnProgress, QueryRequest, Source, import, statement};
+use crate::domain::{LoadProblem, QueryError, QueryErrorKind, Schema, Table};
 
+// With a temporary folder, data past the memory limit would spill to disk, where a query could read it.
 const BEFORE_LOADING: &str = "
+    SET temp_directory = '';
     SET autoinstall_known_extensions = false;
     SET autoload_known_extensions = false;
     SET allow_community_extensions = false;";
 
-// The order matters: the temporary folder stays readable unless it is cleared first, and nothing follows the lock.
 const AFTER_LOADING: &str = "
-    SET temp_directory = '';
     SET enable_external_access = false;
     SET disabled_filesystems = 'LocalFileSystem';
     SET lock_configuration = true;";
@@ -37,16 +37,17 @@ pub struct DuckDb {
 
 impl DuckDb {
     /// Loads the files and locks the engine. Blocks while it reads.
-    pub fn open(files: &[DataFile], memory_limit: Option<u64>) -> Result<Self, LoadError> {
-        let connection = Connection::open_in_memory()?;
-        connection.execute_batch(BEFORE_LOADING)?;
-        if let Some(bytes) = memory_limit {
-            connection.execute_batch(&format!("SET memory_limit = '{bytes}B'"))?;
+    pub fn open(request: &LoadRequest, on_progress: &OnProgress) -> Result<Self, LoadProblem> {
+        let connection = Connection::open_in_memory().map_err(import::engine_problem)?;
+        let run = |sql: &str| connection.execute_batch(sql).map_err(import::engine_problem);
+        run(BEFORE_LOADING)?;
+        if let Some(bytes) = request.memory_limit {
+            run(&format!("SET memory_limit = '{bytes}B'"))?;
         }
-        let warnings = import::load(&connection, files)?;
-        connection.execute_batch(AFTER_LOADING)?;
-        let tables = catalog::tables(&connection).map_err(|error| LoadError::Engine(error.message))?;
-        Ok(Self { pool: Pool::new(connection), schema: Arc::new(Schema { tables, warnings }) })
+        let mut schema = import::load(&connection, request, on_progress)?;
+        run(AFTER_LOADING)?;
+        catalog::describe(&connection, &mut schema).map_err(import::engine_problem)?;
+        Ok(Self { pool: Pool::new(connection), schema: Arc::new(schema) })
     }
 }
 

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::source::QueryLimits;
+use crate::source::{DataFile, QueryLimits};
 use crate::testing::seeded;
 
 const LIMITS: QueryLimits = QueryLimits { max_rows: 100, timeout: Duration::from_secs(60) };
@@ -19,7 +19,8 @@ fn engine() -> DuckDb {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.csv");
     std::fs::write(&path, "created_at,ville,n\n2024-01-01,Caen,1\n2024-01-02,Caen,2\n2024-01-03,Metz,3\n").unwrap();
-    DuckDb::open(&[DataFile::Path(path)], None).unwrap()
+    let request = LoadRequest { files: vec![DataFile::at(path)], ..LoadRequest::default() };
+    DuckDb::open(&request, &(Arc::new(drop) as OnProgress)).unwrap()
 }
 
 fn run_on(engine: &DuckDb, sql: &str, limits: QueryLimits) -> Result<Table, QueryError> {

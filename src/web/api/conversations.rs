@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::extract::{Body, Parameters, Target};
+use super::extract::{Body, DatasetChoice, Parameters, Target};
 use super::{Reply, Routes};
 use crate::domain::Owner;
 use crate::render::json::{Conversation, ConversationList};
@@ -39,9 +39,9 @@ struct Created {
 }
 
 /// Start a conversation
-#[utoipa::path(post, path = "/conversations", responses((status = 200, body = Created)))]
-async fn create_conversation(State(service): Shared) -> Reply<Json<Created>> {
-    Ok(Json(Created { id: service.open_conversation(Owner::local(), None).await?.id }))
+#[utoipa::path(post, path = "/conversations", request_body = DatasetChoice, responses((status = 200, body = Created)))]
+async fn create_conversation(State(service): Shared, Body(choice): Body<DatasetChoice>) -> Reply<Json<Created>> {
+    Ok(Json(Created { id: service.open_conversation(Owner::local(), None, choice.dataset.as_deref()).await?.id }))
 }
 
 /// Read a conversation

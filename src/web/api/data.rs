@@ -1,13 +1,14 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::Body;
+use super::extract::{Body, DatasetChoice, Parameters};
 use super::{Reply, Routes};
+use crate::domain::Owner;
 use crate::render::json::{About, Table};
 use crate::web::{Shared, translator};
 
@@ -18,25 +19,32 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, ToSchema)]
 struct Query {
     sql: String,
+    /// The id of an upload.
+    dataset: Option<String>,
 }
 
 /// Run one read-only query
 #[utoipa::path(post, path = "/query", request_body = Query, responses((status = 200, body = Table), (status = 400, body = crate::web::error::ErrorBody)))]
 async fn query(State(service): Shared, Body(query): Body<Query>) -> Reply {
-    Ok(Json(Table::from(&service.dataset.query(&query.sql).await?)).into_response())
+    let dataset = service.data(&Owner::local(), query.dataset.as_deref()).await?;
+    Ok(Json(Table::from(&dataset.query(&query.sql).await?)).into_response())
 }
 
 /// Describe the data, the model and the privacy mode
-#[utoipa::path(get, path = "/data", responses((status = 200, body = About)))]
-async fn describe_data(State(service): Shared, headers: HeaderMap) -> Response {
-    let (dataset, language) = (&service.dataset, translator(&headers).0);
+#[utoipa::path(get, path = "/data", params(DatasetChoice), responses((status = 200, body = About)))]
+async fn describe_data(
+    State(service): Shared,
+    headers: HeaderMap,
+    Parameters(choice): Parameters<DatasetChoice>,
+) -> Reply {
+    let (dataset, language) = (service.data(&Owner::local(), choice.dataset.as_deref()).await?, translator(&headers).0);
     let about = About::new(
         dataset.schema(),
         &dataset.notes,
         dataset.warnings(),
         service.model.readiness(),
-        service.privacy(),
+        dataset.privacy(),
         language,
     );
-    Json(about).into_response()
+    Ok(Json(about).into_response())
 }

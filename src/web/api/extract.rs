@@ -6,6 +6,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use utoipa::{IntoParams, ToSchema};
 
 use super::Reply;
 use crate::domain::{ConversationKey, Owner};
@@ -19,6 +20,7 @@ pub struct Target {
     pub turn: String,
     pub index: usize,
     pub saved: String,
+    pub file: String,
 }
 
 impl Target {
@@ -34,6 +36,13 @@ impl<State: Send + Sync> FromRequestParts<State> for Target {
         let target = Path::from_request_parts(parts, state).await;
         target.map(|Path(target)| target).map_err(|rejection| invalid(rejection.status(), rejection.body_text()))
     }
+}
+
+#[derive(Deserialize, ToSchema, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct DatasetChoice {
+    /// The id of an upload; the server's own data by default.
+    pub dataset: Option<String>,
 }
 
 pub struct Parameters<T>(pub T);

@@ -2,6 +2,7 @@
 
 mod conversations;
 mod data;
+mod datasets;
 mod events;
 mod extract;
 mod saved;
@@ -32,7 +33,11 @@ type Routes = OpenApiRouter<Arc<Service>>;
 struct Description;
 
 pub fn routes() -> Router<Arc<Service>> {
-    let all = conversations::routes().merge(turns::routes()).merge(saved::routes()).merge(data::routes());
+    let all = conversations::routes()
+        .merge(turns::routes())
+        .merge(saved::routes())
+        .merge(data::routes())
+        .merge(datasets::routes());
     let (router, description) = OpenApiRouter::with_openapi(Description::openapi()).nest(PREFIX, all).split_for_parts();
     let refusal = |status, code, message| {
         move || async move { ApiError::new(status, code, format!("{message} See {PREFIX}/openapi.json.")) }

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::events::outcome;
-use super::extract::{Body, Target};
+use super::extract::{Body, DatasetChoice, Parameters, Target};
 use super::turns::TurnPath;
 use super::{Reply, Routes};
 use crate::domain::Owner;
@@ -41,10 +41,14 @@ struct SavedQuestions {
 }
 
 /// List the saved questions
-#[utoipa::path(get, path = "/saved-questions", responses((status = 200, body = SavedQuestions)))]
-async fn list_saved(State(service): Shared) -> Reply<Json<SavedQuestions>> {
+#[utoipa::path(get, path = "/saved-questions", params(DatasetChoice), responses((status = 200, body = SavedQuestions)))]
+async fn list_saved(
+    State(service): Shared,
+    Parameters(choice): Parameters<DatasetChoice>,
+) -> Reply<Json<SavedQuestions>> {
+    let dataset = service.checked_dataset_id(&Owner::local(), choice.dataset.as_deref()).await?;
     Ok(Json(SavedQuestions {
-        questions: service.saved_questions(&Owner::local()).await?.into_iter().map(Into::into).collect(),
+        questions: service.saved_questions(&Owner::local(), &dataset).await?.into_iter().map(Into::into).collect(),
     }))
 }
 
@@ -58,7 +62,8 @@ async fn delete_saved(State(service): Shared, target: Target) -> Reply<StatusCod
 /// Run a saved question as a turn, with no model
 #[utoipa::path(post, path = "/conversations/{id}/saved-questions/{saved}", params(("id" = String, Path), ("saved" = String, Path)), responses((status = 200, body = Turn)))]
 async fn run_saved(State(service): Shared, target: Target, headers: HeaderMap) -> Reply {
-    let saved = service.saved_question(&Owner::local(), &target.saved).await?;
+    let saved =
+        service.saved_question(&Owner::local(), &service.dataset_id(&target.key()).await?, &target.saved).await?;
     Ok(outcome(service.run_query(&target.key(), &saved.question, &saved.sql, remote_parent(&headers)).await?, &headers)
         .await)
 }

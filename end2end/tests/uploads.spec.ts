@@ -1,0 +1,71 @@
+import { expect, type Page } from "@playwright/test";
+import { expectAccessible, test } from "../causette";
+
+const MARCH = "Ventes de mars;;\nclient;jour;montant\nZoé;03/04/2024;10,5 €\nAli;05/04/2024;2 €\n";
+const csv = (name: string, content: string) => ({ name, mimeType: "text/csv", buffer: Buffer.from(content) });
+
+async function drop(page: Page, name: string, content: string): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    (file) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([file.content], file.name));
+      return transfer;
+    },
+    { name, content },
+  );
+  await page.locator("main").dispatchEvent("drop", { dataTransfer });
+}
+
+test("a dropped file is questioned, corrected, replaced and deleted", async ({ page, model }) => {
+  await drop(page, "mars.csv", MARCH);
+  await expect(page.getByRole("dialog")).toContainText("Vos questions sont envoyées à");
+  await expect(page.getByRole("radio", { name: "La structure seulement" })).toBeChecked();
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "Charger" }).click();
+
+  await expect(page.locator(".summary")).toContainText("Elles ont été lues jour d'abord");
+  model.will({ sql: "SELECT sum(montant) FROM mars" }, "En tout, {{A1}} €.");
+  await page.getByRole("button", { name: "Quel est le total de montant par client" }).click();
+  await expect(page.locator(".answer")).toContainText("En tout, 12,5 €.");
+  const conversation = page.url();
+
+  await page.getByRole("button", { name: "Données", exact: true }).click();
+  await page.getByRole("link", { name: "Décrire, mettre à jour" }).click();
+  await expectAccessible(page);
+  await page.getByLabel("jour · Lire comme").selectOption("month-first");
+  await page.getByLabel("montant · Description").fill("hors taxes");
+  await page.locator("#tables").getByRole("button", { name: "Enregistrer" }).click();
+  await expect(page.locator(".preview")).toContainText("2024-03-04");
+
+  await page.getByLabel("Remplacer…").setInputFiles(csv("avril.csv", 'client;jour\nZoé;"oups\n'));
+  await expect(page.locator("#files")).toContainText("la ligne 2 ouvre un guillemet");
+  await page.getByLabel("Remplacer…").setInputFiles(csv("avril.csv", MARCH.replace("Zoé", "Inès")));
+  await expect(page.locator(".preview")).toContainText("Inès");
+  await expect(page.getByLabel("montant · Description")).toHaveValue("hors taxes");
+
+  await page.getByText("Supprimer ces données…").click();
+  await page.getByRole("button", { name: "Supprimer définitivement" }).click();
+  await page.goto(conversation);
+  await expect(page.locator("#notice")).toContainText("Ces données ont été supprimées");
+  await expect(page.locator(".answer")).toContainText("12,5");
+});
+
+test.describe("with a model on this machine", () => {
+  test.use({ flags: "--provider ollama --model small" });
+
+  test("dropping a file is all it takes", async ({ page }) => {
+    await drop(page, "mars.csv", MARCH);
+    await expect(page.locator(".welcome")).toContainText("mars (2 lignes)");
+  });
+});
+
+test.describe("with no script", () => {
+  test.use({ javaScriptEnabled: false });
+
+  test("a file is chosen and sent", async ({ page }) => {
+    await page.getByRole("button", { name: "Ajouter des données" }).click();
+    await page.locator("#upload [type=file]").setInputFiles(csv("mars.csv", MARCH));
+    await page.getByRole("button", { name: "Charger" }).click();
+    await expect(page.locator(".welcome")).toContainText("mars (2 lignes)");
+  });
+});

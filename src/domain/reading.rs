@@ -1,0 +1,204 @@
+//! How a file was read, and what a person can change about that. The sentences are in `locales/`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::text::{clip, one_line};
+
+const KEPT_EXAMPLES: usize = 3;
+const KEPT_LINES: usize = 5;
+const EXAMPLE_BYTES: usize = 60;
+
+/// The account of one table, or of a file as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub file: String,
+    pub table: Option<String>,
+    /// Such as `CSV, UTF-8, ";"`.
+    pub format: String,
+    /// Whether [`Choices`] apply, as they do to text files and sheets.
+    pub takes_choices: bool,
+    /// The sign, such as €, that was taken off a column's numbers.
+    pub units: BTreeMap<String, String>,
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remark {
+    pub kind: RemarkKind,
+    /// A column, a sheet or a table.
+    pub subject: String,
+    pub count: u64,
+    /// The first few.
+    pub lines: Vec<u64>,
+    pub examples: Vec<String>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumIter,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RemarkKind {
+    // Guesses that the person should check.
+    MaybeDayFirst,
+    MaybeMonthFirst,
+    MaybeFraction,
+    MaybeThousands,
+    MaybeTotals,
+    MaybeHeader,
+    NoHeader,
+    ExcelDates,
+    TwoDigitYears,
+    MixedMarks,
+    MixedUnits,
+    SomePercents,
+    MixedTypes,
+    MostlyNumbers,
+    MostlyDates,
+    DoubledMark,
+    LongRows,
+    ShortRows,
+    RowsInCell,
+    // What was left out.
+    Strays,
+    UnsavedFormulas,
+    ErrorCells,
+    BadBytes,
+    Totals,
+    UnprovenTotals,
+    BlankTexts,
+    Titles,
+    Footers,
+    RepeatedHeaders,
+    OtherKeys,
+    NoTable,
+    SkippedFile,
+    SkippedTable,
+    // What was added or renamed.
+    HiddenRows,
+    HiddenSheet,
+    SecondTable,
+    RenamedTable,
+    // Plain facts.
+    Header,
+    TwoRowHeader,
+    RenamedColumns,
+    MergedCells,
+    EmptyRows,
+    MissingMarks,
+    DecimalComma,
+    DayFirst,
+    MonthFirst,
+    Unit,
+    Codes,
+    MonthColumns,
+    Unpivoted,
+}
+
+impl Remark {
+    pub fn new(kind: RemarkKind, subject: &str) -> Self {
+        Self { kind, subject: subject.into(), count: 0, lines: Vec::new(), examples: Vec::new() }
+    }
+
+    pub fn counting(self, count: impl TryInto<u64>) -> Self {
+        Self { count: count.try_into().unwrap_or(u64::MAX), ..self }
+    }
+
+    pub fn quoting(mut self, example: &str) -> Self {
+        self.examples.push(example.into());
+        self
+    }
+
+    /// Counts one more case.
+    pub fn add(&mut self, line: u64, example: &str) {
+        self.count += 1;
+        if self.lines.len() < KEPT_LINES && self.lines.last() != Some(&line) {
+            self.lines.push(line);
+        }
+        // Looking further would cost time on every cell of a large file.
+        if self.count <= 100 && self.examples.len() < KEPT_EXAMPLES && !example.is_empty() {
+            let example = one_line(&clip(example, EXAMPLE_BYTES));
+            if !self.examples.contains(&example) {
+                self.examples.push(example);
+            }
+        }
+    }
+
+    /// Whether something was guessed or left out, and is not merely described.
+    pub fn is_warning(&self) -> bool {
+        self.kind < RemarkKind::Header
+    }
+
+    /// Whether the answers may be wrong until the person has looked.
+    pub fn is_doubt(&self) -> bool {
+        self.kind < RemarkKind::Totals || self.kind == RemarkKind::UnprovenTotals
+    }
+}
+
+/// What a person has decided about a table, in place of the guesses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choices {
+    /// Counted from 1; 0 is no header.
+    pub header_row: Option<u64>,
+    pub separator: Option<char>,
+    pub encoding: Option<String>,
+    /// Unset, rows of totals are left out unless they may be data.
+    pub keep_totals: Option<bool>,
+    pub one_row_per_month: bool,
+    /// By column name, in lower case.
+    pub columns: BTreeMap<String, ReadAs>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumIter, strum::EnumString,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum ReadAs {
+    Text,
+    DecimalComma,
+    DecimalPoint,
+    DayFirst,
+    MonthFirst,
+    YearFirst,
+}
+
+/// Why data could not be loaded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{file}: {} {detail}", <&str>::from(kind))]
+pub struct LoadProblem {
+    pub kind: LoadProblemKind,
+    pub file: String,
+    /// A limit, a line, or a library's own words.
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumIter)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LoadProblemKind {
+    Unreadable,
+    Empty,
+    UnknownFormat,
+    Markup,
+    Damaged,
+    Password,
+    UnclosedQuote,
+    NoTables,
+    UnknownTable,
+    BadChoice,
+    OutOfMemory,
+    TooLargeUnpacked,
+    TooManyColumns,
+    DuckdbUpload,
+    Engine,
+}
+
+impl LoadProblem {
+    /// The file is named further up, by whoever knows it.
+    pub fn new(kind: LoadProblemKind, detail: impl ToString) -> Self {
+        Self { kind, file: String::new(), detail: clip(&one_line(&detail.to_string()), 300).into() }
+    }
+}

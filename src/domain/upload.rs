@@ -1,0 +1,71 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Notes, Privacy};
+
+const DATASET_PREFIX: &str = "upload:";
+
+/// A data set that a person sent. Its serialised form is the stored one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Upload {
+    pub id: String,
+    pub name: String,
+    pub files: Vec<UploadedFile>,
+    pub notes: Notes,
+    pub sharing: Sharing,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UploadedFile {
+    /// New for each content, so that a file that is being read is never overwritten.
+    pub id: String,
+    pub name: String,
+    /// It outlives a replacement, so that notes and saved questions still apply.
+    pub table: String,
+    pub names_its_sheet: bool,
+    pub bytes: u64,
+}
+
+/// Who the owner agreed may see values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sharing {
+    Nobody,
+    LocalModel,
+    /// This provider, or a local model.
+    With(String),
+}
+
+impl Sharing {
+    /// `recipient` is the provider, unless the model is local. With no choice made, values stay home.
+    pub fn chosen(privacy: Option<Privacy>, recipient: Option<&str>) -> Self {
+        match (privacy, recipient) {
+            (Some(Privacy::Schema), _) => Self::Nobody,
+            (Some(Privacy::Results), Some(recipient)) => Self::With(recipient.into()),
+            _ => Self::LocalModel,
+        }
+    }
+
+    /// Agreeing to one provider is not agreeing to the next.
+    pub fn privacy(&self, recipient: Option<&str>) -> Privacy {
+        match (self, recipient) {
+            (Self::LocalModel | Self::With(_), None) => Privacy::Results,
+            (Self::With(agreed), Some(recipient)) if agreed == recipient => Privacy::Results,
+            _ => Privacy::Schema,
+        }
+    }
+}
+
+impl Upload {
+    /// What conversations and saved questions know an upload by.
+    pub fn dataset_id(id: &str) -> String {
+        format!("{DATASET_PREFIX}{id}")
+    }
+
+    pub fn id_in(dataset_id: &str) -> Option<&str> {
+        dataset_id.strip_prefix(DATASET_PREFIX)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.bytes).sum()
+    }
+}

@@ -1,0 +1,85 @@
+//! Each upload has an engine of its own, loaded when it is needed and dropped when it has been idle.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+
+use crate::config::Settings;
+use crate::domain::{LoadProblem, Privacy, Upload};
+use crate::service::Dataset;
+use crate::source::{self, LoadRequest, OnProgress};
+
+const LOADED_AT_ONCE: usize = 16;
+const LOADING_AT_ONCE: usize = 2;
+
+/// Locked while it loads, so that two requests do not both do it.
+type Slot = Arc<tokio::sync::Mutex<Option<(LoadRequest, Arc<Dataset>)>>>;
+
+pub struct Engines {
+    /// By upload, with its latest use.
+    slots: Mutex<HashMap<String, (Slot, Instant)>>,
+    loading: Semaphore,
+}
+
+impl Default for Engines {
+    fn default() -> Self {
+        Self { slots: Mutex::default(), loading: Semaphore::new(LOADING_AT_ONCE) }
+    }
+}
+
+impl Engines {
+    /// Loads the files again only if they, or the way to read them, have changed.
+    pub async fn open(
+        &self,
+        upload: &Upload,
+        request: LoadRequest,
+        privacy: Privacy,
+        settings: &Settings,
+        on_progress: OnProgress,
+    ) -> Result<Arc<Dataset>, LoadProblem> {
+        let slot = self.slot(&upload.id);
+        let mut loaded = slot.lock().await;
+        let source = match &*loaded {
+            Some((_, dataset)) if dataset.upload.as_ref() == Some(upload) => return Ok(dataset.clone()),
+            Some((earlier, dataset)) if *earlier == request => dataset.source.clone(),
+            _ => {
+                let _turn_to_load = self.loading.acquire().await;
+                source::load(request.clone(), on_progress).await?
+            }
+        };
+        let dataset = Dataset::new(Upload::dataset_id(&upload.id), source, upload.notes.clone(), privacy, settings);
+        let dataset = Arc::new(Dataset { upload: Some(upload.clone()), ..dataset });
+        *loaded = Some((request, dataset.clone()));
+        Ok(dataset)
+    }
+
+    fn slot(&self, id: &str) -> Slot {
+        let mut slots = self.slots.lock();
+        let slot = slots.remove(id).map(|(slot, _)| slot).unwrap_or_default();
+        if let Some(oldest) = slots.iter().min_by_key(|(_, (_, used))| *used).map(|(id, _)| id.clone())
+            && slots.len() >= LOADED_AT_ONCE
+        {
+            slots.remove(&oldest);
+        }
+        slots.insert(id.into(), (slot.clone(), Instant::now()));
+        slot
+    }
+
+    /// A turn that is running keeps its engine until it ends.
+    pub fn unload(&self, id: &str) {
+        self.slots.lock().remove(id);
+    }
+
+    pub fn unload_idle(&self, idle: Duration) {
+        self.slots.lock().retain(|id, (slot, used)| {
+            let is_in_use = used.elapsed() < idle || slot.try_lock().is_err();
+            if !is_in_use {
+                tracing::info!("The upload {id} was idle, and is unloaded.");
+            }
+            is_in_use
+        });
+    }
+}
