@@ -5,28 +5,36 @@ INSERT INTO identity VALUES (lower(hex(randomblob(4))));
 
 CREATE TABLE conversations (
     number INTEGER PRIMARY KEY,
-    owner TEXT NOT NULL,
+    -- NULL while the conversation is being removed.
+    owner TEXT,
     id TEXT NOT NULL,
     dataset TEXT NOT NULL,
     title TEXT NOT NULL DEFAULT '',
-    -- The title and the questions in lower case and without accents, for search.
+    -- In lower case and without accents, for search.
     title_words TEXT NOT NULL DEFAULT '',
-    question_words TEXT NOT NULL DEFAULT '',
     updated_at INTEGER NOT NULL,
     UNIQUE (owner, id)
 ) STRICT;
-CREATE INDEX conversations_by_recency ON conversations (owner, updated_at);
+CREATE INDEX conversations_by_recency ON conversations (owner, updated_at) WHERE title <> '';
+CREATE INDEX conversations_by_age ON conversations (updated_at);
+
+-- The words of a conversation's questions, folded as the title's are, each once.
+CREATE TABLE question_words (
+    conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    word TEXT NOT NULL,
+    PRIMARY KEY (conversation, word)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE turns (
     number INTEGER PRIMARY KEY,
     conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
     id TEXT NOT NULL UNIQUE,
-    body TEXT NOT NULL,
-    feedback TEXT,
-    -- The process that runs the turn; NULL once it has ended.
+    -- The process that runs the turn; NULL once it has ended or its lease has lapsed.
     lease_holder TEXT,
     lease_expires_at INTEGER,
-    stop_requested INTEGER NOT NULL DEFAULT 0
+    stop_requested INTEGER NOT NULL DEFAULT 0,
+    feedback TEXT,
+    body TEXT NOT NULL
 ) STRICT;
 CREATE INDEX turns_by_conversation ON turns (conversation);
 CREATE UNIQUE INDEX one_lease_per_conversation ON turns (conversation) WHERE lease_holder IS NOT NULL;
@@ -64,3 +72,10 @@ CREATE TABLE sessions (
     expires_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX sessions_by_expiry ON sessions (expires_at);
+
+CREATE TABLE counters (
+    name TEXT PRIMARY KEY,
+    total INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX counters_by_expiry ON counters (expires_at);

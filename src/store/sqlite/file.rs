@@ -7,11 +7,16 @@ use std::time::Duration;
 
 use anyhow::bail;
 use rusqlite::Connection;
+use rusqlite::config::DbConfig;
 
 pub const NAME: &str = "causette.sqlite";
 
 /// The format's version is the number of these that have been applied. A released one is never edited.
 const MIGRATIONS: &[&str] = &[include_str!("001.sql")];
+/// More than the store has, so that none is compiled twice.
+const CACHED_STATEMENTS: usize = 64;
+/// What the write-ahead log shrinks back to after a burst.
+const LOG_BYTES: u32 = 16 << 20;
 
 pub fn open(folder: &Path) -> anyhow::Result<Connection> {
     // Answers quote the data, so other accounts on the machine are kept out.
@@ -34,6 +39,10 @@ pub fn open(folder: &Path) -> anyhow::Result<Connection> {
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
     )?;
+    connection.pragma_update(None, "journal_size_limit", LOG_BYTES)?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    // Otherwise a statement is compiled again each time its LIMIT is bound.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     for (migration, reached) in pending.iter().zip(version + 1..) {
         let transaction = connection.transaction()?;
         transaction.execute_batch(migration)?;

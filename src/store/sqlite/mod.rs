@@ -1,17 +1,22 @@
 //! The store as one SQLite file, which several processes on a machine can share.
 
+mod counters;
 mod file;
 mod holder;
+mod leases;
+mod removal;
+#[cfg(test)]
+mod tests;
 mod turns;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, params};
 
 use self::holder::Holder;
 use super::{Begun, Lease, Opening, Result, Selection, Session, Store, StoreError};
@@ -39,7 +44,20 @@ impl SqliteStore {
 
     /// Runs one statement, and returns whether it touched a row.
     async fn change<const N: usize>(&self, sql: &'static str, values: [String; N]) -> Result<bool> {
-        self.run(move |connection, _| Ok(connection.execute(sql, rusqlite::params_from_iter(values))? > 0)).await
+        let values = rusqlite::params_from_iter(values);
+        self.run(move |connection, _| Ok(connection.prepare_cached(sql)?.execute(values)? > 0)).await
+    }
+
+    /// Frees the room of the conversations that were discarded, by this process or by one that stopped halfway.
+    async fn purge(&self) -> Result<()> {
+        loop {
+            let started = Instant::now();
+            if !self.run(|connection, _| removal::purge_some(connection)).await? {
+                return Ok(());
+            }
+            // Other processes poll for the file's lock, and would never find it free.
+            tokio::time::sleep(started.elapsed()).await;
+        }
     }
 
     async fn run<T: Send + 'static>(
@@ -48,14 +66,25 @@ impl SqliteStore {
     ) -> Result<T> {
         let (connection, holder) = (self.connection.clone(), self.holder.clone());
         let outcome = tokio::task::spawn_blocking(move || work(&mut connection.lock(), &holder)).await;
-        outcome.map_err(anyhow::Error::from).flatten().map_err(|error| {
-            StoreError(format!("the conversation store failed ({error}): check the disk that holds --state-dir"))
-        })
+        outcome.map_err(anyhow::Error::from).flatten().map_err(explain)
     }
+}
+
+fn explain(error: anyhow::Error) -> StoreError {
+    let remedy = match error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) {
+        Some(ErrorCode::DiskFull) => "free some room on the disk that holds --state-dir",
+        Some(ErrorCode::DatabaseBusy) => "close the program that keeps causette.sqlite locked",
+        _ => "check the disk that holds --state-dir",
+    };
+    StoreError(format!("the conversation store failed ({error}): {remedy}"))
 }
 
 fn now() -> i64 {
     Timestamp::now().as_microsecond()
+}
+
+fn expiry(lifetime: Duration) -> i64 {
+    now().saturating_add(lifetime.as_micros().try_into().unwrap_or(i64::MAX))
 }
 
 fn timestamp(microseconds: i64) -> Timestamp {
@@ -75,6 +104,11 @@ fn conversation(row: &Row) -> rusqlite::Result<Conversation> {
 impl Store for SqliteStore {
     fn id(&self) -> &str {
         &self.id
+    }
+
+    async fn ping(&self) -> Result<()> {
+        self.run(|connection, _| Ok(connection.prepare_cached("SELECT 1 FROM identity")?.query_row([], |_| Ok(()))?))
+            .await
     }
 
     async fn create_conversation(&self, key: &ConversationKey, dataset: &str) -> Result<()> {
@@ -101,7 +135,9 @@ impl Store for SqliteStore {
         self.run(move |connection, _| {
             let mut select = connection.prepare_cached(
                 "SELECT * FROM conversations WHERE owner = ? AND title <> '' AND NOT EXISTS (
-                     SELECT 1 FROM json_each(?) WHERE instr(title_words || ' ' || question_words, value) = 0
+                     SELECT 1 FROM json_each(?) WHERE instr(title_words, value) = 0 AND NOT EXISTS (
+                         SELECT 1 FROM question_words WHERE conversation = number AND instr(word, value) > 0
+                     )
                  ) ORDER BY updated_at DESC LIMIT ?",
             )?;
             let found = select.query_map(params![owner.as_str(), words, i64::try_from(limit)?], conversation)?;
@@ -116,11 +152,23 @@ impl Store for SqliteStore {
     }
 
     async fn delete_conversation(&self, key: &ConversationKey) -> Result<bool> {
-        self.change(
-            "DELETE FROM conversations WHERE owner = ? AND id = ?",
-            [key.owner.as_str(), &key.id].map(String::from),
-        )
-        .await
+        let key = key.clone();
+        let existed = self.run(move |connection, _| removal::discard(connection, &key)).await?;
+        self.purge().await?;
+        Ok(existed)
+    }
+
+    async fn remove_older_than(&self, cutoff: Timestamp) -> Result<usize> {
+        let mut removed = 0;
+        loop {
+            let discarded =
+                self.run(move |connection, holder| removal::discard_old(connection, holder, cutoff)).await?;
+            self.purge().await?;
+            if discarded == 0 {
+                return Ok(removed);
+            }
+            removed += discarded;
+        }
     }
 
     async fn turns(&self, key: &ConversationKey, selection: Selection) -> Result<Vec<Turn>> {
@@ -165,9 +213,11 @@ impl Store for SqliteStore {
     async fn saved_questions(&self, owner: Option<&Owner>, dataset: &str) -> Result<Vec<SavedQuestion>> {
         let (owner, dataset) = (owner.map(|owner| owner.as_str().to_owned()), dataset.to_owned());
         self.run(move |connection, _| {
-            let mut select = connection.prepare_cached(
-                "SELECT id, question, sql FROM saved_questions WHERE dataset = ?1 AND (?2 IS NULL OR owner = ?2) ORDER BY number DESC",
-            )?;
+            // Two statements, since one that served both would read everyone's to find one owner's.
+            let condition = if owner.is_some() { "owner = ?2" } else { "?2 IS NULL" };
+            let mut select = connection.prepare_cached(&format!(
+                "SELECT id, question, sql FROM saved_questions WHERE dataset = ?1 AND {condition} ORDER BY number DESC"
+            ))?;
             let saved = |row: &Row| Ok(SavedQuestion { id: row.get(0)?, question: row.get(1)?, sql: row.get(2)? });
             Ok(select.query_map(params![dataset, owner], saved)?.collect::<rusqlite::Result<_>>()?)
         })
@@ -179,12 +229,17 @@ impl Store for SqliteStore {
             .await
     }
 
+    async fn delete_saved_questions(&self, owner: &Owner, dataset: &str) -> Result<()> {
+        let sql = "DELETE FROM saved_questions WHERE owner = ? AND dataset = ?";
+        self.change(sql, [owner.as_str(), dataset].map(String::from)).await.map(drop)
+    }
+
     async fn save_session(&self, id: &str, session: Session) -> Result<()> {
         let id = id.to_owned();
         self.run(move |connection, _| {
-            connection.execute("DELETE FROM sessions WHERE expires_at <= ?", [now()])?;
+            connection.prepare_cached("DELETE FROM sessions WHERE expires_at <= ?")?.execute([now()])?;
             let values = params![id, session.json, session.expires_at.as_microsecond()];
-            connection.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", values)?;
+            connection.prepare_cached("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)")?.execute(values)?;
             Ok(())
         })
         .await
@@ -202,5 +257,10 @@ impl Store for SqliteStore {
 
     async fn delete_session(&self, id: &str) -> Result<()> {
         self.change("DELETE FROM sessions WHERE id = ?", [id.into()]).await.map(drop)
+    }
+
+    async fn add_to_counter(&self, name: &str, amount: u64, lifetime: Duration) -> Result<u64> {
+        let name = name.to_owned();
+        self.run(move |connection, _| counters::add(connection, &name, amount, lifetime)).await
     }
 }

@@ -1,0 +1,1 @@
+redis.call('DEL', key('session', ARGV[1]))

@@ -1,0 +1,6 @@
+-- Marks an empty database as a store, and returns the format and the id that it has.
+local format, id = unpack(ARGV)
+if redis.call('EXISTS', 'causette:store') == 0 then
+  redis.call('HSET', 'causette:store', 'format', format, 'id', id)
+end
+return redis.call('HMGET', 'causette:store', 'format', 'id')

@@ -1,0 +1,2 @@
+-- The prelude has read the store.
+return 1

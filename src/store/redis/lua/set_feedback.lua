@@ -1,0 +1,4 @@
+local owner, id, turn, feedback = unpack(ARGV)
+if has_turn(owned(owner, id), turn) then
+  redis.call('HSET', key('turn', turn), 'feedback', feedback)
+end
