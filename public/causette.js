@@ -101,6 +101,10 @@ async function submit(form, submitter) {
   const fields = [...new FormData(form, submitter)].map(([name, value]) => [name, String(value)]);
   const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(fields) });
   const page = parse(await response.text());
+  if (page.getElementById("sign-in")) {
+    byId("notice").textContent = byId("notice").dataset.signedOut ?? "";
+    return;
+  }
   if (!page.getElementById("thread")) throw new Error(`not a page: ${response.status}`);
   const [turn, lastBefore] = [form.closest(".turn"), byId("thread").lastElementChild?.id];
   adopt(page, response.ok ? turn?.id : undefined);

@@ -1,7 +1,7 @@
 //! Causette: talk with a database.
 //!
 //! The stable interfaces are the command line and the HTTP API. `docs/architecture.md` maps the modules; imports run
-//! one way, `cli → web → service → agent → {model, source}`, with `service → store` and `web → ui → render`.
+//! one way, `cli → web → service → agent → {model, source, sandbox}`, with `service → store` and `web → ui → render`.
 
 #![recursion_limit = "256"]
 
@@ -11,6 +11,7 @@ mod config;
 mod domain;
 mod model;
 mod render;
+mod sandbox;
 mod service;
 mod source;
 mod store;

@@ -395,3 +395,18 @@ load-too_large_unpacked = Once unpacked, { $file } is larger than { $detail }. S
 load-too_many_columns = { $file } has more than { $detail } columns. Remove those that are not needed.
 load-duckdb_upload = { $file } is a DuckDB database, which can hold code and is not accepted here. Export its tables as Parquet, or open it with --data.
 load-engine = The data { $file } could not be loaded ({ $detail }). Try again.
+
+## Access and limits
+
+password = Password
+sign-in = Sign in
+sign-out = Sign out
+wrong-password = That is not the password.
+signed-out = You are signed out. Copy your question, then reload the page to sign in.
+sign-in-by-proxy = Come in through your organisation's sign-in address. If you did, --trusted-proxies needs checking.
+sign-in-closed = This server serves its API only. To open this page, set CAUSETTE_PASSWORD or --user-header.
+error-rate_limited = You have asked more than { $detail } questions in a minute. Wait a little.
+error-too_busy = Causette is answering too many questions. Try again in a moment.
+error-budget_spent = Today's budget is spent; it is renewed at midnight UTC. Saved questions still work.
+error-too_many_attempts = Too many attempts. Wait a minute.
+error-shutting_down = Causette is restarting. Try again in a moment.

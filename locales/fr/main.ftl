@@ -395,3 +395,18 @@ load-too_large_unpacked = Une fois décompressé, { $file } dépasse { $detail }
 load-too_many_columns = { $file } a plus de { $detail } colonnes. Retirez celles qui ne servent pas.
 load-duckdb_upload = { $file } est une base DuckDB, qui peut contenir du code et n'est pas acceptée ici. Exportez ses tables en Parquet, ou ouvrez-la avec --data.
 load-engine = Les données { $file } n'ont pas pu être chargées ({ $detail }). Réessayez.
+
+## Access and limits
+
+password = Mot de passe
+sign-in = Se connecter
+sign-out = Se déconnecter
+wrong-password = Ce n'est pas le bon mot de passe.
+signed-out = Votre session est fermée. Copiez votre question, puis rechargez la page pour vous connecter.
+sign-in-by-proxy = Passez par l'adresse de connexion de votre organisation. Si c'est le cas, --trusted-proxies est à vérifier.
+sign-in-closed = Ce serveur ne sert que son API. Pour ouvrir cette page, définissez CAUSETTE_PASSWORD ou --user-header.
+error-rate_limited = Vous avez posé plus de { $detail } questions en une minute. Patientez un instant.
+error-too_busy = Causette répond à trop de questions en ce moment. Réessayez dans un instant.
+error-budget_spent = Le budget du jour est épuisé ; il revient à minuit UTC. Les questions enregistrées restent disponibles.
+error-too_many_attempts = Trop de tentatives. Patientez une minute.
+error-shutting_down = Causette redémarre. Réessayez dans un instant.

@@ -13,11 +13,13 @@ use crate::domain::{
     Column, ColumnSchema, Language, Notes, Privacy, QueryError, QueryErrorKind, Schema, Table, TableSchema, Turn, Value,
 };
 use crate::domain::{Example, ForeignKey, SavedQuestion, cell_text, identifier, literal, numbers};
+use crate::sandbox::Fault;
 use crate::telemetry::Statement;
 
 const SAMPLE_CELL_BYTES: usize = 40;
 const RESULT_CELL_BYTES: usize = 500;
 const EXAMPLE_BYTES: usize = 2000;
+const TRACEBACK_BYTES: usize = 3000;
 const ERROR_BYTES: usize = 600;
 
 #[derive(Clone, Copy)]
@@ -146,6 +148,16 @@ impl Disclosure {
         }
         // What follows repeats the query.
         format!("Error: {}", clip(error.message.split("\n\nLINE ").next().unwrap_or_default(), ERROR_BYTES))
+    }
+
+    /// A traceback can quote any value.
+    pub fn fault(self, fault: &Fault) -> String {
+        format!("Error: {}", clip(if self.hides_values() { &fault.redacted } else { &fault.message }, TRACEBACK_BYTES))
+    }
+
+    pub fn printed(self, text: &str) -> Option<String> {
+        (!self.hides_values() && !text.trim().is_empty())
+            .then(|| format!("Printed, and not to be cited:\n{}", clip(text, ERROR_BYTES)))
     }
 
     pub fn result(self, outcome: &Outcome, layout: Layout) -> Told {

@@ -1,21 +1,21 @@
 //! Worked examples for data that has no notes, derived from its schema. A small model copies their shapes.
 
-use super::disclosure::Disclosure;
-use crate::domain::{Column, Example, Outline, Schema, identifier, literal};
+use super::knowledge::Knowledge;
+use crate::domain::{Column, Example, Outline, identifier, literal};
 
-pub fn derived(schema: &Schema, disclosure: Disclosure) -> Vec<Example> {
-    let outlines = Outline::of(schema);
+pub fn derived(knowledge: &Knowledge) -> Vec<Example> {
+    let outlines = Outline::of(&knowledge.schema);
     let count = |outline: &Outline| Example {
         question: format!("Combien de lignes dans {} ?", outline.table.name),
         sql: format!("SELECT count(*) FROM {}", outline.table.sql_name()),
     };
     // The main table comes last, since a small model reaches for what it read last.
     let mut examples: Vec<_> = outlines.iter().take(2).rev().map(count).collect();
-    examples.extend(outlines.first().into_iter().flat_map(|main| about(main, disclosure)));
+    examples.extend(outlines.first().into_iter().flat_map(|main| about(main, knowledge)));
     examples
 }
 
-fn about(outline: &Outline, disclosure: Disclosure) -> Vec<Example> {
+fn about(outline: &Outline, knowledge: &Knowledge) -> Vec<Example> {
     let Outline { table, measures, categories, date } = outline;
     let (from, mut examples) = (table.sql_name(), Vec::new());
     let mut add = |question: String, select: String, rest: String| {
@@ -23,7 +23,7 @@ fn about(outline: &Outline, disclosure: Disclosure) -> Vec<Example> {
     };
     let named = |column: &&Column| (column.name.replace('_', " "), identifier(&column.name).into_owned());
     let filter = |column: &Column, row| {
-        let value = disclosure.sample(table, column, row)?;
+        let value = knowledge.disclosure.sample(table, column, row)?;
         Some((format!("WHERE {} = {}", identifier(&column.name), literal(&value)), value))
     };
     let (first, last) = (categories.first(), categories.last());
@@ -56,7 +56,11 @@ fn about(outline: &Outline, disclosure: Disclosure) -> Vec<Example> {
             format!("{month} AS mois, {total}"),
             "GROUP BY 1 ORDER BY 1".into(),
         );
-        add(format!("Cumul de {main} en octobre ?"), total.clone(), format!("WHERE month({day}) = 10"));
+        add(
+            format!("Cumul de {main} en octobre ?"),
+            total.clone(),
+            format!("WHERE {} = 10", knowledge.date_part("month", &day)),
+        );
     }
     if let Some((condition, value)) = last.and_then(|column| filter(column, 0)) {
         add(format!("Moyenne de {other} pour {value} ?"), format!("avg({other_sql})"), condition);

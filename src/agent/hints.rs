@@ -5,6 +5,7 @@ use super::linking::{Period, Span};
 use super::mentions::{Mentioned, mentions};
 use crate::domain::text::{Word, folded_words, is_among, words};
 use crate::domain::{Column, identifier, literal};
+use crate::source::DUCKDB;
 
 const LARGEST: &str =
     "haut haute hauts hautes eleve elevee eleves elevees fort forte forts fortes grand grande gros grosse";
@@ -177,7 +178,10 @@ fn only_date(knowledge: &Knowledge) -> Option<&Column> {
 fn period_conditions(knowledge: &Knowledge, message: &Linked) -> Option<Vec<String>> {
     let column = only_date(knowledge)?;
     let date = identifier(&column.name);
-    let day = if column.sql_type == "DATE" { date.to_string() } else { format!("{date}::DATE") };
+    let day = if column.sql_type == "DATE" { date.to_string() } else { format!("CAST({date} AS DATE)") };
+    let [in_year, in_month] = ["year", "month"].map(|part| knowledge.date_part(part, &date));
+    // Trino takes no text for a date.
+    let typed = if knowledge.dialect == DUCKDB { "" } else { "DATE " };
     let follows = |period: &Period, cues| {
         folded_words(&message.text[..period.range.start]).pop().is_some_and(|word| is_among(&word, cues))
     };
@@ -187,14 +191,14 @@ fn period_conditions(knowledge: &Knowledge, message: &Linked) -> Option<Vec<Stri
         .find(|(cues, _)| follows(first, cues));
     let spans: Vec<_> = message.periods.iter().map(|period| period.span).collect();
     Some(match (&spans[..], operator.map_or("=", |(_, operator)| operator)) {
-        ([Span::Day(one)], operator) => vec![format!("{day} {operator} '{one}'")],
-        ([Span::Year(year)], operator) => vec![format!("year({date}) {operator} {year}")],
-        ([Span::Month(month)], "=") => vec![format!("month({date}) = {month}")],
+        ([Span::Day(one)], operator) => vec![format!("{day} {operator} {typed}'{one}'")],
+        ([Span::Year(year)], operator) => vec![format!("{in_year} {operator} {year}")],
+        ([Span::Month(month)], "=") => vec![format!("{in_month} = {month}")],
         ([Span::Month(month), Span::Year(year)] | [Span::Year(year), Span::Month(month)], "=") => {
-            vec![format!("year({date}) = {year}"), format!("month({date}) = {month}")]
+            vec![format!("{in_year} = {year}"), format!("{in_month} = {month}")]
         }
         ([Span::Year(from), Span::Year(to)], "=") if follows(first, "entre between") || follows(last, "a to") => {
-            vec![format!("year({date}) BETWEEN {from} AND {to}")]
+            vec![format!("{in_year} BETWEEN {from} AND {to}")]
         }
         _ => return None,
     })

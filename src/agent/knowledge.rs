@@ -10,10 +10,11 @@ use super::figures::Sources;
 use super::linking::{Period, ValueIndex, ValueMention, Vocabulary, periods, stems};
 use crate::domain::text::{folded_words, is_among};
 use crate::domain::{Example, Language, Notes, Origin, SavedQuestion, Schema, TableSchema};
-use crate::source::Source;
+use crate::source::{DUCKDB, Source};
 
 pub struct Knowledge {
     pub schema: Arc<Schema>,
+    pub dialect: &'static str,
     pub notes: Arc<Notes>,
     pub values: ValueIndex,
     pub vocabulary: Vocabulary,
@@ -60,8 +61,17 @@ impl Knowledge {
             [stems(&parted(&table.name)), all]
         };
         let table_stems = schema.tables.iter().map(table_stems).collect();
-        let mut knowledge =
-            Self { schema, notes, values, vocabulary, stated, disclosure, examples: Vec::new(), table_stems };
+        let mut knowledge = Self {
+            schema,
+            dialect: source.dialect(),
+            notes,
+            values,
+            vocabulary,
+            stated,
+            disclosure,
+            examples: Vec::new(),
+            table_stems,
+        };
         knowledge.examples =
             knowledge.notes.examples.iter().map(|example| knowledge.with_stems(example.clone())).collect();
         knowledge
@@ -133,6 +143,11 @@ impl Knowledge {
         let left = table.columns.len() - columns.len();
         let text = self.disclosure.table(&TableSchema { columns, ..table.clone() }, &self.notes, false);
         format!("{text}\n-- {left} more columns: describe this table alone, with a search.")
+    }
+
+    /// The year or the month of a date, as SQL.
+    pub fn date_part(&self, part: &str, date: &str) -> String {
+        if self.dialect == DUCKDB { format!("{part}({date})") } else { format!("extract({part} FROM {date})") }
     }
 
     pub fn is_about_data(&self, message: &Linked) -> bool {

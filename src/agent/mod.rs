@@ -32,6 +32,7 @@ use self::run::Run;
 use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, SavedQuestion, Turn};
 use crate::model::{Message, Model, Profile, Request};
+use crate::sandbox::Sandbox;
 use crate::source::{QueryLimits, Source};
 use crate::telemetry::Span;
 
@@ -62,6 +63,7 @@ pub struct Agent {
     limits: QueryLimits,
     max_steps: usize,
     schema_tokens: usize,
+    pub sandbox: Option<Sandbox>,
     disclosure: Disclosure,
     knowledge: OnceCell<Knowledge>,
     /// One for each way of calling tools, since a local model is not known until it has been fetched.
@@ -74,6 +76,7 @@ impl Agent {
         notes: Arc<Notes>,
         limits: QueryLimits,
         privacy: Privacy,
+        sandbox: Option<Sandbox>,
         settings: &ModelSettings,
     ) -> Self {
         let (&ModelSettings { max_steps, schema_tokens, .. }, disclosure) = (settings, Disclosure::new(privacy));
@@ -83,6 +86,7 @@ impl Agent {
             limits,
             max_steps,
             schema_tokens,
+            sandbox,
             disclosure,
             knowledge: OnceCell::new(),
             prompts: Default::default(),
@@ -152,7 +156,11 @@ impl Agent {
         // Every example is read before the first answer, which takes a processor a few seconds each.
         let example_bytes = (profile.context_tokens * BYTES_PER_TOKEN / 5).min(5000);
         let schema_bytes = self.schema_tokens.min(profile.context_tokens * 2 / 5) * BYTES_PER_TOKEN;
-        let build = || Prompt::new(knowledge, self.source.dialect(), profile.tool_calls, example_bytes, schema_bytes);
+        let build = || {
+            let mut prompt = Prompt::new(knowledge, profile.tool_calls, example_bytes, schema_bytes);
+            prompt.tools.extend(self.sandbox.is_some().then(run::python::tool));
+            prompt
+        };
         self.prompts[usize::from(profile.tool_calls == ToolCalls::Text)].get_or_init(build)
     }
 }

@@ -48,19 +48,13 @@ pub struct Prompt {
 
 impl Prompt {
     /// `example_bytes` bounds the preamble, and `schema_bytes` the description of the tables.
-    pub fn new(
-        knowledge: &Knowledge,
-        dialect: &str,
-        tool_calls: ToolCalls,
-        example_bytes: usize,
-        schema_bytes: usize,
-    ) -> Self {
+    pub fn new(knowledge: &Knowledge, tool_calls: ToolCalls, example_bytes: usize, schema_bytes: usize) -> Self {
         let (disclosure, tables) = (knowledge.disclosure, whole_schema(knowledge, schema_bytes));
         let likely_bytes = tables.is_none().then_some(schema_bytes / 4);
-        let mut tools = vec![query::tool(dialect)];
+        let mut tools = vec![query::tool(knowledge.dialect)];
         tools.extend(catalog::tools().into_iter().filter(|_| tables.is_none()));
         let tables = tables.unwrap_or_else(|| table_names(knowledge, schema_bytes / 3));
-        let system = system(knowledge, &tables, dialect, tool_calls);
+        let system = system(knowledge, &tables, tool_calls);
         let mut prompt = Self { system, preamble: Vec::new(), tools, tool_calls, likely_bytes, shown_examples: 0 };
         if tool_calls == ToolCalls::Text {
             let fits = |used: &mut usize, example: &Example| {
@@ -69,7 +63,7 @@ impl Prompt {
             };
             prompt.shown_examples = knowledge.notes.examples.iter().scan(0, fits).count();
             let examples = match prompt.shown_examples {
-                0 => examples::derived(&knowledge.schema, disclosure),
+                0 => examples::derived(knowledge),
                 count => knowledge.notes.examples[..count].to_vec(),
             };
             prompt.preamble = answer_examples(disclosure);
@@ -161,8 +155,8 @@ fn table_names(Knowledge { schema, .. }: &Knowledge, max_bytes: usize) -> String
     format!("{LOOKUP_RULE}\nThere are {} tables: {}{more}", schema.tables.len(), names.join(", "))
 }
 
-fn system(knowledge: &Knowledge, tables: &str, dialect: &str, tool_calls: ToolCalls) -> String {
-    let Knowledge { notes, disclosure, .. } = knowledge;
+fn system(knowledge: &Knowledge, tables: &str, tool_calls: ToolCalls) -> String {
+    let Knowledge { notes, disclosure, dialect, .. } = knowledge;
     let is_native = tool_calls == ToolCalls::Native;
     let mut parts = vec![
         format!("You answer questions about a {dialect} database, for people who do not know SQL."),

@@ -184,15 +184,25 @@ pub(super) fn end_tool(span: &Span, step: &Step) {
     span.count("causette.substitutions", step.substitutions.len());
 }
 
+pub(super) fn python(parent: &Span, code: &str, input_rows: usize) -> Span {
+    let span = parent.child("python".into(), Kind::Internal);
+    span.count("causette.python.input_rows", input_rows);
+    span.content("causette.python.code", || code.into());
+    span
+}
+
 pub(super) fn query(parent: &Span, sql: &str, source: &dyn Source) -> Span {
     if !parent.is_recording() {
         return Span::default();
     }
     let Statement { masked, tables } = Statement::read(sql, source.schema());
     let summary = format!("SELECT {}", tables.join(" ")).trim_end().to_owned();
-    let span = parent.child(summary.clone(), Kind::Internal);
+    let is_embedded = source.dialect() == crate::source::DUCKDB;
+    let span = parent.child(summary.clone(), if is_embedded { Kind::Internal } else { Kind::Client });
     span.set("db.system.name", source.dialect().to_lowercase());
-    span.set("db.namespace", "memory");
+    if is_embedded {
+        span.set("db.namespace", "memory");
+    }
     span.set("db.operation.name", "SELECT");
     span.set("db.query.summary", summary);
     span.set("db.query.text", if span.has_content() { sql.into() } else { masked });

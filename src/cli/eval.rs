@@ -28,7 +28,8 @@ pub async fn run(Arguments { questions, json }: Arguments, settings: &Settings) 
     // These conversations are nobody's history.
     let scratch = tempfile::tempdir()?;
     let mut settings = settings.clone();
-    settings.server.state_dir = Some(scratch.path().into());
+    (settings.server.state_dir, settings.server.store, settings.limits.rate_limit) =
+        (Some(scratch.path().into()), None, None);
 
     with_service(&settings, async |service| {
         let cases = service.read_cases(&text).await.map_err(unusable)?;

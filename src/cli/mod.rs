@@ -5,6 +5,7 @@ mod chat;
 mod console;
 mod eval;
 mod progress;
+mod python_setup;
 mod saved;
 mod schema;
 mod serve;
@@ -21,8 +22,9 @@ use crate::domain::{Language, LoadProblemKind};
 use crate::model::ModelHandle;
 use crate::render::Translator;
 use crate::render::terminal::inert;
-use crate::service::{Dataset, DatasetError, Progress, Service};
-use crate::store::SqliteStore;
+use crate::sandbox::{self, Sandbox};
+use crate::service::{Dataset, DatasetError, Progress, Service, is_engine, run_engine};
+use crate::store::{self, Store};
 use crate::telemetry::{self, Telemetry};
 
 const WRONG_SETTINGS: u8 = 2;
@@ -57,10 +59,16 @@ enum Command {
     Eval(eval::Arguments),
     /// Print everyone's saved questions about the data
     Saved(saved::Arguments),
+    /// Create the Python environment that --python needs
+    PythonSetup,
 }
 
 /// Runs the command line of the current process.
 pub fn run() -> ExitCode {
+    // Before .env is read, which holds secrets.
+    if is_engine() {
+        run_engine();
+    }
     match config::read_dotenv().map_err(Into::into).and_then(|()| start(Arguments::parse())) {
         Ok(code) => code,
         Err(error) => {
@@ -80,6 +88,7 @@ fn start(Arguments { command, settings }: Arguments) -> anyhow::Result<ExitCode>
             Command::Chat(arguments) => chat::run(arguments, &settings).await,
             Command::Eval(arguments) => eval::run(arguments, &settings).await,
             Command::Saved(arguments) => saved::run(arguments, &settings).await,
+            Command::PythonSetup => python_setup::run().await,
             Command::Sql(arguments) => sql::run(arguments, &settings).await,
             Command::Schema(arguments) => schema::run(arguments, &settings).await,
         }
@@ -90,16 +99,17 @@ fn start(Arguments { command, settings }: Arguments) -> anyhow::Result<ExitCode>
 }
 
 /// Loads the data in silence, but for a progress bar.
-async fn load_dataset(settings: &Settings) -> anyhow::Result<Dataset> {
+async fn load_dataset(settings: &Settings, sandbox: Option<Sandbox>) -> anyhow::Result<Dataset> {
     let spinner = console::spinner();
     spinner.set_message("Reading the data…");
     let shown = spinner.clone();
     let on_progress =
         move |Progress { file, percent }| shown.set_message(inert(&format!("Reading {file}… {percent}%")));
-    let dataset = Dataset::open(settings, Arc::new(on_progress)).await;
+    let dataset = Dataset::open(settings, sandbox, Arc::new(on_progress)).await;
     spinner.finish_and_clear();
     dataset.map_err(|error| match error {
         DatasetError::Settings(error) => error.into(),
+        DatasetError::Connect(error) => error.into(),
         DatasetError::Load(problem) => {
             let message = Translator(Language::English).load_problem(&problem);
             let is_settings = matches!(problem.kind, LoadProblemKind::UnknownTable | LoadProblemKind::BadChoice);
@@ -110,7 +120,22 @@ async fn load_dataset(settings: &Settings) -> anyhow::Result<Dataset> {
 
 /// The same, then says how it was read.
 async fn open_dataset(settings: &Settings) -> anyhow::Result<Dataset> {
-    load_dataset(settings).await.inspect(schema::report_briefly)
+    load_dataset(settings, None).await.inspect(schema::report_briefly)
+}
+
+async fn open_store(settings: &Settings) -> anyhow::Result<Arc<dyn Store>> {
+    let password = Environment::of_process().secret("CAUSETTE_STORE_PASSWORD");
+    Ok(store::open(settings.server.store.as_deref(), password, &settings.server.state_dir()?).await?)
+}
+
+/// There is no running without the jail.
+async fn open_sandbox(settings: &Settings) -> Result<Option<Sandbox>, SettingsError> {
+    if !settings.model.python {
+        return Ok(None);
+    }
+    let limits = sandbox::Limits { result_rows: settings.data.max_rows, ..sandbox::Limits::default() };
+    let started = Sandbox::start(&config::cache_dir()?, limits).await;
+    started.map(Some).map_err(|error| SettingsError(format!("--python cannot be used: {error}")))
 }
 
 /// Gives `work` the whole application, and shuts that down afterwards, even on an error or a signal.
@@ -119,8 +144,8 @@ async fn with_service(
     work: impl AsyncFnOnce(&Arc<Service>) -> anyhow::Result<ExitCode>,
 ) -> anyhow::Result<ExitCode> {
     let environment = Environment::of_process();
-    let dataset = open_dataset(settings).await?;
-    let store = Arc::new(SqliteStore::open(&settings.server.state_dir()?)?);
+    let (store, sandbox) = (open_store(settings).await?, open_sandbox(settings).await?);
+    let dataset = load_dataset(settings, sandbox).await.inspect(schema::report_briefly)?;
     let telemetry = Telemetry::start(&settings.traces, &environment);
     let model = ModelHandle::start(&settings.model, &environment)?;
     let service = Service::new(dataset, model, store, telemetry, settings)?;

@@ -59,6 +59,7 @@ fn show_step(step: &Step) {
     } else {
         step.sql.clone()
     });
+    step.code.iter().for_each(console::aside);
     if let Some(error) = &step.error {
         console::aside(format!("✗ {}", error.message.lines().next().unwrap_or_default()));
     }

@@ -1,9 +1,8 @@
 use std::process::ExitCode;
 
-use super::{console, open_dataset};
+use super::{console, open_dataset, open_store};
 use crate::config::Settings;
 use crate::render::saved;
-use crate::store::{SqliteStore, Store};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,7 +21,7 @@ enum Format {
 /// Whoever runs this can read the state folder, so it covers every owner.
 pub async fn run(Arguments { format }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
     let dataset = open_dataset(settings).await?;
-    let mut questions = SqliteStore::open(&settings.server.state_dir()?)?.saved_questions(None, &dataset.id).await?;
+    let mut questions = open_store(settings).await?.saved_questions(None, &dataset.id).await?;
     questions.sort_by(|one, other| (&one.question, &one.sql).cmp(&(&other.question, &other.sql)));
     questions.dedup_by(|one, other| (&one.question, &one.sql) == (&other.question, &other.sql));
     if questions.is_empty() {

@@ -17,7 +17,7 @@ pub struct Arguments {
 }
 
 pub async fn run(Arguments { json }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
-    let dataset = load_dataset(settings).await?;
+    let dataset = load_dataset(settings, None).await?;
     let warnings = [dataset.warnings(), dataset.check_examples().await].concat();
     warnings.iter().for_each(console::warn);
     if json {

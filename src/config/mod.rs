@@ -1,5 +1,6 @@
 //! Settings. Each is a flag and a variable; secrets are variables only, so that they stay out of process lists.
 
+mod access;
 mod environment;
 
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -13,6 +14,7 @@ use etcetera::BaseStrategy;
 use leptos::config::LeptosOptions;
 use url::Url;
 
+pub use self::access::{Access, AccessSettings, LimitSettings};
 pub use self::environment::{Environment, read_dotenv};
 use crate::domain::Privacy;
 
@@ -21,7 +23,8 @@ use crate::domain::Privacy;
 #[error("{0}")]
 pub struct SettingsError(pub String);
 
-#[derive(Args, Clone, Debug)]
+// No `Debug`, because an address may hold a password.
+#[derive(Args, Clone)]
 pub struct Settings {
     #[command(flatten, next_help_heading = "Data")]
     pub data: DataSettings,
@@ -31,14 +34,18 @@ pub struct Settings {
     pub model: ModelSettings,
     #[command(flatten, next_help_heading = "Server")]
     pub server: ServerSettings,
+    #[command(flatten, next_help_heading = "Access")]
+    pub access: AccessSettings,
+    #[command(flatten, next_help_heading = "Limits")]
+    pub limits: LimitSettings,
     #[command(flatten, next_help_heading = "Traces")]
     pub traces: TraceSettings,
 }
 
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone)]
 pub struct DataSettings {
-    /// A file or a folder to question: CSV, Excel, Parquet, JSON, SQLite, DuckDB; repeat for several [default: the weather table]
-    #[arg(long = "data", global = true, env = "CAUSETTE_DATA", value_name = "PATH")]
+    /// A file, a folder (repeat for several), postgres://… or trino://… [default: the weather table]
+    #[arg(long = "data", global = true, env = "CAUSETTE_DATA", value_name = "PATH|URL", hide_env_values = true)]
     pub paths: Vec<PathBuf>,
     /// The only tables that exist, for the model and for people [default: all]
     #[arg(long, global = true, env = "CAUSETTE_TABLES", value_name = "A,B", value_delimiter = ',')]
@@ -55,7 +62,7 @@ pub struct DataSettings {
     /// Put this many rows in an export; a sheet holds little more than the default
     #[arg(long, global = true, env = "CAUSETTE_MAX_EXPORT_ROWS", value_name = "N", default_value_t = 1_000_000, value_parser = count(1, 1_048_575))]
     pub max_export_rows: usize,
-    /// DuckDB's memory, such as 4GB [default: 80% of the machine's]
+    /// DuckDB's memory, such as 4GB [default: half of the machine's]
     #[arg(long, global = true, env = "CAUSETTE_MEMORY_LIMIT", value_name = "SIZE", value_parser = size)]
     pub memory_limit: Option<u64>,
 }
@@ -99,6 +106,9 @@ pub struct ModelSettings {
     /// What the model may see: `schema` keeps every stored value from it
     #[arg(long, global = true, env = "CAUSETTE_PRIVACY", value_name = "MODE", default_value = "results")]
     pub privacy: Privacy,
+    /// Let the model run Python in a jail; `causette python-setup` comes first
+    #[arg(long, global = true, env = "CAUSETTE_PYTHON", value_parser = BoolishValueParser::new())]
+    pub python: bool,
     /// From 0 to 2 [default: the provider's]
     #[arg(long, global = true, env = "CAUSETTE_TEMPERATURE", value_name = "X", value_parser = temperature)]
     pub temperature: Option<f64>,
@@ -128,14 +138,23 @@ pub struct ModelSettings {
     pub prices: Option<PathBuf>,
 }
 
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone)]
 pub struct ServerSettings {
     /// Where the page and the API are served
     #[arg(long, global = true, env = "CAUSETTE_LISTEN", value_name = "ADDRESS", default_value_t = site().site_addr, value_parser = address)]
     pub listen: SocketAddr,
-    /// Where conversations are kept [default: the platform's data folder]
+    /// Where conversations and uploads are kept [default: the platform's data folder]
     #[arg(long, global = true, env = "CAUSETTE_STATE_DIR", value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
+    /// redis://…, for several replicas [default: SQLite in the state folder]
+    #[arg(long, global = true, env = "CAUSETTE_STORE", value_name = "URL", hide_env_values = true)]
+    pub store: Option<String>,
+    /// Delete conversations that have not been used for this long [default: keep them]
+    #[arg(long, global = true, env = "CAUSETTE_RETENTION_DAYS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub retention_days: Option<u16>,
+    /// How long running turns get to end after SIGTERM
+    #[arg(long, global = true, env = "CAUSETTE_GRACE", value_name = "SECONDS", default_value_t = 25, value_parser = clap::value_parser!(u64).range(..=86_400))]
+    pub grace: u64,
 }
 
 #[derive(Args, Clone, Debug)]

@@ -11,6 +11,11 @@ impl Owner {
         Self("local".into())
     }
 
+    /// A person whom a proxy has named, on any device.
+    pub fn named(name: &str) -> Self {
+        Self(format!("user:{name}"))
+    }
+
     pub fn new_browser() -> Self {
         Self(format!("browser:{}", super::random_id()))
     }

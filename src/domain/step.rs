@@ -8,6 +8,9 @@ pub struct Step {
     pub tool: String,
     /// What was really run, substitutions included.
     pub sql: String,
+    /// The Python that was given the query's rows. The table is then its result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
     pub error: Option<QueryError>,
     /// Empty when there is an error. Stored apart, since it can be large.
     #[serde(skip)]

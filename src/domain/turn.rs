@@ -129,10 +129,16 @@ impl Turn {
         self.steps.iter().map(Arc::as_ref).enumerate().rfind(|(_, step)| step.has_result())
     }
 
+    /// The query that gives the main result again. Python's does not come from its query alone.
+    pub fn query_to_save(&self) -> Option<&str> {
+        self.main_step().filter(|(_, step)| step.code.is_none()).map(|(_, step)| step.sql.as_str())
+    }
+
     /// The step whose rows go under the sentence. A single row is in the sentence already, unless that is in doubt.
     pub fn featured_step(&self) -> Option<(usize, &Step)> {
         let is_in_doubt = self.status != Status::Answered || self.answer.needs_table();
-        let helps = |step: &Step| !step.nothing_matched && (step.table.rows.len() > 1 || is_in_doubt);
+        let helps =
+            |step: &Step| !step.nothing_matched && (step.table.rows.len() > 1 || step.code.is_some() || is_in_doubt);
         self.main_step().filter(|(_, step)| helps(step))
     }
 

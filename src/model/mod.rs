@@ -21,7 +21,8 @@ use crate::domain::{Failure, Usage};
 pub const SQL_TOOL: &str = "run_sql";
 pub const LIST_TOOL: &str = "list_tables";
 pub const DESCRIBE_TOOL: &str = "describe_tables";
-pub const TOOLS: [&str; 3] = [SQL_TOOL, LIST_TOOL, DESCRIBE_TOOL];
+pub const PYTHON_TOOL: &str = "run_python";
+pub const TOOLS: [&str; 4] = [SQL_TOOL, PYTHON_TOOL, LIST_TOOL, DESCRIBE_TOOL];
 
 #[async_trait]
 pub trait Model: Send + Sync {

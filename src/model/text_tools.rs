@@ -9,8 +9,8 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{
-    DESCRIBE_TOOL, Finish, LIST_TOOL, Message, Model, OnSignal, Profile, Reply, Request, SQL_TOOL, Said, Signal,
-    ToolCall,
+    DESCRIBE_TOOL, Finish, LIST_TOOL, Message, Model, OnSignal, PYTHON_TOOL, Profile, Reply, Request, SQL_TOOL, Said,
+    Signal, ToolCall,
 };
 use crate::domain::Failure;
 use crate::domain::text::one_line;
@@ -18,6 +18,8 @@ use crate::domain::text::one_line;
 const CONVENTION: &str = "To run a query, reply with the query alone, in a ```sql block. Its result comes next.";
 const LOOKUP_CONVENTION: &str = "To find tables, reply with one line: `list_tables: some words`. To see their columns, \
     reply with one line: `describe_tables: name, name`.";
+const PYTHON_CONVENTION: &str = "For statistics that SQL cannot do, follow the query with a ```python block. It gets the rows as \
+    the pandas DataFrame `df`, and leaves its answer in `result`.";
 
 pub struct TextTools<Inner>(pub Inner);
 
@@ -31,6 +33,8 @@ impl<Inner: Model> Model for TextTools<Inner> {
         let mut system = format!("{}\n\n{CONVENTION}", request.system);
         system
             .extend(request.tools.iter().any(|tool| tool.name == LIST_TOOL).then(|| format!("\n{LOOKUP_CONVENTION}")));
+        let offers_python = request.tools.iter().any(|tool| tool.name == PYTHON_TOOL);
+        system.extend(offers_python.then(|| format!("\n{PYTHON_CONVENTION}")));
         let messages: Vec<_> = request.messages.iter().map(as_text).collect();
         let plain = Request { system: &system, messages: &messages, tools: &[], ..*request };
         let mut without_queries = |signal: Signal<'_>| match signal {
@@ -49,6 +53,11 @@ impl<Inner: Model> Model for TextTools<Inner> {
             }
             return Ok(reply);
         };
+        if let Some(code) = code_in(&prose).filter(|_| offers_python && reply.finish == Finish::Complete) {
+            let arguments = json!({"sql": sql, "code": code}).to_string();
+            reply.said = Said { calls: vec![ToolCall { id, name: PYTHON_TOOL.into(), arguments }], ..Said::default() };
+            return Ok(reply);
+        }
         // An answer may quote the query that it rests on.
         let is_quoted = !prose.is_empty()
             && request.messages.last().is_some_and(|last| !matches!(last, Message::User(_)))
@@ -80,16 +89,23 @@ fn queries(message: &Message) -> Vec<String> {
 }
 
 fn as_text(message: &Message) -> Message {
-    match (message, queries(message).first()) {
-        (Message::ToolResult { text, .. }, _) => Message::User(text.clone()),
-        (_, Some(sql)) => Message::assistant(format!("```sql\n{sql}\n```")),
-        (Message::Assistant(Said { calls, .. }), None) if !calls.is_empty() => {
-            let arguments: Value = serde_json::from_str(&calls[0].arguments).unwrap_or_default();
-            let given = arguments["tables"].as_str().or(arguments["search"].as_str());
-            Message::assistant(format!("{}: {}", calls[0].name, given.unwrap_or_default()))
-        }
-        (other, None) => other.clone(),
-    }
+    let call = match message {
+        Message::ToolResult { text, .. } => return Message::User(text.clone()),
+        Message::Assistant(Said { calls, .. }) if !calls.is_empty() => &calls[0],
+        other => return other.clone(),
+    };
+    let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+    let given = |name: &str| arguments[name].as_str().unwrap_or_default();
+    Message::assistant(match call.name.as_str() {
+        SQL_TOOL => format!("```sql\n{}\n```", given("sql")),
+        PYTHON_TOOL => format!("```sql\n{}\n```\n```python\n{}\n```", given("sql"), given("code")),
+        lookup => format!("{lookup}: {}{}", given("tables"), given("search")),
+    })
+}
+
+fn code_in(text: &str) -> Option<&str> {
+    let (_, block) = text.split_once("```py")?.1.split_once('\n')?;
+    block.split("```").next().map(str::trim_end)
 }
 
 /// The first query of a reply, and the prose around it.

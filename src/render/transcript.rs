@@ -28,7 +28,7 @@ pub fn markdown(conversation: &Conversation, turns: &[Turn], notes: &Notes, t: T
     blocks.join("\n\n") + "\n"
 }
 
-fn proof(step: &Step, t: Translator) -> [String; 3] {
+fn proof(step: &Step, t: Translator) -> [String; 4] {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let columns = &step.table.columns;
     let mut lines = vec![
@@ -43,13 +43,18 @@ fn proof(step: &Step, t: Translator) -> [String; 3] {
                 .collect(),
         )
     }));
-    let longest_run = step.sql.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
     [
         if step.nothing_matched { t.get("no-rows") } else { lines.join("\n") },
         text(&[t.cuts(step, SHOWN_ROWS, MAX_CELL_BYTES), t.scope(step)].concat().join(" ")),
-        format!("{fence}sql\n{}\n{fence}", step.sql),
+        fenced("sql", &step.sql),
+        step.code.as_ref().map(|code| fenced("python", code)).unwrap_or_default(),
     ]
+}
+
+fn fenced(language: &str, code: &str) -> String {
+    let longest_run = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{code}\n{fence}")
 }
 
 fn text(plain: &str) -> String {

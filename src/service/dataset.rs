@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::agent::Agent;
-use crate::config::{DataSettings, Settings, SettingsError};
+use crate::config::{DataSettings, Environment, Settings, SettingsError};
 use crate::domain::{LoadProblem, Notes, Privacy, QueryError, QueryErrorKind, Schema, Table, Upload};
+use crate::sandbox::Sandbox;
+use crate::source::remote::{self, ConnectError};
 use crate::source::{self, DataFile, LoadRequest, OnProgress, QueryLimits, QueryRequest, Source};
 
 const DEMONSTRATION: &str = "meteo";
@@ -17,6 +19,8 @@ pub enum DatasetError {
     Settings(#[from] SettingsError),
     #[error(transparent)]
     Load(#[from] LoadProblem),
+    #[error(transparent)]
+    Connect(#[from] ConnectError),
 }
 
 pub struct Dataset {
@@ -34,33 +38,51 @@ pub struct Dataset {
 
 impl Dataset {
     /// The data that the settings name.
-    pub async fn open(settings: &Settings, on_progress: OnProgress) -> Result<Self, DatasetError> {
-        let DataSettings { paths, notes, memory_limit, .. } = &settings.data;
+    pub async fn open(
+        settings: &Settings,
+        sandbox: Option<Sandbox>,
+        on_progress: OnProgress,
+    ) -> Result<Self, DatasetError> {
+        let DataSettings { paths, notes, .. } = &settings.data;
         let is_public = paths.is_empty();
         let mut notes = match notes {
             Some(path) => read_notes(path)?,
             None if is_public => Notes::parse(DEMONSTRATION_NOTES).map_err(SettingsError)?,
             None => Notes::default(),
         };
-        if let Some(missing) = paths.iter().find(|path| !path.exists()) {
-            // An address may hold a password.
-            let missing = missing.to_string_lossy();
-            let shown = missing.split_once("://").map_or(missing.to_string(), |(scheme, _)| format!("{scheme}://…"));
-            return Err(SettingsError(format!("there is no file {shown}: check --data.")).into());
-        }
-        let tables = settings.data.tables();
-        let mut id = if is_public { DEMONSTRATION.into() } else { file_names(paths) };
+        let (tables, address) = (
+            settings.data.tables(),
+            paths.iter().filter_map(|path| path.to_str()).find(|text| remote::is_address(text)),
+        );
         // Earlier answers and saved questions may speak of tables that no longer exist.
-        id.extend((!tables.is_empty()).then(|| format!(" [{}]", tables.join(", "))));
-
-        let files = paths.iter().cloned().map(DataFile::at).collect();
-        let request =
-            LoadRequest { files, tables, choices: notes.choices(), memory_limit: *memory_limit, ..Default::default() };
-        let source = source::load(request, on_progress).await?;
+        let restriction = if tables.is_empty() { String::new() } else { format!(" [{}]", tables.join(", ")) };
+        let (name, source) = match address {
+            Some(_) if paths.len() > 1 => {
+                return Err(
+                    SettingsError("a database cannot be joined with other data: give --data once.".into()).into()
+                );
+            }
+            Some(address) => {
+                let password = Environment::of_process().secret("CAUSETTE_DATA_PASSWORD");
+                (remote::public_name(address), remote::connect(address, remote::Options { tables, password }).await?)
+            }
+            None => {
+                let (files, memory_limit) = (files(paths)?, settings.data.memory_limit);
+                let request =
+                    LoadRequest { files, tables, choices: notes.choices(), memory_limit, ..Default::default() };
+                (
+                    if is_public { DEMONSTRATION.into() } else { file_names(paths) },
+                    source::load(request, on_progress).await?,
+                )
+            }
+        };
         if !settings.data.tables.is_empty() {
             forget_other_tables(&mut notes, &*source, limits(settings)).await;
         }
-        Ok(Self { is_public, ..Self::new(id, source, notes, settings.model.privacy, settings) })
+        Ok(Self {
+            is_public,
+            ..Self::new(name + &restriction, source, notes, settings.model.privacy, sandbox, settings)
+        })
     }
 
     pub(super) fn new(
@@ -68,10 +90,11 @@ impl Dataset {
         source: Arc<dyn Source>,
         notes: Notes,
         privacy: Privacy,
+        sandbox: Option<Sandbox>,
         settings: &Settings,
     ) -> Self {
         let (notes, limits) = (Arc::new(notes.completed(source.schema())), limits(settings));
-        let agent = Agent::new(source.clone(), notes.clone(), limits, privacy, &settings.model);
+        let agent = Agent::new(source.clone(), notes.clone(), limits, privacy, sandbox, &settings.model);
         Self { id, notes, is_public: false, upload: None, source, limits, agent }
     }
 
@@ -118,6 +141,18 @@ async fn forget_other_tables(notes: &mut Notes, source: &dyn Source, limits: Que
             notes.examples.push(example);
         }
     }
+}
+
+fn files(paths: &[PathBuf]) -> Result<Vec<DataFile>, SettingsError> {
+    let Some(missing) = paths.iter().find(|path| !path.exists()) else {
+        return Ok(paths.iter().cloned().map(DataFile::at).collect());
+    };
+    // An address may hold a password.
+    let missing = missing.to_string_lossy();
+    Err(SettingsError(match missing.split_once("://") {
+        Some((scheme, _)) => format!("--data takes postgres:// and trino:// addresses, and not {scheme}://…"),
+        None => format!("there is no file {missing}: check --data."),
+    }))
 }
 
 fn read_notes(path: &Path) -> Result<Notes, SettingsError> {

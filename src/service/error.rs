@@ -21,10 +21,23 @@ pub enum ServiceError {
     Busy,
     #[error("This conversation is about other data ({0}). Start Causette on that data, or begin a new conversation.")]
     OtherData(String),
-    #[error("This turn has no query that worked, so there is nothing to save.")]
+    #[error("No query alone gives this turn's result, so there is nothing to save.")]
     NothingToSave,
     #[error("{MAX_SAVED_QUESTIONS} questions are saved already. Remove one first.")]
     TooManySaved,
+    #[error("That is more than {0} questions in a minute (--rate-limit). Wait a little.")]
+    RateLimited(u64),
+    #[error("Too many questions are being answered (--max-turns). Try again in a moment.")]
+    TooBusy,
+    #[error("Today's token budget is spent (--daily-tokens). It is renewed at midnight UTC.")]
+    BudgetSpent,
+    #[error("There were too many attempts from this address. Wait a minute.")]
+    TooManyAttempts,
+    #[error("The server is stopping. Try again in a moment.")]
+    ShuttingDown,
+    #[error("{0}")]
+    #[strum(serialize = "store_failed")]
+    Session(String),
     #[error("The form is incomplete. Reload the page, and send it again.")]
     BadForm,
     #[error("There is no such data set or file. It may have been deleted.")]
@@ -78,6 +91,7 @@ impl ServiceError {
             Self::OtherData(data) => data.clone(),
             Self::UploadTooLarge(bytes) => (bytes / 1_000_000).to_string(),
             Self::TooManyUploads(count) => count.to_string(),
+            Self::RateLimited(limit) => limit.to_string(),
             Self::TooManyFiles => MAX_FILES.to_string(),
             Self::Query(error) => error.message.clone(),
             _ => String::new(),

@@ -46,14 +46,14 @@ impl Service {
             anyhow::Ok(file)
         });
         let max_rows = self.settings.data.max_export_rows;
-        let is_partial = if step.table.truncated {
+        let is_partial = if step.table.truncated && step.code.is_none() {
             let dataset = self.data_of(key).await?;
             let limits = QueryLimits { max_rows, timeout: dataset.limits.timeout + WRITING_TIME };
             dataset.source.stream(QueryRequest { sql: step.sql.clone(), limits }, sender).await.map(|end| end.truncated)
         } else {
             let _ = sender.send(step.table.rows.iter().take(max_rows).cloned().collect()).await;
             drop(sender);
-            Ok(step.table.rows.len() > max_rows)
+            Ok(step.table.truncated || step.table.rows.len() > max_rows)
         };
         let file = writing
             .await

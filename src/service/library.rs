@@ -40,7 +40,7 @@ impl Service {
     ) -> Result<SavedQuestion> {
         let dataset = self.data_of(key).await?;
         let turn = self.turn(key, turn_id).await?;
-        let sql = turn.main_step().ok_or(ServiceError::NothingToSave)?.1.sql.clone();
+        let sql = turn.query_to_save().ok_or(ServiceError::NothingToSave)?.to_owned();
         let question = checked_question(wording.unwrap_or(turn.whole_question()))?;
         let saved = self.saved_questions(&key.owner, &dataset.id).await?;
         let id = match saved.iter().find(|other| other.question == question) {

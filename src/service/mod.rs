@@ -1,10 +1,12 @@
 //! What a person can do, whichever way they came in. Every use case takes the owner along with the id.
 
+mod admission;
 mod dataset;
 mod error;
 mod evaluation;
 mod export;
 mod library;
+mod lifecycle;
 mod live;
 mod runner;
 mod uploads;
@@ -20,6 +22,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use self::admission::Admission;
 pub use self::dataset::{Dataset, DatasetError};
 pub use self::error::ServiceError;
 pub use self::evaluation::{Case, Score};
@@ -32,7 +35,7 @@ use crate::config::{Settings, SettingsError};
 use crate::domain::text::{clip, one_line};
 use crate::domain::{Conversation, ConversationKey, Event, NumberedEvent, Owner, Turn, Upload, random_id};
 use crate::model::ModelHandle;
-pub use crate::source::Progress;
+pub use crate::source::{Progress, is_engine, run_engine};
 use crate::store::{Begun, Opening, Selection, Store};
 use crate::telemetry::{RemoteParent, Telemetry};
 
@@ -54,6 +57,7 @@ pub struct Service {
     pub store: Arc<dyn Store>,
     pub telemetry: Telemetry,
     uploads: Uploads,
+    admission: Admission,
     /// The turns that this process runs, by id.
     live: Mutex<HashMap<String, Arc<LiveTurn>>>,
     exports: Semaphore,
@@ -70,9 +74,22 @@ impl Service {
         settings: &Settings,
     ) -> std::result::Result<Arc<Self>, SettingsError> {
         let (dataset, uploads) = (Arc::new(dataset), Uploads::new(&settings.server.state_dir()?));
+        let admission = Admission::new(&settings.limits);
         let (settings, exports) = (settings.clone(), Semaphore::new(CONCURRENT_EXPORTS));
         let (live, tasks, closing) = Default::default();
-        Ok(Arc::new(Self { dataset, settings, model, store, telemetry, uploads, live, exports, tasks, closing }))
+        Ok(Arc::new(Self {
+            dataset,
+            settings,
+            model,
+            store,
+            telemetry,
+            uploads,
+            admission,
+            live,
+            exports,
+            tasks,
+            closing,
+        }))
     }
 
     /// Opens the conversation of that id, or a new one with a random id. It is about one of the owner's uploads, or
@@ -153,6 +170,7 @@ impl Service {
         parent: RemoteParent,
     ) -> Result<TurnStream> {
         let dataset = self.data_of(key).await?;
+        let place = self.admit(&key.owner, given_sql.is_none()).await?;
         let title = title(&question);
         let turn = Turn { given_sql, ..Turn::new(question, dataset.privacy(), Timestamp::now()) };
         let opening = Opening { turn, lease: runner::LEASE, title, replaces };
@@ -162,7 +180,7 @@ impl Service {
         let started = self.tasks.spawn(async move {
             let turn = opening.turn.clone();
             match service.store.begin_turn(&key, opening).await? {
-                Begun::Running => Ok(runner::start(&service, dataset, key, turn, &parent)),
+                Begun::Running => Ok(runner::start(&service, dataset, key, turn, &parent, place)),
                 Begun::Busy => Err(ServiceError::Busy),
                 Begun::NoConversation => Err(ServiceError::NotFound),
             }
@@ -212,34 +230,6 @@ impl Service {
     pub async fn stop_latest(self: &Arc<Self>, key: &ConversationKey) -> Result<Turn> {
         let latest = self.store.turns(key, Selection::LatestWithoutRows(1)).await?.pop();
         self.stop(key, &latest.ok_or(ServiceError::NotFound)?.id).await
-    }
-
-    /// Does ahead of the first question what it would have to wait for.
-    pub async fn warm_up(&self) {
-        self.dataset.agent.warm_up(self.model.local().as_deref()).await;
-    }
-
-    /// What a server does between requests. It ends when the service closes.
-    pub async fn keep_house(&self) {
-        self.closing.run_until_cancelled(self.look_after_uploads()).await;
-    }
-
-    /// Ends the running turns as interrupted.
-    pub fn close(&self) {
-        self.closing.cancel();
-    }
-
-    /// Resolves once [`Self::close`] has been called.
-    pub async fn closing(&self) {
-        self.closing.cancelled().await;
-    }
-
-    /// Closes, waits for the turns to be saved, stops the local model, and sends the last spans.
-    pub async fn shut_down(&self) {
-        self.close();
-        self.tasks.close();
-        self.tasks.wait().await;
-        tokio::join!(self.model.shut_down(), self.telemetry.shut_down());
     }
 
     pub async fn turn(&self, key: &ConversationKey, turn_id: &str) -> Result<Turn> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::live::LiveTurn;
 use super::{Dataset, Service, TurnStream};
@@ -13,7 +14,7 @@ use crate::domain::{Activity, ConversationKey, Event, Failure, FailureKind, Stat
 use crate::store::{Lease, Selection, StoreError};
 use crate::telemetry::{RemoteParent, Span};
 
-pub const LEASE: Duration = Duration::from_secs(30);
+pub const LEASE: Duration = Duration::from_secs(15);
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 /// More than any history budget has room for.
 const REMEMBERED_TURNS: usize = 500;
@@ -24,17 +25,24 @@ pub fn start(
     key: ConversationKey,
     mut turn: Turn,
     parent: &RemoteParent,
+    place: OwnedSemaphorePermit,
 ) -> TurnStream {
     let span = spans::turn(&service.telemetry, parent, &key.id, &turn, dataset.is_public);
     (turn.trace_id, turn.span_id) = (span.trace_id(), span.id());
     let live = LiveTurn::new(key, dataset.id.clone(), turn.clone());
     service.live.lock().insert(turn.id, live.clone());
     let stream = live.clone().follow();
-    service.tasks.spawn(run(service.clone(), dataset, live, span));
+    service.tasks.spawn(run(service.clone(), dataset, live, span, place));
     stream
 }
 
-async fn run(service: Arc<Service>, dataset: Arc<Dataset>, live: Arc<LiveTurn>, span: Span) {
+async fn run(
+    service: Arc<Service>,
+    dataset: Arc<Dataset>,
+    live: Arc<LiveTurn>,
+    span: Span,
+    place: OwnedSemaphorePermit,
+) {
     let started = Instant::now();
     let mut answer = None;
     let (status, failure) = tokio::select! {
@@ -62,6 +70,8 @@ async fn run(service: Arc<Service>, dataset: Arc<Dataset>, live: Arc<LiveTurn>, 
         tracing::error!("{error}");
         turn.end(Status::Failed, Some(Failure::new(FailureKind::Internal, error.to_string())));
     }
+    service.count_tokens(&turn).await;
+    drop(place);
     spans::end_turn(span, &turn);
     let id = turn.id.clone();
     live.emit(Event::Snapshot(turn.into()));
@@ -69,6 +79,7 @@ async fn run(service: Arc<Service>, dataset: Arc<Dataset>, live: Arc<LiveTurn>, 
 }
 
 async fn ask_agent(service: &Service, dataset: &Dataset, live: &LiveTurn, span: &Span) -> Result<Ending, Failure> {
+    let _turn_to_run = service.admission.running.acquire().await;
     let turn = live.snapshot();
     if let Some(sql) = &turn.given_sql {
         return dataset.agent.run_given(sql, span, &|event| live.emit(event)).await;

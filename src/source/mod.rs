@@ -1,26 +1,33 @@
 //! Where the data is. [`Source::query`] is the one entrance for SQL, whoever wrote it.
 
+mod caps;
 mod duckdb;
 mod import;
+mod process;
+pub mod remote;
 mod statement;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
-use self::duckdb::DuckDb;
+use self::caps::timed_out;
 pub use self::import::{DataFile, Limits, LoadRequest, OnProgress, Progress, table_for_file};
+pub use self::process::{is_engine, run_engine};
 pub use self::statement::unwrapped;
 use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
 
-#[derive(Clone, Debug)]
+pub const DUCKDB: &str = "DuckDB";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QueryRequest {
     pub sql: String,
     pub limits: QueryLimits,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct QueryLimits {
     pub max_rows: usize,
     pub timeout: Duration,
@@ -44,6 +51,5 @@ pub type Batches = tokio::sync::mpsc::Sender<Vec<Vec<Value>>>;
 
 /// Loads files into an engine of their own.
 pub async fn load(request: LoadRequest, on_progress: OnProgress) -> Result<Arc<dyn Source>, LoadProblem> {
-    let loaded = tokio::task::spawn_blocking(move || DuckDb::open(&request, &on_progress)).await;
-    Ok(Arc::new(loaded.map_err(import::engine_problem)??))
+    Ok(process::Supervised::start(request, on_progress).await?)
 }

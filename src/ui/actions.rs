@@ -19,8 +19,8 @@ pub fn Actions(turn: Turn, context: TurnContext) -> impl IntoView {
             </button>
         }
     };
-    let save = turn.main_step().map(|(_, step)| {
-        let saved = context.saved.iter().find(|saved| saved.sql == step.sql);
+    let save = turn.query_to_save().map(|sql| {
+        let saved = context.saved.iter().find(|saved| saved.sql == sql);
         let label = t.get(if saved.is_some() { "saved" } else { "save" });
         let wording = saved.map_or(turn.whole_question(), |saved| &saved.question).to_owned();
         view! {

@@ -21,7 +21,7 @@ pub fn Composer(
         }
     };
     view! {
-        <p id="notice" class="notice" role="alert" data-offline=t.get("offline")>{notice}</p>
+        <p id="notice" class="notice" role="alert" data-offline=t.get("offline") data-signed-out=t.get("signed-out")>{notice}</p>
         <div id="target" data-region="">{conversation_id.map(target)}</div>
         <form id="composer" method="post" action=paths::ASK data-in-place="">
             {data_field(upload.as_deref())}

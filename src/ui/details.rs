@@ -69,6 +69,7 @@ fn StepView(shown: Shown, number: usize, is_featured: bool, is_to_correct: bool)
                     </form>
                 </details>
             </div>
+            {step.code.clone().map(|code| view! { <h2>"Python"</h2> <pre class="sql python"><code>{code}</code></pre> })}
             {outcome}
         </section>
     }

@@ -13,6 +13,7 @@ mod readings;
 mod result;
 mod sent;
 mod sidebar;
+mod sign_in;
 mod table;
 mod table_form;
 mod title_bar;
@@ -28,6 +29,7 @@ pub use self::model_status::ModelBanner;
 pub use self::page::{Page, PageData};
 pub use self::result::{ResultPage, Shown};
 pub use self::sent::SentPage;
+pub use self::sign_in::SignInPage;
 pub use self::turn::{TurnContext, TurnView};
 pub use self::upload_form::UploadOffer;
 

@@ -21,6 +21,7 @@ pub struct PageData {
     pub own_data: String,
     pub uploads: Vec<Upload>,
     pub offer: Option<UploadOffer>,
+    pub may_sign_out: bool,
     pub model: Readiness,
     /// Why the last request was turned down.
     pub notice: Option<String>,
@@ -30,7 +31,20 @@ pub struct PageData {
 
 #[component]
 pub fn Page(data: PageData) -> impl IntoView {
-    let PageData { context, conversations, search, open, data, own_data, uploads, offer, model, notice, draft } = data;
+    let PageData {
+        context,
+        conversations,
+        search,
+        open,
+        data,
+        own_data,
+        uploads,
+        offer,
+        may_sign_out,
+        model,
+        notice,
+        draft,
+    } = data;
     let (t, (conversation, turns)) = (context.t, open.unzip());
     let turns = turns.unwrap_or_default();
     let (id, title) = conversation.clone().map(|open| (open.id, open.title)).unzip();
@@ -52,7 +66,7 @@ pub fn Page(data: PageData) -> impl IntoView {
         <html lang=t.0.code()>
             <Head title refresh />
             <body data-chart-library=paths::CHART_LIBRARY.url.as_str()>
-                <Sidebar t conversations open_id=id.clone() search data=choices />
+                <Sidebar t conversations open_id=id.clone() search data=choices may_sign_out />
                 <main>
                     <TitleBar t conversation />
                     <div class="scroller">
@@ -97,7 +111,7 @@ pub fn Document(t: Translator, title: String, back: (String, String), children: 
 }
 
 #[component]
-fn Head(title: Option<String>, refresh: Option<String>) -> impl IntoView {
+pub fn Head(title: Option<String>, refresh: Option<String>) -> impl IntoView {
     view! {
         <head>
             <meta charset="utf-8" />

@@ -48,7 +48,7 @@ pub fn ResultCard(shown: Shown, #[prop(optional)] paging: Paging, #[prop(optiona
         view! { <a class="button quiet" href=format!("{path}/export?format={format}") title=limit.clone()>{label}</a> }
     };
     let mut notices = table::cuts(&shown);
-    notices.extend(shown.step.table.truncated.then(|| limit.clone()));
+    notices.extend((shown.step.table.truncated && shown.step.code.is_none()).then(|| limit.clone()));
     view! {
         <div class="result" data-step=shown.index.to_string() data-view={<&str>::from(first)}>
             <div class="toolbar">

@@ -24,6 +24,7 @@ pub fn Sidebar(
     open_id: Option<String>,
     search: String,
     data: DataChoices,
+    may_sign_out: bool,
 ) -> impl IntoView {
     let entry = |Conversation { id, title, .. }: &Conversation| {
         let current = (open_id.as_ref() == Some(id)).then_some("page");
@@ -66,6 +67,7 @@ pub fn Sidebar(
                 {data_field(upload)}
                 {[(Language::French, "Français"), (Language::English, "English")].map(language)}
             </form>
+            {may_sign_out.then(|| view! { <form method="post" action=paths::SIGN_OUT><button class="link">{t.get("sign-out")}</button></form> })}
         </nav>
     }
     .into_any()

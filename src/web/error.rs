@@ -42,7 +42,9 @@ pub fn status_of(error: &ServiceError) -> StatusCode {
         Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => StatusCode::PAYLOAD_TOO_LARGE,
         Load(_) => StatusCode::UNPROCESSABLE_ENTITY,
         UploadsFull => StatusCode::INSUFFICIENT_STORAGE,
-        Store(_) | Export(_) | Shelf(_) => {
+        RateLimited(_) | TooBusy | BudgetSpent | TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
+        ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
+        Store(_) | Session(_) | Export(_) | Shelf(_) => {
             tracing::error!("{error}");
             StatusCode::SERVICE_UNAVAILABLE
         }

@@ -168,6 +168,7 @@ pub async fn show(
         own_data: own_data.into(),
         uploads: service.uploads(&visitor.owner).await,
         offer: data::offer(service),
+        may_sign_out: visitor.may_sign_out,
         model: service.model.readiness(),
         notice: error.or(missing).map(|error| notice(t, &error)),
         draft,

@@ -29,11 +29,22 @@ pub fn sessions(store: Arc<dyn Store>) -> SessionManagerLayer<Sessions> {
         .with_expiry(Expiry::OnInactivity(LIFETIME))
         // Strict would leave the cookie out when a link is followed, and a new one would replace it.
         .with_same_site(SameSite::Lax)
+        // `protection` adds it behind HTTPS.
         .with_secure(false)
+}
+
+/// On what grounds a browser was let in.
+#[derive(Clone, PartialEq)]
+pub enum Identity {
+    /// No access is set.
+    Anonymous,
+    SignedIn,
+    Named(Owner),
 }
 
 #[derive(Clone)]
 pub struct Visitor {
+    pub may_sign_out: bool,
     pub owner: Owner,
     pub t: Translator,
 }
@@ -51,11 +62,17 @@ impl<State: Send + Sync> FromRequestParts<State> for Visitor {
         let t = translator(&parts.headers);
         let session =
             Session::from_request_parts(parts, state).await.map_err(|(status, cause)| (status, cause.into()))?;
-        let owner = owner(&session).await.map_err(|error| {
+        let identity = parts.extensions.get::<Identity>().ok_or((StatusCode::UNAUTHORIZED, String::new()))?;
+        let owner = if let Identity::Named(owner) = identity { Ok(owner.clone()) } else { owner(&session).await };
+        let owner = owner.map_err(|error| {
             tracing::error!("{error}");
             (StatusCode::SERVICE_UNAVAILABLE, t.get("error-store_failed"))
         })?;
-        Ok(Self { owner, t: session.get(LANGUAGE).await.ok().flatten().map_or(t, Translator) })
+        Ok(Self {
+            may_sign_out: *identity == Identity::SignedIn,
+            owner,
+            t: session.get(LANGUAGE).await.ok().flatten().map_or(t, Translator),
+        })
     }
 }
 

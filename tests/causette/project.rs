@@ -25,11 +25,11 @@ fn matches(pattern: &str, text: &str) -> Vec<String> {
 #[tokio::test]
 async fn every_command_and_setting_is_documented() {
     let (help, docs) = (Setup::new().await.run(&["--help"]).await.stdout, read("docs/settings.md"));
-    for flag in matches(r"(?m)^ {6}(--[a-z-]+) <", &help) {
-        assert_contains(&docs, &format!("`{flag} "));
+    for flag in matches(r"(?m)^ {6}(--[a-z-]+)(?: <|$)", &help) {
+        assert_contains(&docs, &format!("`{flag}"));
         assert_contains(&help, &format!("CAUSETTE_{}", flag[2..].to_uppercase().replace('-', "_")));
     }
-    for command in matches(r"(?m)^  ([a-z]+)  ", &help).into_iter().filter(|command| command != "help") {
+    for command in matches(r"(?m)^  ([a-z][a-z-]+)  ", &help).into_iter().filter(|command| command != "help") {
         assert_contains(&docs, &format!("`causette {command}"));
     }
 }
@@ -43,10 +43,10 @@ fn every_span_attribute_of_our_own_is_documented() {
 #[test]
 fn imports_run_one_way() {
     let allowed = |module: &str| match module {
-        "cli" => "web service render model store",
+        "cli" => "web service render model sandbox store",
         "web" => "service ui render store",
-        "service" => "agent model source store",
-        "agent" => "model source",
+        "service" => "agent model sandbox source store",
+        "agent" => "model sandbox source",
         "ui" => "render",
         _ => "",
     };

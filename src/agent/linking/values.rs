@@ -12,6 +12,8 @@ use crate::source::{QueryLimits, QueryRequest, Source};
 const VALUES_PER_COLUMN: usize = 5000;
 const VALUES_IN_ALL: usize = 100_000;
 const MAX_VALUE_BYTES: usize = 80;
+/// Of a table that was too large to count, only the first rows are read.
+const SAMPLED_ROWS: usize = 5000;
 const MAX_VALUE_WORDS: usize = 6;
 /// The first question waits for the index, so columns that are not read by then are left out.
 const BUILD_TIME: Duration = Duration::from_secs(10);
@@ -63,15 +65,21 @@ pub fn typos_between(typed: &str, stored: &str) -> Option<usize> {
 impl ValueIndex {
     pub async fn build(source: &dyn Source) -> Self {
         let (mut index, deadline) = (Self::default(), tokio::time::Instant::now() + BUILD_TIME);
-        for (table, column) in source.schema().columns().filter(|(_, column)| column.is_text()) {
+        for (table, column) in
+            source.schema().columns().filter(|(table, column)| column.is_text() && !table.samples.is_empty())
+        {
             let max_rows = VALUES_PER_COLUMN.min(VALUES_IN_ALL - index.values.len());
             let timeout = deadline.saturating_duration_since(tokio::time::Instant::now());
             if max_rows == 0 || timeout.is_zero() {
                 break;
             }
-            let (name, from) = (quoted_identifier(&column.name), quoted_identifier(&table.name));
+            let (name, mut from) = (quoted_identifier(&column.name), table.sql_name());
+            if table.rows.is_none() {
+                from = format!("(SELECT {name} FROM {from} LIMIT {SAMPLED_ROWS}) AS sampled");
+            }
             let sql = format!(
-                "SELECT left({name}, {}) FROM {from} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {}",
+                "SELECT substr(CAST(whole AS VARCHAR), 1, {}) FROM (SELECT {name} AS whole, count(*) AS n FROM {from} GROUP BY 1) AS counted
+                 ORDER BY n DESC, 1 LIMIT {}",
                 MAX_VALUE_BYTES + 1,
                 max_rows + 1
             );
@@ -80,7 +88,7 @@ impl ValueIndex {
                     &table.name,
                     &column.name,
                     found.rows.iter().flatten().filter_map(Value::as_str),
-                    !found.truncated,
+                    !found.truncated && table.rows.is_some(),
                 );
             }
         }

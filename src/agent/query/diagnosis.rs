@@ -8,6 +8,7 @@ use crate::agent::linking::{StoredValue, key, typos_between};
 use crate::domain::{
     Column, Operator, Substitution, Table, TableSchema, Value, cell_text, identifier, literal, quoted_identifier,
 };
+use crate::source::DUCKDB;
 
 const NEAREST: usize = 5;
 /// Each costs a query.
@@ -63,6 +64,10 @@ impl Queries<'_> {
         let mut diagnosis = Diagnosis::default();
         for located in conditions.required.iter().take(MAX_CHECKS) {
             let Some((table, column)) = conditions.column(&located.comparison, self.source.schema()) else { continue };
+            // Proving that no row matches would scan a table that was too large to count.
+            if table.rows.is_none() {
+                continue;
+            }
             let is_exact = located.comparison.operator == Operator::Is && located.tidying.is_empty();
             let is_search = matches!(located.comparison.operator, Operator::Is | Operator::Like)
                 && located.comparison.part.is_none();
@@ -147,8 +152,7 @@ impl Queries<'_> {
     }
 
     async fn matches_nothing(&self, table: &TableSchema, condition: &str) -> bool {
-        let found =
-            self.look_up(format!("SELECT 1 FROM {} WHERE {condition} LIMIT 1", quoted_identifier(&table.name))).await;
+        let found = self.look_up(format!("SELECT 1 FROM {} WHERE {condition} LIMIT 1", table.sql_name())).await;
         found.is_some_and(|rows| rows.is_empty())
     }
 
@@ -168,14 +172,21 @@ impl Queries<'_> {
             match self.values.all_of(&table.name, &column.name).map(|values| values.map(String::from).collect()) {
                 Some(values) => values,
                 None => {
-                    let (from, name, text) =
-                        (quoted_identifier(&table.name), quoted_identifier(&column.name), literal(written));
-                    let likeness =
-                        format!("jaro_winkler_similarity(lower(strip_accents(v)), lower(strip_accents({text})))");
-                    let values = format!("SELECT DISTINCT {name} AS v FROM {from} WHERE length({name}) <= 200");
-                    self.look_up(format!("SELECT v FROM ({values}) ORDER BY {likeness} DESC LIMIT 20"))
-                        .await
-                        .unwrap_or_default()
+                    let (from, name, text) = (table.sql_name(), quoted_identifier(&column.name), literal(written));
+                    let unlikeness = match self.source.dialect() {
+                        DUCKDB => {
+                            format!("-jaro_winkler_similarity(lower(strip_accents(v)), lower(strip_accents({text})))")
+                        }
+                        _ => format!(
+                            "lower(substr(v, 1, 3)) <> lower(substr({text}, 1, 3)), abs(length(v) - length({text}))"
+                        ),
+                    };
+                    let values = format!("SELECT DISTINCT CAST({name} AS VARCHAR) AS v FROM {from}");
+                    self.look_up(format!(
+                        "SELECT v FROM ({values}) AS stored WHERE length(v) <= 200 ORDER BY {unlikeness} LIMIT 20"
+                    ))
+                    .await
+                    .unwrap_or_default()
                 }
             };
         let written = key(&crate::domain::text::clip(written, 200));
@@ -191,7 +202,7 @@ impl Queries<'_> {
     }
 
     async fn check_range(&self, table: &TableSchema, column: &Column, condition: String) -> Option<Miss> {
-        let (from, name) = (quoted_identifier(&table.name), quoted_identifier(&column.name));
+        let (from, name) = (table.sql_name(), quoted_identifier(&column.name));
         self.matches_nothing(table, &condition).await.then_some(())?;
         let [first, last] =
             self.look_up(format!("SELECT min({name}), max({name}) FROM {from}")).await?.try_into().ok()?;

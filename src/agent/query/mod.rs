@@ -39,6 +39,10 @@ pub fn sql_argument(call: &ToolCall) -> Option<String> {
     Some(unwrapped(serde_json::from_str::<Value>(&call.arguments).ok()?["sql"].as_str()?).into())
 }
 
+pub fn code_argument(call: &ToolCall) -> Option<String> {
+    Some(serde_json::from_str::<Value>(&call.arguments).ok()?["code"].as_str()?.into())
+}
+
 /// A hint that cannot be read is no reason to refuse the query.
 pub fn chart_argument(call: &ToolCall) -> Option<ChartKind> {
     serde_json::from_value(serde_json::from_str::<Value>(&call.arguments).ok()?.get_mut("chart")?.take()).ok()
@@ -106,7 +110,8 @@ impl Queries<'_> {
         step.headings = headings::headings(&step.sql, &step.table.columns, self.source.schema(), self.notes);
         let rows = &step.table.rows;
         if self.mends_slips && rows.len() > 10 && rows.iter().all(|row| *row == rows[0]) {
-            self.rerun(step, format!("SELECT DISTINCT * FROM (\n{}\n)", step.sql.trim_end_matches(';')), span).await;
+            self.rerun(step, format!("SELECT DISTINCT * FROM (\n{}\n) AS found", step.sql.trim_end_matches(';')), span)
+                .await;
         }
         let has_no_value = step.table.rows.len() <= 1 && step.table.rows.iter().flatten().all(Value::is_null);
         step.nothing_matched = has_no_value || (looks_empty(&step.table) && misses.iter().any(Miss::is_absence));

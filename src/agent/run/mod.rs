@@ -2,6 +2,7 @@
 
 mod calling;
 mod opening;
+pub mod python;
 mod tools;
 
 use super::knowledge::Knowledge;

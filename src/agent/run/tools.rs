@@ -7,12 +7,26 @@ use crate::agent::review::Review;
 use crate::agent::{Ending, catalog, prompt, spans};
 use crate::domain::text::{clip, one_line};
 use crate::domain::{Activity, ChartKind, Event, Failure, FailureKind, QueryError, QueryErrorKind, Step};
-use crate::model::{DESCRIBE_TOOL, LIST_TOOL, Message, SQL_TOOL, Said, ToolCall};
+use crate::model::{DESCRIBE_TOOL, LIST_TOOL, Message, PYTHON_TOOL, SQL_TOOL, Said, ToolCall};
+use crate::source::QueryLimits;
 use crate::telemetry::Span;
 
 const CALLS_PER_REPLY: usize = 8;
 const ROWS_FOR_THE_MODEL: usize = 100;
 const ROWS_FOR_A_WEAK_MODEL: usize = 5;
+
+/// A query, and the Python that its rows go to.
+struct Work {
+    sql: String,
+    code: Option<String>,
+}
+
+impl Work {
+    /// The same for two calls that do the same.
+    fn key(&self) -> String {
+        one_line(&self.sql) + self.code.as_deref().unwrap_or_default()
+    }
+}
 
 impl Run<'_> {
     pub(super) async fn act(&mut self, mut said: Said) -> Result<Option<Ending>, Failure> {
@@ -22,13 +36,13 @@ impl Run<'_> {
         self.messages.push(Message::Assistant(said));
         for call in calls {
             let span = spans::tool(self.span, &call, self.question.conversation_id);
-            let text = match self.checked_sql(&call) {
+            let text = match self.checked(&call) {
                 _ if [LIST_TOOL, DESCRIBE_TOOL].contains(&call.name.as_str()) => self.look_up(&call, &span),
                 // Having its result, a small model that asks again would go on asking.
-                Ok(sql) if self.is_text_mode() && self.tried.contains(&(one_line(&sql), true)) => {
+                Ok(work) if self.is_text_mode() && self.tried.contains(&(work.key(), true)) => {
                     return Ok(Some(Ending::Answered(Review::table_alone())));
                 }
-                Ok(sql) => self.run_sql(&sql, query::chart_argument(&call), &span).await,
+                Ok(work) => self.run(&work, query::chart_argument(&call), &span).await,
                 Err((misstep, advice)) => {
                     span.fail("invalid_call", &advice, &advice);
                     match misstep {
@@ -62,21 +76,27 @@ impl Run<'_> {
         if self.is_text_mode() { format!("{error}\nTry another query: {}", self.asked_with_hints()) } else { error }
     }
 
-    fn checked_sql(&self, call: &ToolCall) -> Result<String, (Misstep, String)> {
-        if call.name != SQL_TOOL {
+    fn checked(&self, call: &ToolCall) -> Result<Work, (Misstep, String)> {
+        let is_python = call.name == PYTHON_TOOL && self.agent.sandbox.is_some();
+        if call.name != SQL_TOOL && !is_python {
             let names: Vec<_> = self.prompt.tools.iter().map(|tool| tool.name).collect();
             return Err((Misstep::UnknownTool, format!("there is no such tool. Use {}.", names.join(" or "))));
         }
-        let bad_arguments =
-            || (Misstep::BadArguments, r#"the arguments must be JSON, such as {"sql": "SELECT 1"}."#.into());
-        let sql = query::sql_argument(call).ok_or_else(bad_arguments)?;
-        if self.tried.contains(&(one_line(&sql), false)) {
+        let example = if is_python {
+            r#"{"sql": "SELECT 1 AS n", "code": "result = df.n.sum()"}"#
+        } else {
+            r#"{"sql": "SELECT 1"}"#
+        };
+        let bad_arguments = || (Misstep::BadArguments, format!("the arguments must be JSON, such as {example}."));
+        let code = is_python.then(|| query::code_argument(call).ok_or_else(bad_arguments)).transpose()?;
+        let work = Work { sql: query::sql_argument(call).ok_or_else(bad_arguments)?, code };
+        if self.tried.contains(&(work.key(), false)) {
             return Err((
                 Misstep::RepeatedFailure,
                 "this query has already failed. Write a different one, or say that you cannot.".into(),
             ));
         }
-        Ok(sql)
+        Ok(work)
     }
 
     /// It is answered even when the schema is in the prompt and it was not offered, since it tells nothing more.
@@ -101,26 +121,33 @@ impl Run<'_> {
         if self.is_text_mode() { format!("{text}\nNow go on with this: {}", self.asked_with_hints()) } else { text }
     }
 
-    async fn run_sql(&mut self, sql: &str, chart_hint: Option<ChartKind>, span: &Span) -> String {
-        (self.emit)(Event::Activity(Activity::Querying { sql: clip(sql, 10_000).into() }));
-        let (disclosure, is_text_mode) = (self.agent.disclosure, self.is_text_mode());
-        let queries = Queries {
+    pub(super) fn queries(&self, limits: QueryLimits) -> Queries<'_> {
+        Queries {
             source: &*self.agent.source,
             notes: &self.knowledge.notes,
             values: &self.knowledge.values,
-            limits: self.agent.limits,
-            mends_spelling: disclosure.hides_values() || is_text_mode,
-            mends_slips: is_text_mode,
+            limits,
+            mends_spelling: self.agent.disclosure.hides_values() || self.is_text_mode(),
+            mends_slips: self.is_text_mode(),
+        }
+    }
+
+    async fn run(&mut self, work: &Work, chart_hint: Option<ChartKind>, span: &Span) -> String {
+        (self.emit)(Event::Activity(Activity::Querying { sql: clip(&work.sql, 10_000).into() }));
+        let (disclosure, is_text_mode) = (self.agent.disclosure, self.is_text_mode());
+        let (mut outcome, of_python) = match work.code.as_ref().zip(self.agent.sandbox.as_ref()) {
+            Some((code, sandbox)) => self.analyse(sandbox, &work.sql, code, span).await,
+            None => (self.queries(self.agent.limits).run(&work.sql, span).await, None),
         };
-        let mut outcome = queries.run(sql, span).await;
         outcome.step.chart_hint = chart_hint;
         spans::end_tool(span, &outcome.step);
-        self.tried.push((one_line(sql), outcome.step.error.is_none()));
+        self.tried.push((work.key(), outcome.step.error.is_none()));
 
         let (text, rows_read) = match &outcome.step.error {
-            Some(error) => (self.error_message(disclosure.error(error)), 0),
+            Some(error) => (self.error_message(of_python.unwrap_or_else(|| disclosure.error(error))), 0),
             None => {
-                let told = disclosure.result(&outcome, self.layout());
+                let mut told = disclosure.result(&outcome, self.layout());
+                told.text.extend(of_python.map(|printed| format!("\n{printed}")));
                 outcome.step.excerpted = told.is_excerpt && !self.model.profile().is_weak;
                 (
                     if is_text_mode {

@@ -46,6 +46,8 @@ impl<'a> From<&'a domain::Table> for Table<'a> {
 pub struct Step<'a> {
     tool: &'a str,
     sql: &'a str,
+    /// For `run_python`, whose result the rows are.
+    code: Option<&'a str>,
     error: Option<&'a str>,
     #[serde(flatten)]
     table: Table<'a>,
@@ -72,6 +74,7 @@ impl<'a> Step<'a> {
         Self {
             tool: &step.tool,
             sql: &step.sql,
+            code: step.code.as_deref(),
             error: step.error.as_ref().map(|error| error.message.as_str()),
             table: (&step.table).into(),
             filters: step.filters.as_deref().map(|filters| t.filters(filters)),

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
-use crate::config::Settings;
-use crate::domain::{LoadProblem, Privacy, Upload};
-use crate::service::Dataset;
+use crate::domain::{LoadProblem, LoadProblemKind, Privacy, Upload};
+use crate::service::{Dataset, Service};
 use crate::source::{self, LoadRequest, OnProgress};
 
 const LOADED_AT_ONCE: usize = 16;
 const LOADING_AT_ONCE: usize = 2;
+const LOADING_TIME: Duration = Duration::from_secs(600);
 
 /// Locked while it loads, so that two requests do not both do it.
 type Slot = Arc<tokio::sync::Mutex<Option<(LoadRequest, Arc<Dataset>)>>>;
@@ -37,7 +37,7 @@ impl Engines {
         upload: &Upload,
         request: LoadRequest,
         privacy: Privacy,
-        settings: &Settings,
+        service: &Service,
         on_progress: OnProgress,
     ) -> Result<Arc<Dataset>, LoadProblem> {
         let slot = self.slot(&upload.id);
@@ -47,10 +47,15 @@ impl Engines {
             Some((earlier, dataset)) if *earlier == request => dataset.source.clone(),
             _ => {
                 let _turn_to_load = self.loading.acquire().await;
-                source::load(request.clone(), on_progress).await?
+                let loaded = tokio::time::timeout(LOADING_TIME, source::load(request.clone(), on_progress)).await;
+                loaded.map_err(|late| LoadProblem {
+                    file: upload.name.clone(),
+                    ..LoadProblem::new(LoadProblemKind::Engine, late)
+                })??
             }
         };
-        let dataset = Dataset::new(Upload::dataset_id(&upload.id), source, upload.notes.clone(), privacy, settings);
+        let (id, sandbox) = (Upload::dataset_id(&upload.id), service.dataset.agent.sandbox.clone());
+        let dataset = Dataset::new(id, source, upload.notes.clone(), privacy, sandbox, &service.settings);
         let dataset = Arc::new(Dataset { upload: Some(upload.clone()), ..dataset });
         *loaded = Some((request, dataset.clone()));
         Ok(dataset)

@@ -154,16 +154,18 @@ impl Service {
         self.on_shelf(move |shelf| shelf.remove(&owned, &upload.id)).await?;
         self.uploads.engines.unload(id);
         self.live.lock().values().filter(|live| live.dataset == dataset).for_each(|live| live.stop.cancel());
-        for saved in self.store.saved_questions(Some(owner), &dataset).await? {
-            self.store.delete_saved_question(owner, &saved.id).await?;
-        }
-        Ok(())
+        Ok(self.store.delete_saved_questions(owner, &dataset).await?)
     }
 
     /// Runs until the service closes.
     pub(super) async fn look_after_uploads(&self) {
         let idle = self.settings.uploads.upload_idle;
-        let _ = self.on_shelf(|shelf| Ok(shelf.sweep())).await;
+        let _ = self
+            .on_shelf(|shelf| {
+                shelf.sweep();
+                Ok(())
+            })
+            .await;
         loop {
             tokio::time::sleep(idle / 4).await;
             self.uploads.engines.unload_idle(idle);
@@ -261,7 +263,7 @@ impl Service {
         Ok(self
             .uploads
             .engines
-            .open(upload, request, privacy, settings, Arc::new(move |progress| watch.set(progress)))
+            .open(upload, request, privacy, self, Arc::new(move |progress| watch.set(progress)))
             .await?)
     }
 

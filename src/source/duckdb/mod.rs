@@ -35,26 +35,39 @@ pub struct DuckDb {
     schema: Arc<Schema>,
 }
 
+/// What the process that holds the engine does about its limits.
+#[derive(Clone, Copy)]
+pub struct Supervision {
+    /// Called before any data is read.
+    pub on_memory_limit: fn(u64),
+    /// A query has ignored being interrupted.
+    pub on_stuck_query: fn(),
+}
+
 impl DuckDb {
     /// Loads the files and locks the engine. Blocks while it reads.
-    pub fn open(request: &LoadRequest, on_progress: &OnProgress) -> Result<Self, LoadProblem> {
+    pub fn open(
+        request: &LoadRequest,
+        on_progress: &OnProgress,
+        supervision: Supervision,
+    ) -> Result<Self, LoadProblem> {
         let connection = Connection::open_in_memory().map_err(import::engine_problem)?;
         let run = |sql: &str| connection.execute_batch(sql).map_err(import::engine_problem);
         run(BEFORE_LOADING)?;
-        if let Some(bytes) = request.memory_limit {
-            run(&format!("SET memory_limit = '{bytes}B'"))?;
-        }
+        let bytes = request.memory_limit.map_or_else(|| half_of_memory(&connection), Ok)?;
+        run(&format!("SET memory_limit = '{bytes}B'"))?;
+        (supervision.on_memory_limit)(bytes);
         let mut schema = import::load(&connection, request, on_progress)?;
         run(AFTER_LOADING)?;
         catalog::describe(&connection, &mut schema).map_err(import::engine_problem)?;
-        Ok(Self { pool: Pool::new(connection), schema: Arc::new(schema) })
+        Ok(Self { pool: Pool::new(connection, supervision.on_stuck_query), schema: Arc::new(schema) })
     }
 }
 
 #[async_trait]
 impl Source for DuckDb {
     fn dialect(&self) -> &'static str {
-        "DuckDB"
+        super::DUCKDB
     }
 
     fn schema(&self) -> &Arc<Schema> {
@@ -87,12 +100,16 @@ impl DuckDb {
             table.limit_reached = table.rows.len() > 1 && checked.limit == Some(table.rows.len());
             Ok(table)
         });
-        tokio::time::timeout(limits.timeout, work).await.unwrap_or_else(|_| {
-            let seconds = limits.timeout.as_secs_f64();
-            let message = format!("The query was stopped after {seconds} s. Filter or aggregate it further.");
-            Err(QueryError::new(QueryErrorKind::Timeout, message))
-        })
+        tokio::time::timeout(limits.timeout, work).await.unwrap_or_else(|_| Err(super::timed_out(limits.timeout)))
     }
+}
+
+/// DuckDB's own default is four fifths of what the machine, or its container, has.
+fn half_of_memory(connection: &Connection) -> Result<u64, LoadProblem> {
+    let default: String = connection
+        .query_row("SELECT current_setting('memory_limit')", [], |row| row.get(0))
+        .map_err(import::engine_problem)?;
+    Ok(default.parse::<bytesize::ByteSize>().map_err(import::engine_problem)?.as_u64() / 8 * 5)
 }
 
 fn read_only<T>(connection: &Connection, work: impl FnOnce() -> Result<T, QueryError>) -> Result<T, QueryError> {

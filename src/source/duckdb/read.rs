@@ -3,12 +3,9 @@
 use duckdb::{Connection, Params};
 
 use super::{failed, invalid, values};
-use crate::domain::{Column, QueryError, Table, Value};
+use crate::domain::{Column, QueryError, Table};
 use crate::source::Batches;
-
-/// A result is held in memory and stored with its turn, so the row cap alone is not enough.
-const MAX_RESULT_BYTES: usize = 32 << 20;
-const MAX_STREAMED_BYTES: usize = 1 << 30;
+use crate::source::caps::{max_bytes, weight};
 
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
@@ -52,7 +49,7 @@ fn collect(connection: &Connection, sql: &str, params: impl Params, reading: Rea
             let row: Vec<_> =
                 cells.map(|(array, column)| values::cell(array, index, column)).collect::<Result<_, _>>()?;
             bytes += row.iter().map(weight).sum::<usize>();
-            let is_too_large = bytes > if reading.batches.is_some() { MAX_STREAMED_BYTES } else { MAX_RESULT_BYTES };
+            let is_too_large = bytes > max_bytes(reading.max_rows, reading.batches.is_some());
             if is_too_large && count == 0 {
                 return Err(failed("One row is larger than 32 MB. Select less of it, with left() for example."));
             }
@@ -94,15 +91,5 @@ fn with_casts(
             Ok(Table { columns: columns.collect(), ..table })
         }
         Collected::NeedsCast(_) => Err(failed("A column's type cannot be shown. Cast it to VARCHAR.")),
-    }
-}
-
-/// Roughly the size of a cell as JSON.
-fn weight(cell: &Value) -> usize {
-    8 + match cell {
-        Value::String(text) => text.len(),
-        Value::Array(items) => items.iter().map(weight).sum(),
-        Value::Object(fields) => fields.iter().map(|(name, field)| name.len() + weight(field)).sum(),
-        _ => 0,
     }
 }

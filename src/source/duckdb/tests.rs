@@ -13,6 +13,8 @@ use crate::testing::seeded;
 const LIMITS: QueryLimits = QueryLimits { max_rows: 100, timeout: Duration::from_secs(60) };
 const ENDLESS: &str = "SELECT count(*) FROM range(1000000000000) WHERE hash(range) = 1";
 
+const UNSUPERVISED: Supervision = Supervision { on_memory_limit: drop, on_stuck_query: || {} };
+
 static ENGINE: LazyLock<DuckDb> = LazyLock::new(engine);
 
 fn engine() -> DuckDb {
@@ -20,7 +22,7 @@ fn engine() -> DuckDb {
     let path = folder.path().join("t.csv");
     std::fs::write(&path, "created_at,ville,n\n2024-01-01,Caen,1\n2024-01-02,Caen,2\n2024-01-03,Metz,3\n").unwrap();
     let request = LoadRequest { files: vec![DataFile::at(path)], ..LoadRequest::default() };
-    DuckDb::open(&request, &(Arc::new(drop) as OnProgress)).unwrap()
+    DuckDb::open(&request, &(Arc::new(drop) as OnProgress), UNSUPERVISED).unwrap()
 }
 
 fn run_on(engine: &DuckDb, sql: &str, limits: QueryLimits) -> Result<Table, QueryError> {
@@ -34,6 +36,21 @@ fn run(sql: &str) -> Result<Table, QueryError> {
 
 fn assert_data_is_intact() {
     assert_eq!(run("SELECT count(*), sum(n) FROM t").unwrap().rows, [[3, 6]]);
+}
+
+#[tokio::test]
+async fn the_suite_of_every_engine_holds() {
+    use crate::source::remote::tests::suite;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("suite.duckdb");
+    Connection::open(&path).unwrap().execute_batch(&suite::FIXTURE.join(";")).unwrap();
+    let request = LoadRequest {
+        files: vec![DataFile::at(path)],
+        tables: suite::VISIBLE.map(String::from).into(),
+        ..LoadRequest::default()
+    };
+    suite::all(&DuckDb::open(&request, &(Arc::new(drop) as OnProgress), UNSUPERVISED).unwrap(), suite::Engine::DuckDb)
+        .await;
 }
 
 #[test]

@@ -7,11 +7,7 @@ use duckdb::core::{LogicalTypeHandle, LogicalTypeId as Id};
 
 use super::failed;
 use crate::domain::{Column, QueryError, Value, identifier};
-
-/// Past this, JavaScript and many JSON readers round.
-const LARGEST_SAFE_INTEGER: u128 = 1 << 53;
-/// JSON readers, ours included, bound how deep they go.
-const MAX_NESTING: usize = 16;
+use crate::source::caps::{MAX_NESTING, integer};
 
 /// The SQL name of a type that [`cell`] converts.
 pub fn convertible_type(logical: &LogicalTypeHandle) -> Option<String> {
@@ -80,11 +76,11 @@ fn convert(array: &dyn Array, row: usize) -> Option<Value> {
         DataType::Int8 => read!(Int8Type).into(),
         DataType::Int16 => read!(Int16Type).into(),
         DataType::Int32 => read!(Int32Type).into(),
-        DataType::Int64 => integer(read!(Int64Type).into()),
+        DataType::Int64 => integer(read!(Int64Type)),
         DataType::UInt8 => read!(UInt8Type).into(),
         DataType::UInt16 => read!(UInt16Type).into(),
         DataType::UInt32 => read!(UInt32Type).into(),
-        DataType::UInt64 => integer(read!(UInt64Type).into()),
+        DataType::UInt64 => integer(read!(UInt64Type)),
         // Through text, so that 0.1 does not widen to 0.10000000149.
         DataType::Float32 => float(read!(Float32Type).to_string().parse().ok()?),
         DataType::Float64 => float(read!(Float64Type)),
@@ -112,13 +108,6 @@ fn convert(array: &dyn Array, row: usize) -> Option<Value> {
             .collect::<Option<Value>>()?,
         _ => return None,
     })
-}
-
-fn integer(number: i128) -> Value {
-    match i64::try_from(number) {
-        Ok(safe) if number.unsigned_abs() <= LARGEST_SAFE_INTEGER => safe.into(),
-        _ => number.to_string().into(),
-    }
 }
 
 fn float(number: f64) -> Value {

@@ -81,12 +81,18 @@ impl DataFile {
     }
 }
 
+pub(super) fn is_out_of_memory(message: &str) -> bool {
+    ["Out of Memory", "could not allocate", "failed to allocate", "failed to pin", "bad_alloc", "Allocation failure"]
+        .iter()
+        .any(|sign| message.contains(sign))
+}
+
 pub(super) fn engine_problem(error: impl ToString) -> LoadProblem {
     let message = error.to_string();
-    let is_memory = ["Out of Memory", "could not allocate", "failed to allocate", "failed to pin"]
-        .iter()
-        .any(|sign| message.contains(sign));
-    LoadProblem::new(if is_memory { LoadProblemKind::OutOfMemory } else { LoadProblemKind::Engine }, message)
+    LoadProblem::new(
+        if is_out_of_memory(&message) { LoadProblemKind::OutOfMemory } else { LoadProblemKind::Engine },
+        message,
+    )
 }
 
 /// An error of DuckDB's while it reads a file.

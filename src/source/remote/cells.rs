@@ -4,15 +4,7 @@ use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 
 use crate::domain::Value;
-
-/// Past this, JavaScript and many JSON readers round.
-const LARGEST_SAFE_INTEGER: u64 = 1 << 53;
-/// JSON readers, ours included, bound how deep they go.
-pub const MAX_NESTING: usize = 16;
-
-pub fn integer(number: i64) -> Value {
-    if number.unsigned_abs() <= LARGEST_SAFE_INTEGER { number.into() } else { number.to_string().into() }
-}
+pub use crate::source::caps::{MAX_NESTING, integer};
 
 pub fn time(text: &str) -> Option<Value> {
     text.parse().ok().map(|time| clock(time).into())

@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use self::address::Address;
 use self::guard::{Checked, Guard};
 use self::rows::Rows;
-use super::{Batches, QueryRequest, Source, statement};
+use super::{Batches, QueryRequest, Source, statement, timed_out};
 use crate::domain::{QueryError, QueryErrorKind, Schema, Table, text};
 
 #[derive(Clone, Debug, Default)]
@@ -180,11 +180,6 @@ impl<E: Engine> Source for Remote<E> {
 
 async fn within<T>(timeout: Duration, work: impl Future<Output = Result<T, QueryError>>) -> Result<T, QueryError> {
     tokio::time::timeout(timeout, work).await.unwrap_or_else(|_| Err(timed_out(timeout)))
-}
-
-fn timed_out(timeout: Duration) -> QueryError {
-    let message = format!("The query was stopped after {} s. Filter or aggregate it further.", timeout.as_secs_f64());
-    QueryError::new(QueryErrorKind::Timeout, message)
 }
 
 fn refused(reason: impl AsRef<str>) -> QueryError {

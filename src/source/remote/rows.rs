@@ -5,10 +5,8 @@ use std::ops::ControlFlow;
 use super::failed;
 use crate::domain::{Column, QueryError, Table, Value};
 use crate::source::Batches;
+use crate::source::caps::{max_bytes, weight};
 
-/// A result is held in memory and stored with its turn, so the row cap alone is not enough.
-pub const MAX_RESULT_BYTES: usize = 32 << 20;
-const MAX_STREAMED_BYTES: usize = 1 << 30;
 const BATCH_ROWS: usize = 2048;
 const BATCH_BYTES: usize = 4 << 20;
 
@@ -25,7 +23,7 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(max_rows: usize, batches: Option<Batches>) -> Self {
-        let max_bytes = if batches.is_some() { MAX_STREAMED_BYTES } else { MAX_RESULT_BYTES };
+        let max_bytes = max_bytes(max_rows, batches.is_some());
         Self { table: Table::default(), max_rows, max_bytes, batches, count: 0, bytes: 0, bytes_sent: 0 }
     }
 
@@ -74,15 +72,5 @@ impl Rows {
         let Some(batches) = self.batches.as_ref().filter(|_| !self.table.rows.is_empty()) else { return Ok(()) };
         self.bytes_sent = self.bytes;
         batches.send(std::mem::take(&mut self.table.rows)).await.map_err(|_| failed("Export", "Nobody reads the rows."))
-    }
-}
-
-/// Roughly the size of a cell as JSON.
-fn weight(cell: &Value) -> usize {
-    8 + match cell {
-        Value::String(text) => text.len(),
-        Value::Array(items) => items.iter().map(weight).sum(),
-        Value::Object(fields) => fields.iter().map(|(name, field)| name.len() + weight(field)).sum(),
-        _ => 0,
     }
 }

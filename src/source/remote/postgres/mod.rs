@@ -21,10 +21,11 @@ use self::lease::Lease;
 use self::values::Type;
 use super::address::Address;
 use super::guard::Checked;
-use super::rows::{MAX_RESULT_BYTES, Rows};
+use super::rows::Rows;
 use super::tables::Discovery;
 use super::{ConnectError, Engine, failed, timed_out, within};
 use crate::domain::{Column, QueryError, Value, literal};
+use crate::source::caps::RESULT_BYTES;
 
 const MAX_CONNECTIONS: usize = 8;
 /// In the planner's units, about what reading 100,000 narrow rows costs.
@@ -133,6 +134,6 @@ fn capped(sql: &str, rows: usize) -> String {
     let rows = i64::try_from(rows).map_or("ALL".into(), |rows| rows.to_string());
     format!(
         "SELECT light.* FROM (SELECT * FROM ({sql}) AS whole LIMIT {rows}) AS head LEFT JOIN LATERAL \
-         (SELECT true, head.* WHERE pg_catalog.octet_length(ROW(head.*)::text) <= {MAX_RESULT_BYTES}) AS light ON true"
+         (SELECT true, head.* WHERE pg_catalog.octet_length(ROW(head.*)::text) <= {RESULT_BYTES}) AS light ON true"
     )
 }

@@ -64,7 +64,7 @@ impl Type {
         let converted = match self.base.as_str() {
             _ if self.is_enum => None,
             "bool" => Some((text == "t").into()),
-            "int2" | "int4" | "int8" => text.parse().ok().map(cells::integer),
+            "int2" | "int4" | "int8" => text.parse::<i64>().ok().map(cells::integer),
             "float4" | "float8" => text.parse::<f64>().ok().filter(|number| number.is_finite()).map(Into::into),
             "time" => cells::time(text),
             "timestamp" => cells::timestamp(text),
