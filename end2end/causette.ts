@@ -13,8 +13,8 @@ import { test as base, expect, type Page } from "@playwright/test";
 
 const BINARY = process.env.CAUSETTE_BINARY ?? resolve(import.meta.dirname, "../target/debug/causette");
 
-/** Text, which pauses at each `⏸`; a call to `run_sql`; or an HTTP status. */
-export type Reply = string | { sql: string; chart?: string } | number;
+/** Text, which pauses at each `⏸`; a call to `run_sql`, or to `run_python` if it has code; or an HTTP status. */
+export type Reply = string | { sql: string; chart?: string; code?: string } | number;
 
 export class ScriptedModel {
   private replies: Reply[] = [];
@@ -49,8 +49,9 @@ export class ScriptedModel {
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
     if (typeof reply === "object") {
+      const name = reply.code ? "run_python" : "run_sql";
       send({
-        tool_calls: [{ index: 0, id: "call_1", function: { name: "run_sql", arguments: JSON.stringify(reply) } }],
+        tool_calls: [{ index: 0, id: "call_1", function: { name, arguments: JSON.stringify(reply) } }],
       });
     }
     for (const [index, content] of (typeof reply === "string" ? reply.split("⏸") : []).entries()) {
@@ -64,6 +65,7 @@ export class ScriptedModel {
 
 export class Causette {
   url = "";
+  variables: Record<string, string> = {};
   private process?: ChildProcess;
   private folder = mkdtempSync(join(tmpdir(), "causette-"));
 
@@ -78,7 +80,8 @@ export class Causette {
     const env = Object.fromEntries(
       Object.entries(process.env).filter(([name]) => !/^(CAUSETTE|OTEL)_|_API_KEY$/.test(name)),
     );
-    const flags = ["--listen", listen, "--state-dir", this.folder, ...this.flags];
+    Object.assign(env, this.variables);
+    const flags = ["--listen", listen, "--state-dir", this.folder, "--grace", "0", ...this.flags];
     const child = spawn(this.command, flags, { cwd: this.folder, env, stdio: ["ignore", "pipe", "inherit"] });
     this.process = child;
     for await (const line of createInterface(child.stdout)) {

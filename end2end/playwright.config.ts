@@ -14,6 +14,7 @@ export default defineConfig({
   },
   projects: [
     { name: "scripted", testDir: "tests" },
+    { name: "python", testDir: "python" },
     { name: "real-model", testDir: "real-model", timeout: 40 * 60_000, expect: { timeout: 15 * 60_000 } },
   ],
 });

@@ -88,8 +88,60 @@ async fn after_kill_9_nothing_is_lost_and_the_conversation_is_free() {
 }
 
 #[tokio::test]
-async fn sigterm_ends_running_turns_and_exits_cleanly() {
-    let app = App::start().await;
+async fn sigterm_lets_a_running_turn_finish_and_takes_no_other() {
+    let app = Setup::new().await.with("CAUSETTE_GRACE", "600").serve().await;
+    app.model.will([says("Un ⏸ instant.")]);
+    let mut events = app.ask_streaming(&app.conversation().await, "Bonjour").await;
+    events.until("delta").await;
+
+    signal(app.pid(), "TERM");
+    eventually("it is draining", async || app.page("/healthz").await.contains("shutting_down").then_some(())).await;
+    assert_eq!(app.post(&format!("{}/turns", app.conversation().await), json!({"question": "Salut"})).await.0, 503);
+    app.model.resume();
+    assert_eq!(events.until("done").await["status"], "answered");
+}
+
+#[tokio::test]
+async fn every_acknowledged_turn_survives_kill_9_under_load() {
+    let setup = Setup::new().await;
+    let (app, acknowledged) = (setup.serve().await, std::sync::Mutex::new(Vec::new()));
+    let ask_forever = async || {
+        let conversation = app.conversation().await;
+        loop {
+            let (_, turn) = app.post(&format!("{conversation}/queries"), json!({"sql": "SELECT 1"})).await;
+            acknowledged.lock().unwrap().push(path_of(&conversation, &turn));
+        }
+    };
+    tokio::select! {
+        _ = futures::future::join_all((0..16).map(|_| ask_forever())) => {}
+        () = eventually("200 turns are in", async || (acknowledged.lock().unwrap().len() >= 200).then_some(())) => {}
+    }
+    app.kill().await;
+
+    let app = setup.serve().await;
+    for turn in acknowledged.into_inner().unwrap() {
+        assert_eq!(app.get(&turn).await["steps"][0]["rows"], json!([[1]]));
+    }
+}
+
+#[tokio::test]
+async fn conversations_past_their_retention_are_removed() {
+    let setup = Setup::new().await;
+    for name in ["old", "recent"] {
+        setup.model.will([says("Bonjour.")]);
+        setup.run(&["ask", "Bonjour", "--conversation", name]).await;
+    }
+    let age = "UPDATE conversations SET updated_at = updated_at - 8 * 86400000000 WHERE id = 'old'";
+    rusqlite::Connection::open(setup.path("state/causette.sqlite")).unwrap().execute(age, []).unwrap();
+
+    let app = setup.with("CAUSETTE_RETENTION_DAYS", "7").serve().await;
+    eventually("the old one is gone", async || app.get("/conversations/old").await.get("error").cloned()).await;
+    assert_eq!(app.get("/conversations/recent").await["title"], "Bonjour");
+}
+
+#[tokio::test]
+async fn past_its_grace_a_turn_is_interrupted_and_the_exit_is_clean() {
+    let app = Setup::new().await.with("CAUSETTE_GRACE", "0").serve().await;
     app.model.will([says("Hum ⏸ jamais")]);
     let mut events = app.ask_streaming(&app.conversation().await, "Bonjour").await;
     events.until("delta").await;

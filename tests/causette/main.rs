@@ -2,9 +2,12 @@
 //!
 //! Those that need a real server or `../shared` are marked `#[ignore]`; `.ci/run` runs them.
 
+mod access;
 mod agent;
 mod api;
+mod databases;
 mod durability;
+mod engine;
 mod evaluation;
 mod exports;
 mod figures;
@@ -16,7 +19,9 @@ mod page;
 mod privacy;
 mod project;
 mod providers;
+mod python;
 mod real_servers;
+mod replicas;
 mod support;
 mod terminal;
 mod text_mode;

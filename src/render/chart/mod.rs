@@ -158,7 +158,7 @@ impl Chart<'_> {
     /// A series for each value of a label, or else for each measure.
     fn points(&self, axis: &[usize]) -> Vec<Point<'_>> {
         let label = self.shape.series(axis);
-        let measures = if label.is_some() { vec![self.shape.measures[0]] } else { self.shape.comparable_measures() };
+        let measures = self.drawn_measures(axis);
         let point = |row, measure| {
             let by_measure = || (measures.len() > 1).then(|| self.t.title(self.step, measure));
             Point { row, measure, series: label.map(|label| self.words(row, label)).or_else(by_measure) }
@@ -169,6 +169,11 @@ impl Chart<'_> {
             .iter()
             .flat_map(|row| measures.iter().map(|&measure| point(row, measure)).collect::<Vec<_>>())
             .collect()
+    }
+
+    /// With a series for each label, there is room for one measure only.
+    fn drawn_measures(&self, axis: &[usize]) -> Vec<usize> {
+        if self.shape.series(axis).is_some() { vec![self.shape.measures[0]] } else { self.shape.comparable_measures() }
     }
 
     fn datum(&self, point: &Point, x: Value, axis: &[usize]) -> Value {
@@ -184,11 +189,7 @@ impl Chart<'_> {
         if values.iter().any(|datum| datum["series"].is_string()) {
             encoding["color"] = json!({"field": "series", "type": "nominal", "sort": null, "title": null});
         }
-        let measures = if self.shape.series(axis).is_some() {
-            vec![self.shape.measures[0]]
-        } else {
-            self.shape.comparable_measures()
-        };
+        let measures = self.drawn_measures(axis);
         let what: Vec<_> = measures.iter().map(|&measure| self.t.title(self.step, measure)).collect();
         let by = axis
             .last()

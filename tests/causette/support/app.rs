@@ -157,13 +157,17 @@ impl App {
         Events::of(request.json(&json!({"question": question}))).await
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.id().unwrap()
+    }
+
     pub async fn kill(mut self) {
         self.child.kill().await.unwrap();
     }
 
     /// Sends SIGTERM, and returns the exit code.
     pub async fn terminate(mut self) -> Option<i32> {
-        assert!(Command::new("kill").arg(self.child.id().unwrap().to_string()).status().await.unwrap().success());
+        super::signal(self.pid(), "TERM");
         tokio::time::timeout(PATIENCE, self.child.wait()).await.unwrap().unwrap().code()
     }
 }

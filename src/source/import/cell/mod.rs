@@ -46,15 +46,20 @@ impl Cell {
     pub fn read(text: &str, is_typed: bool) -> Self {
         let bytes = text.as_bytes();
         let Some(first) = bytes.first() else { return Self::Empty };
-        if !first.is_ascii_alphabetic() || text.starts_with("CHF") || text.starts_with("EUR") {
-            let value = date::iso(bytes).or_else(|| number::read(text, is_typed)).or_else(|| date::read(text));
-            if let Some(cell) = value {
-                return cell;
+        let is_word = text.starts_with(char::is_alphabetic) && !text.starts_with("CHF") && !text.starts_with("EUR");
+        let value = match first.to_ascii_lowercase() {
+            _ if !is_word => number::plain(bytes, is_typed)
+                .or_else(|| date::iso(bytes))
+                .or_else(|| number::read(text, is_typed))
+                .or_else(|| date::read(text)),
+            // Most texts go no further, by their first letter: it begins no month, then no word that we know.
+            b'j' | b'f' | b'm' | b'a' | b's' | b'o' | b'n' | b'd' if bytes[bytes.len() - 1].is_ascii_digit() => {
+                date::read(text)
             }
-        } else if bytes.last().is_some_and(u8::is_ascii_digit) {
-            return date::read(text).unwrap_or(Self::Text);
-        }
-        if text.len() > 16 { Self::Text } else { Self::of_word(text) }
+            b'n' | b's' | b't' | b'v' | b'f' => None,
+            _ => return Self::Text,
+        };
+        value.unwrap_or_else(|| if text.len() > 16 { Self::Text } else { Self::of_word(text) })
     }
 
     fn of_word(text: &str) -> Self {

@@ -57,6 +57,33 @@ impl Number {
     }
 }
 
+/// A short cut for most numbers: digits, and at most one mark that cannot be taken for thousands.
+pub fn plain(bytes: &[u8], is_typed: bool) -> Option<Cell> {
+    let (mut digits, mut mark) = (0_u64, None);
+    for (index, &byte) in bytes.get(..19).is_none().then_some(bytes)?.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
+            b'.' | b',' if mark.is_none() => mark = Some((byte, (bytes.len() - index - 1) as i16)),
+            _ => return None,
+        }
+    }
+    let (with_point, with_comma) = match mark {
+        _ if matches!(bytes, [b'0', b'0'..=b'9', ..]) => return None,
+        None => (Some(0), Some(0).filter(|_| !is_typed)),
+        Some((_, 0 | 3)) => return None,
+        Some((b'.', decimals)) => (Some(decimals), None),
+        Some((_, decimals)) => (None, Some(decimals).filter(|_| !is_typed)),
+    };
+    Some(Cell::Number(Number {
+        digits: digits.into(),
+        with_point,
+        with_comma,
+        unit: None,
+        is_typed,
+        has_doubled_mark: false,
+    }))
+}
+
 pub fn read(text: &str, is_typed: bool) -> Option<Cell> {
     let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);
     let (core, is_negative, unit) = match is_bare(text.as_bytes().first()) && is_bare(text.as_bytes().last()) {

@@ -64,6 +64,12 @@ proptest! {
     }
 
     #[test]
+    fn the_short_cut_reads_as_the_long_way_does(text in "[0-9.,]{1,8}") {
+        let short = number::plain(text.as_bytes(), false);
+        prop_assert!(short.is_none() || short == number::read(&text, false));
+    }
+
+    #[test]
     fn an_amount_survives_any_locale(cents in -10_i64.pow(14)..10_i64.pow(14), locale in 0_usize..4) {
         let (thousands, decimal, mark) =
             [(",", '.', Mark::Point), ("\u{202f}", ',', Mark::Comma), (".", ',', Mark::Comma), ("", '.', Mark::Point)][locale];

@@ -1,5 +1,7 @@
 //! A row as a text file or a sheet gives it.
 
+use std::ops::Range;
+
 use csv::StringRecord;
 
 use crate::source::import::Result;
@@ -37,19 +39,25 @@ pub struct Row {
     pub origins: Vec<Origin>,
     /// Set by [`Self::classify`].
     pub cells: Vec<Cell>,
+    /// Where each cell is in the fields, once it is trimmed.
+    places: Vec<Range<usize>>,
 }
 
 impl Row {
     pub fn classify(&mut self) {
         self.cells.clear();
+        self.places.clear();
+        let all = self.fields.as_slice();
         for (index, field) in self.fields.iter().enumerate() {
-            let is_typed = self.origins.get(index) == Some(&Origin::Typed);
-            self.cells.push(Cell::read(tidied(field), is_typed));
+            let (text, is_typed) = (tidied(field), self.origins.get(index) == Some(&Origin::Typed));
+            let start = text.as_ptr().addr() - all.as_ptr().addr();
+            self.places.push(start..start + text.len());
+            self.cells.push(Cell::read(text, is_typed));
         }
     }
 
     pub fn text(&self, index: usize) -> &str {
-        tidied(self.fields.get(index).unwrap_or_default())
+        self.places.get(index).and_then(|place| self.fields.as_slice().get(place.clone())).unwrap_or_default()
     }
 
     pub fn cell(&self, index: usize) -> Cell {

@@ -82,8 +82,11 @@ impl Tally {
             Cell::Bound => self.bounds += 1,
             Cell::Code => self.codes += 1,
             Cell::Text => {
+                // It no longer matters once the column is plainly text.
                 self.has_lettered_code = self.has_lettered_code
-                    || (text.contains(|letter: char| letter.is_ascii_digit()) && !text.contains(' '));
+                    || (self.texts.count * 2 < self.values + 1000
+                        && text.bytes().any(|byte| byte.is_ascii_digit())
+                        && !text.contains(' '));
                 self.texts.add(line, text);
             }
         }

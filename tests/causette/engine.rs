@@ -1,0 +1,83 @@
+//! The engine's own process: no query takes the server down.
+
+#![cfg(target_os = "linux")]
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Slow enough to be caught by another query's fate.
+const INNOCENT: &str = "SELECT count(*) FROM (SELECT sleep_ms(4000)) AS pause, meteo WHERE pause IS NOT NULL OR true";
+
+fn engine(app: &App) -> Option<String> {
+    let threads = std::fs::read_dir(format!("/proc/{}/task", app.pid())).unwrap().flatten();
+    let children: String =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
+    children.split_whitespace().next().map(String::from)
+}
+
+fn is_querying(engine: &str) -> bool {
+    let mut threads = std::fs::read_dir(format!("/proc/{engine}/task")).into_iter().flatten().flatten();
+    threads.any(|thread| std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "query\n"))
+}
+
+async fn query(app: &App, sql: &str) -> Value {
+    app.post("/query", json!({"sql": sql})).await.1
+}
+
+#[tokio::test]
+async fn it_has_a_cap_and_no_secret_and_dies_with_its_parent() {
+    let setup = Setup::new().await.with_file(".env", "XAI_API_KEY=secret-1").with("CAUSETTE_API_KEY", "secret-2");
+    let app = setup.with("CAUSETTE_MEMORY_LIMIT", "200MB").serve().await;
+    let pid = engine(&app).unwrap();
+    let read = |name| std::fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
+    assert_eq!(read("environ"), "");
+    assert_contains(read("limits"), &(250_000_000 + (768 << 20)).to_string());
+    app.kill().await;
+    eventually("the engine is gone", async || (read("stat").is_empty() || read("stat").contains(") Z")).then_some(()))
+        .await;
+}
+
+#[tokio::test]
+async fn a_query_that_escapes_duckdbs_memory_limit_fails_alone() {
+    let app =
+        Setup::new().await.with("CAUSETTE_MEMORY_LIMIT", "200MB").with("CAUSETTE_QUERY_TIMEOUT", "50").serve().await;
+    let greedy = "SELECT length(repeat('x', 2000000000 + range)) FROM range(2)";
+    let (innocent, greedy) = tokio::join!(query(&app, INNOCENT), query(&app, greedy));
+    assert_eq!(
+        (&innocent["rows"], &greedy["error"]["code"]),
+        (&json!([[345_170]]), &json!("query_failed")),
+        "{greedy}"
+    );
+}
+
+#[tokio::test]
+async fn a_query_that_ignores_the_stop_button_is_killed_with_its_engine() {
+    let app =
+        Setup::new().await.with("CAUSETTE_MEMORY_LIMIT", "8GB").with("CAUSETTE_QUERY_TIMEOUT", "50").serve().await;
+    let (first, conversation) = (engine(&app).unwrap(), app.conversation().await);
+    app.model.will([sql("SELECT length(lpad('x', 2000000000 + range::INTEGER, 'y')) FROM range(3)")]);
+    let turn = app.ask_streaming(&conversation, "Bonjour").await.until("turn").await;
+    eventually("it has taken memory", async || {
+        let pages =
+            std::fs::read_to_string(format!("/proc/{first}/statm")).ok()?.split(' ').nth(1)?.parse::<u64>().ok()?;
+        (pages > 100_000).then_some(())
+    })
+    .await;
+
+    let stop = format!("{conversation}/turns/{}/stop", turn["id"].as_str().unwrap());
+    let (innocent, (_, stopped)) = tokio::join!(query(&app, INNOCENT), app.post(&stop, json!({})));
+    assert_eq!((&innocent["rows"], &stopped["status"]), (&json!([[345_170]]), &json!("cancelled")));
+    assert_ne!(engine(&app).unwrap(), first);
+}
+
+#[tokio::test]
+async fn a_query_outlives_its_engine() {
+    let app = Setup::new().await.with_file("t.csv", "n\n7\n").with("CAUSETTE_DATA", "t.csv").serve().await;
+    let kill = async {
+        let pid = engine(&app).unwrap();
+        eventually("the query runs", async || is_querying(&pid).then_some(())).await;
+        signal(&pid, "KILL");
+    };
+    assert_eq!(tokio::join!(query(&app, "SELECT n, sleep_ms(1500) FROM t"), kill).0["rows"][0][0], 7);
+}
