@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import CAUSETTE, family
 
 RUNS = 3
-ROWS_A_MEGABYTE = 13_000
+ROWS_A_MEGABYTE = 14_400
 ROWS = """SELECT range AS id, DATE '2015-01-01' + (hash(range) % 3650)::INTEGER AS jour,
     'Client ' || hash(range, 1) % 50000 AS client, ['Nord', 'Sud-Ouest', 'Île-de-France'][1 + range % 3] AS region,
     ['Thé vert', 'Café moulu', 'Miel', 'Crème de marrons'][1 + (hash(range, 2) % 4)::INTEGER] AS produit,

@@ -48,6 +48,12 @@ function refuse(form, message) {
   /** @type {HTMLInputElement} */ (part(form, "[type=file]")).value = "";
 }
 
+/** @param {string} address */
+function show(address) {
+  if (address === location.href.split("#")[0]) location.reload();
+  else location.assign(address);
+}
+
 /** @param {HTMLFormElement} form */
 function send(form) {
   const fields = new FormData(form);
@@ -64,16 +70,31 @@ function send(form) {
   request.onerror = () => refuse(form, null);
   request.onload = () => {
     if (request.status >= 400) return refuse(form, request.responseXML?.getElementById("notice")?.textContent);
-    if (request.responseURL === location.href.split("#")[0]) location.reload();
-    else location.assign(request.responseURL);
+    show(request.responseURL);
   };
   request.open("POST", form.action);
   request.responseType = "document";
   request.send(fields);
 }
 
+/**
+ * A refusal leaves the form as it was typed.
+ * @param {HTMLFormElement} form
+ */
+async function sendNotes(form) {
+  const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+  const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(fields) }).catch(() => null);
+  if (response?.ok) return show(response.url);
+  const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
+  part(form, ".notice").textContent = page.getElementById("notice")?.textContent || (form.dataset.offline ?? "");
+}
+
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
+  if (form.matches(".notes")) {
+    event.preventDefault();
+    sendNotes(form);
+  }
   if (!form.matches(".files")) return;
   event.preventDefault();
   if (!form.ariaBusy) send(form);

@@ -34,7 +34,12 @@ test("a dropped file is questioned, corrected, replaced and deleted", async ({ p
   await expectAccessible(page);
   await page.getByLabel("jour · Lire comme").selectOption("month-first");
   await page.getByLabel("montant · Description").fill("hors taxes");
-  await page.locator("#tables").getByRole("button", { name: "Enregistrer" }).click();
+  const [headerRow, save] = [page.getByLabel("Ligne d'en-tête"), page.locator("#tables .primary")];
+  await headerRow.fill("99");
+  await save.click();
+  await expect(page.locator("#tables .notice")).toContainText("header_row = 99");
+  await headerRow.clear();
+  await save.click();
   await expect(page.locator(".preview")).toContainText("2024-03-04");
 
   await page.getByLabel("Remplacer…").setInputFiles(csv("avril.csv", 'client;jour\nZoé;"oups\n'));

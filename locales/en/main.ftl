@@ -303,13 +303,18 @@ remark-maybe_totals = { $count ->
    *[other] { $number } rows look like totals but are not sums of those above, so they were kept ({ $lines }: { $examples }).
 }
 remark-maybe_header = The header was taken from { $lines }, although it holds a value: { $examples }.
+remark-assumed_header = The header was taken from { $lines }, which looks like the other rows: { $examples }.
+remark-maybe_encoding = The file was read as { $subject }, which gives odd words ({ $examples }). Save it as UTF-8.
+remark-merged_numbers = Numbers merged in the first column were copied to each of their rows ({ $lines }: { $examples }). Do not add them up.
+remark-merged_amounts = Merged numbers are on the first of their rows only ({ $lines }: { $examples }).
+remark-one_record = The file is one nested object, and gives one row. A list of objects would give a row for each.
 remark-no_header = No header: the first row is read as data, and the columns are numbered.
 remark-excel_dates = { $subject }: numbers ({ $number }) were read as Excel dates.
-remark-two_digit_years = { $subject }: two-digit years were read as 1950 to 2049 ({ $examples }).
+remark-two_digit_years = { $subject }: two-digit years were read as 1950 to 2049 ({ $examples }). Check that the year is indeed in that place.
 remark-mixed_marks = { $subject } mixes decimal points and decimal commas. Both were read.
 remark-mixed_units = { $subject } mixes units ({ $examples }), so it stays text.
 remark-some_percents = { $subject }: only some values ({ $number }) have a % sign. 50% was read as 50, and the others as they are.
-remark-mixed_types = { $subject } mixes text and numbers ({ $number }), so all of it was kept as text.
+remark-mixed_types = { $subject } mixes text and numbers, so all of it was kept as text.
 remark-mostly_numbers = { $subject } holds mostly numbers, but stays text because of { $examples } ({ $lines }).
 remark-mostly_dates = { $subject } holds mostly dates, but not all valid or in one order, so it stays text.
 remark-doubled_mark = { $subject }: in numbers such as { $examples } ({ $number } in all), the last comma was read as the decimal mark, and the others as thousands.

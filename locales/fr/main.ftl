@@ -303,13 +303,18 @@ remark-maybe_totals = { $count ->
    *[other] { $number } lignes ressemblent à des totaux, mais ne sont pas des sommes : elles ont été gardées ({ $lines } : { $examples }).
 }
 remark-maybe_header = L'en-tête a été pris en { $lines }, bien qu'elle contienne une valeur : { $examples }.
+remark-assumed_header = La { $lines } a été prise pour l'en-tête, mais ressemble aux autres : { $examples }.
+remark-maybe_encoding = Le fichier a été lu en { $subject }, ce qui donne des mots étranges ({ $examples }). Enregistrez-le en UTF-8.
+remark-merged_numbers = Des nombres fusionnés dans la première colonne ont été recopiés sur chacune de leurs lignes ({ $lines } : { $examples }). Ne les additionnez pas.
+remark-merged_amounts = Des nombres fusionnés ne figurent que sur la première de leurs lignes ({ $lines } : { $examples }).
+remark-one_record = Le fichier est un seul objet imbriqué, et donne une seule ligne. Une liste d'objets donnerait une ligne par objet.
 remark-no_header = Pas d'en-tête : la première ligne est lue comme des données, et les colonnes sont numérotées.
 remark-excel_dates = { $subject } : des nombres ({ $number }) ont été lus comme des dates Excel.
-remark-two_digit_years = { $subject } : les années à deux chiffres ont été lues de 1950 à 2049 ({ $examples }).
+remark-two_digit_years = { $subject } : les années à deux chiffres ont été lues de 1950 à 2049 ({ $examples }). Vérifiez que l'année est bien à cette place.
 remark-mixed_marks = { $subject } mélange points et virgules décimales. Les deux ont été lus.
 remark-mixed_units = { $subject } mélange des unités ({ $examples }) : la colonne reste du texte.
 remark-some_percents = { $subject } : seules certaines valeurs ({ $number }) portent le signe %. 50 % a été lu 50, et les autres tels quels.
-remark-mixed_types = { $subject } mélange du texte et des nombres ({ $number }) : tout a été gardé comme du texte.
+remark-mixed_types = { $subject } mélange du texte et des nombres : tout a été gardé comme du texte.
 remark-mostly_numbers = { $subject } contient surtout des nombres, mais reste du texte à cause de { $examples } ({ $lines }).
 remark-mostly_dates = { $subject } contient surtout des dates, mais pas toutes valides ou dans le même ordre : la colonne reste du texte.
 remark-doubled_mark = { $subject } : dans des nombres comme { $examples } ({ $number } en tout), la dernière virgule a été lue comme décimale, et les autres comme des milliers.

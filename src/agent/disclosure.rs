@@ -267,7 +267,9 @@ fn references(Outcome { step, written_sql, .. }: &Outcome, layout: Layout) -> St
     const MAX_COLUMNS: usize = 26;
     let is_single = step.table.rows.len() == 1;
     let cells = step.table.columns.iter().take(MAX_COLUMNS).enumerate().map(|(index, column)| {
-        let name = if is_known_name(&column.name, written_sql, layout.schema) {
+        let name = if is_known_name(&column.name, written_sql, layout.schema)
+            && (step.code.is_none() || written_sql.contains(&column.name))
+        {
             column.name.clone()
         } else {
             format!("column {}", index + 1)

@@ -48,6 +48,7 @@ pub struct Sandbox {
     jail: Arc<Jail>,
     limits: Limits,
     slots: Arc<Semaphore>,
+    inputs: Arc<Semaphore>,
 }
 
 impl Sandbox {
@@ -55,7 +56,13 @@ impl Sandbox {
     pub async fn start(cache: &Path, limits: Limits) -> Result<Self, SandboxError> {
         let jail = Jail::prepare(cache).await?;
         check::prove(&jail, limits).await?;
-        Ok(Self { jail: Arc::new(jail), limits, slots: Arc::new(Semaphore::new(limits.concurrent_runs.get())) })
+        let [slots, inputs] = [(); 2].map(|()| Arc::new(Semaphore::new(limits.concurrent_runs.get())));
+        Ok(Self { jail: Arc::new(jail), limits, slots, inputs })
+    }
+
+    /// To hold from before an input is fetched, so that those who wait for a slot do not fill the memory meanwhile.
+    pub async fn room_for_input(&self) -> impl Sized {
+        self.inputs.acquire().await
     }
 
     /// Runs `code` in a new jail, with `input` as `df`, once a slot is free. Dropping the future kills it.

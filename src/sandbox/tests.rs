@@ -29,7 +29,12 @@ fn patient() -> Limits {
 async fn sandbox(limits: Limits) -> Sandbox {
     static STARTED: OnceCell<Sandbox> = OnceCell::const_new();
     let started = STARTED.get_or_init(async || Sandbox::start(&cache(), patient()).await.unwrap()).await;
-    Sandbox { jail: started.jail.clone(), limits, slots: Arc::new(Semaphore::new(limits.concurrent_runs.get())) }
+    Sandbox {
+        jail: started.jail.clone(),
+        limits,
+        slots: Arc::new(Semaphore::new(limits.concurrent_runs.get())),
+        inputs: Arc::new(Semaphore::new(1)),
+    }
 }
 
 async fn run_on(code: &str, input: &Table) -> Table {

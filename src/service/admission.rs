@@ -8,7 +8,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{Result, Service, ServiceError};
 use crate::config::LimitSettings;
-use crate::domain::{Owner, Turn};
+use crate::domain::{Owner, Status, Turn};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const TWO_DAYS: Duration = Duration::from_secs(2 * 86_400);
@@ -67,9 +67,11 @@ impl Service {
             return;
         }
         // A provider that reports no usage, or a call that was stopped, is billed all the same.
+        let estimate = |body: &Arc<str>| body.len() as u64 / BYTES_PER_TOKEN;
         let spent = match turn.usage.input_tokens.saturating_add(turn.usage.output_tokens) {
-            0 if turn.failure.is_none() => {
-                turn.requests.iter().map(|body| body.len() as u64).sum::<u64>() / BYTES_PER_TOKEN
+            0 if turn.failure.is_none() || turn.requests.len() > 1 => turn.requests.iter().map(estimate).sum(),
+            reported if turn.status == Status::Cancelled => {
+                reported.saturating_add(turn.requests.last().map_or(0, estimate))
             }
             reported => reported,
         };

@@ -169,8 +169,8 @@ impl Service {
         replaces: Option<String>,
         parent: RemoteParent,
     ) -> Result<TurnStream> {
-        let dataset = self.data_of(key).await?;
         let place = self.admit(&key.owner, given_sql.is_none()).await?;
+        let dataset = self.data_of(key).await?;
         let title = title(&question);
         let turn = Turn { given_sql, ..Turn::new(question, dataset.privacy(), Timestamp::now()) };
         let opening = Opening { turn, lease: runner::LEASE, title, replaces };

@@ -64,7 +64,7 @@ fn about(t: Translator, upload: &Upload, data: &DataView, offer: UploadOffer) ->
     view! {
         <section id="about">
             <h2>{t.get("about-data")}</h2>
-            <form method="post" action=paths::upload(&upload.id, "notes")>
+            <form method="post" action=paths::upload(&upload.id, "notes") class="notes" data-offline=t.get("upload-offline")>
                 <label>{t.get("name")} <input name="name" value=upload.name.clone() required /></label>
                 <label>
                     {t.get("description")}
@@ -75,6 +75,7 @@ fn about(t: Translator, upload: &Upload, data: &DataView, offer: UploadOffer) ->
                     <textarea name="glossary" rows="4" placeholder=t.get("glossary-example") inner_html=ammonia::clean_text(&glossary.join("\n"))></textarea>
                 </label>
                 <PrivacyChoice t offer chosen=data.privacy />
+                <p class="notice" role="alert"></p>
                 <button class="primary">{t.get("save-confirm")}</button>
             </form>
         </section>

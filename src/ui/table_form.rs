@@ -57,11 +57,12 @@ pub fn form(t: Translator, upload: &Upload, table: &TableSchema, completed: &Not
         </div>
     });
     view! {
-        <form method="post" action=paths::upload(&upload.id, "table")>
+        <form method="post" action=paths::upload(&upload.id, "table") class="notes" data-offline=t.get("upload-offline")>
             <input type="hidden" name="table" value=table.name.clone() />
             <label>{t.get("table-description")} <input name="description" value=text_of(t, &notes.description) /></label>
             <div class="columns">{table.columns.iter().map(column).collect_view()}</div>
             {choices}
+            <p class="notice" role="alert"></p>
             <button class="primary">{t.get("save-confirm")}</button>
         </form>
     }

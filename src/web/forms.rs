@@ -71,7 +71,11 @@ async fn ask(
             Some(id) => visitor.key(id),
             None => service.open_conversation(visitor.owner.clone(), None, data.as_deref()).await?,
         };
-        service.ask(&key, &question, remote_parent(&headers)).await.map(|_| key.id)
+        let asked = service.ask(&key, &question, remote_parent(&headers)).await;
+        if asked.is_err() && conversation.is_none() {
+            let _ = service.delete_conversation(&key).await;
+        }
+        asked.map(|_| key.id)
     };
     match started.await {
         Ok(id) => back(&service, &visitor, Some(id), None).await,

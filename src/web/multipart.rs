@@ -1,13 +1,18 @@
 //! Files as a browser's form, or `curl -F`, sends them.
 
+use std::future;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, Multipart, Request};
+use futures::TryStreamExt;
 
 use super::header_text;
 use crate::domain::Owner;
 use crate::service::{Dataset, Intake, Revision, Service, ServiceError};
 
+const MAX_HELD_BYTES: usize = 16 << 20;
 const MAX_FIELDS: usize = 200;
 const MAX_FIELD_BYTES: usize = 1000;
 
@@ -38,9 +43,14 @@ async fn receive(
     let announced = header_text(request.headers(), "content-length").and_then(|length| length.parse().ok());
     let (mut intake, mut revision) =
         (service.intake(owner, upload, announced.unwrap_or(0)).await?, Revision::default());
-    // The parser holds whatever comes before a part's content, so the body as a whole has a limit too.
-    let limit = usize::try_from(service.settings.uploads.max_upload_size).unwrap_or(usize::MAX).saturating_add(1 << 20);
-    let request = request.map(|body| axum::body::Body::new(http_body_util::Limited::new(body, limit)));
+    // The parser holds whatever it cannot place, such as a whole body that has the wrong boundary.
+    let held = Arc::new(AtomicUsize::new(0));
+    let counted = held.clone();
+    let count = move |chunk: Bytes| {
+        let is_too_much = counted.fetch_add(chunk.len(), Ordering::Relaxed) > MAX_HELD_BYTES;
+        future::ready(if is_too_much { Err(axum::Error::new("no part begins")) } else { Ok(chunk) })
+    };
+    let request = request.map(|body| Body::from_stream(body.into_data_stream().and_then(count)));
     let mut parts = Multipart::from_request(request, &()).await.map_err(|_| ServiceError::NoFile)?;
     for _ in 0..MAX_FIELDS {
         let Some(mut field) = parts.next_field().await.map_err(|_| ServiceError::BadForm)? else {
@@ -52,6 +62,7 @@ async fn receive(
         }
         let mut text = Vec::new();
         while let Some(chunk) = field.chunk().await.map_err(|_| ServiceError::BadForm)? {
+            held.fetch_sub(chunk.len(), Ordering::Relaxed);
             match is_file {
                 true => intake.write(&chunk).await?,
                 false if text.len() + chunk.len() <= MAX_FIELD_BYTES => text.extend(chunk),

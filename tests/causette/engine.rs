@@ -31,7 +31,7 @@ async fn it_has_a_cap_and_no_secret_and_dies_with_its_parent() {
     let app = setup.with("CAUSETTE_MEMORY_LIMIT", "200MB").serve().await;
     let pid = engine(&app).unwrap();
     let read = |name| std::fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
-    assert_eq!(read("environ"), "");
+    assert!(read("environ").starts_with("TMPDIR=") && read("environ").matches('\0').count() == 1);
     assert_contains(read("limits"), &(250_000_000 + (768 << 20)).to_string());
     app.kill().await;
     eventually("the engine is gone", async || (read("stat").is_empty() || read("stat").contains(") Z")).then_some(()))
@@ -53,17 +53,21 @@ async fn a_query_that_escapes_duckdbs_memory_limit_fails_alone() {
 
 #[tokio::test]
 async fn a_query_that_ignores_the_stop_button_is_killed_with_its_engine() {
-    let app =
-        Setup::new().await.with("CAUSETTE_MEMORY_LIMIT", "8GB").with("CAUSETTE_QUERY_TIMEOUT", "50").serve().await;
+    let app = Setup::new().await.with("CAUSETTE_QUERY_TIMEOUT", "50").serve().await;
     let (first, conversation) = (engine(&app).unwrap(), app.conversation().await);
-    app.model.will([sql("SELECT length(lpad('x', 2000000000 + range::INTEGER, 'y')) FROM range(3)")]);
+    app.model.will([sql("SELECT jaro_similarity(repeat('a', 9000000 + range), repeat('b', 9000000)) FROM range(1)")]);
     let turn = app.ask_streaming(&conversation, "Bonjour").await.until("turn").await;
-    eventually("it has taken memory", async || {
-        let pages =
-            std::fs::read_to_string(format!("/proc/{first}/statm")).ok()?.split(' ').nth(1)?.parse::<u64>().ok()?;
-        (pages > 100_000).then_some(())
-    })
-    .await;
+    let ticks = || {
+        std::fs::read_to_string(format!("/proc/{first}/stat"))
+            .unwrap()
+            .split(' ')
+            .nth(13)
+            .unwrap()
+            .parse::<u64>()
+            .unwrap()
+    };
+    let before = ticks();
+    eventually("it is hard at work", async || (ticks() > before + 150).then_some(())).await;
 
     let stop = format!("{conversation}/turns/{}/stop", turn["id"].as_str().unwrap());
     let (innocent, (_, stopped)) = tokio::join!(query(&app, INNOCENT), app.post(&stop, json!({})));

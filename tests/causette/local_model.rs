@@ -103,7 +103,7 @@ async fn health(app: &App) -> u16 {
 
 #[tokio::test]
 async fn the_default_model_is_fetched_while_the_page_is_up_and_a_question_waits() {
-    let (setup, ollama) = (setup().await.with("CAUSETTE_PASSWORD", "secret"), Ollama::default());
+    let (setup, ollama) = (setup().await.with("CAUSETTE_STORE_PASSWORD", "secret"), Ollama::default());
     write_program(&setup, "bin/ollama", PROGRAM);
     let app = setup.serve().await;
     let process = ollama.stand_in(&setup, json!({"status": "success"})).await;

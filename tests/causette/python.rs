@@ -89,7 +89,7 @@ async fn schema_privacy_hides_tracebacks_prints_and_pivoted_names() {
     let towns = "SELECT min(ville) AS ville FROM meteo";
     setup.model.will([
         python(towns, "x = 1\nraise ValueError(df.ville[0])"),
-        python(towns, "print(df)\nresult = {df.ville[0]: 1}"),
+        python(towns, "print(df)\nresult = {df.ville[0]: 1, 'df(' + '~' * 9: 2}"),
         says("Voici {{A1}}."),
     ]);
     let turn = setup.ask("Laquelle ?").await;
@@ -97,5 +97,5 @@ async fn schema_privacy_hides_tracebacks_prints_and_pivoted_names() {
 
     assert_contains(turn["steps"][0]["error"].to_string(), town);
     ["ValueError", "line 2"].iter().for_each(|part| assert_contains(setup.model.requests()[1].last_message(), part));
-    assert_lacks(setup.model.last_request().body.to_string(), town);
+    [town, "~~~"].iter().for_each(|hidden| assert_lacks(setup.model.last_request().body.to_string(), hidden));
 }

@@ -149,7 +149,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A small model writes « 42.4 » in French, whatever it was shown.
+    /// A small model writes « 42.4 » or « 33,567,5 » in French, whatever it was shown.
     fn polished(&self, mut answer: Answer) -> Answer {
         for figure in answer
             .figures
@@ -159,6 +159,8 @@ impl<'a> Run<'a> {
             let text = &answer.text[figure.range.clone()];
             if text.parse::<f64>().is_ok() && text.split_once('.').is_some_and(|(_, decimals)| decimals.len() != 3) {
                 answer.text.replace_range(figure.range.clone(), &text.replace('.', ","));
+            } else if let Some((whole, decimals)) = text.rsplit_once(',').filter(|(_, decimals)| decimals.len() < 3) {
+                answer.text.replace_range(figure.range.clone(), &format!("{},{decimals}", whole.replace(',', " ")));
             }
         }
         answer

@@ -37,6 +37,7 @@ impl Run<'_> {
         span: &Span,
     ) -> (Outcome, Option<String>) {
         let (started, disclosure) = (Instant::now(), self.agent.disclosure);
+        let _room = sandbox.room_for_input().await;
         let queries = self.queries(QueryLimits { max_rows: MAX_INPUT_ROWS, ..self.agent.limits });
         // Rows that repeat are what the code is meant to count.
         let mut outcome = crate::agent::query::Queries { mends_slips: false, ..queries }.run(sql, span).await;

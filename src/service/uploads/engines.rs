@@ -15,8 +15,9 @@ const LOADED_AT_ONCE: usize = 16;
 const LOADING_AT_ONCE: usize = 2;
 const LOADING_TIME: Duration = Duration::from_secs(600);
 
-/// Locked while it loads, so that two requests do not both do it.
-type Slot = Arc<tokio::sync::Mutex<Option<(LoadRequest, Arc<Dataset>)>>>;
+/// Locked while it loads or changes, so that a reader gets what is on the shelf.
+type Slot = Arc<tokio::sync::Mutex<Loaded>>;
+pub type Loaded = Option<(LoadRequest, Arc<Dataset>)>;
 
 pub struct Engines {
     /// By upload, with its latest use.
@@ -34,14 +35,13 @@ impl Engines {
     /// Loads the files again only if they, or the way to read them, have changed.
     pub async fn open(
         &self,
+        loaded: &mut Loaded,
         upload: &Upload,
         request: LoadRequest,
         privacy: Privacy,
         service: &Service,
         on_progress: OnProgress,
     ) -> Result<Arc<Dataset>, LoadProblem> {
-        let slot = self.slot(&upload.id);
-        let mut loaded = slot.lock().await;
         let source = match &*loaded {
             Some((_, dataset)) if dataset.upload.as_ref() == Some(upload) => return Ok(dataset.clone()),
             Some((earlier, dataset)) if *earlier == request => dataset.source.clone(),
@@ -61,7 +61,7 @@ impl Engines {
         Ok(dataset)
     }
 
-    fn slot(&self, id: &str) -> Slot {
+    pub fn slot(&self, id: &str) -> Slot {
         let mut slots = self.slots.lock();
         let slot = slots.remove(id).map(|(slot, _)| slot).unwrap_or_default();
         if let Some(oldest) = slots.iter().min_by_key(|(_, (_, used))| *used).map(|(id, _)| id.clone())

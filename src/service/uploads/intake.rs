@@ -21,6 +21,7 @@ pub struct Intake {
     /// What is left of the space for everyone's uploads.
     pub(super) room: u64,
     pub(super) files: Vec<Received>,
+    pub(super) _place: tokio::sync::OwnedSemaphorePermit,
     pub(super) open: Option<tokio::fs::File>,
 }
 

@@ -46,9 +46,12 @@ impl Shelf {
     }
 
     /// One change at a time for an owner, across processes. It lasts as long as the file is open.
-    pub fn lock(&self, owner: &Owner) -> io::Result<File> {
+    pub fn try_lock(&self, owner: &Owner) -> io::Result<Option<File>> {
         let lock = File::create(created(self.of(owner))?.join("lock"))?;
-        lock.lock().map(|()| lock)
+        match lock.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            locked => Ok(locked.map(|()| Some(lock))?),
+        }
     }
 
     pub fn read(&self, owner: &Owner, id: &str) -> io::Result<Option<Upload>> {

@@ -25,6 +25,15 @@ const BEFORE_LOADING: &str = "
     SET autoload_known_extensions = false;
     SET allow_community_extensions = false;";
 
+// In a filter, DuckDB's own spend 14 ms on a lookup table before they read a row.
+const FASTER_DATE_PARTS: &str = "
+    CREATE MACRO year(moment) AS date_part('year', moment);
+    CREATE MACRO month(moment) AS date_part('month', moment);
+    CREATE MACRO day(moment) AS date_part('day', moment);";
+
+/// Compressing takes about 2 ms a megabyte.
+const MAX_COMPRESSED_BYTES: u64 = 100_000_000;
+
 const AFTER_LOADING: &str = "
     SET enable_external_access = false;
     SET disabled_filesystems = 'LocalFileSystem';
@@ -58,6 +67,8 @@ impl DuckDb {
         run(&format!("SET memory_limit = '{bytes}B'"))?;
         (supervision.on_memory_limit)(bytes);
         let mut schema = import::load(&connection, request, on_progress)?;
+        compress_if_quick(&connection);
+        run(FASTER_DATE_PARTS)?;
         run(AFTER_LOADING)?;
         catalog::describe(&connection, &mut schema).map_err(import::engine_problem)?;
         Ok(Self { pool: Pool::new(connection, supervision.on_stuck_query), schema: Arc::new(schema) })
@@ -101,6 +112,15 @@ impl DuckDb {
             Ok(table)
         });
         tokio::time::timeout(limits.timeout, work).await.unwrap_or_else(|_| Err(super::timed_out(limits.timeout)))
+    }
+}
+
+/// Data that is left as it was is merely larger.
+fn compress_if_quick(connection: &Connection) {
+    let held =
+        connection.query_row("SELECT sum(memory_usage_bytes)::UBIGINT FROM duckdb_memory()", [], |row| row.get(0));
+    if held.is_ok_and(|bytes: u64| bytes < MAX_COMPRESSED_BYTES) {
+        let _ = connection.execute_batch("CHECKPOINT");
     }
 }
 

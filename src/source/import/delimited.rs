@@ -58,6 +58,10 @@ fn reader<Source: Read>(source: Source, separator: Option<u8>, escapes_with_back
 }
 
 fn guess_separator(head: &str, escapes_with_backslash: bool) -> Option<u8> {
+    // Then any other separator that fits comes first.
+    let is_decimal_comma = |around: &&[u8]| around[0].is_ascii_digit() && around[2].is_ascii_digit();
+    let commas = || head.as_bytes().windows(3).filter(|around| around[1] == b',');
+    let are_decimal_commas = commas().filter(is_decimal_comma).count() * 5 >= commas().count() * 4;
     let score = |separator: u8| {
         let records = reader(head.as_bytes(), Some(separator), escapes_with_backslash).into_records();
         let rows: Vec<_> = records.flatten().filter(|row| !row.as_slice().trim().is_empty()).take(HEAD_ROWS).collect();
@@ -72,8 +76,18 @@ fn guess_separator(head: &str, escapes_with_backslash: bool) -> Option<u8> {
         let is_decimal = |row: &StringRecord| {
             row.len() <= 2 && row.iter().all(|part| part.trim_matches(['-', '€', '%', ' ']).parse::<u64>().is_ok())
         };
-        let is_one_column = separator == b',' && first > 0 && rows[first..].iter().all(is_decimal);
-        (is_usual && !is_one_column && (split > 1 || first == 0)).then(|| split + widths.values().max().unwrap_or(&0))
+        // So does one above `Dupont, Jean`.
+        let is_name = |row: &StringRecord| {
+            first == 1
+                && !rows[0].as_slice().contains(' ')
+                && row.len() <= 2
+                && row.iter().skip(1).all(|part| part.starts_with(' '))
+        };
+        let is_one_column =
+            separator == b',' && first > 0 && rows[first..].iter().all(|row| is_decimal(row) || is_name(row));
+        (is_usual && !is_one_column && (split > 1 || first == 0)).then(|| {
+            if separator == b',' && are_decimal_commas { 0 } else { split + widths.values().max().unwrap_or(&0) }
+        })
     };
     SEPARATORS
         .into_iter()

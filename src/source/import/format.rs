@@ -39,7 +39,7 @@ pub fn of(file: &TextFile, name: &str) -> Result<Format> {
     let head = file.head(4096)?;
     let text = head.trim_start();
     let controls =
-        head.chars().filter(|letter| letter.is_control() && !letter.is_whitespace() && *letter != '\x1b').count();
+        head.chars().filter(|letter| letter.is_ascii_control() && !letter.is_whitespace() && *letter != '\x1b').count();
     let is_tag = |tag: &&str| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
     if text.is_empty() && head.len() < 4096 {
         refused(LoadProblemKind::Empty)
@@ -47,6 +47,8 @@ pub fn of(file: &TextFile, name: &str) -> Result<Format> {
         refused(LoadProblemKind::UnknownFormat)
     } else if ["<?xml", "<!doctype", "<html", "<table", "<meta", "<head"].iter().any(is_tag) {
         refused(LoadProblemKind::Markup)
+    } else if name.to_lowercase().ends_with(".json") && text.starts_with(['/', '`', '#']) {
+        Err(LoadProblem::new(LoadProblemKind::Damaged, "JSON begins with { or [, and has no comments"))
     } else {
         Ok(if is_json(text, name) { Format::Json } else { Format::Delimited })
     }

@@ -48,7 +48,7 @@ pub struct DataFile {
     pub name: String,
     /// What its table is called, unless its tables have names of their own.
     pub table: String,
-    /// Whether that goes for the only sheet of a workbook too.
+    /// Whether that goes for the first sheet of a workbook too.
     pub names_its_sheet: bool,
 }
 

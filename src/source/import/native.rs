@@ -31,7 +31,22 @@ pub fn json(connection: &Connection, file: &TextFile, table: &str, max_columns: 
         problem
     };
     create(connection, table, &reader, max_columns).map_err(hide_copy)?;
-    let remarks = unwrap_records(connection, table).map_err(engine_problem)?;
+    let mut remarks = unwrap_records(connection, table).map_err(engine_problem)?;
+    let mixed = columns(connection, &quoted_identifier(table))
+        .map_err(engine_problem)?
+        .into_iter()
+        .filter(|(_, kind)| kind == "JSON");
+    for (name, _) in mixed {
+        // A key that is always null has that type too.
+        let (from, column) = (quoted_identifier(table), quoted_identifier(&name));
+        let count: u64 = connection
+            .query_row(&format!("SELECT count({column}) FROM {from}"), [], |row| row.get(0))
+            .map_err(engine_problem)?;
+        connection
+            .execute_batch(&format!("ALTER TABLE {from} ALTER {column} TYPE VARCHAR USING {column} ->> '$'"))
+            .map_err(engine_problem)?;
+        remarks.extend((count > 0).then(|| Remark::new(RemarkKind::MixedTypes, &name)));
+    }
     type_iso_dates(connection, &quoted_identifier(table)).map_err(engine_problem).map(|()| remarks)
 }
 
@@ -61,7 +76,10 @@ fn unwrap_records(connection: &Connection, table: &str) -> duckdb::Result<Vec<Re
     let (lists, others): (Vec<_>, Vec<_>) = columns(connection, &name)?
         .into_iter()
         .partition(|(_, kind)| kind.starts_with("STRUCT") && kind.ends_with(")[]"));
-    let ([(list, _)], 1) = (&lists[..], count) else { return Ok(Vec::new()) };
+    let ([(list, _)], 1) = (&lists[..], count) else {
+        let is_nested = lists.iter().chain(&others).any(|(_, kind)| kind.ends_with([')', ']']));
+        return Ok(Vec::from_iter((count == 1 && is_nested).then(|| Remark::new(RemarkKind::OneRecord, ""))));
+    };
     let records = format!("SELECT unnest({}) AS record FROM {name}", quoted_identifier(list));
     connection.execute_batch(&format!("CREATE OR REPLACE TABLE {name} AS SELECT unnest(record) FROM ({records})"))?;
     let mut remark = Remark::new(RemarkKind::OtherKeys, list);

@@ -23,14 +23,16 @@ pub struct Sheet {
     pub unsaved_formulas: Remark,
     pub errors: Remark,
     pub merged: Remark,
+    pub merged_numbers: Remark,
+    pub merged_amounts: Remark,
 }
 
 impl Sheet {
     pub fn new() -> Self {
-        let [unsaved_formulas, errors, merged] =
-            [RemarkKind::UnsavedFormulas, RemarkKind::ErrorCells, RemarkKind::MergedCells]
-                .map(|kind| Remark::new(kind, ""));
-        Self { rows: BTreeMap::new(), covered: 0, unsaved_formulas, errors, merged }
+        use RemarkKind::{ErrorCells, MergedAmounts, MergedCells, MergedNumbers, UnsavedFormulas};
+        let [unsaved_formulas, errors, merged, merged_numbers, merged_amounts] =
+            [UnsavedFormulas, ErrorCells, MergedCells, MergedNumbers, MergedAmounts].map(|kind| Remark::new(kind, ""));
+        Self { rows: BTreeMap::new(), covered: 0, unsaved_formulas, errors, merged, merged_numbers, merged_amounts }
     }
 
     pub fn set(&mut self, (row, column): (u32, u32), value: &Data) {
@@ -65,12 +67,15 @@ impl Sheet {
             put(first, (column, Origin::Continued, String::new()));
             self.covered += 1;
         }
-        let is_amount = match Cell::read(&cell.2, cell.1 == Origin::Typed) {
-            Cell::Number(number) => place > 0 && !number.whole().is_some_and(|whole| (1900..=2100).contains(&whole)),
-            _ => false,
+        let (remark, is_label) = match Cell::read(&cell.2, cell.1 == Origin::Typed) {
+            _ if bottom == top => return,
+            // A year, or the number of an order.
+            Cell::Number(number) if place == 0 && number.whole().is_some() => (&mut self.merged_numbers, true),
+            Cell::Number(_) => (&mut self.merged_amounts, false),
+            _ => (&mut self.merged, true),
         };
-        if bottom > top && !is_amount {
-            self.merged.add(u64::from(top) + 1, &cell.2);
+        remark.add(u64::from(top) + 1, &cell.2);
+        if is_label {
             for (_, cells) in self.rows.range_mut(top + 1..=bottom) {
                 put(cells, cell.clone());
                 self.covered += 1 + cell.2.len() / 32;

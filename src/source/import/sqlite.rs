@@ -218,9 +218,7 @@ impl Tally {
     fn remark(&self, name: &str, storage: Storage) -> Option<Remark> {
         let numbers = self.integers + self.floats;
         match storage {
-            Storage::Text | Storage::Bytes if numbers > 0 => {
-                Some(Remark::new(RemarkKind::MixedTypes, name).counting(numbers))
-            }
+            Storage::Text | Storage::Bytes if numbers > 0 => Some(Remark::new(RemarkKind::MixedTypes, name)),
             Storage::Text | Storage::Bytes => None,
             _ => (self.marks > 0).then(|| Remark::new(RemarkKind::BlankTexts, name).counting(self.marks)),
         }

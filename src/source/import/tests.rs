@@ -162,6 +162,35 @@ fn data_that_looks_like_something_else_is_kept() {
 }
 
 #[test]
+fn totals_go_and_rows_that_happen_to_add_up_stay() {
+    for (content, rows) in [
+        ("Region;Kunde;Umsatz\nNord;A;10\nNord;B;20\nNord Ergebnis;;30\nSüd;C;5\nGesamtergebnis;;35\n", 3),
+        ("Client,Montant\nA,10\nB,20\nNord Total,30\nC,5\nSud Total,5\nGrand Total,35\n", 3),
+        ("Région;Client;CA\nNord;A;10\nNord;B;20\n;;30\nSud;C;5\nSud;D;6\n;;11\n;;41\n", 4),
+        ("Facture;Montant\n1001;10\n1002;20\n1003;30\n;60\n", 3),
+        ("Région;Ville;Qté;CA\nNord;Lille;1;10\n;Douai;1;10\n;Arras;2;20\n", 3),
+        ("Date;Libellé;Note;Montant\n14/03/2024;Esso;x;50\n15/03/2024;Total Access;;61\n", 2),
+    ] {
+        assert_eq!(loaded(content).table("t").len() - 1, rows, "{content}");
+    }
+}
+
+#[test]
+fn lookalikes_do_not_mislead() {
+    let bank = "14/03/2024;-12,50;Carte;;CB;;0\n15/03/2024;-3,10;Carte;;CB;;0\n15/03/2024;1234,56;;01234 5A\n";
+    assert!(loaded(bank).table("t")[1].starts_with("2024-03-14|-12.5|Carte"));
+    let german = loaded("Kunde;Monat;Umsatz\nA;10.2024;1.200\nB;11.2024;950\n");
+    assert_eq!((&*german.table("t")[1], german.warnings()), ("A|10.2024|1.2", vec![MaybeFraction]));
+    assert_eq!(loaded("Name,Region,Sales\nAnn,NA,10\nBob,EMEA,20\n").table("t")[1], "Ann|NA|10");
+    assert_eq!(loaded("Dupont;Jean\nMartin;Marie\nPetit;Luc\n").warnings(), [AssumedHeader]);
+    for (encoding, name) in [(encoding_rs::SHIFT_JIS, "りんご"), (encoding_rs::MACINTOSH, "Crème brûlée à emporter")]
+    {
+        let text = format!("nom,n\n{}", format!("{name},1\n").repeat(200));
+        assert_eq!(loaded(encoding.encode(&text).0).table("t")[1], format!("{name}|1"));
+    }
+}
+
+#[test]
 fn a_surprise_far_down_changes_the_type_or_is_reported() {
     let rows: String = (0..21_000).map(|number| format!("{number};7;5\n")).collect();
     let read = loaded(format!("a;b;c\n{rows}0,5;à venir;007;extra\n"));
@@ -323,7 +352,7 @@ proptest! {
             return Ok(());
         };
         let loaded: usize = read.schema.tables.iter().map(|table| read.table(&table.name).len() - 1).sum();
-        let takes_rows = [Header, MaybeHeader, TwoRowHeader, Titles, Footers, Totals, UnprovenTotals, RepeatedHeaders];
+        let takes_rows = [Header, MaybeHeader, AssumedHeader, TwoRowHeader, Titles, Footers, Totals, UnprovenTotals, RepeatedHeaders];
         let remarks = read.schema.readings.iter().flat_map(|reading| &reading.remarks);
         let told: u64 = remarks.filter(|remark| takes_rows.contains(&remark.kind)).map(|remark| remark.count).sum();
         prop_assert_eq!(loaded as u64 + told, filled, "{}", content);

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Decoder, DecoderResult, Encoding, MACINTOSH, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use flate2::bufread::MultiGzDecoder;
 
 use super::{Result, io_problem};
@@ -101,11 +101,43 @@ impl<'a> TextFile<'a> {
         if bad <= good {
             return Ok(UTF_8);
         }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&sample, false);
+        Ok(legacy_encoding(&sample))
+    }
+
+    /// A word that no language has, such as `£ódŸ`, when the encoding was a guess.
+    pub fn odd_word(&self) -> Option<String> {
+        let is_odd = |letter: char| "‚„†‡ˆ‰‹›Ÿ¤¦¨¯¹¼¾ƒ".contains(letter) || ('\u{80}'..'\u{a0}').contains(&letter);
+        let head = self.encoding.is_single_byte().then(|| self.head(CHUNK_BYTES as u64).ok())??;
+        let mut words = head.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphabetic());
+        words
+            .find(|word| word.contains(is_odd) && word.contains(|letter: char| letter.is_ascii_alphabetic()))
+            .map(String::from)
+    }
+}
+
+fn legacy_encoding(sample: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, false);
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    // The detector needs varied prose, and a column of a few names is not that. Japanese letters come in runs.
+    let japanese: Vec<_> = SHIFT_JIS.decode_without_bom_handling(sample).0.chars().collect();
+    let is_valid = !japanese[..japanese.len().saturating_sub(1)].contains(&char::REPLACEMENT_CHARACTER);
+    let in_runs = japanese.windows(2).filter(|pair| !pair[0].is_ascii() && !pair[1].is_ascii()).count();
+    let count = |is_wanted: fn(&&u8) -> bool| sample.iter().filter(is_wanted).count();
+    if is_valid
+        && guess.is_single_byte()
+        && in_runs > 1
+        && in_runs * 3 > japanese.iter().filter(|letter| !letter.is_ascii()).count()
+    {
+        SHIFT_JIS
+    } else if !guess.is_single_byte() && in_runs > 0 {
+        guess
+    } else if count(|byte| b"\x88\x8d\x8e\x8f\x90".contains(byte)) > count(|byte| **byte >= 0xe0) {
+        // Those are à, ç, é, è and ê on an old Mac.
+        MACINTOSH
+    } else {
         // A few accents fit several Latin encodings, and then the Western one is the likeliest.
-        let guess = detector.guess(None, Utf8Detection::Deny);
-        Ok(if guess.is_single_byte() { detector.guess(Some(b"fr"), Utf8Detection::Deny) } else { guess })
+        detector.guess(Some(b"fr"), Utf8Detection::Deny)
     }
 }
 

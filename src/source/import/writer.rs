@@ -101,6 +101,7 @@ impl Builder {
         with_any!(self, builder => builder.append_null());
     }
 
+    #[inline]
     pub fn text(&mut self, text: &str) {
         match self {
             Self::Text(builder) => builder.append_value(text),
@@ -115,6 +116,7 @@ impl Builder {
         }
     }
 
+    #[inline]
     pub fn integer(&mut self, value: i64) {
         match self {
             Self::Integer(builder) => builder.append_value(value),
@@ -123,6 +125,7 @@ impl Builder {
         }
     }
 
+    #[inline]
     pub fn float(&mut self, value: f64) {
         match self {
             Self::Float(builder) => builder.append_value(value),
@@ -138,6 +141,7 @@ impl Builder {
     }
 
     /// Since 1970, or since midnight for a time.
+    #[inline]
     pub fn moment(&mut self, microseconds: i64) {
         match self {
             Self::Date(builder) => builder.append_option(microseconds.div_euclid(DAY).try_into().ok()),
@@ -166,9 +170,13 @@ pub fn write<'a>(
     let name = quoted_identifier(table);
     let create = format!("DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({})", columns.join(", "));
     connection.execute_batch(&create).map_err(engine_problem)?;
-    let mut appender = connection.appender(table).map_err(engine_problem)?;
-    for batch in batches {
-        appender.append_record_batch(batch?).map_err(engine_problem)?;
-    }
-    appender.flush().map_err(engine_problem)
+    // Appending is one thread's work. With more, this one would spin while it waits for another.
+    connection.execute_batch("SET threads = 1").map_err(engine_problem)?;
+    let appended = connection.appender(table).map_err(engine_problem).and_then(|mut appender| {
+        for batch in batches {
+            appender.append_record_batch(batch?).map_err(engine_problem)?;
+        }
+        appender.flush().map_err(engine_problem)
+    });
+    appended.and(connection.execute_batch("RESET threads").map_err(engine_problem))
 }

@@ -50,6 +50,15 @@ fn cap_memory(limit: u64) {
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
 }
 
+/// Loading frees more than it keeps, and glibc would hold on to it.
+fn give_back_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and glibc allows it from any thread at any time.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let writer = Mutex::new(socket.try_clone()?);
@@ -74,6 +83,7 @@ fn serve() -> io::Result<()> {
     let loaded =
         DuckDb::open(&request, &on_progress, Supervision { on_memory_limit: cap_memory, on_stuck_query: || end() });
     report(Report::Loaded(loaded.as_ref().map(|engine| (**engine.schema()).clone()).map_err(Clone::clone)));
+    give_back_freed_memory();
     let Ok(engine) = loaded.map(Arc::new) else { return Ok(()) };
 
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {

@@ -22,7 +22,7 @@ use crate::domain::{LoadProblem, LoadProblemKind, QueryError, Schema, Table};
 use crate::source::{Batches, LoadRequest, Progress, QueryRequest, timed_out};
 
 /// All that the child gets of the environment.
-const HARMLESS_VARIABLES: [&str; 4] = ["TZ", "TMPDIR", "LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
+const HARMLESS_VARIABLES: [&str; 3] = ["TZ", "LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
 /// The child keeps the deadline itself. One that is this late no longer responds.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -55,7 +55,9 @@ impl Link {
         on_progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<(Arc<Self>, Schema), LoadProblem> {
         let broken = |error: io::Error| LoadProblem::new(LoadProblemKind::Engine, error);
-        let (mut child, socket) = spawn().map_err(broken)?;
+        // Ours to remove, since a child that is killed would leave its copies of the data there.
+        let scratch = tempfile::tempdir().map_err(broken)?;
+        let (mut child, socket) = spawn(scratch.path()).map_err(broken)?;
         let (reports, mut writer) = socket.into_split();
         let (mut reports, mut file) = (BufReader::with_capacity(64 << 10, reports), String::new());
         writer
@@ -170,13 +172,19 @@ impl Drop for Pending<'_> {
     }
 }
 
-fn spawn() -> io::Result<(Child, UnixStream)> {
+fn spawn(scratch: &std::path::Path) -> io::Result<(Child, UnixStream)> {
     let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
     // After an upgrade in place, only /proc still has the program that is running.
     let program = std::env::current_exe().ok().filter(|path| path.exists()).unwrap_or_else(|| "/proc/self/exe".into());
     let kept = HARMLESS_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
     let mut command = Command::new(program);
-    command.arg(ENGINE_ARGUMENT).env_clear().envs(kept).stdin(OwnedFd::from(theirs)).stdout(Stdio::null());
+    command
+        .arg(ENGINE_ARGUMENT)
+        .env_clear()
+        .envs(kept)
+        .env("TMPDIR", scratch)
+        .stdin(OwnedFd::from(theirs))
+        .stdout(Stdio::null());
     // A group of its own, so that Ctrl-C reaches the parent alone.
     let child = command.process_group(0).kill_on_drop(true).spawn()?;
     ours.set_nonblocking(true)?;

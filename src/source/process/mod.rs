@@ -8,15 +8,14 @@ mod wire;
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, RwLock};
 
 pub use self::child::{is_engine, run_engine};
 use self::link::{Answer, Link};
 use super::{Batches, LoadRequest, OnProgress, QueryRequest, Source};
-use crate::domain::{LoadProblem, QueryError, QueryErrorKind, Schema, Table};
+use crate::domain::{Column, LoadProblem, QueryError, QueryErrorKind, Schema, Table};
 
-/// Of a query that keeps being caught in the engine's end, but never alone.
-const ATTEMPTS: usize = 4;
+const ATTEMPTS: usize = 3;
 
 pub struct Supervised {
     this: Weak<Self>,
@@ -25,6 +24,8 @@ pub struct Supervised {
     link: Mutex<Arc<Link>>,
     /// Queries are retried one at a time, which tells the culprit from those that were caught with it.
     retrying: Mutex<()>,
+    /// A last attempt has the engine to itself.
+    floor: RwLock<()>,
 }
 
 impl Supervised {
@@ -37,6 +38,7 @@ impl Supervised {
             schema,
             link: first,
             retrying: Mutex::default(),
+            floor: RwLock::default(),
         });
         engine.restart_after(&link);
         Ok(engine)
@@ -61,6 +63,10 @@ impl Supervised {
                 tracing::error!("The engine cannot start again: {problem}");
                 failed("IO Error: The data could not be loaded again. Check that its files are still there.")
             })?;
+            // The prompt, and the account of how the files were read, would be those of other data.
+            if outline(&started.1) != outline(&self.schema) {
+                return Err(failed("IO Error: The files have changed since they were loaded. Start Causette again."));
+            }
             *link = started.0;
             self.restart_after(&link);
         }
@@ -71,6 +77,8 @@ impl Supervised {
         let mut turn_to_retry = None;
         for attempt in 1..=ATTEMPTS {
             let may_retry = attempt < ATTEMPTS;
+            let floor =
+                if may_retry { (Some(self.floor.read().await), None) } else { (None, Some(self.floor.write().await)) };
             match self.link().await?.query(&request, batches.as_ref()).await {
                 // Another query may have taken the memory.
                 Answer::Done { outcome: Err(error), may_rerun: true, was_alone: false }
@@ -79,6 +87,7 @@ impl Supervised {
                 Answer::Lost { may_rerun, was_alone } if may_rerun && (attempt == 1 || !was_alone) => {}
                 Answer::Lost { .. } => break,
             }
+            drop(floor);
             if turn_to_retry.is_none() {
                 turn_to_retry = Some(self.retrying.lock().await);
             }
@@ -87,6 +96,11 @@ impl Supervised {
             "Out of Memory Error: The engine was stopped while it ran this query. Filter or aggregate it further.",
         ))
     }
+}
+
+fn outline(schema: &Schema) -> (Vec<(&String, Option<u64>)>, Vec<&Column>) {
+    let sizes: Vec<_> = schema.tables.iter().map(|table| (&table.name, table.rows)).collect();
+    (sizes, schema.columns().map(|(_, column)| column).collect::<Vec<_>>())
 }
 
 fn is_memory(error: &QueryError) -> bool {

@@ -41,7 +41,7 @@ impl Moment {
 
 fn day_number(year: i32, month: i32, day: i32) -> Option<i32> {
     let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    (date.duration_since(Date::constant(1970, 1, 1)).as_hours() / 24).try_into().ok().filter(|_| year > 0)
+    (date.duration_since(Date::constant(1970, 1, 1)).as_secs() / 86_400).try_into().ok().filter(|_| year > 0)
 }
 
 fn digits(bytes: &[u8]) -> Option<i32> {
@@ -49,6 +49,7 @@ fn digits(bytes: &[u8]) -> Option<i32> {
 }
 
 /// `2024-12-31` alone, which is most dates and worth a short cut.
+#[inline]
 pub fn iso(bytes: &[u8]) -> Option<Cell> {
     let [_, _, _, _, b'-', _, _, b'-', _, _] = bytes else { return None };
     let day = day_number(digits(&bytes[..4])?, digits(&bytes[5..7])?, digits(&bytes[8..])?)?;

@@ -43,20 +43,24 @@ const MISSING_UNLESS_TEXT: &[&str] = &[
 
 impl Cell {
     /// `is_typed` is for a workbook's own numbers, which are written here with a decimal point.
+    #[inline]
     pub fn read(text: &str, is_typed: bool) -> Self {
         let bytes = text.as_bytes();
         let Some(first) = bytes.first() else { return Self::Empty };
-        let is_word = text.starts_with(char::is_alphabetic) && !text.starts_with("CHF") && !text.starts_with("EUR");
+        // 0xc3 begins the accented letters, for which asking Unicode is slow.
+        let is_word = (*first == 0xc3 || text.starts_with(char::is_alphabetic))
+            && !text.starts_with("CHF")
+            && !text.starts_with("EUR");
         let value = match first.to_ascii_lowercase() {
-            _ if !is_word => number::plain(bytes, is_typed)
-                .or_else(|| date::iso(bytes))
+            _ if !is_word => date::iso(bytes)
+                .or_else(|| number::plain(bytes, is_typed))
                 .or_else(|| number::read(text, is_typed))
                 .or_else(|| date::read(text)),
             // Most texts go no further, by their first letter: it begins no month, then no word that we know.
             b'j' | b'f' | b'm' | b'a' | b's' | b'o' | b'n' | b'd' if bytes[bytes.len() - 1].is_ascii_digit() => {
                 date::read(text)
             }
-            b'n' | b's' | b't' | b'v' | b'f' => None,
+            b'n' | b's' | b't' | b'v' | b'f' if text.len() <= 6 => None,
             _ => return Self::Text,
         };
         value.unwrap_or_else(|| if text.len() > 16 { Self::Text } else { Self::of_word(text) })

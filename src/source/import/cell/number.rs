@@ -41,6 +41,7 @@ impl Number {
         .unwrap_or_default()
     }
 
+    #[inline]
     pub fn value(&self, mark: Mark) -> f64 {
         const POWERS: [f64; 16] =
             [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
@@ -48,8 +49,13 @@ impl Number {
         match (i64::try_from(self.digits), POWERS.get(scale as usize)) {
             // Both are exact, so the quotient is the nearest float.
             (Ok(digits), Some(power)) if digits.unsigned_abs() < 1 << 53 => digits as f64 / power,
-            _ => format!("{}e{}", self.digits, -scale).parse().unwrap_or(f64::NAN),
+            _ => self.long_value(scale),
         }
+    }
+
+    #[cold]
+    fn long_value(&self, scale: i16) -> f64 {
+        format!("{}e{}", self.digits, -scale).parse().unwrap_or(f64::NAN)
     }
 
     pub fn whole(&self) -> Option<i128> {
@@ -58,6 +64,7 @@ impl Number {
 }
 
 /// A short cut for most numbers: digits, and at most one mark that cannot be taken for thousands.
+#[inline]
 pub fn plain(bytes: &[u8], is_typed: bool) -> Option<Cell> {
     let (mut digits, mut mark) = (0_u64, None);
     for (index, &byte) in bytes.get(..19).is_none().then_some(bytes)?.iter().enumerate() {

@@ -1,5 +1,8 @@
 //! Walks the rows under the header, and sets aside those that are not data. Each one that goes is in a remark.
 
+use std::ops::ControlFlow;
+
+use super::ahead::each_row;
 use super::classes::{Class, has_values};
 use super::layout::{Layout, is_note};
 use super::row::{Grid, Row};
@@ -43,14 +46,16 @@ pub fn walk(
     let (totals, is_delimited) = (Totals::new(&layout.classes, is_named), grid.is_delimited());
     let mut walk =
         Walk { layout, is_delimited, keep_totals, totals, doubtful: Vec::new(), keep, walked: Walked::default() };
-    let (mut rows, mut row, mut count) = (grid.rows()?, Row::default(), 0);
-    while count < max_rows && walk.walked.next_table.is_none() && rows.read(&mut row)? {
-        if row.line >= layout.first_line {
-            row.classify();
-            walk.consider(&row)?;
-            count += 1;
-        }
-    }
+    let mut count = 0;
+    each_row(grid, layout.first_line, |row| {
+        walk.consider(row)?;
+        count += 1;
+        Ok(if count < max_rows && walk.walked.next_table.is_none() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        })
+    })?;
     walk.end()?;
     Ok(walk.walked)
 }

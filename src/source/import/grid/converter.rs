@@ -84,5 +84,9 @@ fn serial(number: &Number) -> Option<i64> {
 
 /// macOS saves « é » as two characters, which no question would match.
 fn composed(text: &str) -> Cow<'_, str> {
-    if text.as_bytes().contains(&0xcc) { text.nfc().collect::<String>().into() } else { text.into() }
+    if !text.is_ascii() && text.as_bytes().contains(&0xcc) {
+        text.nfc().collect::<String>().into()
+    } else {
+        text.into()
+    }
 }

@@ -54,6 +54,13 @@ impl Layout {
             match &header[..] {
                 [] => RemarkKind::NoHeader,
                 [row] if header_row.is_none() && has_numbers(row) => RemarkKind::MaybeHeader,
+                [row]
+                    if header_row.is_none()
+                        && classes.are_all_text()
+                        && !names::look_like_names(row, &head[start..]) =>
+                {
+                    RemarkKind::AssumedHeader
+                }
                 [_] => RemarkKind::Header,
                 _ => RemarkKind::TwoRowHeader,
             },
@@ -118,7 +125,14 @@ fn table_length(rows: &[Row]) -> usize {
 
 fn guess_header(rows: &[Row], classes: &Classes) -> Option<std::ops::Range<usize>> {
     if classes.are_all_text() {
-        let index = rows.iter().position(|row| classes.is_wide(row) && (!is_note(row) || rows.len() < 3))?;
+        // « Liste du personnel », then nothing, then « Confidentiel ».
+        let is_title = |row: &Row| {
+            !row.text(0).is_empty()
+                && row.count() < row.span().min(classes.usual_count)
+                && !row.origins.contains(&Origin::Continued)
+        };
+        let index =
+            rows.iter().position(|row| classes.is_wide(row) && (rows.len() < 3 || !(is_note(row) || is_title(row))))?;
         let is_merged = rows[index].origins.contains(&Origin::Continued);
         let length =
             if is_merged && rows.get(index + 1).is_some_and(|next| are_one_header(&rows[index], next)) { 2 } else { 1 };
@@ -133,6 +147,8 @@ fn guess_header(rows: &[Row], classes: &Classes) -> Option<std::ops::Range<usize
             && classes.fit(&rows[index]).matches > 0
             && !is_labels(index)
             && !is_note(&rows[index])
+            // A title with a date, above the header.
+            && !(index < 3 && rows.get(index + 1).is_some_and(|next| next.count() > rows[index].count() && !has_values(next) && is_labels(index + 1)))
     };
     let first_data = (0..rows.len()).find(is_data).unwrap_or(rows.len());
     let may_be_header = |&index: &usize| {
@@ -140,7 +156,11 @@ fn guess_header(rows: &[Row], classes: &Classes) -> Option<std::ops::Range<usize
     };
     // Above a single column, a title is as full as the header.
     let rank = |&index: &usize| {
-        (!is_note(&rows[index]), rows[index].count(), Reverse(index * usize::from(classes.usual_count > 1)))
+        (
+            !is_note(&rows[index]),
+            rows[index].count() + usize::from(rows[index].text(0).is_empty()),
+            Reverse(index * usize::from(classes.usual_count > 1)),
+        )
     };
     let best = (0..first_data).filter(may_be_header).max_by_key(rank)?;
     let is_pair =
@@ -164,8 +184,7 @@ fn is_series(row: &Row, later: &[Row]) -> bool {
         let Some(values) = columns.iter().map(|&index| whole(row, index)).collect::<Option<Vec<_>>>() else {
             return false;
         };
-        let are_years = values.iter().all(|value| (1900..=2100).contains(value))
-            && (values.is_sorted_by(|one, next| one < next) || values.is_sorted_by(|one, next| one > next));
+        let are_years = values.iter().all(|value| (1900..=2100).contains(value));
         let counts_up = values.len() > 3 && columns[0] > 0 && values.windows(2).all(|pair| pair[1] - pair[0] == 1);
         are_years || counts_up
     };
@@ -195,5 +214,6 @@ fn are_one_header(upper: &Row, lower: &Row) -> bool {
 fn is_caption(row: &Row, classes: &Classes) -> bool {
     let fit = classes.fit(row);
     let is_unit = |index| classes.get(index) != Class::Text || row.text(index).starts_with(['(', '[', '-']);
-    classes.usual_count > 1 && fit.matches == 0 && fit.clashes > 0 && row.filled().all(is_unit)
+    let is_rule = row.filled().all(|index| row.text(index).bytes().all(|byte| byte == b'-'));
+    classes.usual_count > 1 && fit.matches == 0 && (fit.clashes > 0 || is_rule) && row.filled().all(is_unit)
 }

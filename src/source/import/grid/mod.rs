@@ -3,6 +3,7 @@
 //! Types are planned on the first rows, then checked against every row while it loads. If they were wrong, the rows
 //! are read a second time.
 
+mod ahead;
 mod body;
 mod classes;
 mod converter;
@@ -133,7 +134,7 @@ impl Loading<'_> {
         if plan.is_empty() { Err(LoadProblem::new(LoadProblemKind::Empty, "")) } else { Ok(plan) }
     }
 
-    /// One thread reads and converts, while this one appends.
+    /// Other threads read and convert, while this one appends.
     fn pass(&self, layout: &Layout, plan: &[Planned]) -> Result<Pass> {
         let (grid, keep_totals, max_columns) = (self.grid, self.choices.keep_totals, self.max_columns);
         let (sender, batches) = mpsc::sync_channel(32);

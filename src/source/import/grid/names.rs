@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::row::{Origin, Row};
-use crate::domain::text::{clip, one_line};
+use crate::domain::text::{clip, folded_words, is_among, one_line};
 use crate::source::import::cell::Cell;
 
 const MAX_NAME_BYTES: usize = 200;
@@ -28,6 +28,18 @@ pub fn of(header: &[Row]) -> Vec<String> {
         }
         _ => header.first().map(|row| labels(row, width)).unwrap_or_default(),
     }
+}
+
+/// Above text, only its words or its case tell a header from a first record.
+pub fn look_like_names(row: &Row, rows: &[Row]) -> bool {
+    const USUAL: &str = "nom name prenom id code type email mail ville city pays country libelle label description titre title \
+        client customer produit product service categorie category statut status adresse address region question";
+    let case = |text: &str| (text.starts_with(char::is_lowercase), text.contains(char::is_lowercase));
+    let later = || rows.iter().filter(|other| other.line > row.line);
+    row.filled().any(|index| {
+        folded_words(row.text(index)).iter().any(|word| is_among(word, USUAL))
+            || later().all(|other| case(other.text(index)) != case(row.text(index)))
+    })
 }
 
 fn labels(row: &Row, width: usize) -> Vec<String> {

@@ -56,10 +56,12 @@ impl Row {
         }
     }
 
+    #[inline]
     pub fn text(&self, index: usize) -> &str {
         self.places.get(index).and_then(|place| self.fields.as_slice().get(place.clone())).unwrap_or_default()
     }
 
+    #[inline]
     pub fn cell(&self, index: usize) -> Cell {
         self.cells.get(index).copied().unwrap_or(Cell::Empty)
     }
@@ -88,8 +90,10 @@ impl Row {
     }
 }
 
+#[inline]
 fn tidied(field: &str) -> &str {
-    let is_plain = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_graphic() && *byte != b'=');
+    let is_plain =
+        |byte: Option<&u8>| byte.is_some_and(|byte| (byte.is_ascii_graphic() && *byte != b'=') || *byte == 0xc3);
     if is_plain(field.as_bytes().first()) && is_plain(field.as_bytes().last()) {
         return field;
     }

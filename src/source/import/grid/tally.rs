@@ -3,6 +3,8 @@
 use crate::domain::{Remark, RemarkKind};
 use crate::source::import::cell::{Cell, Mark, Missing, Moment, Number};
 
+/// A float keeps any number of so many.
+pub const SHORT_DIGITS: u32 = 15;
 /// 1954 to 2091, as a spreadsheet counts days.
 pub const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..70_000.0;
 
@@ -20,6 +22,7 @@ pub struct Tally {
     /// Such as `2A`, among numbers that may be codes too.
     pub has_lettered_code: bool,
     pub longest: usize,
+    pub has_lower_case: bool,
     /// The cells that are plain text.
     pub texts: Remark,
 }
@@ -33,7 +36,7 @@ pub struct Numbers {
     /// The first that the two marks read differently.
     pub ambiguous: Option<String>,
     pub doubled: Option<Remark>,
-    /// The most digits that one has: in all, before its decimal mark, and after.
+    /// The most digits that one has: in all, before its decimal mark, and after. The first two ignore short numbers.
     pub most_digits: i16,
     pub most_whole_digits: i16,
     pub most_decimals: i16,
@@ -41,6 +44,8 @@ pub struct Numbers {
     pub units: Vec<char>,
     pub with_unit: u64,
     pub serials: u64,
+    /// Such as `10.2024`.
+    pub months: u64,
 }
 
 #[derive(Clone, Default)]
@@ -59,12 +64,27 @@ pub struct Dates {
 impl Default for Tally {
     fn default() -> Self {
         let (numbers, dates, texts) = (Numbers::default(), Dates::default(), Remark::new(RemarkKind::Strays, ""));
-        let (values, marks, times, booleans, bounds, codes, has_lettered_code, longest) = Default::default();
-        Self { values, marks, numbers, dates, times, booleans, bounds, codes, has_lettered_code, longest, texts }
+        let (values, marks, times, booleans, bounds, codes, has_lettered_code, longest, has_lower_case) =
+            Default::default();
+        Self {
+            values,
+            marks,
+            numbers,
+            dates,
+            times,
+            booleans,
+            bounds,
+            codes,
+            has_lettered_code,
+            longest,
+            has_lower_case,
+            texts,
+        }
     }
 }
 
 impl Tally {
+    #[inline]
     pub fn add(&mut self, cell: &Cell, text: &str, line: u64) {
         match cell {
             Cell::Empty => return,
@@ -87,6 +107,7 @@ impl Tally {
                     || (self.texts.count * 2 < self.values + 1000
                         && text.bytes().any(|byte| byte.is_ascii_digit())
                         && !text.contains(' '));
+                self.has_lower_case = self.has_lower_case || text.contains(char::is_lowercase);
                 self.texts.add(line, text);
             }
         }
@@ -107,17 +128,18 @@ impl Numbers {
         }
         let scales = [number.scale(Mark::Point), number.scale(Mark::Comma)];
         self.has_fraction = [self.has_fraction[0] || scales[0] != 0, self.has_fraction[1] || scales[1] != 0];
-        let length = match u64::try_from(number.digits.unsigned_abs()) {
-            Ok(small) => small.checked_ilog10(),
-            Err(_) => number.digits.unsigned_abs().checked_ilog10(),
-        };
-        let length = length.map_or(1, |log| log as i16 + 1);
-        self.most_digits = self.most_digits.max(length);
-        self.most_whole_digits = self.most_whole_digits.max(length - scales[0].min(scales[1]));
         self.most_decimals = self.most_decimals.max(scales[0].max(scales[1]));
-        self.overflows |= i64::try_from(number.digits).is_err();
-        self.serials +=
-            u64::from(length >= 5 && number.unit.is_none() && SERIAL_DAYS.contains(&number.value(Mark::Point)));
+        if number.digits.unsigned_abs() >= 10_u128.pow(SHORT_DIGITS) || scales[0].min(scales[1]) < 0 {
+            let length = number.digits.unsigned_abs().checked_ilog10().map_or(1, |log| log as i16 + 1);
+            self.most_digits = self.most_digits.max(length);
+            self.most_whole_digits = self.most_whole_digits.max(length - scales[0].min(scales[1]));
+            self.overflows |= i64::try_from(number.digits).is_err();
+        }
+        self.serials += u64::from(number.unit.is_none() && SERIAL_DAYS.contains(&number.value(Mark::Point)));
+        if number.with_point == Some(4) {
+            let (month, year) = (number.digits / 10_000, number.digits % 10_000);
+            self.months += u64::from((1..=12).contains(&month) && (1950..2100).contains(&year));
+        }
         if let Some(unit) = number.unit {
             self.with_unit += 1;
             if !self.units.contains(&unit) {

@@ -1,13 +1,16 @@
 //! Chooses a column's type from its tally, and says what was guessed.
 
-use super::tally::Tally;
-use crate::domain::text::folded_words;
+use super::tally::{SHORT_DIGITS, Tally};
+use crate::domain::text::{folded_words, is_among};
 use crate::domain::{ReadAs, Remark, RemarkKind};
 use crate::source::import::cell::{Mark, Missing, Order};
 
 /// A column of numbers or dates may have one other cell in so many, which is emptied and reported.
 const STRAY_ONE_IN: u64 = 10;
 const LONGEST_CODE: usize = 3;
+const LONGEST_CODE_IN_CAPITALS: usize = 5;
+/// Under these names, 401.10 is not 401.1.
+const CODE_NAMES: &str = "code compte account konto ref reference version pos position";
 /// A float keeps any 15 digits, and is written back with up to 17.
 const FLOAT_DIGITS: i16 = 17;
 
@@ -75,7 +78,14 @@ impl Typing<'_> {
         let is_nearly_all = |count: u64| (values - count) * STRAY_ONE_IN <= *values;
         let serials = if dates.count > 0 || self.is_named_date() { numbers.serials } else { 0 };
         let days = dates.valid.iter().max().unwrap_or(&0) + serials;
-        let are_codes = *codes > 0 || (self.tally.has_lettered_code && !numbers.has_fraction.contains(&true));
+        let is_named_code = || matches!(&folded_words(self.name)[..], [word] if is_among(word, CODE_NAMES));
+        let are_codes = *codes > 0
+            || match numbers.has_fraction.contains(&true) {
+                true => {
+                    numbers.months == numbers.count || (numbers.only_with[Mark::Comma as usize] == 0 && is_named_code())
+                }
+                false => self.tally.has_lettered_code,
+            };
 
         if days > 0 && is_nearly_all(days) {
             return self.date();
@@ -91,13 +101,14 @@ impl Typing<'_> {
                 examples: numbers.units.iter().map(|sign| unit(*sign)).collect(),
                 ..self.remark(RemarkKind::MixedUnits)
             });
-        } else if *codes > 0 {
+        } else if are_codes && (*codes > 0 || numbers.count == *values) {
             self.remarks.push(self.remark(RemarkKind::Codes));
         } else if numbers.count.max(dates.count) * 2 > *values {
             let kind = if numbers.count > dates.count { RemarkKind::MostlyNumbers } else { RemarkKind::MostlyDates };
             self.remarks.push(Remark { kind, subject: self.name.into(), ..self.tally.texts.clone() });
         }
-        let may_be_codes = *values > 0 && self.tally.longest <= LONGEST_CODE;
+        let may_be_codes = *values > 0
+            && self.tally.longest <= if self.tally.has_lower_case { LONGEST_CODE } else { LONGEST_CODE_IN_CAPITALS };
         Kind::Text(Some(if may_be_codes { Missing::Always } else { Missing::UnlessCode }))
     }
 
@@ -128,7 +139,9 @@ impl Typing<'_> {
         let mark = if numbers.ambiguous.is_some() { mark } else { Mark::Point };
         match i8::try_from(numbers.most_decimals) {
             _ if !has_fraction && !numbers.overflows => Kind::Integer(mark),
-            Ok(decimals) if is_long && numbers.most_whole_digits + numbers.most_decimals <= 38 => {
+            Ok(decimals)
+                if is_long && numbers.most_whole_digits.max(SHORT_DIGITS as i16) + numbers.most_decimals <= 38 =>
+            {
                 Kind::Exact(mark, decimals)
             }
             _ => Kind::Float(mark),
@@ -153,7 +166,9 @@ impl Typing<'_> {
             None => self.habits.mark.or(written.filter(|_| self.habits.separator != Some(b','))).unwrap_or(Mark::Point),
         };
         let is_mixed = points > 0 && commas > 0;
-        let is_proven = (points + commas > 0 && !is_mixed) || (self.habits.mark == written && !is_mixed);
+        // Between semicolons, another column's points may be those of a date or of an outline.
+        let is_usual = self.habits.mark == written && (mark == Mark::Comma || self.habits.separator != Some(b';'));
+        let is_proven = (points + commas > 0 || is_usual) && !is_mixed;
         match &numbers.ambiguous {
             Some(example) if self.choice.is_none() && !is_proven => {
                 let kind = if written == Some(mark) { RemarkKind::MaybeFraction } else { RemarkKind::MaybeThousands };
