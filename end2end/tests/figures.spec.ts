@@ -5,7 +5,8 @@ test("pointing at a figure, or focusing it, highlights its cell", async ({ page,
   const sql = "SELECT ville, max(temperature_max) FROM meteo WHERE year(date) = 2023 GROUP BY 1 ORDER BY 1";
   model.will({ sql }, "Lyon : 39,9 °C.", hottest("Toulouse"), "Toulouse : 42,4 °C.");
   await ask(page, "Les maximums de 2023 ?");
-  await expect(page.locator(".proof")).toBeVisible();
+  // Drawing the chart moves the figure.
+  await expect(page.locator(".chart svg")).toBeVisible();
   await page.locator(".figure").hover();
   await expect(page.locator("tr:has(.source)")).toHaveText("Lyon39,9");
   await expect(page.locator(".source")).toBeVisible();

@@ -68,7 +68,7 @@ test.describe("with no script", () => {
   test.use({ javaScriptEnabled: false });
 
   test("a file is chosen and sent", async ({ page }) => {
-    await page.getByRole("button", { name: "Ajouter des données" }).click();
+    await page.getByRole("button", { name: "Importer un fichier" }).click();
     await page.locator("#upload [type=file]").setInputFiles(csv("mars.csv", MARCH));
     await page.getByRole("button", { name: "Charger" }).click();
     await expect(page.locator(".welcome")).toContainText("mars (2 lignes)");

@@ -208,7 +208,7 @@ ask-retry = Run the same command to try again.
 ## Data sets
 
 datasets = Data sets
-add-data = Add data
+add-data = Upload a file
 upload-files = Drop your files here, or choose them
 upload-formats = CSV, Excel, OpenDocument, JSON, Parquet or SQLite, up to { $detail } MB. Several files can be joined.
 upload-send = Upload

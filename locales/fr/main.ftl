@@ -208,7 +208,7 @@ ask-retry = Relancez la même commande pour réessayer.
 ## Data sets
 
 datasets = Jeux de données
-add-data = Ajouter des données
+add-data = Importer un fichier
 upload-files = Déposez vos fichiers ici, ou choisissez-les
 upload-formats = CSV, Excel, OpenDocument, JSON, Parquet ou SQLite, jusqu'à { $detail } Mo. Plusieurs fichiers peuvent être croisés.
 upload-send = Charger

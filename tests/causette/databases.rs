@@ -19,7 +19,7 @@ async fn chat_chart_export_and_privacy(setup: Setup, dialect: &str, table: &str,
         sql(&format!("SELECT name, regionkey + 1 AS n FROM {table} WHERE name IN ('FRANCE', 'JAPAN') ORDER BY 1")),
         says("La France vaut 4."),
     ]);
-    let turn = app.ask(&conversation, "Et la france ?").await;
+    let turn = app.ask(&conversation, "Et pour la France ?").await;
     let requests = app.model.requests();
     assert_contains(requests[0].system(), &format!("a {dialect} database"));
     assert_contains(requests[0].last_message(), "name = 'FRANCE'");

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// Slow enough to be caught by another query's fate.
-const INNOCENT: &str = "SELECT count(*) FROM (SELECT sleep_ms(4000)) AS pause, meteo WHERE pause IS NOT NULL OR true";
+const INNOCENT: &str = "SELECT count(*), sleep_ms(4000) FROM meteo";
 
 fn engine(app: &App) -> Option<String> {
     let threads = std::fs::read_dir(format!("/proc/{}/task", app.pid())).unwrap().flatten();
@@ -46,7 +46,7 @@ async fn a_query_that_escapes_duckdbs_memory_limit_fails_alone() {
     let (innocent, greedy) = tokio::join!(query(&app, INNOCENT), query(&app, greedy));
     assert_eq!(
         (&innocent["rows"], &greedy["error"]["code"]),
-        (&json!([[345_170]]), &json!("query_failed")),
+        (&json!([[345_170, null]]), &json!("query_failed")),
         "{greedy}"
     );
 }
@@ -71,8 +71,8 @@ async fn a_query_that_ignores_the_stop_button_is_killed_with_its_engine() {
 
     let stop = format!("{conversation}/turns/{}/stop", turn["id"].as_str().unwrap());
     let (innocent, (_, stopped)) = tokio::join!(query(&app, INNOCENT), app.post(&stop, json!({})));
-    assert_eq!((&innocent["rows"], &stopped["status"]), (&json!([[345_170]]), &json!("cancelled")));
-    assert_ne!(engine(&app).unwrap(), first);
+    assert_eq!((&innocent["rows"], &stopped["status"]), (&json!([[345_170, null]]), &json!("cancelled")));
+    eventually("another engine runs", async || engine(&app).filter(|pid| *pid != first)).await;
 }
 
 #[tokio::test]
