@@ -76,15 +76,14 @@ impl Schema {
 }
 
 impl TableSchema {
+    /// Without its namespace.
+    pub fn own_name(&self) -> &str {
+        self.name.get(self.namespace.as_ref().map_or(0, |namespace| namespace.len() + 1)..).unwrap_or_default()
+    }
+
     /// Its name as SQL.
     pub fn sql_name(&self) -> String {
-        match &self.namespace {
-            Some(namespace) => {
-                let own = self.name.get(namespace.len() + 1..).unwrap_or_default();
-                format!("{}.{}", identifier(namespace), identifier(own))
-            }
-            None => identifier(&self.name).into(),
-        }
+        self.namespace.as_deref().into_iter().chain([self.own_name()]).map(identifier).collect::<Vec<_>>().join(".")
     }
 
     pub fn column(&self, name: &str) -> Option<&ColumnSchema> {

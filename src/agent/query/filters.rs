@@ -52,7 +52,7 @@ impl Conditions {
 
     /// The stored column that a comparison is about, if only one of the query's tables has that name.
     pub fn column<'a>(&self, comparison: &Comparison, schema: &'a Schema) -> Option<(&'a TableSchema, &'a Column)> {
-        let is_read = |table: &TableSchema| self.tables.iter().any(|name| name.eq_ignore_ascii_case(&table.name));
+        let is_read = |table: &TableSchema| self.tables.iter().any(|name| name.eq_ignore_ascii_case(table.own_name()));
         let mut matching = schema
             .columns()
             .filter(|(table, column)| is_read(table) && column.name.eq_ignore_ascii_case(&comparison.column));

@@ -61,7 +61,12 @@ fn guess_separator(head: &str, escapes_with_backslash: bool) -> Option<u8> {
     // Then any other separator that fits comes first.
     let is_decimal_comma = |around: &&[u8]| around[0].is_ascii_digit() && around[2].is_ascii_digit();
     let commas = || head.as_bytes().windows(3).filter(|around| around[1] == b',');
-    let are_decimal_commas = commas().filter(is_decimal_comma).count() * 5 >= commas().count() * 4;
+    let are_decimal_commas = commas().filter(is_decimal_comma).count() * 2 > commas().count()
+        && head
+            .lines()
+            .take(HEAD_ROWS)
+            .find(|line| line.contains(','))
+            .is_some_and(|line| line.contains([';', '\t', '|']));
     let score = |separator: u8| {
         let records = reader(head.as_bytes(), Some(separator), escapes_with_backslash).into_records();
         let rows: Vec<_> = records.flatten().filter(|row| !row.as_slice().trim().is_empty()).take(HEAD_ROWS).collect();

@@ -179,6 +179,7 @@ fn totals_go_and_rows_that_happen_to_add_up_stay() {
 fn lookalikes_do_not_mislead() {
     let bank = "14/03/2024;-12,50;Carte;;CB;;0\n15/03/2024;-3,10;Carte;;CB;;0\n15/03/2024;1234,56;;01234 5A\n";
     assert!(loaded(bank).table("t")[1].starts_with("2024-03-14|-12.5|Carte"));
+    assert_eq!(loaded("id,n,m,tags\n1,2,3,a;b\n4,5,6,c;d\n7,8,9,e;f\n").table("t")[1], "1|2|3|a;b");
     let german = loaded("Kunde;Monat;Umsatz\nA;10.2024;1.200\nB;11.2024;950\n");
     assert_eq!((&*german.table("t")[1], german.warnings()), ("A|10.2024|1.2", vec![MaybeFraction]));
     assert_eq!(loaded("Name,Region,Sales\nAnn,NA,10\nBob,EMEA,20\n").table("t")[1], "Ann|NA|10");

@@ -66,7 +66,8 @@ pub fn label(text: &str) -> Option<Label> {
             Label::Partial
         }),
         [word] if is_among(word, "moyenne average") => Some(Label::Average),
-        [word] if is_among(word, "ensemble somme sum cumul") || word.ends_with('計') => Some(Label::Weak),
+        [word] if is_among(word, "ensemble somme sum cumul") => Some(Label::Weak),
+        [.., last] if last.ends_with('計') => Some(Label::Weak),
         // SAP's mark.
         [] => Some(Label::Weak),
         _ => None,
