@@ -170,3 +170,26 @@ async fn an_upload_stays_out_of_the_traces_of_a_weather_server() {
     assert_contains(&attributes, "run_sql");
     assert_lacks(&attributes, "Zéphyrin");
 }
+
+/// The fixture is never rewritten: every later release must open it.
+#[tokio::test]
+async fn an_upload_of_format_1_opens_whole_and_a_newer_one_is_refused() {
+    let (id, mut setup) = ("f1af9723b4b1474e8e93d98deb0d4fac", Setup::new().await);
+    let folder = format!("state/uploads/25bf8e1a2393f1108d37029b3df55932/{id}");
+    for file in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/uploads/format-1")).unwrap().flatten()
+    {
+        setup =
+            setup.with_file(&format!("{folder}/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
+    }
+    let app = setup.serve().await;
+    let dataset = app.get(&format!("/datasets/{id}")).await;
+    assert_eq!(
+        [&dataset["name"], &dataset["privacy"], &dataset["notes"]["glossary"]["CA"]],
+        ["Ventes", "results", "sum(montant)"]
+    );
+    assert_eq!(value(&app, id, "SELECT jour || ' ' || montant FROM ventes").await, "2024-03-04 10.5");
+
+    setup.with_file(&format!("{folder}/upload.json"), r#"{"version": 2, "upload": []}"#);
+    assert_contains(app.get(&format!("/datasets/{id}")).await.to_string(), "upgrade Causette");
+}
