@@ -126,12 +126,17 @@ async def under_load(model: Model, model_url: str) -> None:
         given = {"question": QUESTION, "sql": "SELECT '42,4'"}
         return lambda: connection.request(f"/api/v1/conversations/{conversation}/queries", given)
 
-    async with causette(model_url) as server:
-        for stored in (0, 100_000):
-            await turns(server, stored_query, stored, 20)
-            await turns(server, with_causette, 30)
-            turn, cpu = await one_turn(server, with_causette, 500), await cpu_a_turn(server, with_causette, 960)
-            print(f"With {stored} turns stored: one turn {turn:.1f} ms, CPU a turn {cpu:.1f} ms")
+    async with causette(model_url) as empty, causette(model_url) as full:
+        await turns(full, stored_query, 100_000, 20)
+        rounds: dict[str, list[tuple[float, float]]] = {"an empty store": [], "100,000 turns stored": []}
+        # In alternation, because the machine's own speed drifts.
+        for _ in range(7):
+            for server, costs_so_far in zip((empty, full), rounds.values(), strict=True):
+                turn = await one_turn(server, with_causette, 100)
+                costs_so_far.append((turn, await cpu_a_turn(server, with_causette, 160)))
+        for name, measured in rounds.items():
+            turn, cpu = map(statistics.median, zip(*measured, strict=True))
+            print(f"From {name}: one turn {turn:.1f} ms, CPU a turn {cpu:.1f} ms")
 
 
 async def main(yardstick_python: str) -> None:

@@ -133,9 +133,11 @@ fn half_of_memory(connection: &Connection) -> Result<u64, LoadProblem> {
 }
 
 fn read_only<T>(connection: &Connection, work: impl FnOnce() -> Result<T, QueryError>) -> Result<T, QueryError> {
-    connection.execute_batch("BEGIN TRANSACTION READ ONLY").map_err(failed)?;
+    // Prepared once, since parsing is most of what these cost.
+    let run = |sql| connection.prepare_cached(sql).and_then(|mut statement| statement.execute([])).map(drop);
+    run("BEGIN TRANSACTION READ ONLY").map_err(failed)?;
     let outcome = work();
-    let rolled_back = connection.execute_batch("ROLLBACK").map_err(failed);
+    let rolled_back = run("ROLLBACK").map_err(failed);
     outcome.and_then(|value| rolled_back.map(|()| value))
 }
 
