@@ -57,3 +57,10 @@ pub struct Table {
     /// The query's own LIMIT was reached, so the number of rows counts nothing.
     pub limit_reached: bool,
 }
+
+impl Table {
+    /// Notes whether the query's own LIMIT was reached. LIMIT 1 asks for the best row; nobody takes it for a count.
+    pub fn under_limit(self, limit: Option<usize>) -> Self {
+        Self { limit_reached: self.rows.len() > 1 && limit == Some(self.rows.len()), ..self }
+    }
+}

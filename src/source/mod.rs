@@ -1,4 +1,4 @@
-//! Where the data is. [`Source::query`] is the one entrance for SQL, whoever wrote it.
+//! Where the data is. [`Source::run`] is the one entrance for SQL, whoever wrote it.
 
 mod caps;
 mod duckdb;
@@ -41,10 +41,16 @@ pub trait Source: Send + Sync {
     fn schema(&self) -> &Arc<Schema>;
 
     /// Checks the query, then runs it. Dropping the future stops the query.
-    async fn query(&self, request: QueryRequest) -> Result<Table, QueryError>;
+    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError>;
 
-    /// The same, for a result too large to hold: its rows go to `batches`, and the table that is returned has none.
-    async fn stream(&self, request: QueryRequest, batches: Batches) -> Result<Table, QueryError>;
+    async fn query(&self, request: QueryRequest) -> Result<Table, QueryError> {
+        self.run(request, None).await
+    }
+
+    /// For a result too large to hold: its rows go to `batches`, and the table that is returned has none.
+    async fn stream(&self, request: QueryRequest, batches: Batches) -> Result<Table, QueryError> {
+        self.run(request, Some(batches)).await
+    }
 }
 
 pub type Batches = tokio::sync::mpsc::Sender<Vec<Vec<Value>>>;

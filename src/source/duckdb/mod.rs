@@ -85,16 +85,6 @@ impl Source for DuckDb {
         &self.schema
     }
 
-    async fn query(&self, request: QueryRequest) -> Result<Table, QueryError> {
-        self.run(request, None).await
-    }
-
-    async fn stream(&self, request: QueryRequest, batches: Batches) -> Result<Table, QueryError> {
-        self.run(request, Some(batches)).await
-    }
-}
-
-impl DuckDb {
     async fn run(
         &self,
         QueryRequest { sql, limits }: QueryRequest,
@@ -104,12 +94,10 @@ impl DuckDb {
         let work = self.pool.run(move |connection| {
             let sql = statement::unwrapped(&sql);
             let checked = guard::check(connection, sql, &schema)?;
-            let mut table = read_only(connection, || {
+            let table = read_only(connection, || {
                 read::table(connection, sql, Reading { max_rows: limits.max_rows, batches: batches.as_ref() })
             })?;
-            // LIMIT 1 asks for the best row; nobody takes it for a count.
-            table.limit_reached = table.rows.len() > 1 && checked.limit == Some(table.rows.len());
-            Ok(table)
+            Ok(table.under_limit(checked.limit))
         });
         tokio::time::timeout(limits.timeout, work).await.unwrap_or_else(|_| Err(super::timed_out(limits.timeout)))
     }

@@ -38,6 +38,10 @@ impl Names {
         candidates.find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn all(&self) -> Vec<&str> {
         let mut all: Vec<_> = self.0.iter().map(String::as_str).collect();
         all.sort_unstable();

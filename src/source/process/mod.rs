@@ -72,30 +72,6 @@ impl Supervised {
         }
         Ok(link.clone())
     }
-
-    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError> {
-        let mut turn_to_retry = None;
-        for attempt in 1..=ATTEMPTS {
-            let may_retry = attempt < ATTEMPTS;
-            let floor =
-                if may_retry { (Some(self.floor.read().await), None) } else { (None, Some(self.floor.write().await)) };
-            match self.link().await?.query(&request, batches.as_ref()).await {
-                // Another query may have taken the memory.
-                Answer::Done { outcome: Err(error), may_rerun: true, was_alone: false }
-                    if is_memory(&error) && may_retry => {}
-                Answer::Done { outcome, .. } => return outcome,
-                Answer::Lost { may_rerun, was_alone } if may_rerun && (attempt == 1 || !was_alone) => {}
-                Answer::Lost { .. } => break,
-            }
-            drop(floor);
-            if turn_to_retry.is_none() {
-                turn_to_retry = Some(self.retrying.lock().await);
-            }
-        }
-        Err(failed(
-            "Out of Memory Error: The engine was stopped while it ran this query. Filter or aggregate it further.",
-        ))
-    }
 }
 
 fn outline(schema: &Schema) -> (Vec<(&String, Option<u64>)>, Vec<&Column>) {
@@ -121,11 +97,27 @@ impl Source for Supervised {
         &self.schema
     }
 
-    async fn query(&self, request: QueryRequest) -> Result<Table, QueryError> {
-        self.run(request, None).await
-    }
-
-    async fn stream(&self, request: QueryRequest, batches: Batches) -> Result<Table, QueryError> {
-        self.run(request, Some(batches)).await
+    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError> {
+        let mut turn_to_retry = None;
+        for attempt in 1..=ATTEMPTS {
+            let may_retry = attempt < ATTEMPTS;
+            let floor =
+                if may_retry { (Some(self.floor.read().await), None) } else { (None, Some(self.floor.write().await)) };
+            match self.link().await?.query(&request, batches.as_ref()).await {
+                // Another query may have taken the memory.
+                Answer::Done { outcome: Err(error), may_rerun: true, was_alone: false }
+                    if is_memory(&error) && may_retry => {}
+                Answer::Done { outcome, .. } => return outcome,
+                Answer::Lost { may_rerun, was_alone } if may_rerun && (attempt == 1 || !was_alone) => {}
+                Answer::Lost { .. } => break,
+            }
+            drop(floor);
+            if turn_to_retry.is_none() {
+                turn_to_retry = Some(self.retrying.lock().await);
+            }
+        }
+        Err(failed(
+            "Out of Memory Error: The engine was stopped while it ran this query. Filter or aggregate it further.",
+        ))
     }
 }

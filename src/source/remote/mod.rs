@@ -140,23 +140,6 @@ impl<E: Engine> Remote<E> {
         let schema = Arc::new(Schema { tables, warnings: discovery.warnings, ..Schema::default() });
         Ok(Arc::new(Self { engine, guard, schema }))
     }
-
-    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError> {
-        let QueryRequest { sql, limits } = request;
-        let guard = self.guard.clone();
-        within(limits.timeout, async {
-            let checked = tokio::task::spawn_blocking(move || guard.check(statement::unwrapped(&sql)))
-                .await
-                .map_err(|_| refused("The query could not be checked. Write it more simply."))??;
-            let mut rows = Rows::new(limits.max_rows, batches);
-            self.engine.read(&checked, limits.timeout, &mut rows).await?;
-            let mut table = rows.finish().await?;
-            // LIMIT 1 asks for the best row; nobody takes it for a count.
-            table.limit_reached = table.rows.len() > 1 && checked.limit == Some(table.rows.len());
-            Ok(table)
-        })
-        .await
-    }
 }
 
 #[async_trait]
@@ -169,12 +152,19 @@ impl<E: Engine> Source for Remote<E> {
         &self.schema
     }
 
-    async fn query(&self, request: QueryRequest) -> Result<Table, QueryError> {
-        self.run(request, None).await
-    }
-
-    async fn stream(&self, request: QueryRequest, batches: Batches) -> Result<Table, QueryError> {
-        self.run(request, Some(batches)).await
+    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError> {
+        let QueryRequest { sql, limits } = request;
+        let guard = self.guard.clone();
+        within(limits.timeout, async {
+            let checked = tokio::task::spawn_blocking(move || guard.check(statement::unwrapped(&sql)))
+                .await
+                .map_err(|_| refused("The query could not be checked. Write it more simply."))??;
+            let mut rows = Rows::new(limits.max_rows, batches);
+            self.engine.read(&checked, limits.timeout, &mut rows).await?;
+            let table = rows.finish().await?;
+            Ok(table.under_limit(checked.limit))
+        })
+        .await
     }
 }
 

@@ -107,7 +107,7 @@ impl Loader<'_> {
                 on_progress(Progress { file: file.name.clone(), percent });
             }
         };
-        let (limits, known) = (self.request.limits, self.names.all().len());
+        let (limits, known) = (self.request.limits, self.names.count());
         let text = TextFile::new(&file.path, limits.max_unpacked_bytes, &progress)?;
         // Readers of old binary formats are known to panic on damaged files.
         let read = AssertUnwindSafe(|| match format::of(&text, &file.name)? {
@@ -125,7 +125,7 @@ impl Loader<'_> {
             }),
         });
         catch_unwind(read).unwrap_or_else(|_| Err(damaged("its reader stopped")))?;
-        if self.names.all().len() > known { Ok(()) } else { Err(LoadProblem::new(LoadProblemKind::NoTables, "")) }
+        if self.names.count() > known { Ok(()) } else { Err(LoadProblem::new(LoadProblemKind::NoTables, "")) }
     }
 
     /// Names a table, and has `create` make it unless `--tables` leaves it out.
