@@ -16,6 +16,28 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.extension().is_none() { files(&path) } else { vec![path] }).collect()
 }
 
+pub struct RustFile {
+    /// From the project's root.
+    pub path: PathBuf,
+    /// Without its unit tests.
+    pub code: String,
+}
+
+/// The files of `src`, except those that hold only tests.
+pub fn rust_files() -> Vec<RustFile> {
+    let mut rust_files = Vec::new();
+    for path in files(Path::new("src")) {
+        let is_test = path.with_extension("").iter().any(|part| part == "tests" || part == "testing");
+        if is_test || path.extension().is_none_or(|extension| extension != "rs") {
+            continue;
+        }
+        let text = read(&path);
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
+        rust_files.push(RustFile { path, code });
+    }
+    rust_files
+}
+
 fn matches(pattern: &str, text: &str) -> Vec<String> {
     let found: Vec<_> = Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect();
     assert!(!found.is_empty(), "{pattern} matches nothing");
@@ -36,8 +58,13 @@ async fn every_command_and_setting_is_documented() {
 
 #[test]
 fn every_span_attribute_of_our_own_is_documented() {
-    let (source, docs) = (read("src/agent/spans.rs") + &read("src/telemetry/span.rs"), read("docs/traces.md"));
-    matches(r#""(causette\.[a-z_.]+)""#, &source).iter().for_each(|attribute| assert_contains(&docs, attribute));
+    let source: String = rust_files().iter().map(|file| file.code.as_str()).collect();
+    let docs = read("docs/traces.md");
+    for name in matches(r#""(causette\.[a-z_.]+)""#, &source) {
+        if name != "causette.sqlite" {
+            assert_contains(&docs, &name);
+        }
+    }
 }
 
 #[test]
@@ -51,10 +78,9 @@ fn imports_run_one_way() {
         _ => "",
     };
     let import = Regex::new(r"crate::([a-z_]+)").unwrap();
-    for path in files(Path::new("src")).iter().filter(|path| path.components().count() > 2) {
+    for RustFile { path, code } in rust_files().iter().filter(|file| file.path.components().count() > 2) {
         let module = path.iter().nth(1).unwrap().to_str().unwrap();
-        let source = read(path);
-        for used in import.captures_iter(source.split("#[cfg(test)]\nmod tests {").next().unwrap()) {
+        for used in import.captures_iter(code) {
             let is_common = [module, "domain", "config", "telemetry", "testing"].contains(&&used[1]);
             assert!(is_common || allowed(module).split(' ').any(|name| name == &used[1]), "{path:?} uses {}", &used[1]);
         }

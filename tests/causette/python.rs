@@ -8,13 +8,13 @@ const YEARS: &str = "SELECT year(date) AS annee, avg(temperature_moyenne) AS moy
 const TREND: &str = "import statsmodels.formula.api as smf\nfit = smf.ols('moyenne ~ annee', df).fit()\n";
 
 async fn with_python() -> Setup {
+    enable_python(Setup::new().await)
+}
+
+pub fn enable_python(setup: Setup) -> Setup {
     let cache =
         std::env::var("XDG_CACHE_HOME").unwrap_or_else(|_| format!("{}/.cache", std::env::var("HOME").unwrap()));
-    Setup::new()
-        .await
-        .with("CAUSETTE_PYTHON", "on")
-        .with("XDG_CACHE_HOME", &cache)
-        .with("PATH", &std::env::var("PATH").unwrap())
+    setup.with("CAUSETTE_PYTHON", "on").with("XDG_CACHE_HOME", &cache).with("PATH", &std::env::var("PATH").unwrap())
 }
 
 fn python(sql: &str, code: &str) -> Reply {
