@@ -15,13 +15,21 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-link-arg=-Wl,-rpath,{own_folder}");
 
     // libduckdb-sys unpacks its download into the folder that it reports as the include path.
-    let folder = env::var_os("DUCKDB_LIB_DIR").or_else(|| env::var_os("DEP_DUCKDB_INCLUDE")).map(PathBuf::from);
-    let Some(folder) = folder.filter(|folder| folder.join(library).is_file()) else { return Ok(()) };
+    let folder = env::var_os("DUCKDB_LIB_DIR")
+        .or_else(|| env::var_os("DEP_DUCKDB_INCLUDE"))
+        .map(PathBuf::from);
+    let Some(folder) = folder.filter(|folder| folder.join(library).is_file()) else {
+        return Ok(());
+    };
     // Second choice, for a binary that is copied without its library.
     println!("cargo::rustc-link-arg=-Wl,-rpath,{}", folder.display());
 
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    match out_dir.ancestors().find(|folder| folder.ends_with("build")).and_then(Path::parent) {
+    match out_dir
+        .ancestors()
+        .find(|folder| folder.ends_with("build"))
+        .and_then(Path::parent)
+    {
         Some(binaries) => place(&folder.join(library), &binaries.join(library)),
         None => Ok(()),
     }

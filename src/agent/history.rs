@@ -25,7 +25,10 @@ pub struct Exchange {
 
 impl Exchange {
     pub fn messages(&self) -> [Message; 2] {
-        [Message::User(self.question.clone()), Message::assistant(&self.answer)]
+        [
+            Message::User(self.question.clone()),
+            Message::assistant(&self.answer),
+        ]
     }
 
     fn bytes(&self) -> usize {
@@ -35,7 +38,10 @@ impl Exchange {
 
 /// The exchanges that fit in `budget` bytes, oldest first.
 pub fn recall(turns: &[Turn], disclosure: Disclosure, budget: usize) -> Vec<Exchange> {
-    let exchanges: Vec<_> = turns.iter().map(|turn| exchange(turn, disclosure)).collect();
+    let exchanges: Vec<_> = turns
+        .iter()
+        .map(|turn| exchange(turn, disclosure))
+        .collect();
     let (mut is_kept, mut used) = (vec![false; exchanges.len()], 0);
     let mut keep = |indexes: &mut dyn Iterator<Item = usize>, limit: usize, may_skip: bool| {
         for index in indexes {
@@ -50,12 +56,24 @@ pub fn recall(turns: &[Turn], disclosure: Disclosure, budget: usize) -> Vec<Exch
     let newest_first = || (0..exchanges.len()).rev();
     let is_personal = |index: &usize| exchanges[*index].is_personal;
     keep(&mut newest_first().take(1), budget, false);
-    keep(&mut newest_first(), (budget as f64 * RECENT_SHARE) as usize, false);
+    keep(
+        &mut newest_first(),
+        (budget as f64 * RECENT_SHARE) as usize,
+        false,
+    );
     // People introduce themselves at the start, so that end gets some room of its own.
-    keep(&mut (0..exchanges.len()).filter(is_personal).take(2), budget, true);
+    keep(
+        &mut (0..exchanges.len()).filter(is_personal).take(2),
+        budget,
+        true,
+    );
     keep(&mut newest_first().filter(is_personal), budget, true);
     keep(&mut newest_first(), budget, false);
-    exchanges.into_iter().zip(is_kept).filter_map(|(exchange, is_kept)| is_kept.then_some(exchange)).collect()
+    exchanges
+        .into_iter()
+        .zip(is_kept)
+        .filter_map(|(exchange, is_kept)| is_kept.then_some(exchange))
+        .collect()
 }
 
 fn exchange(turn: &Turn, disclosure: Disclosure) -> Exchange {
@@ -71,9 +89,13 @@ fn exchange(turn: &Turn, disclosure: Disclosure) -> Exchange {
         "" => "(no answer)".into(),
         text => clip(text, MAX_ANSWER_BYTES).into(),
     };
-    let is_personal =
-        intent::is_personal(&turn.question) || (turn.steps.is_empty() && !intent::asks_something(&turn.question));
-    Exchange { question: turn.question.clone(), answer, is_personal }
+    let is_personal = intent::is_personal(&turn.question)
+        || (turn.steps.is_empty() && !intent::asks_something(&turn.question));
+    Exchange {
+        question: turn.question.clone(),
+        answer,
+        is_personal,
+    }
 }
 
 /// Where a text quotes SQL: in a code block, in inline code, or bare up to the end of its paragraph.
@@ -91,9 +113,14 @@ pub fn sql_ranges(text: &str) -> Vec<Range<usize>> {
     // Every block is matched, so that its closing fence is never taken for an opening one.
     let is_sql = |found: &regex::Match| {
         !found.as_str().starts_with("```") && !found.as_str().starts_with("~~~")
-            || folded_words(found.as_str()).first().is_some_and(|word| is_among(word, "sql duckdb select with from"))
+            || folded_words(found.as_str())
+                .first()
+                .is_some_and(|word| is_among(word, "sql duckdb select with from"))
     };
-    SQL.find_iter(text).filter(is_sql).map(|found| found.range()).collect()
+    SQL.find_iter(text)
+        .filter(is_sql)
+        .map(|found| found.range())
+        .collect()
 }
 
 #[cfg(test)]
@@ -111,11 +138,23 @@ mod tests {
         for (answer, remembered) in [
             ("Douze.\n```sql\nFROM t\n```\nVoilà.", "Douze.\n…\nVoilà."),
             ("Douze.\n```\nselect 1\n```", "Douze.\n…"),
-            ("Avec `select a from t`, la colonne `a`.", "Avec …, la colonne `a`."),
-            ("J'ai lancé SELECT a\nFROM t; c'est tout.", "J'ai lancé … c'est tout."),
+            (
+                "Avec `select a from t`, la colonne `a`.",
+                "Avec …, la colonne `a`.",
+            ),
+            (
+                "J'ai lancé SELECT a\nFROM t; c'est tout.",
+                "J'ai lancé … c'est tout.",
+            ),
             ("Via select max(a) from t\n\nDouze.", "Via …\n\nDouze."),
-            ("```\nDouze\n```\nData from Lyon.", "```\nDouze\n```\nData from Lyon."),
-            ("Please select a city from the list.", "Please select a city from the list."),
+            (
+                "```\nDouze\n```\nData from Lyon.",
+                "```\nDouze\n```\nData from Lyon.",
+            ),
+            (
+                "Please select a city from the list.",
+                "Please select a city from the list.",
+            ),
         ] {
             assert_eq!(exchange(&answered("?", answer), OPEN).answer, remembered);
         }

@@ -28,14 +28,22 @@ pub fn asks_something(message: &str) -> bool {
 /// « La moins ventée » or « même chose à Caen »: after an answer from the data, a request needs no question mark.
 pub fn goes_on(message: &str, is_about_data: &dyn Fn(&str) -> bool) -> bool {
     let words = folded_words(message);
-    let is_thanks = words.iter().any(|word| is_among(word, "merci thanks thank bonjour hello"));
-    !is_thanks && !is_personal(message) && words.iter().any(|word| is_about_data(word) || is_among(word, CONTINUATIONS))
+    let is_thanks = words
+        .iter()
+        .any(|word| is_among(word, "merci thanks thank bonjour hello"));
+    !is_thanks
+        && !is_personal(message)
+        && words
+            .iter()
+            .any(|word| is_about_data(word) || is_among(word, CONTINUATIONS))
 }
 
 /// Whether a message leans on the one before it.
 pub fn is_elliptical(message: &str) -> bool {
     let words = folded_words(message);
-    let continues = words.first().is_some_and(|word| is_among(word, CONTINUATIONS))
+    let continues = words
+        .first()
+        .is_some_and(|word| is_among(word, CONTINUATIONS))
         || words.get(1).is_some_and(|word| word == "about");
     let is_unreadable = Language::of_message(message).is_none();
     continues
@@ -45,7 +53,10 @@ pub fn is_elliptical(message: &str) -> bool {
 
 pub fn is_personal(message: &str) -> bool {
     let words = folded_words(message);
-    words.iter().enumerate().any(|(index, word)| is_among(word, FIRST_PERSON) && (word != "me" || index > 2))
+    words
+        .iter()
+        .enumerate()
+        .any(|(index, word)| is_among(word, FIRST_PERSON) && (word != "me" || index > 2))
 }
 
 #[cfg(test)]
@@ -64,9 +75,14 @@ mod tests {
         ] {
             assert!(asks_something(request), "{request}");
         }
-        for courtesy in
-            ["Merci bien !", "Salut, comment ça va ?", "Hi, how are you?", "OK", "Mon prénom est Inès.", "👍"]
-        {
+        for courtesy in [
+            "Merci bien !",
+            "Salut, comment ça va ?",
+            "Hi, how are you?",
+            "OK",
+            "Mon prénom est Inès.",
+            "👍",
+        ] {
             assert!(!asks_something(courtesy), "{courtesy}");
         }
     }

@@ -37,7 +37,11 @@ impl Linked<'_> {
     /// What the message says besides them.
     pub fn rest(&self) -> String {
         let mut rest = self.text.to_owned();
-        for range in self.values.iter().map(|value| &value.range).chain(self.periods.iter().map(|period| &period.range))
+        for range in self
+            .values
+            .iter()
+            .map(|value| &value.range)
+            .chain(self.periods.iter().map(|period| &period.range))
         {
             rest.replace_range(range.clone(), &" ".repeat(range.len()));
         }
@@ -50,14 +54,30 @@ impl Knowledge {
         let schema = source.schema().clone();
         let mut stated = Sources::default();
         let names = schema.columns().map(|(_, column)| column.name.as_str());
-        for text in notes.statements().into_iter().chain(names).chain([disclosure.stated_facts(&schema).as_str()]) {
+        for text in notes
+            .statements()
+            .into_iter()
+            .chain(names)
+            .chain([disclosure.stated_facts(&schema).as_str()])
+        {
             stated.add_text(text, Origin::Notes);
         }
-        notes.glossary.values().for_each(|meaning| stated.add_text(meaning, Origin::Filter));
-        let (values, vocabulary) = (ValueIndex::build(source).await, Vocabulary::new(&schema, &notes));
+        notes
+            .glossary
+            .values()
+            .for_each(|meaning| stated.add_text(meaning, Origin::Filter));
+        let (values, vocabulary) = (
+            ValueIndex::build(source).await,
+            Vocabulary::new(&schema, &notes),
+        );
         let table_stems = |table: &TableSchema| {
             let mut all = stems(&described(&notes, table, None));
-            all.extend(table.columns.iter().flat_map(|one| stems(&described(&notes, table, Some(&one.column.name)))));
+            all.extend(
+                table
+                    .columns
+                    .iter()
+                    .flat_map(|one| stems(&described(&notes, table, Some(&one.column.name)))),
+            );
             [stems(&parted(&table.name)), all]
         };
         let table_stems = schema.tables.iter().map(table_stems).collect();
@@ -72,23 +92,47 @@ impl Knowledge {
             examples: Vec::new(),
             table_stems,
         };
-        knowledge.examples =
-            knowledge.notes.examples.iter().map(|example| knowledge.with_stems(example.clone())).collect();
+        knowledge.examples = knowledge
+            .notes
+            .examples
+            .iter()
+            .map(|example| knowledge.with_stems(example.clone()))
+            .collect();
         knowledge
     }
 
     pub fn link<'a>(&self, text: &'a str, today: Date) -> Linked<'a> {
         let periods = periods(text, today);
-        let mut values = self.values.mentions(text, &|word| self.vocabulary.knows(word));
-        values.retain(|value| !periods.iter().any(|period| super::mentions::overlap(&period.range, &value.range)));
-        Linked { text, values, periods }
+        let mut values = self
+            .values
+            .mentions(text, &|word| self.vocabulary.knows(word));
+        values.retain(|value| {
+            !periods
+                .iter()
+                .any(|period| super::mentions::overlap(&period.range, &value.range))
+        });
+        Linked {
+            text,
+            values,
+            periods,
+        }
     }
 
     /// The closest last. Values are left out of the comparison: it is the kind of question that matters.
-    pub fn similar_examples(&self, message: &Linked, saved: &[SavedQuestion], count: usize) -> Vec<Example> {
-        let saved = saved.iter().map(|saved| self.with_stems(self.disclosure.example(saved, &self.schema)));
+    pub fn similar_examples(
+        &self,
+        message: &Linked,
+        saved: &[SavedQuestion],
+        count: usize,
+    ) -> Vec<Example> {
+        let saved = saved
+            .iter()
+            .map(|saved| self.with_stems(self.disclosure.example(saved, &self.schema)));
         let examples: Vec<_> = self.examples.iter().cloned().chain(saved).collect();
-        Vocabulary::similar(&examples, &stems(&message.rest()), count).into_iter().cloned().collect()
+        Vocabulary::similar(&examples, &stems(&message.rest()), count)
+            .into_iter()
+            .cloned()
+            .collect()
     }
 
     fn with_stems(&self, example: Example) -> (Example, BTreeSet<String>) {
@@ -99,17 +143,31 @@ impl Knowledge {
     /// The tables that share words with a text, the best first.
     pub fn tables_about(&self, text: &str) -> Vec<&TableSchema> {
         let (asked, words) = (stems(&parted(text)), folded_words(text));
-        let holders = |stem: &String| self.table_stems.iter().filter(|[_, all]| all.contains(stem)).count();
-        let weights: Vec<_> =
-            asked.iter().take(50).map(|stem| (stem, 1.0 / (1.0 + holders(stem) as f64).sqrt())).collect();
+        let holders = |stem: &String| {
+            self.table_stems
+                .iter()
+                .filter(|[_, all]| all.contains(stem))
+                .count()
+        };
+        let weights: Vec<_> = asked
+            .iter()
+            .take(50)
+            .map(|stem| (stem, 1.0 / (1.0 + holders(stem) as f64).sqrt()))
+            .collect();
         let score = |table: &TableSchema, [named, all]: &[BTreeSet<String>; 2]| {
             let sum = |stems: &BTreeSet<String>| {
-                weights.iter().filter(|(stem, _)| stems.contains(*stem)).map(|(_, weight)| weight).sum::<f64>()
+                weights
+                    .iter()
+                    .filter(|(stem, _)| stems.contains(*stem))
+                    .map(|(_, weight)| weight)
+                    .sum::<f64>()
             };
             // Stems drop numbers and endings, which may be all that tells two tables apart.
             let name = folded_words(&table.name);
-            let is_spelled =
-                words.iter().all(|word| name.iter().any(|part| part.contains(word.as_str()))) && !words.is_empty();
+            let is_spelled = words
+                .iter()
+                .all(|word| name.iter().any(|part| part.contains(word.as_str())))
+                && !words.is_empty();
             let is_named = !name.is_empty() && name.iter().all(|word| words.contains(word));
             sum(all)
                 + 2.0 * sum(named) / named.len().max(1) as f64
@@ -128,26 +186,45 @@ impl Knowledge {
     }
 
     /// A table in about `max_bytes`. If it is too wide for that, the columns that are `wanted` are kept first.
-    pub fn describe(&self, table: &TableSchema, wanted: &BTreeSet<String>, max_bytes: usize) -> String {
-        let whole = [true, false].map(|with_samples| self.disclosure.table(table, &self.notes, with_samples));
+    pub fn describe(
+        &self,
+        table: &TableSchema,
+        wanted: &BTreeSet<String>,
+        max_bytes: usize,
+    ) -> String {
+        let whole = [true, false]
+            .map(|with_samples| self.disclosure.table(table, &self.notes, with_samples));
         if let Some(text) = whole.iter().find(|text| text.len() <= max_bytes) {
             return text.clone();
         }
         let mut columns = table.columns.clone();
         columns.sort_by_cached_key(|one| {
             std::cmp::Reverse(
-                stems(&described(&self.notes, table, Some(&one.column.name))).intersection(wanted).count(),
+                stems(&described(&self.notes, table, Some(&one.column.name)))
+                    .intersection(wanted)
+                    .count(),
             )
         });
         columns.truncate((columns.len() * max_bytes / whole[1].len()).max(1));
         let left = table.columns.len() - columns.len();
-        let text = self.disclosure.table(&TableSchema { columns, ..table.clone() }, &self.notes, false);
+        let text = self.disclosure.table(
+            &TableSchema {
+                columns,
+                ..table.clone()
+            },
+            &self.notes,
+            false,
+        );
         format!("{text}\n-- {left} more columns: describe this table alone, with a search.")
     }
 
     /// The year or the month of a date, as SQL.
     pub fn date_part(&self, part: &str, date: &str) -> String {
-        if self.dialect == DUCKDB { format!("{part}({date})") } else { format!("extract({part} FROM {date})") }
+        if self.dialect == DUCKDB {
+            format!("{part}({date})")
+        } else {
+            format!("extract({part} FROM {date})")
+        }
     }
 
     pub fn is_about_data(&self, message: &Linked) -> bool {
@@ -162,11 +239,20 @@ impl Knowledge {
 /// The name of a table or of one of its columns, and what the notes say of it.
 fn described(notes: &Notes, table: &TableSchema, column: Option<&str>) -> String {
     let description = match column {
-        Some(column) => notes.column(&table.name, column).and_then(|notes| notes.description.as_ref()),
-        None => notes.table(&table.name).and_then(|notes| notes.description.as_ref()),
+        Some(column) => notes
+            .column(&table.name, column)
+            .and_then(|notes| notes.description.as_ref()),
+        None => notes
+            .table(&table.name)
+            .and_then(|notes| notes.description.as_ref()),
     };
-    let texts = description.into_iter().flat_map(|text| [text.text(Language::French), text.text(Language::English)]);
-    texts.chain([parted(column.unwrap_or(&table.name)).as_str()]).collect::<Vec<_>>().join(" ")
+    let texts = description
+        .into_iter()
+        .flat_map(|text| [text.text(Language::French), text.text(Language::English)]);
+    texts
+        .chain([parted(column.unwrap_or(&table.name)).as_str()])
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// `InvoiceLine` as two words.

@@ -30,7 +30,9 @@ use self::query::Queries;
 use self::review::Review;
 use self::run::Run;
 use crate::config::{ModelSettings, ToolCalls};
-use crate::domain::{Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, SavedQuestion, Turn};
+use crate::domain::{
+    Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, SavedQuestion, Turn,
+};
 use crate::model::{Message, Model, Profile, Request};
 use crate::sandbox::Sandbox;
 use crate::source::{QueryLimits, Source};
@@ -79,7 +81,14 @@ impl Agent {
         sandbox: Option<Sandbox>,
         settings: &ModelSettings,
     ) -> Self {
-        let (&ModelSettings { max_steps, schema_tokens, .. }, disclosure) = (settings, Disclosure::new(privacy));
+        let (
+            &ModelSettings {
+                max_steps,
+                schema_tokens,
+                ..
+            },
+            disclosure,
+        ) = (settings, Disclosure::new(privacy));
         Self {
             source,
             notes,
@@ -106,11 +115,26 @@ impl Agent {
         emit: Emit<'_>,
     ) -> Result<Ending, Failure> {
         let knowledge = self.knowledge().await;
-        Run::new(self, knowledge, self.prompt(knowledge, model.profile()), model, question, span, emit).finish().await
+        Run::new(
+            self,
+            knowledge,
+            self.prompt(knowledge, model.profile()),
+            model,
+            question,
+            span,
+            emit,
+        )
+        .finish()
+        .await
     }
 
     /// Runs a query that needs no model, and lets its table stand as the answer.
-    pub async fn run_given(&self, sql: &str, span: &Span, emit: Emit<'_>) -> Result<Ending, Failure> {
+    pub async fn run_given(
+        &self,
+        sql: &str,
+        span: &Span,
+        emit: Emit<'_>,
+    ) -> Result<Ending, Failure> {
         emit(Event::Activity(Activity::Querying { sql: sql.into() }));
         let (source, values) = (&*self.source, &self.knowledge().await.values);
         let queries = Queries {
@@ -122,10 +146,12 @@ impl Agent {
             mends_slips: false,
         };
         let step = queries.run(sql, span).await.step;
-        let failure = step
-            .error
-            .as_ref()
-            .map(|error| Failure::new(FailureKind::QueryFailed, format!("{}: {error}", error.code())));
+        let failure = step.error.as_ref().map(|error| {
+            Failure::new(
+                FailureKind::QueryFailed,
+                format!("{}: {error}", error.code()),
+            )
+        });
         emit(Event::Step(step.into()));
         failure.map_or(Ok(Ending::Answered(Review::table_alone())), Err)
     }
@@ -135,7 +161,11 @@ impl Agent {
         let knowledge = self.knowledge().await;
         let Some(model) = free_model else { return };
         let prompt = self.prompt(knowledge, model.profile());
-        let messages = [prompt.preamble.clone(), vec![Message::User("Bonjour".into())]].concat();
+        let messages = [
+            prompt.preamble.clone(),
+            vec![Message::User("Bonjour".into())],
+        ]
+        .concat();
         let request = Request {
             system: &prompt.system,
             messages: &messages,
@@ -149,7 +179,9 @@ impl Agent {
     }
 
     async fn knowledge(&self) -> &Knowledge {
-        self.knowledge.get_or_init(|| Knowledge::gather(&*self.source, self.notes.clone(), self.disclosure)).await
+        self.knowledge
+            .get_or_init(|| Knowledge::gather(&*self.source, self.notes.clone(), self.disclosure))
+            .await
     }
 
     fn prompt(&self, knowledge: &Knowledge, profile: &Profile) -> &Prompt {
@@ -157,8 +189,11 @@ impl Agent {
         let example_bytes = (profile.context_tokens * BYTES_PER_TOKEN / 5).min(5000);
         let schema_bytes = self.schema_tokens.min(profile.context_tokens * 2 / 5) * BYTES_PER_TOKEN;
         let build = || {
-            let mut prompt = Prompt::new(knowledge, profile.tool_calls, example_bytes, schema_bytes);
-            prompt.tools.extend(self.sandbox.is_some().then(run::python::tool));
+            let mut prompt =
+                Prompt::new(knowledge, profile.tool_calls, example_bytes, schema_bytes);
+            prompt
+                .tools
+                .extend(self.sandbox.is_some().then(run::python::tool));
             prompt
         };
         self.prompts[usize::from(profile.tool_calls == ToolCalls::Text)].get_or_init(build)

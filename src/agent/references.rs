@@ -13,9 +13,16 @@ const CELL_BYTES: usize = 200;
 
 /// As in a spreadsheet: `{{B3}}` is a cell and `{{B}}` a column. Steps after the first have their number in front.
 pub fn reference(step: usize, column: usize, row: Option<usize>) -> String {
-    let step = if step == 0 { String::new() } else { format!("{}:", step + 1) };
+    let step = if step == 0 {
+        String::new()
+    } else {
+        format!("{}:", step + 1)
+    };
     let row = row.map(|row| (row + 1).to_string()).unwrap_or_default();
-    format!("{{{{{step}{}{row}}}}}", char::from(b'A' + (column % 26) as u8))
+    format!(
+        "{{{{{step}{}{row}}}}}",
+        char::from(b'A' + (column % 26) as u8)
+    )
 }
 
 #[derive(Default)]
@@ -39,10 +46,19 @@ pub fn fill(template: &str, steps: &[Arc<Step>], language: Language) -> Filled {
     for captures in REFERENCE.captures_iter(template) {
         let place = captures.get_match().range();
         filled.text += &template[copied..place.start];
-        let Some((cells, has_more)) = cells(&captures, steps) else { return Filled { is_broken: true, ..filled } };
+        let Some((cells, has_more)) = cells(&captures, steps) else {
+            return Filled {
+                is_broken: true,
+                ..filled
+            };
+        };
         let start = filled.text.len();
         for (index, cell) in cells.into_iter().enumerate() {
-            filled.text += if index > 0 { list_separator(&steps[cell.step], cell) } else { "" };
+            filled.text += if index > 0 {
+                list_separator(&steps[cell.step], cell)
+            } else {
+                ""
+            };
             filled.push(&steps[cell.step], cell, language);
         }
         filled.text += if has_more { "…" } else { "" };
@@ -60,33 +76,53 @@ fn cells(captures: &Captures, steps: &[Arc<Step>]) -> Option<(Vec<CellRef>, bool
         None => steps.iter().position(has_rows)?,
     };
     let table = &steps.get(step).filter(|step| has_rows(step))?.table;
-    let column = Some(usize::from(captures.name("column")?.as_str().as_bytes()[0] - b'A'))
-        .filter(|&column| column < table.columns.len())?;
+    let column = Some(usize::from(
+        captures.name("column")?.as_str().as_bytes()[0] - b'A',
+    ))
+    .filter(|&column| column < table.columns.len())?;
     let rows = match &captures["row"] {
         "" => 0..table.rows.len().min(LISTED_ROWS),
-        number => {
-            number.parse::<usize>().ok().filter(|row| (1..=table.rows.len()).contains(row)).map(|row| row - 1..row)?
-        }
+        number => number
+            .parse::<usize>()
+            .ok()
+            .filter(|row| (1..=table.rows.len()).contains(row))
+            .map(|row| row - 1..row)?,
     };
     let has_more = captures["row"].is_empty() && rows.end < table.rows.len();
-    Some((rows.map(|row| CellRef { step, row, column }).collect(), has_more))
+    Some((
+        rows.map(|row| CellRef { step, row, column }).collect(),
+        has_more,
+    ))
 }
 
 /// Numbers have commas of their own.
 fn list_separator(step: &Step, cell: CellRef) -> &'static str {
-    if step.table.columns[cell.column].is_numeric() { "; " } else { ", " }
+    if step.table.columns[cell.column].is_numeric() {
+        "; "
+    } else {
+        ", "
+    }
 }
 
 impl Filled {
     fn push(&mut self, step: &Step, cell: CellRef, language: Language) {
-        let (value, column) = (&step.table.rows[cell.row][cell.column], &step.table.columns[cell.column]);
-        let date = column.is_date().then(|| calendar::in_words(&cell_text(value), language)).flatten();
+        let (value, column) = (
+            &step.table.rows[cell.row][cell.column],
+            &step.table.columns[cell.column],
+        );
+        let date = column
+            .is_date()
+            .then(|| calendar::in_words(&cell_text(value), language))
+            .flatten();
         let start = self.text.len();
         if value.is_null() {
             self.text += "—";
         } else if column.is_numeric() || column.is_date() {
             self.text += &date.unwrap_or_else(|| numbers::cell(value, column, language));
-            self.figures.push(Figure { range: start..self.text.len(), origin: Some(Origin::Cell(cell)) });
+            self.figures.push(Figure {
+                range: start..self.text.len(),
+                origin: Some(Origin::Cell(cell)),
+            });
         } else {
             self.text += &escaped_for_markdown(&clip(&cell_text(value), CELL_BYTES));
         }
@@ -120,7 +156,10 @@ mod tests {
 
     fn steps() -> Vec<Arc<Step>> {
         let rows = json!([["*Metz*", "2020-02-01", 12345.5], ["Pau", null, 2.0]]);
-        vec![step(&["ville", "jour DATE", "total DOUBLE"], rows).into(), step(&["n BIGINT"], json!([[7]])).into()]
+        vec![
+            step(&["ville", "jour DATE", "total DOUBLE"], rows).into(),
+            step(&["n BIGINT"], json!([[7]])).into(),
+        ]
     }
 
     #[test]
@@ -130,15 +169,28 @@ mod tests {
             filled("{{A1}}, le {{B1}} : {{ C1 }} €", Language::French),
             "\\*Metz\\*, le 1er février 2020 : 12\u{202f}345,5 €"
         );
-        assert_eq!(filled("{{B}} / {{C}} / {{2:A1}}", Language::English), "1 February 2020, — / 12,345.5; 2 / 7");
+        assert_eq!(
+            filled("{{B}} / {{C}} / {{2:A1}}", Language::English),
+            "1 February 2020, — / 12,345.5; 2 / 7"
+        );
     }
 
     #[test]
     fn a_reference_to_no_cell_is_broken() {
-        for template in
-            ["{{D1}}", "{{A3}}", "{{A0}}", "{{3:A1}}", "{{0:A1}}", "{{total}}", "{{A1", "{{A99999999999999999999}}"]
-        {
-            assert!(fill(template, &steps(), Language::French).is_broken, "{template}");
+        for template in [
+            "{{D1}}",
+            "{{A3}}",
+            "{{A0}}",
+            "{{3:A1}}",
+            "{{0:A1}}",
+            "{{total}}",
+            "{{A1",
+            "{{A99999999999999999999}}",
+        ] {
+            assert!(
+                fill(template, &steps(), Language::French).is_broken,
+                "{template}"
+            );
         }
     }
 

@@ -47,17 +47,36 @@ pub fn end_turn(span: Span, turn: &Turn) {
     span.set("causette.outcome", turn.status.code());
     span.usage(turn.usage);
     span.count("causette.queries", turn.steps.len());
-    span.count("causette.failed_queries", turn.steps.iter().filter(|step| step.error.is_some()).count());
+    span.count(
+        "causette.failed_queries",
+        turn.steps
+            .iter()
+            .filter(|step| step.error.is_some())
+            .count(),
+    );
     span.count("causette.figures", turn.answer.figures.len());
-    span.count("causette.unverified_figures", turn.answer.unverified().count());
-    span.set("causette.unverified", turn.answer.unverified().next().is_some());
-    span.set("causette.not_from_data", turn.answer.basis == Basis::NotFromData);
+    span.count(
+        "causette.unverified_figures",
+        turn.answer.unverified().count(),
+    );
+    span.set(
+        "causette.unverified",
+        turn.answer.unverified().next().is_some(),
+    );
+    span.set(
+        "causette.not_from_data",
+        turn.answer.basis == Basis::NotFromData,
+    );
     span.set(
         "causette.withheld",
-        turn.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::AnswerWithheld),
+        turn.failure
+            .as_ref()
+            .is_some_and(|failure| failure.kind == FailureKind::AnswerWithheld),
     );
     span.set("causette.restated", turn.restated.is_some());
-    turn.restated.iter().for_each(|question| span.content("causette.restated_question", || question.clone()));
+    turn.restated
+        .iter()
+        .for_each(|question| span.content("causette.restated_question", || question.clone()));
     span.content("causette.answer", || turn.answer.text.clone());
     match (&turn.failure, turn.status) {
         (Some(failure), _) => fail(&span, failure),
@@ -69,7 +88,13 @@ pub fn end_turn(span: Span, turn: &Turn) {
 }
 
 /// In the turn's own trace, since Jaeger's search finds a trace by the tags of any of its spans.
-pub fn feedback(telemetry: &Telemetry, conversation_id: &str, turn: &Turn, feedback: &Feedback, data_is_public: bool) {
+pub fn feedback(
+    telemetry: &Telemetry,
+    conversation_id: &str,
+    turn: &Turn,
+    feedback: &Feedback,
+    data_is_public: bool,
+) {
     let ids = turn.trace_id.as_ref().zip(turn.span_id.as_ref());
     let traceparent = ids.map(|(trace, span)| format!("00-{trace}-{span}-01"));
     let parent = RemoteParent::from_traceparent(traceparent.as_deref());
@@ -93,21 +118,50 @@ pub(super) struct Chat {
 }
 
 impl Chat {
-    pub fn start(parent: &Span, profile: &Profile, conversation_id: &str, request: &Request) -> Self {
+    pub fn start(
+        parent: &Span,
+        profile: &Profile,
+        conversation_id: &str,
+        request: &Request,
+    ) -> Self {
         let span = parent.child(format!("chat {}", profile.name), Kind::Client);
         span.set(OPERATION, "chat");
         span.set(CONVERSATION, conversation_id.to_owned());
         span.set("gen_ai.provider.name", profile.provider_id);
         span.set("gen_ai.request.model", profile.name.clone());
         span.set("gen_ai.request.stream", true);
-        span.count("gen_ai.request.max_tokens", request.max_output_tokens.unwrap_or(profile.max_output_tokens));
-        profile.temperature.into_iter().for_each(|temperature| span.set("gen_ai.request.temperature", temperature));
-        profile.reasoning_effort.iter().for_each(|level| span.set("gen_ai.request.reasoning.level", level.clone()));
+        span.count(
+            "gen_ai.request.max_tokens",
+            request
+                .max_output_tokens
+                .unwrap_or(profile.max_output_tokens),
+        );
+        profile
+            .temperature
+            .into_iter()
+            .for_each(|temperature| span.set("gen_ai.request.temperature", temperature));
+        profile
+            .reasoning_effort
+            .iter()
+            .for_each(|level| span.set("gen_ai.request.reasoning.level", level.clone()));
         span.set("server.address", profile.host.clone());
         span.count("server.port", profile.port);
-        span.content("gen_ai.system_instructions", || json!([text_part(request.system)]).to_string());
-        span.content("gen_ai.input.messages", || request.messages.iter().map(message).collect::<Value>().to_string());
-        Self { span, started: Instant::now(), retries: 0 }
+        span.content("gen_ai.system_instructions", || {
+            json!([text_part(request.system)]).to_string()
+        });
+        span.content("gen_ai.input.messages", || {
+            request
+                .messages
+                .iter()
+                .map(message)
+                .collect::<Value>()
+                .to_string()
+        });
+        Self {
+            span,
+            started: Instant::now(),
+            retries: 0,
+        }
     }
 
     pub fn retry(&mut self) {
@@ -115,7 +169,10 @@ impl Chat {
     }
 
     pub fn first_chunk(&self) {
-        self.span.set("gen_ai.response.time_to_first_chunk", self.started.elapsed().as_secs_f64());
+        self.span.set(
+            "gen_ai.response.time_to_first_chunk",
+            self.started.elapsed().as_secs_f64(),
+        );
     }
 
     pub fn end(self, outcome: &Result<Reply, Failure>) {
@@ -123,21 +180,39 @@ impl Chat {
         span.count("causette.retries", self.retries);
         let reason = match outcome {
             Err(_) => "error",
-            Ok(Reply { finish: Finish::Length, .. }) => "length",
-            Ok(Reply { finish: Finish::Filtered, .. }) => "content_filter",
+            Ok(Reply {
+                finish: Finish::Length,
+                ..
+            }) => "length",
+            Ok(Reply {
+                finish: Finish::Filtered,
+                ..
+            }) => "content_filter",
             Ok(reply) if reply.said.calls.is_empty() => "stop",
             Ok(_) => "tool_calls",
         };
-        span.set("gen_ai.response.finish_reasons", Attribute::Array(Array::String(vec![StringValue::from(reason)])));
-        let Ok(reply) = outcome.as_ref().inspect_err(|failure| fail(span, failure)) else { return };
-        reply.id.iter().for_each(|id| span.set("gen_ai.response.id", id.clone()));
-        reply.model.iter().for_each(|model| span.set("gen_ai.response.model", model.clone()));
+        span.set(
+            "gen_ai.response.finish_reasons",
+            Attribute::Array(Array::String(vec![StringValue::from(reason)])),
+        );
+        let Ok(reply) = outcome.as_ref().inspect_err(|failure| fail(span, failure)) else {
+            return;
+        };
+        reply
+            .id
+            .iter()
+            .for_each(|id| span.set("gen_ai.response.id", id.clone()));
+        reply
+            .model
+            .iter()
+            .for_each(|model| span.set("gen_ai.response.model", model.clone()));
         if let Some(usage) = reply.usage {
             span.usage(usage);
             span.count("gen_ai.usage.cache_read.input_tokens", usage.cached_tokens);
         }
         span.content("gen_ai.output.messages", || {
-            json!([{"role": "assistant", "parts": parts(&reply.said), "finish_reason": reason}]).to_string()
+            json!([{"role": "assistant", "parts": parts(&reply.said), "finish_reason": reason}])
+                .to_string()
         });
     }
 }
@@ -151,7 +226,11 @@ fn parts(said: &Said) -> Vec<Value> {
         .calls
         .iter()
         .map(|call| json!({"type": "tool_call", "id": call.id, "name": call.name, "arguments": call.arguments}));
-    (!said.text.is_empty()).then(|| text_part(&said.text)).into_iter().chain(calls).collect()
+    (!said.text.is_empty())
+        .then(|| text_part(&said.text))
+        .into_iter()
+        .chain(calls)
+        .collect()
 }
 
 fn message(message: &Message) -> Value {
@@ -166,7 +245,10 @@ fn message(message: &Message) -> Value {
 
 pub(super) fn tool(parent: &Span, call: &ToolCall, conversation_id: &str) -> Span {
     // A name that the model made up could hold anything.
-    let name = TOOLS.into_iter().find(|name| *name == call.name).unwrap_or("unknown");
+    let name = TOOLS
+        .into_iter()
+        .find(|name| *name == call.name)
+        .unwrap_or("unknown");
     let span = parent.child(format!("execute_tool {name}"), Kind::Internal);
     span.set(OPERATION, "execute_tool");
     span.set(CONVERSATION, conversation_id.to_owned());
@@ -198,14 +280,28 @@ pub(super) fn query(parent: &Span, sql: &str, source: &dyn Source) -> Span {
     let Statement { masked, tables } = Statement::read(sql, source.schema());
     let summary = format!("SELECT {}", tables.join(" ")).trim_end().to_owned();
     let is_embedded = source.dialect() == crate::source::DUCKDB;
-    let span = parent.child(summary.clone(), if is_embedded { Kind::Internal } else { Kind::Client });
+    let span = parent.child(
+        summary.clone(),
+        if is_embedded {
+            Kind::Internal
+        } else {
+            Kind::Client
+        },
+    );
     span.set("db.system.name", source.dialect().to_lowercase());
     if is_embedded {
         span.set("db.namespace", "memory");
     }
     span.set("db.operation.name", "SELECT");
     span.set("db.query.summary", summary);
-    span.set("db.query.text", if span.has_content() { sql.into() } else { masked });
+    span.set(
+        "db.query.text",
+        if span.has_content() {
+            sql.into()
+        } else {
+            masked
+        },
+    );
     span
 }
 

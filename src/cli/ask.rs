@@ -19,23 +19,35 @@ pub struct Arguments {
 }
 
 pub async fn run(
-    Arguments { question, conversation, json }: Arguments,
+    Arguments {
+        question,
+        conversation,
+        json,
+    }: Arguments,
     settings: &Settings,
 ) -> anyhow::Result<ExitCode> {
     checked_question(&question).map_err(|error| SettingsError(error.to_string()))?;
     with_service(settings, async |service| {
-        let key = service.open_conversation(Owner::local(), conversation, None).await?;
+        let key = service
+            .open_conversation(Owner::local(), conversation, None)
+            .await?;
         let turn = progress::run_turn(service, &key, &question).await?;
         if json {
             console::print_json(&json::Turn::from(&turn))?;
-            turn.failure.iter().for_each(|failure| console::note(&failure.detail));
+            turn.failure
+                .iter()
+                .for_each(|failure| console::note(&failure.detail));
         } else {
             progress::show_turn(&turn)?;
         }
         if turn.is_worth_retrying() {
             console::aside(progress::translator_for(&question).get("ask-retry"));
         }
-        Ok(if turn.status == Status::Answered { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if turn.status == Status::Answered {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     })
     .await
 }

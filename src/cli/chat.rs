@@ -21,7 +21,10 @@ pub struct Arguments {
     conversation: Option<String>,
 }
 
-pub async fn run(Arguments { conversation }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
+pub async fn run(
+    Arguments { conversation }: Arguments,
+    settings: &Settings,
+) -> anyhow::Result<ExitCode> {
     with_service(settings, async |service| {
         // Ctrl-C only stops the answer that is under way.
         tokio::select! {
@@ -32,9 +35,14 @@ pub async fn run(Arguments { conversation }: Arguments, settings: &Settings) -> 
     .await
 }
 
-async fn converse(service: &Arc<Service>, conversation: Option<String>) -> anyhow::Result<ExitCode> {
+async fn converse(
+    service: &Arc<Service>,
+    conversation: Option<String>,
+) -> anyhow::Result<ExitCode> {
     let t = Translator(console::language().unwrap_or_default());
-    let key = service.open_conversation(Owner::local(), conversation, None).await?;
+    let key = service
+        .open_conversation(Owner::local(), conversation, None)
+        .await?;
     let mut editor = DefaultEditor::new()?;
     for turn in service.conversation(&key).await?.1 {
         editor.add_history_entry(terminal::inert(&turn.question))?;
@@ -58,7 +66,8 @@ async fn converse(service: &Arc<Service>, conversation: Option<String>) -> anyho
         };
         editor.add_history_entry(&question)?;
         let is_unanswered = match progress::run_turn(service, &key, &question).await {
-            Ok(turn) => progress::show_turn(&turn).map(|()| turn.failure.is_some() || turn.last_query_timed_out())?,
+            Ok(turn) => progress::show_turn(&turn)
+                .map(|()| turn.failure.is_some() || turn.last_query_timed_out())?,
             Err(error) => {
                 console::note(error.to_string());
                 true

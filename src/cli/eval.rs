@@ -22,14 +22,21 @@ pub struct Arguments {
     json: bool,
 }
 
-pub async fn run(Arguments { questions, json }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
-    let unusable = |cause: String| SettingsError(format!("cannot use {}: {cause}", questions.display()));
+pub async fn run(
+    Arguments { questions, json }: Arguments,
+    settings: &Settings,
+) -> anyhow::Result<ExitCode> {
+    let unusable =
+        |cause: String| SettingsError(format!("cannot use {}: {cause}", questions.display()));
     let text = std::fs::read_to_string(&questions).map_err(|error| unusable(error.to_string()))?;
     // These conversations are nobody's history.
     let scratch = tempfile::tempdir()?;
     let mut settings = settings.clone();
-    (settings.server.state_dir, settings.server.store, settings.limits.rate_limit) =
-        (Some(scratch.path().into()), None, None);
+    (
+        settings.server.state_dir,
+        settings.server.store,
+        settings.limits.rate_limit,
+    ) = (Some(scratch.path().into()), None, None);
 
     with_service(&settings, async |service| {
         let cases = service.read_cases(&text).await.map_err(unusable)?;
@@ -39,7 +46,9 @@ pub async fn run(Arguments { questions, json }: Arguments, settings: &Settings) 
         };
         let report = Report::new(&scores);
         if json {
-            let turns = scores.iter().map(|score| json!({"score": score, "turn": json::Turn::from(&score.turn)}));
+            let turns = scores
+                .iter()
+                .map(|score| json!({"score": score, "turn": json::Turn::from(&score.turn)}));
             console::print_json(&json!({"report": report, "turns": turns.collect::<Vec<_>>()}))?;
         } else {
             console::print(report.to_text())?;
@@ -61,15 +70,23 @@ async fn score_all(service: &Arc<Service>, cases: &[Case]) -> anyhow::Result<Vec
     spinner.finish_and_clear();
 
     let total: usize = cases.iter().map(|case| case.turns.len()).sum();
-    let bar =
-        ProgressBar::new(total as u64).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} · {eta} left")?);
+    let bar = ProgressBar::new(total as u64).with_style(ProgressStyle::with_template(
+        "{wide_bar} {pos}/{len} · {eta} left",
+    )?);
     let mut scores = Vec::new();
     for case in cases {
-        let key = service.open_conversation(Owner::local(), None, None).await?;
+        let key = service
+            .open_conversation(Owner::local(), None, None)
+            .await?;
         for position in 0..case.turns.len() {
             let score = service.score(&key, case, position).await?;
             let verdict = if score.right { "right" } else { "WRONG" };
-            let cause = score.turn.failure.as_ref().map(|failure| format!(" ({})", failure.detail)).unwrap_or_default();
+            let cause = score
+                .turn
+                .failure
+                .as_ref()
+                .map(|failure| format!(" ({})", failure.detail))
+                .unwrap_or_default();
             let sql = score
                 .turn
                 .steps
@@ -115,21 +132,35 @@ struct Report {
 
 impl Report {
     fn new(scores: &[Score]) -> Self {
-        let count = |is_counted: &dyn Fn(&Score) -> bool| scores.iter().filter(|score| is_counted(score)).count();
+        let count = |is_counted: &dyn Fn(&Score) -> bool| {
+            scores.iter().filter(|score| is_counted(score)).count()
+        };
         let share = |is_chosen: &dyn Fn(&Score) -> bool| Share {
             right: count(&|score| is_chosen(score) && score.right),
             total: count(is_chosen),
         };
-        let mut seconds: Vec<_> = scores.iter().map(|score| score.turn.duration_ms as f64 / 1000.0).collect();
+        let mut seconds: Vec<_> = scores
+            .iter()
+            .map(|score| score.turn.duration_ms as f64 / 1000.0)
+            .collect();
         seconds.sort_by(f64::total_cmp);
         Self {
             turns: share(&|_| true),
             data_questions: share(&|score| score.data_question),
             follow_ups: share(&|score| score.data_question && score.follow_up),
-            kinds: scores.iter().map(|one| (one.kind.clone(), share(&|score| score.kind == one.kind))).collect(),
+            kinds: scores
+                .iter()
+                .map(|one| (one.kind.clone(), share(&|score| score.kind == one.kind)))
+                .collect(),
             answers_with_unverified_figures: count(&|score| score.unverified_figures > 0),
             withheld_answers: count(&|score| score.withheld),
-            usage: Usage::total(&scores.iter().map(|score| score.turn.usage).collect::<Vec<_>>()).into(),
+            usage: Usage::total(
+                &scores
+                    .iter()
+                    .map(|score| score.turn.usage)
+                    .collect::<Vec<_>>(),
+            )
+            .into(),
             median_seconds: seconds.get(seconds.len() / 2).copied().unwrap_or_default(),
             total_seconds: seconds.iter().sum(),
         }
@@ -137,22 +168,44 @@ impl Report {
 
     fn to_text(&self) -> String {
         let line = |name: &str, value: String| format!("{name:<34}{value}");
-        let share = |name: &str, share: Share| line(name, format!("{}/{}", share.right, share.total));
-        let json::Usage { input_tokens, output_tokens, cost_usd, .. } = self.usage;
+        let share =
+            |name: &str, share: Share| line(name, format!("{}/{}", share.right, share.total));
+        let json::Usage {
+            input_tokens,
+            output_tokens,
+            cost_usd,
+            ..
+        } = self.usage;
         let mut lines = vec![
             share("Data questions", self.data_questions),
             share("  of which follow-ups", self.follow_ups),
             share("All turns", self.turns),
         ];
-        lines.extend(self.kinds.iter().map(|(kind, of_kind)| share(&format!("  {kind}"), *of_kind)));
+        lines.extend(
+            self.kinds
+                .iter()
+                .map(|(kind, of_kind)| share(&format!("  {kind}"), *of_kind)),
+        );
         lines.extend([
             line(
                 "Answers with an unsourced figure",
-                format!("{} marked, {} withheld", self.answers_with_unverified_figures, self.withheld_answers),
+                format!(
+                    "{} marked, {} withheld",
+                    self.answers_with_unverified_figures, self.withheld_answers
+                ),
             ),
             line("Tokens", format!("{input_tokens} in, {output_tokens} out")),
-            line("Cost", cost_usd.map_or("unknown".into(), |usd| format!("{usd:.4} USD"))),
-            line("Time", format!("{:.1} s a turn (median), {:.0} s in all", self.median_seconds, self.total_seconds)),
+            line(
+                "Cost",
+                cost_usd.map_or("unknown".into(), |usd| format!("{usd:.4} USD")),
+            ),
+            line(
+                "Time",
+                format!(
+                    "{:.1} s a turn (median), {:.0} s in all",
+                    self.median_seconds, self.total_seconds
+                ),
+            ),
         ]);
         lines.join("\n")
     }

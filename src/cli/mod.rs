@@ -69,11 +69,18 @@ pub fn run() -> ExitCode {
     if is_engine() {
         run_engine();
     }
-    match config::read_dotenv().map_err(Into::into).and_then(|()| start(Arguments::parse())) {
+    match config::read_dotenv()
+        .map_err(Into::into)
+        .and_then(|()| start(Arguments::parse()))
+    {
         Ok(code) => code,
         Err(error) => {
             console::note(format!("error: {error}"));
-            if error.is::<SettingsError>() { WRONG_SETTINGS.into() } else { ExitCode::FAILURE }
+            if error.is::<SettingsError>() {
+                WRONG_SETTINGS.into()
+            } else {
+                ExitCode::FAILURE
+            }
         }
     }
 }
@@ -103,8 +110,9 @@ async fn load_dataset(settings: &Settings, sandbox: Option<Sandbox>) -> anyhow::
     let spinner = console::spinner();
     spinner.set_message("Reading the data…");
     let shown = spinner.clone();
-    let on_progress =
-        move |Progress { file, percent }| shown.set_message(inert(&format!("Reading {file}… {percent}%")));
+    let on_progress = move |Progress { file, percent }| {
+        shown.set_message(inert(&format!("Reading {file}… {percent}%")))
+    };
     let dataset = Dataset::open(settings, sandbox, Arc::new(on_progress)).await;
     spinner.finish_and_clear();
     dataset.map_err(|error| match error {
@@ -112,20 +120,34 @@ async fn load_dataset(settings: &Settings, sandbox: Option<Sandbox>) -> anyhow::
         DatasetError::Connect(error) => error.into(),
         DatasetError::Load(problem) => {
             let message = Translator(Language::English).load_problem(&problem);
-            let is_settings = matches!(problem.kind, LoadProblemKind::UnknownTable | LoadProblemKind::BadChoice);
-            if is_settings { SettingsError(message).into() } else { anyhow::Error::msg(message) }
+            let is_settings = matches!(
+                problem.kind,
+                LoadProblemKind::UnknownTable | LoadProblemKind::BadChoice
+            );
+            if is_settings {
+                SettingsError(message).into()
+            } else {
+                anyhow::Error::msg(message)
+            }
         }
     })
 }
 
 /// The same, then says how it was read.
 async fn open_dataset(settings: &Settings) -> anyhow::Result<Dataset> {
-    load_dataset(settings, None).await.inspect(schema::report_briefly)
+    load_dataset(settings, None)
+        .await
+        .inspect(schema::report_briefly)
 }
 
 async fn open_store(settings: &Settings) -> anyhow::Result<Arc<dyn Store>> {
     let password = Environment::of_process().secret("CAUSETTE_STORE_PASSWORD");
-    Ok(store::open(settings.server.store.as_deref(), password, &settings.server.state_dir()?).await?)
+    Ok(store::open(
+        settings.server.store.as_deref(),
+        password,
+        &settings.server.state_dir()?,
+    )
+    .await?)
 }
 
 /// There is no running without the jail.
@@ -133,9 +155,14 @@ async fn open_sandbox(settings: &Settings) -> Result<Option<Sandbox>, SettingsEr
     if !settings.model.python {
         return Ok(None);
     }
-    let limits = sandbox::Limits { result_rows: settings.data.max_rows, ..sandbox::Limits::default() };
+    let limits = sandbox::Limits {
+        result_rows: settings.data.max_rows,
+        ..sandbox::Limits::default()
+    };
     let started = Sandbox::start(&config::cache_dir()?, limits).await;
-    started.map(Some).map_err(|error| SettingsError(format!("--python cannot be used: {error}")))
+    started
+        .map(Some)
+        .map_err(|error| SettingsError(format!("--python cannot be used: {error}")))
 }
 
 /// Gives `work` the whole application, and shuts that down afterwards, even on an error or a signal.
@@ -145,7 +172,9 @@ async fn with_service(
 ) -> anyhow::Result<ExitCode> {
     let environment = Environment::of_process();
     let (store, sandbox) = (open_store(settings).await?, open_sandbox(settings).await?);
-    let dataset = load_dataset(settings, sandbox).await.inspect(schema::report_briefly)?;
+    let dataset = load_dataset(settings, sandbox)
+        .await
+        .inspect(schema::report_briefly)?;
     let telemetry = Telemetry::start(&settings.traces, &environment);
     let model = ModelHandle::start(&settings.model, &environment)?;
     let service = Service::new(dataset, model, store, telemetry, settings)?;
@@ -164,7 +193,10 @@ fn signalled(kind: SignalKind) -> std::io::Result<impl Future<Output = ()>> {
 
 /// The same, for Ctrl-C or SIGTERM.
 fn interruption() -> std::io::Result<impl Future<Output = ()>> {
-    let (interrupt, terminate) = (signalled(SignalKind::interrupt())?, signalled(SignalKind::terminate())?);
+    let (interrupt, terminate) = (
+        signalled(SignalKind::interrupt())?,
+        signalled(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             () = interrupt => {}
@@ -175,5 +207,7 @@ fn interruption() -> std::io::Result<impl Future<Output = ()>> {
 
 fn conversation_id(text: &str) -> Result<String, &'static str> {
     let is_valid = (1..=200).contains(&text.len()) && !text.contains(char::is_control);
-    is_valid.then(|| text.into()).ok_or("give a name of 1 to 200 bytes, on one line")
+    is_valid
+        .then(|| text.into())
+        .ok_or("give a name of 1 to 200 bytes, on one line")
 }

@@ -15,11 +15,19 @@ use crate::telemetry::RemoteParent;
 const SHOWN_ROWS: usize = 20;
 
 pub fn translator_for(question: &str) -> Translator {
-    Translator(Language::of_message(question).or_else(console::language).unwrap_or_default())
+    Translator(
+        Language::of_message(question)
+            .or_else(console::language)
+            .unwrap_or_default(),
+    )
 }
 
 /// Asks, and shows each query as it runs. Ctrl-C stops the turn.
-pub async fn run_turn(service: &Arc<Service>, key: &ConversationKey, question: &str) -> anyhow::Result<Turn> {
+pub async fn run_turn(
+    service: &Arc<Service>,
+    key: &ConversationKey,
+    question: &str,
+) -> anyhow::Result<Turn> {
     let t = translator_for(question);
     let interrupted = interruption()?;
     let parent = RemoteParent::from_traceparent(std::env::var("TRACEPARENT").ok().as_deref());
@@ -34,11 +42,21 @@ pub async fn run_turn(service: &Arc<Service>, key: &ConversationKey, question: &
         let mut shown_steps = 0;
         loop {
             let turn = &stream.turn;
-            spinner.suspend(|| turn.steps[shown_steps..].iter().for_each(|step| show_step(step)));
+            spinner.suspend(|| {
+                turn.steps[shown_steps..]
+                    .iter()
+                    .for_each(|step| show_step(step))
+            });
             shown_steps = turn.steps.len();
             // A terminal cannot take text back, so the draft passes through the spinner's line.
-            let draft = terminal::inert(&one_line(turn.answer.text.lines().last().unwrap_or_default()));
-            let activity = turn.activity.as_ref().map(|activity| t.activity(activity)).unwrap_or_default();
+            let draft = terminal::inert(&one_line(
+                turn.answer.text.lines().last().unwrap_or_default(),
+            ));
+            let activity = turn
+                .activity
+                .as_ref()
+                .map(|activity| t.activity(activity))
+                .unwrap_or_default();
             spinner.set_message(if draft.is_empty() { activity } else { draft });
             if stream.next().await.is_none() {
                 break stream.turn;
@@ -61,7 +79,10 @@ fn show_step(step: &Step) {
     });
     step.code.iter().for_each(console::aside);
     if let Some(error) = &step.error {
-        console::aside(format!("✗ {}", error.message.lines().next().unwrap_or_default()));
+        console::aside(format!(
+            "✗ {}",
+            error.message.lines().next().unwrap_or_default()
+        ));
     }
 }
 
@@ -73,17 +94,31 @@ pub fn show_turn(turn: &Turn) -> std::io::Result<()> {
         console::print(answer)?;
     }
     if let Some((_, step)) = turn.featured_step() {
-        let table = terminal::table(&step.table, SHOWN_ROWS, |value, column| t.cell(value, column));
-        if turn.answer.basis == Basis::Table { console::print(table)? } else { console::aside(table) }
+        let table = terminal::table(&step.table, SHOWN_ROWS, |value, column| {
+            t.cell(value, column)
+        });
+        if turn.answer.basis == Basis::Table {
+            console::print(table)?
+        } else {
+            console::aside(table)
+        }
     }
     if let Some((_, step)) = turn.main_step() {
-        [t.cuts(step, SHOWN_ROWS, terminal::MAX_CELL_BYTES), t.scope(step)].iter().flatten().for_each(console::aside);
+        [
+            t.cuts(step, SHOWN_ROWS, terminal::MAX_CELL_BYTES),
+            t.scope(step),
+        ]
+        .iter()
+        .flatten()
+        .for_each(console::aside);
     }
     if turn.answer.basis == Basis::NotFromData {
         console::note(t.get("basis-not_from_data"));
     }
     t.problem(turn).iter().for_each(console::note);
-    turn.failure.iter().for_each(|failure| console::aside(&failure.detail));
+    turn.failure
+        .iter()
+        .for_each(|failure| console::aside(&failure.detail));
     if !turn.steps.is_empty() {
         console::aside(t.summary(turn));
     }
@@ -105,8 +140,15 @@ pub async fn follow_setup(service: &Service, t: Translator, spinner: &ProgressBa
                 spinner.set_message(t.setup_stage(&stage));
             }
             settled => {
-                if let Readiness::Ready { model, is_weak: true, .. } = &settled {
-                    spinner.suspend(|| console::aside(t.with("weak-model", [("model", model.into())])));
+                if let Readiness::Ready {
+                    model,
+                    is_weak: true,
+                    ..
+                } = &settled
+                {
+                    spinner.suspend(|| {
+                        console::aside(t.with("weak-model", [("model", model.into())]))
+                    });
                 }
                 return settled;
             }

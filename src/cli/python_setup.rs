@@ -5,6 +5,9 @@ use crate::{config, sandbox};
 
 pub async fn run() -> anyhow::Result<ExitCode> {
     let folder = sandbox::install(&config::cache_dir()?).await?;
-    console::print(format!("Python is ready in {}. Start Causette with --python.", folder.display()))?;
+    console::print(format!(
+        "Python is ready in {}. Start Causette with --python.",
+        folder.display()
+    ))?;
     Ok(ExitCode::SUCCESS)
 }

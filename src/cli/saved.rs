@@ -21,11 +21,17 @@ enum Format {
 /// Whoever runs this can read the state folder, so it covers every owner.
 pub async fn run(Arguments { format }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
     let dataset = open_dataset(settings).await?;
-    let mut questions = open_store(settings).await?.saved_questions(None, &dataset.id).await?;
+    let mut questions = open_store(settings)
+        .await?
+        .saved_questions(None, &dataset.id)
+        .await?;
     questions.sort_by(|one, other| (&one.question, &one.sql).cmp(&(&other.question, &other.sql)));
     questions.dedup_by(|one, other| (&one.question, &one.sql) == (&other.question, &other.sql));
     if questions.is_empty() {
-        console::warn(format!("no question has been saved about {}. Check --data and --state-dir.", dataset.id));
+        console::warn(format!(
+            "no question has been saved about {}. Check --data and --state-dir.",
+            dataset.id
+        ));
         return Ok(ExitCode::SUCCESS);
     }
     console::write_exact(&match format {

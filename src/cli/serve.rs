@@ -23,13 +23,23 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
     let wanted = settings.server.listen;
     let access = Access::new(&settings.access, &Environment::of_process(), wanted)?;
     let mut settings = settings.clone();
-    settings.limits.rate_limit = settings.limits.rate_limit.or(access.is_set().then_some(DEFAULT_RATE_LIMIT));
+    settings.limits.rate_limit = settings
+        .limits
+        .rate_limit
+        .or(access.is_set().then_some(DEFAULT_RATE_LIMIT));
     // A turn holds two sockets, and the usual soft limit is 1024.
     let open_files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum.or(Some(10_240)), ..open_files });
+    let _ = setrlimit(
+        Resource::Nofile,
+        Rlimit {
+            current: open_files.maximum.or(Some(10_240)),
+            ..open_files
+        },
+    );
 
-    let listener = listen(wanted)
-        .map_err(|error| anyhow!("cannot listen on {wanted}: {error}. Choose another address with --listen."))?;
+    let listener = listen(wanted).map_err(|error| {
+        anyhow!("cannot listen on {wanted}: {error}. Choose another address with --listen.")
+    })?;
     let address = listener.local_addr()?;
     // Events are small, and must not wait for more to fill a packet.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
@@ -63,7 +73,11 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
 
 /// With a backlog that takes hundreds of clients at once.
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()?
+    } else {
+        TcpSocket::new_v6()?
+    };
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     socket.listen(1024)
@@ -74,7 +88,9 @@ async fn report_model(service: &Service) {
     let readiness = progress::follow_setup(service, Translator(Language::English), &spinner).await;
     spinner.finish_and_clear();
     match readiness {
-        Readiness::Ready { model, provider, .. } => console::note(format!("Model: {model} ({provider})")),
+        Readiness::Ready {
+            model, provider, ..
+        } => console::note(format!("Model: {model} ({provider})")),
         Readiness::Unavailable(problem) => console::warn(problem.to_string()),
         Readiness::Preparing(_) => {}
     }

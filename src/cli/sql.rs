@@ -21,7 +21,10 @@ enum Format {
     Json,
 }
 
-pub async fn run(Arguments { query, format }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
+pub async fn run(
+    Arguments { query, format }: Arguments,
+    settings: &Settings,
+) -> anyhow::Result<ExitCode> {
     let table = open_dataset(settings).await?.query(&query).await?;
     match format {
         Format::Json => console::print_json(&json::Table::from(&table))?,
@@ -32,19 +35,24 @@ pub async fn run(Arguments { query, format }: Arguments, settings: &Settings) ->
         }
         Format::Table => {
             console::print(terminal::table(&table, usize::MAX, terminal::exact))?;
-            if table.rows.iter().flatten().any(|cell| cell_text(cell).len() > terminal::MAX_CELL_BYTES) {
+            if table
+                .rows
+                .iter()
+                .flatten()
+                .any(|cell| cell_text(cell).len() > terminal::MAX_CELL_BYTES)
+            {
                 console::warn("long cells were cut. --format csv or json prints them whole.");
             }
         }
     }
     match table.rows.len() {
         _ if !table.truncated => {}
-        rows if rows == settings.data.max_rows => {
-            console::warn(format!("the result was cut at {rows} rows. Raise --max-rows for more."))
-        }
-        rows => {
-            console::warn(format!("the result was cut at {rows} rows, for its size. Select fewer or shorter columns."))
-        }
+        rows if rows == settings.data.max_rows => console::warn(format!(
+            "the result was cut at {rows} rows. Raise --max-rows for more."
+        )),
+        rows => console::warn(format!(
+            "the result was cut at {rows} rows, for its size. Select fewer or shorter columns."
+        )),
     }
     Ok(ExitCode::SUCCESS)
 }

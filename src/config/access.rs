@@ -54,8 +54,15 @@ impl Access {
         environment: &Environment,
         listen: SocketAddr,
     ) -> Result<Self, SettingsError> {
-        let (password, api_token) = (environment.secret("CAUSETTE_PASSWORD"), environment.secret("CAUSETTE_API_TOKEN"));
-        let access = Self { password, api_token, settings: settings.clone() };
+        let (password, api_token) = (
+            environment.secret("CAUSETTE_PASSWORD"),
+            environment.secret("CAUSETTE_API_TOKEN"),
+        );
+        let access = Self {
+            password,
+            api_token,
+            settings: settings.clone(),
+        };
         if !access.is_set() && !listen.ip().is_loopback() && !settings.open_to_all {
             return Err(SettingsError(format!(
                 "anyone who can reach {listen} could read the data. Set CAUSETTE_PASSWORD or --user-header, or pass \
@@ -71,7 +78,10 @@ impl Access {
     }
 
     pub fn is_stated_proxy(&self, address: IpAddr) -> bool {
-        self.settings.trusted_proxies.iter().any(|network| network.contains(&address.to_canonical()))
+        self.settings
+            .trusted_proxies
+            .iter()
+            .any(|network| network.contains(&address.to_canonical()))
     }
 
     pub fn may_name_users(&self, address: IpAddr) -> bool {

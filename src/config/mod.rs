@@ -45,10 +45,22 @@ pub struct Settings {
 #[derive(Args, Clone)]
 pub struct DataSettings {
     /// A file, a folder (repeat for several), postgres://… or trino://… [default: the weather table]
-    #[arg(long = "data", global = true, env = "CAUSETTE_DATA", value_name = "PATH|URL", hide_env_values = true)]
+    #[arg(
+        long = "data",
+        global = true,
+        env = "CAUSETTE_DATA",
+        value_name = "PATH|URL",
+        hide_env_values = true
+    )]
     pub paths: Vec<PathBuf>,
     /// The only tables that exist, for the model and for people [default: all]
-    #[arg(long, global = true, env = "CAUSETTE_TABLES", value_name = "A,B", value_delimiter = ',')]
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_TABLES",
+        value_name = "A,B",
+        value_delimiter = ','
+    )]
     pub tables: Vec<String>,
     /// A TOML file of descriptions, units, starter questions and example queries
     #[arg(long, global = true, env = "CAUSETTE_NOTES", value_name = "FILE")]
@@ -89,13 +101,30 @@ pub struct UploadSettings {
 #[derive(Args, Clone, Debug)]
 pub struct ModelSettings {
     /// Who runs the model [default: the first whose key is set, else local]
-    #[arg(long, global = true, env = "CAUSETTE_PROVIDER", value_name = "NAME", ignore_case = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_PROVIDER",
+        value_name = "NAME",
+        ignore_case = true
+    )]
     pub provider: Option<Provider>,
     /// The provider's address; alone, that of any OpenAI-compatible server
-    #[arg(long, global = true, env = "CAUSETTE_BASE_URL", value_name = "URL", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_BASE_URL",
+        value_name = "URL",
+        hide_env_values = true
+    )]
     pub base_url: Option<String>,
     /// The model, or Azure's deployment [default: the provider's]
-    #[arg(long = "model", global = true, env = "CAUSETTE_MODEL", value_name = "NAME")]
+    #[arg(
+        long = "model",
+        global = true,
+        env = "CAUSETTE_MODEL",
+        value_name = "NAME"
+    )]
     pub name: Option<String>,
     /// The wire format [default: the provider's]
     #[arg(long, global = true, env = "CAUSETTE_API", value_name = "FORMAT")]
@@ -104,7 +133,13 @@ pub struct ModelSettings {
     #[arg(long, global = true, env = "CAUSETTE_TOOL_CALLS", value_name = "MODE")]
     pub tool_calls: Option<ToolCalls>,
     /// What the model may see: `schema` keeps every stored value from it
-    #[arg(long, global = true, env = "CAUSETTE_PRIVACY", value_name = "MODE", default_value = "results")]
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_PRIVACY",
+        value_name = "MODE",
+        default_value = "results"
+    )]
     pub privacy: Privacy,
     /// Let the model run Python in a jail; `causette python-setup` comes first
     #[arg(long, global = true, env = "CAUSETTE_PYTHON", value_parser = BoolishValueParser::new())]
@@ -113,7 +148,12 @@ pub struct ModelSettings {
     #[arg(long, global = true, env = "CAUSETTE_TEMPERATURE", value_name = "X", value_parser = temperature)]
     pub temperature: Option<f64>,
     /// Passed on as it is, such as none, low or high [default: the model's]
-    #[arg(long, global = true, env = "CAUSETTE_REASONING_EFFORT", value_name = "LEVEL")]
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_REASONING_EFFORT",
+        value_name = "LEVEL"
+    )]
     pub reasoning_effort: Option<String>,
     /// The longest reply, reasoning included [default: the provider's]
     #[arg(long, global = true, env = "CAUSETTE_MAX_OUTPUT_TOKENS", value_name = "N", value_parser = count(1, 1_000_000))]
@@ -147,7 +187,13 @@ pub struct ServerSettings {
     #[arg(long, global = true, env = "CAUSETTE_STATE_DIR", value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
     /// redis://…, for several replicas [default: SQLite in the state folder]
-    #[arg(long, global = true, env = "CAUSETTE_STORE", value_name = "URL", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_STORE",
+        value_name = "URL",
+        hide_env_values = true
+    )]
     pub store: Option<String>,
     /// Delete conversations that have not been used for this long [default: keep them]
     #[arg(long, global = true, env = "CAUSETTE_RETENTION_DAYS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -193,23 +239,38 @@ pub enum ToolCalls {
 impl DataSettings {
     /// Sorted, each once.
     pub fn tables(&self) -> Vec<String> {
-        let names = self.tables.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        let names = self
+            .tables
+            .iter()
+            .map(|name| name.trim().to_owned())
+            .filter(|name| !name.is_empty());
         Vec::from_iter(names.collect::<std::collections::BTreeSet<_>>())
     }
 }
 
 impl ServerSettings {
     pub fn state_dir(&self) -> Result<PathBuf, SettingsError> {
-        let default = || Some(etcetera::base_strategy::choose_native_strategy().ok()?.data_dir().join("causette"));
-        (self.state_dir.clone().or_else(default))
-            .ok_or_else(|| SettingsError("there is no home folder to keep conversations in: set --state-dir".into()))
+        let default = || {
+            Some(
+                etcetera::base_strategy::choose_native_strategy()
+                    .ok()?
+                    .data_dir()
+                    .join("causette"),
+            )
+        };
+        (self.state_dir.clone().or_else(default)).ok_or_else(|| {
+            SettingsError(
+                "there is no home folder to keep conversations in: set --state-dir".into(),
+            )
+        })
     }
 }
 
 /// Where downloads go: the same folder as the scripts', on every platform.
 pub fn cache_dir() -> Result<PathBuf, SettingsError> {
-    let folders = etcetera::choose_base_strategy()
-        .map_err(|_| SettingsError("there is no home folder to keep a local model in: set HOME".into()))?;
+    let folders = etcetera::choose_base_strategy().map_err(|_| {
+        SettingsError("there is no home folder to keep a local model in: set HOME".into())
+    })?;
     Ok(folders.cache_dir().join("causette"))
 }
 
@@ -217,10 +278,16 @@ pub fn cache_dir() -> Result<PathBuf, SettingsError> {
 pub fn site() -> &'static LeptosOptions {
     static SITE: LazyLock<LeptosOptions> = LazyLock::new(|| {
         // Leptos lays its LEPTOS_* variables over the file, and a stray one must not stop Causette.
-        leptos::config::get_config_from_str(include_str!("../../Leptos.toml")).unwrap_or_else(|error| {
-            eprintln!("warning: Leptos.toml is ignored ({error}): check the LEPTOS_* variables");
-            LeptosOptions::builder().output_name(env!("CARGO_PKG_NAME")).build()
-        })
+        leptos::config::get_config_from_str(include_str!("../../Leptos.toml")).unwrap_or_else(
+            |error| {
+                eprintln!(
+                    "warning: Leptos.toml is ignored ({error}): check the LEPTOS_* variables"
+                );
+                LeptosOptions::builder()
+                    .output_name(env!("CARGO_PKG_NAME"))
+                    .build()
+            },
+        )
     });
     &SITE
 }
@@ -230,25 +297,43 @@ fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, above 0 and at most 86400")
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("give a number of seconds, above 0 and at most 86400")
 }
 
 fn temperature(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|temperature| (0.0..=2.0).contains(temperature)).ok_or("give a number from 0 to 2")
+    text.parse()
+        .ok()
+        .filter(|temperature| (0.0..=2.0).contains(temperature))
+        .ok_or("give a number from 0 to 2")
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
-    let bytes = text.parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64());
-    bytes.filter(|&bytes| bytes >= 1_000_000).ok_or("give a size with its unit, such as 500MB or 4GB")
+    let bytes = text
+        .parse::<bytesize::ByteSize>()
+        .ok()
+        .map(|size| size.as_u64());
+    bytes
+        .filter(|&bytes| bytes >= 1_000_000)
+        .ok_or("give a size with its unit, such as 500MB or 4GB")
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let first = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    let first = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     first.ok_or("give a host and a port, such as 127.0.0.1:3000")
 }
 
 pub fn web_address(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text.trim())
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("give an address that starts with http:// or https://")
 }

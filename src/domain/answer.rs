@@ -3,7 +3,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 /// What the model may see of the data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Privacy {
@@ -24,7 +26,9 @@ pub struct Answer {
     pub as_written: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Basis {
@@ -76,7 +80,11 @@ pub struct CellRef {
 
 impl Figure {
     pub fn cell(&self) -> Option<CellRef> {
-        if let Some(Origin::Cell(cell)) = self.origin { Some(cell) } else { None }
+        if let Some(Origin::Cell(cell)) = self.origin {
+            Some(cell)
+        } else {
+            None
+        }
     }
 }
 
@@ -100,7 +108,10 @@ impl Answer {
     pub fn with_unverified(&self, rewrite: impl Fn(&str) -> String) -> String {
         let (mut text, mut copied) = (String::new(), 0);
         for figure in self.unverified() {
-            text += self.text.get(copied..figure.range.start).unwrap_or_default();
+            text += self
+                .text
+                .get(copied..figure.range.start)
+                .unwrap_or_default();
             text += &rewrite(self.text_of(figure));
             copied = figure.range.end;
         }

@@ -47,8 +47,20 @@ const NAMES: [&str; 12] = [
     "novembre november noviembre",
     "decembre december diciembre dezember dicembre",
 ];
-const ABBREVIATIONS: [&str; 12] =
-    ["jan janv", "feb fev fevr", "mar", "apr avr", "", "jun", "jul juil", "aug", "sep sept", "oct", "nov", "dec"];
+const ABBREVIATIONS: [&str; 12] = [
+    "jan janv",
+    "feb fev fevr",
+    "mar",
+    "apr avr",
+    "",
+    "jun",
+    "jul juil",
+    "aug",
+    "sep sept",
+    "oct",
+    "nov",
+    "dec",
+];
 
 /// From 1 to 12, for a folded word.
 pub fn month(word: &str) -> Option<i8> {
@@ -61,19 +73,40 @@ pub fn month_in_date(word: &str) -> Option<i8> {
 }
 
 fn position(word: &str, names: [&str; 12]) -> Option<i8> {
-    (1..).zip(names).find(|(_, names)| is_among(word, names)).map(|(number, _)| number)
+    (1..)
+        .zip(names)
+        .find(|(_, names)| is_among(word, names))
+        .map(|(number, _)| number)
 }
 
 pub fn month_name(month: i8, language: Language) -> Option<&'static str> {
-    let names = if language == Language::French { FRENCH } else { ENGLISH };
-    names.get(usize::try_from(month).ok()?.checked_sub(1)?).copied()
+    let names = if language == Language::French {
+        FRENCH
+    } else {
+        ENGLISH
+    };
+    names
+        .get(usize::try_from(month).ok()?.checked_sub(1)?)
+        .copied()
 }
 
 /// « 23 août 2023 » for an ISO date, followed by its time unless that is midnight.
 pub fn in_words(iso: &str, language: Language) -> Option<String> {
     let (date, time) = iso.split_once('T').unwrap_or((iso, "00:00:00"));
     let date: jiff::civil::Date = date.parse().ok().filter(|_| date.len() == 10)?;
-    let day = if date.day() == 1 && language == Language::French { "1er".into() } else { date.day().to_string() };
-    let time = if time == "00:00:00" { String::new() } else { format!(" {}", time.replace('Z', " UTC")) };
-    Some(format!("{day} {} {}{time}", month_name(date.month(), language)?, date.year()))
+    let day = if date.day() == 1 && language == Language::French {
+        "1er".into()
+    } else {
+        date.day().to_string()
+    };
+    let time = if time == "00:00:00" {
+        String::new()
+    } else {
+        format!(" {}", time.replace('Z', " UTC"))
+    };
+    Some(format!(
+        "{day} {} {}{time}",
+        month_name(date.month(), language)?,
+        date.year()
+    ))
 }

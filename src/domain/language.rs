@@ -33,14 +33,19 @@ impl Language {
     /// Reads a tag such as `fr-CA` or `en_GB.UTF-8`.
     pub fn from_tag(tag: &str) -> Option<Self> {
         let code = tag.trim().split(['-', '_', '.', ';']).next()?;
-        [Self::French, Self::English].into_iter().find(|language| language.code().eq_ignore_ascii_case(code))
+        [Self::French, Self::English]
+            .into_iter()
+            .find(|language| language.code().eq_ignore_ascii_case(code))
     }
 
     /// Whether a message is plainly in neither of ours.
     pub fn is_foreign(message: &str) -> bool {
-        let has_foreign_letters =
-            message.contains(|letter: char| letter == '¿' || (letter.is_alphabetic() && letter >= '\u{370}'));
-        let has_foreign_words = folded_words(message).iter().any(|word| is_among(word, NEIGHBOURS));
+        let has_foreign_letters = message.contains(|letter: char| {
+            letter == '¿' || (letter.is_alphabetic() && letter >= '\u{370}')
+        });
+        let has_foreign_words = folded_words(message)
+            .iter()
+            .any(|word| is_among(word, NEIGHBOURS));
         (has_foreign_letters || has_foreign_words) && Self::of_message(message).is_none()
     }
 
@@ -63,9 +68,14 @@ mod tests {
     #[test]
     fn short_messages_get_their_language_or_none() {
         assert_eq!(Language::of_message("Et pour Caen ?"), Some(French));
-        assert_eq!(Language::of_message("And in Le Puy, for the same year?"), Some(English));
+        assert_eq!(
+            Language::of_message("And in Le Puy, for the same year?"),
+            Some(English)
+        );
         assert_eq!(Language::of_message("¿Cuánto llovió en Caen?"), None);
-        assert!(Language::is_foreign("売上は?") && Language::is_foreign("Wie viel Regen fiel in Caen?"));
+        assert!(
+            Language::is_foreign("売上は?") && Language::is_foreign("Wie viel Regen fiel in Caen?")
+        );
         assert!(!Language::is_foreign("pluie totale a caen en 2000"));
     }
 

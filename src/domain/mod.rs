@@ -33,7 +33,9 @@ pub use presentation::{ChartKind, Heading};
 pub use readiness::{Readiness, SetupProblem, SetupStage};
 pub use reading::{Choices, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind};
 pub use saved::{Feedback, Rating, SavedQuestion};
-pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema, identifier, literal, quoted_identifier};
+pub use schema::{
+    ColumnSchema, ForeignKey, Schema, TableSchema, identifier, literal, quoted_identifier,
+};
 pub use step::{QueryError, QueryErrorKind, Step, Substitution};
 pub use table::{Column, Table, Value, cell_text};
 pub use turn::{Status, Turn, Usage};

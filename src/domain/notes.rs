@@ -37,7 +37,11 @@ pub struct TableNotes {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table such as { description = \"…\", unit = \"…\" }")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "a table such as { description = \"…\", unit = \"…\" }"
+)]
 pub struct ColumnNotes {
     /// Its title in charts and tables.
     pub label: Option<Wording>,
@@ -55,7 +59,11 @@ pub struct Example {
 
 /// A text, the same for everyone or in both languages of the interface.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a string, or { fr = \"…\", en = \"…\" }")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a string, or { fr = \"…\", en = \"…\" }"
+)]
 pub enum Wording {
     Plain(String),
     Translated { fr: String, en: String },
@@ -79,10 +87,14 @@ impl Notes {
         }
         let source = source.trim_start_matches('\u{feff}');
         // The version comes first, because a newer file would otherwise fail on its first unknown key.
-        if let Ok(Header { version: Some(version) }) = toml::from_str(source)
+        if let Ok(Header {
+            version: Some(version),
+        }) = toml::from_str(source)
             && version > FORMAT_VERSION
         {
-            return Err(format!("it has version {version} and this Causette reads {FORMAT_VERSION}: upgrade Causette"));
+            return Err(format!(
+                "it has version {version} and this Causette reads {FORMAT_VERSION}: upgrade Causette"
+            ));
         }
         toml::from_str(source).map_err(|error| error.to_string())
     }
@@ -105,38 +117,80 @@ impl Notes {
 
     /// Drops the entries that say nothing.
     pub fn prune(&mut self) {
-        self.tables.values_mut().for_each(|table| table.columns.retain(|_, column| *column != ColumnNotes::default()));
-        self.tables.retain(|_, table| *table != TableNotes::default());
+        self.tables.values_mut().for_each(|table| {
+            table
+                .columns
+                .retain(|_, column| *column != ColumnNotes::default())
+        });
+        self.tables
+            .retain(|_, table| *table != TableNotes::default());
     }
 
     /// How each table is to be read, by its name in lower case.
     pub fn choices(&self) -> BTreeMap<String, Choices> {
         let choices = |(name, notes): (&String, &TableNotes)| {
-            let TableNotes { header_row, separator, encoding, keep_totals, one_row_per_month, columns, .. } =
-                notes.clone();
-            let columns =
-                columns.iter().filter_map(|(name, notes)| Some((name.to_lowercase(), notes.read_as?))).collect();
-            (name.to_lowercase(), Choices { header_row, separator, encoding, keep_totals, one_row_per_month, columns })
+            let TableNotes {
+                header_row,
+                separator,
+                encoding,
+                keep_totals,
+                one_row_per_month,
+                columns,
+                ..
+            } = notes.clone();
+            let columns = columns
+                .iter()
+                .filter_map(|(name, notes)| Some((name.to_lowercase(), notes.read_as?)))
+                .collect();
+            (
+                name.to_lowercase(),
+                Choices {
+                    header_row,
+                    separator,
+                    encoding,
+                    keep_totals,
+                    one_row_per_month,
+                    columns,
+                },
+            )
         };
-        self.tables.iter().map(choices).filter(|(_, choices)| *choices != Choices::default()).collect()
+        self.tables
+            .iter()
+            .map(choices)
+            .filter(|(_, choices)| *choices != Choices::default())
+            .collect()
     }
 
     /// Where the notes say nothing, the database's comments and the units that came with the numbers stand in.
     pub fn completed(mut self, schema: &Schema) -> Self {
         for table in &schema.tables {
             if let Some(comment) = &table.comment {
-                self.table_mut(&table.name).description.get_or_insert_with(|| Wording::Plain(comment.clone()));
+                self.table_mut(&table.name)
+                    .description
+                    .get_or_insert_with(|| Wording::Plain(comment.clone()));
             }
-            for (column, comment) in
-                table.columns.iter().filter_map(|one| Some((&one.column.name, one.comment.as_ref()?)))
+            for (column, comment) in table
+                .columns
+                .iter()
+                .filter_map(|one| Some((&one.column.name, one.comment.as_ref()?)))
             {
-                self.column_mut(&table.name, column).description.get_or_insert_with(|| Wording::Plain(comment.clone()));
+                self.column_mut(&table.name, column)
+                    .description
+                    .get_or_insert_with(|| Wording::Plain(comment.clone()));
             }
         }
         for reading in &schema.readings {
-            let Some(table) = reading.table.as_ref().and_then(|name| schema.table(name)) else { continue };
-            for (column, unit) in reading.units.iter().filter(|(column, _)| table.column(column).is_some()) {
-                self.column_mut(&table.name, column).unit.get_or_insert_with(|| unit.clone());
+            let Some(table) = reading.table.as_ref().and_then(|name| schema.table(name)) else {
+                continue;
+            };
+            for (column, unit) in reading
+                .units
+                .iter()
+                .filter(|(column, _)| table.column(column).is_some())
+            {
+                self.column_mut(&table.name, column)
+                    .unit
+                    .get_or_insert_with(|| unit.clone());
             }
         }
         self
@@ -145,12 +199,27 @@ impl Notes {
     /// Every sentence of the notes, in both languages. Examples and the glossary are left out: their figures
     /// are conditions, not facts.
     pub fn statements(&self) -> Vec<&str> {
-        let columns = || self.tables.values().flat_map(|table| table.columns.values());
-        let descriptions =
-            self.tables.values().map(|table| &table.description).chain(columns().map(|column| &column.description));
-        let wordings =
-            [&self.title, &self.description, &self.credit].into_iter().chain(descriptions).flatten().chain(&self.gaps);
-        let texts = wordings.flat_map(|wording| [wording.text(Language::French), wording.text(Language::English)]);
+        let columns = || {
+            self.tables
+                .values()
+                .flat_map(|table| table.columns.values())
+        };
+        let descriptions = self
+            .tables
+            .values()
+            .map(|table| &table.description)
+            .chain(columns().map(|column| &column.description));
+        let wordings = [&self.title, &self.description, &self.credit]
+            .into_iter()
+            .chain(descriptions)
+            .flatten()
+            .chain(&self.gaps);
+        let texts = wordings.flat_map(|wording| {
+            [
+                wording.text(Language::French),
+                wording.text(Language::English),
+            ]
+        });
         texts.collect()
     }
 
@@ -167,15 +236,26 @@ impl Notes {
                 ),
             }
         }
-        absent.iter().map(|what| format!("The notes describe {what}, which the data lacks: check its name.")).collect()
+        absent
+            .iter()
+            .map(|what| format!("The notes describe {what}, which the data lacks: check its name."))
+            .collect()
     }
 }
 
 fn find<'a, T>(entries: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
-    entries.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, entry)| entry)
+    entries
+        .iter()
+        .find(|(key, _)| key.eq_ignore_ascii_case(name))
+        .map(|(_, entry)| entry)
 }
 
 fn entry<'a, T: Default>(entries: &'a mut BTreeMap<String, T>, name: &str) -> &'a mut T {
-    let key = entries.keys().find(|key| key.eq_ignore_ascii_case(name)).cloned();
-    entries.entry(key.unwrap_or_else(|| name.into())).or_default()
+    let key = entries
+        .keys()
+        .find(|key| key.eq_ignore_ascii_case(name))
+        .cloned();
+    entries
+        .entry(key.unwrap_or_else(|| name.into()))
+        .or_default()
 }

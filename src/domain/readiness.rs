@@ -2,7 +2,11 @@
 #[derive(Clone, Debug, PartialEq)]
 pub enum Readiness {
     Preparing(SetupStage),
-    Ready { model: String, provider: &'static str, is_weak: bool },
+    Ready {
+        model: String,
+        provider: &'static str,
+        is_weak: bool,
+    },
     Unavailable(SetupProblem),
 }
 
@@ -43,7 +47,11 @@ impl SetupStage {
     /// How far a download is, out of how much, unless it is too small to be worth a progress bar.
     pub fn bytes(&self) -> Option<(u64, u64)> {
         match *self {
-            Self::Downloading { done_bytes, total_bytes: total @ 50_000_000.., .. } => Some((done_bytes, total)),
+            Self::Downloading {
+                done_bytes,
+                total_bytes: total @ 50_000_000..,
+                ..
+            } => Some((done_bytes, total)),
             _ => None,
         }
     }

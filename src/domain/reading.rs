@@ -36,7 +36,17 @@ pub struct Remark {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumIter,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::EnumIter,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -104,11 +114,20 @@ pub enum RemarkKind {
 
 impl Remark {
     pub fn new(kind: RemarkKind, subject: &str) -> Self {
-        Self { kind, subject: subject.into(), count: 0, lines: Vec::new(), examples: Vec::new() }
+        Self {
+            kind,
+            subject: subject.into(),
+            count: 0,
+            lines: Vec::new(),
+            examples: Vec::new(),
+        }
     }
 
     pub fn counting(self, count: impl TryInto<u64>) -> Self {
-        Self { count: count.try_into().unwrap_or(u64::MAX), ..self }
+        Self {
+            count: count.try_into().unwrap_or(u64::MAX),
+            ..self
+        }
     }
 
     pub fn quoting(mut self, example: &str) -> Self {
@@ -157,7 +176,16 @@ pub struct Choices {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumIter, strum::EnumString,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::EnumIter,
+    strum::EnumString,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -180,7 +208,9 @@ pub struct LoadProblem {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumIter)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumIter,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum LoadProblemKind {
@@ -204,6 +234,10 @@ pub enum LoadProblemKind {
 impl LoadProblem {
     /// The file is named further up, by whoever knows it.
     pub fn new(kind: LoadProblemKind, detail: impl ToString) -> Self {
-        Self { kind, file: String::new(), detail: clip(&one_line(&detail.to_string()), 300).into() }
+        Self {
+            kind,
+            file: String::new(),
+            detail: clip(&one_line(&detail.to_string()), 300).into(),
+        }
     }
 }

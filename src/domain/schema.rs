@@ -50,11 +50,19 @@ pub struct ForeignKey {
 impl Schema {
     pub fn table(&self, name: &str) -> Option<&TableSchema> {
         let exact = self.tables.iter().find(|table| table.name == name);
-        exact.or_else(|| self.tables.iter().find(|table| table.name.eq_ignore_ascii_case(name)))
+        exact.or_else(|| {
+            self.tables
+                .iter()
+                .find(|table| table.name.eq_ignore_ascii_case(name))
+        })
     }
 
     pub fn no_such_table(&self, name: &str) -> String {
-        format!("The table {} does not exist. {}", clip(name, 200), self.tables_like(name))
+        format!(
+            "The table {} does not exist. {}",
+            clip(name, 200),
+            self.tables_like(name)
+        )
     }
 
     /// A sentence that names the tables, or those nearest to `name` if there are many.
@@ -63,31 +71,60 @@ impl Schema {
         let (mut tables, name) = (Vec::from_iter(&self.tables), clip(name, 100).to_lowercase());
         let are_many = tables.len() > NAMED;
         if are_many {
-            tables.sort_by_cached_key(|table| (-1e6 * strsim::jaro_winkler(&name, &table.name.to_lowercase())) as i32);
+            tables.sort_by_cached_key(|table| {
+                (-1e6 * strsim::jaro_winkler(&name, &table.name.to_lowercase())) as i32
+            });
         }
-        let names: Vec<_> = tables.into_iter().take(NAMED).map(TableSchema::sql_name).collect();
-        format!("The {}tables are: {}.", if are_many { "nearest " } else { "" }, names.join(", "))
+        let names: Vec<_> = tables
+            .into_iter()
+            .take(NAMED)
+            .map(TableSchema::sql_name)
+            .collect();
+        format!(
+            "The {}tables are: {}.",
+            if are_many { "nearest " } else { "" },
+            names.join(", ")
+        )
     }
 
     /// Every column, with its table.
     pub fn columns(&self) -> impl Iterator<Item = (&TableSchema, &Column)> {
-        self.tables.iter().flat_map(|table| table.columns.iter().map(move |described| (table, &described.column)))
+        self.tables.iter().flat_map(|table| {
+            table
+                .columns
+                .iter()
+                .map(move |described| (table, &described.column))
+        })
     }
 }
 
 impl TableSchema {
     /// Without its namespace.
     pub fn own_name(&self) -> &str {
-        self.name.get(self.namespace.as_ref().map_or(0, |namespace| namespace.len() + 1)..).unwrap_or_default()
+        self.name
+            .get(
+                self.namespace
+                    .as_ref()
+                    .map_or(0, |namespace| namespace.len() + 1)..,
+            )
+            .unwrap_or_default()
     }
 
     /// Its name as SQL.
     pub fn sql_name(&self) -> String {
-        self.namespace.as_deref().into_iter().chain([self.own_name()]).map(identifier).collect::<Vec<_>>().join(".")
+        self.namespace
+            .as_deref()
+            .into_iter()
+            .chain([self.own_name()])
+            .map(identifier)
+            .collect::<Vec<_>>()
+            .join(".")
     }
 
     pub fn column(&self, name: &str) -> Option<&ColumnSchema> {
-        self.columns.iter().find(|described| described.column.name.eq_ignore_ascii_case(name))
+        self.columns
+            .iter()
+            .find(|described| described.column.name.eq_ignore_ascii_case(name))
     }
 }
 
@@ -113,7 +150,13 @@ const RESERVED: &str = "all analyse analyze and anti any array as asc asof asymm
 /// A name as SQL, quoted only if it has to be: models copy what they are shown.
 pub fn identifier(name: &str) -> Cow<'_, str> {
     let is_bare = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         && !is_among(&name.to_ascii_lowercase(), RESERVED);
-    if is_bare { name.into() } else { quoted_identifier(name).into() }
+    if is_bare {
+        name.into()
+    } else {
+        quoted_identifier(name).into()
+    }
 }

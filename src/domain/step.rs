@@ -74,7 +74,10 @@ pub enum QueryErrorKind {
 
 impl QueryError {
     pub fn new(kind: QueryErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self {
+            kind,
+            message: message.into(),
+        }
     }
 
     pub fn code(&self) -> &'static str {
@@ -89,6 +92,11 @@ impl QueryError {
     pub fn class(&self) -> &str {
         let is_class = |start: &&str| start.ends_with(" Error") && start.len() < 32;
         let is_engines = matches!(self.kind, QueryErrorKind::Invalid | QueryErrorKind::Failed);
-        self.message.split(':').next().filter(is_class).filter(|_| is_engines).unwrap_or(self.code())
+        self.message
+            .split(':')
+            .next()
+            .filter(is_class)
+            .filter(|_| is_engines)
+            .unwrap_or(self.code())
     }
 }

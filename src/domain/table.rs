@@ -23,7 +23,10 @@ pub struct Column {
 impl Column {
     pub fn is_integer(&self) -> bool {
         let signed = self.sql_type.strip_prefix('U').unwrap_or(&self.sql_type);
-        matches!(signed, "TINYINT" | "SMALLINT" | "INTEGER" | "BIGINT" | "HUGEINT" | "BIGNUM")
+        matches!(
+            signed,
+            "TINYINT" | "SMALLINT" | "INTEGER" | "BIGINT" | "HUGEINT" | "BIGNUM"
+        )
     }
 
     pub fn is_float(&self) -> bool {
@@ -31,7 +34,9 @@ impl Column {
     }
 
     pub fn is_numeric(&self) -> bool {
-        self.is_integer() || self.is_float() || (self.sql_type.starts_with("DECIMAL") && !self.is_list())
+        self.is_integer()
+            || self.is_float()
+            || (self.sql_type.starts_with("DECIMAL") && !self.is_list())
     }
 
     pub fn is_date(&self) -> bool {
@@ -61,6 +66,9 @@ pub struct Table {
 impl Table {
     /// Notes whether the query's own LIMIT was reached. LIMIT 1 asks for the best row; nobody takes it for a count.
     pub fn under_limit(self, limit: Option<usize>) -> Self {
-        Self { limit_reached: self.rows.len() > 1 && limit == Some(self.rows.len()), ..self }
+        Self {
+            limit_reached: self.rows.len() > 1 && limit == Some(self.rows.len()),
+            ..self
+        }
     }
 }

@@ -11,7 +11,11 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
     if text.len() <= max_bytes {
         return text.into();
     }
-    format!("{}…", text[..text.floor_char_boundary(max_bytes)].trim_end()).into()
+    format!(
+        "{}…",
+        text[..text.floor_char_boundary(max_bytes)].trim_end()
+    )
+    .into()
 }
 
 pub fn one_line(text: &str) -> String {
@@ -21,7 +25,11 @@ pub fn one_line(text: &str) -> String {
 /// Text that Markdown will show as it is, on one line.
 pub fn escaped_for_markdown(text: &str) -> String {
     let escape = |letter: char| {
-        "\\`*_[]<>|#&".contains(letter).then_some('\\').into_iter().chain([if letter == '\n' { ' ' } else { letter }])
+        "\\`*_[]<>|#&"
+            .contains(letter)
+            .then_some('\\')
+            .into_iter()
+            .chain([if letter == '\n' { ' ' } else { letter }])
     };
     text.chars().flat_map(escape).collect()
 }
@@ -37,15 +45,25 @@ pub struct Word {
 
 pub fn words(text: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
-    for (start, letter) in
-        text.char_indices().filter(|&(_, letter)| letter.is_alphanumeric() || is_combining_mark(letter))
+    for (start, letter) in text
+        .char_indices()
+        .filter(|&(_, letter)| letter.is_alphanumeric() || is_combining_mark(letter))
     {
         if words.last().is_none_or(|word| word.range.end != start) {
-            words.push(Word { range: start..start, folded: String::new(), is_capitalised: letter.is_uppercase() });
+            words.push(Word {
+                range: start..start,
+                folded: String::new(),
+                is_capitalised: letter.is_uppercase(),
+            });
         }
         if let Some(word) = words.last_mut() {
             word.range.end = start + letter.len_utf8();
-            word.folded.extend(letter.nfkd().filter(|&part| !is_combining_mark(part)).flat_map(char::to_lowercase));
+            word.folded.extend(
+                letter
+                    .nfkd()
+                    .filter(|&part| !is_combining_mark(part))
+                    .flat_map(char::to_lowercase),
+            );
         }
     }
     words

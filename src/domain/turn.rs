@@ -77,7 +77,11 @@ impl Usage {
             input_tokens: sum(|call| call.input_tokens),
             cached_tokens: sum(|call| call.cached_tokens),
             output_tokens: sum(|call| call.output_tokens),
-            cost_usd: if calls.is_empty() { None } else { calls.iter().map(|call| call.cost_usd).sum() },
+            cost_usd: if calls.is_empty() {
+                None
+            } else {
+                calls.iter().map(|call| call.cost_usd).sum()
+            },
         }
     }
 }
@@ -121,24 +125,35 @@ impl Turn {
 
     /// The step at that index, if it worked.
     pub fn result(&self, index: usize) -> Option<Arc<Step>> {
-        self.steps.get(index).filter(|step| step.has_result()).cloned()
+        self.steps
+            .get(index)
+            .filter(|step| step.has_result())
+            .cloned()
     }
 
     /// The step that the answer most likely rests on, with its index: the last that worked.
     pub fn main_step(&self) -> Option<(usize, &Step)> {
-        self.steps.iter().map(Arc::as_ref).enumerate().rfind(|(_, step)| step.has_result())
+        self.steps
+            .iter()
+            .map(Arc::as_ref)
+            .enumerate()
+            .rfind(|(_, step)| step.has_result())
     }
 
     /// The query that gives the main result again. Python's does not come from its query alone.
     pub fn query_to_save(&self) -> Option<&str> {
-        self.main_step().filter(|(_, step)| step.code.is_none()).map(|(_, step)| step.sql.as_str())
+        self.main_step()
+            .filter(|(_, step)| step.code.is_none())
+            .map(|(_, step)| step.sql.as_str())
     }
 
     /// The step whose rows go under the sentence. A single row is in the sentence already, unless that is in doubt.
     pub fn featured_step(&self) -> Option<(usize, &Step)> {
         let is_in_doubt = self.status != Status::Answered || self.answer.needs_table();
-        let helps =
-            |step: &Step| !step.nothing_matched && (step.table.rows.len() > 1 || step.code.is_some() || is_in_doubt);
+        let helps = |step: &Step| {
+            !step.nothing_matched
+                && (step.table.rows.len() > 1 || step.code.is_some() || is_in_doubt)
+        };
         self.main_step().filter(|(_, step)| helps(step))
     }
 

@@ -28,7 +28,11 @@ impl ModelStatus {
             Self::Unavailable(problem) => Readiness::Unavailable(problem.clone()),
             Self::Ready(model) => {
                 let profile = model.profile();
-                Readiness::Ready { model: profile.name.clone(), provider: profile.provider, is_weak: profile.is_weak }
+                Readiness::Ready {
+                    model: profile.name.clone(),
+                    provider: profile.provider,
+                    is_weak: profile.is_weak,
+                }
             }
         }
     }
@@ -43,7 +47,10 @@ pub struct ModelHandle {
 
 impl ModelHandle {
     /// Returns at once. A local model is prepared in the background.
-    pub fn start(settings: &ModelSettings, environment: &Environment) -> Result<Self, SettingsError> {
+    pub fn start(
+        settings: &ModelSettings,
+        environment: &Environment,
+    ) -> Result<Self, SettingsError> {
         let preset = choose_preset(settings, environment)?;
         let prices = PriceList::read(settings.prices.as_deref())?;
         let handle = Self {
@@ -53,10 +60,14 @@ impl ModelHandle {
             supervisor: TaskTracker::new(),
         };
         if preset.provider == Some(Provider::Local) {
-            let local = LocalModel::new(preset, settings, environment, prices, handle.status.clone())?;
-            handle.supervisor.spawn(local.supervise(handle.try_again.clone(), handle.stop.clone()));
+            let local =
+                LocalModel::new(preset, settings, environment, prices, handle.status.clone())?;
+            handle
+                .supervisor
+                .spawn(local.supervise(handle.try_again.clone(), handle.stop.clone()));
         } else {
-            let model = client::connect(Endpoint::resolve(preset, settings, environment, &prices)?)?;
+            let model =
+                client::connect(Endpoint::resolve(preset, settings, environment, &prices)?)?;
             handle.status.send_replace(ModelStatus::Ready(model));
         }
         handle.supervisor.close();
@@ -77,10 +88,21 @@ impl ModelHandle {
 
     /// Who gets what is sent to the model, unless it stays on this machine. Another server on loopback may be a relay.
     pub fn recipient(&self) -> Option<String> {
-        let ModelStatus::Ready(model) = &*self.status.borrow() else { return None };
-        let Profile { name, provider, provider_id, host, .. } = model.profile();
-        let is_here =
-            host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let ModelStatus::Ready(model) = &*self.status.borrow() else {
+            return None;
+        };
+        let Profile {
+            name,
+            provider,
+            provider_id,
+            host,
+            ..
+        } = model.profile();
+        let is_here = host == "localhost"
+            || host
+                .trim_matches(['[', ']'])
+                .parse()
+                .is_ok_and(|ip: IpAddr| ip.is_loopback());
         let is_ollama = !self.supervisor.is_empty() || *provider_id == "ollama";
         // Ollama relays the models that have "cloud" in their tag.
         (!(is_here && is_ollama) || name.ends_with("cloud")).then(|| format!("{provider} ({host})"))

@@ -29,7 +29,8 @@ pub trait Model: Send + Sync {
     fn profile(&self) -> &Profile;
 
     /// Dropping the future closes the request, which stops the provider's work.
-    async fn reply(&self, request: &Request<'_>, on_signal: OnSignal<'_>) -> Result<Reply, Failure>;
+    async fn reply(&self, request: &Request<'_>, on_signal: OnSignal<'_>)
+    -> Result<Reply, Failure>;
 }
 
 /// What callers may know of a model.
@@ -71,7 +72,10 @@ pub enum Message {
 
 impl Message {
     pub fn assistant(text: impl Into<String>) -> Self {
-        Self::Assistant(Said { text: text.into(), ..Said::default() })
+        Self::Assistant(Said {
+            text: text.into(),
+            ..Said::default()
+        })
     }
 
     /// Roughly how much of the context window it takes.
@@ -79,7 +83,12 @@ impl Message {
         16 + match self {
             Self::User(text) | Self::ToolResult { text, .. } => text.len(),
             Self::Assistant(said) => {
-                said.text.len() + said.calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+                said.text.len()
+                    + said
+                        .calls
+                        .iter()
+                        .map(|call| call.arguments.len())
+                        .sum::<usize>()
             }
         }
     }

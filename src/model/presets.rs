@@ -104,7 +104,10 @@ pub static PRESETS: [Preset; 7] = [
         api: Api::Responses,
         temperature: Some(0.7),
         cache_key_header: Some("x-grok-conv-id"),
-        chat: ChatQuirks { counts_reasoning_apart: true, ..CHAT },
+        chat: ChatQuirks {
+            counts_reasoning_apart: true,
+            ..CHAT
+        },
         ..HOSTED
     },
     Preset {
@@ -115,7 +118,10 @@ pub static PRESETS: [Preset; 7] = [
         key_variable: Some("OPENAI_API_KEY"),
         model: Some("gpt-6-sol"),
         api: Api::Responses,
-        chat: ChatQuirks { token_limit_field: "max_completion_tokens", ..CHAT },
+        chat: ChatQuirks {
+            token_limit_field: "max_completion_tokens",
+            ..CHAT
+        },
         ..HOSTED
     },
     Preset {
@@ -125,7 +131,10 @@ pub static PRESETS: [Preset; 7] = [
         key_variable: Some("AZURE_OPENAI_API_KEY"),
         key_header: Some("api-key"),
         model: None,
-        chat: ChatQuirks { token_limit_field: "max_completion_tokens", ..CHAT },
+        chat: ChatQuirks {
+            token_limit_field: "max_completion_tokens",
+            ..CHAT
+        },
         ..HOSTED
     },
     Preset {
@@ -135,7 +144,10 @@ pub static PRESETS: [Preset; 7] = [
         base_url: Some("https://api.deepseek.com"),
         key_variable: Some("DEEPSEEK_API_KEY"),
         model: Some("deepseek-flash"),
-        chat: ChatQuirks { wants_reasoning_back: true, ..CHAT },
+        chat: ChatQuirks {
+            wants_reasoning_back: true,
+            ..CHAT
+        },
         ..HOSTED
     },
     Preset {
@@ -145,11 +157,21 @@ pub static PRESETS: [Preset; 7] = [
         base_url: Some("https://api.mistral.ai/v1"),
         key_variable: Some("MISTRAL_API_KEY"),
         model: Some("mistral-medium-latest"),
-        chat: ChatQuirks { takes_stream_options: false, wants_nine_character_ids: true, ..CHAT },
+        chat: ChatQuirks {
+            takes_stream_options: false,
+            wants_nine_character_ids: true,
+            ..CHAT
+        },
         ..HOSTED
     },
     OLLAMA,
-    Preset { provider: Some(Provider::Local), label: "local", base_url: None, context_tokens: 16_384, ..OLLAMA },
+    Preset {
+        provider: Some(Provider::Local),
+        label: "local",
+        base_url: None,
+        context_tokens: 16_384,
+        ..OLLAMA
+    },
 ];
 
 /// What a family of models needs, whoever serves it.
@@ -186,17 +208,44 @@ const MODELS: [ModelQuirks; 7] = [
         ..ORDINARY
     },
     // Ollama's tags. Thinking takes minutes on a processor.
-    ModelQuirks { family: "qwen3.5:", chat_reasoning_effort: Some("none"), ..ORDINARY },
+    ModelQuirks {
+        family: "qwen3.5:",
+        chat_reasoning_effort: Some("none"),
+        ..ORDINARY
+    },
     // Over chat completions these take tools only with reasoning off…
-    ModelQuirks { family: "gpt-5.6", chat_reasoning_effort: Some("none"), ..ORDINARY },
-    ModelQuirks { family: "gpt-6-sol", chat_reasoning_effort: Some("none"), ..ORDINARY },
-    ModelQuirks { family: "gpt-6-luna", chat_reasoning_effort: Some("none"), ..ORDINARY },
+    ModelQuirks {
+        family: "gpt-5.6",
+        chat_reasoning_effort: Some("none"),
+        ..ORDINARY
+    },
+    ModelQuirks {
+        family: "gpt-6-sol",
+        chat_reasoning_effort: Some("none"),
+        ..ORDINARY
+    },
+    ModelQuirks {
+        family: "gpt-6-luna",
+        chat_reasoning_effort: Some("none"),
+        ..ORDINARY
+    },
     // …and these cannot turn it off.
-    ModelQuirks { family: "gpt-6-astra", needs_responses: true, ..ORDINARY },
-    ModelQuirks { family: "gpt-6.1-sol", needs_responses: true, ..ORDINARY },
+    ModelQuirks {
+        family: "gpt-6-astra",
+        needs_responses: true,
+        ..ORDINARY
+    },
+    ModelQuirks {
+        family: "gpt-6.1-sol",
+        needs_responses: true,
+        ..ORDINARY
+    },
 ];
 
 pub fn model_quirks(name: &str) -> ModelQuirks {
     let name = name.to_lowercase();
-    MODELS.into_iter().find(|quirks| name.contains(quirks.family)).unwrap_or(ORDINARY)
+    MODELS
+        .into_iter()
+        .find(|quirks| name.contains(quirks.family))
+        .unwrap_or(ORDINARY)
 }

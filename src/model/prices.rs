@@ -39,16 +39,26 @@ pub struct PriceList {
 impl PriceList {
     pub fn read(users_file: Option<&Path>) -> Result<Self, SettingsError> {
         let read = |path: &Path| {
-            let prices = std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| parse(&text));
-            prices.map_err(|cause| SettingsError(format!("cannot read --prices {}: {cause}", path.display())))
+            let prices = std::fs::read_to_string(path)
+                .map_err(|error| error.to_string())
+                .and_then(|text| parse(&text));
+            prices.map_err(|cause| {
+                SettingsError(format!("cannot read --prices {}: {cause}", path.display()))
+            })
         };
         let users = users_file.map(read).transpose()?.unwrap_or_default();
-        Ok(Self { built_in: parse(BUILT_IN).map_err(SettingsError)?, users })
+        Ok(Self {
+            built_in: parse(BUILT_IN).map_err(SettingsError)?,
+            users,
+        })
     }
 
     /// List prices say nothing of a model that runs on one's own machine.
     pub fn price(&self, model: &str, use_list_prices: bool) -> Option<Price> {
-        self.users.get(model).or(self.built_in.get(model).filter(|_| use_list_prices)).copied()
+        self.users
+            .get(model)
+            .or(self.built_in.get(model).filter(|_| use_list_prices))
+            .copied()
     }
 }
 
@@ -59,12 +69,15 @@ fn parse(text: &str) -> Result<HashMap<String, Price>, String> {
         version: Option<u32>,
         models: HashMap<String, Price>,
     }
-    let file: File = toml::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
+    let file: File =
+        toml::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
     if file.version.is_some_and(|version| version > FORMAT_VERSION) {
         return Err("it is in a newer format: upgrade Causette".into());
     }
     let is_sound = |price: &Price| {
-        [price.input, price.cached.unwrap_or(0.0), price.output].iter().all(|usd| usd.is_finite() && *usd >= 0.0)
+        [price.input, price.cached.unwrap_or(0.0), price.output]
+            .iter()
+            .all(|usd| usd.is_finite() && *usd >= 0.0)
     };
     match file.models.iter().find(|(_, price)| !is_sound(price)) {
         Some((model, _)) => Err(format!("the prices of {model} must be numbers from 0 up")),

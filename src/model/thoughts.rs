@@ -19,7 +19,9 @@ pub fn without_thoughts(text: &str) -> String {
 
 /// The same for a text that is still growing: what may be the start of a tag is held back.
 pub fn showable_draft(text: &str) -> String {
-    let is_partial_tag = |start: &usize| OPEN.starts_with(&text[*start..]) || CLOSE[..7].starts_with(&text[*start..]);
+    let is_partial_tag = |start: &usize| {
+        OPEN.starts_with(&text[*start..]) || CLOSE[..7].starts_with(&text[*start..])
+    };
     let end = text.rfind('<').filter(is_partial_tag).unwrap_or(text.len());
     without_thoughts(&text[..end]).trim_start().into()
 }
@@ -33,7 +35,10 @@ mod tests {
 
     #[test]
     fn thoughts_are_dropped_however_they_are_tagged() {
-        assert_eq!(without_thoughts("a<think>x</think>b<think>y</think>c"), "abc");
+        assert_eq!(
+            without_thoughts("a<think>x</think>b<think>y</think>c"),
+            "abc"
+        );
         assert_eq!(without_thoughts("x</think>b"), "b");
         assert_eq!(without_thoughts("a<think>never closed"), "a");
         assert_eq!(without_thoughts("1 < 2"), "1 < 2");

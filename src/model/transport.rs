@@ -54,27 +54,48 @@ impl Transport {
     pub fn new(endpoint: Endpoint) -> reqwest::Result<Self> {
         // A redirection would carry the key and the data to a host that nobody chose.
         let http = client_for(&endpoint.url).redirect(reqwest::redirect::Policy::none());
-        Ok(Self { http: http.read_timeout(endpoint.stall_timeout).build()?, endpoint })
+        Ok(Self {
+            http: http.read_timeout(endpoint.stall_timeout).build()?,
+            endpoint,
+        })
     }
 
     pub fn request(&self, body: &str, cache_key: &str) -> RequestBuilder {
-        let Endpoint { url, key, preset, .. } = &self.endpoint;
-        let mut request = self.http.post(url.clone()).header(CONTENT_TYPE, "application/json").body(body.to_owned());
+        let Endpoint {
+            url, key, preset, ..
+        } = &self.endpoint;
+        let mut request = self
+            .http
+            .post(url.clone())
+            .header(CONTENT_TYPE, "application/json")
+            .body(body.to_owned());
         if let Some(name) = preset.cache_key_header {
             request = request.header(name, cache_key);
         }
-        match (key.as_ref().map(ExposeSecret::expose_secret), preset.key_header) {
+        match (
+            key.as_ref().map(ExposeSecret::expose_secret),
+            preset.key_header,
+        ) {
             (Some(key), None) => request.bearer_auth(key),
-            (Some(key), Some(name)) => HeaderValue::from_str(key).into_iter().fold(request, |request, mut value| {
-                value.set_sensitive(true);
-                request.header(name, value)
-            }),
+            (Some(key), Some(name)) => {
+                HeaderValue::from_str(key)
+                    .into_iter()
+                    .fold(request, |request, mut value| {
+                        value.set_sensitive(true);
+                        request.header(name, value)
+                    })
+            }
             (None, _) => request,
         }
     }
 
     /// Returns once the provider has accepted the request.
-    pub async fn send(&self, body: &str, cache_key: &str, on_signal: OnSignal<'_>) -> Result<Response, Failure> {
+    pub async fn send(
+        &self,
+        body: &str,
+        cache_key: &str,
+        on_signal: OnSignal<'_>,
+    ) -> Result<Response, Failure> {
         let mut retries = 0;
         loop {
             let backoff = (FIRST_BACKOFF * 2_u32.pow(retries)).mul_f64(1.0 - fastrand::f64() / 4.0);
@@ -83,8 +104,12 @@ impl Transport {
                 Ok(response) => {
                     let (status, headers) = (response.status(), response.headers().clone());
                     let failure = self.rejection(Some(status), &error_body(response).await);
-                    let is_passing = failure.kind != FailureKind::WrongKey && should_retry(status, &headers);
-                    (failure, is_passing.then(|| requested_wait(&headers).unwrap_or(backoff)))
+                    let is_passing =
+                        failure.kind != FailureKind::WrongKey && should_retry(status, &headers);
+                    (
+                        failure,
+                        is_passing.then(|| requested_wait(&headers).unwrap_or(backoff)),
+                    )
                 }
                 Err(error) => {
                     let is_stall = error.is_timeout() && !error.is_connect();
@@ -92,7 +117,9 @@ impl Transport {
                 }
             };
             match wait {
-                Some(wait) if retries < RETRIES && wait <= LONGEST_WAIT => tokio::time::sleep(wait).await,
+                Some(wait) if retries < RETRIES && wait <= LONGEST_WAIT => {
+                    tokio::time::sleep(wait).await
+                }
                 _ => return Err(failure),
             }
             retries += 1;
@@ -104,11 +131,20 @@ impl Transport {
     pub fn broken(&self, error: reqwest::Error) -> Failure {
         if error.is_timeout() && !error.is_connect() {
             let seconds = self.endpoint.stall_timeout.as_secs_f64();
-            return self
-                .failure(FailureKind::ProviderTimeout, &format!("sent nothing for {seconds} s (--stall-timeout)"));
+            return self.failure(
+                FailureKind::ProviderTimeout,
+                &format!("sent nothing for {seconds} s (--stall-timeout)"),
+            );
         }
-        let what = if error.is_connect() { "cannot be reached" } else { "closed the connection" };
-        self.failure(FailureKind::ProviderDown, &format!("{what}: {}", describe(error)))
+        let what = if error.is_connect() {
+            "cannot be reached"
+        } else {
+            "closed the connection"
+        };
+        self.failure(
+            FailureKind::ProviderDown,
+            &format!("{what}: {}", describe(error)),
+        )
     }
 
     /// The provider said no, with a status or inside a stream.
@@ -117,25 +153,38 @@ impl Transport {
         let remedy = match kind {
             FailureKind::WrongKey => format!(" Check {}.", self.endpoint.key_variable),
             FailureKind::ContextOverflow => " Set --context-tokens to the model's window.".into(),
-            FailureKind::RequestRejected if status.is_some_and(|status| status == 404 || status.is_redirection()) => {
+            FailureKind::RequestRejected
+                if status.is_some_and(|status| status == 404 || status.is_redirection()) =>
+            {
                 " Check --model and --base-url.".into()
             }
             _ => String::new(),
         };
-        let heading = status.map_or("reported an error".into(), |status| format!("answered {status}"));
-        // A complaint about a key often quotes part of it.
-        let message = error_message(body).filter(|_| kind != FailureKind::WrongKey).map(|message| {
-            let key = self.endpoint.key.as_ref().map(ExposeSecret::expose_secret);
-            let message = key.map_or_else(|| message.to_owned(), |key| message.replace(key, "[key]"));
-            format!(": {}", clip(one_line(&message).trim_end_matches('.'), 400))
+        let heading = status.map_or("reported an error".into(), |status| {
+            format!("answered {status}")
         });
+        // A complaint about a key often quotes part of it.
+        let message = error_message(body)
+            .filter(|_| kind != FailureKind::WrongKey)
+            .map(|message| {
+                let key = self.endpoint.key.as_ref().map(ExposeSecret::expose_secret);
+                let message =
+                    key.map_or_else(|| message.to_owned(), |key| message.replace(key, "[key]"));
+                format!(": {}", clip(one_line(&message).trim_end_matches('.'), 400))
+            });
         let failure = self.failure(kind, &(heading + &message.unwrap_or_default()));
-        Failure { detail: failure.detail + &remedy, ..failure }
+        Failure {
+            detail: failure.detail + &remedy,
+            ..failure
+        }
     }
 
     pub fn failure(&self, kind: FailureKind, what_it_did: &str) -> Failure {
         let profile = &self.endpoint.profile;
-        Failure::new(kind, format!("{}:{} {what_it_did}.", profile.host, profile.port))
+        Failure::new(
+            kind,
+            format!("{}:{} {what_it_did}.", profile.host, profile.port),
+        )
     }
 }
 
@@ -149,9 +198,18 @@ async fn error_body(mut response: Response) -> Value {
 
 /// OpenAI nests the message, xAI and Ollama send a string, Mistral and vLLM put it at the top.
 fn error_message(body: &Value) -> Option<&str> {
-    let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
+    let places = [
+        &body["error"]["message"],
+        &body["error"],
+        &body["message"],
+        &body["detail"],
+        body,
+    ];
     // A proxy's error page says no more than its status.
-    places.into_iter().find_map(Value::as_str).filter(|message| !message.is_empty() && !message.starts_with('<'))
+    places
+        .into_iter()
+        .find_map(Value::as_str)
+        .filter(|message| !message.is_empty() && !message.starts_with('<'))
 }
 
 fn classify(status: Option<StatusCode>, body: &Value) -> FailureKind {
@@ -162,8 +220,17 @@ fn classify(status: Option<StatusCode>, body: &Value) -> FailureKind {
         // xAI answers a wrong key with 400.
         Some(400 | 403) if mentions(&["api key"]) => FailureKind::WrongKey,
         Some(429) => FailureKind::ProviderBusy,
-        _ if mentions(&["content filter", "content management policy"]) => FailureKind::ContentFiltered,
-        _ if mentions(&["context length", "context size", "context window", "prompt length", "prompt is too long"]) => {
+        _ if mentions(&["content filter", "content management policy"]) => {
+            FailureKind::ContentFiltered
+        }
+        _ if mentions(&[
+            "context length",
+            "context size",
+            "context window",
+            "prompt length",
+            "prompt is too long",
+        ]) =>
+        {
             FailureKind::ContextOverflow
         }
         None if mentions(&["rate limit"]) => FailureKind::ProviderBusy,
@@ -185,9 +252,15 @@ fn requested_wait(headers: &HeaderMap) -> Option<Duration> {
     let number = |name, per_second: f64| {
         Duration::try_from_secs_f64(header(headers, name)?.parse::<f64>().ok()? / per_second).ok()
     };
-    let date =
-        || httpdate::parse_http_date(header(headers, "retry-after")?).ok()?.duration_since(SystemTime::now()).ok();
-    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
+    let date = || {
+        httpdate::parse_http_date(header(headers, "retry-after")?)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok()
+    };
+    number("retry-after-ms", 1000.0)
+        .or_else(|| number("retry-after", 1.0))
+        .or_else(date)
 }
 
 #[cfg(test)]
@@ -195,14 +268,25 @@ mod tests {
     use super::*;
 
     fn wait(pairs: &[(&'static str, &str)]) -> Option<Duration> {
-        requested_wait(&pairs.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect())
+        requested_wait(
+            &pairs
+                .iter()
+                .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
+                .collect(),
+        )
     }
 
     #[test]
     fn the_wait_is_read_in_each_of_its_forms() {
         assert_eq!(wait(&[("retry-after", "3")]), Some(Duration::from_secs(3)));
-        assert_eq!(wait(&[("retry-after", "3"), ("retry-after-ms", "250")]), Some(Duration::from_millis(250)));
-        assert!(wait(&[("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")]).is_some_and(|wait| wait > LONGEST_WAIT));
+        assert_eq!(
+            wait(&[("retry-after", "3"), ("retry-after-ms", "250")]),
+            Some(Duration::from_millis(250))
+        );
+        assert!(
+            wait(&[("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")])
+                .is_some_and(|wait| wait > LONGEST_WAIT)
+        );
         for nonsense in ["-1", "NaN", "1e999", "soon"] {
             assert_eq!(wait(&[("retry-after", nonsense)]), None);
         }

@@ -26,7 +26,11 @@ impl Translator {
     }
 
     pub fn filters(self, filters: &[Filter]) -> String {
-        filters.iter().map(|filter| self.filter(filter, false)).collect::<Vec<_>>().join(" · ")
+        filters
+            .iter()
+            .map(|filter| self.filter(filter, false))
+            .collect::<Vec<_>>()
+            .join(" · ")
     }
 
     fn filter(self, filter: &Filter, is_nested: bool) -> String {
@@ -40,16 +44,30 @@ impl Translator {
             Filter::AnyOf(parts) => (parts, "or"),
             Filter::AllOf(parts) => (parts, "and"),
         };
-        let text =
-            parts.iter().map(|part| self.filter(part, true)).collect::<Vec<_>>().join(&format!(" {} ", self.get(link)));
+        let text = parts
+            .iter()
+            .map(|part| self.filter(part, true))
+            .collect::<Vec<_>>()
+            .join(&format!(" {} ", self.get(link)));
         if is_nested { format!("({text})") } else { text }
     }
 
-    fn comparison(self, Comparison { column, part, operator, values }: &Comparison) -> String {
+    fn comparison(
+        self,
+        Comparison {
+            column,
+            part,
+            operator,
+            values,
+        }: &Comparison,
+    ) -> String {
         let subject = match part.map(|part| self.get(&format!("part-{}", <&str>::from(part)))) {
             None => column.clone(),
             Some(part) if column.eq_ignore_ascii_case("date") => part,
-            Some(part) => self.with("part-of", [("part", part.into()), ("column", column.into())]),
+            Some(part) => self.with(
+                "part-of",
+                [("part", part.into()), ("column", column.into())],
+            ),
         };
         let word = |value: &String| {
             let month = value
@@ -57,13 +75,36 @@ impl Translator {
                 .ok()
                 .filter(|_| *part == Some(DatePart::Month))
                 .and_then(|month| calendar::month_name(month, self.0));
-            let plain = || if value.contains('.') { numbers::localised(value, self.0) } else { value.clone() };
-            let text = month.map(String::from).or_else(|| calendar::in_words(value, self.0)).unwrap_or_else(plain);
-            if *operator == Operator::Like { text.replace('%', "…") } else { text }
+            let plain = || {
+                if value.contains('.') {
+                    numbers::localised(value, self.0)
+                } else {
+                    value.clone()
+                }
+            };
+            let text = month
+                .map(String::from)
+                .or_else(|| calendar::in_words(value, self.0))
+                .unwrap_or_else(plain);
+            if *operator == Operator::Like {
+                text.replace('%', "…")
+            } else {
+                text
+            }
         };
         let words: Vec<_> = values.iter().map(word).collect();
-        let link = format!(" {} ", self.get(if *operator == Operator::IsNot { "and" } else { "or" }));
-        let (first, last) = (words.first().cloned().unwrap_or_default(), words.last().cloned().unwrap_or_default());
+        let link = format!(
+            " {} ",
+            self.get(if *operator == Operator::IsNot {
+                "and"
+            } else {
+                "or"
+            })
+        );
+        let (first, last) = (
+            words.first().cloned().unwrap_or_default(),
+            words.last().cloned().unwrap_or_default(),
+        );
         let arguments = [
             ("subject", subject.into()),
             ("values", words.join(&link).into()),

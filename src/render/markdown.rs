@@ -14,7 +14,9 @@ static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     let tags = "p br hr strong em code pre blockquote ul ol li h3 table thead tbody tr th td span mark small";
     let marks = HashSet::from(["class", "title", "tabindex", "data-cell"]);
     let mut sanitiser = ammonia::Builder::empty();
-    sanitiser.tags(tags.split(' ').collect()).generic_attributes(HashSet::new());
+    sanitiser
+        .tags(tags.split(' ').collect())
+        .generic_attributes(HashSet::new());
     sanitiser.tag_attributes(HashMap::from([
         ("ol", HashSet::from(["start"])),
         ("span", marks.clone()),
@@ -32,26 +34,45 @@ pub fn to_html(answer: &Answer, t: Translator) -> String {
     let (mut events, mut marked) = (Vec::new(), Vec::new());
     let parser = Parser::new_ext(&answer.text, Options::ENABLE_TABLES).into_offset_iter();
     for (event, range) in parser {
-        let mut with_marks = |text: CowStr| mark_figures(&text, range.clone(), answer, t, &mut marked);
+        let mut with_marks =
+            |text: CowStr| mark_figures(&text, range.clone(), answer, t, &mut marked);
         match event {
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => events.extend(with_marks(text)),
-            Event::Code(text) => {
-                events.extend([vec![markup("<code>")], with_marks(text), vec![markup("</code>")]].concat())
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                events.extend(with_marks(text))
             }
+            Event::Code(text) => events.extend(
+                [
+                    vec![markup("<code>")],
+                    with_marks(text),
+                    vec![markup("</code>")],
+                ]
+                .concat(),
+            ),
             Event::Start(Tag::HtmlBlock) => events.push(Event::Start(Tag::Paragraph)),
             Event::End(TagEnd::HtmlBlock) => events.push(Event::End(TagEnd::Paragraph)),
-            Event::Start(Tag::Image { .. } | Tag::Link { .. }) | Event::End(TagEnd::Image | TagEnd::Link) => {}
+            Event::Start(Tag::Image { .. } | Tag::Link { .. })
+            | Event::End(TagEnd::Image | TagEnd::Link) => {}
             // An answer sits under the page's own headings.
             Event::Start(Tag::Heading { .. }) => events.push(markup("<h3>")),
-            Event::End(TagEnd::Heading(_)) => events.push(Event::End(TagEnd::Heading(HeadingLevel::H3))),
+            Event::End(TagEnd::Heading(_)) => {
+                events.push(Event::End(TagEnd::Heading(HeadingLevel::H3)))
+            }
             Event::SoftBreak => events.push(Event::HardBreak),
             other => events.push(other),
         }
     }
     // Markdown can swallow a figure, as the number of a list for example. It must not escape its mark that way.
-    for figure in answer.unverified().filter(|figure| !marked.contains(&figure.range.start)) {
+    for figure in answer
+        .unverified()
+        .filter(|figure| !marked.contains(&figure.range.start))
+    {
         events.extend(
-            [vec![markup("<p>")], marked_figure(answer.text_of(figure), figure, t), vec![markup("</p>")]].concat(),
+            [
+                vec![markup("<p>")],
+                marked_figure(answer.text_of(figure), figure, t),
+                vec![markup("</p>")],
+            ]
+            .concat(),
         );
     }
     let mut html = String::new();
@@ -72,12 +93,17 @@ fn mark_figures(
     marked: &mut Vec<usize>,
 ) -> Vec<Event<'static>> {
     let plain = |text: &str| Event::Text(text.to_owned().into());
-    let Some(start) = answer.text[source.clone()].find(text).map(|offset| source.start + offset) else {
+    let Some(start) = answer.text[source.clone()]
+        .find(text)
+        .map(|offset| source.start + offset)
+    else {
         return vec![plain(text)];
     };
     let (mut events, mut copied) = (Vec::new(), 0);
-    for figure in
-        answer.figures.iter().filter(|figure| start <= figure.range.start && figure.range.end <= start + text.len())
+    for figure in answer
+        .figures
+        .iter()
+        .filter(|figure| start <= figure.range.start && figure.range.end <= start + text.len())
     {
         events.push(plain(&text[copied..figure.range.start - start]));
         events.extend(marked_figure(answer.text_of(figure), figure, t));
@@ -93,7 +119,10 @@ fn marked_figure(text: &str, figure: &Figure, t: Translator) -> Vec<Event<'stati
     let hint = |id: &str| ammonia::clean_text(&t.get(id));
     let (open, close) = match figure.origin {
         None => (
-            format!(r#"<mark class="unverified" title="{}">"#, hint("unverified-hint")),
+            format!(
+                r#"<mark class="unverified" title="{}">"#,
+                hint("unverified-hint")
+            ),
             format!(" <small>{}</small></mark>", hint("unverified")),
         ),
         Some(Origin::Cell(cell)) => (
@@ -105,7 +134,10 @@ fn marked_figure(text: &str, figure: &Figure, t: Translator) -> Vec<Event<'stati
             "</span>".into(),
         ),
         Some(origin @ (Origin::Computed | Origin::Earlier)) => (
-            format!(r#"<span class="figure" title="{}">"#, hint(&format!("origin-{}", <&str>::from(origin)))),
+            format!(
+                r#"<span class="figure" title="{}">"#,
+                hint(&format!("origin-{}", <&str>::from(origin)))
+            ),
             "</span>".into(),
         ),
         Some(_) => return vec![text],
@@ -121,22 +153,40 @@ mod tests {
     use crate::testing::seeded;
 
     fn to_html(text: &str) -> String {
-        super::to_html(&Answer { text: text.into(), ..Answer::default() }, Translator::default())
+        super::to_html(
+            &Answer {
+                text: text.into(),
+                ..Answer::default()
+            },
+            Translator::default(),
+        )
     }
 
     #[test]
     fn an_unverified_figure_is_marked_wherever_it_is() {
-        for text in
-            ["Il fait **777** °C", "`777`", "```\n777\n```", "777. Voilà", "|a|\n|-|\n|777|", "<b>777</b>", "[777](x)"]
-        {
+        for text in [
+            "Il fait **777** °C",
+            "`777`",
+            "```\n777\n```",
+            "777. Voilà",
+            "|a|\n|-|\n|777|",
+            "<b>777</b>",
+            "[777](x)",
+        ] {
             let start = text.find("777").unwrap();
             let answer = Answer {
                 text: text.into(),
-                figures: vec![Figure { range: start..start + 3, origin: None }],
+                figures: vec![Figure {
+                    range: start..start + 3,
+                    origin: None,
+                }],
                 ..Answer::default()
             };
             let html = super::to_html(&answer, Translator::default());
-            assert!(html.contains(">777 <small>non vérifié</small></mark>"), "{html}");
+            assert!(
+                html.contains(">777 <small>non vérifié</small></mark>"),
+                "{html}"
+            );
         }
     }
 
@@ -146,7 +196,10 @@ mod tests {
             to_html("**42,4 °C** <b>\n- a"),
             "<p><strong>42,4 °C</strong> &lt;b&gt;</p>\n<ul>\n<li>a</li>\n</ul>\n"
         );
-        assert_eq!(to_html("![carte](https://a.example/x) [ici](javascript:go())"), "<p>carte ici</p>\n");
+        assert_eq!(
+            to_html("![carte](https://a.example/x) [ici](javascript:go())"),
+            "<p>carte ici</p>\n"
+        );
     }
 
     proptest! {

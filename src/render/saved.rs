@@ -16,7 +16,13 @@ pub fn as_notes(questions: &[SavedQuestion]) -> Result<String, toml::ser::Error>
         examples: Vec<Example<'a>>,
     }
     toml::to_string(&Notes {
-        examples: questions.iter().map(|saved| Example { question: &saved.question, sql: &saved.sql }).collect(),
+        examples: questions
+            .iter()
+            .map(|saved| Example {
+                question: &saved.question,
+                sql: &saved.sql,
+            })
+            .collect(),
     })
 }
 

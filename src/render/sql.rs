@@ -5,8 +5,7 @@ use sqlparser::tokenizer::{Location, Token, Tokenizer, Whitespace};
 
 use crate::domain::text::is_among;
 
-const CLAUSES: &str =
-    "SELECT FROM WHERE GROUP HAVING QUALIFY ORDER LIMIT UNION EXCEPT INTERSECT JOIN LEFT RIGHT INNER FULL CROSS";
+const CLAUSES: &str = "SELECT FROM WHERE GROUP HAVING QUALIFY ORDER LIMIT UNION EXCEPT INTERSECT JOIN LEFT RIGHT INNER FULL CROSS";
 const KEYWORDS: &str = "ALL AND AS ASC BETWEEN BY CASE CAST DESC DISTINCT ELSE END EXISTS FALSE FILTER ILIKE IN INTERVAL IS LIKE NOT \
     NULL NULLS OFFSET ON OR OUTER OVER PARTITION PIVOT RECURSIVE THEN TRUE USING WHEN WITH";
 
@@ -17,17 +16,32 @@ pub fn highlighted(sql: &str) -> Vec<(&'static str, String)> {
     };
     // A query that has line breaks was laid out by its author.
     let is_laid_out = sql.contains('\n');
-    let mut rest = Cursor { text: sql, at: Location { line: 1, column: 1 } };
+    let mut rest = Cursor {
+        text: sql,
+        at: Location { line: 1, column: 1 },
+    };
     let (mut pieces, mut previous): (Vec<(&str, String)>, _) = (Vec::new(), String::new());
     // For each open parenthesis, whether it holds a query: the FROM of EXTRACT begins no line.
     let mut nesting = vec![true];
     for (index, token) in tokens.iter().enumerate() {
         let text = rest.take_until(token.span.end);
-        let word = if matches!(token.token, Token::Word(_)) { text.to_uppercase() } else { String::new() };
-        let is_call = tokens.get(index + 1).is_some_and(|next| next.token == Token::LParen);
+        let word = if matches!(token.token, Token::Word(_)) {
+            text.to_uppercase()
+        } else {
+            String::new()
+        };
+        let is_call = tokens
+            .get(index + 1)
+            .is_some_and(|next| next.token == Token::LParen);
         let class = match &token.token {
-            Token::Whitespace(Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_)) => "remark",
-            Token::Word(_) if (is_among(&word, CLAUSES) && !is_call) || is_among(&word, KEYWORDS) => "keyword",
+            Token::Whitespace(
+                Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_),
+            ) => "remark",
+            Token::Word(_)
+                if (is_among(&word, CLAUSES) && !is_call) || is_among(&word, KEYWORDS) =>
+            {
+                "keyword"
+            }
             Token::Number(..)
             | Token::SingleQuotedString(_)
             | Token::EscapedStringLiteral(_)
@@ -37,7 +51,10 @@ pub fn highlighted(sql: &str) -> Vec<(&'static str, String)> {
         match token.token {
             Token::LParen => nesting.push(false),
             Token::RParen if nesting.len() > 1 => drop(nesting.pop()),
-            _ if word == "SELECT" => nesting.last_mut().into_iter().for_each(|holds_query| *holds_query = true),
+            _ if word == "SELECT" => nesting
+                .last_mut()
+                .into_iter()
+                .for_each(|holds_query| *holds_query = true),
             _ => {}
         }
         let opens_clause = class == "keyword"
@@ -73,9 +90,15 @@ impl<'a> Cursor<'a> {
                 break;
             }
             self.at = if letter == '\n' {
-                Location { line: self.at.line + 1, column: 1 }
+                Location {
+                    line: self.at.line + 1,
+                    column: 1,
+                }
             } else {
-                Location { column: self.at.column + 1, ..self.at }
+                Location {
+                    column: self.at.column + 1,
+                    ..self.at
+                }
             };
             length += letter.len_utf8();
         }
@@ -99,7 +122,9 @@ mod tests {
     #[test]
     fn each_clause_begins_a_line() {
         assert_eq!(
-            laid_out("select extract(year from d), 'a from b' from (select * from t) left join u on true order by 1"),
+            laid_out(
+                "select extract(year from d), 'a from b' from (select * from t) left join u on true order by 1"
+            ),
             "select extract(year from d), 'a from b'\nfrom (select *\n  from t)\nleft join u on true\norder by 1"
         );
     }

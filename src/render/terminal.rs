@@ -25,9 +25,17 @@ pub fn table(table: &Table, max_rows: usize, write: impl Fn(&Value, &Column) -> 
     grid.load_style(presets::UTF8_FULL_CONDENSED);
     grid.set_header(table.columns.iter().map(|column| shown(&column.name)));
     for row in table.rows.iter().take(max_rows) {
-        grid.add_row(row.iter().zip(&table.columns).map(|(value, column)| shown(&write(value, column))));
+        grid.add_row(
+            row.iter()
+                .zip(&table.columns)
+                .map(|(value, column)| shown(&write(value, column))),
+        );
     }
-    for (drawn, _) in grid.column_iter_mut().zip(&table.columns).filter(|(_, column)| column.is_numeric()) {
+    for (drawn, _) in grid
+        .column_iter_mut()
+        .zip(&table.columns)
+        .filter(|(_, column)| column.is_numeric())
+    {
         drawn.set_cell_alignment(CellAlignment::Right);
     }
     grid.to_string()

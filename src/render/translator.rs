@@ -8,8 +8,8 @@ use fluent_templates::{Loader, langid};
 
 use crate::domain::numbers;
 use crate::domain::{
-    Activity, Answer, Basis, Column, ColumnSchema, Language, Notes, SetupStage, Status, Step, Turn, Usage, Value,
-    cell_text,
+    Activity, Answer, Basis, Column, ColumnSchema, Language, Notes, SetupStage, Status, Step, Turn,
+    Usage, Value, cell_text,
 };
 
 fluent_templates::static_loader! {
@@ -34,19 +34,34 @@ impl Translator {
         self.with(id, [])
     }
 
-    pub fn with<const N: usize>(self, id: &str, arguments: [(&'static str, FluentValue); N]) -> String {
+    pub fn with<const N: usize>(
+        self,
+        id: &str,
+        arguments: [(&'static str, FluentValue); N],
+    ) -> String {
         let language = match self.0 {
             Language::French => langid!("fr"),
             Language::English => langid!("en"),
         };
-        let arguments: HashMap<_, _> = arguments.map(|(name, value)| (Cow::from(name), value)).into();
+        let arguments: HashMap<_, _> = arguments
+            .map(|(name, value)| (Cow::from(name), value))
+            .into();
         LOCALES.lookup_with_args(&language, id, &arguments)
     }
 
     /// A message that has `$count` to choose its plural, and `$number` to print.
     pub fn count(self, id: &str, count: impl TryInto<u64>) -> String {
         let count = count.try_into().unwrap_or(u64::MAX);
-        self.with(id, [("count", count.into()), ("number", numbers::localised(&count.to_string(), self.0).into())])
+        self.with(
+            id,
+            [
+                ("count", count.into()),
+                (
+                    "number",
+                    numbers::localised(&count.to_string(), self.0).into(),
+                ),
+            ],
+        )
     }
 
     pub fn decimal(self, number: f64, places: usize) -> String {
@@ -64,11 +79,21 @@ impl Translator {
         ColumnSchema { column, range, .. }: &ColumnSchema,
         notes: &Notes,
     ) -> String {
-        let noted = notes.column(table, &column.name).and_then(|notes| notes.description.as_ref());
-        let range = range
-            .as_ref()
-            .map(|(first, last)| self.with("date-range", [("first", first.into()), ("last", last.into())]));
-        noted.map(|text| text.text(self.0).to_owned()).into_iter().chain(range).collect::<Vec<_>>().join(", ")
+        let noted = notes
+            .column(table, &column.name)
+            .and_then(|notes| notes.description.as_ref());
+        let range = range.as_ref().map(|(first, last)| {
+            self.with(
+                "date-range",
+                [("first", first.into()), ("last", last.into())],
+            )
+        });
+        noted
+            .map(|text| text.text(self.0).to_owned())
+            .into_iter()
+            .chain(range)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     pub fn activity(self, activity: &Activity) -> String {
@@ -80,7 +105,9 @@ impl Translator {
         let id = match (turn.status, &turn.failure) {
             (Status::Running, _) => return None,
             (_, Some(failure)) => format!("failure-{}", failure.kind.code()),
-            (Status::Answered | Status::StepLimit, None) if turn.last_query_timed_out() => "query-timeout".into(),
+            (Status::Answered | Status::StepLimit, None) if turn.last_query_timed_out() => {
+                "query-timeout".into()
+            }
             (Status::Answered, None) => return None,
             (status, None) => format!("status-{}", status.code()),
         };
@@ -97,18 +124,41 @@ impl Translator {
 
     /// What a look at the catalogue found.
     pub fn lookup(self, step: &Step) -> String {
-        let names: Vec<_> = step.table.rows.iter().flatten().take(12).map(cell_text).collect();
-        let more = if step.table.rows.len() > names.len() { "…" } else { "" };
-        self.with(&format!("step-{}", step.tool), [("tables", (names.join(", ") + more).into())])
+        let names: Vec<_> = step
+            .table
+            .rows
+            .iter()
+            .flatten()
+            .take(12)
+            .map(cell_text)
+            .collect();
+        let more = if step.table.rows.len() > names.len() {
+            "…"
+        } else {
+            ""
+        };
+        self.with(
+            &format!("step-{}", step.tool),
+            [("tables", (names.join(", ") + more).into())],
+        )
     }
 
     /// Such as « 1 requête · 12 lignes · 1,8 s ».
     pub fn summary(self, turn: &Turn) -> String {
-        let mut parts = vec![self.count("queries", turn.steps.iter().filter(|step| !step.is_lookup()).count())];
-        parts.extend(
-            turn.main_step()
-                .map(|(_, step)| self.count("rows", if step.nothing_matched { 0 } else { step.table.rows.len() })),
-        );
+        let mut parts = vec![self.count(
+            "queries",
+            turn.steps.iter().filter(|step| !step.is_lookup()).count(),
+        )];
+        parts.extend(turn.main_step().map(|(_, step)| {
+            self.count(
+                "rows",
+                if step.nothing_matched {
+                    0
+                } else {
+                    step.table.rows.len()
+                },
+            )
+        }));
         parts.extend((turn.duration_ms > 0).then(|| self.seconds(turn.duration_ms)));
         parts.join(" · ")
     }
@@ -119,9 +169,15 @@ impl Translator {
         let mut cells = table.rows.iter().take(shown_rows).flatten();
         [
             (table.rows.len() > shown_rows).then(|| self.count("rows-shown", shown_rows)),
-            table.truncated.then(|| self.count("rows-truncated", table.rows.len())),
-            table.limit_reached.then(|| self.count("limit-reached", table.rows.len())),
-            cells.any(|cell| cell_text(cell).len() > max_cell_bytes).then(|| self.get("cells-clipped")),
+            table
+                .truncated
+                .then(|| self.count("rows-truncated", table.rows.len())),
+            table
+                .limit_reached
+                .then(|| self.count("limit-reached", table.rows.len())),
+            cells
+                .any(|cell| cell_text(cell).len() > max_cell_bytes)
+                .then(|| self.get("cells-clipped")),
             step.excerpted.then(|| self.get("excerpted")),
         ]
         .into_iter()
@@ -131,9 +187,16 @@ impl Translator {
 
     pub fn usage(self, usage: Usage) -> Option<String> {
         let tokens = |count: u64| numbers::localised(&count.to_string(), self.0).into();
-        let text =
-            self.with("tokens", [("input", tokens(usage.input_tokens)), ("output", tokens(usage.output_tokens))]);
-        let cost = usage.cost_usd.map(|usd| format!(" · {}\u{a0}USD", self.decimal(usd, 4)));
+        let text = self.with(
+            "tokens",
+            [
+                ("input", tokens(usage.input_tokens)),
+                ("output", tokens(usage.output_tokens)),
+            ],
+        );
+        let cost = usage
+            .cost_usd
+            .map(|usd| format!(" · {}\u{a0}USD", self.decimal(usd, 4)));
         (usage.input_tokens > 0).then(|| text + &cost.unwrap_or_default())
     }
 
@@ -143,12 +206,22 @@ impl Translator {
             SetupStage::InstallingOllama => self.get("setup-installing"),
             SetupStage::Starting => self.get("setup-starting"),
             SetupStage::Queued => self.get("setup-queued"),
-            SetupStage::Downloading { model, .. } => self.with("setup-downloading", [("model", model.into())]),
-            SetupStage::Converting { model } => self.with("setup-converting", [("model", model.into())]),
+            SetupStage::Downloading { model, .. } => {
+                self.with("setup-downloading", [("model", model.into())])
+            }
+            SetupStage::Converting { model } => {
+                self.with("setup-converting", [("model", model.into())])
+            }
         };
         match stage.bytes() {
             Some((done, total)) => {
-                format!("{text} {}", self.with("setup-size", [("done", gigabytes(done)), ("total", gigabytes(total))]))
+                format!(
+                    "{text} {}",
+                    self.with(
+                        "setup-size",
+                        [("done", gigabytes(done)), ("total", gigabytes(total))]
+                    )
+                )
             }
             None => text,
         }
@@ -184,7 +257,10 @@ mod tests {
         let french = ids(include_str!("../../locales/fr/main.ftl"));
         assert_eq!(french, ids(include_str!("../../locales/en/main.ftl")));
         for kind in FailureKind::iter() {
-            assert!(french.contains(format!("failure-{}", kind.code()).as_str()), "{kind:?}");
+            assert!(
+                french.contains(format!("failure-{}", kind.code()).as_str()),
+                "{kind:?}"
+            );
         }
     }
 
@@ -192,6 +268,9 @@ mod tests {
     fn plurals_follow_the_language() {
         assert_eq!(Translator(Language::French).count("rows", 0), "0 ligne");
         assert_eq!(Translator(Language::English).count("rows", 0), "0 rows");
-        assert_eq!(Translator(Language::French).count("rows", 345_170), "345\u{202f}170 lignes");
+        assert_eq!(
+            Translator(Language::French).count("rows", 345_170),
+            "345\u{202f}170 lignes"
+        );
     }
 }

@@ -18,14 +18,27 @@ pub fn write(
     rows: impl Iterator<Item = Vec<Value>>,
     language: Language,
 ) -> Result<(), XlsxError> {
-    let day = if language == Language::French { "dd/mm/yyyy" } else { "yyyy-mm-dd" };
-    let formats = [day.to_owned(), format!("{day} hh:mm:ss")].map(|pattern| Format::new().set_num_format(pattern));
+    let day = if language == Language::French {
+        "dd/mm/yyyy"
+    } else {
+        "yyyy-mm-dd"
+    };
+    let formats = [day.to_owned(), format!("{day} hh:mm:ss")]
+        .map(|pattern| Format::new().set_num_format(pattern));
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet_with_constant_memory()?;
     for (index, column) in (0..).zip(columns) {
         let width = if column.is_numeric() { 12 } else { 20 };
-        sheet.set_column_width(index, (column.name.chars().count() + 4).clamp(width, 50) as f64)?;
-        sheet.write_string_with_format(0, index, clip(&column.name, MAX_CELL_BYTES), &Format::new().set_bold())?;
+        sheet.set_column_width(
+            index,
+            (column.name.chars().count() + 4).clamp(width, 50) as f64,
+        )?;
+        sheet.write_string_with_format(
+            0,
+            index,
+            clip(&column.name, MAX_CELL_BYTES),
+            &Format::new().set_bold(),
+        )?;
     }
     sheet.set_freeze_panes(1, 0)?;
     for (line, row) in (1..).zip(rows) {
@@ -44,7 +57,8 @@ fn write_cell(
     formats: &[Format; 2],
 ) -> Result<(), XlsxError> {
     let text = cell_text(value);
-    let is_exact = || value.is_f64() || text.replace(['-', '.'], "").trim_matches('0').len() <= EXACT_DIGITS;
+    let is_exact =
+        || value.is_f64() || text.replace(['-', '.'], "").trim_matches('0').len() <= EXACT_DIGITS;
     let number = (column.is_numeric() && is_exact())
         .then(|| text.parse::<f64>().ok())
         .flatten()
@@ -57,9 +71,12 @@ fn write_cell(
         (Value::Null, ..) => Ok(sheet),
         (Value::Bool(flag), ..) => sheet.write_boolean(row, index, *flag),
         (_, Some(number), _) => sheet.write_number(row, index, number),
-        (_, _, Some(date)) => {
-            sheet.write_datetime_with_format(row, index, date, &formats[usize::from(text.len() > 10)])
-        }
+        (_, _, Some(date)) => sheet.write_datetime_with_format(
+            row,
+            index,
+            date,
+            &formats[usize::from(text.len() > 10)],
+        ),
         _ => sheet.write_string(row, index, clip(&text, MAX_CELL_BYTES)),
     }
     .map(drop)

@@ -32,20 +32,37 @@ impl Environment {
 
     pub async fn find(cache: &Path) -> Result<Self, SandboxError> {
         let folder = Self::folder_in(cache);
-        Self::inspect(&folder).await.ok_or(SandboxError::NoEnvironment(folder))
+        Self::inspect(&folder)
+            .await
+            .ok_or(SandboxError::NoEnvironment(folder))
     }
 
     async fn inspect(folder: &Path) -> Option<Self> {
         let folder = fs::canonicalize(folder).await.ok()?;
-        fs::read_to_string(folder.join(MARKER)).await.ok().filter(|installed| installed == REQUIREMENTS)?;
+        fs::read_to_string(folder.join(MARKER))
+            .await
+            .ok()
+            .filter(|installed| installed == REQUIREMENTS)?;
         let interpreter = fs::canonicalize(folder.join("bin/python")).await.ok()?;
-        let described =
-            Command::new(&interpreter).args(["-I", "-S", "-c", DESCRIBE]).env_clear().output().await.ok()?;
-        let (minor, portable, compiled): (u32, PathBuf, PathBuf) = serde_json::from_slice(&described.stdout).ok()?;
+        let described = Command::new(&interpreter)
+            .args(["-I", "-S", "-c", DESCRIBE])
+            .env_clear()
+            .output()
+            .await
+            .ok()?;
+        let (minor, portable, compiled): (u32, PathBuf, PathBuf) =
+            serde_json::from_slice(&described.stdout).ok()?;
         let mut standard_library = vec![portable, compiled];
         standard_library.dedup();
         // Absent once the system's Python has moved on to another version.
-        let packages = fs::canonicalize(folder.join(format!("lib/python3.{minor}/site-packages"))).await.ok()?;
-        Some(Self { folder, interpreter, standard_library, packages })
+        let packages = fs::canonicalize(folder.join(format!("lib/python3.{minor}/site-packages")))
+            .await
+            .ok()?;
+        Some(Self {
+            folder,
+            interpreter,
+            standard_library,
+            packages,
+        })
     }
 }

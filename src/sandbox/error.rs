@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 pub enum SandboxError {
     #[error("The Python sandbox needs Linux on x86-64 or ARM64. Start without --python.")]
     UnsupportedSystem,
-    #[error("The Python sandbox needs bubblewrap, and bwrap is not on PATH. Install the bubblewrap package.")]
+    #[error(
+        "The Python sandbox needs bubblewrap, and bwrap is not on PATH. Install the bubblewrap package."
+    )]
     NoBubblewrap,
     #[error("This bubblewrap is too old ({0}). Install version 0.7 or later.")]
     OldBubblewrap(String),
@@ -16,19 +18,33 @@ pub enum SandboxError {
          user.max_user_namespaces, AppArmor's profile for bwrap, or the container's seccomp profile."
     )]
     NoNamespaces(String),
-    #[error("The Python environment in {0} is missing or out of date. Run `causette python-setup`.")]
+    #[error(
+        "The Python environment in {0} is missing or out of date. Run `causette python-setup`."
+    )]
     NoEnvironment(PathBuf),
-    #[error("{0} Put Python 3.11 to 3.14 first on PATH as python3, then run `causette python-setup`.")]
+    #[error(
+        "{0} Put Python 3.11 to 3.14 first on PATH as python3, then run `causette python-setup`."
+    )]
     UnsuitablePython(String),
-    #[error("python3 could not create an environment ({0}). On Debian or Ubuntu, install the python3-venv package.")]
+    #[error(
+        "python3 could not create an environment ({0}). On Debian or Ubuntu, install the python3-venv package."
+    )]
     NoVenv(String),
-    #[error("pip could not install the libraries. Check its messages above, then run `causette python-setup` again.")]
+    #[error(
+        "pip could not install the libraries. Check its messages above, then run `causette python-setup` again."
+    )]
     Download,
-    #[error("The libraries that Python needs could not be listed ({0}). The sandbox needs glibc and its ldd.")]
+    #[error(
+        "The libraries that Python needs could not be listed ({0}). The sandbox needs glibc and its ldd."
+    )]
     NoLibraryList(String),
-    #[error("Python does not work in the sandbox: {reason}\nRemove {folder}, then run `causette python-setup`.")]
+    #[error(
+        "Python does not work in the sandbox: {reason}\nRemove {folder}, then run `causette python-setup`."
+    )]
     Broken { reason: String, folder: PathBuf },
-    #[error("The Python sandbox is not safe on this machine: code could {0}. Start without --python.")]
+    #[error(
+        "The Python sandbox is not safe on this machine: code could {0}. Start without --python."
+    )]
     Breached(String),
     #[error("Cannot use {path}: {cause}. Check its permissions and the free space.")]
     File { path: PathBuf, cause: io::Error },
@@ -36,6 +52,9 @@ pub enum SandboxError {
 
 impl SandboxError {
     pub(super) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::File { path: path.into(), cause }
+        move |cause| Self::File {
+            path: path.into(),
+            cause,
+        }
     }
 }

@@ -22,11 +22,18 @@ const KEPT_PRINTED_BYTES: usize = 4000;
 const MAX_TEMP_FILES: u64 = 1000;
 
 pub async fn run(jail: &Jail, limits: Limits, code: &str, input: &Table) -> Result<Output, Fault> {
-    let (_process, mut pipes) = Process::spawn(jail, limits).await.map_err(Fault::unavailable)?;
+    let (_process, mut pipes) = Process::spawn(jail, limits)
+        .await
+        .map_err(Fault::unavailable)?;
     let ready = timeout(START_DEADLINE, until_ready(&mut pipes)).await;
     let inside = ready.map_err(|_| Fault::unavailable("Python took too long to start."))??;
 
-    let Pipes { request, mut reply, mut printed, .. } = pipes;
+    let Pipes {
+        request,
+        mut reply,
+        mut printed,
+        ..
+    } = pipes;
     let sending = async {
         // A jail that stops reading has died or failed, and its reply says which.
         _ = send(request, limits, code, input).await;
@@ -55,22 +62,35 @@ async fn until_ready(pipes: &mut Pipes) -> Result<PathBuf, Fault> {
 
     if pipes.reply.read_u8().await.is_err() {
         let mut complaint = Vec::new();
-        pipes.printed.read_to_end(&mut complaint).await.map_err(Fault::unavailable)?;
+        pipes
+            .printed
+            .read_to_end(&mut complaint)
+            .await
+            .map_err(Fault::unavailable)?;
         return Err(Fault::unavailable(String::from_utf8_lossy(&complaint)));
     }
     let mut info = Vec::new();
-    pipes.info.read_to_end(&mut info).await.map_err(Fault::unavailable)?;
+    pipes
+        .info
+        .read_to_end(&mut info)
+        .await
+        .map_err(Fault::unavailable)?;
     let info: Info = serde_json::from_slice(&info).map_err(Fault::unavailable)?;
     let inside = PathBuf::from(format!("/proc/{}", info.child_pid));
-    check_from_outside(&inside).map_err(|cause| Fault::unavailable(format!("{}: {cause}", inside.display())))?;
+    check_from_outside(&inside)
+        .map_err(|cause| Fault::unavailable(format!("{}: {cause}", inside.display())))?;
     Ok(inside)
 }
 
 /// The code may not open a socket, so it cannot look at its own network. A new one has no route out of loopback.
 fn check_from_outside(inside: &Path) -> io::Result<()> {
     for namespace in ["ns/net", "ns/pid", "ns/mnt", "ns/ipc", "ns/user"] {
-        if inside.join(namespace).read_link()? == Path::new("/proc/self").join(namespace).read_link()? {
-            return Err(io::Error::other(format!("the jail shares the host's {namespace}")));
+        if inside.join(namespace).read_link()?
+            == Path::new("/proc/self").join(namespace).read_link()?
+        {
+            return Err(io::Error::other(format!(
+                "the jail shares the host's {namespace}"
+            )));
         }
     }
     count_temp_files(inside).map(drop)
@@ -111,8 +131,19 @@ fn json_line(document: &impl Serialize) -> io::Result<Vec<u8>> {
     Ok(line)
 }
 
-async fn read_within(pipe: &mut Receiver, max_bytes: usize, excess: fn() -> Fault) -> Result<Vec<u8>, Fault> {
+async fn read_within(
+    pipe: &mut Receiver,
+    max_bytes: usize,
+    excess: fn() -> Fault,
+) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
-    pipe.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes).await.map_err(|_| Fault::crashed())?;
-    if bytes.len() > max_bytes { Err(excess()) } else { Ok(bytes) }
+    pipe.take((max_bytes as u64).saturating_add(1))
+        .read_to_end(&mut bytes)
+        .await
+        .map_err(|_| Fault::crashed())?;
+    if bytes.len() > max_bytes {
+        Err(excess())
+    } else {
+        Ok(bytes)
+    }
 }

@@ -40,7 +40,12 @@ pub struct Fault {
 
 impl Fault {
     /// `ancestry` is the exception's class, then the classes that it inherits from.
-    pub(super) fn exception(ancestry: &[String], line: Option<i64>, traceback: &str, code: &str) -> Self {
+    pub(super) fn exception(
+        ancestry: &[String],
+        line: Option<i64>,
+        traceback: &str,
+        code: &str,
+    ) -> Self {
         let known = |name: &String| KNOWN_EXCEPTIONS.split(' ').find(|known| known == name);
         let name = ancestry.iter().find_map(known).unwrap_or("Exception");
         let line = line.and_then(|line| usize::try_from(line).ok());
@@ -48,42 +53,73 @@ impl Fault {
             Some(line) => format!("{name} at line {line}"),
             None => name.into(),
         };
-        Self { kind: FaultKind::Exception, message: clip(traceback, MAX_MESSAGE_BYTES).into(), redacted }
+        Self {
+            kind: FaultKind::Exception,
+            message: clip(traceback, MAX_MESSAGE_BYTES).into(),
+            redacted,
+        }
     }
 
     pub(super) fn timeout(limits: Limits) -> Self {
         let seconds = limits.time.as_secs_f32();
-        Self::fixed(FaultKind::Timeout, format!("The code was stopped after {seconds} s. Use fewer rows or loops."))
+        Self::fixed(
+            FaultKind::Timeout,
+            format!("The code was stopped after {seconds} s. Use fewer rows or loops."),
+        )
     }
 
     pub(super) fn memory(limits: Limits) -> Self {
         let mebibytes = limits.memory_bytes >> 20;
-        Self::fixed(FaultKind::Memory, format!("The code needs over {mebibytes} MiB. Aggregate in SQL first."))
+        Self::fixed(
+            FaultKind::Memory,
+            format!("The code needs over {mebibytes} MiB. Aggregate in SQL first."),
+        )
     }
 
     pub(super) fn too_much_printed() -> Self {
-        Self::fixed(FaultKind::Flood, "The code printed too much. Leave the answer in `result` instead.")
+        Self::fixed(
+            FaultKind::Flood,
+            "The code printed too much. Leave the answer in `result` instead.",
+        )
     }
 
     pub(super) fn result_too_large() -> Self {
-        Self::fixed(FaultKind::Flood, "`result` is too large. Keep fewer rows or columns.")
+        Self::fixed(
+            FaultKind::Flood,
+            "`result` is too large. Keep fewer rows or columns.",
+        )
     }
 
     pub(super) fn too_many_files() -> Self {
-        Self::fixed(FaultKind::Flood, "The code made too many files. Work in memory instead.")
+        Self::fixed(
+            FaultKind::Flood,
+            "The code made too many files. Work in memory instead.",
+        )
     }
 
     pub(super) fn no_result() -> Self {
-        Self::fixed(FaultKind::NoResult, "The code left nothing in `result`. Assign the answer to it.")
+        Self::fixed(
+            FaultKind::NoResult,
+            "The code left nothing in `result`. Assign the answer to it.",
+        )
     }
 
     pub(super) fn crashed() -> Self {
-        Self::fixed(FaultKind::Crashed, "Python stopped without a readable result. Try another method or fewer rows.")
+        Self::fixed(
+            FaultKind::Crashed,
+            "Python stopped without a readable result. Try another method or fewer rows.",
+        )
     }
 
     pub(super) fn unavailable(cause: impl Display) -> Self {
-        let fault = Self::fixed(FaultKind::Unavailable, "The Python sandbox could not start.");
-        Self { message: clip(cause.to_string().trim(), MAX_MESSAGE_BYTES).into(), ..fault }
+        let fault = Self::fixed(
+            FaultKind::Unavailable,
+            "The Python sandbox could not start.",
+        );
+        Self {
+            message: clip(cause.to_string().trim(), MAX_MESSAGE_BYTES).into(),
+            ..fault
+        }
     }
 
     pub(super) fn with_printed(mut self, printed: &str) -> Self {
@@ -95,6 +131,10 @@ impl Fault {
 
     fn fixed(kind: FaultKind, sentence: impl Into<String>) -> Self {
         let redacted = sentence.into();
-        Self { kind, message: redacted.clone(), redacted }
+        Self {
+            kind,
+            message: redacted.clone(),
+            redacted,
+        }
     }
 }

@@ -13,24 +13,39 @@ use super::environment::{Environment, MARKER, REQUIREMENTS};
 use super::{SandboxError, syscalls};
 use crate::domain::text::one_line;
 
-const SUPPORTED_VERSIONS: [&str; 4] = ["cpython 3.11", "cpython 3.12", "cpython 3.13", "cpython 3.14"];
-const PRINT_VERSION: &str = "import sys; print('%s %d.%d' % (sys.implementation.name, *sys.version_info[:2]))";
+const SUPPORTED_VERSIONS: [&str; 4] = [
+    "cpython 3.11",
+    "cpython 3.12",
+    "cpython 3.13",
+    "cpython 3.14",
+];
+const PRINT_VERSION: &str =
+    "import sys; print('%s %d.%d' % (sys.implementation.name, *sys.version_info[:2]))";
 
 /// Makes the environment in `cache` from the `python3` on PATH, unless it is there already, and returns its folder.
 pub async fn install(cache: &Path) -> Result<PathBuf, SandboxError> {
     // Spares a download on a system that could not use it.
     syscalls::filter()?;
-    fs::create_dir_all(cache).await.map_err(SandboxError::file(cache))?;
+    fs::create_dir_all(cache)
+        .await
+        .map_err(SandboxError::file(cache))?;
     let lock_path = cache.join("python.lock");
-    let _lock = lock(&lock_path).await.map_err(SandboxError::file(&lock_path))?;
+    let _lock = lock(&lock_path)
+        .await
+        .map_err(SandboxError::file(&lock_path))?;
     let folder = Environment::folder_in(cache);
     if Environment::find(cache).await.is_err() {
         check_python().await?;
-        eprintln!("Installing pandas, numpy, scipy and statsmodels in {}", folder.display());
+        eprintln!(
+            "Installing pandas, numpy, scipy and statsmodels in {}",
+            folder.display()
+        );
         create_venv(&folder).await?;
         install_packages(&folder).await?;
         let marker = folder.join(MARKER);
-        fs::write(&marker, REQUIREMENTS).await.map_err(SandboxError::file(&marker))?;
+        fs::write(&marker, REQUIREMENTS)
+            .await
+            .map_err(SandboxError::file(&marker))?;
     }
     Ok(folder)
 }
@@ -42,7 +57,9 @@ async fn lock(path: &Path) -> io::Result<File> {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) if is_first_try => eprintln!("Waiting for another installation to end"),
+            Err(TryLockError::WouldBlock) if is_first_try => {
+                eprintln!("Waiting for another installation to end")
+            }
             Err(TryLockError::WouldBlock) => {}
         }
         is_first_try = false;
@@ -51,31 +68,54 @@ async fn lock(path: &Path) -> io::Result<File> {
 }
 
 async fn check_python() -> Result<(), SandboxError> {
-    let cannot_run = |cause: String| SandboxError::UnsuitablePython(format!("python3 cannot be run ({cause})."));
+    let cannot_run =
+        |cause: String| SandboxError::UnsuitablePython(format!("python3 cannot be run ({cause})."));
     let output = python("python3").args(["-c", PRINT_VERSION]).output().await;
     let output = output.map_err(|error| cannot_run(error.to_string()))?;
     match String::from_utf8_lossy(&output.stdout).trim() {
-        "" => Err(cannot_run(one_line(&String::from_utf8_lossy(&output.stderr)))),
+        "" => Err(cannot_run(one_line(&String::from_utf8_lossy(
+            &output.stderr,
+        )))),
         version if SUPPORTED_VERSIONS.contains(&version) => Ok(()),
-        version => Err(SandboxError::UnsuitablePython(format!("python3 is {version}."))),
+        version => Err(SandboxError::UnsuitablePython(format!(
+            "python3 is {version}."
+        ))),
     }
 }
 
 async fn create_venv(folder: &Path) -> Result<(), SandboxError> {
-    let output = python("python3").args(["-m", "venv", "--clear", "--symlinks"]).arg(folder).output().await;
+    let output = python("python3")
+        .args(["-m", "venv", "--clear", "--symlinks"])
+        .arg(folder)
+        .output()
+        .await;
     let output = output.map_err(|error| SandboxError::NoVenv(error.to_string()))?;
     if output.status.success() {
         return Ok(());
     }
-    Err(SandboxError::NoVenv(one_line(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()))))
+    Err(SandboxError::NoVenv(one_line(&String::from_utf8_lossy(
+        &[output.stdout, output.stderr].concat(),
+    ))))
 }
 
 async fn install_packages(folder: &Path) -> Result<(), SandboxError> {
     let mut pip = python(folder.join("bin/python"));
     // Wheels only: building from source would run a package's code, and take an hour.
-    pip.args(["-m", "pip", "install", "--no-deps", "--only-binary=:all:", "--disable-pip-version-check"]);
-    pip.args(REQUIREMENTS.lines().filter(|line| !line.starts_with('#'))).stdout(io::stderr());
-    if pip.status().await.is_ok_and(|status| status.success()) { Ok(()) } else { Err(SandboxError::Download) }
+    pip.args([
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--only-binary=:all:",
+        "--disable-pip-version-check",
+    ]);
+    pip.args(REQUIREMENTS.lines().filter(|line| !line.starts_with('#')))
+        .stdout(io::stderr());
+    if pip.status().await.is_ok_and(|status| status.success()) {
+        Ok(())
+    } else {
+        Err(SandboxError::Download)
+    }
 }
 
 /// Isolated, so that a `venv.py` or `pip.py` in the current folder is not run.

@@ -11,7 +11,10 @@ mod libraries;
 mod limits;
 mod process;
 mod reply;
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
 mod syscalls;
 #[cfg(test)]
 mod tests;
@@ -28,7 +31,10 @@ use tokio::sync::Semaphore;
 use crate::domain::Table;
 use jail::Jail;
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 mod syscalls {
     pub fn filter() -> Result<Vec<u8>, super::SandboxError> {
         Err(super::SandboxError::UnsupportedSystem)
@@ -56,8 +62,14 @@ impl Sandbox {
     pub async fn start(cache: &Path, limits: Limits) -> Result<Self, SandboxError> {
         let jail = Jail::prepare(cache).await?;
         check::prove(&jail, limits).await?;
-        let [slots, inputs] = [(); 2].map(|()| Arc::new(Semaphore::new(limits.concurrent_runs.get())));
-        Ok(Self { jail: Arc::new(jail), limits, slots, inputs })
+        let [slots, inputs] =
+            [(); 2].map(|()| Arc::new(Semaphore::new(limits.concurrent_runs.get())));
+        Ok(Self {
+            jail: Arc::new(jail),
+            limits,
+            slots,
+            inputs,
+        })
     }
 
     /// To hold from before an input is fetched, so that those who wait for a slot do not fill the memory meanwhile.

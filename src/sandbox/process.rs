@@ -31,7 +31,10 @@ impl Process {
         let (printed, their_printed) = io::pipe()?;
         let (info, their_info) = io::pipe()?;
         let mut command = jail.command(limits, their_reply.into(), their_info.into())?;
-        command.stdin(their_request).stdout(their_printed.try_clone()?).stderr(their_printed);
+        command
+            .stdin(their_request)
+            .stdout(their_printed.try_clone()?)
+            .stderr(their_printed);
         let pipes = Pipes {
             request: Sender::from_owned_fd(request.into())?,
             reply: Receiver::from_owned_fd(reply.into())?,
@@ -45,15 +48,20 @@ impl Process {
     async fn spawn_from_own_thread(mut command: Command) -> io::Result<Self> {
         let runtime = tokio::runtime::Handle::current();
         let (hand_over, spawned) = oneshot::channel();
-        std::thread::Builder::new().name("sandbox".into()).spawn(move || {
-            let _runtime = runtime.enter();
-            let (_keeps_parent_thread, dropped) = mpsc::channel();
-            let process = command.process_group(0).spawn().map(|bubblewrap| Self { bubblewrap, _keeps_parent_thread });
-            // It holds the jail's ends of the pipes, which would otherwise never close.
-            drop(command);
-            drop(hand_over.send(process));
-            _ = dropped.recv();
-        })?;
+        std::thread::Builder::new()
+            .name("sandbox".into())
+            .spawn(move || {
+                let _runtime = runtime.enter();
+                let (_keeps_parent_thread, dropped) = mpsc::channel();
+                let process = command.process_group(0).spawn().map(|bubblewrap| Self {
+                    bubblewrap,
+                    _keeps_parent_thread,
+                });
+                // It holds the jail's ends of the pipes, which would otherwise never close.
+                drop(command);
+                drop(hand_over.send(process));
+                _ = dropped.recv();
+            })?;
         spawned.await.map_err(io::Error::other)?
     }
 }
@@ -61,7 +69,11 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         // Nothing has waited for bubblewrap, so its id cannot have been reused. The runtime reaps it afterwards.
-        if let Some(group) = self.bubblewrap.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+        if let Some(group) = self
+            .bubblewrap
+            .id()
+            .and_then(|id| Pid::from_raw(id.try_into().ok()?))
+        {
             _ = kill_process_group(group, Signal::KILL);
         }
     }

@@ -14,8 +14,16 @@ const LARGEST_SAFE_INTEGER: u128 = 1 << 53;
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Reply {
-    Table { columns: Vec<Column>, rows: Vec<Vec<Value>>, truncated: bool },
-    Exception { ancestry: Vec<String>, line: Option<i64>, traceback: String },
+    Table {
+        columns: Vec<Column>,
+        rows: Vec<Vec<Value>>,
+        truncated: bool,
+    },
+    Exception {
+        ancestry: Vec<String>,
+        line: Option<i64>,
+        traceback: String,
+    },
     OutOfMemory,
     NoResult,
 }
@@ -23,27 +31,48 @@ enum Reply {
 pub fn read(reply: &[u8], code: &str, limits: Limits) -> Result<Table, Fault> {
     // serde_json bounds the depth, and the caller the size.
     match serde_json::from_slice(reply).map_err(|_| Fault::crashed())? {
-        Reply::Table { mut columns, rows, truncated } => {
+        Reply::Table {
+            mut columns,
+            rows,
+            truncated,
+        } => {
             if rows.len() > limits.result_rows || !is_well_formed(&columns, &rows) {
                 return Err(Fault::crashed());
             }
             for column in &mut columns {
                 column.name = clip(&column.name, MAX_NAME_BYTES).into();
             }
-            Ok(Table { columns, rows, truncated, limit_reached: false })
+            Ok(Table {
+                columns,
+                rows,
+                truncated,
+                limit_reached: false,
+            })
         }
-        Reply::Exception { ancestry, line, traceback } => Err(Fault::exception(&ancestry, line, &traceback, code)),
+        Reply::Exception {
+            ancestry,
+            line,
+            traceback,
+        } => Err(Fault::exception(&ancestry, line, &traceback, code)),
         Reply::OutOfMemory => Err(Fault::memory(limits)),
         Reply::NoResult => Err(Fault::no_result()),
     }
 }
 
 fn is_well_formed(columns: &[Column], rows: &[Vec<Value>]) -> bool {
-    let Some(checks) = columns.iter().map(|column| cell_check(&column.sql_type)).collect::<Option<Vec<_>>>() else {
+    let Some(checks) = columns
+        .iter()
+        .map(|column| cell_check(&column.sql_type))
+        .collect::<Option<Vec<_>>>()
+    else {
         return false;
     };
     let fits = |row: &Vec<Value>| {
-        row.len() == checks.len() && row.iter().zip(&checks).all(|(cell, check)| cell.is_null() || check(cell))
+        row.len() == checks.len()
+            && row
+                .iter()
+                .zip(&checks)
+                .all(|(cell, check)| cell.is_null() || check(cell))
     };
     (1..=MAX_COLUMNS).contains(&columns.len()) && rows.iter().all(fits)
 }
@@ -56,28 +85,38 @@ fn cell_check(sql_type: &str) -> Option<fn(&Value) -> bool> {
         "DOUBLE" => |cell| cell.is_f64() || matches!(cell.as_str(), Some("Infinity" | "-Infinity")),
         "DATE" => |cell| cell.as_str().is_some_and(is_date),
         "TIMESTAMP" => |cell| cell.as_str().is_some_and(is_timestamp),
-        "TIMESTAMP WITH TIME ZONE" => {
-            |cell| cell.as_str().and_then(|utc| utc.strip_suffix('Z')).is_some_and(is_timestamp)
-        }
+        "TIMESTAMP WITH TIME ZONE" => |cell| {
+            cell.as_str()
+                .and_then(|utc| utc.strip_suffix('Z'))
+                .is_some_and(is_timestamp)
+        },
         _ => return None,
     })
 }
 
 fn is_integer(cell: &Value) -> bool {
     match cell {
-        Value::String(digits) => (digits.parse::<i128>())
-            .is_ok_and(|number| number.unsigned_abs() > LARGEST_SAFE_INTEGER && number.to_string() == *digits),
-        _ => cell.as_i64().is_some_and(|number| u128::from(number.unsigned_abs()) <= LARGEST_SAFE_INTEGER),
+        Value::String(digits) => (digits.parse::<i128>()).is_ok_and(|number| {
+            number.unsigned_abs() > LARGEST_SAFE_INTEGER && number.to_string() == *digits
+        }),
+        _ => cell
+            .as_i64()
+            .is_some_and(|number| u128::from(number.unsigned_abs()) <= LARGEST_SAFE_INTEGER),
     }
 }
 
 fn is_date(text: &str) -> bool {
-    text.parse::<Date>().is_ok_and(|date| date.to_string() == text)
+    text.parse::<Date>()
+        .is_ok_and(|date| date.to_string() == text)
 }
 
 /// Written back and compared, because the parser also takes offsets and free-text annotations.
 fn is_timestamp(text: &str) -> bool {
-    let is_written_so = |moment: DateTime| [0, 6, 9].iter().any(|digits| format!("{moment:.digits$}") == text);
+    let is_written_so = |moment: DateTime| {
+        [0, 6, 9]
+            .iter()
+            .any(|digits| format!("{moment:.digits$}") == text)
+    };
     text.parse().is_ok_and(is_written_so)
 }
 
@@ -93,15 +132,33 @@ mod tests {
     use crate::testing::seeded;
 
     const CODE: &str = "a = 1\nb = 2\nc = 3";
-    const TYPES: [&str; 8] =
-        ["BOOLEAN", "BIGINT", "DOUBLE", "DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE", "VARCHAR", "secret"];
+    const TYPES: [&str; 8] = [
+        "BOOLEAN",
+        "BIGINT",
+        "DOUBLE",
+        "DATE",
+        "TIMESTAMP",
+        "TIMESTAMP WITH TIME ZONE",
+        "VARCHAR",
+        "secret",
+    ];
 
     fn read_json(reply: &Value) -> Result<Table, Fault> {
-        read(reply.to_string().as_bytes(), CODE, Limits { result_rows: 2, ..Limits::default() })
+        read(
+            reply.to_string().as_bytes(),
+            CODE,
+            Limits {
+                result_rows: 2,
+                ..Limits::default()
+            },
+        )
     }
 
     fn table(types: &[&str], rows: &Value) -> Value {
-        let columns: Vec<_> = types.iter().map(|sql_type| json!({"name": "a", "sql_type": sql_type})).collect();
+        let columns: Vec<_> = types
+            .iter()
+            .map(|sql_type| json!({"name": "a", "sql_type": sql_type}))
+            .collect();
         json!({"table": {"columns": columns, "rows": rows, "truncated": false}})
     }
 
@@ -109,7 +166,9 @@ mod tests {
     type Sample = (Value, Option<&'static str>);
 
     fn fits((cell, &sql_type): (&Option<Sample>, &&str)) -> bool {
-        cell.as_ref().is_none_or(|(cell, own)| *own == Some(sql_type) || sql_type == "VARCHAR" && cell.is_string())
+        cell.as_ref().is_none_or(|(cell, own)| {
+            *own == Some(sql_type) || sql_type == "VARCHAR" && cell.is_string()
+        })
     }
 
     fn cells() -> Vec<Sample> {
@@ -121,7 +180,10 @@ mod tests {
             (json!("-Infinity"), Some("DOUBLE")),
             (json!("2024-02-29"), Some("DATE")),
             (json!("2024-02-29T10:00:00.250000"), Some("TIMESTAMP")),
-            (json!("2024-02-29T10:00:00Z"), Some("TIMESTAMP WITH TIME ZONE")),
+            (
+                json!("2024-02-29T10:00:00Z"),
+                Some("TIMESTAMP WITH TIME ZONE"),
+            ),
             (json!(9_007_199_254_740_993_u64), None),
             (json!("7"), None),
             (json!("2023-02-29"), None),
@@ -169,7 +231,12 @@ mod tests {
     #[test]
     fn deep_or_wide_replies_are_refused() {
         let deep = format!(r#"{{"table":{{"rows":{}"#, "[".repeat(100_000));
-        assert_eq!(read(deep.as_bytes(), CODE, Limits::default()).unwrap_err().kind, FaultKind::Crashed);
+        assert_eq!(
+            read(deep.as_bytes(), CODE, Limits::default())
+                .unwrap_err()
+                .kind,
+            FaultKind::Crashed
+        );
         assert!(read_json(&table(&["DATE"; MAX_COLUMNS], &json!([]))).is_ok());
         assert!(read_json(&table(&["DATE"; MAX_COLUMNS + 1], &json!([]))).is_err());
     }

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule,
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
+    SeccompFilter, SeccompRule,
 };
 
 use super::SandboxError;
@@ -58,13 +58,31 @@ pub fn filter() -> Result<Vec<u8>, SandboxError> {
 }
 
 fn program() -> Result<BpfProgram, BackendError> {
-    let mut rules: BTreeMap<_, _> =
-        ALLOWED.iter().chain(ALLOWED_ON_THIS_ARCHITECTURE).map(|&call| (call, Vec::new())).collect();
-    let request =
-        |number| SeccompRule::new(vec![SeccompCondition::new(1, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, number)?]);
+    let mut rules: BTreeMap<_, _> = ALLOWED
+        .iter()
+        .chain(ALLOWED_ON_THIS_ARCHITECTURE)
+        .map(|&call| (call, Vec::new()))
+        .collect();
+    let request = |number| {
+        SeccompRule::new(vec![SeccompCondition::new(
+            1,
+            SeccompCmpArgLen::Dword,
+            SeccompCmpOp::Eq,
+            number,
+        )?])
+    };
     // Python sets close-on-exec with these.
-    rules.insert(libc::SYS_ioctl, vec![request(libc::FIOCLEX as _)?, request(libc::FIONCLEX as _)?]);
+    rules.insert(
+        libc::SYS_ioctl,
+        vec![request(libc::FIOCLEX as _)?, request(libc::FIONCLEX as _)?],
+    );
     // On ENOSYS, unlike EPERM, the C library falls back from a recent call to an older one.
     let refusal = SeccompAction::Errno(libc::ENOSYS.unsigned_abs());
-    SeccompFilter::new(rules, refusal, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?.try_into()
+    SeccompFilter::new(
+        rules,
+        refusal,
+        SeccompAction::Allow,
+        std::env::consts::ARCH.try_into()?,
+    )?
+    .try_into()
 }

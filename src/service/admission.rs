@@ -45,17 +45,39 @@ fn tokens_today() -> String {
 
 impl Service {
     /// The turn keeps its place for as long as it holds the permit.
-    pub(super) async fn admit(&self, owner: &Owner, calls_model: bool) -> Result<OwnedSemaphorePermit> {
+    pub(super) async fn admit(
+        &self,
+        owner: &Owner,
+        calls_model: bool,
+    ) -> Result<OwnedSemaphorePermit> {
         let (limits, admission) = (&self.settings.limits, &self.admission);
-        let refusal = |_| if admission.is_closed() { ServiceError::ShuttingDown } else { ServiceError::TooBusy };
-        let place = admission.places.clone().try_acquire_owned().map_err(refusal)?;
+        let refusal = |_| {
+            if admission.is_closed() {
+                ServiceError::ShuttingDown
+            } else {
+                ServiceError::TooBusy
+            }
+        };
+        let place = admission
+            .places
+            .clone()
+            .try_acquire_owned()
+            .map_err(refusal)?;
         if let Some(budget) = limits.daily_tokens.filter(|_| calls_model)
-            && self.store.add_to_counter(&tokens_today(), 0, TWO_DAYS).await? >= budget
+            && self
+                .store
+                .add_to_counter(&tokens_today(), 0, TWO_DAYS)
+                .await?
+                >= budget
         {
             return Err(ServiceError::BudgetSpent);
         }
         if let Some(limit) = limits.rate_limit.filter(|limit| *limit > 0)
-            && self.store.add_to_counter(&format!("questions:{}", owner.as_str()), 1, MINUTE).await? > limit
+            && self
+                .store
+                .add_to_counter(&format!("questions:{}", owner.as_str()), 1, MINUTE)
+                .await?
+                > limit
         {
             return Err(ServiceError::RateLimited(limit));
         }
@@ -68,21 +90,38 @@ impl Service {
         }
         // A provider that reports no usage, or a call that was stopped, is billed all the same.
         let estimate = |body: &Arc<str>| body.len() as u64 / BYTES_PER_TOKEN;
-        let spent = match turn.usage.input_tokens.saturating_add(turn.usage.output_tokens) {
-            0 if turn.failure.is_none() || turn.requests.len() > 1 => turn.requests.iter().map(estimate).sum(),
+        let spent = match turn
+            .usage
+            .input_tokens
+            .saturating_add(turn.usage.output_tokens)
+        {
+            0 if turn.failure.is_none() || turn.requests.len() > 1 => {
+                turn.requests.iter().map(estimate).sum()
+            }
             reported if turn.status == Status::Cancelled => {
                 reported.saturating_add(turn.requests.last().map_or(0, estimate))
             }
             reported => reported,
         };
-        if let Err(error) = self.store.add_to_counter(&tokens_today(), spent, TWO_DAYS).await {
+        if let Err(error) = self
+            .store
+            .add_to_counter(&tokens_today(), spent, TWO_DAYS)
+            .await
+        {
             tracing::warn!("{error}");
         }
     }
 
     /// Counts `attempts` more at a secret, and refuses a client that has made too many.
     pub async fn check_attempts(&self, client: &str, attempts: u64) -> Result<()> {
-        let made = self.store.add_to_counter(&format!("attempts:{client}"), attempts, MINUTE).await?;
-        if made > ATTEMPTS_A_MINUTE { Err(ServiceError::TooManyAttempts) } else { Ok(()) }
+        let made = self
+            .store
+            .add_to_counter(&format!("attempts:{client}"), attempts, MINUTE)
+            .await?;
+        if made > ATTEMPTS_A_MINUTE {
+            Err(ServiceError::TooManyAttempts)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use crate::agent::Agent;
 use crate::config::{DataSettings, Environment, Settings, SettingsError};
-use crate::domain::{LoadProblem, Notes, Privacy, QueryError, QueryErrorKind, Schema, Table, Upload};
+use crate::domain::{
+    LoadProblem, Notes, Privacy, QueryError, QueryErrorKind, Schema, Table, Upload,
+};
 use crate::sandbox::Sandbox;
 use crate::source::remote::{self, ConnectError};
 use crate::source::{self, DataFile, LoadRequest, OnProgress, QueryLimits, QueryRequest, Source};
@@ -52,26 +54,46 @@ impl Dataset {
         };
         let (tables, address) = (
             settings.data.tables(),
-            paths.iter().filter_map(|path| path.to_str()).find(|text| remote::is_address(text)),
+            paths
+                .iter()
+                .filter_map(|path| path.to_str())
+                .find(|text| remote::is_address(text)),
         );
         // Earlier answers and saved questions may speak of tables that no longer exist.
-        let restriction = if tables.is_empty() { String::new() } else { format!(" [{}]", tables.join(", ")) };
+        let restriction = if tables.is_empty() {
+            String::new()
+        } else {
+            format!(" [{}]", tables.join(", "))
+        };
         let (name, source) = match address {
             Some(_) if paths.len() > 1 => {
-                return Err(
-                    SettingsError("a database cannot be joined with other data: give --data once.".into()).into()
-                );
+                return Err(SettingsError(
+                    "a database cannot be joined with other data: give --data once.".into(),
+                )
+                .into());
             }
             Some(address) => {
                 let password = Environment::of_process().secret("CAUSETTE_DATA_PASSWORD");
-                (remote::public_name(address), remote::connect(address, remote::Options { tables, password }).await?)
+                (
+                    remote::public_name(address),
+                    remote::connect(address, remote::Options { tables, password }).await?,
+                )
             }
             None => {
                 let (files, memory_limit) = (files(paths)?, settings.data.memory_limit);
-                let request =
-                    LoadRequest { files, tables, choices: notes.choices(), memory_limit, ..Default::default() };
+                let request = LoadRequest {
+                    files,
+                    tables,
+                    choices: notes.choices(),
+                    memory_limit,
+                    ..Default::default()
+                };
                 (
-                    if is_public { DEMONSTRATION.into() } else { file_names(paths) },
+                    if is_public {
+                        DEMONSTRATION.into()
+                    } else {
+                        file_names(paths)
+                    },
                     source::load(request, on_progress).await?,
                 )
             }
@@ -81,7 +103,14 @@ impl Dataset {
         }
         Ok(Self {
             is_public,
-            ..Self::new(name + &restriction, source, notes, settings.model.privacy, sandbox, settings)
+            ..Self::new(
+                name + &restriction,
+                source,
+                notes,
+                settings.model.privacy,
+                sandbox,
+                settings,
+            )
         })
     }
 
@@ -94,8 +123,23 @@ impl Dataset {
         settings: &Settings,
     ) -> Self {
         let (notes, limits) = (Arc::new(notes.completed(source.schema())), limits(settings));
-        let agent = Agent::new(source.clone(), notes.clone(), limits, privacy, sandbox, &settings.model);
-        Self { id, notes, is_public: false, upload: None, source, limits, agent }
+        let agent = Agent::new(
+            source.clone(),
+            notes.clone(),
+            limits,
+            privacy,
+            sandbox,
+            &settings.model,
+        );
+        Self {
+            id,
+            notes,
+            is_public: false,
+            upload: None,
+            source,
+            limits,
+            agent,
+        }
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
@@ -108,11 +152,20 @@ impl Dataset {
 
     /// Those that are not about how a file was read.
     pub fn warnings(&self) -> Vec<String> {
-        [self.schema().warnings.clone(), self.notes.mismatches(self.schema())].concat()
+        [
+            self.schema().warnings.clone(),
+            self.notes.mismatches(self.schema()),
+        ]
+        .concat()
     }
 
     pub async fn query(&self, sql: &str) -> Result<Table, QueryError> {
-        self.source.query(QueryRequest { sql: sql.into(), limits: self.limits }).await
+        self.source
+            .query(QueryRequest {
+                sql: sql.into(),
+                limits: self.limits,
+            })
+            .await
     }
 
     /// A warning for each example query of the notes that does not run.
@@ -121,7 +174,10 @@ impl Dataset {
         for example in &self.notes.examples {
             if let Err(error) = self.query(&example.sql).await {
                 let cause = error.message.lines().next().unwrap_or_default();
-                warnings.push(format!("The notes' example \"{}\" fails: {cause}", example.question));
+                warnings.push(format!(
+                    "The notes' example \"{}\" fails: {cause}",
+                    example.question
+                ));
             }
         }
         warnings
@@ -129,15 +185,30 @@ impl Dataset {
 }
 
 fn limits(settings: &Settings) -> QueryLimits {
-    QueryLimits { max_rows: settings.data.max_rows, timeout: settings.data.query_timeout }
+    QueryLimits {
+        max_rows: settings.data.max_rows,
+        timeout: settings.data.query_timeout,
+    }
 }
 
 /// Drops what the notes say of the tables that `--tables` leaves out, and the examples that use them.
 async fn forget_other_tables(notes: &mut Notes, source: &dyn Source, limits: QueryLimits) {
-    notes.tables.retain(|name, _| source.schema().table(name).is_some());
+    notes
+        .tables
+        .retain(|name, _| source.schema().table(name).is_some());
     for example in std::mem::take(&mut notes.examples) {
-        let request = QueryRequest { sql: example.sql.clone(), limits: QueryLimits { max_rows: 1, ..limits } };
-        if !source.query(request).await.is_err_and(|error| error.kind == QueryErrorKind::Refused) {
+        let request = QueryRequest {
+            sql: example.sql.clone(),
+            limits: QueryLimits {
+                max_rows: 1,
+                ..limits
+            },
+        };
+        if !source
+            .query(request)
+            .await
+            .is_err_and(|error| error.kind == QueryErrorKind::Refused)
+        {
             notes.examples.push(example);
         }
     }
@@ -150,22 +221,33 @@ fn files(paths: &[PathBuf]) -> Result<Vec<DataFile>, SettingsError> {
     // An address may hold a password.
     let missing = missing.to_string_lossy();
     Err(SettingsError(match missing.split_once("://") {
-        Some((scheme, _)) => format!("--data takes postgres:// and trino:// addresses, and not {scheme}://…"),
+        Some((scheme, _)) => {
+            format!("--data takes postgres:// and trino:// addresses, and not {scheme}://…")
+        }
         None => format!("there is no file {missing}: check --data."),
     }))
 }
 
 fn read_notes(path: &Path) -> Result<Notes, SettingsError> {
-    let notes = std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Notes::parse(&text));
+    let notes = std::fs::read_to_string(path)
+        .map_err(|error| error.to_string())
+        .and_then(|text| Notes::parse(&text));
     notes.map_err(|cause| SettingsError(format!("cannot read --notes {}: {cause}", path.display())))
 }
 
 fn file_names(paths: &[PathBuf]) -> String {
     // `.` has no name until it is resolved.
     let named = |path: &PathBuf| {
-        if path.file_name().is_some() { path.clone() } else { path.canonicalize().unwrap_or_default() }
+        if path.file_name().is_some() {
+            path.clone()
+        } else {
+            path.canonicalize().unwrap_or_default()
+        }
     };
-    let mut names: Vec<_> = paths.iter().map(|path| DataFile::at(named(path)).name).collect();
+    let mut names: Vec<_> = paths
+        .iter()
+        .map(|path| DataFile::at(named(path)).name)
+        .collect();
     names.sort();
     names.join(", ")
 }

@@ -9,7 +9,9 @@ use crate::store::StoreError;
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum ServiceError {
-    #[error("There is no such conversation, turn, result or saved question. It may have been deleted.")]
+    #[error(
+        "There is no such conversation, turn, result or saved question. It may have been deleted."
+    )]
     NotFound,
     #[error("The text is empty. Write something.")]
     EmptyQuestion,
@@ -19,7 +21,9 @@ pub enum ServiceError {
     #[error("A question is still being answered in this conversation. Wait for it, or stop it.")]
     #[strum(serialize = "conversation_busy")]
     Busy,
-    #[error("This conversation is about other data ({0}). Start Causette on that data, or begin a new conversation.")]
+    #[error(
+        "This conversation is about other data ({0}). Start Causette on that data, or begin a new conversation."
+    )]
     OtherData(String),
     #[error("No query alone gives this turn's result, so there is nothing to save.")]
     NothingToSave,
@@ -48,7 +52,9 @@ pub enum ServiceError {
     NoFile,
     #[error("A data set may weigh {} (--max-upload-size). Gzip the file, or send less of it.", size(*.0))]
     UploadTooLarge(u64),
-    #[error("The server has no room left for uploads (--max-upload-storage). Delete a data set first.")]
+    #[error(
+        "The server has no room left for uploads (--max-upload-storage). Delete a data set first."
+    )]
     UploadsFull,
     #[error("You have {0} data sets already (--max-uploads). Delete one first.")]
     TooManyUploads(usize),
@@ -81,7 +87,11 @@ fn size(bytes: u64) -> String {
 
 impl ServiceError {
     pub fn code(&self) -> &'static str {
-        if let Self::Query(error) = self { error.code() } else { self.into() }
+        if let Self::Query(error) = self {
+            error.code()
+        } else {
+            self.into()
+        }
     }
 
     /// The limit, the name or the cause that a translated message quotes.

@@ -25,8 +25,16 @@ pub struct Export {
 
 impl Service {
     /// A step that worked.
-    pub async fn result(&self, key: &ConversationKey, turn_id: &str, index: usize) -> Result<Arc<Step>> {
-        self.turn(key, turn_id).await?.result(index).ok_or(ServiceError::NotFound)
+    pub async fn result(
+        &self,
+        key: &ConversationKey,
+        turn_id: &str,
+        index: usize,
+    ) -> Result<Arc<Step>> {
+        self.turn(key, turn_id)
+            .await?
+            .result(index)
+            .ok_or(ServiceError::NotFound)
     }
 
     pub async fn export(
@@ -41,17 +49,36 @@ impl Service {
         let columns = step.table.columns.clone();
         let writing = tokio::task::spawn_blocking(move || {
             let mut file = tempfile::tempfile()?;
-            write(&mut file, &columns, &mut std::iter::from_fn(|| batches.blocking_recv()).flatten())?;
+            write(
+                &mut file,
+                &columns,
+                &mut std::iter::from_fn(|| batches.blocking_recv()).flatten(),
+            )?;
             file.rewind()?;
             anyhow::Ok(file)
         });
         let max_rows = self.settings.data.max_export_rows;
         let is_partial = if step.table.truncated && step.code.is_none() {
             let dataset = self.data_of(key).await?;
-            let limits = QueryLimits { max_rows, timeout: dataset.limits.timeout + WRITING_TIME };
-            dataset.source.stream(QueryRequest { sql: step.sql.clone(), limits }, sender).await.map(|end| end.truncated)
+            let limits = QueryLimits {
+                max_rows,
+                timeout: dataset.limits.timeout + WRITING_TIME,
+            };
+            dataset
+                .source
+                .stream(
+                    QueryRequest {
+                        sql: step.sql.clone(),
+                        limits,
+                    },
+                    sender,
+                )
+                .await
+                .map(|end| end.truncated)
         } else {
-            let _ = sender.send(step.table.rows.iter().take(max_rows).cloned().collect()).await;
+            let _ = sender
+                .send(step.table.rows.iter().take(max_rows).cloned().collect())
+                .await;
             drop(sender);
             Ok(step.table.truncated || step.table.rows.len() > max_rows)
         };
@@ -60,6 +87,9 @@ impl Service {
             .map_err(anyhow::Error::from)
             .flatten()
             .map_err(|error| ServiceError::Export(error.to_string()))?;
-        Ok(Export { file, is_partial: is_partial? })
+        Ok(Export {
+            file,
+            is_partial: is_partial?,
+        })
     }
 }

@@ -20,7 +20,11 @@ impl Service {
     ) -> Result<Turn> {
         let mut turn = self.turn(key, turn_id).await?;
         let comment = match comment.map(str::trim) {
-            None => turn.feedback.take().map(|feedback| feedback.comment).unwrap_or_default(),
+            None => turn
+                .feedback
+                .take()
+                .map(|feedback| feedback.comment)
+                .unwrap_or_default(),
             Some("") => String::new(),
             Some(comment) => checked_question(comment)?,
         };
@@ -28,7 +32,10 @@ impl Service {
         self.store.set_feedback(key, turn_id, &feedback).await?;
         let is_public = self.dataset.is_public && self.dataset_id(key).await? == self.dataset.id;
         spans::feedback(&self.telemetry, &key.id, &turn, &feedback, is_public);
-        Ok(Turn { feedback: Some(feedback), ..turn })
+        Ok(Turn {
+            feedback: Some(feedback),
+            ..turn
+        })
     }
 
     /// Saves the turn's last good query, under its question or other words. Saving the same words again replaces it.
@@ -40,7 +47,10 @@ impl Service {
     ) -> Result<SavedQuestion> {
         let dataset = self.data_of(key).await?;
         let turn = self.turn(key, turn_id).await?;
-        let sql = turn.query_to_save().ok_or(ServiceError::NothingToSave)?.to_owned();
+        let sql = turn
+            .query_to_save()
+            .ok_or(ServiceError::NothingToSave)?
+            .to_owned();
         let question = checked_question(wording.unwrap_or(turn.whole_question()))?;
         let saved = self.saved_questions(&key.owner, &dataset.id).await?;
         let id = match saved.iter().find(|other| other.question == question) {
@@ -49,15 +59,26 @@ impl Service {
             None => random_id(),
         };
         let saved = SavedQuestion { id, question, sql };
-        self.store.save_question(&key.owner, &dataset.id, &saved).await?;
+        self.store
+            .save_question(&key.owner, &dataset.id, &saved)
+            .await?;
         Ok(saved)
     }
 
-    pub async fn saved_questions(&self, owner: &Owner, dataset_id: &str) -> Result<Vec<SavedQuestion>> {
+    pub async fn saved_questions(
+        &self,
+        owner: &Owner,
+        dataset_id: &str,
+    ) -> Result<Vec<SavedQuestion>> {
         Ok(self.store.saved_questions(Some(owner), dataset_id).await?)
     }
 
-    pub async fn saved_question(&self, owner: &Owner, dataset_id: &str, id: &str) -> Result<SavedQuestion> {
+    pub async fn saved_question(
+        &self,
+        owner: &Owner,
+        dataset_id: &str,
+        id: &str,
+    ) -> Result<SavedQuestion> {
         self.saved_questions(owner, dataset_id)
             .await?
             .into_iter()
@@ -66,7 +87,11 @@ impl Service {
     }
 
     pub async fn forget_question(&self, owner: &Owner, id: &str) -> Result<()> {
-        self.store.delete_saved_question(owner, id).await?.then_some(()).ok_or(ServiceError::NotFound)
+        self.store
+            .delete_saved_question(owner, id)
+            .await?
+            .then_some(())
+            .ok_or(ServiceError::NotFound)
     }
 
     /// A turn whose query is given: a saved question, or SQL that the person wrote. No model is called.
@@ -77,6 +102,13 @@ impl Service {
         sql: &str,
         parent: RemoteParent,
     ) -> Result<TurnStream> {
-        self.begin(key, checked_question(question)?, Some(sql.replace("\r\n", "\n")), None, parent).await
+        self.begin(
+            key,
+            checked_question(question)?,
+            Some(sql.replace("\r\n", "\n")),
+            None,
+            parent,
+        )
+        .await
     }
 }

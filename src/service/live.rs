@@ -23,7 +23,13 @@ pub struct LiveTurn {
 impl LiveTurn {
     pub fn new(key: ConversationKey, dataset: String, turn: Turn) -> Arc<Self> {
         let events = broadcast::Sender::new(BACKLOG);
-        Arc::new(Self { key, dataset, stop: CancellationToken::new(), turn: Mutex::new(turn), events })
+        Arc::new(Self {
+            key,
+            dataset,
+            stop: CancellationToken::new(),
+            turn: Mutex::new(turn),
+            events,
+        })
     }
 
     pub fn snapshot(&self) -> Turn {
@@ -53,7 +59,10 @@ impl LiveTurn {
                 }
             }
         };
-        TurnStream { turn, events: events.boxed() }
+        TurnStream {
+            turn,
+            events: events.boxed(),
+        }
     }
 
     /// Under one lock, so that no event is missed or read twice.
@@ -94,8 +103,15 @@ mod tests {
 
     #[tokio::test]
     async fn a_reader_that_falls_behind_still_gets_the_whole_answer() {
-        let key = ConversationKey { owner: Owner::local(), id: "c".into() };
-        let live = LiveTurn::new(key, "meteo".into(), Turn::new("?".into(), Privacy::Results, jiff::Timestamp::now()));
+        let key = ConversationKey {
+            owner: Owner::local(),
+            id: "c".into(),
+        };
+        let live = LiveTurn::new(
+            key,
+            "meteo".into(),
+            Turn::new("?".into(), Privacy::Results, jiff::Timestamp::now()),
+        );
         let mut reader = live.clone().follow();
         (0..3 * BACKLOG).for_each(|_| live.emit(Event::AnswerGrew("a".into())));
 
@@ -104,6 +120,9 @@ mod tests {
         reader.next().await;
 
         assert_eq!(reader.turn.answer.text, "a".repeat(3 * BACKLOG) + "z");
-        assert_eq!((reader.turn.last_event, reader.turn.status), (3 * BACKLOG as u64 + 1, Status::Running));
+        assert_eq!(
+            (reader.turn.last_event, reader.turn.status),
+            (3 * BACKLOG as u64 + 1, Status::Running)
+        );
     }
 }

@@ -33,7 +33,9 @@ use self::uploads::Uploads;
 pub use self::uploads::{Intake, Revision};
 use crate::config::{Settings, SettingsError};
 use crate::domain::text::{clip, one_line};
-use crate::domain::{Conversation, ConversationKey, Event, NumberedEvent, Owner, Turn, Upload, random_id};
+use crate::domain::{
+    Conversation, ConversationKey, Event, NumberedEvent, Owner, Turn, Upload, random_id,
+};
 use crate::model::ModelHandle;
 pub use crate::source::{Progress, is_engine, run_engine};
 use crate::store::{Begun, Opening, Selection, Store};
@@ -73,7 +75,10 @@ impl Service {
         telemetry: Telemetry,
         settings: &Settings,
     ) -> std::result::Result<Arc<Self>, SettingsError> {
-        let (dataset, uploads) = (Arc::new(dataset), Uploads::new(&settings.server.state_dir()?));
+        let (dataset, uploads) = (
+            Arc::new(dataset),
+            Uploads::new(&settings.server.state_dir()?),
+        );
         let admission = Admission::new(&settings.limits);
         let (settings, exports) = (settings.clone(), Semaphore::new(CONCURRENT_EXPORTS));
         let (live, tasks, closing) = Default::default();
@@ -101,7 +106,10 @@ impl Service {
         upload: Option<&str>,
     ) -> Result<ConversationKey> {
         let dataset = self.checked_dataset_id(&owner, upload).await?;
-        let key = ConversationKey { owner, id: id.unwrap_or_else(random_id) };
+        let key = ConversationKey {
+            owner,
+            id: id.unwrap_or_else(random_id),
+        };
         self.store.create_conversation(&key, &dataset).await?;
         Ok(key)
     }
@@ -115,15 +123,26 @@ impl Service {
 
     /// Those whose title or questions hold every word of `search`.
     pub async fn conversations(&self, owner: &Owner, search: &str) -> Result<Vec<Conversation>> {
-        Ok(self.store.conversations(owner, search, LISTED_CONVERSATIONS).await?)
+        Ok(self
+            .store
+            .conversations(owner, search, LISTED_CONVERSATIONS)
+            .await?)
     }
 
     pub async fn rename(&self, key: &ConversationKey, wording: &str) -> Result<()> {
-        self.store.rename(key, &title(&checked_question(wording)?)).await?.then_some(()).ok_or(ServiceError::NotFound)
+        self.store
+            .rename(key, &title(&checked_question(wording)?))
+            .await?
+            .then_some(())
+            .ok_or(ServiceError::NotFound)
     }
 
     pub async fn conversation(&self, key: &ConversationKey) -> Result<(Conversation, Vec<Turn>)> {
-        let conversation = self.store.conversation(key).await?.ok_or(ServiceError::NotFound)?;
+        let conversation = self
+            .store
+            .conversation(key)
+            .await?
+            .ok_or(ServiceError::NotFound)?;
         let mut turns = self.store.turns(key, Selection::All).await?;
         if let Some(last) = turns.last_mut()
             && let Some(live) = self.live_turn(key, &last.id)
@@ -134,8 +153,16 @@ impl Service {
     }
 
     pub async fn delete_conversation(&self, key: &ConversationKey) -> Result<()> {
-        self.live.lock().values().filter(|live| live.key == *key).for_each(|live| live.stop.cancel());
-        self.store.delete_conversation(key).await?.then_some(()).ok_or(ServiceError::NotFound)
+        self.live
+            .lock()
+            .values()
+            .filter(|live| live.key == *key)
+            .for_each(|live| live.stop.cancel());
+        self.store
+            .delete_conversation(key)
+            .await?
+            .then_some(())
+            .ok_or(ServiceError::NotFound)
     }
 
     /// Stores the question and starts to answer it. The turn goes on whether or not anyone reads the stream.
@@ -145,7 +172,8 @@ impl Service {
         question: &str,
         parent: RemoteParent,
     ) -> Result<TurnStream> {
-        self.begin(key, checked_question(question)?, None, None, parent).await
+        self.begin(key, checked_question(question)?, None, None, parent)
+            .await
     }
 
     /// Asks a turn's question again. A last turn that has no answer gives way to the new one.
@@ -155,9 +183,19 @@ impl Service {
         turn_id: &str,
         parent: RemoteParent,
     ) -> Result<TurnStream> {
-        let Turn { question, given_sql, .. } = self.turn(key, turn_id).await?;
-        let last = self.store.turns(key, Selection::LatestWithoutRows(1)).await?.pop();
-        let replaces = last.filter(|last| last.id == turn_id && last.is_worth_retrying()).map(|last| last.id);
+        let Turn {
+            question,
+            given_sql,
+            ..
+        } = self.turn(key, turn_id).await?;
+        let last = self
+            .store
+            .turns(key, Selection::LatestWithoutRows(1))
+            .await?
+            .pop();
+        let replaces = last
+            .filter(|last| last.id == turn_id && last.is_worth_retrying())
+            .map(|last| last.id);
         self.begin(key, question, given_sql, replaces, parent).await
     }
 
@@ -172,8 +210,16 @@ impl Service {
         let place = self.admit(&key.owner, given_sql.is_none()).await?;
         let dataset = self.data_of(key).await?;
         let title = title(&question);
-        let turn = Turn { given_sql, ..Turn::new(question, dataset.privacy(), Timestamp::now()) };
-        let opening = Opening { turn, lease: runner::LEASE, title, replaces };
+        let turn = Turn {
+            given_sql,
+            ..Turn::new(question, dataset.privacy(), Timestamp::now())
+        };
+        let opening = Opening {
+            turn,
+            lease: runner::LEASE,
+            title,
+            replaces,
+        };
 
         // In a task, since a request that is dropped between storing and starting must not strand the turn.
         let (service, key) = (self.clone(), key.clone());
@@ -189,7 +235,11 @@ impl Service {
     }
 
     /// A turn as it stands, then what happens to it until it ends.
-    pub async fn follow(self: &Arc<Self>, key: &ConversationKey, turn_id: &str) -> Result<TurnStream> {
+    pub async fn follow(
+        self: &Arc<Self>,
+        key: &ConversationKey,
+        turn_id: &str,
+    ) -> Result<TurnStream> {
         if let Some(live) = self.live_turn(key, turn_id) {
             return Ok(live.follow());
         }
@@ -206,7 +256,10 @@ impl Service {
                 }
             }
         };
-        Ok(TurnStream { turn: first, events: events.boxed() })
+        Ok(TurnStream {
+            turn: first,
+            events: events.boxed(),
+        })
     }
 
     /// The body of each request that the turn made to the model.
@@ -222,38 +275,66 @@ impl Service {
             Some(live) => live.stop.cancel(),
             None => self.store.request_stop(key, turn_id).await?,
         }
-        let _ = tokio::time::timeout(STOP_PATIENCE, async { while stream.next().await.is_some() {} }).await;
+        let _ = tokio::time::timeout(STOP_PATIENCE, async {
+            while stream.next().await.is_some() {}
+        })
+        .await;
         Ok(stream.turn)
     }
 
     /// Stops whichever turn holds the conversation.
     pub async fn stop_latest(self: &Arc<Self>, key: &ConversationKey) -> Result<Turn> {
-        let latest = self.store.turns(key, Selection::LatestWithoutRows(1)).await?.pop();
-        self.stop(key, &latest.ok_or(ServiceError::NotFound)?.id).await
+        let latest = self
+            .store
+            .turns(key, Selection::LatestWithoutRows(1))
+            .await?
+            .pop();
+        self.stop(key, &latest.ok_or(ServiceError::NotFound)?.id)
+            .await
     }
 
     pub async fn turn(&self, key: &ConversationKey, turn_id: &str) -> Result<Turn> {
-        self.store.turns(key, Selection::One(turn_id.into())).await?.pop().ok_or(ServiceError::NotFound)
+        self.store
+            .turns(key, Selection::One(turn_id.into()))
+            .await?
+            .pop()
+            .ok_or(ServiceError::NotFound)
     }
 
     /// The id of the data set that a conversation began on.
     pub async fn dataset_id(&self, key: &ConversationKey) -> Result<String> {
-        Ok(self.store.conversation(key).await?.ok_or(ServiceError::NotFound)?.dataset)
+        Ok(self
+            .store
+            .conversation(key)
+            .await?
+            .ok_or(ServiceError::NotFound)?
+            .dataset)
     }
 
     async fn data_of(self: &Arc<Self>, key: &ConversationKey) -> Result<Arc<Dataset>> {
-        self.data_known_as(&key.owner, &self.dataset_id(key).await?).await
+        self.data_known_as(&key.owner, &self.dataset_id(key).await?)
+            .await
     }
 
-    pub async fn data_known_as(self: &Arc<Self>, owner: &Owner, dataset_id: &str) -> Result<Arc<Dataset>> {
+    pub async fn data_known_as(
+        self: &Arc<Self>,
+        owner: &Owner,
+        dataset_id: &str,
+    ) -> Result<Arc<Dataset>> {
         match Upload::id_in(dataset_id) {
-            None if dataset_id != self.dataset.id => Err(ServiceError::OtherData(dataset_id.into())),
+            None if dataset_id != self.dataset.id => {
+                Err(ServiceError::OtherData(dataset_id.into()))
+            }
             upload => self.data(owner, upload).await,
         }
     }
 
     fn live_turn(&self, key: &ConversationKey, turn_id: &str) -> Option<Arc<LiveTurn>> {
-        self.live.lock().get(turn_id).filter(|live| live.key == *key).cloned()
+        self.live
+            .lock()
+            .get(turn_id)
+            .filter(|live| live.key == *key)
+            .cloned()
     }
 }
 

@@ -27,12 +27,20 @@ pub fn start(
     parent: &RemoteParent,
     place: OwnedSemaphorePermit,
 ) -> TurnStream {
-    let span = spans::turn(&service.telemetry, parent, &key.id, &turn, dataset.is_public);
+    let span = spans::turn(
+        &service.telemetry,
+        parent,
+        &key.id,
+        &turn,
+        dataset.is_public,
+    );
     (turn.trace_id, turn.span_id) = (span.trace_id(), span.id());
     let live = LiveTurn::new(key, dataset.id.clone(), turn.clone());
     service.live.lock().insert(turn.id, live.clone());
     let stream = live.clone().follow();
-    service.tasks.spawn(run(service.clone(), dataset, live, span, place));
+    service
+        .tasks
+        .spawn(run(service.clone(), dataset, live, span, place));
     stream
 }
 
@@ -68,7 +76,10 @@ async fn run(
     // Saved before readers hear of it, so that they can ask again at once.
     if let Err(error) = service.store.save_turn(&turn, LEASE).await {
         tracing::error!("{error}");
-        turn.end(Status::Failed, Some(Failure::new(FailureKind::Internal, error.to_string())));
+        turn.end(
+            Status::Failed,
+            Some(Failure::new(FailureKind::Internal, error.to_string())),
+        );
     }
     service.count_tokens(&turn).await;
     drop(place);
@@ -78,16 +89,31 @@ async fn run(
     service.live.lock().remove(&id);
 }
 
-async fn ask_agent(service: &Service, dataset: &Dataset, live: &LiveTurn, span: &Span) -> Result<Ending, Failure> {
+async fn ask_agent(
+    service: &Service,
+    dataset: &Dataset,
+    live: &LiveTurn,
+    span: &Span,
+) -> Result<Ending, Failure> {
     let _turn_to_run = service.admission.running.acquire().await;
     let turn = live.snapshot();
     if let Some(sql) = &turn.given_sql {
-        return dataset.agent.run_given(sql, span, &|event| live.emit(event)).await;
+        return dataset
+            .agent
+            .run_given(sql, span, &|event| live.emit(event))
+            .await;
     }
     let internal = |error: StoreError| Failure::new(FailureKind::Internal, error.to_string());
-    let saved = service.store.saved_questions(Some(&live.key.owner), &dataset.id).await.map_err(internal)?;
-    let mut earlier =
-        service.store.turns(&live.key, Selection::LatestWithoutRows(REMEMBERED_TURNS)).await.map_err(internal)?;
+    let saved = service
+        .store
+        .saved_questions(Some(&live.key.owner), &dataset.id)
+        .await
+        .map_err(internal)?;
+    let mut earlier = service
+        .store
+        .turns(&live.key, Selection::LatestWithoutRows(REMEMBERED_TURNS))
+        .await
+        .map_err(internal)?;
     earlier.retain(|other| other.id != turn.id);
 
     if !service.model.readiness().is_ready() {
@@ -103,7 +129,10 @@ async fn ask_agent(service: &Service, dataset: &Dataset, live: &LiveTurn, span: 
         // A conversation's id may be a name that the person chose, which is not the provider's business.
         cache_key: &earlier.first().unwrap_or(&turn).id,
     };
-    dataset.agent.answer(&*model, &question, span, &|event| live.emit(event)).await
+    dataset
+        .agent
+        .answer(&*model, &question, span, &|event| live.emit(event))
+        .await
 }
 
 /// Resolves when the store says that the turn must end.

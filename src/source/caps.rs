@@ -15,7 +15,13 @@ const LARGEST_SAFE_INTEGER: u128 = 1 << 53;
 pub const MAX_NESTING: usize = 16;
 
 pub fn max_bytes(max_rows: usize, is_streamed: bool) -> usize {
-    if is_streamed { STREAMED_BYTES } else { max_rows.saturating_mul(ROW_BYTES).clamp(RESULT_BYTES, 4 * RESULT_BYTES) }
+    if is_streamed {
+        STREAMED_BYTES
+    } else {
+        max_rows
+            .saturating_mul(ROW_BYTES)
+            .clamp(RESULT_BYTES, 4 * RESULT_BYTES)
+    }
 }
 
 /// Roughly the size of a cell as JSON.
@@ -23,7 +29,10 @@ pub fn weight(cell: &Value) -> usize {
     8 + match cell {
         Value::String(text) => text.len(),
         Value::Array(items) => items.iter().map(weight).sum(),
-        Value::Object(fields) => fields.iter().map(|(name, field)| name.len() + weight(field)).sum(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, field)| name.len() + weight(field))
+            .sum(),
         _ => 0,
     }
 }
@@ -37,6 +46,9 @@ pub fn integer(number: impl Into<i128>) -> Value {
 }
 
 pub fn timed_out(timeout: Duration) -> QueryError {
-    let message = format!("The query was stopped after {} s. Filter or aggregate it further.", timeout.as_secs_f64());
+    let message = format!(
+        "The query was stopped after {} s. Filter or aggregate it further.",
+        timeout.as_secs_f64()
+    );
     QueryError::new(QueryErrorKind::Timeout, message)
 }

@@ -41,7 +41,11 @@ pub trait Source: Send + Sync {
     fn schema(&self) -> &Arc<Schema>;
 
     /// Checks the query, then runs it. Dropping the future stops the query.
-    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError>;
+    async fn run(
+        &self,
+        request: QueryRequest,
+        batches: Option<Batches>,
+    ) -> Result<Table, QueryError>;
 
     async fn query(&self, request: QueryRequest) -> Result<Table, QueryError> {
         self.run(request, None).await
@@ -56,6 +60,9 @@ pub trait Source: Send + Sync {
 pub type Batches = tokio::sync::mpsc::Sender<Vec<Vec<Value>>>;
 
 /// Loads files into an engine of their own.
-pub async fn load(request: LoadRequest, on_progress: OnProgress) -> Result<Arc<dyn Source>, LoadProblem> {
+pub async fn load(
+    request: LoadRequest,
+    on_progress: OnProgress,
+) -> Result<Arc<dyn Source>, LoadProblem> {
     Ok(process::Supervised::start(request, on_progress).await?)
 }

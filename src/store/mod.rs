@@ -25,7 +25,11 @@ pub struct StoreError(String);
 pub type Result<T> = std::result::Result<T, StoreError>;
 
 /// Redis at `url`, or with none, SQLite in the state folder. `password` outranks one in the URL.
-pub async fn open(url: Option<&str>, password: Option<SecretString>, state_dir: &Path) -> Result<Arc<dyn Store>> {
+pub async fn open(
+    url: Option<&str>,
+    password: Option<SecretString>,
+    state_dir: &Path,
+) -> Result<Arc<dyn Store>> {
     Ok(match url {
         Some(url) => Arc::new(RedisStore::open(url, password).await?),
         None => Arc::new(SqliteStore::open(state_dir)?),
@@ -46,7 +50,12 @@ pub trait Store: Send + Sync {
     async fn conversation(&self, key: &ConversationKey) -> Result<Option<Conversation>>;
     /// Those whose title or questions hold every word of `search`, whatever its accents and case. The most recently
     /// used come first, and those with no title are left out.
-    async fn conversations(&self, owner: &Owner, search: &str, limit: usize) -> Result<Vec<Conversation>>;
+    async fn conversations(
+        &self,
+        owner: &Owner,
+        search: &str,
+        limit: usize,
+    ) -> Result<Vec<Conversation>>;
     /// Returns whether it exists.
     async fn rename(&self, key: &ConversationKey, title: &str) -> Result<bool>;
     /// Returns whether it existed.
@@ -64,12 +73,26 @@ pub trait Store: Send + Sync {
     async fn save_turn(&self, turn: &Turn, lease: Duration) -> Result<Lease>;
     /// Asks whichever process runs the turn to stop it.
     async fn request_stop(&self, key: &ConversationKey, turn_id: &str) -> Result<()>;
-    async fn set_feedback(&self, key: &ConversationKey, turn_id: &str, feedback: &Feedback) -> Result<()>;
+    async fn set_feedback(
+        &self,
+        key: &ConversationKey,
+        turn_id: &str,
+        feedback: &Feedback,
+    ) -> Result<()>;
 
     /// Replaces one that has the same id.
-    async fn save_question(&self, owner: &Owner, dataset: &str, saved: &SavedQuestion) -> Result<()>;
+    async fn save_question(
+        &self,
+        owner: &Owner,
+        dataset: &str,
+        saved: &SavedQuestion,
+    ) -> Result<()>;
     /// One owner's, or everyone's; the latest first.
-    async fn saved_questions(&self, owner: Option<&Owner>, dataset: &str) -> Result<Vec<SavedQuestion>>;
+    async fn saved_questions(
+        &self,
+        owner: Option<&Owner>,
+        dataset: &str,
+    ) -> Result<Vec<SavedQuestion>>;
     /// Returns whether it existed.
     async fn delete_saved_question(&self, owner: &Owner, id: &str) -> Result<bool>;
     async fn delete_saved_questions(&self, owner: &Owner, dataset: &str) -> Result<()>;

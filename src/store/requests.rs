@@ -6,7 +6,9 @@ use std::sync::Arc;
 pub fn shorten(requests: &[Arc<str>], position: usize) -> (usize, &str) {
     let body = &requests[position];
     let previous = requests[..position].last().map_or("", Arc::as_ref);
-    let common = std::iter::zip(previous.bytes(), body.bytes()).take_while(|(old, new)| old == new).count();
+    let common = std::iter::zip(previous.bytes(), body.bytes())
+        .take_while(|(old, new)| old == new)
+        .count();
     let repeated = body.floor_char_boundary(common);
     (repeated, &body[repeated..])
 }
@@ -14,7 +16,10 @@ pub fn shorten(requests: &[Arc<str>], position: usize) -> (usize, &str) {
 pub fn restore(shortened: Vec<(u32, String)>) -> Vec<String> {
     let mut bodies: Vec<String> = Vec::new();
     for (repeated, rest) in shortened {
-        let start = bodies.last().and_then(|previous| previous.get(..repeated as usize)).unwrap_or_default();
+        let start = bodies
+            .last()
+            .and_then(|previous| previous.get(..repeated as usize))
+            .unwrap_or_default();
         bodies.push(format!("{start}{rest}"));
     }
     bodies

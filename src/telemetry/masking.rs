@@ -17,26 +17,39 @@ pub struct Statement {
 impl Statement {
     pub fn read(sql: &str, schema: &Schema) -> Self {
         // This dialect has DuckDB's strings: E'…' and $$…$$. Where the end of a string is unknown, nothing is kept.
-        let tokens = Tokenizer::new(&PostgreSqlDialect {}, sql).tokenize().unwrap_or_default();
-        let is_column = |name: &str| schema.tables.iter().any(|table| table.column(name).is_some());
+        let tokens = Tokenizer::new(&PostgreSqlDialect {}, sql)
+            .tokenize()
+            .unwrap_or_default();
+        let is_column = |name: &str| {
+            schema
+                .tables
+                .iter()
+                .any(|table| table.column(name).is_some())
+        };
         let (mut masked, mut tables, mut aliases) = (String::new(), Vec::new(), Vec::new());
         for (index, token) in tokens.iter().enumerate() {
             match token {
                 Token::Word(word) => {
                     let table = schema.table(&word.value).map(|table| &table.name);
                     tables.extend(table.filter(|name| !tables.contains(*name)).cloned());
-                    if table.is_some() || is_column(&word.value) || is_syntax(word, tokens.get(index + 1)) {
+                    if table.is_some()
+                        || is_column(&word.value)
+                        || is_syntax(word, tokens.get(index + 1))
+                    {
                         masked += &word.to_string();
                     } else {
                         let alias = word.value.to_lowercase();
-                        let number = aliases.iter().position(|known| *known == alias).unwrap_or(aliases.len());
+                        let number = aliases
+                            .iter()
+                            .position(|known| *known == alias)
+                            .unwrap_or(aliases.len());
                         aliases.extend((number == aliases.len()).then_some(alias));
                         masked += &format!("_{}", number + 1);
                     }
                 }
-                Token::Whitespace(Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_)) => {
-                    masked.push(' ')
-                }
+                Token::Whitespace(
+                    Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_),
+                ) => masked.push(' '),
                 // Whatever is not plainly punctuation is taken for a literal.
                 other => match other.to_string() {
                     symbol if symbol.chars().all(is_operator_or_space) => masked += &symbol,
@@ -44,16 +57,21 @@ impl Statement {
                 },
             }
         }
-        Self { masked: one_line(&masked), tables }
+        Self {
+            masked: one_line(&masked),
+            tables,
+        }
     }
 }
 
 fn is_syntax(word: &Word, next: Option<&Token>) -> bool {
-    word.quote_style.is_none() && (word.keyword != Keyword::NoKeyword || next == Some(&Token::LParen))
+    word.quote_style.is_none()
+        && (word.keyword != Keyword::NoKeyword || next == Some(&Token::LParen))
 }
 
 fn is_operator_or_space(symbol: char) -> bool {
-    symbol.is_ascii_whitespace() || (symbol.is_ascii_punctuation() && !matches!(symbol, '\'' | '"' | '$'))
+    symbol.is_ascii_whitespace()
+        || (symbol.is_ascii_punctuation() && !matches!(symbol, '\'' | '"' | '$'))
 }
 
 #[cfg(test)]

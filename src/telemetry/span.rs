@@ -22,21 +22,48 @@ struct Recording {
 }
 
 impl Span {
-    pub(super) fn root(tracer: SdkTracer, name: String, parent: &Context, with_content: bool) -> Self {
+    pub(super) fn root(
+        tracer: SdkTracer,
+        name: String,
+        parent: &Context,
+        with_content: bool,
+    ) -> Self {
         Self::start(tracer, name, Kind::Internal, parent, with_content)
     }
 
     pub fn child(&self, name: String, kind: Kind) -> Self {
-        let start =
-            |parent: &Recording| Self::start(parent.tracer.clone(), name, kind, &parent.context, parent.with_content);
+        let start = |parent: &Recording| {
+            Self::start(
+                parent.tracer.clone(),
+                name,
+                kind,
+                &parent.context,
+                parent.with_content,
+            )
+        };
         self.0.as_ref().map(start).unwrap_or_default()
     }
 
-    fn start(tracer: SdkTracer, name: String, kind: Kind, parent: &Context, with_content: bool) -> Self {
-        let context = parent.with_span(tracer.span_builder(name).with_kind(kind).start_with_context(&tracer, parent));
+    fn start(
+        tracer: SdkTracer,
+        name: String,
+        kind: Kind,
+        parent: &Context,
+        with_content: bool,
+    ) -> Self {
+        let context = parent.with_span(
+            tracer
+                .span_builder(name)
+                .with_kind(kind)
+                .start_with_context(&tracer, parent),
+        );
         // A trace that the sampler left out will never be found, so it has no id either.
         let is_sampled = context.span().span_context().is_sampled();
-        Self(is_sampled.then_some(Recording { tracer, context, with_content }))
+        Self(is_sampled.then_some(Recording {
+            tracer,
+            context,
+            with_content,
+        }))
     }
 
     fn inner(&self) -> Option<SpanRef<'_>> {
@@ -48,19 +75,26 @@ impl Span {
     }
 
     pub fn has_content(&self) -> bool {
-        self.0.as_ref().is_some_and(|recording| recording.with_content)
+        self.0
+            .as_ref()
+            .is_some_and(|recording| recording.with_content)
     }
 
     pub fn trace_id(&self) -> Option<String> {
-        self.inner().map(|span| span.span_context().trace_id().to_string())
+        self.inner()
+            .map(|span| span.span_context().trace_id().to_string())
     }
 
     pub fn id(&self) -> Option<String> {
-        self.inner().map(|span| span.span_context().span_id().to_string())
+        self.inner()
+            .map(|span| span.span_context().span_id().to_string())
     }
 
     pub fn link(&self, RemoteParent(other): &RemoteParent) {
-        if let Some(span) = self.inner().filter(|_| other.span().span_context().is_valid()) {
+        if let Some(span) = self
+            .inner()
+            .filter(|_| other.span().span_context().is_valid())
+        {
             span.add_link(other.span().span_context().clone(), Vec::new());
         }
     }
@@ -95,7 +129,11 @@ impl Span {
     pub fn fail(&self, error_type: &'static str, headline: &str, message: &str) {
         let Some(span) = self.inner() else { return };
         span.set_attribute(KeyValue::new("error.type", error_type));
-        let description = if self.has_content() { message } else { headline };
+        let description = if self.has_content() {
+            message
+        } else {
+            headline
+        };
         // Also as an attribute, since not every viewer shows a status's description.
         span.set_attribute(KeyValue::new("causette.error", description.to_owned()));
         span.set_status(Status::error(description.to_owned()));

@@ -18,16 +18,24 @@ pub fn DataPage(
     notice: Option<String>,
 ) -> impl IntoView {
     let (id, schema) = (data.upload_id(), &data.schema);
-    let open = table.and_then(|name| schema.table(&name)).or(schema.tables.first());
+    let open = table
+        .and_then(|name| schema.table(&name))
+        .or(schema.tables.first());
     let tab = |table: &TableSchema| {
-        let has_doubt =
-            data.readings(Some(&table.name)).flat_map(|reading| &reading.remarks).any(|remark| remark.is_doubt());
-        let current = open.is_some_and(|open| open.name == table.name).then_some("page");
+        let has_doubt = data
+            .readings(Some(&table.name))
+            .flat_map(|reading| &reading.remarks)
+            .any(|remark| remark.is_doubt());
+        let current = open
+            .is_some_and(|open| open.name == table.name)
+            .then_some("page");
         view! { <a class:doubt=has_doubt aria-current=current href=paths::data_table(id, Some(&table.name))>{table.name.clone()}</a> }
     };
     let reading = |reading| readings::reading(t, reading, schema, usize::MAX);
     let table = |table: &TableSchema| {
-        let takes_choices = data.readings(Some(&table.name)).any(|reading| reading.takes_choices);
+        let takes_choices = data
+            .readings(Some(&table.name))
+            .any(|reading| reading.takes_choices);
         let details = match &data.upload {
             Some(upload) => table_form::form(t, upload, table, &data.notes, takes_choices),
             None => view! {
@@ -60,7 +68,12 @@ pub fn DataPage(
 }
 
 fn about(t: Translator, upload: &Upload, data: &DataView, offer: UploadOffer) -> AnyView {
-    let glossary: Vec<_> = upload.notes.glossary.iter().map(|(term, meaning)| format!("{term} = {meaning}")).collect();
+    let glossary: Vec<_> = upload
+        .notes
+        .glossary
+        .iter()
+        .map(|(term, meaning)| format!("{term} = {meaning}"))
+        .collect();
     view! {
         <section id="about">
             <h2>{t.get("about-data")}</h2>

@@ -5,7 +5,9 @@ use leptos::prelude::*;
 use super::icon::{self, Icon};
 use super::table::{alignment, body};
 use super::{paths, readings};
-use crate::domain::{ColumnSchema, Notes, Privacy, Readiness, Reading, Schema, TableSchema, Upload};
+use crate::domain::{
+    ColumnSchema, Notes, Privacy, Readiness, Reading, Schema, TableSchema, Upload,
+};
 use crate::render::Translator;
 
 /// The panel is part of every page, so past these it points to the data's own page.
@@ -37,28 +39,48 @@ impl DataView {
 
     /// Those of a table, or those that are about none.
     pub fn readings<'a>(&'a self, table: Option<&str>) -> impl Iterator<Item = &'a Reading> {
-        self.schema.readings.iter().filter(move |reading| reading.table.as_deref() == table)
+        self.schema
+            .readings
+            .iter()
+            .filter(move |reading| reading.table.as_deref() == table)
     }
 }
 
 #[component]
 pub fn DataPanel(t: Translator, data: DataView, model: Readiness) -> impl IntoView {
-    let DataView { schema, notes, warnings, privacy, .. } = data.clone();
-    let cautions: Vec<_> = notes.gaps.iter().map(|gap| gap.text(t.0).to_owned()).chain(warnings).collect();
+    let DataView {
+        schema,
+        notes,
+        warnings,
+        privacy,
+        ..
+    } = data.clone();
+    let cautions: Vec<_> = notes
+        .gaps
+        .iter()
+        .map(|gap| gap.text(t.0).to_owned())
+        .chain(warnings)
+        .collect();
     let cautions = (!cautions.is_empty()).then(|| {
         view! {
             <h3>{t.get("gaps")}</h3>
             <ul>{cautions.into_iter().map(|caution| view! { <li>{caution}</li> }).collect_view()}</ul>
         }
     });
-    let is_small =
-        schema.tables.len() <= SHOWN_TABLES && schema.tables.iter().all(|table| table.columns.len() <= SHOWN_COLUMNS);
+    let is_small = schema.tables.len() <= SHOWN_TABLES
+        && schema
+            .tables
+            .iter()
+            .all(|table| table.columns.len() <= SHOWN_COLUMNS);
     let link = match &data.upload {
         Some(_) => Some(t.get("manage-data")),
-        None => (!is_small || !schema.readings.is_empty()).then(|| t.count("all-tables", schema.tables.len())),
+        None => (!is_small || !schema.readings.is_empty())
+            .then(|| t.count("all-tables", schema.tables.len())),
     };
     let model = match model {
-        Readiness::Ready { model, provider, .. } => Some(format!("{model} · {provider}")),
+        Readiness::Ready {
+            model, provider, ..
+        } => Some(format!("{model} · {provider}")),
         _ => None,
     };
     view! {
@@ -100,7 +122,9 @@ fn table(t: Translator, table: &TableSchema, data: &DataView) -> AnyView {
 }
 
 pub fn columns(t: Translator, table: &TableSchema, notes: &Notes) -> AnyView {
-    let description = notes.table(&table.name).and_then(|notes| notes.description.as_ref());
+    let description = notes
+        .table(&table.name)
+        .and_then(|notes| notes.description.as_ref());
     view! {
         {description.map(|description| view! { <p>{description.text(t.0).to_owned()}</p> })}
         <dl class="columns">{table.columns.iter().map(|described| column(t, &table.name, described, notes)).collect_view()}</dl>
@@ -109,7 +133,11 @@ pub fn columns(t: Translator, table: &TableSchema, notes: &Notes) -> AnyView {
 }
 
 pub fn preview(t: Translator, table: &TableSchema) -> AnyView {
-    let columns: Vec<_> = table.columns.iter().map(|described| described.column.clone()).collect();
+    let columns: Vec<_> = table
+        .columns
+        .iter()
+        .map(|described| described.column.clone())
+        .collect();
     view! {
         <div class="rows preview" tabindex="0" role="group" aria-label=t.get("preview")>
             <table>
@@ -126,7 +154,9 @@ pub fn preview(t: Translator, table: &TableSchema) -> AnyView {
 
 fn column(t: Translator, table: &str, described: &ColumnSchema, notes: &Notes) -> AnyView {
     let column = &described.column;
-    let unit = notes.column(table, &column.name).and_then(|notes| notes.unit.clone());
+    let unit = notes
+        .column(table, &column.name)
+        .and_then(|notes| notes.unit.clone());
     view! {
         <div>
             <dt>

@@ -10,7 +10,10 @@ use crate::render::sql;
 #[component]
 pub fn Details(turn: Turn, context: TurnContext, featured_step: Option<usize>) -> impl IntoView {
     let t = context.t;
-    let restated = turn.restated.as_ref().map(|question| t.with("restated", [("question", question.into())]));
+    let restated = turn
+        .restated
+        .as_ref()
+        .map(|question| t.with("restated", [("question", question.into())]));
     let is_to_correct = turn.given_sql.is_some() && turn.failure.is_some();
     let steps = turn.steps.iter().cloned().enumerate().map(|(index, step)| {
         if step.is_lookup() {
@@ -20,8 +23,15 @@ pub fn Details(turn: Turn, context: TurnContext, featured_step: Option<usize>) -
         let shown = Shown { context: context.clone(), turn_id: turn.id.clone(), index, step };
         view! { <StepView shown number is_featured=featured_step == Some(index) is_to_correct /> }.into_any()
     });
-    let sent = turn.given_sql.is_none().then(|| paths::turn(&context.conversation_id, &turn.id, "sent"));
-    let trace = context.trace_link_prefix.clone().zip(turn.trace_id.as_deref()).map(|(prefix, id)| prefix + id);
+    let sent = turn
+        .given_sql
+        .is_none()
+        .then(|| paths::turn(&context.conversation_id, &turn.id, "sent"));
+    let trace = context
+        .trace_link_prefix
+        .clone()
+        .zip(turn.trace_id.as_deref())
+        .map(|(prefix, id)| prefix + id);
     view! {
         <details class="proof" open=is_to_correct>
             <summary>
@@ -43,9 +53,15 @@ pub fn Details(turn: Turn, context: TurnContext, featured_step: Option<usize>) -
 #[component]
 fn StepView(shown: Shown, number: usize, is_featured: bool, is_to_correct: bool) -> impl IntoView {
     let (t, step) = (shown.context.t, shown.step.clone());
-    let note = if step.error.is_some() { t.get("step-failed") } else { t.seconds(step.duration_ms) };
+    let note = if step.error.is_some() {
+        t.get("step-failed")
+    } else {
+        t.seconds(step.duration_ms)
+    };
     let outcome = match &step.error {
-        Some(error) => view! { <pre class="error" lang="en">{error.message.clone()}</pre> }.into_any(),
+        Some(error) => {
+            view! { <pre class="error" lang="en">{error.message.clone()}</pre> }.into_any()
+        }
         None if is_featured => view! { <p class="hint">{t.get("result-above")}</p> }.into_any(),
         None => view! { <ResultCard shown=shown.clone() /> }.into_any(),
     };

@@ -11,16 +11,21 @@ pub fn ModelBanner(t: Translator, status: Readiness) -> impl IntoView {
     let content = match status {
         Readiness::Preparing(stage) => view! { <Progress t stage /> }.into_any(),
         Readiness::Unavailable(problem) => view! { <Problem t problem /> }.into_any(),
-        Readiness::Ready { model, is_weak, .. } => {
-            is_weak.then(|| view! { <p class="weak">{t.with("weak-model", [("model", model.into())])}</p> }).into_any()
-        }
+        Readiness::Ready { model, is_weak, .. } => is_weak
+            .then(
+                || view! { <p class="weak">{t.with("weak-model", [("model", model.into())])}</p> },
+            )
+            .into_any(),
     };
     view! { <div id="model" data-region="" data-stream=stream>{content}</div> }.into_any()
 }
 
 #[component]
 fn Progress(t: Translator, stage: SetupStage) -> impl IntoView {
-    let (done, total) = stage.bytes().map(|(done, total)| (done.to_string(), total.to_string())).unzip();
+    let (done, total) = stage
+        .bytes()
+        .map(|(done, total)| (done.to_string(), total.to_string()))
+        .unzip();
     view! {
         <div class="banner">
             <strong>{t.setup_stage(&stage)}</strong>
@@ -36,9 +41,13 @@ fn Problem(t: Translator, problem: SetupProblem) -> impl IntoView {
     let (heading, advice) = match problem {
         SetupProblem::NoOllama => (
             t.get("setup-no-model"),
-            view! { <p>{t.get("setup-get-ollama")} " " {link("ollama.com/download")}</p> }.into_any(),
+            view! { <p>{t.get("setup-get-ollama")} " " {link("ollama.com/download")}</p> }
+                .into_any(),
         ),
-        SetupProblem::Failed(cause) => (t.get("setup-failed"), view! { <p lang="en">{cause}</p> }.into_any()),
+        SetupProblem::Failed(cause) => (
+            t.get("setup-failed"),
+            view! { <p lang="en">{cause}</p> }.into_any(),
+        ),
     };
     view! {
         <div class="banner warning">

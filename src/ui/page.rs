@@ -47,19 +47,38 @@ pub fn Page(data: PageData) -> impl IntoView {
     } = data;
     let (t, (conversation, turns)) = (context.t, open.unzip());
     let turns = turns.unwrap_or_default();
-    let (id, title) = conversation.clone().map(|open| (open.id, open.title)).unzip();
+    let (id, title) = conversation
+        .clone()
+        .map(|open| (open.id, open.title))
+        .unzip();
     // Refreshing would wipe a question that was turned down.
     let refreshes = turns.iter().any(Turn::is_running) && draft.is_empty();
-    let refresh = id.as_deref().filter(|_| refreshes).map(|id| format!("2; url={}", paths::conversation(id)));
+    let refresh = id
+        .as_deref()
+        .filter(|_| refreshes)
+        .map(|id| format!("2; url={}", paths::conversation(id)));
 
     let thread = if turns.is_empty() {
         view! { <Welcome t data=data.clone() saved=context.saved.clone() /> }.into_any()
     } else {
-        turns.into_iter().map(|turn| view! { <TurnView turn context=context.clone() /> }).collect_view().into_any()
+        turns
+            .into_iter()
+            .map(|turn| view! { <TurnView turn context=context.clone() /> })
+            .collect_view()
+            .into_any()
     };
     let upload = data.upload_id().map(String::from);
-    let choices = DataChoices { own: own_data, uploads, open_upload: upload.clone(), takes_uploads: offer.is_some() };
-    let credit = data.notes.credit.as_ref().map(|credit| credit.text(t.0).to_owned());
+    let choices = DataChoices {
+        own: own_data,
+        uploads,
+        open_upload: upload.clone(),
+        takes_uploads: offer.is_some(),
+    };
+    let credit = data
+        .notes
+        .credit
+        .as_ref()
+        .map(|credit| credit.text(t.0).to_owned());
 
     view! {
         <!DOCTYPE html>
@@ -91,7 +110,12 @@ pub fn Page(data: PageData) -> impl IntoView {
 
 /// A plain page. `back` is the address that it leads back to, and the link's text.
 #[component]
-pub fn Document(t: Translator, title: String, back: (String, String), children: Children) -> impl IntoView {
+pub fn Document(
+    t: Translator,
+    title: String,
+    back: (String, String),
+    children: Children,
+) -> impl IntoView {
     view! {
         <!DOCTYPE html>
         <html lang=t.0.code()>

@@ -21,8 +21,12 @@ pub fn welcome(upload: Option<&str>) -> String {
 }
 
 pub fn data_table(upload: Option<&str>, table: Option<&str>) -> String {
-    let query = table
-        .map(|name| format!("?table={}", url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>()));
+    let query = table.map(|name| {
+        format!(
+            "?table={}",
+            url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>()
+        )
+    });
     upload.map_or(UPLOADS.into(), |id| format!("{UPLOADS}/{id}")) + &query.unwrap_or_default()
 }
 
@@ -65,8 +69,16 @@ pub struct Asset {
 
 fn asset(suffix: &str, content_type: &'static str, content: &'static str) -> Asset {
     let path = format!("/{}/{}{suffix}", site().site_pkg_dir, site().output_name);
-    let url = format!("{path}?v={}", &format!("{:x}", Sha256::digest(content))[..10]);
-    Asset { path, url, content_type, content }
+    let url = format!(
+        "{path}?v={}",
+        &format!("{:x}", Sha256::digest(content))[..10]
+    );
+    Asset {
+        path,
+        url,
+        content_type,
+        content,
+    }
 }
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
@@ -86,21 +98,42 @@ const VEGA: &str = concat!(
     include_str!("../../public/vendor/vega-embed.min.js"),
 );
 
-pub static STYLESHEET: LazyLock<Asset> = LazyLock::new(|| asset(".css", "text/css; charset=utf-8", STYLES));
-pub static ICON: LazyLock<Asset> =
-    LazyLock::new(|| asset(".svg", "image/svg+xml", include_str!("../../public/causette.svg")));
+pub static STYLESHEET: LazyLock<Asset> =
+    LazyLock::new(|| asset(".css", "text/css; charset=utf-8", STYLES));
+pub static ICON: LazyLock<Asset> = LazyLock::new(|| {
+    asset(
+        ".svg",
+        "image/svg+xml",
+        include_str!("../../public/causette.svg"),
+    )
+});
 pub static CHART_LIBRARY: LazyLock<Asset> = LazyLock::new(|| asset("-vega.js", JAVASCRIPT, VEGA));
-pub static UPLOAD_SCRIPT: LazyLock<Asset> =
-    LazyLock::new(|| asset("-uploads.js", JAVASCRIPT, include_str!("../../public/uploads.js")));
+pub static UPLOAD_SCRIPT: LazyLock<Asset> = LazyLock::new(|| {
+    asset(
+        "-uploads.js",
+        JAVASCRIPT,
+        include_str!("../../public/uploads.js"),
+    )
+});
 /// They import nothing from each other, and meet only in the document.
 pub static SCRIPTS: LazyLock<[Asset; 3]> = LazyLock::new(|| {
     [
         asset(".js", JAVASCRIPT, include_str!("../../public/causette.js")),
-        asset("-results.js", JAVASCRIPT, include_str!("../../public/results.js")),
-        asset("-charts.js", JAVASCRIPT, include_str!("../../public/charts.js")),
+        asset(
+            "-results.js",
+            JAVASCRIPT,
+            include_str!("../../public/results.js"),
+        ),
+        asset(
+            "-charts.js",
+            JAVASCRIPT,
+            include_str!("../../public/charts.js"),
+        ),
     ]
 });
 
 pub fn assets() -> impl Iterator<Item = &'static Asset> {
-    [&*STYLESHEET, &*ICON, &*CHART_LIBRARY, &*UPLOAD_SCRIPT].into_iter().chain(&*SCRIPTS)
+    [&*STYLESHEET, &*ICON, &*CHART_LIBRARY, &*UPLOAD_SCRIPT]
+        .into_iter()
+        .chain(&*SCRIPTS)
 }

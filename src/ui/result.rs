@@ -21,19 +21,33 @@ pub struct Shown {
 
 impl Shown {
     pub fn path(&self) -> String {
-        paths::step(&self.context.conversation_id, &self.turn_id, &self.index.to_string())
+        paths::step(
+            &self.context.conversation_id,
+            &self.turn_id,
+            &self.index.to_string(),
+        )
     }
 }
 
 /// A result as a chart or a table, with its downloads. With no script there is only the table.
 #[component]
-pub fn ResultCard(shown: Shown, #[prop(optional)] paging: Paging, #[prop(optional)] with_chart: bool) -> impl IntoView {
+pub fn ResultCard(
+    shown: Shown,
+    #[prop(optional)] paging: Paging,
+    #[prop(optional)] with_chart: bool,
+) -> impl IntoView {
     let (t, path) = (shown.context.t, shown.path());
     if shown.step.nothing_matched {
         return view! { <p class="hint">{t.get("no-rows")}</p> }.into_any();
     }
-    let kinds = if with_chart { chart::kinds(&shown.step) } else { Vec::new() };
-    let first = chart::default_kind(&shown.step).filter(|_| with_chart).unwrap_or(ChartKind::None);
+    let kinds = if with_chart {
+        chart::kinds(&shown.step)
+    } else {
+        Vec::new()
+    };
+    let first = chart::default_kind(&shown.step)
+        .filter(|_| with_chart)
+        .unwrap_or(ChartKind::None);
     let choice = |kind: ChartKind| {
         let name = <&str>::from(kind);
         view! { <button type="button" data-choose=name aria-pressed=(kind == first).to_string()>{t.get(&format!("view-{name}"))}</button> }
@@ -48,7 +62,8 @@ pub fn ResultCard(shown: Shown, #[prop(optional)] paging: Paging, #[prop(optiona
         view! { <a class="button quiet" href=format!("{path}/export?format={format}") title=limit.clone()>{label}</a> }
     };
     let mut notices = table::cuts(&shown);
-    notices.extend((shown.step.table.truncated && shown.step.code.is_none()).then(|| limit.clone()));
+    notices
+        .extend((shown.step.table.truncated && shown.step.code.is_none()).then(|| limit.clone()));
     view! {
         <div class="result" data-step=shown.index.to_string() data-view={<&str>::from(first)}>
             <div class="toolbar">

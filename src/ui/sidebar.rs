@@ -30,14 +30,21 @@ pub fn Sidebar(
         let current = (open_id.as_ref() == Some(id)).then_some("page");
         view! { <li><a href=paths::conversation(id) aria-current=current>{title.clone()}</a></li> }
     };
-    let groups = conversations.chunk_by(|one, other| age(one) == age(other)).map(|group| {
-        view! {
-            <h2 class="hint">{t.get(age(&group[0]))}</h2>
-            <ul>{group.iter().map(entry).collect_view()}</ul>
-        }
+    let groups = conversations
+        .chunk_by(|one, other| age(one) == age(other))
+        .map(|group| {
+            view! {
+                <h2 class="hint">{t.get(age(&group[0]))}</h2>
+                <ul>{group.iter().map(entry).collect_view()}</ul>
+            }
+        });
+    let nothing = conversations.is_empty().then(|| {
+        t.get(if search.is_empty() {
+            "no-conversations"
+        } else {
+            "no-match"
+        })
     });
-    let nothing =
-        conversations.is_empty().then(|| t.get(if search.is_empty() { "no-conversations" } else { "no-match" }));
     let upload = data.open_upload.as_deref();
     let here = open_id.as_deref().map_or("/".into(), paths::conversation);
     let language = |(language, name): (Language, &'static str)| {
@@ -78,7 +85,11 @@ fn datasets(t: Translator, data: &DataChoices) -> Option<AnyView> {
         let current = (data.open_upload.as_deref() == id).then_some("true");
         view! { <li><a href=paths::welcome(id) aria-current=current><Icon shape=icon::TABLE /> <span>{name.clone()}</span></a></li> }
     };
-    let uploads = data.uploads.iter().map(|upload| entry(Some(&upload.id), &upload.name)).collect_view();
+    let uploads = data
+        .uploads
+        .iter()
+        .map(|upload| entry(Some(&upload.id), &upload.name))
+        .collect_view();
     data.takes_uploads.then(|| {
         view! {
             <div id="datasets">
@@ -93,7 +104,11 @@ fn datasets(t: Translator, data: &DataChoices) -> Option<AnyView> {
 /// In the server's time zone, which is usually the person's.
 fn age(conversation: &Conversation) -> &'static str {
     let day = |moment| TimeZone::system().to_datetime(moment).date();
-    match day(jiff::Timestamp::now()).duration_since(day(conversation.updated_at)).as_hours() / 24 {
+    match day(jiff::Timestamp::now())
+        .duration_since(day(conversation.updated_at))
+        .as_hours()
+        / 24
+    {
         ..=0 => "today",
         1 => "yesterday",
         2..=7 => "this-week",

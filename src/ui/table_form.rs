@@ -6,7 +6,10 @@ use crate::domain::{ColumnSchema, Notes, ReadAs, TableSchema, Upload, Wording};
 use crate::render::Translator;
 
 pub fn text_of(t: Translator, wording: &Option<Wording>) -> String {
-    wording.as_ref().map(|wording| wording.text(t.0).into()).unwrap_or_default()
+    wording
+        .as_ref()
+        .map(|wording| wording.text(t.0).into())
+        .unwrap_or_default()
 }
 
 fn option(value: &'static str, label: String, is_chosen: bool) -> AnyView {
@@ -14,14 +17,30 @@ fn option(value: &'static str, label: String, is_chosen: bool) -> AnyView {
 }
 
 /// What a table and its columns mean, and how they are read. `completed` has the units that came with the numbers.
-pub fn form(t: Translator, upload: &Upload, table: &TableSchema, completed: &Notes, takes_choices: bool) -> AnyView {
+pub fn form(
+    t: Translator,
+    upload: &Upload,
+    table: &TableSchema,
+    completed: &Notes,
+    takes_choices: bool,
+) -> AnyView {
     let notes = upload.notes.table(&table.name).cloned().unwrap_or_default();
     let column = |ColumnSchema { column, .. }: &ColumnSchema| {
-        let own = upload.notes.column(&table.name, &column.name).cloned().unwrap_or_default();
-        let found_unit = completed.column(&table.name, &column.name).and_then(|notes| notes.unit.clone());
+        let own = upload
+            .notes
+            .column(&table.name, &column.name)
+            .cloned()
+            .unwrap_or_default();
+        let found_unit = completed
+            .column(&table.name, &column.name)
+            .and_then(|notes| notes.unit.clone());
         let label = |id: &str| format!("{} · {}", column.name, t.get(id));
         let reading = |choice: ReadAs| {
-            option(choice.into(), t.get(&format!("read-{}", <&str>::from(choice))), own.read_as == Some(choice))
+            option(
+                choice.into(),
+                t.get(&format!("read-{}", <&str>::from(choice))),
+                own.read_as == Some(choice),
+            )
         };
         view! {
             <div class="column">
@@ -38,8 +57,11 @@ pub fn form(t: Translator, upload: &Upload, table: &TableSchema, completed: &Not
             </div>
         }
     };
-    let totals =
-        [("", "totals-guessed", None), ("true", "totals-kept", Some(true)), ("false", "totals-dropped", Some(false))];
+    let totals = [
+        ("", "totals-guessed", None),
+        ("true", "totals-kept", Some(true)),
+        ("false", "totals-dropped", Some(false)),
+    ];
     let choices = takes_choices.then(|| view! {
         <div class="choices">
             <label>{t.get("header-row")} <input type="number" name="header_row" min="0" value=notes.header_row placeholder=t.get("read-guessed") /></label>

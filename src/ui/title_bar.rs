@@ -7,7 +7,10 @@ use crate::render::Translator;
 
 #[component]
 pub fn TitleBar(t: Translator, conversation: Option<Conversation>) -> impl IntoView {
-    let title = conversation.as_ref().map(|open| open.title.clone()).filter(|title| !title.is_empty());
+    let title = conversation
+        .as_ref()
+        .map(|open| open.title.clone())
+        .filter(|title| !title.is_empty());
     view! {
         <header class="top">
             <button class="quiet menu" popovertarget="sidebar" aria-label=t.get("conversations")>

@@ -23,16 +23,23 @@ pub struct TurnContext {
 #[component]
 pub fn TurnView(turn: Turn, context: TurnContext) -> impl IntoView {
     let t = context.t;
-    let stream = turn.is_running().then(|| paths::turn(&context.conversation_id, &turn.id, "stream"));
+    let stream = turn
+        .is_running()
+        .then(|| paths::turn(&context.conversation_id, &turn.id, "stream"));
     let html = markdown::to_html(&turn.answer, t);
     let answer = match turn.answer.basis {
         Basis::Table => view! { <p class="answer">{t.get("basis-table")}</p> }.into_any(),
-        _ => (!html.is_empty()).then(|| view! { <div class="answer" dir="auto" inner_html=html></div> }).into_any(),
+        _ => (!html.is_empty())
+            .then(|| view! { <div class="answer" dir="auto" inner_html=html></div> })
+            .into_any(),
     };
     let rest = match &turn.activity {
-        Some(activity) => {
-            turn.answer.text.is_empty().then(|| view! { <p class="activity">{t.activity(activity)}</p> }).into_any()
-        }
+        Some(activity) => turn
+            .answer
+            .text
+            .is_empty()
+            .then(|| view! { <p class="activity">{t.activity(activity)}</p> })
+            .into_any(),
         None => ending(&turn, &context),
     };
     view! {
@@ -62,11 +69,21 @@ fn ending(turn: &Turn, context: &TurnContext) -> AnyView {
         }
     });
     let featured_step = turn.featured_step().map(|(index, _)| index);
-    let shown =
-        |index| Shown { context: context.clone(), turn_id: turn.id.clone(), index, step: turn.steps[index].clone() };
-    let scope = turn.main_step().map(|(_, step)| t.scope(step)).unwrap_or_default();
+    let shown = |index| Shown {
+        context: context.clone(),
+        turn_id: turn.id.clone(),
+        index,
+        step: turn.steps[index].clone(),
+    };
+    let scope = turn
+        .main_step()
+        .map(|(_, step)| t.scope(step))
+        .unwrap_or_default();
     let label = (turn.answer.basis == Basis::NotFromData).then(|| t.get("basis-not_from_data"));
-    let nothing = turn.main_step().filter(|(_, step)| step.nothing_matched).map(|_| t.get("no-rows"));
+    let nothing = turn
+        .main_step()
+        .filter(|(_, step)| step.nothing_matched)
+        .map(|_| t.get("no-rows"));
     view! {
         {label.or(nothing).map(|label| view! { <p class="label">{label}</p> })}
         {featured_step.map(|index| view! { <ResultCard shown=shown(index) with_chart=true /> })}

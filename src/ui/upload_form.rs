@@ -18,7 +18,10 @@ pub struct UploadOffer {
 /// A popover, which a file that is dropped on the page opens too.
 #[component]
 pub fn UploadDialog(t: Translator, offer: UploadOffer) -> impl IntoView {
-    let limit = t.with("upload-formats", [("detail", (offer.max_bytes / 1_000_000).into())]);
+    let limit = t.with(
+        "upload-formats",
+        [("detail", (offer.max_bytes / 1_000_000).into())],
+    );
     let is_local = offer.recipient.is_none();
     view! {
         <div id="upload" popover="auto" role="dialog" aria-label=t.get("add-data") data-at-once=is_local>
@@ -43,8 +46,16 @@ pub fn UploadDialog(t: Translator, offer: UploadOffer) -> impl IntoView {
 
 /// A form that sends files. The script shows its progress and its refusal in place.
 #[component]
-pub fn FileForm(t: Translator, action: String, offer: UploadOffer, children: Children) -> impl IntoView {
-    let too_large = t.with("error-upload_too_large", [("detail", (offer.max_bytes / 1_000_000).to_string().into())]);
+pub fn FileForm(
+    t: Translator,
+    action: String,
+    offer: UploadOffer,
+    children: Children,
+) -> impl IntoView {
+    let too_large = t.with(
+        "error-upload_too_large",
+        [("detail", (offer.max_bytes / 1_000_000).to_string().into())],
+    );
     view! {
         <form class="files" method="post" action=action enctype="multipart/form-data" data-max-bytes=offer.max_bytes data-too-large=too_large data-offline=t.get("upload-offline")>
             {children()}

@@ -12,8 +12,14 @@ const NAMED_TABLES: usize = 8;
 /// What an empty conversation shows: what the data covers, and questions to click.
 #[component]
 pub fn Welcome(t: Translator, data: DataView, saved: Arc<[SavedQuestion]>) -> impl IntoView {
-    let (DataView { schema, notes, .. }, title) = (&data, data.title(t).unwrap_or_else(|| t.get("welcome-title")));
-    let description = notes.description.as_ref().map_or_else(|| contents(t, schema), |text| text.text(t.0).into());
+    let (DataView { schema, notes, .. }, title) = (
+        &data,
+        data.title(t).unwrap_or_else(|| t.get("welcome-title")),
+    );
+    let description = notes
+        .description
+        .as_ref()
+        .map_or_else(|| contents(t, schema), |text| text.text(t.0).into());
     let starter = |question: String| view! { <button name="question" value=question.clone()>{question.replace(" ?", "\u{a0}?")}</button> };
     view! {
         <section class="welcome">
@@ -55,10 +61,16 @@ fn saved_starter(t: Translator, saved: &SavedQuestion, upload: Option<&str>) -> 
 
 fn contents(t: Translator, schema: &Schema) -> String {
     let named = schema.tables.iter().take(NAMED_TABLES);
-    let mut tables: Vec<_> =
-        named.map(|table| format!("{} ({})", table.name, t.size(table.rows)).replace(" ()", "")).collect();
+    let mut tables: Vec<_> = named
+        .map(|table| format!("{} ({})", table.name, t.size(table.rows)).replace(" ()", ""))
+        .collect();
     tables.extend(
-        (schema.tables.len() > NAMED_TABLES).then(|| t.count("more-tables", schema.tables.len() - NAMED_TABLES)),
+        (schema.tables.len() > NAMED_TABLES)
+            .then(|| t.count("more-tables", schema.tables.len() - NAMED_TABLES)),
     );
-    if tables.is_empty() { String::new() } else { t.with("welcome-tables", [("tables", tables.join(", ").into())]) }
+    if tables.is_empty() {
+        String::new()
+    } else {
+        t.with("welcome-tables", [("tables", tables.join(", ").into())])
+    }
 }

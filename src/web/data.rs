@@ -26,13 +26,19 @@ pub fn routes() -> Router<Arc<Service>> {
     let files = Router::new()
         .route(paths::UPLOADS, post(create))
         .route(&paths::upload("{id}", "files"), post(add_files))
-        .route(&paths::upload_file("{id}", "{file}", "replace"), post(replace_file))
+        .route(
+            &paths::upload_file("{id}", "{file}", "replace"),
+            post(replace_file),
+        )
         .layer(DefaultBodyLimit::disable());
     files
         .route(paths::UPLOADS, get(page))
         .route(&paths::data_table(Some("{id}"), None), get(page))
         .route(paths::UPLOAD_PROGRESS, get(progress))
-        .route(&paths::upload_file("{id}", "{file}", "delete"), post(remove_file))
+        .route(
+            &paths::upload_file("{id}", "{file}", "delete"),
+            post(remove_file),
+        )
         .route(&paths::upload("{id}", "notes"), post(describe))
         .route(&paths::upload("{id}", "table"), post(describe_table))
         .route(&paths::upload("{id}", "delete"), post(delete))
@@ -48,7 +54,12 @@ pub fn offer(service: &Service) -> Option<UploadOffer> {
 }
 
 /// An upload that no longer loads is still shown, with no tables, so that it can be mended or deleted.
-pub async fn view(service: &Service, owner: &Owner, upload: Option<&str>, dataset: Option<&Dataset>) -> DataView {
+pub async fn view(
+    service: &Service,
+    owner: &Owner,
+    upload: Option<&str>,
+    dataset: Option<&Dataset>,
+) -> DataView {
     match (dataset, upload) {
         (Some(dataset), _) => DataView {
             upload: dataset.upload.clone(),
@@ -81,7 +92,14 @@ async fn page(
     id: Option<Path<String>>,
     Query(choice): Query<Choice>,
 ) -> Response {
-    show(&service, &visitor, id.as_ref().map(|id| id.as_str()), choice.table, None).await
+    show(
+        &service,
+        &visitor,
+        id.as_ref().map(|id| id.as_str()),
+        choice.table,
+        None,
+    )
+    .await
 }
 
 async fn show(
@@ -91,14 +109,26 @@ async fn show(
     table: Option<String>,
     mut error: Option<ServiceError>,
 ) -> Response {
-    let dataset = service.data(&visitor.owner, id).await.map_err(|cause| error = error.take().or(Some(cause))).ok();
+    let dataset = service
+        .data(&visitor.owner, id)
+        .await
+        .map_err(|cause| error = error.take().or(Some(cause)))
+        .ok();
     let data = view(service, &visitor.owner, id, dataset.as_deref()).await;
     if id.is_some() && data.upload.is_none() {
         return back(service, visitor, None, error).await;
     }
-    let (t, offer, status) = (visitor.t, offer(service), error.as_ref().map_or(StatusCode::OK, status_of));
+    let (t, offer, status) = (
+        visitor.t,
+        offer(service),
+        error.as_ref().map_or(StatusCode::OK, status_of),
+    );
     let notice = error.map(|error| notice(t, &error));
-    (status, render(move || view! { <DataPage t data table offer notice /> }.into_any()).await).into_response()
+    (
+        status,
+        render(move || view! { <DataPage t data table offer notice /> }.into_any()).await,
+    )
+        .into_response()
 }
 
 async fn after<T>(
@@ -120,13 +150,28 @@ async fn progress(State(service): Shared, visitor: Visitor) -> Response {
 
 async fn create(State(service): Shared, visitor: Visitor, request: Request) -> Response {
     match multipart::create(&service, &visitor.owner, request).await {
-        Ok(dataset) => Redirect::to(&paths::welcome(dataset.upload.as_ref().map(|upload| &*upload.id))).into_response(),
+        Ok(dataset) => Redirect::to(&paths::welcome(
+            dataset.upload.as_ref().map(|upload| &*upload.id),
+        ))
+        .into_response(),
         Err(error) => back(&service, &visitor, None, Some(error)).await,
     }
 }
 
-async fn add_files(State(service): Shared, visitor: Visitor, Path(id): Path<String>, request: Request) -> Response {
-    after(&service, &visitor, &id, None, multipart::add(&service, &visitor.owner, &id, None, request).await).await
+async fn add_files(
+    State(service): Shared,
+    visitor: Visitor,
+    Path(id): Path<String>,
+    request: Request,
+) -> Response {
+    after(
+        &service,
+        &visitor,
+        &id,
+        None,
+        multipart::add(&service, &visitor.owner, &id, None, request).await,
+    )
+    .await
 }
 
 async fn replace_file(
@@ -135,15 +180,39 @@ async fn replace_file(
     Path((id, file)): FilePath,
     request: Request,
 ) -> Response {
-    after(&service, &visitor, &id, None, multipart::add(&service, &visitor.owner, &id, Some(file), request).await).await
+    after(
+        &service,
+        &visitor,
+        &id,
+        None,
+        multipart::add(&service, &visitor.owner, &id, Some(file), request).await,
+    )
+    .await
 }
 
-async fn remove_file(State(service): Shared, visitor: Visitor, Path((id, file)): FilePath) -> Response {
-    after(&service, &visitor, &id, None, service.remove_file(&visitor.owner, &id, file).await).await
+async fn remove_file(
+    State(service): Shared,
+    visitor: Visitor,
+    Path((id, file)): FilePath,
+) -> Response {
+    after(
+        &service,
+        &visitor,
+        &id,
+        None,
+        service.remove_file(&visitor.owner, &id, file).await,
+    )
+    .await
 }
 
 async fn delete(State(service): Shared, visitor: Visitor, Path(id): Path<String>) -> Response {
-    back(&service, &visitor, None, service.delete_upload(&visitor.owner, &id).await.err()).await
+    back(
+        &service,
+        &visitor,
+        None,
+        service.delete_upload(&visitor.owner, &id).await.err(),
+    )
+    .await
 }
 
 #[derive(Deserialize)]
@@ -160,7 +229,12 @@ async fn describe(
     Path(id): Path<String>,
     Form(about): Form<About>,
 ) -> Response {
-    let About { name, description, glossary, privacy } = about;
+    let About {
+        name,
+        description,
+        glossary,
+        privacy,
+    } = about;
     let edit = move |notes: &mut Notes| {
         notes.description = wording(&description);
         // A line with no sign is kept as a term with no meaning, which shows the person what is missing.
@@ -168,10 +242,25 @@ async fn describe(
             let (term, meaning) = line.split_once(['=', ':']).unwrap_or((line, ""));
             (term.trim().to_owned(), meaning.trim().to_owned())
         };
-        notes.glossary = glossary.lines().filter(|line| !line.trim().is_empty()).map(entry).collect();
+        notes.glossary = glossary
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(entry)
+            .collect();
     };
-    let revision = Revision { name: Some(name), privacy, notes: Some(Box::new(edit)) };
-    after(&service, &visitor, &id, None, service.revise_upload(&visitor.owner, &id, revision).await).await
+    let revision = Revision {
+        name: Some(name),
+        privacy,
+        notes: Some(Box::new(edit)),
+    };
+    after(
+        &service,
+        &visitor,
+        &id,
+        None,
+        service.revise_upload(&visitor.owner, &id, revision).await,
+    )
+    .await
 }
 
 /// The fields of a column follow the one that names it.
@@ -182,7 +271,14 @@ async fn describe_table(
     Form(fields): Form<Vec<(String, String)>>,
 ) -> Response {
     let Some((_, table)) = fields.iter().find(|(name, _)| name == "table").cloned() else {
-        return show(&service, &visitor, Some(&id), None, Some(ServiceError::BadForm)).await;
+        return show(
+            &service,
+            &visitor,
+            Some(&id),
+            None,
+            Some(ServiceError::BadForm),
+        )
+        .await;
     };
     let shown = Some(table.clone());
     let edit = move |notes: &mut Notes| {
@@ -205,10 +301,22 @@ async fn describe_table(
         }
         notes.prune();
     };
-    let revision = Revision { notes: Some(Box::new(edit)), ..Revision::default() };
-    after(&service, &visitor, &id, shown, service.revise_upload(&visitor.owner, &id, revision).await).await
+    let revision = Revision {
+        notes: Some(Box::new(edit)),
+        ..Revision::default()
+    };
+    after(
+        &service,
+        &visitor,
+        &id,
+        shown,
+        service.revise_upload(&visitor.owner, &id, revision).await,
+    )
+    .await
 }
 
 fn wording(text: &str) -> Option<Wording> {
-    Some(text.trim()).filter(|text| !text.is_empty()).map(|text| Wording::Plain(text.replace("\r\n", "\n")))
+    Some(text.trim())
+        .filter(|text| !text.is_empty())
+        .map(|text| Wording::Plain(text.replace("\r\n", "\n")))
 }

@@ -24,7 +24,11 @@ pub struct ApiError {
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
-        Self { status, code, message: message.into() }
+        Self {
+            status,
+            code,
+            message: message.into(),
+        }
     }
 }
 
@@ -33,13 +37,16 @@ pub fn status_of(error: &ServiceError) -> StatusCode {
     use ServiceError::*;
     match error {
         NotFound | NoDataset => StatusCode::NOT_FOUND,
-        EmptyQuestion | LongQuestion | Query(_) | BadForm | NoFile | LongNotes => StatusCode::BAD_REQUEST,
-        Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles | LastFile => {
-            StatusCode::CONFLICT
+        EmptyQuestion | LongQuestion | Query(_) | BadForm | NoFile | LongNotes => {
+            StatusCode::BAD_REQUEST
         }
+        Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles
+        | LastFile => StatusCode::CONFLICT,
         UploadsOff => StatusCode::FORBIDDEN,
         UploadTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
-        Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => StatusCode::PAYLOAD_TOO_LARGE,
+        Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => {
+            StatusCode::PAYLOAD_TOO_LARGE
+        }
         Load(_) => StatusCode::UNPROCESSABLE_ENTITY,
         UploadsFull => StatusCode::INSUFFICIENT_STORAGE,
         RateLimited(_) | TooBusy | BudgetSpent | TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
@@ -56,7 +63,10 @@ pub fn notice(t: Translator, error: &ServiceError) -> String {
     match error {
         ServiceError::Load(problem) => t.load_problem(problem),
         ServiceError::Query(_) => t.with("error-query", [("detail", error.detail().into())]),
-        _ => t.with(&format!("error-{}", error.code()), [("detail", error.detail().into())]),
+        _ => t.with(
+            &format!("error-{}", error.code()),
+            [("detail", error.detail().into())],
+        ),
     }
 }
 
@@ -78,7 +88,15 @@ impl From<QueryError> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (self.status, Json(ErrorBody { error: json::Problem { code: self.code, message: &self.message } }))
+        (
+            self.status,
+            Json(ErrorBody {
+                error: json::Problem {
+                    code: self.code,
+                    message: &self.message,
+                },
+            }),
+        )
             .into_response()
     }
 }

@@ -57,7 +57,12 @@ async fn ask(
     headers: HeaderMap,
     form: Result<Form<Fields>, FormRejection>,
 ) -> Response {
-    let Fields { question, conversation, data, .. } = match form {
+    let Fields {
+        question,
+        conversation,
+        data,
+        ..
+    } = match form {
         Ok(Form(fields)) => fields,
         Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
             return back(&service, &visitor, None, Some(ServiceError::LongQuestion)).await;
@@ -69,7 +74,11 @@ async fn ask(
         checked_question(&question)?;
         let key = match conversation.clone() {
             Some(id) => visitor.key(id),
-            None => service.open_conversation(visitor.owner.clone(), None, data.as_deref()).await?,
+            None => {
+                service
+                    .open_conversation(visitor.owner.clone(), None, data.as_deref())
+                    .await?
+            }
         };
         let asked = service.ask(&key, &question, remote_parent(&headers)).await;
         if asked.is_err() && conversation.is_none() {
@@ -83,7 +92,13 @@ async fn ask(
             show(
                 &service,
                 &visitor,
-                View { conversation, data, error: Some(error), draft: question, ..View::default() },
+                View {
+                    conversation,
+                    data,
+                    error: Some(error),
+                    draft: question,
+                    ..View::default()
+                },
             )
             .await
         }
@@ -101,12 +116,21 @@ async fn rename(
     Path(id): Path<String>,
     Form(fields): Form<Fields>,
 ) -> Response {
-    let error = service.rename(&visitor.key(id.clone()), &fields.title).await.err();
+    let error = service
+        .rename(&visitor.key(id.clone()), &fields.title)
+        .await
+        .err();
     back(&service, &visitor, Some(id), error).await
 }
 
 async fn delete(State(service): Shared, visitor: Visitor, Path(id): Path<String>) -> Response {
-    back(&service, &visitor, None, service.delete_conversation(&visitor.key(id)).await.err()).await
+    back(
+        &service,
+        &visitor,
+        None,
+        service.delete_conversation(&visitor.key(id)).await.err(),
+    )
+    .await
 }
 
 async fn query(
@@ -117,12 +141,23 @@ async fn query(
     Form(fields): Form<Fields>,
 ) -> Response {
     let (key, question) = (visitor.key(id.clone()), visitor.t.get("edited-query"));
-    let error = service.run_query(&key, &question, &fields.sql, remote_parent(&headers)).await.err();
+    let error = service
+        .run_query(&key, &question, &fields.sql, remote_parent(&headers))
+        .await
+        .err();
     back(&service, &visitor, Some(id), error).await
 }
 
-async fn retry(State(service): Shared, visitor: Visitor, headers: HeaderMap, Path((id, turn)): TurnPath) -> Response {
-    let error = service.retry(&visitor.key(id.clone()), &turn, remote_parent(&headers)).await.err();
+async fn retry(
+    State(service): Shared,
+    visitor: Visitor,
+    headers: HeaderMap,
+    Path((id, turn)): TurnPath,
+) -> Response {
+    let error = service
+        .retry(&visitor.key(id.clone()), &turn, remote_parent(&headers))
+        .await
+        .err();
     back(&service, &visitor, Some(id), error).await
 }
 
@@ -133,9 +168,15 @@ async fn feedback(
     Form(fields): Form<Fields>,
 ) -> Response {
     let error = match fields.rating {
-        Some(rating) => {
-            service.give_feedback(&visitor.key(id.clone()), &turn, rating, fields.comment.as_deref()).await.err()
-        }
+        Some(rating) => service
+            .give_feedback(
+                &visitor.key(id.clone()),
+                &turn,
+                rating,
+                fields.comment.as_deref(),
+            )
+            .await
+            .err(),
         None => Some(ServiceError::BadForm),
     };
     back(&service, &visitor, Some(id), error).await
@@ -147,7 +188,10 @@ async fn save(
     Path((id, turn)): TurnPath,
     Form(fields): Form<Fields>,
 ) -> Response {
-    let error = service.save_question(&visitor.key(id.clone()), &turn, Some(&fields.question)).await.err();
+    let error = service
+        .save_question(&visitor.key(id.clone()), &turn, Some(&fields.question))
+        .await
+        .err();
     back(&service, &visitor, Some(id), error).await
 }
 
@@ -160,9 +204,20 @@ async fn run_saved(
 ) -> Response {
     let started = async {
         let (owner, upload) = (&visitor.owner, fields.data.as_deref());
-        let saved = service.saved_question(owner, &service.checked_dataset_id(owner, upload).await?, &id).await?;
-        let key = service.open_conversation(owner.clone(), None, upload).await?;
-        service.run_query(&key, &saved.question, &saved.sql, remote_parent(&headers)).await.map(|_| key.id)
+        let saved = service
+            .saved_question(
+                owner,
+                &service.checked_dataset_id(owner, upload).await?,
+                &id,
+            )
+            .await?;
+        let key = service
+            .open_conversation(owner.clone(), None, upload)
+            .await?;
+        service
+            .run_query(&key, &saved.question, &saved.sql, remote_parent(&headers))
+            .await
+            .map(|_| key.id)
     };
     match started.await {
         Ok(id) => back(&service, &visitor, Some(id), None).await,
@@ -176,10 +231,21 @@ async fn delete_saved(
     Path(id): Path<String>,
     Form(fields): Form<Fields>,
 ) -> Response {
-    welcome(&service, &visitor, fields.data, service.forget_question(&visitor.owner, &id).await.err()).await
+    welcome(
+        &service,
+        &visitor,
+        fields.data,
+        service.forget_question(&visitor.owner, &id).await.err(),
+    )
+    .await
 }
 
-async fn language(State(service): Shared, visitor: Visitor, session: Session, Form(fields): Form<Fields>) -> Response {
+async fn language(
+    State(service): Shared,
+    visitor: Visitor,
+    session: Session,
+    Form(fields): Form<Fields>,
+) -> Response {
     visitor::choose_language(&session, fields.language).await;
     match fields.conversation {
         None => welcome(&service, &visitor, fields.data, None).await,
@@ -200,8 +266,20 @@ pub async fn back(
     error: Option<ServiceError>,
 ) -> Response {
     match error {
-        None => Redirect::to(&plain(&conversation).map_or("/".into(), paths::conversation)).into_response(),
-        error => show(service, visitor, View { conversation, error, ..View::default() }).await,
+        None => Redirect::to(&plain(&conversation).map_or("/".into(), paths::conversation))
+            .into_response(),
+        error => {
+            show(
+                service,
+                visitor,
+                View {
+                    conversation,
+                    error,
+                    ..View::default()
+                },
+            )
+            .await
+        }
     }
 }
 
@@ -214,11 +292,23 @@ async fn welcome(
 ) -> Response {
     match error {
         None => Redirect::to(&paths::welcome(plain(&data))).into_response(),
-        error => show(service, visitor, View { data, error, ..View::default() }).await,
+        error => {
+            show(
+                service,
+                visitor,
+                View {
+                    data,
+                    error,
+                    ..View::default()
+                },
+            )
+            .await
+        }
     }
 }
 
 /// A browser's ids are random letters and digits; anything else has no place in a header.
 fn plain(id: &Option<String>) -> Option<&str> {
-    id.as_deref().filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+    id.as_deref()
+        .filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }

@@ -25,12 +25,17 @@ const TURN_FRAME: Duration = Duration::from_millis(50);
 const MODEL_FRAME: Duration = Duration::from_millis(300);
 
 pub fn routes() -> Router<Arc<Service>> {
-    Router::new().route(&paths::turn("{id}", "{turn}", "stream"), get(turn)).route(paths::MODEL_STREAM, get(model))
+    Router::new()
+        .route(&paths::turn("{id}", "{turn}", "stream"), get(turn))
+        .route(paths::MODEL_STREAM, get(model))
 }
 
 pub fn event_stream(events: impl Stream<Item = Event> + Send + 'static) -> Response {
     // The header stops nginx from holding the stream back.
-    ([("x-accel-buffering", "no")], Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()))
+    (
+        [("x-accel-buffering", "no")],
+        Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()),
+    )
         .into_response()
 }
 

@@ -38,12 +38,18 @@ pub fn router(service: Arc<Service>, access: Access) -> Router {
         .merge(forms::routes())
         .merge(data::routes())
         .merge(fragments::routes())
-        .layer(middleware::from_fn_with_state(service.clone(), access::admit_browser))
+        .layer(middleware::from_fn_with_state(
+            service.clone(),
+            access::admit_browser,
+        ))
         .merge(access::routes())
         .layer(visitor::sessions(service.store.clone()));
     Router::new()
         .route("/healthz", get(health))
-        .merge(api::routes().route_layer(middleware::from_fn_with_state(service.clone(), access::admit_program)))
+        .merge(api::routes().route_layer(middleware::from_fn_with_state(
+            service.clone(),
+            access::admit_program,
+        )))
         .merge(assets())
         .merge(pages)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
@@ -56,14 +62,24 @@ async fn health(State(service): Shared) -> Result<&'static str, ApiError> {
     service.check_health().await?;
     let message = "There is no model to ask yet. The page says why.";
     let not_ready = || ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "model_not_ready", message);
-    service.model.readiness().is_ready().then_some("ok\n").ok_or_else(not_ready)
+    service
+        .model
+        .readiness()
+        .is_ready()
+        .then_some("ok\n")
+        .ok_or_else(not_ready)
 }
 
 fn assets() -> Router<Arc<Service>> {
     paths::assets().fold(Router::new(), |router, asset| {
-        let headers =
-            [(header::CONTENT_TYPE, asset.content_type), (header::CACHE_CONTROL, "max-age=31536000, immutable")];
-        router.route(&asset.path, get(async move || (headers, asset.content).into_response()))
+        let headers = [
+            (header::CONTENT_TYPE, asset.content_type),
+            (header::CACHE_CONTROL, "max-age=31536000, immutable"),
+        ];
+        router.route(
+            &asset.path,
+            get(async move || (headers, asset.content).into_response()),
+        )
     })
 }
 
@@ -73,7 +89,9 @@ fn remote_parent(headers: &header::HeaderMap) -> crate::telemetry::RemoteParent 
 
 /// Browsers list their languages from the most wanted down.
 fn translator(headers: &header::HeaderMap) -> Translator {
-    let mut tags = header_text(headers, "accept-language").unwrap_or_default().split(',');
+    let mut tags = header_text(headers, "accept-language")
+        .unwrap_or_default()
+        .split(',');
     Translator(tags.find_map(Language::from_tag).unwrap_or_default())
 }
 

@@ -18,7 +18,11 @@ const MAX_FIELD_BYTES: usize = 1000;
 
 type Result<T> = std::result::Result<T, ServiceError>;
 
-pub async fn create(service: &Arc<Service>, owner: &Owner, request: Request) -> Result<Arc<Dataset>> {
+pub async fn create(
+    service: &Arc<Service>,
+    owner: &Owner,
+    request: Request,
+) -> Result<Arc<Dataset>> {
     let (intake, revision) = receive(service, owner, None, request).await?;
     service.create_upload(owner, intake, revision).await
 }
@@ -40,25 +44,42 @@ async fn receive(
     upload: Option<&str>,
     request: Request,
 ) -> Result<(Intake, Revision)> {
-    let announced = header_text(request.headers(), "content-length").and_then(|length| length.parse().ok());
-    let (mut intake, mut revision) =
-        (service.intake(owner, upload, announced.unwrap_or(0)).await?, Revision::default());
+    let announced =
+        header_text(request.headers(), "content-length").and_then(|length| length.parse().ok());
+    let (mut intake, mut revision) = (
+        service
+            .intake(owner, upload, announced.unwrap_or(0))
+            .await?,
+        Revision::default(),
+    );
     // The parser holds whatever it cannot place, such as a whole body that has the wrong boundary.
     let held = Arc::new(AtomicUsize::new(0));
     let counted = held.clone();
     let count = move |chunk: Bytes| {
         let is_too_much = counted.fetch_add(chunk.len(), Ordering::Relaxed) > MAX_HELD_BYTES;
-        future::ready(if is_too_much { Err(axum::Error::new("no part begins")) } else { Ok(chunk) })
+        future::ready(if is_too_much {
+            Err(axum::Error::new("no part begins"))
+        } else {
+            Ok(chunk)
+        })
     };
     let request = request.map(|body| Body::from_stream(body.into_data_stream().and_then(count)));
-    let mut parts = Multipart::from_request(request, &()).await.map_err(|_| ServiceError::NoFile)?;
+    let mut parts = Multipart::from_request(request, &())
+        .await
+        .map_err(|_| ServiceError::NoFile)?;
     for _ in 0..MAX_FIELDS {
-        let Some(mut field) = parts.next_field().await.map_err(|_| ServiceError::BadForm)? else {
+        let Some(mut field) = parts
+            .next_field()
+            .await
+            .map_err(|_| ServiceError::BadForm)?
+        else {
             return Ok((intake, revision));
         };
         let is_file = field.file_name().is_some_and(|name| !name.is_empty());
         if is_file {
-            intake.begin_file(field.file_name().unwrap_or_default()).await?;
+            intake
+                .begin_file(field.file_name().unwrap_or_default())
+                .await?;
         }
         let mut text = Vec::new();
         while let Some(chunk) = field.chunk().await.map_err(|_| ServiceError::BadForm)? {
@@ -73,7 +94,8 @@ async fn receive(
         match field.name().filter(|_| !is_file) {
             Some("name") => revision.name = Some(text),
             Some("privacy") => {
-                revision.privacy = Some(serde_json::from_value(text.into()).map_err(|_| ServiceError::BadForm)?)
+                revision.privacy =
+                    Some(serde_json::from_value(text.into()).map_err(|_| ServiceError::BadForm)?)
             }
             _ => {}
         }

@@ -34,7 +34,12 @@ pub fn routes() -> Router<Arc<Service>> {
         .route(&step, get(rows))
         .route(&format!("{step}/chart"), get(chart))
         .route(&format!("{step}/export"), get(export))
-        .fallback(async || (StatusCode::NOT_FOUND, "There is no such page. Causette is at /.\n"))
+        .fallback(async || {
+            (
+                StatusCode::NOT_FOUND,
+                "There is no such page. Causette is at /.\n",
+            )
+        })
 }
 
 /// What to show on the page.
@@ -58,12 +63,27 @@ async fn page(
     id: Option<Path<String>>,
     Query(view): Query<View>,
 ) -> Response {
-    show(&service, &visitor, View { conversation: id.map(|Path(id)| id), ..view }).await
+    show(
+        &service,
+        &visitor,
+        View {
+            conversation: id.map(|Path(id)| id),
+            ..view
+        },
+    )
+    .await
 }
 
-async fn sent(State(service): Shared, visitor: Visitor, Path((id, turn)): Path<(String, String)>) -> Response {
+async fn sent(
+    State(service): Shared,
+    visitor: Visitor,
+    Path((id, turn)): Path<(String, String)>,
+) -> Response {
     match service.requests(&visitor.key(id.clone()), &turn).await {
-        Ok(bodies) => render(move || view! { <SentPage t=visitor.t conversation_id=id bodies /> }.into_any()).await,
+        Ok(bodies) => {
+            render(move || view! { <SentPage t=visitor.t conversation_id=id bodies /> }.into_any())
+                .await
+        }
         Err(error) => back(&service, &visitor, Some(id), Some(error)).await,
     }
 }
@@ -74,9 +94,17 @@ async fn rows(
     Path((id, turn_id, index)): StepPath,
     Query(paging): Query<Paging>,
 ) -> Response {
-    match service.result(&visitor.key(id.clone()), &turn_id, index).await {
+    match service
+        .result(&visitor.key(id.clone()), &turn_id, index)
+        .await
+    {
         Ok(step) => {
-            let shown = Shown { context: turn_context(&service, &visitor, id, None).await, turn_id, index, step };
+            let shown = Shown {
+                context: turn_context(&service, &visitor, id, None).await,
+                turn_id,
+                index,
+                step,
+            };
             render(move || view! { <ResultPage shown paging /> }.into_any()).await
         }
         Err(error) => back(&service, &visitor, Some(id), Some(error)).await,
@@ -89,7 +117,11 @@ async fn chart(
     Path((id, turn, index)): StepPath,
     Query(choice): Query<ChartChoice>,
 ) -> Result<Response, ApiError> {
-    downloads::chart(&*service.result(&visitor.key(id), &turn, index).await?, choice, visitor.t)
+    downloads::chart(
+        &*service.result(&visitor.key(id), &turn, index).await?,
+        choice,
+        visitor.t,
+    )
 }
 
 async fn export(
@@ -98,7 +130,16 @@ async fn export(
     Path((id, turn, index)): StepPath,
     Query(choice): Query<FormatChoice>,
 ) -> Response {
-    match downloads::rows(&service, &visitor.key(id.clone()), &turn, index, choice.format, visitor.t).await {
+    match downloads::rows(
+        &service,
+        &visitor.key(id.clone()),
+        &turn,
+        index,
+        choice.format,
+        visitor.t,
+    )
+    .await
+    {
         Ok(file) => file,
         Err(error) => back(&service, &visitor, Some(id), Some(error)).await,
     }
@@ -119,7 +160,10 @@ pub async fn turn_context(
 ) -> TurnContext {
     let dataset_id = match dataset_id {
         Some(known) => known,
-        None => service.dataset_id(&visitor.key(conversation_id.clone())).await.unwrap_or_default(),
+        None => service
+            .dataset_id(&visitor.key(conversation_id.clone()))
+            .await
+            .unwrap_or_default(),
     };
     TurnContext {
         t: visitor.t,
@@ -127,24 +171,43 @@ pub async fn turn_context(
         trace_link_prefix: service.telemetry.trace_link_prefix(),
         max_export_rows: service.settings.data.max_export_rows,
         // A store that fails is reported by whatever the page is really about.
-        saved: service.saved_questions(&visitor.owner, &dataset_id).await.unwrap_or_default().into(),
+        saved: service
+            .saved_questions(&visitor.owner, &dataset_id)
+            .await
+            .unwrap_or_default()
+            .into(),
     }
 }
 
 pub async fn show(
     service: &Arc<Service>,
     visitor: &Visitor,
-    View { search, data, conversation, mut error, draft }: View,
+    View {
+        search,
+        data,
+        conversation,
+        mut error,
+        draft,
+    }: View,
 ) -> Response {
     let mut open = None;
     if let Some(id) = conversation.clone() {
-        open = service.conversation(&visitor.key(id)).await.map_err(|cause| error = Some(cause)).ok();
+        open = service
+            .conversation(&visitor.key(id))
+            .await
+            .map_err(|cause| error = Some(cause))
+            .ok();
     }
-    let conversations =
-        service.conversations(&visitor.owner, &search).await.map_err(|cause| error = Some(cause)).unwrap_or_default();
+    let conversations = service
+        .conversations(&visitor.owner, &search)
+        .await
+        .map_err(|cause| error = Some(cause))
+        .unwrap_or_default();
     let dataset_id = match (&open, data) {
         (Some((open, _)), _) => open.dataset.clone(),
-        (None, upload) => upload.map_or_else(|| service.dataset.id.clone(), |id| Upload::dataset_id(&id)),
+        (None, upload) => {
+            upload.map_or_else(|| service.dataset.id.clone(), |id| Upload::dataset_id(&id))
+        }
     };
     let (dataset, missing) = match service.data_known_as(&visitor.owner, &dataset_id).await {
         Ok(dataset) => (Some(dataset), None),
@@ -157,14 +220,33 @@ pub async fn show(
         }
     };
     let (t, status) = (visitor.t, error.as_ref().map_or(StatusCode::OK, status_of));
-    let own_data = service.dataset.notes.title.as_ref().map_or(service.dataset.id.as_str(), |title| title.text(t.0));
-    let shown_id = dataset.as_ref().map_or(dataset_id.clone(), |dataset| dataset.id.clone());
+    let own_data = service
+        .dataset
+        .notes
+        .title
+        .as_ref()
+        .map_or(service.dataset.id.as_str(), |title| title.text(t.0));
+    let shown_id = dataset
+        .as_ref()
+        .map_or(dataset_id.clone(), |dataset| dataset.id.clone());
     let data = PageData {
-        context: turn_context(service, visitor, conversation.unwrap_or_default(), Some(shown_id)).await,
+        context: turn_context(
+            service,
+            visitor,
+            conversation.unwrap_or_default(),
+            Some(shown_id),
+        )
+        .await,
         conversations,
         search,
         open,
-        data: data::view(service, &visitor.owner, Upload::id_in(&dataset_id), dataset.as_deref()).await,
+        data: data::view(
+            service,
+            &visitor.owner,
+            Upload::id_in(&dataset_id),
+            dataset.as_deref(),
+        )
+        .await,
         own_data: own_data.into(),
         uploads: service.uploads(&visitor.owner).await,
         offer: data::offer(service),
@@ -173,7 +255,11 @@ pub async fn show(
         notice: error.or(missing).map(|error| notice(t, &error)),
         draft,
     };
-    (status, render(move || view! { <Page data /> }.into_any()).await).into_response()
+    (
+        status,
+        render(move || view! { <Page data /> }.into_any()).await,
+    )
+        .into_response()
 }
 
 /// Leptos's ready-made handlers append inline scripts for hydration, which this page neither needs nor allows.

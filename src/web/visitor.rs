@@ -51,7 +51,10 @@ pub struct Visitor {
 
 impl Visitor {
     pub fn key(&self, id: String) -> ConversationKey {
-        ConversationKey { owner: self.owner.clone(), id }
+        ConversationKey {
+            owner: self.owner.clone(),
+            id,
+        }
     }
 }
 
@@ -60,10 +63,18 @@ impl<State: Send + Sync> FromRequestParts<State> for Visitor {
 
     async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, Self::Rejection> {
         let t = translator(&parts.headers);
-        let session =
-            Session::from_request_parts(parts, state).await.map_err(|(status, cause)| (status, cause.into()))?;
-        let identity = parts.extensions.get::<Identity>().ok_or((StatusCode::UNAUTHORIZED, String::new()))?;
-        let owner = if let Identity::Named(owner) = identity { Ok(owner.clone()) } else { owner(&session).await };
+        let session = Session::from_request_parts(parts, state)
+            .await
+            .map_err(|(status, cause)| (status, cause.into()))?;
+        let identity = parts
+            .extensions
+            .get::<Identity>()
+            .ok_or((StatusCode::UNAUTHORIZED, String::new()))?;
+        let owner = if let Identity::Named(owner) = identity {
+            Ok(owner.clone())
+        } else {
+            owner(&session).await
+        };
         let owner = owner.map_err(|error| {
             tracing::error!("{error}");
             (StatusCode::SERVICE_UNAVAILABLE, t.get("error-store_failed"))
@@ -71,16 +82,26 @@ impl<State: Send + Sync> FromRequestParts<State> for Visitor {
         Ok(Self {
             may_sign_out: *identity == Identity::SignedIn,
             owner,
-            t: session.get(LANGUAGE).await.ok().flatten().map_or(t, Translator),
+            t: session
+                .get(LANGUAGE)
+                .await
+                .ok()
+                .flatten()
+                .map_or(t, Translator),
         })
     }
 }
 
 async fn owner(session: &Session) -> Result<Owner, tower_sessions::session::Error> {
-    let owner = session.get("owner").await?.unwrap_or_else(Owner::new_browser);
+    let owner = session
+        .get("owner")
+        .await?
+        .unwrap_or_else(Owner::new_browser);
     // A session is saved, and its cookie renewed, only when a value changes: here, once a day.
     session.insert("owner", &owner).await?;
-    session.insert("day", Timestamp::now().as_second() / 86_400).await?;
+    session
+        .insert("day", Timestamp::now().as_second() / 86_400)
+        .await?;
     Ok(owner)
 }
 
@@ -114,17 +135,31 @@ impl SessionStore for Sessions {
 
     async fn save(&self, record: &Record) -> SessionResult<()> {
         let json = serde_json::to_string(&record.data).map_err(backend)?;
-        let expires_at = Timestamp::from_second(record.expiry_date.unix_timestamp()).map_err(backend)?;
-        self.0.save_session(&record.id.to_string(), store::Session { json, expires_at }).await.map_err(backend)
+        let expires_at =
+            Timestamp::from_second(record.expiry_date.unix_timestamp()).map_err(backend)?;
+        self.0
+            .save_session(&record.id.to_string(), store::Session { json, expires_at })
+            .await
+            .map_err(backend)
     }
 
     async fn load(&self, id: &Id) -> SessionResult<Option<Record>> {
-        let Some(session) = self.0.session(&id.to_string()).await.map_err(backend)? else { return Ok(None) };
-        let expiry_date = time::OffsetDateTime::from_unix_timestamp(session.expires_at.as_second()).map_err(backend)?;
-        Ok(Some(Record { id: *id, data: serde_json::from_str(&session.json).map_err(backend)?, expiry_date }))
+        let Some(session) = self.0.session(&id.to_string()).await.map_err(backend)? else {
+            return Ok(None);
+        };
+        let expiry_date = time::OffsetDateTime::from_unix_timestamp(session.expires_at.as_second())
+            .map_err(backend)?;
+        Ok(Some(Record {
+            id: *id,
+            data: serde_json::from_str(&session.json).map_err(backend)?,
+            expiry_date,
+        }))
     }
 
     async fn delete(&self, id: &Id) -> SessionResult<()> {
-        self.0.delete_session(&id.to_string()).await.map_err(backend)
+        self.0
+            .delete_session(&id.to_string())
+            .await
+            .map_err(backend)
     }
 }

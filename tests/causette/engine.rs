@@ -10,15 +10,23 @@ use crate::support::*;
 const INNOCENT: &str = "SELECT count(*), sleep_ms(4000) FROM meteo";
 
 fn engine(app: &App) -> Option<String> {
-    let threads = std::fs::read_dir(format!("/proc/{}/task", app.pid())).unwrap().flatten();
-    let children: String =
-        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let threads = std::fs::read_dir(format!("/proc/{}/task", app.pid()))
+        .unwrap()
+        .flatten();
+    let children: String = threads
+        .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok())
+        .collect();
     children.split_whitespace().next().map(String::from)
 }
 
 fn is_querying(engine: &str) -> bool {
-    let mut threads = std::fs::read_dir(format!("/proc/{engine}/task")).into_iter().flatten().flatten();
-    threads.any(|thread| std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "query\n"))
+    let mut threads = std::fs::read_dir(format!("/proc/{engine}/task"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    threads.any(|thread| {
+        std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "query\n")
+    })
 }
 
 async fn query(app: &App, sql: &str) -> Value {
@@ -27,21 +35,30 @@ async fn query(app: &App, sql: &str) -> Value {
 
 #[tokio::test]
 async fn it_has_a_cap_and_no_secret_and_dies_with_its_parent() {
-    let setup = Setup::new().await.with_file(".env", "XAI_API_KEY=secret-1").with("CAUSETTE_API_KEY", "secret-2");
+    let setup = Setup::new()
+        .await
+        .with_file(".env", "XAI_API_KEY=secret-1")
+        .with("CAUSETTE_API_KEY", "secret-2");
     let app = setup.with("CAUSETTE_MEMORY_LIMIT", "200MB").serve().await;
     let pid = engine(&app).unwrap();
     let read = |name| std::fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
     assert!(read("environ").starts_with("TMPDIR=") && read("environ").matches('\0').count() == 1);
     assert_contains(read("limits"), &(250_000_000 + (768 << 20)).to_string());
     app.kill().await;
-    eventually("the engine is gone", async || (read("stat").is_empty() || read("stat").contains(") Z")).then_some(()))
-        .await;
+    eventually("the engine is gone", async || {
+        (read("stat").is_empty() || read("stat").contains(") Z")).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn a_query_that_escapes_duckdbs_memory_limit_fails_alone() {
-    let app =
-        Setup::new().await.with("CAUSETTE_MEMORY_LIMIT", "200MB").with("CAUSETTE_QUERY_TIMEOUT", "50").serve().await;
+    let app = Setup::new()
+        .await
+        .with("CAUSETTE_MEMORY_LIMIT", "200MB")
+        .with("CAUSETTE_QUERY_TIMEOUT", "50")
+        .serve()
+        .await;
     let greedy = "SELECT length(repeat('x', 2000000000 + range)) FROM range(2)";
     let (innocent, greedy) = tokio::join!(query(&app, INNOCENT), query(&app, greedy));
     assert_eq!(
@@ -53,10 +70,20 @@ async fn a_query_that_escapes_duckdbs_memory_limit_fails_alone() {
 
 #[tokio::test]
 async fn a_query_that_ignores_the_stop_button_is_killed_with_its_engine() {
-    let app = Setup::new().await.with("CAUSETTE_QUERY_TIMEOUT", "50").serve().await;
+    let app = Setup::new()
+        .await
+        .with("CAUSETTE_QUERY_TIMEOUT", "50")
+        .serve()
+        .await;
     let (first, conversation) = (engine(&app).unwrap(), app.conversation().await);
-    app.model.will([sql("SELECT jaro_similarity(repeat('a', 9000000 + range), repeat('b', 9000000)) FROM range(1)")]);
-    let turn = app.ask_streaming(&conversation, "Bonjour").await.until("turn").await;
+    app.model.will([sql(
+        "SELECT jaro_similarity(repeat('a', 9000000 + range), repeat('b', 9000000)) FROM range(1)",
+    )]);
+    let turn = app
+        .ask_streaming(&conversation, "Bonjour")
+        .await
+        .until("turn")
+        .await;
     let ticks = || {
         std::fs::read_to_string(format!("/proc/{first}/stat"))
             .unwrap()
@@ -67,21 +94,38 @@ async fn a_query_that_ignores_the_stop_button_is_killed_with_its_engine() {
             .unwrap()
     };
     let before = ticks();
-    eventually("it is hard at work", async || (ticks() > before + 150).then_some(())).await;
+    eventually("it is hard at work", async || {
+        (ticks() > before + 150).then_some(())
+    })
+    .await;
 
     let stop = format!("{conversation}/turns/{}/stop", turn["id"].as_str().unwrap());
     let (innocent, (_, stopped)) = tokio::join!(query(&app, INNOCENT), app.post(&stop, json!({})));
-    assert_eq!((&innocent["rows"], &stopped["status"]), (&json!([[345_170, null]]), &json!("cancelled")));
-    eventually("another engine runs", async || engine(&app).filter(|pid| *pid != first)).await;
+    assert_eq!(
+        (&innocent["rows"], &stopped["status"]),
+        (&json!([[345_170, null]]), &json!("cancelled"))
+    );
+    eventually("another engine runs", async || {
+        engine(&app).filter(|pid| *pid != first)
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn a_query_outlives_its_engine() {
-    let app = Setup::new().await.with_file("t.csv", "n\n7\n").with("CAUSETTE_DATA", "t.csv").serve().await;
+    let app = Setup::new()
+        .await
+        .with_file("t.csv", "n\n7\n")
+        .with("CAUSETTE_DATA", "t.csv")
+        .serve()
+        .await;
     let kill = async {
         let pid = engine(&app).unwrap();
         eventually("the query runs", async || is_querying(&pid).then_some(())).await;
         signal(&pid, "KILL");
     };
-    assert_eq!(tokio::join!(query(&app, "SELECT n, sleep_ms(1500) FROM t"), kill).0["rows"][0][0], 7);
+    assert_eq!(
+        tokio::join!(query(&app, "SELECT n, sleep_ms(1500) FROM t"), kill).0["rows"][0][0],
+        7
+    );
 }

@@ -7,8 +7,12 @@ use crate::support::*;
 async fn after_toulouse() -> (App, String) {
     let app = App::start().await;
     let conversation = app.conversation().await;
-    app.model.will([sql(&hottest("Toulouse")), says("Il a fait 42,4 °C à Toulouse en 2023.")]);
-    app.ask(&conversation, "Quel maximum à Toulouse en 2023 ?").await;
+    app.model.will([
+        sql(&hottest("Toulouse")),
+        says("Il a fait 42,4 °C à Toulouse en 2023."),
+    ]);
+    app.ask(&conversation, "Quel maximum à Toulouse en 2023 ?")
+        .await;
     (app, conversation)
 }
 
@@ -33,9 +37,10 @@ async fn a_correct_answer_is_traced_and_costs_no_extra_call() {
 
 #[tokio::test]
 async fn an_invented_figure_is_sent_back_and_never_streamed() {
-    for invention in
-        ["À Lyon, il a fait 38,2 °C cette année-là, en plein été.", "À Lyon, il a fait 42,4 °C en 2023, en plein été."]
-    {
+    for invention in [
+        "À Lyon, il a fait 38,2 °C cette année-là, en plein été.",
+        "À Lyon, il a fait 42,4 °C en 2023, en plein été.",
+    ] {
         let (app, conversation) = after_toulouse().await;
         app.model.will([
             says(invention),
@@ -46,10 +51,20 @@ async fn an_invented_figure_is_sent_back_and_never_streamed() {
 
         let turn = events.until("done").await;
 
-        let sources: Vec<_> = turn["figures"].as_array().unwrap().iter().map(|figure| &figure["source"]).collect();
+        let sources: Vec<_> = turn["figures"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|figure| &figure["source"])
+            .collect();
         assert_eq!(sources, ["cell", "earlier", "computed"]);
         assert_contains(app.model.requests()[3].last_message(), "No result");
-        assert!(events.drafts().iter().all(|draft| !draft.contains("fait 3") && !draft.contains("fait 4")));
+        assert!(
+            events
+                .drafts()
+                .iter()
+                .all(|draft| !draft.contains("fait 3") && !draft.contains("fait 4"))
+        );
     }
 }
 
@@ -65,7 +80,10 @@ async fn an_answer_that_insists_with_no_query_is_withheld() {
 
     let turn = events.until("done").await;
 
-    assert_eq!((&turn["status"], &turn["error"]["code"]), (&json!("failed"), &json!("answer_withheld")));
+    assert_eq!(
+        (&turn["status"], &turn["error"]["code"]),
+        (&json!("failed"), &json!("answer_withheld"))
+    );
     assert_contains(turn["answer"].as_str().unwrap(), "aucune requête");
     assert_lacks(format!("{:?}", events.seen), "38,2");
 }
@@ -84,13 +102,18 @@ async fn a_figure_that_persists_beside_a_result_is_marked_everywhere() {
     let printed = setup.run(&["ask", "Quel maximum à Lyon ?"]).await.stdout;
     let app = setup.serve().await;
     let conversation = app.conversation().await;
-    let mut events = app.ask_streaming(&conversation, "Quel maximum à Lyon ?").await;
+    let mut events = app
+        .ask_streaming(&conversation, "Quel maximum à Lyon ?")
+        .await;
 
     let turn = events.until("done").await;
 
     assert_contains(printed, "39,9 °C, et 12 [non vérifié] canicules");
     assert_contains(turn["answer"].as_str().unwrap(), "12 [non vérifié]");
-    assert_eq!(turn["figures"][1], json!({"text": "12", "verified": false, "source": null, "cell": null}));
+    assert_eq!(
+        turn["figures"][1],
+        json!({"text": "12", "verified": false, "source": null, "cell": null})
+    );
     assert!(events.drafts().iter().all(|draft| !draft.contains("12")));
 
     app.model.will([says("De rien.")]);
@@ -101,13 +124,24 @@ async fn a_figure_that_persists_beside_a_result_is_marked_everywhere() {
 #[tokio::test]
 async fn a_follow_up_with_no_query_gets_one_second_chance() {
     let (app, conversation) = after_toulouse().await;
-    app.model.will([says("C'est Brest."), sql("SELECT 'Rennes' AS ville"), says("C'est Rennes.")]);
+    app.model.will([
+        says("C'est Brest."),
+        sql("SELECT 'Rennes' AS ville"),
+        says("C'est Rennes."),
+    ]);
     let corrected = app.ask(&conversation, "Et la plus fraîche ?").await;
-    app.model.will([says("Sans doute Lille."), says("Sans doute Lille.")]);
+    app.model
+        .will([says("Sans doute Lille."), says("Sans doute Lille.")]);
     let unchanged = app.ask(&conversation, "Et la troisième ?").await;
 
-    assert_eq!((&corrected["answer"], &corrected["basis"]), (&json!("C'est Rennes."), &json!("data")));
-    assert_eq!((&unchanged["answer"], &unchanged["basis"]), (&json!("Sans doute Lille."), &json!("not_from_data")));
+    assert_eq!(
+        (&corrected["answer"], &corrected["basis"]),
+        (&json!("C'est Rennes."), &json!("data"))
+    );
+    assert_eq!(
+        (&unchanged["answer"], &unchanged["basis"]),
+        (&json!("Sans doute Lille."), &json!("not_from_data"))
+    );
     assert_eq!(app.model.requests().len(), 7);
 }
 
@@ -115,16 +149,30 @@ async fn a_follow_up_with_no_query_gets_one_second_chance() {
 async fn echoing_a_threshold_or_leaving_out_the_question_mark_does_not_escape_it() {
     let app = App::start().await;
     let conversation = app.conversation().await;
-    let query =
-        "SELECT ville FROM meteo GROUP BY 1 ORDER BY sum(CASE WHEN temperature_max > 30 THEN 1 END) DESC LIMIT 1";
-    app.model.will([sql(query), says("Marseille, pour les jours à plus de 30 °C.")]);
-    app.ask(&conversation, "Quelle ville a le plus de jours à plus de 30 °C ?").await;
+    let query = "SELECT ville FROM meteo GROUP BY 1 ORDER BY sum(CASE WHEN temperature_max > 30 THEN 1 END) DESC LIMIT 1";
+    app.model.will([
+        sql(query),
+        says("Marseille, pour les jours à plus de 30 °C."),
+    ]);
+    app.ask(
+        &conversation,
+        "Quelle ville a le plus de jours à plus de 30 °C ?",
+    )
+    .await;
 
-    for (message, reply) in
-        [("Et le moins ?", "Brest a le moins de jours à plus de 30 °C."), ("la ville la plus humide", "Brest.")]
-    {
+    for (message, reply) in [
+        (
+            "Et le moins ?",
+            "Brest a le moins de jours à plus de 30 °C.",
+        ),
+        ("la ville la plus humide", "Brest."),
+    ] {
         app.model.will([says(reply), says(reply)]);
-        assert_eq!(app.ask(&conversation, message).await["basis"], "not_from_data", "{message}");
+        assert_eq!(
+            app.ask(&conversation, message).await["basis"],
+            "not_from_data",
+            "{message}"
+        );
     }
     assert_eq!(app.model.requests().len(), 6);
 }
@@ -132,8 +180,13 @@ async fn echoing_a_threshold_or_leaving_out_the_question_mark_does_not_escape_it
 #[tokio::test]
 async fn the_years_beside_a_gap_may_be_offered() {
     let setup = Setup::new().await;
-    setup.model.will([says("2021 est absente ; je peux regarder 2020 ou 2022.")]);
-    assert_eq!(setup.ask("Quel vent à Caen en 2021 ?").await["status"], "answered");
+    setup
+        .model
+        .will([says("2021 est absente ; je peux regarder 2020 ou 2022.")]);
+    assert_eq!(
+        setup.ask("Quel vent à Caen en 2021 ?").await["status"],
+        "answered"
+    );
 }
 
 #[tokio::test]
@@ -147,7 +200,11 @@ async fn thanks_and_reminders_get_none() {
     ] {
         app.model.will([says(reply)]);
         let turn = app.ask(&conversation, message).await;
-        assert_eq!((&turn["answer"], &turn["basis"]), (&json!(reply), &json!("conversation")), "{message}");
+        assert_eq!(
+            (&turn["answer"], &turn["basis"]),
+            (&json!(reply), &json!("conversation")),
+            "{message}"
+        );
     }
 }
 
@@ -160,7 +217,10 @@ async fn missing_data_cannot_be_reported_as_zero() {
         says("Quimper n'est pas dans les données."),
     ]);
 
-    assert_eq!(setup.ask("Combien de jours à Quimper ?").await["answer"], "Quimper n'est pas dans les données.");
+    assert_eq!(
+        setup.ask("Combien de jours à Quimper ?").await["answer"],
+        "Quimper n'est pas dans les données."
+    );
 }
 
 #[tokio::test]
@@ -168,7 +228,19 @@ async fn a_turn_shows_exactly_what_was_sent() {
     let (app, conversation) = after_toulouse().await;
     let id = app.get(&conversation).await["turns"][0]["id"].take();
 
-    let sent = app.get(&format!("{conversation}/turns/{}/sent", id.as_str().unwrap())).await;
+    let sent = app
+        .get(&format!(
+            "{conversation}/turns/{}/sent",
+            id.as_str().unwrap()
+        ))
+        .await;
 
-    assert_eq!(sent["requests"], app.model.requests().into_iter().map(|request| request.body).collect::<Value>());
+    assert_eq!(
+        sent["requests"],
+        app.model
+            .requests()
+            .into_iter()
+            .map(|request| request.body)
+            .collect::<Value>()
+    );
 }

@@ -17,13 +17,15 @@ use tokio::sync::Notify;
 
 use crate::support::*;
 
-const PROGRAM: &str =
-    "#!/bin/sh\nenv > \"$HOME/ollama.env\"\necho \"$$ $OLLAMA_HOST\" > \"$HOME/started\"\nexec sleep 300\n";
+const PROGRAM: &str = "#!/bin/sh\nenv > \"$HOME/ollama.env\"\necho \"$$ $OLLAMA_HOST\" > \"$HOME/started\"\nexec sleep 300\n";
 const WEIGHTS: &str = r#"{"a": 123}"#;
 
 /// The `PATH` holds only what the stand-in needs, so that a real Ollama is never found.
 async fn setup() -> Setup {
-    let setup = Setup::new().await.without("CAUSETTE_BASE_URL").with_file("bin/.keep", "");
+    let setup = Setup::new()
+        .await
+        .without("CAUSETTE_BASE_URL")
+        .with_file("bin/.keep", "");
     for tool in ["env", "sleep", "cp"] {
         let real = ["/usr/bin", "/bin"]
             .map(|folder| std::path::Path::new(folder).join(tool))
@@ -32,13 +34,21 @@ async fn setup() -> Setup {
         std::os::unix::fs::symlink(real.unwrap(), setup.path("bin").join(tool)).unwrap();
     }
     let weights = async |headers: HeaderMap| match headers.get("range") {
-        Some(range) => (StatusCode::PARTIAL_CONTENT, &WEIGHTS[range.to_str().unwrap()[6..7].parse().unwrap()..]),
+        Some(range) => (
+            StatusCode::PARTIAL_CONTENT,
+            &WEIGHTS[range.to_str().unwrap()[6..7].parse().unwrap()..],
+        ),
         None => (StatusCode::OK, WEIGHTS),
     };
-    let hub =
-        serve(Router::new().route("/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/main/{file}", get(weights))).await;
+    let hub = serve(Router::new().route(
+        "/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/main/{file}",
+        get(weights),
+    ))
+    .await;
     let bin = setup.path("bin");
-    setup.with("PATH", bin.to_str().unwrap()).with("HF_ENDPOINT", &hub)
+    setup
+        .with("PATH", bin.to_str().unwrap())
+        .with("HF_ENDPOINT", &hub)
 }
 
 fn write_program(setup: &Setup, name: &str, script: &str) {
@@ -56,13 +66,18 @@ struct Ollama {
 impl Ollama {
     /// Waits for Causette to start the program, serves in its place, and returns its process id.
     async fn stand_in(&self, setup: &Setup, last_line_of_pull: Value) -> String {
-        let read = async || std::fs::read_to_string(setup.path("started")).ok().filter(|line| line.ends_with('\n'));
+        let read = async || {
+            std::fs::read_to_string(setup.path("started"))
+                .ok()
+                .filter(|line| line.ends_with('\n'))
+        };
         let started = eventually("Ollama is started", read).await;
         let (id, address) = started.trim().split_once(' ').unwrap();
         assert!(address.starts_with("127.0.0.1:"));
         let ollama = self.clone();
         let api = async move |Path(operation): Path<String>, body: Bytes| {
-            let body = serde_json::from_slice(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into());
+            let body = serde_json::from_slice(&body)
+                .unwrap_or_else(|_| String::from_utf8_lossy(&body).into());
             ollama.calls.lock().unwrap().push((operation.clone(), body));
             let pull = async_stream::stream! {
                 yield Ok::<_, std::convert::Infallible>(format!("{}\n", json!({"digest": "a", "completed": 1_700_000_000_u64, "total": 3_400_000_000_u64})));
@@ -75,35 +90,66 @@ impl Ollama {
                 _ => (StatusCode::OK, r#"{"status":"success"}"#.into()),
             }
         };
-        let router = setup.model.router().route("/", get("")).route("/api/{*operation}", post(api));
-        tokio::spawn(axum::serve(tokio::net::TcpListener::bind(address).await.unwrap(), router).into_future());
+        let router = setup
+            .model
+            .router()
+            .route("/", get(""))
+            .route("/api/{*operation}", post(api));
+        tokio::spawn(
+            axum::serve(
+                tokio::net::TcpListener::bind(address).await.unwrap(),
+                router,
+            )
+            .into_future(),
+        );
         id.into()
     }
 
     fn called(&self, operation: &str) -> Vec<Value> {
-        self.calls.lock().unwrap().iter().filter(|(name, _)| name == operation).map(|(_, body)| body.clone()).collect()
+        self.calls
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|(name, _)| name == operation)
+            .map(|(_, body)| body.clone())
+            .collect()
     }
 }
 
 async fn page_shows(app: &App, text: &str) {
-    eventually(&format!("the page shows {text:?}"), async || app.page("/").await.contains(text).then_some(())).await;
+    eventually(&format!("the page shows {text:?}"), async || {
+        app.page("/").await.contains(text).then_some(())
+    })
+    .await;
 }
 
 async fn has_ended(process_id: &str) {
     let is_over = async || {
-        let state = std::process::Command::new("ps").args(["-o", "stat=", "-p", process_id]).output().unwrap().stdout;
+        let state = std::process::Command::new("ps")
+            .args(["-o", "stat=", "-p", process_id])
+            .output()
+            .unwrap()
+            .stdout;
         (state.is_empty() || state.trim_ascii().starts_with(b"Z")).then_some(())
     };
     eventually("Ollama has ended", is_over).await;
 }
 
 async fn health(app: &App) -> u16 {
-    app.request(Method::GET, "/healthz").send().await.unwrap().status().as_u16()
+    app.request(Method::GET, "/healthz")
+        .send()
+        .await
+        .unwrap()
+        .status()
+        .as_u16()
 }
 
 #[tokio::test]
 async fn the_default_model_is_fetched_while_the_page_is_up_and_a_question_waits() {
-    let (setup, ollama) = (setup().await.with("CAUSETTE_STORE_PASSWORD", "secret"), Ollama::default());
+    let (setup, ollama) = (
+        setup().await.with("CAUSETTE_STORE_PASSWORD", "secret"),
+        Ollama::default(),
+    );
     write_program(&setup, "bin/ollama", PROGRAM);
     let app = setup.serve().await;
     let process = ollama.stand_in(&setup, json!({"status": "success"})).await;
@@ -112,14 +158,25 @@ async fn the_default_model_is_fetched_while_the_page_is_up_and_a_question_waits(
     assert_eq!(health(&app).await, 503);
     // One of the two goes to the request that has the model read its prompt.
     app.model.will([says("Bonjour."), says("Bonjour.")]);
-    let mut events = app.ask_streaming(&app.conversation().await, "Bonjour").await;
-    assert_eq!(events.until("activity").await["activity"], "waiting_for_model");
+    let mut events = app
+        .ask_streaming(&app.conversation().await, "Bonjour")
+        .await;
+    assert_eq!(
+        events.until("activity").await["activity"],
+        "waiting_for_model"
+    );
     ollama.download.notify_one();
 
     assert_eq!(events.until("done").await["answer"], "Bonjour.");
-    assert_eq!((health(&app).await, ollama.called("pull")), (200, vec![json!({"model": "qwen3.5:4b"})]));
+    assert_eq!(
+        (health(&app).await, ollama.called("pull")),
+        (200, vec![json!({"model": "qwen3.5:4b"})])
+    );
     assert!(app.model.last_request().body["tools"].is_array());
-    assert_lacks(std::fs::read_to_string(setup.path("ollama.env")).unwrap(), "secret");
+    assert_lacks(
+        std::fs::read_to_string(setup.path("ollama.env")).unwrap(),
+        "secret",
+    );
     assert_eq!(app.terminate().await, Some(0));
     has_ended(&process).await;
 }
@@ -127,13 +184,18 @@ async fn the_default_model_is_fetched_while_the_page_is_up_and_a_question_waits(
 #[tokio::test]
 async fn smollm2_takes_over_and_ollama_does_not_outlive_kill_9() {
     let (setup, ollama) = (
-        setup().await.with_file(".cache/causette/smollm2-download/model.safetensors", &WEIGHTS[..4]),
+        setup().await.with_file(
+            ".cache/causette/smollm2-download/model.safetensors",
+            &WEIGHTS[..4],
+        ),
         Ollama::default(),
     );
     write_program(&setup, "bin/ollama", PROGRAM);
     ollama.download.notify_one();
     let app = setup.serve().await;
-    let process = ollama.stand_in(&setup, json!({"error": "no route to the library"})).await;
+    let process = ollama
+        .stand_in(&setup, json!({"error": "no route to the library"}))
+        .await;
 
     page_shows(&app, "très petit modèle").await;
 
@@ -146,36 +208,59 @@ async fn smollm2_takes_over_and_ollama_does_not_outlive_kill_9() {
     );
     assert_eq!(ollama.called(&format!("blobs/{digest}")).len(), 4);
     assert!(!setup.path(".cache/causette/smollm2-download").exists());
-    let warm_up = eventually("the model reads its prompt", async || app.model.requests().pop()).await;
-    assert_eq!((warm_up.body.get("tools"), &warm_up.body["max_tokens"]), (None, &json!(1)));
+    let warm_up = eventually("the model reads its prompt", async || {
+        app.model.requests().pop()
+    })
+    .await;
+    assert_eq!(
+        (warm_up.body.get("tools"), &warm_up.body["max_tokens"]),
+        (None, &json!(1))
+    );
     app.kill().await;
     has_ended(&process).await;
 }
 
 #[tokio::test]
 async fn a_model_that_was_asked_for_by_name_is_not_replaced() {
-    let (setup, ollama) = (setup().await.with("CAUSETTE_MODEL", "absent:1b"), Ollama::default());
+    let (setup, ollama) = (
+        setup().await.with("CAUSETTE_MODEL", "absent:1b"),
+        Ollama::default(),
+    );
     write_program(&setup, "bin/ollama", PROGRAM);
     ollama.download.notify_one();
 
-    let (output, process) =
-        tokio::join!(setup.run(&["ask", "Bonjour"]), ollama.stand_in(&setup, json!({"error": "no such model"})));
+    let (output, process) = tokio::join!(
+        setup.run(&["ask", "Bonjour"]),
+        ollama.stand_in(&setup, json!({"error": "no such model"}))
+    );
 
     assert_eq!((output.code, ollama.called("create").len()), (1, 0));
-    assert_contains(output.stderr, "absent:1b could not be fetched (no such model)");
+    assert_contains(
+        output.stderr,
+        "absent:1b could not be fetched (no such model)",
+    );
     has_ended(&process).await;
 }
 
 #[tokio::test]
 async fn with_neither_key_nor_ollama_the_page_says_how_to_get_either() {
-    let (setup, ollama) = (setup().await.with("CAUSETTE_MODEL", "smollm2"), Ollama::default());
+    let (setup, ollama) = (
+        setup().await.with("CAUSETTE_MODEL", "smollm2"),
+        Ollama::default(),
+    );
     let app = setup.serve().await;
     page_shows(&app, "ollama.com/download").await;
     assert_contains(app.page("/").await, "XAI_API_KEY");
-    assert_eq!(app.ask(&app.conversation().await, "Bonjour").await["error"]["code"], "no_model");
+    assert_eq!(
+        app.ask(&app.conversation().await, "Bonjour").await["error"]["code"],
+        "no_model"
+    );
 
     write_program(&setup, "bin/ollama", PROGRAM);
-    app.request(Method::POST, "/model/retry").send().await.unwrap();
+    app.request(Method::POST, "/model/retry")
+        .send()
+        .await
+        .unwrap();
     ollama.stand_in(&setup, Value::Null).await;
 
     page_shows(&app, "très petit modèle").await;
@@ -191,5 +276,7 @@ async fn the_installer_runs_when_ollama_is_missing_and_a_crash_is_reported() {
     let output = setup.run(&["ask", "Bonjour"]).await;
 
     assert_eq!(output.code, 1);
-    ["Ollama stopped", "ollama.log"].iter().for_each(|part| assert_contains(&output.stderr, part));
+    ["Ollama stopped", "ollama.log"]
+        .iter()
+        .for_each(|part| assert_contains(&output.stderr, part));
 }

@@ -13,7 +13,11 @@ fn shared(path: &str) -> String {
 }
 
 async fn serving(path: &str) -> App {
-    Setup::new().await.with("CAUSETTE_DATA", &shared(path)).serve().await
+    Setup::new()
+        .await
+        .with("CAUSETTE_DATA", &shared(path))
+        .serve()
+        .await
 }
 
 async fn rows(app: &App, sql: &str) -> Value {
@@ -77,13 +81,18 @@ async fn published_files_are_read_rightly() {
         ),
         (
             "ventes/ventes.xlsx",
-            "count(region), round(sum(montant), 2), (SELECT count(*) FROM objectifs) FROM ventes".into(),
+            "count(region), round(sum(montant), 2), (SELECT count(*) FROM objectifs) FROM ventes"
+                .into(),
             json!([340, 140_365.8, 4]),
             "5 lignes de total ont été écartées",
         ),
     ] {
         let app = serving(file).await;
-        assert_eq!(rows(&app, &format!("SELECT {select}")).await[0], expected, "{file}");
+        assert_eq!(
+            rows(&app, &format!("SELECT {select}")).await[0],
+            expected,
+            "{file}"
+        );
         assert_contains(app.get("/data").await["warnings"].to_string(), warning);
     }
 }
@@ -92,16 +101,28 @@ async fn published_files_are_read_rightly() {
 #[ignore = "needs ../shared"]
 async fn the_csv_spectrum_cases_give_their_values() {
     let app = serving("files/csv-spectrum/csvs").await;
-    let cases: Vec<_> =
-        std::fs::read_dir(shared("files/csv-spectrum/json")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let cases: Vec<_> = std::fs::read_dir(shared("files/csv-spectrum/json"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     assert_eq!(cases.len(), 10);
     for path in cases {
         let expected: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
         let table = path.file_stem().unwrap().to_str().unwrap();
-        let records =
-            rows(&app, &format!(r#"SELECT t FROM (SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM "{table}") t"#)).await;
+        let records = rows(
+            &app,
+            &format!(
+                r#"SELECT t FROM (SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM "{table}") t"#
+            ),
+        )
+        .await;
         assert_eq!(
-            records.as_array().unwrap().iter().map(|row| row[0].clone()).collect::<Value>(),
+            records
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|row| row[0].clone())
+                .collect::<Value>(),
             expected,
             "{table}"
         );
@@ -112,12 +133,18 @@ async fn the_csv_spectrum_cases_give_their_values() {
 fn comparable(rows: Vec<Vec<Value>>) -> Vec<Vec<String>> {
     let cell = |value: Value| match value.as_f64().or_else(|| value.as_str()?.parse().ok()) {
         Some(number) => format!("{number:.8e}"),
-        None if value.as_str().is_some_and(|text| text.get(4..5) == Some("-")) => {
+        None if value
+            .as_str()
+            .is_some_and(|text| text.get(4..5) == Some("-")) =>
+        {
             value.to_string().replace('T', " ").replace(" 00:00:00", "")
         }
         None => value.to_string(),
     };
-    let mut rows: Vec<Vec<_>> = rows.into_iter().map(|row| row.into_iter().map(cell).collect()).collect();
+    let mut rows: Vec<Vec<_>> = rows
+        .into_iter()
+        .map(|row| row.into_iter().map(cell).collect())
+        .collect();
     rows.sort();
     rows
 }
@@ -133,7 +160,9 @@ fn sqlite_rows(connection: &rusqlite::Connection, sql: &str) -> Vec<Vec<Value>> 
         Null | Blob(_) => Value::Null,
     };
     statement
-        .query_map([], |row| Ok((0..width).map(|index| cell(row, index)).collect()))
+        .query_map([], |row| {
+            Ok((0..width).map(|index| cell(row, index)).collect())
+        })
         .unwrap()
         .map(Result::unwrap)
         .collect()
@@ -143,27 +172,48 @@ fn sqlite_rows(connection: &rusqlite::Connection, sql: &str) -> Vec<Vec<Value>> 
 #[ignore = "needs ../shared"]
 async fn spiders_queries_give_the_rows_that_sqlite_gives() {
     let mut queries = BTreeMap::<String, Vec<String>>::new();
-    for line in std::fs::read_to_string(shared("spider/queries.jsonl")).unwrap().lines() {
+    for line in std::fs::read_to_string(shared("spider/queries.jsonl"))
+        .unwrap()
+        .lines()
+    {
         let case: BTreeMap<String, String> = serde_json::from_str(line).unwrap();
-        queries.entry(format!("spider/{}.sqlite", case["database"])).or_default().push(case["sql"].clone());
+        queries
+            .entry(format!("spider/{}.sqlite", case["database"]))
+            .or_default()
+            .push(case["sql"].clone());
     }
     let (mut checked, mut wrong) = (0, Vec::new());
     for (file, queries) in queries {
-        let app =
-            Setup::new().await.with("CAUSETTE_DATA", &shared(&file)).with("CAUSETTE_MAX_ROWS", "100000").serve().await;
-        let sqlite = rusqlite::Connection::open(format!("file:{}?immutable=1", shared(&file))).unwrap();
+        let app = Setup::new()
+            .await
+            .with("CAUSETTE_DATA", &shared(&file))
+            .with("CAUSETTE_MAX_ROWS", "100000")
+            .serve()
+            .await;
+        let sqlite =
+            rusqlite::Connection::open(format!("file:{}?immutable=1", shared(&file))).unwrap();
         for sql in queries {
             let result = app.post("/query", json!({"sql": sql})).await.1;
-            let ours = serde_json::from_value(result["rows"].clone()).ok().map(comparable);
+            let ours = serde_json::from_value(result["rows"].clone())
+                .ok()
+                .map(comparable);
             let theirs = comparable(sqlite_rows(&sqlite, &sql));
-            wrong.extend(
-                (ours.as_ref() != Some(&theirs))
-                    .then(|| format!("{file}: {sql}\n{:.300}\n{:.300}", result.to_string(), format!("{theirs:?}"))),
-            );
+            wrong.extend((ours.as_ref() != Some(&theirs)).then(|| {
+                format!(
+                    "{file}: {sql}\n{:.300}\n{:.300}",
+                    result.to_string(),
+                    format!("{theirs:?}")
+                )
+            }));
             checked += 1;
         }
     }
-    assert!(wrong.is_empty(), "{} differ:\n{}", wrong.len(), wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} differ:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
     assert_eq!(checked, 512);
 }
 
@@ -182,20 +232,36 @@ async fn a_model_explores_chinook_and_corrects_itself() {
     };
     setup.model.will([
         call("list_tables", "{}"),
-        call("describe_tables", r#"{"tables": ["Employee", "Customer", "Invoice"]}"#),
+        call(
+            "describe_tables",
+            r#"{"tables": ["Employee", "Customer", "Invoice"]}"#,
+        ),
         sql(&query("EmployeeId")),
         sql(&query("SupportRepId")),
         says("Steve Johnson, with 164.34."),
     ]);
-    let turn = setup.ask("Which sales agent made the most in sales in 2009?").await;
+    let turn = setup
+        .ask("Which sales agent made the most in sales in 2009?")
+        .await;
 
-    let told: Vec<_> = setup.model.requests().iter().map(|request| request.last_message().to_owned()).collect();
+    let told: Vec<_> = setup
+        .model
+        .requests()
+        .iter()
+        .map(|request| request.last_message().to_owned())
+        .collect();
     assert_contains(&told[1], "PlaylistTrack (PlaylistId, TrackId)");
-    assert_contains(&told[2], "FOREIGN KEY (SupportRepId) REFERENCES Employee (EmployeeId)");
+    assert_contains(
+        &told[2],
+        "FOREIGN KEY (SupportRepId) REFERENCES Employee (EmployeeId)",
+    );
     assert!(told[3].starts_with("Error"), "{}", told[3]);
     assert_eq!(turn["steps"][3]["rows"], json!([["Steve Johnson", 164.34]]));
     assert_eq!(
         (&turn["status"], &turn["figures"][0]["cell"]),
-        (&json!("answered"), &json!({"step": 3, "row": 0, "column": 1}))
+        (
+            &json!("answered"),
+            &json!({"step": 3, "row": 0, "column": 1})
+        )
     );
 }

@@ -26,15 +26,22 @@ const CANARIES: [&str; 14] = [
 ];
 
 async fn setup(tool_calls: &str) -> Setup {
-    let setup = Setup::new().await.with_file("ventes.csv", DATA).with("CAUSETTE_DATA", "ventes.csv");
-    setup.with("CAUSETTE_PRIVACY", "schema").with("CAUSETTE_TOOL_CALLS", tool_calls)
+    let setup = Setup::new()
+        .await
+        .with_file("ventes.csv", DATA)
+        .with("CAUSETTE_DATA", "ventes.csv");
+    setup
+        .with("CAUSETTE_PRIVACY", "schema")
+        .with("CAUSETTE_TOOL_CALLS", tool_calls)
 }
 
 #[track_caller]
 fn assert_nothing_left(setup: &Setup, from_request: usize) {
     for request in &setup.model.requests()[from_request..] {
         let sent = format!("{} {:?}", request.body, request.headers).to_lowercase();
-        CANARIES.iter().for_each(|canary| assert_lacks(&sent, canary));
+        CANARIES
+            .iter()
+            .for_each(|canary| assert_lacks(&sent, canary));
     }
 }
 
@@ -61,10 +68,15 @@ async fn no_value_leaves_in_a_result_a_name_an_error_or_a_suggestion() {
             "PIVOT ventes ON client IN (SELECT client FROM ventes) USING sum(montant)",
             "SELECT absente FROM (PIVOT ventes ON client IN (SELECT client FROM ventes) USING sum(montant))",
         ] {
-            let call = if tool_calls == "text" { says(&format!("```sql\n{query}\n```")) } else { sql(query) };
+            let call = if tool_calls == "text" {
+                says(&format!("```sql\n{query}\n```"))
+            } else {
+                sql(query)
+            };
             app.model.will([call, says("Voilà.")]);
             assert_eq!(
-                app.ask(&app.conversation().await, "Le total de xilophene ?").await["answer"],
+                app.ask(&app.conversation().await, "Le total de xilophene ?")
+                    .await["answer"],
                 "Voilà.",
                 "{query}"
             );
@@ -77,19 +89,32 @@ async fn no_value_leaves_in_a_result_a_name_an_error_or_a_suggestion() {
 async fn the_server_fills_in_the_references_and_the_history_keeps_them_unfilled() {
     let setup = setup("native").await;
     let query = "SELECT min(jour) AS debut, sum(montant), any_value(region) FROM ventes WHERE client = 'xilophene'";
-    setup.model.will([sql(query), says("Depuis le {{A1}} : {{B1}} € ({{C1}})."), says("De rien.")]);
+    setup.model.will([
+        sql(query),
+        says("Depuis le {{A1}} : {{B1}} € ({{C1}})."),
+        says("De rien."),
+    ]);
 
     let turn = setup.ask("Le total de xilophene ?").await;
     setup.ask("Merci").await;
 
-    assert_eq!(turn["answer"], "Depuis le 6 juillet 1988 : 183\u{202f}952,25 € (Kanarie-Sud).");
-    assert_eq!(turn["figures"][1]["cell"], json!({"step": 0, "row": 0, "column": 1}));
+    assert_eq!(
+        turn["answer"],
+        "Depuis le 6 juillet 1988 : 183\u{202f}952,25 € (Kanarie-Sud)."
+    );
+    assert_eq!(
+        turn["figures"][1]["cell"],
+        json!({"step": 0, "row": 0, "column": 1})
+    );
     assert_eq!(
         turn["steps"][0]["substitutions"],
         json!([{"written": "xilophene", "stored": "Xylophène", "column": "client"}])
     );
     let requests = setup.model.requests();
-    assert_contains(requests[1].last_message(), "debut = {{A1}}, sum(montant) = {{B1}}");
+    assert_contains(
+        requests[1].last_message(),
+        "debut = {{A1}}, sum(montant) = {{B1}}",
+    );
     assert_contains(requests[2].conversation(), "Depuis le {{A1}} : {{B1}} €");
     assert_nothing_left(&setup, 0);
 }
@@ -100,18 +125,29 @@ async fn the_model_learns_only_none_one_or_several() {
     let app = setup.serve().await;
     let mut told = Vec::new();
     for limit in [0, 1, 2, 3] {
-        app.model.will([sql(&format!("SELECT client FROM ventes LIMIT {limit}")), says("Voilà.")]);
+        app.model.will([
+            sql(&format!("SELECT client FROM ventes LIMIT {limit}")),
+            says("Voilà."),
+        ]);
         app.ask(&app.conversation().await, "Qui ?").await;
         told.push(app.model.last_request().last_message().to_owned());
     }
-    assert!(told[0].starts_with("No rows") && told[1].starts_with("One row") && told[2].starts_with("Several rows"));
+    assert!(
+        told[0].starts_with("No rows")
+            && told[1].starts_with("One row")
+            && told[2].starts_with("Several rows")
+    );
     assert_eq!(told[2], told[3]);
 }
 
 #[tokio::test]
 async fn a_broken_reference_is_sent_back_once_and_then_the_table_is_the_answer() {
     let setup = setup("native").await;
-    setup.model.will([sql("SELECT max(montant) FROM ventes"), says("C'est {{F9}}."), says("C'est {{total}}.")]);
+    setup.model.will([
+        sql("SELECT max(montant) FROM ventes"),
+        says("C'est {{F9}}."),
+        says("C'est {{total}}."),
+    ]);
 
     let output = setup.run(&["ask", "Quel est le maximum ?"]).await;
 
@@ -124,9 +160,16 @@ async fn a_broken_reference_is_sent_back_once_and_then_the_table_is_the_answer()
 #[tokio::test]
 async fn a_guess_is_not_confirmed() {
     let setup = setup("native").await;
-    setup.model.will([sql("SELECT count(*) FROM ventes"), says("Il y en a 3."), says("Il y en a {{A1}}.")]);
+    setup.model.will([
+        sql("SELECT count(*) FROM ventes"),
+        says("Il y en a 3."),
+        says("Il y en a {{A1}}."),
+    ]);
 
-    assert_eq!(setup.ask("Combien de ventes ?").await["answer"], "Il y en a 3.");
+    assert_eq!(
+        setup.ask("Combien de ventes ?").await["answer"],
+        "Il y en a 3."
+    );
     assert_eq!(setup.model.requests().len(), 3);
 }
 
@@ -138,7 +181,11 @@ async fn answers_from_before_the_switch_stay_home() {
         says("Zorglub, avec 73519,25 €."),
         says("De rien."),
     ]);
-    setup.clone().with("CAUSETTE_PRIVACY", "results").ask("Qui est le premier ?").await;
+    setup
+        .clone()
+        .with("CAUSETTE_PRIVACY", "results")
+        .ask("Qui est le premier ?")
+        .await;
     assert_contains(setup.model.requests()[0].system(), "Zorglub");
 
     setup.ask("Merci").await;

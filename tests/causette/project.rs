@@ -13,7 +13,15 @@ fn read(path: impl AsRef<Path>) -> String {
 fn files(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
     let paths = entries.map(|entry| folder.join(entry.unwrap().file_name()));
-    paths.flat_map(|path| if path.extension().is_none() { files(&path) } else { vec![path] }).collect()
+    paths
+        .flat_map(|path| {
+            if path.extension().is_none() {
+                files(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 pub struct RustFile {
@@ -27,31 +35,51 @@ pub struct RustFile {
 pub fn rust_files() -> Vec<RustFile> {
     let mut rust_files = Vec::new();
     for path in files(Path::new("src")) {
-        let is_test = path.with_extension("").iter().any(|part| part == "tests" || part == "testing");
+        let is_test = path
+            .with_extension("")
+            .iter()
+            .any(|part| part == "tests" || part == "testing");
         if is_test || path.extension().is_none_or(|extension| extension != "rs") {
             continue;
         }
         let text = read(&path);
-        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
+        let code = text
+            .split("#[cfg(test)]\nmod tests {")
+            .next()
+            .unwrap()
+            .to_owned();
         rust_files.push(RustFile { path, code });
     }
     rust_files
 }
 
 fn matches(pattern: &str, text: &str) -> Vec<String> {
-    let found: Vec<_> = Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect();
+    let found: Vec<_> = Regex::new(pattern)
+        .unwrap()
+        .captures_iter(text)
+        .map(|found| found[1].to_owned())
+        .collect();
     assert!(!found.is_empty(), "{pattern} matches nothing");
     found
 }
 
 #[tokio::test]
 async fn every_command_and_setting_is_documented() {
-    let (help, docs) = (Setup::new().await.run(&["--help"]).await.stdout, read("docs/settings.md"));
+    let (help, docs) = (
+        Setup::new().await.run(&["--help"]).await.stdout,
+        read("docs/settings.md"),
+    );
     for flag in matches(r"(?m)^ {6}(--[a-z-]+)(?: <|$)", &help) {
         assert_contains(&docs, &format!("`{flag}"));
-        assert_contains(&help, &format!("CAUSETTE_{}", flag[2..].to_uppercase().replace('-', "_")));
+        assert_contains(
+            &help,
+            &format!("CAUSETTE_{}", flag[2..].to_uppercase().replace('-', "_")),
+        );
     }
-    for command in matches(r"(?m)^  ([a-z][a-z-]+)  ", &help).into_iter().filter(|command| command != "help") {
+    for command in matches(r"(?m)^  ([a-z][a-z-]+)  ", &help)
+        .into_iter()
+        .filter(|command| command != "help")
+    {
         assert_contains(&docs, &format!("`causette {command}"));
     }
 }
@@ -78,11 +106,19 @@ fn imports_run_one_way() {
         _ => "",
     };
     let import = Regex::new(r"crate::([a-z_]+)").unwrap();
-    for RustFile { path, code } in rust_files().iter().filter(|file| file.path.components().count() > 2) {
+    for RustFile { path, code } in rust_files()
+        .iter()
+        .filter(|file| file.path.components().count() > 2)
+    {
         let module = path.iter().nth(1).unwrap().to_str().unwrap();
         for used in import.captures_iter(code) {
-            let is_common = [module, "domain", "config", "telemetry", "testing"].contains(&&used[1]);
-            assert!(is_common || allowed(module).split(' ').any(|name| name == &used[1]), "{path:?} uses {}", &used[1]);
+            let is_common =
+                [module, "domain", "config", "telemetry", "testing"].contains(&&used[1]);
+            assert!(
+                is_common || allowed(module).split(' ').any(|name| name == &used[1]),
+                "{path:?} uses {}",
+                &used[1]
+            );
         }
     }
 }

@@ -16,10 +16,22 @@ struct Mode {
 }
 
 const MODES: [Mode; 4] = [
-    Mode { tool_calls: "native", privacy: "results" },
-    Mode { tool_calls: "native", privacy: "schema" },
-    Mode { tool_calls: "text", privacy: "results" },
-    Mode { tool_calls: "text", privacy: "schema" },
+    Mode {
+        tool_calls: "native",
+        privacy: "results",
+    },
+    Mode {
+        tool_calls: "native",
+        privacy: "schema",
+    },
+    Mode {
+        tool_calls: "text",
+        privacy: "results",
+    },
+    Mode {
+        tool_calls: "text",
+        privacy: "schema",
+    },
 ];
 
 impl Mode {
@@ -36,12 +48,20 @@ impl Mode {
     }
 
     fn query(self, query: &str) -> Reply {
-        if self.is_text() { says(&format!("```sql\n{query}\n```")) } else { sql(query) }
+        if self.is_text() {
+            says(&format!("```sql\n{query}\n```"))
+        } else {
+            sql(query)
+        }
     }
 
     /// An answer that cites the first cell of the result, whose value is `value`.
     fn cites(self, value: &str) -> Reply {
-        let cell = if self.privacy == "schema" { "{{A1}}" } else { value };
+        let cell = if self.privacy == "schema" {
+            "{{A1}}"
+        } else {
+            value
+        };
         says(&format!("C'est {cell}."))
     }
 
@@ -67,7 +87,11 @@ fn transcript(model: &ScriptedModel) -> String {
             writeln!(text, "{settings:#}").unwrap();
         }
         let messages = request.messages();
-        let repeated = messages.iter().zip(&previous_messages).take_while(|(new, old)| new == old).count();
+        let repeated = messages
+            .iter()
+            .zip(&previous_messages)
+            .take_while(|(new, old)| new == old)
+            .count();
         if repeated > 0 {
             writeln!(text, "(the first {repeated} messages of the request above)").unwrap();
         }
@@ -75,12 +99,22 @@ fn transcript(model: &ScriptedModel) -> String {
             let mut fields = message.as_object().unwrap().clone();
             let content = fields.shift_remove("content").unwrap_or_default();
             writeln!(text, "---- {}", Value::Object(fields)).unwrap();
-            writeln!(text, "{}", content.as_str().map_or_else(|| content.to_string(), String::from)).unwrap();
+            writeln!(
+                text,
+                "{}",
+                content
+                    .as_str()
+                    .map_or_else(|| content.to_string(), String::from)
+            )
+            .unwrap();
         }
         previous_settings = settings;
         previous_messages = messages.to_vec();
     }
-    regex::Regex::new(r"Today is \d{4}-\d\d-\d\d").unwrap().replace_all(&text, "Today is [date]").into()
+    regex::Regex::new(r"Today is \d{4}-\d\d-\d\d")
+        .unwrap()
+        .replace_all(&text, "Today is [date]")
+        .into()
 }
 
 /// Asks one question, and checks that the turn used exactly the replies that were scripted for it.
@@ -88,7 +122,11 @@ async fn ask(app: &App, conversation: &str, question: &str, replies: Vec<Reply>)
     let expected_requests = app.model.requests().len() + replies.len();
     app.model.will(replies);
     let turn = app.ask(conversation, question).await;
-    assert_eq!(app.model.requests().len(), expected_requests, "{question}: {turn}");
+    assert_eq!(
+        app.model.requests().len(),
+        expected_requests,
+        "{question}: {turn}"
+    );
     turn
 }
 
@@ -100,24 +138,41 @@ async fn a_conversation_about_the_weather() {
         let ask = async |question, replies| ask(&app, &conversation, question, replies).await;
 
         ask("Bonjour, je m'appelle Inès.", vec![says("Bonjour Inès.")]).await;
-        let replies =
-            vec![mode.query("SELECT absente FROM meteo"), mode.query(&hottest("Toulouse")), mode.cites("42,4")];
-        ask("Quelle a été la température maximale à Toulouse en 2023 ?", replies).await;
+        let replies = vec![
+            mode.query("SELECT absente FROM meteo"),
+            mode.query(&hottest("Toulouse")),
+            mode.cites("42,4"),
+        ];
+        ask(
+            "Quelle a été la température maximale à Toulouse en 2023 ?",
+            replies,
+        )
+        .await;
 
-        let replies =
-            vec![says("Il a fait chaud."), mode.query(&hottest("Lyon")), says("57,3 °C."), mode.cites("39,9")];
+        let replies = vec![
+            says("Il a fait chaud."),
+            mode.query(&hottest("Lyon")),
+            says("57,3 °C."),
+            mode.cites("39,9"),
+        ];
         ask("Et pour Lyon ?", replies).await;
 
         let mut replies = vec![says(""), mode.query(&hottest("montelimar")), says("Voilà.")];
         if mode.is_text() {
-            replies.insert(0, says("Quelle a été la température minimale à Lyon en 2023 ?"));
+            replies.insert(
+                0,
+                says("Quelle a été la température minimale à Lyon en 2023 ?"),
+            );
         }
         ask("Et la minimale ?", replies).await;
 
         let ranking = "WITH villes AS (SELECT ville, max(temperature_max) AS record FROM meteo GROUP BY 1) \
             SELECT ville, record, rank() OVER (ORDER BY record DESC) AS rang FROM villes ORDER BY rang, ville LIMIT 3";
-        ask("Which cities have had the highest temperature since 2010?", vec![mode.query(ranking), says("Here.")])
-            .await;
+        ask(
+            "Which cities have had the highest temperature since 2010?",
+            vec![mode.query(ranking), says("Here.")],
+        )
+        .await;
 
         let no_rows = "SELECT count(*) FROM meteo WHERE year(date) = 1950";
         let question = "Combien de jours avec plus de 20 mm de pluie à Pont Aven ce mois-ci ?";
@@ -136,7 +191,9 @@ const CUSTOMERS: &str = "nom;region\nZorglub;Nord\nXylophène;Sud\n";
 
 async fn with_files(mode: Mode) -> Setup {
     let setup = mode.setup().await.with("CAUSETTE_DATA", "data");
-    setup.with_file("data/ventes.csv", SALES).with_file("data/clients.csv", CUSTOMERS)
+    setup
+        .with_file("data/ventes.csv", SALES)
+        .with_file("data/clients.csv", CUSTOMERS)
 }
 
 #[tokio::test]
@@ -146,8 +203,18 @@ async fn files_with_no_notes_and_a_saved_question() {
         let first = app.conversation().await;
         let total = "SELECT sum(montant) AS total FROM ventes WHERE client = 'Xylophène'";
         let replies = vec![mode.query(total), mode.cites("252,5")];
-        let turn = ask(&app, &first, "Quel est le montant total pour xylophene ?", replies).await;
-        app.post(&format!("{first}/turns/{}/save", turn["id"].as_str().unwrap()), json!({})).await;
+        let turn = ask(
+            &app,
+            &first,
+            "Quel est le montant total pour xylophene ?",
+            replies,
+        )
+        .await;
+        app.post(
+            &format!("{first}/turns/{}/save", turn["id"].as_str().unwrap()),
+            json!({}),
+        )
+        .await;
 
         let by_region = "SELECT c.region, sum(v.montant) AS total FROM ventes v JOIN clients c ON c.nom = v.client \
             GROUP BY 1 ORDER BY 1";
@@ -158,7 +225,13 @@ async fn files_with_no_notes_and_a_saved_question() {
             mode.query(by_region),
             says("Voilà."),
         ];
-        ask(&app, &app.conversation().await, "Quel est le montant total par région en mars 2024 ?", replies).await;
+        ask(
+            &app,
+            &app.conversation().await,
+            "Quel est le montant total par région en mars 2024 ?",
+            replies,
+        )
+        .await;
 
         mode.assert_snapshot("files", &app.model);
     }
@@ -169,12 +242,17 @@ async fn a_schema_that_is_looked_up() {
     for mode in MODES {
         let mut setup = with_files(mode).await.with("CAUSETTE_SCHEMA_TOKENS", "800");
         for number in 1..40 {
-            let content = format!("reference_de_la_piece,libelle,stock_{number}\nA{number},vis,{number}\n");
+            let content =
+                format!("reference_de_la_piece,libelle,stock_{number}\nA{number},vis,{number}\n");
             setup = setup.with_file(&format!("data/inventaire_{number}.csv"), content);
         }
         let app = setup.serve().await;
         let mut replies = if mode.is_text() {
-            vec![says("list_tables: montant"), says("describe_tables: vente"), says("describe_tables: ventes, clients")]
+            vec![
+                says("list_tables: montant"),
+                says("describe_tables: vente"),
+                says("describe_tables: ventes, clients"),
+            ]
         } else {
             vec![
                 call("list_tables", r#"{"search": "stock", "offset": 35}"#),
@@ -184,8 +262,17 @@ async fn a_schema_that_is_looked_up() {
                 call("run_sql", "SELECT 1"),
             ]
         };
-        replies.extend([mode.query("SELECT sum(montant) FROM ventes"), mode.cites("290")]);
-        ask(&app, &app.conversation().await, "Quel est le montant des ventes par client ?", replies).await;
+        replies.extend([
+            mode.query("SELECT sum(montant) FROM ventes"),
+            mode.cites("290"),
+        ]);
+        ask(
+            &app,
+            &app.conversation().await,
+            "Quel est le montant des ventes par client ?",
+            replies,
+        )
+        .await;
 
         mode.assert_snapshot("lookup", &app.model);
     }
@@ -195,18 +282,32 @@ async fn a_schema_that_is_looked_up() {
 #[ignore = "needs bubblewrap and the Python environment"]
 async fn python() {
     for mode in MODES {
-        let app = crate::python::enable_python(with_files(mode).await).serve().await;
+        let app = crate::python::enable_python(with_files(mode).await)
+            .serve()
+            .await;
         let query = "SELECT quantite, montant FROM ventes";
         let run = |code: &str| {
             if mode.is_text() {
                 says(&format!("```sql\n{query}\n```\n```python\n{code}\n```"))
             } else {
-                call("run_python", &json!({"sql": query, "code": code}).to_string())
+                call(
+                    "run_python",
+                    &json!({"sql": query, "code": code}).to_string(),
+                )
             }
         };
-        let replies =
-            vec![run("result = 1 / 0"), run("print('fini')\nresult = df.montant.median()"), mode.cites("37,5")];
-        ask(&app, &app.conversation().await, "Quel est le montant médian ?", replies).await;
+        let replies = vec![
+            run("result = 1 / 0"),
+            run("print('fini')\nresult = df.montant.median()"),
+            mode.cites("37,5"),
+        ];
+        ask(
+            &app,
+            &app.conversation().await,
+            "Quel est le montant médian ?",
+            replies,
+        )
+        .await;
 
         mode.assert_snapshot("python", &app.model);
     }

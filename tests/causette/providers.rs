@@ -8,22 +8,35 @@ use crate::support::*;
 const KEY: &str = "sk-secret-123";
 
 async fn provider(name: &str, key_variable: &str) -> Setup {
-    Setup::new().await.with("CAUSETTE_PROVIDER", name).with(key_variable, KEY)
+    Setup::new()
+        .await
+        .with("CAUSETTE_PROVIDER", name)
+        .with(key_variable, KEY)
 }
 
 /// Runs a turn whose first reply is the fixture's call to `SELECT 7`.
 async fn query_and_answer(setup: &Setup, fixture: &str) -> Value {
-    let answer =
-        if fixture.starts_with("responses") { Reply::fixture("responses-answer") } else { says("Il y en a 7.") };
+    let answer = if fixture.starts_with("responses") {
+        Reply::fixture("responses-answer")
+    } else {
+        says("Il y en a 7.")
+    };
     setup.model.will([Reply::fixture(fixture), answer]);
     let turn = setup.ask("Combien ?").await;
-    assert_eq!((&turn["answer"], &turn["steps"][0]["rows"]), (&json!("Il y en a 7."), &json!([[7]])), "{turn}");
+    assert_eq!(
+        (&turn["answer"], &turn["steps"][0]["rows"]),
+        (&json!("Il y en a 7."), &json!([[7]])),
+        "{turn}"
+    );
     turn
 }
 
 #[tokio::test]
 async fn xai_and_openai_speak_responses_store_nothing_and_carry_reasoning_within_a_turn() {
-    for (name, variable, model) in [("xai", "XAI_API_KEY", "grok-4.3"), ("openai", "OPENAI_API_KEY", "gpt-6-sol")] {
+    for (name, variable, model) in [
+        ("xai", "XAI_API_KEY", "grok-4.3"),
+        ("openai", "OPENAI_API_KEY", "gpt-6-sol"),
+    ] {
         let setup = provider(name, variable).await;
         let turn = query_and_answer(&setup, "responses-call").await;
         query_and_answer(&setup, "responses-call").await;
@@ -36,45 +49,83 @@ async fn xai_and_openai_speak_responses_store_nothing_and_carry_reasoning_within
         );
         assert_eq!(
             (&body["model"], &body["store"], &body["include"]),
-            (&json!(model), &json!(false), &json!(["reasoning.encrypted_content"]))
+            (
+                &json!(model),
+                &json!(false),
+                &json!(["reasoning.encrypted_content"])
+            )
         );
-        assert_eq!((&body["tools"][0]["name"], body.get("temperature").is_some()), (&json!("run_sql"), name == "xai"));
+        assert_eq!(
+            (&body["tools"][0]["name"], body.get("temperature").is_some()),
+            (&json!("run_sql"), name == "xai")
+        );
         let input = body["input"].as_array().unwrap();
         assert_eq!(input[2]["encrypted_content"], "b3BhcXVl");
         assert_eq!(
             (&input[3]["type"], &input[4]["type"], &input[4]["call_id"]),
-            (&json!("function_call"), &json!("function_call_output"), &json!("call_r"))
+            (
+                &json!("function_call"),
+                &json!("function_call_output"),
+                &json!("call_r")
+            )
         );
         assert_lacks(requests[2].body["input"].to_string(), "b3BhcXVl");
-        assert_eq!((&turn["usage"]["cached_tokens"], turn["usage"]["cost_usd"].is_f64()), (&json!(100), true));
-        assert_eq!(request.headers.get("x-grok-conv-id"), requests[3].headers.get("x-grok-conv-id"));
-        assert_eq!(request.headers.contains_key("x-grok-conv-id"), name == "xai");
+        assert_eq!(
+            (
+                &turn["usage"]["cached_tokens"],
+                turn["usage"]["cost_usd"].is_f64()
+            ),
+            (&json!(100), true)
+        );
+        assert_eq!(
+            request.headers.get("x-grok-conv-id"),
+            requests[3].headers.get("x-grok-conv-id")
+        );
+        assert_eq!(
+            request.headers.contains_key("x-grok-conv-id"),
+            name == "xai"
+        );
     }
 }
 
 #[tokio::test]
 async fn xai_over_chat_counts_reasoning_and_reports_its_cost() {
-    let setup = provider("xai", "XAI_API_KEY").await.with("CAUSETTE_API", "chat").with("CAUSETTE_MAX_STEPS", "1");
+    let setup = provider("xai", "XAI_API_KEY")
+        .await
+        .with("CAUSETTE_API", "chat")
+        .with("CAUSETTE_MAX_STEPS", "1");
     setup.model.will([Reply::fixture("xai-chat-call")]);
 
     let turn = setup.ask("Combien ?").await;
 
     assert_eq!(setup.model.last_request().uri, "/v1/chat/completions");
     assert_eq!(
-        (&turn["steps"][0]["rows"], &turn["usage"]["output_tokens"], &turn["usage"]["cost_usd"]),
+        (
+            &turn["steps"][0]["rows"],
+            &turn["usage"]["output_tokens"],
+            &turn["usage"]["cost_usd"]
+        ),
         (&json!([[7]]), &json!(40), &json!(0.0025))
     );
 }
 
 #[tokio::test]
 async fn openai_over_chat_turns_reasoning_off_or_says_that_it_cannot() {
-    let setup = provider("openai", "OPENAI_API_KEY").await.with("CAUSETTE_API", "chat");
+    let setup = provider("openai", "OPENAI_API_KEY")
+        .await
+        .with("CAUSETTE_API", "chat");
     let turn = query_and_answer(&setup, "openai-chat-call").await;
-    let refused = setup.run(&["ask", "Bonjour", "--model", "gpt-6-astra"]).await;
+    let refused = setup
+        .run(&["ask", "Bonjour", "--model", "gpt-6-astra"])
+        .await;
 
     let body = setup.model.last_request().body;
     assert_eq!(
-        (&body["reasoning_effort"], body.get("max_tokens"), body.get("temperature")),
+        (
+            &body["reasoning_effort"],
+            body.get("max_tokens"),
+            body.get("temperature")
+        ),
         (&json!("none"), None, None)
     );
     assert!(body["max_completion_tokens"].is_u64());
@@ -87,18 +138,34 @@ async fn openai_over_chat_turns_reasoning_off_or_says_that_it_cannot() {
 async fn azure_has_two_forms_of_address_and_its_own_header() {
     for (version, uri) in [
         ("", "/openai/v1/chat/completions"),
-        ("2024-10-21", "/openai/deployments/prod/chat/completions?api-version=2024-10-21"),
+        (
+            "2024-10-21",
+            "/openai/deployments/prod/chat/completions?api-version=2024-10-21",
+        ),
     ] {
-        let setup =
-            provider("azure", "AZURE_OPENAI_API_KEY").await.without("CAUSETTE_BASE_URL").with("CAUSETTE_MODEL", "prod");
+        let setup = provider("azure", "AZURE_OPENAI_API_KEY")
+            .await
+            .without("CAUSETTE_BASE_URL")
+            .with("CAUSETTE_MODEL", "prod");
         let endpoint = format!("{}/", setup.model.url);
-        let setup = setup.with("AZURE_OPENAI_ENDPOINT", &endpoint).with("AZURE_OPENAI_API_VERSION", version);
+        let setup = setup
+            .with("AZURE_OPENAI_ENDPOINT", &endpoint)
+            .with("AZURE_OPENAI_API_VERSION", version);
 
         let turn = query_and_answer(&setup, "azure-call").await;
 
         let request = setup.model.last_request();
-        assert_eq!((request.uri.as_str(), request.headers["api-key"].to_str().unwrap()), (uri, KEY));
-        assert_eq!((&request.body["model"], request.headers.get("authorization")), (&json!("prod"), None));
+        assert_eq!(
+            (
+                request.uri.as_str(),
+                request.headers["api-key"].to_str().unwrap()
+            ),
+            (uri, KEY)
+        );
+        assert_eq!(
+            (&request.body["model"], request.headers.get("authorization")),
+            (&json!("prod"), None)
+        );
         assert_eq!(turn["usage"]["cost_usd"], Value::Null);
     }
 }
@@ -111,25 +178,43 @@ async fn deepseek_gets_reasoning_back_on_every_assistant_message() {
 
     let request = setup.model.last_request();
     assert_eq!(
-        (&request.messages()[2]["reasoning_content"], &request.messages()[4]["reasoning_content"]),
+        (
+            &request.messages()[2]["reasoning_content"],
+            &request.messages()[4]["reasoning_content"]
+        ),
         (&json!(" "), &json!("Je compte."))
     );
-    assert_eq!((&request.body["model"], &turn["usage"]["cached_tokens"]), (&json!("deepseek-flash"), &json!(124)));
+    assert_eq!(
+        (&request.body["model"], &turn["usage"]["cached_tokens"]),
+        (&json!("deepseek-flash"), &json!(124))
+    );
 }
 
 #[tokio::test]
 async fn mistral_gets_short_ids_no_stream_options_and_no_user_after_a_tool() {
     let setup = provider("mistral", "MISTRAL_API_KEY").await;
-    setup.model.will([Reply::fixture("mistral-call"), says(""), says("Il y en a 7.")]);
+    setup.model.will([
+        Reply::fixture("mistral-call"),
+        says(""),
+        says("Il y en a 7."),
+    ]);
 
     assert_eq!(setup.ask("Combien ?").await["answer"], "Il y en a 7.");
 
     let request = setup.model.last_request();
     let (call, result) = (&request.messages()[2], &request.messages()[3]);
     let id = result["tool_call_id"].as_str().unwrap();
-    assert!(id.len() == 9 && id.chars().all(char::is_alphanumeric) && call["tool_calls"][0]["id"] == id);
-    assert_eq!((&call["content"], request.body.get("stream_options")), (&json!("Voyons."), None));
-    assert_eq!(request.roles(), ["system", "user", "assistant", "tool", "assistant", "user"]);
+    assert!(
+        id.len() == 9 && id.chars().all(char::is_alphanumeric) && call["tool_calls"][0]["id"] == id
+    );
+    assert_eq!(
+        (&call["content"], request.body.get("stream_options")),
+        (&json!("Voyons."), None)
+    );
+    assert_eq!(
+        request.roles(),
+        ["system", "user", "assistant", "tool", "assistant", "user"]
+    );
 }
 
 #[tokio::test]
@@ -138,20 +223,43 @@ async fn ollama_needs_no_key_and_may_number_every_call_zero() {
     let turn = query_and_answer(&setup, "ollama-two-calls").await;
 
     let request = setup.model.last_request();
-    assert_eq!((&turn["steps"][1]["rows"], &turn["usage"]["cost_usd"]), (&json!([[8]]), &Value::Null));
-    assert_eq!((&request.body["max_tokens"], request.headers.get("authorization")), (&json!(1024), None));
+    assert_eq!(
+        (&turn["steps"][1]["rows"], &turn["usage"]["cost_usd"]),
+        (&json!([[8]]), &Value::Null)
+    );
+    assert_eq!(
+        (
+            &request.body["max_tokens"],
+            request.headers.get("authorization")
+        ),
+        (&json!(1024), None)
+    );
 }
 
 #[tokio::test]
 async fn any_other_server_gets_the_general_key_alone_and_the_users_prices() {
-    let setup = Setup::new().await.with("XAI_API_KEY", KEY).with("CAUSETTE_MODEL", "maison");
+    let setup = Setup::new()
+        .await
+        .with("XAI_API_KEY", KEY)
+        .with("CAUSETTE_MODEL", "maison");
     query_and_answer(&setup, "unstreamed-call").await;
-    assert_eq!(setup.model.last_request().headers.get("authorization"), None);
+    assert_eq!(
+        setup.model.last_request().headers.get("authorization"),
+        None
+    );
 
-    let setup =
-        setup.with("CAUSETTE_API_KEY", "dapi").with_file("prix.toml", "[models]\nmaison = { input = 1, output = 10 }");
-    let turn = query_and_answer(&setup.clone().with("CAUSETTE_PRICES", "prix.toml"), "unstreamed-call").await;
-    assert_eq!(setup.model.last_request().headers["authorization"], "Bearer dapi");
+    let setup = setup
+        .with("CAUSETTE_API_KEY", "dapi")
+        .with_file("prix.toml", "[models]\nmaison = { input = 1, output = 10 }");
+    let turn = query_and_answer(
+        &setup.clone().with("CAUSETTE_PRICES", "prix.toml"),
+        "unstreamed-call",
+    )
+    .await;
+    assert_eq!(
+        setup.model.last_request().headers["authorization"],
+        "Bearer dapi"
+    );
     assert_eq!(turn["usage"]["cost_usd"], 0.0004);
 }
 
@@ -159,8 +267,16 @@ async fn any_other_server_gets_the_general_key_alone_and_the_users_prices() {
 async fn passing_faults_are_retried_twice() {
     let app = App::start().await;
     for status in [408, 409, 429, 500, 503] {
-        app.model.will([Reply::status(status), Reply::status(status), says("Bonjour.")]);
-        assert_eq!(app.ask(&app.conversation().await, "Bonjour").await["answer"], "Bonjour.", "{status}");
+        app.model.will([
+            Reply::status(status),
+            Reply::status(status),
+            says("Bonjour."),
+        ]);
+        assert_eq!(
+            app.ask(&app.conversation().await, "Bonjour").await["answer"],
+            "Bonjour.",
+            "{status}"
+        );
     }
 }
 
@@ -169,25 +285,83 @@ async fn each_lasting_fault_is_tried_once_named_and_runs_no_query() {
     for (api, fixture, code, detail) in [
         ("chat", "chat-cut", "provider_down", "in the middle"),
         ("chat", "chat-length", "output_limit", "--max-output-tokens"),
-        ("chat", "chat-error-in-stream", "provider_down", "The server had an error"),
-        ("chat", "llamacpp-error-line", "provider_down", "in the middle"),
-        ("chat", "azure-output-filtered", "content_filtered", "filter"),
-        ("chat", "azure-prompt-filtered", "content_filtered", "filtered"),
-        ("chat", "openai-context", "context_overflow", "--context-tokens"),
-        ("chat", "llamacpp-context", "context_overflow", "--context-tokens"),
+        (
+            "chat",
+            "chat-error-in-stream",
+            "provider_down",
+            "The server had an error",
+        ),
+        (
+            "chat",
+            "llamacpp-error-line",
+            "provider_down",
+            "in the middle",
+        ),
+        (
+            "chat",
+            "azure-output-filtered",
+            "content_filtered",
+            "filter",
+        ),
+        (
+            "chat",
+            "azure-prompt-filtered",
+            "content_filtered",
+            "filtered",
+        ),
+        (
+            "chat",
+            "openai-context",
+            "context_overflow",
+            "--context-tokens",
+        ),
+        (
+            "chat",
+            "llamacpp-context",
+            "context_overflow",
+            "--context-tokens",
+        ),
         ("chat", "openai-wrong-key", "wrong_key", "XAI_API_KEY"),
         ("chat", "xai-wrong-key", "wrong_key", "XAI_API_KEY"),
         ("chat", "error-quotes-prompt", "request_rejected", "[key]"),
         ("chat", "retry-forbidden", "provider_down", "500"),
         ("chat", "retry-much-later", "provider_busy", "429"),
         ("chat", "redirect", "request_rejected", "--base-url"),
-        ("responses", "responses-incomplete", "output_limit", "--max-output-tokens"),
-        ("responses", "responses-filtered", "content_filtered", "filter"),
-        ("responses", "responses-failed", "provider_down", "Something broke"),
-        ("responses", "responses-error-event", "provider_busy", "Slow down"),
-        ("responses", "responses-cut", "provider_down", "in the middle"),
+        (
+            "responses",
+            "responses-incomplete",
+            "output_limit",
+            "--max-output-tokens",
+        ),
+        (
+            "responses",
+            "responses-filtered",
+            "content_filtered",
+            "filter",
+        ),
+        (
+            "responses",
+            "responses-failed",
+            "provider_down",
+            "Something broke",
+        ),
+        (
+            "responses",
+            "responses-error-event",
+            "provider_busy",
+            "Slow down",
+        ),
+        (
+            "responses",
+            "responses-cut",
+            "provider_down",
+            "in the middle",
+        ),
     ] {
-        let setup = provider("xai", "XAI_API_KEY").await.with("CAUSETTE_API", api).with("RUST_LOG", "debug");
+        let setup = provider("xai", "XAI_API_KEY")
+            .await
+            .with("CAUSETTE_API", api)
+            .with("RUST_LOG", "debug");
         setup.model.will([Reply::fixture(fixture)]);
 
         let output = setup.run(&["ask", "Combien ?", "--json"]).await;

@@ -23,7 +23,10 @@ fn released(file_name: &str) -> BTreeSet<String> {
         let text = std::fs::read_to_string(release.unwrap().path().join(file_name)).unwrap();
         lines.extend(text.lines().map(String::from));
     }
-    assert!(!lines.is_empty(), "no release lists anything in {file_name}");
+    assert!(
+        !lines.is_empty(),
+        "no release lists anything in {file_name}"
+    );
     lines
 }
 
@@ -36,7 +39,10 @@ fn assert_keeps_releases(file_name: &str, current: &Interface) {
     }
     let released = released(file_name);
     let missing: Vec<_> = released.difference(current).collect();
-    assert!(missing.is_empty(), "these were released, and are gone: {missing:#?}");
+    assert!(
+        missing.is_empty(),
+        "these were released, and are gone: {missing:#?}"
+    );
 }
 
 /// The flags in a command's help, each with its variable and its allowed values.
@@ -69,14 +75,21 @@ async fn commands_flags_and_their_variables() {
     let global_flags = flags_in(&help);
     let mut current = global_flags.clone();
 
-    for found in Regex::new(r"(?m)^  ([a-z][a-z-]+)  ").unwrap().captures_iter(&help) {
+    for found in Regex::new(r"(?m)^  ([a-z][a-z-]+)  ")
+        .unwrap()
+        .captures_iter(&help)
+    {
         let command = &found[1];
         if command == "help" {
             continue;
         }
         let flags = flags_in(&setup.run(&[command, "-h"]).await.stdout);
         current.insert(command.to_owned());
-        current.extend(flags.difference(&global_flags).map(|flag| format!("{command} {flag}")));
+        current.extend(
+            flags
+                .difference(&global_flags)
+                .map(|flag| format!("{command} {flag}")),
+        );
         for flag in global_flags.iter().filter(|flag| *flag != "--version") {
             assert!(flags.contains(flag), "{command} no longer takes {flag}");
         }
@@ -89,14 +102,17 @@ fn add_api_facts(path: &str, value: &Value, facts: &mut Interface) {
     match value {
         Value::Object(fields) => {
             for (key, field) in fields {
-                let is_prose = field.is_string() && ["description", "summary"].contains(&key.as_str());
+                let is_prose =
+                    field.is_string() && ["description", "summary"].contains(&key.as_str());
                 // An optional field may become a required one in a reply, and the reverse in a request.
                 if !is_prose && key != "required" {
                     add_api_facts(&format!("{path} {key}"), field, facts);
                 }
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| add_api_facts(path, item, facts)),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| add_api_facts(path, item, facts)),
         leaf => {
             facts.insert(format!("{} {leaf}", path.trim_start()));
         }
@@ -122,7 +138,9 @@ fn add_field_paths(path: &str, value: &Value, paths: &mut Interface) {
                 paths.insert(path);
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| add_field_paths(path, item, paths)),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| add_field_paths(path, item, paths)),
         _ => {}
     }
 }
@@ -130,13 +148,19 @@ fn add_field_paths(path: &str, value: &Value, paths: &mut Interface) {
 #[tokio::test]
 async fn fields_of_the_commands_json() {
     let query = "SELECT sum(montant) AS total FROM ventes WHERE client = 'Inès'";
-    let question = json!({"id": "total-1", "turns": [{"question": "Le total d'Inès ?", "sql": query}]});
+    let question =
+        json!({"id": "total-1", "turns": [{"question": "Le total d'Inès ?", "sql": query}]});
     let setup = Setup::new()
         .await
-        .with_file("ventes.csv", "Ventes de mars\n\nclient;jour;montant\nInès;13/03/2024;12,5\nOmar;14/03/2024;30\n")
+        .with_file(
+            "ventes.csv",
+            "Ventes de mars\n\nclient;jour;montant\nInès;13/03/2024;12,5\nOmar;14/03/2024;30\n",
+        )
         .with_file("questions.jsonl", question.to_string())
         .with("CAUSETTE_DATA", "ventes.csv");
-    setup.model.will([sql(query), says("12,5 €."), sql(query), says("12,5 €.")]);
+    setup
+        .model
+        .will([sql(query), says("12,5 €."), sql(query), says("12,5 €.")]);
 
     let mut current = Interface::new();
     for arguments in [
@@ -145,7 +169,11 @@ async fn fields_of_the_commands_json() {
         &["schema", "--json"],
         &["sql", query, "--format", "json"],
     ] {
-        add_field_paths(arguments[0], &setup.run(arguments).await.json(), &mut current);
+        add_field_paths(
+            arguments[0],
+            &setup.run(arguments).await.json(),
+            &mut current,
+        );
     }
     assert_keeps_releases("command-output.txt", &current);
 }
@@ -157,9 +185,19 @@ async fn page_routes() {
     for route in released("page-routes.txt") {
         let (method, path) = route.split_once(' ').unwrap();
         // No route takes this method, so the router answers with the methods that the path does take.
-        let response = app.request(Method::TRACE, &parameter.replace_all(path, "0")).send().await.unwrap();
-        let allowed = response.headers().get("allow").unwrap_or_else(|| panic!("{route} is gone"));
-        assert!(allowed.to_str().unwrap().contains(method), "{route} is gone: the path takes {allowed:?}");
+        let response = app
+            .request(Method::TRACE, &parameter.replace_all(path, "0"))
+            .send()
+            .await
+            .unwrap();
+        let allowed = response
+            .headers()
+            .get("allow")
+            .unwrap_or_else(|| panic!("{route} is gone"));
+        assert!(
+            allowed.to_str().unwrap().contains(method),
+            "{route} is gone: the path takes {allowed:?}"
+        );
     }
 }
 
@@ -168,6 +206,9 @@ async fn page_routes() {
 fn variables_with_no_flag_and_span_attributes() {
     let source: String = rust_files().iter().map(|file| file.code.as_str()).collect();
     for name in released("names.txt") {
-        assert!(source.contains(&format!("\"{name}\"")), "{name} was released, and the code no longer names it");
+        assert!(
+            source.contains(&format!("\"{name}\"")),
+            "{name} was released, and the code no longer names it"
+        );
     }
 }

@@ -21,18 +21,40 @@ async fn redis(setup: &Setup, port: u16) -> Child {
         "always",
         "--dir",
     ]);
-    let server =
-        command.arg(setup.path(".")).stdout(Stdio::null()).kill_on_drop(true).spawn().expect("redis-server is missing");
-    eventually("Redis listens", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
+    let server = command
+        .arg(setup.path("."))
+        .stdout(Stdio::null())
+        .kill_on_drop(true)
+        .spawn()
+        .expect("redis-server is missing");
+    eventually("Redis listens", async || {
+        tokio::net::TcpStream::connect(("127.0.0.1", port))
+            .await
+            .ok()
+    })
+    .await;
     server
 }
 
 /// Each has a state folder of its own, so whatever they share is in Redis.
 async fn replicas() -> (Setup, u16, Child, App, App) {
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let setup = Setup::new().await.with("CAUSETTE_STORE", &format!("redis://127.0.0.1:{port}"));
+    let port = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
+    let setup = Setup::new()
+        .await
+        .with("CAUSETTE_STORE", &format!("redis://127.0.0.1:{port}"));
     let server = redis(&setup, port).await;
-    let (one, other) = (setup.serve().await, setup.clone().with("CAUSETTE_STATE_DIR", "other").serve().await);
+    let (one, other) = (
+        setup.serve().await,
+        setup
+            .clone()
+            .with("CAUSETTE_STATE_DIR", "other")
+            .serve()
+            .await,
+    );
     (setup, port, server, one, other)
 }
 
@@ -41,7 +63,12 @@ async fn replicas() -> (Setup, u16, Child, App, App) {
 async fn replicas_take_turns_stop_each_other_and_share_cookies() {
     let (_setup, _, _redis, one, other) = replicas().await;
     let conversation = one.conversation().await;
-    one.model.will([says("Enchantée."), says("Inès."), says("Hum ⏸ jamais"), says("Salut.")]);
+    one.model.will([
+        says("Enchantée."),
+        says("Inès."),
+        says("Hum ⏸ jamais"),
+        says("Salut."),
+    ]);
     one.ask(&conversation, "Je suis Inès.").await;
     other.ask(&conversation, "Mon prénom").await;
     assert_contains(one.model.last_request().conversation(), "Enchantée.");
@@ -49,13 +76,42 @@ async fn replicas_take_turns_stop_each_other_and_share_cookies() {
     let mut events = one.ask_streaming(&conversation, "Bonjour").await;
     let turn = events.until("turn").await;
     events.until("delta").await;
-    assert_eq!(other.post(&format!("{conversation}/turns"), json!({"question": "Et ?"})).await.0, 409);
-    other.post(&format!("{conversation}/turns/{}/stop", turn["id"].as_str().unwrap()), json!({})).await;
+    assert_eq!(
+        other
+            .post(
+                &format!("{conversation}/turns"),
+                json!({"question": "Et ?"})
+            )
+            .await
+            .0,
+        409
+    );
+    other
+        .post(
+            &format!("{conversation}/turns/{}/stop", turn["id"].as_str().unwrap()),
+            json!({}),
+        )
+        .await;
     assert_eq!(events.until("done").await["status"], "cancelled");
 
     let browser = App::browser();
-    browser.post(format!("{}/ask", one.url)).form(&[("question", "Coucou")]).send().await.unwrap();
-    assert_contains(browser.get(&other.url).send().await.unwrap().text().await.unwrap(), "Coucou");
+    browser
+        .post(format!("{}/ask", one.url))
+        .form(&[("question", "Coucou")])
+        .send()
+        .await
+        .unwrap();
+    assert_contains(
+        browser
+            .get(&other.url)
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap(),
+        "Coucou",
+    );
 }
 
 #[tokio::test]
@@ -65,12 +121,21 @@ async fn the_turn_of_a_killed_replica_is_retried_on_the_other() {
     let conversation = one.conversation().await;
     one.model.will([says("Hum ⏸ jamais"), says("Voilà.")]);
     let mut events = one.ask_streaming(&conversation, "Bonjour").await;
-    let turn = format!("{conversation}/turns/{}", events.until("turn").await["id"].as_str().unwrap());
+    let turn = format!(
+        "{conversation}/turns/{}",
+        events.until("turn").await["id"].as_str().unwrap()
+    );
     events.until("delta").await;
     one.kill().await;
 
-    eventually("its lease lapses", async || (other.get(&turn).await["status"] == "interrupted").then_some(())).await;
-    assert_eq!(other.post(&format!("{turn}/retry"), json!({})).await.1["answer"], "Voilà.");
+    eventually("its lease lapses", async || {
+        (other.get(&turn).await["status"] == "interrupted").then_some(())
+    })
+    .await;
+    assert_eq!(
+        other.post(&format!("{turn}/retry"), json!({})).await.1["answer"],
+        "Voilà."
+    );
 }
 
 #[tokio::test]
@@ -80,14 +145,31 @@ async fn replicas_outlast_redis_going_away() {
     let conversation = one.conversation().await;
     one.model.will([says("Avant."), says("Après.")]);
     one.ask(&conversation, "Bonjour").await;
-    let health = async |app: &App| app.request(Method::GET, "/healthz").send().await.unwrap().status().as_u16();
+    let health = async |app: &App| {
+        app.request(Method::GET, "/healthz")
+            .send()
+            .await
+            .unwrap()
+            .status()
+            .as_u16()
+    };
 
     server.kill().await.unwrap();
-    let (status, body) = other.post(&format!("{conversation}/turns"), json!({"question": "Salut"})).await;
-    assert_eq!((status, &body["error"]["code"], health(&one).await), (503, &json!("store_failed"), 503));
-    let _server = redis(&setup, port).await;
-    eventually("both are back", async || (health(&one).await == 200 && health(&other).await == 200).then_some(()))
+    let (status, body) = other
+        .post(
+            &format!("{conversation}/turns"),
+            json!({"question": "Salut"}),
+        )
         .await;
+    assert_eq!(
+        (status, &body["error"]["code"], health(&one).await),
+        (503, &json!("store_failed"), 503)
+    );
+    let _server = redis(&setup, port).await;
+    eventually("both are back", async || {
+        (health(&one).await == 200 && health(&other).await == 200).then_some(())
+    })
+    .await;
     assert_eq!(other.ask(&conversation, "Salut").await["answer"], "Après.");
     assert_eq!(one.get(&conversation).await["turns"][0]["answer"], "Avant.");
 }

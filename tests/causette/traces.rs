@@ -7,15 +7,21 @@ use crate::support::*;
 
 async fn traced() -> (Setup, Collector) {
     let collector = Collector::start().await;
-    let setup =
-        Setup::new().await.with("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url).with("CAUSETTE_MODEL", "grok-4.3");
+    let setup = Setup::new()
+        .await
+        .with("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url)
+        .with("CAUSETTE_MODEL", "grok-4.3");
     (setup, collector)
 }
 
 #[track_caller]
 fn assert_attributes(trace: &Trace, index: usize, expected: Value) {
     for (key, value) in expected.as_object().unwrap() {
-        assert_eq!(&trace.0[index].attributes[key], value, "{key} of {:#?}", trace.0[index]);
+        assert_eq!(
+            &trace.0[index].attributes[key], value,
+            "{key} of {:#?}",
+            trace.0[index]
+        );
     }
 }
 
@@ -76,7 +82,8 @@ async fn ones_own_data_leaves_no_content_unless_asked() {
         .with("CAUSETTE_DATA", "ventes.csv")
         .with("CAUSETTE_API_KEY", "sk-zorglub");
     let script = || {
-        let query = "SELECT montant AS total_zorglub FROM ventes WHERE client = 'Zorglub' -- Zorglub";
+        let query =
+            "SELECT montant AS total_zorglub FROM ventes WHERE client = 'Zorglub' -- Zorglub";
         [
             sql("SELECT client::INT FROM ventes"),
             sql("FROM zorglub"),
@@ -85,19 +92,36 @@ async fn ones_own_data_leaves_no_content_unless_asked() {
             says("Zorglub : 73519."),
         ]
     };
-    setup.model.will(script().into_iter().chain([Reply::fixture("error-quotes-prompt")]).chain(script()));
+    setup.model.will(
+        script()
+            .into_iter()
+            .chain([Reply::fixture("error-quotes-prompt")])
+            .chain(script()),
+    );
 
     setup.ask("Combien pour Zorglub ?").await;
     setup.ask("Et Zorglub ?").await;
     let masked = format!("{:?}", collector.take());
-    setup.clone().with("CAUSETTE_TRACE_CONTENT", "on").ask("Combien pour Zorglub ?").await;
+    setup
+        .clone()
+        .with("CAUSETTE_TRACE_CONTENT", "on")
+        .ask("Combien pour Zorglub ?")
+        .await;
     let whole = format!("{:?}", collector.take());
 
-    ["zorglub", "73519"].iter().for_each(|value| assert_lacks(masked.to_lowercase(), value));
-    ["WHERE client = ?", "Conversion Error", "answered 400"].iter().for_each(|part| assert_contains(&masked, part));
-    ["Combien pour Zorglub ?", "Zorglub : 73519.", "Could not convert string 'Zorglub'"]
+    ["zorglub", "73519"]
         .iter()
-        .for_each(|part| assert_contains(&whole, part));
+        .for_each(|value| assert_lacks(masked.to_lowercase(), value));
+    ["WHERE client = ?", "Conversion Error", "answered 400"]
+        .iter()
+        .for_each(|part| assert_contains(&masked, part));
+    [
+        "Combien pour Zorglub ?",
+        "Zorglub : 73519.",
+        "Could not convert string 'Zorglub'",
+    ]
+    .iter()
+    .for_each(|part| assert_contains(&whole, part));
     assert_lacks(whole, "sk-zorglub");
 }
 
@@ -105,7 +129,13 @@ async fn ones_own_data_leaves_no_content_unless_asked() {
 async fn doubts_about_an_answer_are_searchable() {
     let (setup, collector) = traced().await;
     let setup = setup.with("CAUSETTE_TOOL_CALLS", "text");
-    setup.model.will([says("```sql\nSELECT 1\n```"), says("777"), says("777"), says("888"), says("888")]);
+    setup.model.will([
+        says("```sql\nSELECT 1\n```"),
+        says("777"),
+        says("777"),
+        says("888"),
+        says("888"),
+    ]);
 
     setup.ask("Quel vent à Caen ?").await;
     let marked = json!({"causette.sent_back": true, "causette.sent_back.unsourced_figure": true, "causette.unverified": true, "causette.withheld": false});
@@ -124,9 +154,14 @@ async fn a_callers_trace_is_continued_and_a_stopped_turn_closes_its_spans() {
     let app = setup.serve().await;
     let (trace_id, parent_id) = ("4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7");
     app.model.will([says("Alors ⏸ jamais")]);
-    let request = app.request(Method::POST, &format!("/api/v1{}/turns", app.conversation().await));
+    let request = app.request(
+        Method::POST,
+        &format!("/api/v1{}/turns", app.conversation().await),
+    );
     let mut events = Events::of(
-        request.header("traceparent", format!("00-{trace_id}-{parent_id}-01")).json(&json!({"question": "Salut"})),
+        request
+            .header("traceparent", format!("00-{trace_id}-{parent_id}-01"))
+            .json(&json!({"question": "Salut"})),
     )
     .await;
     assert_eq!(events.until("turn").await["trace_id"], trace_id);
@@ -135,8 +170,14 @@ async fn a_callers_trace_is_continued_and_a_stopped_turn_closes_its_spans() {
     app.terminate().await;
 
     let trace = collector.take();
-    assert_eq!(trace.outline(), ["invoke_agent causette !", "  chat grok-4.3"]);
-    assert_eq!((trace.0[0].trace_id.as_str(), trace.0[0].parent_id.as_str()), (trace_id, parent_id));
+    assert_eq!(
+        trace.outline(),
+        ["invoke_agent causette !", "  chat grok-4.3"]
+    );
+    assert_eq!(
+        (trace.0[0].trace_id.as_str(), trace.0[0].parent_id.as_str()),
+        (trace_id, parent_id)
+    );
 }
 
 #[tokio::test]
@@ -163,10 +204,14 @@ async fn the_standard_variables_turn_tracing_off() {
 #[tokio::test]
 async fn a_collector_that_never_answers_holds_up_nothing() {
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let setup =
-        Setup::new().await.with("OTEL_EXPORTER_OTLP_ENDPOINT", &format!("http://{}", silent.local_addr().unwrap()));
+    let setup = Setup::new().await.with(
+        "OTEL_EXPORTER_OTLP_ENDPOINT",
+        &format!("http://{}", silent.local_addr().unwrap()),
+    );
     // Far longer than a test waits: the run ends only if nothing waits for the collector.
-    let setup = setup.with("OTEL_EXPORTER_OTLP_TIMEOUT", "3600000").with("OTEL_BSP_SCHEDULE_DELAY", "1");
+    let setup = setup
+        .with("OTEL_EXPORTER_OTLP_TIMEOUT", "3600000")
+        .with("OTEL_BSP_SCHEDULE_DELAY", "1");
     setup.model.will([sql("SELECT 1"), says("Bonjour.")]);
 
     let output = setup.run(&["ask", "Bonjour"]).await;
@@ -178,11 +223,23 @@ async fn a_collector_that_never_answers_holds_up_nothing() {
 #[tokio::test]
 async fn the_page_links_each_turn_to_its_trace() {
     let (setup, _collector) = traced().await;
-    let app = setup.with("CAUSETTE_JAEGER_URL", "http://jaeger.example:16686/").serve().await;
+    let app = setup
+        .with("CAUSETTE_JAEGER_URL", "http://jaeger.example:16686/")
+        .serve()
+        .await;
     app.model.will([says("Bonjour.")]);
-    let asked = app.request(Method::POST, "/ask").form(&[("question", "Bonjour")]).send().await.unwrap();
+    let asked = app
+        .request(Method::POST, "/ask")
+        .form(&[("question", "Bonjour")])
+        .send()
+        .await
+        .unwrap();
 
-    let has_link =
-        async || app.page(asked.url().path()).await.contains("href=\"http://jaeger.example:16686/trace/").then_some(());
+    let has_link = async || {
+        app.page(asked.url().path())
+            .await
+            .contains("href=\"http://jaeger.example:16686/trace/")
+            .then_some(())
+    };
     eventually("the link shows", has_link).await;
 }

@@ -33,14 +33,25 @@ impl Cells {
     fn add_cell(&mut self, value: &Value, is_numeric: bool, cell: CellRef) {
         match value {
             Value::Null | Value::Bool(_) => {}
-            Value::Array(items) => items.iter().take(READ_BYTES / 2).for_each(|item| self.add_cell(item, false, cell)),
-            Value::Object(fields) => fields.values().for_each(|field| self.add_cell(field, false, cell)),
+            Value::Array(items) => items
+                .iter()
+                .take(READ_BYTES / 2)
+                .for_each(|item| self.add_cell(item, false, cell)),
+            Value::Object(fields) => fields
+                .values()
+                .for_each(|field| self.add_cell(field, false, cell)),
             Value::String(text) if !is_numeric => {
                 let text = clip(text, READ_BYTES);
                 for mention in mentions(&text) {
                     match mention.value {
-                        Mentioned::Number(Number { readings, digits, .. }) => {
-                            self.numbers.extend(readings.iter().map(|reading| (reading.value, digits.clone(), cell)));
+                        Mentioned::Number(Number {
+                            readings, digits, ..
+                        }) => {
+                            self.numbers.extend(
+                                readings
+                                    .iter()
+                                    .map(|reading| (reading.value, digits.clone(), cell)),
+                            );
                         }
                         moment => self.moments.push((moment, cell)),
                     }
@@ -52,7 +63,10 @@ impl Cells {
                 self.negative.extend(text.starts_with('-').then_some(cell));
                 let digits = text.replace(|letter: char| !letter.is_ascii_digit(), "");
                 self.numbers.extend(
-                    text.parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| (value.abs(), digits, cell)),
+                    text.parse::<f64>()
+                        .ok()
+                        .filter(|value| value.is_finite())
+                        .map(|value| (value.abs(), digits, cell)),
                 );
             }
         }
@@ -60,8 +74,16 @@ impl Cells {
 
     pub fn with_number(&self, figure: &Written, number: &Number) -> Option<Origin> {
         let significant = number.digits.trim_end_matches('0');
-        let spans: Vec<_> = number.readings.iter().map(|&reading| figure.span(reading)).collect();
-        let is_within = |value: f64| spans.iter().any(|&(low, high)| (low..=high).contains(&value));
+        let spans: Vec<_> = number
+            .readings
+            .iter()
+            .map(|&reading| figure.span(reading))
+            .collect();
+        let is_within = |value: f64| {
+            spans
+                .iter()
+                .any(|&(low, high)| (low..=high).contains(&value))
+        };
         let fitting = self.numbers.iter().filter(|(value, digits, cell)| {
             let is_near = is_within(*value) || (number.is_percent() && is_within(value * 100.0));
             is_near
@@ -74,27 +96,47 @@ impl Cells {
                 |value| matches!(value, Mentioned::Date(dates) if dates.iter().any(|date| figure.is_part_of(date))),
             )
         };
-        self.likeliest(figure, fitting.map(|&(.., cell)| cell)).or_else(as_date_part)
+        self.likeliest(figure, fitting.map(|&(.., cell)| cell))
+            .or_else(as_date_part)
     }
 
-    pub fn with_value(&self, figure: &Written, fits: impl Fn(&Mentioned) -> bool) -> Option<Origin> {
-        self.likeliest(figure, self.moments.iter().filter(|(value, _)| fits(value)).map(|&(_, cell)| cell))
+    pub fn with_value(
+        &self,
+        figure: &Written,
+        fits: impl Fn(&Mentioned) -> bool,
+    ) -> Option<Origin> {
+        self.likeliest(
+            figure,
+            self.moments
+                .iter()
+                .filter(|(value, _)| fits(value))
+                .map(|&(_, cell)| cell),
+        )
     }
 
     /// A row that holds all these integers, as when a date is split into columns.
     pub fn with_integers(&self, integers: &[i64]) -> Option<Origin> {
         let holding = |integer: i64| {
-            self.numbers.iter().filter(move |(value, ..)| *value == integer as f64).map(|&(.., cell)| cell)
+            self.numbers
+                .iter()
+                .filter(move |(value, ..)| *value == integer as f64)
+                .map(|&(.., cell)| cell)
         };
         let (&first, others) = integers.split_first()?;
-        let is_complete =
-            |cell: &CellRef| others.iter().all(|&other| holding(other).any(|beside| same_row(beside, *cell)));
+        let is_complete = |cell: &CellRef| {
+            others
+                .iter()
+                .all(|&other| holding(other).any(|beside| same_row(beside, *cell)))
+        };
         holding(first).find(is_complete).map(Origin::Cell)
     }
 
     pub fn names_month(&self, month: i8) -> bool {
         self.labels.iter().any(|(label, _)| {
-            label.len() < 12 && folded_words(label).iter().any(|word| calendar::month_in_date(word) == Some(month))
+            label.len() < 12
+                && folded_words(label)
+                    .iter()
+                    .any(|word| calendar::month_in_date(word) == Some(month))
         })
     }
 
@@ -108,16 +150,23 @@ impl Cells {
 
     /// The exact number that a figure was rounded from.
     pub fn value_at(&self, cell: CellRef) -> Option<f64> {
-        self.numbers.iter().find(|&&(.., other)| other == cell).map(|&(value, ..)| value)
+        self.numbers
+            .iter()
+            .find(|&&(.., other)| other == cell)
+            .map(|&(value, ..)| value)
     }
 
     /// Among cells that hold the same figure: one in a row that the sentence names, from the latest result.
     fn likeliest(&self, figure: &Written, cells: impl Iterator<Item = CellRef>) -> Option<Origin> {
         let sentence = figure.sentence().to_lowercase();
         let is_named = |cell: CellRef| {
-            self.labels.iter().any(|(label, beside)| same_row(*beside, cell) && sentence.contains(label))
+            self.labels
+                .iter()
+                .any(|(label, beside)| same_row(*beside, cell) && sentence.contains(label))
         };
-        cells.min_by_key(|&cell| (!is_named(cell), std::cmp::Reverse(cell.step))).map(Origin::Cell)
+        cells
+            .min_by_key(|&cell| (!is_named(cell), std::cmp::Reverse(cell.step)))
+            .map(Origin::Cell)
     }
 }
 

@@ -33,17 +33,25 @@ fn sources(corpus: &Corpus, scene: &Scene) -> Sources {
     let verified = |(question, answer): &(String, String)| {
         let mut turn: Turn = answered(question, answer);
         turn.answer.figures = Sources::default().check(answer);
-        turn.answer.figures.iter_mut().for_each(|figure| figure.origin = Some(Origin::Computed));
+        turn.answer
+            .figures
+            .iter_mut()
+            .for_each(|figure| figure.origin = Some(Origin::Computed));
         turn
     };
     let earlier: Vec<_> = scene.earlier.iter().map(verified).collect();
-    sources.add_earlier(&earlier, &scene.question, &|word| corpus.measures.split(' ').any(|measure| measure == word));
+    sources.add_earlier(&earlier, &scene.question, &|word| {
+        corpus.measures.split(' ').any(|measure| measure == word)
+    });
     earlier
         .iter()
         .map(|turn| &turn.question)
         .chain([&scene.question])
         .for_each(|text| sources.add_text(text, Origin::Message));
-    scene.filters.iter().for_each(|constant| sources.add_text(constant, Origin::Filter));
+    scene
+        .filters
+        .iter()
+        .for_each(|constant| sources.add_text(constant, Origin::Filter));
     if let Some(rows) = &scene.rows {
         let mut step = step(&scene.columns, serde_json::from_str(rows).unwrap());
         step.table.limit_reached = scene.limit_reached;
@@ -54,17 +62,28 @@ fn sources(corpus: &Corpus, scene: &Scene) -> Sources {
 
 #[test]
 fn the_error_rates_are_those_that_the_docs_report() {
-    let corpus: Corpus = toml::from_str(include_str!("../../../tests/fixtures/answers.toml")).unwrap();
+    let corpus: Corpus =
+        toml::from_str(include_str!("../../../tests/fixtures/answers.toml")).unwrap();
     let (mut flagged, mut passed) = (Vec::new(), Vec::new());
     for scene in &corpus.scenes {
         let sources = sources(&corpus, scene);
-        let is_flagged = |answer: &&String| sources.check(answer).iter().any(|figure| figure.origin.is_none());
+        let is_flagged = |answer: &&String| {
+            sources
+                .check(answer)
+                .iter()
+                .any(|figure| figure.origin.is_none())
+        };
         flagged.extend(scene.correct.iter().filter(is_flagged));
         passed.extend(scene.invented.iter().filter(|answer| !is_flagged(answer)));
     }
-    let count = |answers: fn(&Scene) -> &Vec<String>| corpus.scenes.iter().flat_map(answers).count();
+    let count =
+        |answers: fn(&Scene) -> &Vec<String>| corpus.scenes.iter().flat_map(answers).count();
     let rates = [
-        format!("| Correct answers that are flagged | {} of {} |", flagged.len(), count(|scene| &scene.correct)),
+        format!(
+            "| Correct answers that are flagged | {} of {} |",
+            flagged.len(),
+            count(|scene| &scene.correct)
+        ),
         format!(
             "| Answers with an invented figure that pass | {} of {} |",
             passed.len(),
@@ -72,5 +91,8 @@ fn the_error_rates_are_those_that_the_docs_report() {
         ),
     ];
     let docs = include_str!("../../../docs/figures.md");
-    assert!(rates.iter().all(|rate| docs.contains(rate)), "{rates:#?}\nflagged: {flagged:#?}\npassed: {passed:#?}");
+    assert!(
+        rates.iter().all(|rate| docs.contains(rate)),
+        "{rates:#?}\nflagged: {flagged:#?}\npassed: {passed:#?}"
+    );
 }

@@ -17,7 +17,11 @@ impl<'a> Written<'a> {
     pub fn new(text: &'a str, mention: &'a Mention) -> Self {
         let start = mention.range.start;
         let before = folded_words(&text[text.floor_char_boundary(start.saturating_sub(40))..start]);
-        Self { text, mention, before: before.into_iter().rev().take(3).collect() }
+        Self {
+            text,
+            mention,
+            before: before.into_iter().rev().take(3).collect(),
+        }
     }
 
     pub fn value(&self) -> &'a Mentioned {
@@ -30,7 +34,10 @@ impl<'a> Written<'a> {
     }
 
     fn follows(&self, words: &str, within: usize) -> bool {
-        self.before.iter().take(within).any(|word| is_among(word, words))
+        self.before
+            .iter()
+            .take(within)
+            .any(|word| is_among(word, words))
     }
 
     fn text_before(&self) -> &str {
@@ -44,7 +51,8 @@ impl<'a> Written<'a> {
     /// « Plus de » is 1, « moins de » is -1.
     fn direction(&self) -> f64 {
         let compares = |adverbs, prepositions| {
-            (self.follows("de d than", 1) && self.follows(adverbs, 2)) || self.follows(prepositions, 1)
+            (self.follows("de d than", 1) && self.follows(adverbs, 2))
+                || self.follows(prepositions, 1)
         };
         f64::from(
             i8::from(compares("plus more dessus", "over above depasse"))
@@ -60,10 +68,19 @@ impl<'a> Written<'a> {
             coarse *= 10.0;
         }
         let is_plainly_round = value >= 1000.0 && value / coarse >= 10.0 && !self.is_year();
-        let slack =
-            if is_plainly_round || self.is_approximate() { coarse.min(value / 5.0).max(step) } else { step } / 2.0;
-        let (slack, reach) = (slack + value * 1e-12, coarse.min(value / 4.0).max(step) * self.direction());
-        (value - slack + reach.min(0.0), value + slack + reach.max(0.0))
+        let slack = if is_plainly_round || self.is_approximate() {
+            coarse.min(value / 5.0).max(step)
+        } else {
+            step
+        } / 2.0;
+        let (slack, reach) = (
+            slack + value * 1e-12,
+            coarse.min(value / 4.0).max(step) * self.direction(),
+        );
+        (
+            value - slack + reach.min(0.0),
+            value + slack + reach.max(0.0),
+        )
     }
 
     fn is_year(&self) -> bool {
@@ -72,13 +89,21 @@ impl<'a> Written<'a> {
 
     /// Whether the figure is a fair way to write `value`.
     pub fn states(&self, value: f64) -> bool {
-        let Mentioned::Number(number) = self.value() else { return false };
-        number.readings.iter().map(|&reading| self.span(reading)).any(|(low, high)| (low..=high).contains(&value.abs()))
+        let Mentioned::Number(number) = self.value() else {
+            return false;
+        };
+        number
+            .readings
+            .iter()
+            .map(|&reading| self.span(reading))
+            .any(|(low, high)| (low..=high).contains(&value.abs()))
     }
 
     /// Whether the figure is the year of that date, or its day as in « du 3 au 14 août ».
     pub fn is_part_of(&self, date: &Date) -> bool {
-        let Mentioned::Number(number) = self.value() else { return false };
+        let Mentioned::Number(number) = self.value() else {
+            return false;
+        };
         let is_day = (number.unit.is_empty() || is_among(&number.unit, "au et a to and"))
             && self.follows("le les du au et the from to and", 1);
         (date.year.is_some() && number.year() == date.year)
@@ -90,29 +115,42 @@ impl<'a> Written<'a> {
         let cues = "plus moins dessus dessous dela sous entre seuil depasse depassent depassant superieur superieure superieures \
                     inferieur inferieure inferieures egal egale atteint more less least most above below over under between \
                     threshold exceeded exceeding";
-        let follows_its_name =
-            self.follows("mois trimestre semaine code categorie rayon zone month quarter week category top", 1);
+        let follows_its_name = self.follows(
+            "mois trimestre semaine code categorie rayon zone month quarter week category top",
+            1,
+        );
         follows_its_name
             || self.sentence().contains(['<', '>', '≤', '≥', '='])
-            || folded_words(self.sentence()).iter().any(|word| is_among(word, cues))
+            || folded_words(self.sentence())
+                .iter()
+                .any(|word| is_among(word, cues))
     }
 
     /// « Une baisse de 3 % » states -3, but « il a fait 3 °C » does not.
     pub fn is_plainly_above_zero(&self) -> bool {
         let cues = "sous dessous moins baisse baisser recule chute ecart difference inferieur inferieure que qu perdu negatif negative \
                     anomalie below minus less lower than colder cooler fell dropped drop down decrease difference";
-        let is_temperature = matches!(self.value(), Mentioned::Number(number) if number.unit == "°");
+        let is_temperature =
+            matches!(self.value(), Mentioned::Number(number) if number.unit == "°");
         let is_signed = self.text[self.mention.range.clone()].starts_with(['-', '−'])
             || self.text_before().ends_with(['-', '−', '–']);
-        is_temperature && !is_signed && !folded_words(self.sentence()).iter().any(|word| is_among(word, cues))
+        is_temperature
+            && !is_signed
+            && !folded_words(self.sentence())
+                .iter()
+                .any(|word| is_among(word, cues))
     }
 
     /// Whether it is one end of a period.
     pub fn is_bound(&self) -> bool {
-        let after =
-            folded_words(&self.text[self.mention.range.end..self.text.ceil_char_boundary(self.mention.range.end + 12)]);
+        let after = folded_words(
+            &self.text
+                [self.mention.range.end..self.text.ceil_char_boundary(self.mention.range.end + 12)],
+        );
         let is_start = self.follows("du de entre from between", 2)
-            && after.first().is_some_and(|word| is_among(word, "au a et to and"));
+            && after
+                .first()
+                .is_some_and(|word| is_among(word, "au a et to and"));
         is_start || self.follows("au a et depuis to and since until through", 2)
     }
 
@@ -131,7 +169,13 @@ impl<'a> Written<'a> {
 
 pub fn sentence_around(text: &str, start: usize, end: usize) -> &str {
     let breaks = ["\n", ". ", "! ", "? "];
-    let from = breaks.iter().filter_map(|mark| text[..start].rfind(mark).map(|index| index + mark.len())).max();
-    let to = breaks.iter().filter_map(|mark| text[end..].find(mark)).min();
+    let from = breaks
+        .iter()
+        .filter_map(|mark| text[..start].rfind(mark).map(|index| index + mark.len()))
+        .max();
+    let to = breaks
+        .iter()
+        .filter_map(|mark| text[end..].find(mark))
+        .min();
     &text[from.unwrap_or(0)..to.map_or(text.len(), |length| end + length)]
 }

@@ -49,15 +49,25 @@ pub fn key(value: &str) -> String {
 
 fn key_of<'a>(words: impl ExactSizeIterator<Item = &'a str>) -> String {
     let count = words.len();
-    let kept = words.enumerate().filter(|&(index, word)| index > 0 || count == 1 || !is_among(word, "le la les l the"));
-    kept.map(|(_, word)| if is_among(word, "st ste sainte") { "saint" } else { word }).collect()
+    let kept = words
+        .enumerate()
+        .filter(|&(index, word)| index > 0 || count == 1 || !is_among(word, "le la les l the"));
+    kept.map(|(_, word)| {
+        if is_among(word, "st ste sainte") {
+            "saint"
+        } else {
+            word
+        }
+    })
+    .collect()
 }
 
 /// How many typing mistakes part two keys, if few enough for their length. A different digit is never a typo.
 pub fn typos_between(typed: &str, stored: &str) -> Option<usize> {
     let allowed = typed.len().min(stored.len()) / 5;
     let digits = |key: &str| key.replace(|letter: char| !letter.is_numeric(), "");
-    let is_candidate = typed.len().abs_diff(stored.len()) <= allowed && typed.chars().next() == stored.chars().next();
+    let is_candidate = typed.len().abs_diff(stored.len()) <= allowed
+        && typed.chars().next() == stored.chars().next();
     let distance = is_candidate.then(|| strsim::osa_distance(typed, stored));
     distance.filter(|&distance| distance <= allowed.min(2) && digits(typed) == digits(stored))
 }
@@ -65,8 +75,10 @@ pub fn typos_between(typed: &str, stored: &str) -> Option<usize> {
 impl ValueIndex {
     pub async fn build(source: &dyn Source) -> Self {
         let (mut index, deadline) = (Self::default(), tokio::time::Instant::now() + BUILD_TIME);
-        for (table, column) in
-            source.schema().columns().filter(|(table, column)| column.is_text() && !table.samples.is_empty())
+        for (table, column) in source
+            .schema()
+            .columns()
+            .filter(|(table, column)| column.is_text() && !table.samples.is_empty())
         {
             let max_rows = VALUES_PER_COLUMN.min(VALUES_IN_ALL - index.values.len());
             let timeout = deadline.saturating_duration_since(tokio::time::Instant::now());
@@ -83,7 +95,13 @@ impl ValueIndex {
                 MAX_VALUE_BYTES + 1,
                 max_rows + 1
             );
-            if let Ok(found) = source.query(QueryRequest { sql, limits: QueryLimits { max_rows, timeout } }).await {
+            if let Ok(found) = source
+                .query(QueryRequest {
+                    sql,
+                    limits: QueryLimits { max_rows, timeout },
+                })
+                .await
+            {
                 index.add(
                     &table.name,
                     &column.name,
@@ -95,32 +113,58 @@ impl ValueIndex {
         index
     }
 
-    pub fn add<'a>(&mut self, table: &str, column: &str, values: impl Iterator<Item = &'a str>, mut is_complete: bool) {
+    pub fn add<'a>(
+        &mut self,
+        table: &str,
+        column: &str,
+        values: impl Iterator<Item = &'a str>,
+        mut is_complete: bool,
+    ) {
         for value in values {
             is_complete &= value.len() <= MAX_VALUE_BYTES;
             if value.len() <= MAX_VALUE_BYTES {
                 let key = key(value);
-                self.by_key.entry(key.clone()).or_default().push(self.values.len());
+                self.by_key
+                    .entry(key.clone())
+                    .or_default()
+                    .push(self.values.len());
                 self.values.push((self.columns.len(), value.into(), key));
             }
         }
-        self.columns.push((table.into(), column.into(), is_complete));
+        self.columns
+            .push((table.into(), column.into(), is_complete));
     }
 
     /// Every value of a column, if the index has them all.
     pub fn all_of(&self, table: &str, column: &str) -> Option<impl Iterator<Item = &str>> {
-        let wanted = self.columns.iter().position(|known| known.0 == table && known.1 == column && known.2)?;
-        Some(self.values.iter().filter(move |entry| entry.0 == wanted).map(|entry| entry.1.as_str()))
+        let wanted = self
+            .columns
+            .iter()
+            .position(|known| known.0 == table && known.1 == column && known.2)?;
+        Some(
+            self.values
+                .iter()
+                .filter(move |entry| entry.0 == wanted)
+                .map(|entry| entry.1.as_str()),
+        )
     }
 
     /// The values that have this key, or else those that are the fewest typos from it.
     pub fn spelled_like(&self, key: &str, allow_typos: bool) -> Vec<StoredValue> {
         let positions = self.by_key.get(key).cloned().unwrap_or_else(|| {
-            let candidates = self.values.iter().enumerate().take(if allow_typos { usize::MAX } else { 0 });
-            let near: Vec<_> =
-                candidates.filter_map(|(position, entry)| Some((typos_between(key, &entry.2)?, position))).collect();
+            let candidates =
+                self.values
+                    .iter()
+                    .enumerate()
+                    .take(if allow_typos { usize::MAX } else { 0 });
+            let near: Vec<_> = candidates
+                .filter_map(|(position, entry)| Some((typos_between(key, &entry.2)?, position)))
+                .collect();
             let fewest = near.iter().map(|&(typos, _)| typos).min();
-            near.into_iter().filter(|&(typos, _)| Some(typos) == fewest).map(|(_, position)| position).collect()
+            near.into_iter()
+                .filter(|&(typos, _)| Some(typos) == fewest)
+                .map(|(_, position)| position)
+                .collect()
         });
         let stored = |position: usize| {
             let (column, value, _) = &self.values[position];
@@ -130,7 +174,11 @@ impl ValueIndex {
                 value: value.clone(),
             }
         };
-        positions.into_iter().filter(|_| !key.is_empty()).map(stored).collect()
+        positions
+            .into_iter()
+            .filter(|_| !key.is_empty())
+            .map(stored)
+            .collect()
     }
 
     /// The stored values that a message names. `is_common` tells the words that are about columns, and no typo.
@@ -141,9 +189,11 @@ impl ValueIndex {
         let (mut found, mut start) = (Vec::new(), 0);
         while start < words.len() {
             let lengths = || (1..=MAX_VALUE_WORDS.min(words.len() - start)).rev();
-            let may_be_typo =
-                start < WORDS_CHECKED_FOR_TYPOS && looks_like_a_name(&words, start) && !is_common(&words[start].folded);
-            let exact = lengths().find_map(|length| self.mention(message, &words, start..start + length, false));
+            let may_be_typo = start < WORDS_CHECKED_FOR_TYPOS
+                && looks_like_a_name(&words, start)
+                && !is_common(&words[start].folded);
+            let exact = lengths()
+                .find_map(|length| self.mention(message, &words, start..start + length, false));
             match exact.or_else(|| {
                 lengths()
                     .rev()
@@ -169,20 +219,33 @@ impl ValueIndex {
     ) -> Option<(usize, ValueMention)> {
         let (first, phrase) = (&words[span.start], &words[span.clone()]);
         let key = key_of(phrase.iter().map(|word| word.folded.as_str()));
-        let is_article = span.len() > 1 && !first.is_capitalised && is_among(&first.folded, "le la les l the");
+        let is_article =
+            span.len() > 1 && !first.is_capitalised && is_among(&first.folded, "le la les l the");
         if key.len() < 3 || is_article || key.chars().all(char::is_numeric) {
             return None;
         }
         let range = first.range.start..words[span.end - 1].range.end;
         let mut candidates = self.spelled_like(&key, allow_typos);
         // Two different values that are equally near: guessing would be worse than saying nothing.
-        if candidates.iter().any(|other| self::key(&other.value) != self::key(&candidates[0].value)) {
+        if candidates
+            .iter()
+            .any(|other| self::key(&other.value) != self::key(&candidates[0].value))
+        {
             return None;
         }
         // « Le département de Paris » names its column; otherwise the spelling, then the schema's order, decides.
         let nearby = &words[span.start.saturating_sub(3)..span.start];
-        let is_introduced = |stored: &StoredValue| nearby.iter().any(|word| word.folded == self::key(&stored.column));
-        candidates.sort_by_key(|stored| (!is_introduced(stored), stored.value != message[range.clone()]));
+        let is_introduced = |stored: &StoredValue| {
+            nearby
+                .iter()
+                .any(|word| word.folded == self::key(&stored.column))
+        };
+        candidates.sort_by_key(|stored| {
+            (
+                !is_introduced(stored),
+                stored.value != message[range.clone()],
+            )
+        });
         let stored = candidates.into_iter().next()?;
         let is_plausible = span.len() > 1
             || key.len() > 6
@@ -195,9 +258,13 @@ impl ValueIndex {
 
 fn looks_like_a_name(words: &[Word], index: usize) -> bool {
     match index.checked_sub(1) {
-        Some(previous) => words[index].is_capitalised || is_among(&words[previous].folded, PREPOSITIONS),
+        Some(previous) => {
+            words[index].is_capitalised || is_among(&words[previous].folded, PREPOSITIONS)
+        }
         // Every sentence begins with a capital: « Somme des ventes ».
-        None => words.get(1).is_none_or(|next| !is_among(&next.folded, "de des du d of")),
+        None => words
+            .get(1)
+            .is_none_or(|next| !is_among(&next.folded, "de des du d of")),
     }
 }
 
@@ -210,28 +277,61 @@ mod tests {
 
     fn index() -> ValueIndex {
         let mut index = ValueIndex::default();
-        let towns = ["Saint-Étienne", "Le Havre", "Aix-en-Provence", "Tours", "Paris", "Besançon", "Dupont", "Dupond"];
+        let towns = [
+            "Saint-Étienne",
+            "Le Havre",
+            "Aix-en-Provence",
+            "Tours",
+            "Paris",
+            "Besançon",
+            "Dupont",
+            "Dupond",
+        ];
         index.add("t", "ville", towns.into_iter(), true);
-        index.add("t", "departement", ["Somme", "Paris", "Côte-d'Or", "Zone 10001"].into_iter(), true);
+        index.add(
+            "t",
+            "departement",
+            ["Somme", "Paris", "Côte-d'Or", "Zone 10001"].into_iter(),
+            true,
+        );
         index
     }
 
     fn linked(message: &str) -> Vec<String> {
         let mentions = index().mentions(message, &|_| false).into_iter();
-        mentions.map(|mention| format!("{}={}", mention.stored.column, mention.stored.value)).collect()
+        mentions
+            .map(|mention| format!("{}={}", mention.stored.column, mention.stored.value))
+            .collect()
     }
 
     #[test]
     fn values_are_found_however_they_are_typed() {
-        assert_eq!(linked("ventes a st etienne et au Havre"), ["ville=Saint-Étienne", "ville=Le Havre"]);
-        assert_eq!(linked("AIX EN PROVENCE ou la cote d’or ?"), ["ville=Aix-en-Provence", "departement=Côte-d'Or"]);
-        assert_eq!(linked("Et pour Bezancon, puis à tours ?"), ["ville=Besançon", "ville=Tours"]);
-        assert_eq!(linked("Paris, puis le département de Paris"), ["ville=Paris", "departement=Paris"]);
+        assert_eq!(
+            linked("ventes a st etienne et au Havre"),
+            ["ville=Saint-Étienne", "ville=Le Havre"]
+        );
+        assert_eq!(
+            linked("AIX EN PROVENCE ou la cote d’or ?"),
+            ["ville=Aix-en-Provence", "departement=Côte-d'Or"]
+        );
+        assert_eq!(
+            linked("Et pour Bezancon, puis à tours ?"),
+            ["ville=Besançon", "ville=Tours"]
+        );
+        assert_eq!(
+            linked("Paris, puis le département de Paris"),
+            ["ville=Paris", "departement=Paris"]
+        );
     }
 
     #[test]
     fn common_words_and_doubtful_typos_are_left_alone() {
-        for message in ["Somme des ventes", "la somme de tous les jours", "Et pour Dupons ?", "dans la Zone 10002"] {
+        for message in [
+            "Somme des ventes",
+            "la somme de tous les jours",
+            "Et pour Dupons ?",
+            "dans la Zone 10002",
+        ] {
             assert_eq!(linked(message), [""; 0], "{message}");
         }
     }

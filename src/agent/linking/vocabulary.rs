@@ -19,17 +19,32 @@ const QUALIFIERS: &str = "max min moyen total avera";
 /// The first letters of each word that carries meaning, which is enough to join « pluie » and « pluies ».
 pub fn stems(text: &str) -> Stems {
     let is_content = |word: &String| {
-        !is_among(word, GRAMMAR) && !word.starts_with(char::is_numeric) && calendar::month(word).is_none()
+        !is_among(word, GRAMMAR)
+            && !word.starts_with(char::is_numeric)
+            && calendar::month(word).is_none()
     };
-    folded_words(text).into_iter().filter(is_content).map(|word| stem(&word)).collect()
+    folded_words(text)
+        .into_iter()
+        .filter(is_content)
+        .map(|word| stem(&word))
+        .collect()
 }
 
 fn stem(word: &str) -> String {
-    let word = ["max", "min"].into_iter().find(|short| word.starts_with(&format!("{short}im"))).unwrap_or(word);
-    let singular =
-        if word.len() > 3 && word != "plus" { word.trim_end_matches(['s', 'x']).trim_end_matches('e') } else { word };
+    let word = ["max", "min"]
+        .into_iter()
+        .find(|short| word.starts_with(&format!("{short}im")))
+        .unwrap_or(word);
+    let singular = if word.len() > 3 && word != "plus" {
+        word.trim_end_matches(['s', 'x']).trim_end_matches('e')
+    } else {
+        word
+    };
     // « Venteuse » is about « vent ».
-    let root = singular.strip_suffix("eus").or(singular.strip_suffix("eu")).filter(|root| root.len() > 3);
+    let root = singular
+        .strip_suffix("eus")
+        .or(singular.strip_suffix("eu"))
+        .filter(|root| root.len() > 3);
     root.unwrap_or(singular).chars().take(5).collect()
 }
 
@@ -61,23 +76,52 @@ impl Vocabulary {
     pub fn new(schema: &Schema, notes: &Notes) -> Self {
         let columns: Vec<_> = (schema.columns())
             .map(|(table, column)| {
-                let description = notes.column(&table.name, &column.name).and_then(|notes| notes.description.as_ref());
+                let description = notes
+                    .column(&table.name, &column.name)
+                    .and_then(|notes| notes.description.as_ref());
                 let texts = description
                     .into_iter()
                     .flat_map(|text| [text.text(Language::French), text.text(Language::English)]);
-                let text = texts.chain([column.name.as_str()]).collect::<Vec<_>>().join(" ");
-                let words = folded_words(&text).into_iter().filter(|word| !is_among(word, GRAMMAR)).collect();
-                ColumnWords { column: column.clone(), named: stems(&column.name), described: stems(&text), words }
+                let text = texts
+                    .chain([column.name.as_str()])
+                    .collect::<Vec<_>>()
+                    .join(" ");
+                let words = folded_words(&text)
+                    .into_iter()
+                    .filter(|word| !is_among(word, GRAMMAR))
+                    .collect();
+                ColumnWords {
+                    column: column.clone(),
+                    named: stems(&column.name),
+                    described: stems(&text),
+                    words,
+                }
             })
             .collect();
-        let names =
-            notes.glossary.iter().flat_map(|(names, meaning)| names.split(',').map(move |name| (name.trim(), meaning)));
+        let names = notes
+            .glossary
+            .iter()
+            .flat_map(|(names, meaning)| names.split(',').map(move |name| (name.trim(), meaning)));
         let glossary: Vec<_> = names
-            .map(|(name, meaning)| Term { name: name.into(), meaning: meaning.clone(), stems: stems(name) })
+            .map(|(name, meaning)| Term {
+                name: name.into(),
+                meaning: meaning.clone(),
+                stems: stems(name),
+            })
             .collect();
-        let known = columns.iter().map(|column| &column.described).chain(glossary.iter().map(|term| &term.stems));
-        let all = known.flatten().cloned().chain(schema.tables.iter().flat_map(|table| stems(&table.name)));
-        Self { all: all.filter(|stem| !is_among(stem, VAGUE)).collect(), columns, glossary }
+        let known = columns
+            .iter()
+            .map(|column| &column.described)
+            .chain(glossary.iter().map(|term| &term.stems));
+        let all = known
+            .flatten()
+            .cloned()
+            .chain(schema.tables.iter().flat_map(|table| stems(&table.name)));
+        Self {
+            all: all.filter(|stem| !is_among(stem, VAGUE)).collect(),
+            columns,
+            glossary,
+        }
     }
 
     /// Whether a folded word is about the data.
@@ -90,16 +134,24 @@ impl Vocabulary {
         let (asked, words) = (stems(message), folded_words(message));
         let is_used = |term: &&Term| match folded_words(&term.name) {
             // « En été » is made of grammar alone, so it must be there word for word.
-            name if term.stems.is_empty() => !name.is_empty() && words.windows(name.len()).any(|run| run == name),
+            name if term.stems.is_empty() => {
+                !name.is_empty() && words.windows(name.len()).any(|run| run == name)
+            }
             _ => term.stems.is_subset(&asked),
         };
         let used: Vec<_> = self.glossary.iter().filter(is_used).collect();
         let is_outdone = |term: &Term| {
             used.iter().any(|other| {
-                !term.stems.is_empty() && term.stems.len() < other.stems.len() && term.stems.is_subset(&other.stems)
+                !term.stems.is_empty()
+                    && term.stems.len() < other.stems.len()
+                    && term.stems.is_subset(&other.stems)
             })
         };
-        let mut kept: Vec<_> = used.iter().copied().filter(|term| !is_outdone(term)).collect();
+        let mut kept: Vec<_> = used
+            .iter()
+            .copied()
+            .filter(|term| !is_outdone(term))
+            .collect();
         kept.dedup_by_key(|term| &term.meaning);
         kept
     }
@@ -111,20 +163,44 @@ impl Vocabulary {
         asked.retain(|stem| !terms.iter().any(|term| term.stems.contains(stem)));
         let score = |column: &ColumnWords| {
             let is_whole_name = !column.named.is_empty() && column.named.is_subset(&asked);
-            let shared: usize = column.described.intersection(&asked).map(|stem| self.rarity(stem)).sum();
+            let shared: usize = column
+                .described
+                .intersection(&asked)
+                .map(|stem| self.rarity(stem))
+                .sum();
             let is_leaned_to = leaning.is_some_and(|stem| column.named.contains(stem));
-            (is_whole_name, shared, is_leaned_to, words.iter().filter(|word| column.words.contains(*word)).count())
+            (
+                is_whole_name,
+                shared,
+                is_leaned_to,
+                words
+                    .iter()
+                    .filter(|word| column.words.contains(*word))
+                    .count(),
+            )
         };
-        let is_a_name = |stem: &String| self.columns.iter().any(|column| column.named.iter().eq([stem]));
-        let mut telling: Vec<_> =
-            asked.iter().filter(|stem| is_a_name(stem) || (self.rarity(stem) > 0 && !is_among(stem, VAGUE))).collect();
+        let is_a_name = |stem: &String| {
+            self.columns
+                .iter()
+                .any(|column| column.named.iter().eq([stem]))
+        };
+        let mut telling: Vec<_> = asked
+            .iter()
+            .filter(|stem| is_a_name(stem) || (self.rarity(stem) > 0 && !is_among(stem, VAGUE)))
+            .collect();
         telling.sort_by_key(|stem| is_among(stem, QUALIFIERS));
         let (mut found, mut names_a_measure) = (Vec::new(), !terms.is_empty());
         for stem in telling {
-            let mut holders: Vec<_> = self.columns.iter().filter(|column| column.described.contains(stem)).collect();
+            let mut holders: Vec<_> = self
+                .columns
+                .iter()
+                .filter(|column| column.described.contains(stem))
+                .collect();
             holders.sort_by_key(|column| std::cmp::Reverse(score(column)));
             let (best, is_qualifier) = (&holders[0].column, is_among(stem, QUALIFIERS));
-            let stands_out = holders.get(1).is_none_or(|second| score(second) < score(holders[0]));
+            let stands_out = holders
+                .get(1)
+                .is_none_or(|second| score(second) < score(holders[0]));
             if stands_out && !(is_qualifier && names_a_measure) && !found.contains(&best) {
                 found.push(best);
             }
@@ -135,20 +211,45 @@ impl Vocabulary {
 
     /// 0 for a stem that no column has, or that so many have that it says nothing.
     fn rarity(&self, stem: &str) -> usize {
-        let holders = self.columns.iter().filter(|column| column.described.contains(stem)).count();
-        if holders == 0 { 0 } else { 4_usize.saturating_sub(holders) }
+        let holders = self
+            .columns
+            .iter()
+            .filter(|column| column.described.contains(stem))
+            .count();
+        if holders == 0 {
+            0
+        } else {
+            4_usize.saturating_sub(holders)
+        }
     }
 
     /// The examples whose questions are most like the message, the closest last.
-    pub fn similar<'a>(examples: &'a [(Example, Stems)], message: &Stems, count: usize) -> Vec<&'a Example> {
+    pub fn similar<'a>(
+        examples: &'a [(Example, Stems)],
+        message: &Stems,
+        count: usize,
+    ) -> Vec<&'a Example> {
         const WORTH_SHOWING: f64 = 0.2;
         let weight = |stem: &String| {
-            (1.0 + examples.len() as f64 / (1 + examples.iter().filter(|(_, own)| own.contains(stem)).count()) as f64)
+            (1.0 + examples.len() as f64
+                / (1 + examples
+                    .iter()
+                    .filter(|(_, own)| own.contains(stem))
+                    .count()) as f64)
                 .ln()
         };
-        let norm = |stems: &Stems| stems.iter().map(|stem| weight(stem).powi(2)).sum::<f64>().sqrt();
+        let norm = |stems: &Stems| {
+            stems
+                .iter()
+                .map(|stem| weight(stem).powi(2))
+                .sum::<f64>()
+                .sqrt()
+        };
         let cosine = |own: &Stems| {
-            own.intersection(message).map(|stem| weight(stem).powi(2)).sum::<f64>() / (norm(own) * norm(message))
+            own.intersection(message)
+                .map(|stem| weight(stem).powi(2))
+                .sum::<f64>()
+                / (norm(own) * norm(message))
         };
         let mut scored: Vec<_> = examples
             .iter()
@@ -156,6 +257,10 @@ impl Vocabulary {
             .filter(|(score, _)| *score >= WORTH_SHOWING)
             .collect();
         scored.sort_by(|one, other| one.0.total_cmp(&other.0));
-        scored.split_off(scored.len().saturating_sub(count)).into_iter().map(|(_, example)| example).collect()
+        scored
+            .split_off(scored.len().saturating_sub(count))
+            .into_iter()
+            .map(|(_, example)| example)
+            .collect()
     }
 }

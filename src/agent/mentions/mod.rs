@@ -68,7 +68,9 @@ impl Number {
     }
 
     pub fn year(&self) -> Option<i16> {
-        self.integer().filter(|year| (1900..=2100).contains(year) && !self.has_symbol()).map(|year| year as i16)
+        self.integer()
+            .filter(|year| (1900..=2100).contains(year) && !self.has_symbol())
+            .map(|year| year as i16)
     }
 }
 
@@ -84,7 +86,11 @@ pub fn mentions(text: &str) -> Vec<Mention> {
         }
         numbers(text, position..text.len(), &mut found);
     }
-    let is_free = |spelled: &Mention| !found.iter().any(|other| overlap(&other.range, &spelled.range));
+    let is_free = |spelled: &Mention| {
+        !found
+            .iter()
+            .any(|other| overlap(&other.range, &spelled.range))
+    };
     let spelled: Vec<_> = spelled_numbers(text).into_iter().filter(is_free).collect();
     found.extend(spelled);
     found.sort_by_key(|mention| mention.range.start);
@@ -104,20 +110,41 @@ mod tests {
     use crate::testing::seeded;
 
     fn found(text: &str) -> Vec<&str> {
-        mentions(text).into_iter().map(|mention| &text[mention.range]).collect()
+        mentions(text)
+            .into_iter()
+            .map(|mention| &text[mention.range])
+            .collect()
     }
 
     #[test]
     fn each_figure_is_found_whole() {
         for (text, expected) in [
-            ("Il a fait -4,5 °C le 1er février 2012.", &["-4,5", "1er février 2012"][..]),
-            ("En 2023 120 jours, soit 1 234 567,8 mm", &["2023", "120", "1 234 567,8"]),
-            ("On August 23rd, 2023 at 14:05: $1,234.50", &["August 23rd, 2023", "14:05", "1,234.50"]),
+            (
+                "Il a fait -4,5 °C le 1er février 2012.",
+                &["-4,5", "1er février 2012"][..],
+            ),
+            (
+                "En 2023 120 jours, soit 1 234 567,8 mm",
+                &["2023", "120", "1 234 567,8"],
+            ),
+            (
+                "On August 23rd, 2023 at 14:05: $1,234.50",
+                &["August 23rd, 2023", "14:05", "1,234.50"],
+            ),
             ("de 12°C-35°C", &["12", "35"]),
-            ("2010-2015, puis 1,2 million et 50k€", &["2010", "2015", "1,2 million", "50k"]),
+            (
+                "2010-2015, puis 1,2 million et 50k€",
+                &["2010", "2015", "1,2 million", "50k"],
+            ),
             ("1. Nice, 3e au T1, CO2, FAC-2024-7\n2) 12km", &["12"]),
-            ("en août 23 jours ; mars 2020 ; 2023-08-23T14:05:00", &["23", "mars 2020", "2023-08-23", "T14:05:00"]),
-            ("quarante-deux jours, deux villes, cinq pour cent, twenty one", &["quarante-deux", "twenty one"]),
+            (
+                "en août 23 jours ; mars 2020 ; 2023-08-23T14:05:00",
+                &["23", "mars 2020", "2023-08-23", "T14:05:00"],
+            ),
+            (
+                "quarante-deux jours, deux villes, cinq pour cent, twenty one",
+                &["quarante-deux", "twenty one"],
+            ),
             ("最高気温は４２.４度", &["４２.４"]),
         ] {
             assert_eq!(found(text), expected);

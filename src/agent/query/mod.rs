@@ -40,12 +40,22 @@ pub fn sql_argument(call: &ToolCall) -> Option<String> {
 }
 
 pub fn code_argument(call: &ToolCall) -> Option<String> {
-    Some(serde_json::from_str::<Value>(&call.arguments).ok()?["code"].as_str()?.into())
+    Some(
+        serde_json::from_str::<Value>(&call.arguments).ok()?["code"]
+            .as_str()?
+            .into(),
+    )
 }
 
 /// A hint that cannot be read is no reason to refuse the query.
 pub fn chart_argument(call: &ToolCall) -> Option<ChartKind> {
-    serde_json::from_value(serde_json::from_str::<Value>(&call.arguments).ok()?.get_mut("chart")?.take()).ok()
+    serde_json::from_value(
+        serde_json::from_str::<Value>(&call.arguments)
+            .ok()?
+            .get_mut("chart")?
+            .take(),
+    )
+    .ok()
 }
 
 pub struct Queries<'a> {
@@ -70,11 +80,21 @@ pub struct Outcome {
 impl Queries<'_> {
     pub async fn run(&self, sql: &str, span: &Span) -> Outcome {
         let started = Instant::now();
-        let step = Step { tool: SQL_TOOL.into(), sql: sql.into(), ..Step::default() };
-        let mut outcome = Outcome { step, written_sql: sql.into(), written_filters: Vec::new(), misses: Vec::new() };
+        let step = Step {
+            tool: SQL_TOOL.into(),
+            sql: sql.into(),
+            ..Step::default()
+        };
+        let mut outcome = Outcome {
+            step,
+            written_sql: sql.into(),
+            written_filters: Vec::new(),
+            misses: Vec::new(),
+        };
         let mut result = self.execute(sql, span).await;
-        let lacks_grouping =
-            |error: &QueryError| error.kind == QueryErrorKind::Invalid && error.message.contains("GROUP BY");
+        let lacks_grouping = |error: &QueryError| {
+            error.kind == QueryErrorKind::Invalid && error.message.contains("GROUP BY")
+        };
         if self.mends_slips
             && result.as_ref().is_err_and(lacks_grouping)
             && let Some(grouped) = grouped(sql)
@@ -93,7 +113,16 @@ impl Queries<'_> {
         outcome
     }
 
-    async fn examine(&self, Outcome { step, written_filters, misses, .. }: &mut Outcome, span: &Span) {
+    async fn examine(
+        &self,
+        Outcome {
+            step,
+            written_filters,
+            misses,
+            ..
+        }: &mut Outcome,
+        span: &Span,
+    ) {
         if let Some(mut conditions) = Conditions::read(&step.sql) {
             written_filters.clone_from(&conditions.filters);
             let mut diagnosis = self.diagnose(&conditions, &step.table).await;
@@ -107,24 +136,47 @@ impl Queries<'_> {
             }
             (step.filters, *misses) = (Some(conditions.filters), diagnosis.misses);
         }
-        step.headings = headings::headings(&step.sql, &step.table.columns, self.source.schema(), self.notes);
+        step.headings = headings::headings(
+            &step.sql,
+            &step.table.columns,
+            self.source.schema(),
+            self.notes,
+        );
         let rows = &step.table.rows;
         if self.mends_slips && rows.len() > 10 && rows.iter().all(|row| *row == rows[0]) {
-            self.rerun(step, format!("SELECT DISTINCT * FROM (\n{}\n) AS found", step.sql.trim_end_matches(';')), span)
-                .await;
+            self.rerun(
+                step,
+                format!(
+                    "SELECT DISTINCT * FROM (\n{}\n) AS found",
+                    step.sql.trim_end_matches(';')
+                ),
+                span,
+            )
+            .await;
         }
-        let has_no_value = step.table.rows.len() <= 1 && step.table.rows.iter().flatten().all(Value::is_null);
-        step.nothing_matched = has_no_value || (looks_empty(&step.table) && misses.iter().any(Miss::is_absence));
+        let has_no_value =
+            step.table.rows.len() <= 1 && step.table.rows.iter().flatten().all(Value::is_null);
+        step.nothing_matched =
+            has_no_value || (looks_empty(&step.table) && misses.iter().any(Miss::is_absence));
     }
 
     /// A mended query that fails is dropped, since its error could quote the stored value that was put in it.
     async fn rerun(&self, step: &mut Step, sql: String, span: &Span) -> bool {
-        self.execute(&sql, span).await.map(|table| (step.sql, step.table) = (sql, table)).is_ok()
+        self.execute(&sql, span)
+            .await
+            .map(|table| (step.sql, step.table) = (sql, table))
+            .is_ok()
     }
 
     async fn execute(&self, sql: &str, parent: &Span) -> Result<Table, QueryError> {
         let span = spans::query(parent, sql, self.source);
-        let result = self.source.query(QueryRequest { sql: sql.into(), limits: self.limits }).await;
+        let result = self
+            .source
+            .query(QueryRequest {
+                sql: sql.into(),
+                limits: self.limits,
+            })
+            .await;
         spans::end_query(span, &result);
         result
     }

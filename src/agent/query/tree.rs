@@ -1,8 +1,8 @@
 //! Finding one's way in sqlparser's tree.
 
 use sqlparser::ast::{
-    BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr, Ident, Select, SetExpr,
-    Statement,
+    BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr, Ident,
+    Select, SetExpr, Statement,
 };
 use sqlparser::dialect::DuckDbDialect;
 use sqlparser::parser::Parser;
@@ -14,19 +14,29 @@ use crate::domain::{DatePart, Operator};
 const MAX_SQL_BYTES: usize = 6000;
 
 pub fn parse(sql: &str) -> Option<Vec<Statement>> {
-    Parser::parse_sql(&DuckDbDialect, Some(sql).filter(|sql| sql.len() <= MAX_SQL_BYTES)?).ok()
+    Parser::parse_sql(
+        &DuckDbDialect,
+        Some(sql).filter(|sql| sql.len() <= MAX_SQL_BYTES)?,
+    )
+    .ok()
 }
 
 /// The query, grouped by every column that it selects without an aggregate.
 pub fn grouped(sql: &str) -> Option<String> {
-    let Statement::Query(mut query) = parse(sql)?.pop()? else { return None };
-    let SetExpr::Select(select) = &mut *query.body else { return None };
+    let Statement::Query(mut query) = parse(sql)?.pop()? else {
+        return None;
+    };
+    let SetExpr::Select(select) = &mut *query.body else {
+        return None;
+    };
     select.group_by = GroupByExpr::All(Vec::new());
     Some(query.to_string())
 }
 
 pub fn outermost(statements: &[Statement]) -> Option<&Select> {
-    let [Statement::Query(query)] = statements else { return None };
+    let [Statement::Query(query)] = statements else {
+        return None;
+    };
     query.body.as_select()
 }
 
@@ -36,7 +46,9 @@ pub fn operands<'a>(condition: &'a Expr, wanted: &BinaryOperator) -> Vec<&'a Exp
     while let Some(next) = pending.pop() {
         match next {
             Expr::Nested(inner) => pending.push(inner),
-            Expr::BinaryOp { left, op, right } if op == wanted => pending.extend([&**right, &**left]),
+            Expr::BinaryOp { left, op, right } if op == wanted => {
+                pending.extend([&**right, &**left])
+            }
             part => parts.push(part),
         }
     }
@@ -57,10 +69,17 @@ pub fn operator(operator: &BinaryOperator) -> Option<Operator> {
 
 /// The only argument of a call to one of these functions.
 pub fn argument_of<'a>(expression: &'a Expr, functions: &str) -> Option<(&'a Expr, String)> {
-    let Expr::Function(function) = expression else { return None };
-    let FunctionArguments::List(list) = &function.args else { return None };
-    let [FunctionArg::Unnamed(FunctionArgExpr::Expr(argument))] = &list.args[..] else { return None };
-    Some((argument, function.name.to_string().to_lowercase())).filter(|(_, name)| is_among(name, functions))
+    let Expr::Function(function) = expression else {
+        return None;
+    };
+    let FunctionArguments::List(list) = &function.args else {
+        return None;
+    };
+    let [FunctionArg::Unnamed(FunctionArgExpr::Expr(argument))] = &list.args[..] else {
+        return None;
+    };
+    Some((argument, function.name.to_string().to_lowercase()))
+        .filter(|(_, name)| is_among(name, functions))
 }
 
 pub fn untidied(mut expression: &Expr) -> (&Expr, Vec<String>) {
@@ -74,16 +93,23 @@ pub fn untidied(mut expression: &Expr) -> (&Expr, Vec<String>) {
 
 pub fn column_of(subject: &Expr) -> Option<(&Ident, Option<DatePart>)> {
     let part_of = |date, part: String| {
-        Some((column_of(date).filter(|(_, part)| part.is_none())?.0, Some(part.trim_matches('\'').parse().ok()?)))
+        Some((
+            column_of(date).filter(|(_, part)| part.is_none())?.0,
+            Some(part.trim_matches('\'').parse().ok()?),
+        ))
     };
     match subject {
         Expr::Identifier(column) => Some((column, None)),
         Expr::CompoundIdentifier(path) => Some((path.last()?, None)),
         Expr::Extract { field, expr, .. } => part_of(expr, field.to_string()),
         Expr::Function(function) => {
-            let FunctionArguments::List(list) = &function.args else { return None };
+            let FunctionArguments::List(list) = &function.args else {
+                return None;
+            };
             match &list.args[..] {
-                [FunctionArg::Unnamed(FunctionArgExpr::Expr(date))] => part_of(date, function.name.to_string()),
+                [FunctionArg::Unnamed(FunctionArgExpr::Expr(date))] => {
+                    part_of(date, function.name.to_string())
+                }
                 [part, FunctionArg::Unnamed(FunctionArgExpr::Expr(date))]
                     if function.name.to_string().eq_ignore_ascii_case("date_part") =>
                 {

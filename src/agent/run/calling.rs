@@ -27,7 +27,12 @@ impl Run<'_> {
             max_output_tokens: aside.map(|_| ASIDE_TOKENS),
             cache_key: self.question.cache_key,
         };
-        let mut span = spans::Chat::start(self.span, self.model.profile(), self.question.conversation_id, &request);
+        let mut span = spans::Chat::start(
+            self.span,
+            self.model.profile(),
+            self.question.conversation_id,
+            &request,
+        );
         let (emit, review, shown) = (self.emit, &self.review, &mut self.shown);
         let mut checked_bytes = 0;
         let mut on_signal = |signal: Signal<'_>| match signal {
@@ -36,7 +41,8 @@ impl Run<'_> {
             Signal::FirstChunk => span.first_chunk(),
             // Each draft is checked whole, so a long one is checked less and less often.
             Signal::Draft(written)
-                if aside.is_none() && written.len().abs_diff(checked_bytes) > checked_bytes / 100 =>
+                if aside.is_none()
+                    && written.len().abs_diff(checked_bytes) > checked_bytes / 100 =>
             {
                 checked_bytes = written.len();
                 show(shown, &review.draft(written), emit);

@@ -57,8 +57,13 @@ impl<'a> Run<'a> {
     ) -> Self {
         let language = language(question);
         let is_measure = |word: &str| knowledge.vocabulary.knows(word);
-        let review =
-            Review::new(agent.disclosure, question, language.unwrap_or_default(), &knowledge.stated, &is_measure);
+        let review = Review::new(
+            agent.disclosure,
+            question,
+            language.unwrap_or_default(),
+            &knowledge.stated,
+            &is_measure,
+        );
         let (messages, usages, tried, missteps, shown) = Default::default();
         let asked = question.text.into();
         Self {
@@ -87,7 +92,10 @@ impl<'a> Run<'a> {
             let ending = match reply.finish {
                 Finish::Filtered => {
                     self.show("");
-                    return Err(Failure::new(FailureKind::ContentFiltered, "The provider's filter stopped the reply."));
+                    return Err(Failure::new(
+                        FailureKind::ContentFiltered,
+                        "The provider's filter stopped the reply.",
+                    ));
                 }
                 Finish::Length if self.is_text_mode() && self.review.has_result() => {
                     Some(Ending::Answered(Review::table_alone()))
@@ -115,7 +123,9 @@ impl<'a> Run<'a> {
         match self.review.judge(&written, self.has_steps_left()) {
             // A weak model whose queries all failed has only an apology to offer, and rarely in the right language.
             Verdict::Stands(_)
-                if self.model.profile().is_weak && !self.tried.is_empty() && !self.review.has_result() =>
+                if self.model.profile().is_weak
+                    && !self.tried.is_empty()
+                    && !self.review.has_result() =>
             {
                 self.show("");
                 Ok(Some(Ending::OutOfSteps))
@@ -124,13 +134,19 @@ impl<'a> Run<'a> {
                 let answer = self.polished(answer);
                 // An unverified figure reaches readers only in the finished turn, where it has its mark.
                 self.show(
-                    &answer.text[..answer.unverified().next().map_or(answer.text.len(), |figure| figure.range.start)],
+                    &answer.text[..answer
+                        .unverified()
+                        .next()
+                        .map_or(answer.text.len(), |figure| figure.range.start)],
                 );
                 Ok(Some(Ending::Answered(answer)))
             }
             Verdict::Withheld => {
                 self.show("");
-                Err(Failure::new(FailureKind::AnswerWithheld, "The model stated figures that no query supports."))
+                Err(Failure::new(
+                    FailureKind::AnswerWithheld,
+                    "The model stated figures that no query supports.",
+                ))
             }
             Verdict::SendBack(objection, mut message) => {
                 spans::sent_back(self.span, objection.into(), self.review.raised.len());
@@ -143,7 +159,8 @@ impl<'a> Run<'a> {
                         _ => format!("Write a query for this: {}", self.asked_with_hints()),
                     };
                 }
-                self.messages.extend([Message::assistant(written), Message::User(message)]);
+                self.messages
+                    .extend([Message::assistant(written), Message::User(message)]);
                 Ok(None)
             }
         }
@@ -151,16 +168,28 @@ impl<'a> Run<'a> {
 
     /// A small model writes « 42.4 » or « 33,567,5 » in French, whatever it was shown.
     fn polished(&self, mut answer: Answer) -> Answer {
-        for figure in answer
-            .figures
-            .iter()
-            .filter(|figure| figure.cell().is_some() && self.is_text_mode() && self.language == Some(Language::French))
-        {
+        for figure in answer.figures.iter().filter(|figure| {
+            figure.cell().is_some()
+                && self.is_text_mode()
+                && self.language == Some(Language::French)
+        }) {
             let text = &answer.text[figure.range.clone()];
-            if text.parse::<f64>().is_ok() && text.split_once('.').is_some_and(|(_, decimals)| decimals.len() != 3) {
-                answer.text.replace_range(figure.range.clone(), &text.replace('.', ","));
-            } else if let Some((whole, decimals)) = text.rsplit_once(',').filter(|(_, decimals)| decimals.len() < 3) {
-                answer.text.replace_range(figure.range.clone(), &format!("{},{decimals}", whole.replace(',', " ")));
+            if text.parse::<f64>().is_ok()
+                && text
+                    .split_once('.')
+                    .is_some_and(|(_, decimals)| decimals.len() != 3)
+            {
+                answer
+                    .text
+                    .replace_range(figure.range.clone(), &text.replace('.', ","));
+            } else if let Some((whole, decimals)) = text
+                .rsplit_once(',')
+                .filter(|(_, decimals)| decimals.len() < 3)
+            {
+                answer.text.replace_range(
+                    figure.range.clone(),
+                    &format!("{},{decimals}", whole.replace(',', " ")),
+                );
             }
         }
         answer
@@ -203,7 +232,14 @@ impl<'a> Run<'a> {
 
 /// The message's language, else the conversation's, else French. `None` for a language that is neither of ours.
 fn language(question: &Question) -> Option<Language> {
-    let inherited =
-        || question.earlier.iter().rev().find_map(|turn| Language::of_message(&turn.question)).unwrap_or_default();
-    (!Language::is_foreign(question.text)).then(|| Language::of_message(question.text).unwrap_or_else(inherited))
+    let inherited = || {
+        question
+            .earlier
+            .iter()
+            .rev()
+            .find_map(|turn| Language::of_message(&turn.question))
+            .unwrap_or_default()
+    };
+    (!Language::is_foreign(question.text))
+        .then(|| Language::of_message(question.text).unwrap_or_else(inherited))
 }

@@ -21,10 +21,14 @@ pub fn tool() -> Tool {
         Leave the answer in `result`: a DataFrame, a Series, a dict or a scalar. Only figures in `result` may be cited. \
         A last result with a date or year column and numeric columns is drawn as a chart.";
     let text = |description| json!({"type": "string", "description": description});
-    let properties =
-        json!({"sql": text("One SELECT, with only the columns needed."), "code": text("`pd` and `np` are imported.")});
-    let parameters = json!({"type": "object", "properties": properties, "required": ["sql", "code"]});
-    Tool { name: PYTHON_TOOL, description: description.into(), parameters }
+    let properties = json!({"sql": text("One SELECT, with only the columns needed."), "code": text("`pd` and `np` are imported.")});
+    let parameters =
+        json!({"type": "object", "properties": properties, "required": ["sql", "code"]});
+    Tool {
+        name: PYTHON_TOOL,
+        description: description.into(),
+        parameters,
+    }
 }
 
 impl Run<'_> {
@@ -38,9 +42,17 @@ impl Run<'_> {
     ) -> (Outcome, Option<String>) {
         let (started, disclosure) = (Instant::now(), self.agent.disclosure);
         let _room = sandbox.room_for_input().await;
-        let queries = self.queries(QueryLimits { max_rows: MAX_INPUT_ROWS, ..self.agent.limits });
+        let queries = self.queries(QueryLimits {
+            max_rows: MAX_INPUT_ROWS,
+            ..self.agent.limits
+        });
         // Rows that repeat are what the code is meant to count.
-        let mut outcome = crate::agent::query::Queries { mends_slips: false, ..queries }.run(sql, span).await;
+        let mut outcome = crate::agent::query::Queries {
+            mends_slips: false,
+            ..queries
+        }
+        .run(sql, span)
+        .await;
         outcome.written_sql = format!("{sql}\n{code}");
         let step = &mut outcome.step;
         (step.tool, step.code) = (PYTHON_TOOL.into(), Some(code.into()));
@@ -65,9 +77,15 @@ impl Run<'_> {
             }
             Err(fault) => {
                 jailed.fail("python_failed", &fault.redacted, &fault.message);
-                let kind =
-                    if fault.kind == FaultKind::Timeout { QueryErrorKind::Timeout } else { QueryErrorKind::Failed };
-                step.error = Some(QueryError::new(kind, format!("Python Error: {}", fault.message)));
+                let kind = if fault.kind == FaultKind::Timeout {
+                    QueryErrorKind::Timeout
+                } else {
+                    QueryErrorKind::Failed
+                };
+                step.error = Some(QueryError::new(
+                    kind,
+                    format!("Python Error: {}", fault.message),
+                ));
                 Some(disclosure.fault(&fault))
             }
         };

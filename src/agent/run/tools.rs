@@ -6,7 +6,9 @@ use crate::agent::query::{self, Queries};
 use crate::agent::review::Review;
 use crate::agent::{Ending, catalog, prompt, spans};
 use crate::domain::text::{clip, one_line};
-use crate::domain::{Activity, ChartKind, Event, Failure, FailureKind, QueryError, QueryErrorKind, Step};
+use crate::domain::{
+    Activity, ChartKind, Event, Failure, FailureKind, QueryError, QueryErrorKind, Step,
+};
 use crate::model::{DESCRIBE_TOOL, LIST_TOOL, Message, PYTHON_TOOL, SQL_TOOL, Said, ToolCall};
 use crate::source::QueryLimits;
 use crate::telemetry::Span;
@@ -37,7 +39,9 @@ impl Run<'_> {
         for call in calls {
             let span = spans::tool(self.span, &call, self.question.conversation_id);
             let text = match self.checked(&call) {
-                _ if [LIST_TOOL, DESCRIBE_TOOL].contains(&call.name.as_str()) => self.look_up(&call, &span),
+                _ if [LIST_TOOL, DESCRIBE_TOOL].contains(&call.name.as_str()) => {
+                    self.look_up(&call, &span)
+                }
                 // Having its result, a small model that asks again would go on asking.
                 Ok(work) if self.is_text_mode() && self.tried.contains(&(work.key(), true)) => {
                     return Ok(Some(Ending::Answered(Review::table_alone())));
@@ -59,41 +63,60 @@ impl Run<'_> {
                 }
             };
             span.content("gen_ai.tool.call.result", || text.clone());
-            self.messages.push(Message::ToolResult { call_id: call.id, text });
+            self.messages.push(Message::ToolResult {
+                call_id: call.id,
+                text,
+            });
         }
         // From the first rows of many, a weak model draws a false conclusion, with figures that are all in the table.
         let is_beyond_it = self.model.profile().is_weak
-            && self
-                .review
-                .steps
-                .last()
-                .is_some_and(|step| step.has_result() && step.table.rows.len() > ROWS_FOR_A_WEAK_MODEL);
+            && self.review.steps.last().is_some_and(|step| {
+                step.has_result() && step.table.rows.len() > ROWS_FOR_A_WEAK_MODEL
+            });
         Ok(is_beyond_it.then(|| Ending::Answered(Review::table_alone())))
     }
 
     /// A small model answers the last thing that it read, so that must be the question.
     fn error_message(&self, error: String) -> String {
-        if self.is_text_mode() { format!("{error}\nTry another query: {}", self.asked_with_hints()) } else { error }
+        if self.is_text_mode() {
+            format!("{error}\nTry another query: {}", self.asked_with_hints())
+        } else {
+            error
+        }
     }
 
     fn checked(&self, call: &ToolCall) -> Result<Work, (Misstep, String)> {
         let is_python = call.name == PYTHON_TOOL && self.agent.sandbox.is_some();
         if call.name != SQL_TOOL && !is_python {
             let names: Vec<_> = self.prompt.tools.iter().map(|tool| tool.name).collect();
-            return Err((Misstep::UnknownTool, format!("there is no such tool. Use {}.", names.join(" or "))));
+            return Err((
+                Misstep::UnknownTool,
+                format!("there is no such tool. Use {}.", names.join(" or ")),
+            ));
         }
         let example = if is_python {
             r#"{"sql": "SELECT 1 AS n", "code": "result = df.n.sum()"}"#
         } else {
             r#"{"sql": "SELECT 1"}"#
         };
-        let bad_arguments = || (Misstep::BadArguments, format!("the arguments must be JSON, such as {example}."));
-        let code = is_python.then(|| query::code_argument(call).ok_or_else(bad_arguments)).transpose()?;
-        let work = Work { sql: query::sql_argument(call).ok_or_else(bad_arguments)?, code };
+        let bad_arguments = || {
+            (
+                Misstep::BadArguments,
+                format!("the arguments must be JSON, such as {example}."),
+            )
+        };
+        let code = is_python
+            .then(|| query::code_argument(call).ok_or_else(bad_arguments))
+            .transpose()?;
+        let work = Work {
+            sql: query::sql_argument(call).ok_or_else(bad_arguments)?,
+            code,
+        };
         if self.tried.contains(&(work.key(), false)) {
             return Err((
                 Misstep::RepeatedFailure,
-                "this query has already failed. Write a different one, or say that you cannot.".into(),
+                "this query has already failed. Write a different one, or say that you cannot."
+                    .into(),
             ));
         }
         Ok(work)
@@ -101,24 +124,35 @@ impl Run<'_> {
 
     /// It is answered even when the schema is in the prompt and it was not offered, since it tells nothing more.
     fn look_up(&mut self, call: &ToolCall, span: &Span) -> String {
-        let (arguments, room) = (serde_json::from_str(&call.arguments).unwrap_or_default(), self.result_bytes());
+        let (arguments, room) = (
+            serde_json::from_str(&call.arguments).unwrap_or_default(),
+            self.result_bytes(),
+        );
         let found = match call.name.as_str() {
             LIST_TOOL => Ok(catalog::list(self.knowledge, &arguments, room / 2)),
             _ => catalog::describe(self.knowledge, &arguments, room),
         };
-        let mut step = Step { tool: call.name.clone(), ..Step::default() };
+        let mut step = Step {
+            tool: call.name.clone(),
+            ..Step::default()
+        };
         let text = match found {
             Ok(found) => {
                 step.table = found.tables;
                 found.text
             }
-            Err(message) => {
-                self.agent.disclosure.error(step.error.insert(QueryError::new(QueryErrorKind::Refused, message)))
-            }
+            Err(message) => self.agent.disclosure.error(
+                step.error
+                    .insert(QueryError::new(QueryErrorKind::Refused, message)),
+            ),
         };
         spans::end_tool(span, &step);
         (self.emit)(Event::Step(self.review.add_lookup(step)));
-        if self.is_text_mode() { format!("{text}\nNow go on with this: {}", self.asked_with_hints()) } else { text }
+        if self.is_text_mode() {
+            format!("{text}\nNow go on with this: {}", self.asked_with_hints())
+        } else {
+            text
+        }
     }
 
     pub(super) fn queries(&self, limits: QueryLimits) -> Queries<'_> {
@@ -133,21 +167,30 @@ impl Run<'_> {
     }
 
     async fn run(&mut self, work: &Work, chart_hint: Option<ChartKind>, span: &Span) -> String {
-        (self.emit)(Event::Activity(Activity::Querying { sql: clip(&work.sql, 10_000).into() }));
+        (self.emit)(Event::Activity(Activity::Querying {
+            sql: clip(&work.sql, 10_000).into(),
+        }));
         let (disclosure, is_text_mode) = (self.agent.disclosure, self.is_text_mode());
         let (mut outcome, of_python) = match work.code.as_ref().zip(self.agent.sandbox.as_ref()) {
             Some((code, sandbox)) => self.analyse(sandbox, &work.sql, code, span).await,
-            None => (self.queries(self.agent.limits).run(&work.sql, span).await, None),
+            None => (
+                self.queries(self.agent.limits).run(&work.sql, span).await,
+                None,
+            ),
         };
         outcome.step.chart_hint = chart_hint;
         spans::end_tool(span, &outcome.step);
         self.tried.push((work.key(), outcome.step.error.is_none()));
 
         let (text, rows_read) = match &outcome.step.error {
-            Some(error) => (self.error_message(of_python.unwrap_or_else(|| disclosure.error(error))), 0),
+            Some(error) => (
+                self.error_message(of_python.unwrap_or_else(|| disclosure.error(error))),
+                0,
+            ),
             None => {
                 let mut told = disclosure.result(&outcome, self.layout());
-                told.text.extend(of_python.map(|printed| format!("\n{printed}")));
+                told.text
+                    .extend(of_python.map(|printed| format!("\n{printed}")));
                 outcome.step.excerpted = told.is_excerpt && !self.model.profile().is_weak;
                 (
                     if is_text_mode {
@@ -168,7 +211,9 @@ impl Run<'_> {
             step: self.review.steps.len(),
             max_rows: ROWS_FOR_THE_MODEL,
             max_bytes: self.result_bytes(),
-            spelled_out: self.is_text_mode().then(|| self.language.unwrap_or_default()),
+            spelled_out: self
+                .is_text_mode()
+                .then(|| self.language.unwrap_or_default()),
             schema: &self.knowledge.schema,
             notes: &self.knowledge.notes,
         }

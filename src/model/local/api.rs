@@ -35,11 +35,19 @@ struct Progress {
 
 impl OllamaApi {
     pub fn new(url: &Url) -> reqwest::Result<Self> {
-        Ok(Self { http: client_for(url).build()?, url: url.clone() })
+        Ok(Self {
+            http: client_for(url).build()?,
+            url: url.clone(),
+        })
     }
 
     pub async fn is_up(&self) -> bool {
-        self.http.get(self.url.clone()).timeout(Duration::from_secs(5)).send().await.is_ok()
+        self.http
+            .get(self.url.clone())
+            .timeout(Duration::from_secs(5))
+            .send()
+            .await
+            .is_ok()
     }
 
     /// The model's recipe, which names its file; `None` if the model is not installed.
@@ -54,18 +62,34 @@ impl OllamaApi {
         let mut layers = HashMap::new();
         let on_progress = |progress: Progress| {
             layers.insert(progress.digest, (progress.completed, progress.total));
-            let (done_bytes, total_bytes) =
-                layers.values().fold((0, 0), |sum, layer| (sum.0 + layer.0, sum.1 + layer.1));
-            report(SetupStage::Downloading { model: model.into(), done_bytes, total_bytes });
+            let (done_bytes, total_bytes) = layers
+                .values()
+                .fold((0, 0), |sum, layer| (sum.0 + layer.0, sum.1 + layer.1));
+            report(SetupStage::Downloading {
+                model: model.into(),
+                done_bytes,
+                total_bytes,
+            });
         };
-        self.run("pull", &json!({"model": model}), on_progress).await
+        self.run("pull", &json!({"model": model}), on_progress)
+            .await
     }
 
     pub async fn upload(&self, file: &Path, digest: &str) -> anyhow::Result<()> {
-        let chunks = tokio_util::io::ReaderStream::with_capacity(tokio::fs::File::open(file).await?, 1 << 20);
-        let response = send(self.post(&format!("blobs/{digest}")).body(reqwest::Body::wrap_stream(chunks))).await?;
+        let chunks = tokio_util::io::ReaderStream::with_capacity(
+            tokio::fs::File::open(file).await?,
+            1 << 20,
+        );
+        let response = send(
+            self.post(&format!("blobs/{digest}"))
+                .body(reqwest::Body::wrap_stream(chunks)),
+        )
+        .await?;
         if !response.status().is_success() {
-            bail!("Ollama refused a file: {}", response.text().await.unwrap_or_default());
+            bail!(
+                "Ollama refused a file: {}",
+                response.text().await.unwrap_or_default()
+            );
         }
         Ok(())
     }
@@ -74,12 +98,20 @@ impl OllamaApi {
         self.run("create", recipe, drop).await
     }
 
-    async fn run(&self, operation: &str, body: &Value, mut on_progress: impl FnMut(Progress)) -> anyhow::Result<()> {
+    async fn run(
+        &self,
+        operation: &str,
+        body: &Value,
+        mut on_progress: impl FnMut(Progress),
+    ) -> anyhow::Result<()> {
         let response = send(self.post(operation).json(body)).await?;
-        let mut lines = StreamReader::new(response.bytes_stream().map_err(std::io::Error::other)).lines();
+        let mut lines =
+            StreamReader::new(response.bytes_stream().map_err(std::io::Error::other)).lines();
         while let Some(line) = lines.next_line().await? {
             match serde_json::from_str(&line).unwrap_or_default() {
-                Progress { error: Some(error), .. } => bail!(error),
+                Progress {
+                    error: Some(error), ..
+                } => bail!(error),
                 Progress { status, .. } if status == "success" => return Ok(()),
                 progress => on_progress(progress),
             }
@@ -93,5 +125,8 @@ impl OllamaApi {
 }
 
 pub async fn send(request: RequestBuilder) -> anyhow::Result<Response> {
-    request.send().await.map_err(|error| anyhow!(describe(error)))
+    request
+        .send()
+        .await
+        .map_err(|error| anyhow!(describe(error)))
 }

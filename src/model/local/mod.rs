@@ -44,7 +44,14 @@ impl LocalModel {
         status: watch::Sender<ModelStatus>,
     ) -> Result<Self, SettingsError> {
         let (settings, environment) = (settings.clone(), environment.clone());
-        Ok(Self { preset, settings, environment, prices, cache: config::cache_dir()?, status })
+        Ok(Self {
+            preset,
+            settings,
+            environment,
+            prices,
+            cache: config::cache_dir()?,
+            status,
+        })
     }
 
     /// Keeps the model available until `stop`. After a failure, it waits to be asked before it tries again.
@@ -56,7 +63,9 @@ impl LocalModel {
                 ollama.stop().await;
             }
             if let Some(Err(error)) = outcome {
-                let problem = error.downcast().unwrap_or_else(|error| SetupProblem::Failed(format!("{error:#}")));
+                let problem = error
+                    .downcast()
+                    .unwrap_or_else(|error| SetupProblem::Failed(format!("{error:#}")));
                 self.status.send_replace(ModelStatus::Unavailable(problem));
                 stop.run_until_cancelled(try_again.notified()).await;
             }
@@ -70,14 +79,23 @@ impl LocalModel {
         let program = process::find_or_install(&self.cache, &self.environment, &report).await?;
 
         report(SetupStage::Starting);
-        let context_tokens = self.settings.context_tokens.unwrap_or(self.preset.context_tokens);
-        let ollama = slot.insert(Ollama::spawn(&program, &self.cache, &self.environment, context_tokens)?);
+        let context_tokens = self
+            .settings
+            .context_tokens
+            .unwrap_or(self.preset.context_tokens);
+        let ollama = slot.insert(Ollama::spawn(
+            &program,
+            &self.cache,
+            &self.environment,
+            context_tokens,
+        )?);
         let api = OllamaApi::new(ollama.url())?;
         ollama.wait_until_up(&api).await?;
 
         let name = self.obtain(&api, ollama, &report).await?;
         drop(exclusive);
-        self.status.send_replace(ModelStatus::Ready(self.connect(name, ollama)?));
+        self.status
+            .send_replace(ModelStatus::Ready(self.connect(name, ollama)?));
         Err(ollama.exit().await)
     }
 
@@ -86,7 +104,10 @@ impl LocalModel {
         let file = std::fs::create_dir_all(&self.cache)
             .and_then(|()| File::create(self.cache.join("setup.lock")))
             .with_context(|| {
-                format!("Cannot write in {}; set XDG_CACHE_HOME to another folder", self.cache.display())
+                format!(
+                    "Cannot write in {}; set XDG_CACHE_HOME to another folder",
+                    self.cache.display()
+                )
             })?;
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
             report(SetupStage::Queued);
@@ -96,28 +117,59 @@ impl LocalModel {
     }
 
     /// Returns the name of the model that is now installed.
-    async fn obtain(&self, api: &OllamaApi, ollama: &Ollama, report: Report<'_>) -> anyhow::Result<String> {
-        let wanted = self.settings.name.as_deref().or(self.preset.model).unwrap_or(smollm2::NAME);
+    async fn obtain(
+        &self,
+        api: &OllamaApi,
+        ollama: &Ollama,
+        report: Report<'_>,
+    ) -> anyhow::Result<String> {
+        let wanted = self
+            .settings
+            .name
+            .as_deref()
+            .or(self.preset.model)
+            .unwrap_or(smollm2::NAME);
         if wanted != smollm2::NAME {
-            let pulled = if api.describe(wanted).await?.is_some() { Ok(()) } else { api.pull(wanted, report).await };
+            let pulled = if api.describe(wanted).await?.is_some() {
+                Ok(())
+            } else {
+                api.pull(wanted, report).await
+            };
             match pulled {
                 Ok(()) => return Ok(wanted.into()),
                 Err(error) if self.settings.name.is_some() => {
-                    anyhow::bail!("{wanted} could not be fetched ({error:#}). Check --model and the network.")
+                    anyhow::bail!(
+                        "{wanted} could not be fetched ({error:#}). Check --model and the network."
+                    )
                 }
-                Err(error) => tracing::warn!("{wanted} could not be fetched ({error:#}); using SmolLM2 instead"),
+                Err(error) => tracing::warn!(
+                    "{wanted} could not be fetched ({error:#}); using SmolLM2 instead"
+                ),
             }
         }
         if api.describe(smollm2::NAME).await?.is_none() {
-            let installed = smollm2::install(api, &self.cache, ollama.models(), &self.environment, report).await;
-            installed.context("SmolLM2 could not be fetched; check the network and that 9 GB of disk are free")?;
+            let installed =
+                smollm2::install(api, &self.cache, ollama.models(), &self.environment, report)
+                    .await;
+            installed.context(
+                "SmolLM2 could not be fetched; check the network and that 9 GB of disk are free",
+            )?;
         }
         Ok(smollm2::NAME.into())
     }
 
     fn connect(&self, name: String, ollama: &Ollama) -> Result<Arc<dyn Model>, SettingsError> {
         let base_url = Some(format!("{}v1", ollama.url()));
-        let settings = ModelSettings { name: Some(name), base_url, ..self.settings.clone() };
-        client::connect(Endpoint::resolve(self.preset, &settings, &Environment::default(), &self.prices)?)
+        let settings = ModelSettings {
+            name: Some(name),
+            base_url,
+            ..self.settings.clone()
+        };
+        client::connect(Endpoint::resolve(
+            self.preset,
+            &settings,
+            &Environment::default(),
+            &self.prices,
+        )?)
     }
 }

@@ -18,13 +18,17 @@ use crate::model::transport::{client_for, describe};
 
 pub const NAME: &str = "smollm2";
 const REPOSITORY: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
-const FILES: [&str; 5] =
-    ["config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors"];
+const FILES: [&str; 5] = [
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "model.safetensors",
+];
 const ATTEMPTS: usize = 3;
 
 /// ChatML. It has no tools, which this model cannot use dependably.
-const TEMPLATE: &str =
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n";
+const TEMPLATE: &str = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n";
 
 pub async fn install(
     api: &OllamaApi,
@@ -33,12 +37,20 @@ pub async fn install(
     environment: &Environment,
     report: Report<'_>,
 ) -> anyhow::Result<()> {
-    let hub = environment.get("HF_ENDPOINT").unwrap_or("https://huggingface.co").trim_end_matches('/');
+    let hub = environment
+        .get("HF_ENDPOINT")
+        .unwrap_or("https://huggingface.co")
+        .trim_end_matches('/');
     let folder = cache.join("smollm2-download");
     tokio::fs::create_dir_all(&folder).await?;
-    let http = client_for(&Url::parse(hub)?).read_timeout(Duration::from_secs(300)).build()?;
+    let http = client_for(&Url::parse(hub)?)
+        .read_timeout(Duration::from_secs(300))
+        .build()?;
     for file in FILES {
-        let (url, path) = (format!("{hub}/{REPOSITORY}/resolve/main/{file}"), folder.join(file));
+        let (url, path) = (
+            format!("{hub}/{REPOSITORY}/resolve/main/{file}"),
+            folder.join(file),
+        );
         let mut attempts = 1;
         while let Err(error) = download(&http, &url, &path, report).await {
             attempts += 1;
@@ -52,7 +64,11 @@ pub async fn install(
     let before = blobs(models);
     let mut digests = Map::new();
     for file in FILES {
-        let path = if file == "tokenizer.json" { mended_tokenizer(&folder.join(file))? } else { folder.join(file) };
+        let path = if file == "tokenizer.json" {
+            mended_tokenizer(&folder.join(file))?
+        } else {
+            folder.join(file)
+        };
         let digest = digest(&path).await?;
         api.upload(&path, &digest).await?;
         digests.insert(file.into(), digest.into());
@@ -60,8 +76,7 @@ pub async fn install(
     tokio::fs::remove_dir_all(&folder).await?;
     // SQL and figures are copied from the prompt, which a penalty on repetition would spoil.
     let parameters = json!({"stop": ["<|im_end|>"], "num_ctx": 8192, "repeat_penalty": 1.0});
-    let recipe =
-        json!({"model": NAME, "files": digests, "quantize": "q8_0", "template": TEMPLATE, "parameters": parameters});
+    let recipe = json!({"model": NAME, "files": digests, "quantize": "q8_0", "template": TEMPLATE, "parameters": parameters});
     api.create(&recipe).await?;
 
     // Ollama keeps the weights that it was given and their first conversion, each twice the size of the model.
@@ -75,13 +90,21 @@ pub async fn install(
                 && description.contains("sha256-")
                 && !description.contains(&*name)
         };
-        blobs(models).iter().filter(|path| is_leftover(path)).for_each(|path| drop(std::fs::remove_file(path)));
+        blobs(models)
+            .iter()
+            .filter(|path| is_leftover(path))
+            .for_each(|path| drop(std::fs::remove_file(path)));
     }
     Ok(())
 }
 
 fn blobs(models: &Path) -> Vec<PathBuf> {
-    std::fs::read_dir(models.join("blobs")).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    std::fs::read_dir(models.join("blobs"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect()
 }
 
 /// Ollama does not know how SmolLM2 splits text, and falls back on a rule that parts a space from the `=` or the quote
@@ -94,18 +117,34 @@ fn mended_tokenizer(path: &Path) -> anyhow::Result<PathBuf> {
     std::fs::remove_file(path)?;
     let mut tokenizer: Map<_, _> = serde_json::from_slice(&text)?;
     let split = json!({"type": "Split", "pattern": {"Regex": SPLIT}, "behavior": "Isolated", "invert": false});
-    tokenizer.insert("pre_tokenizer".into(), json!({"type": "Sequence", "pretokenizers": [split]}));
+    tokenizer.insert(
+        "pre_tokenizer".into(),
+        json!({"type": "Sequence", "pretokenizers": [split]}),
+    );
     let mended = path.with_extension("mended");
     std::fs::write(&mended, serde_json::to_vec(&tokenizer)?)?;
     Ok(mended)
 }
 
 /// Fetches what is missing of a file, so that an interrupted download goes on where it stopped.
-async fn download(http: &reqwest::Client, url: &str, path: &Path, report: Report<'_>) -> anyhow::Result<()> {
-    let mut file = tokio::fs::File::options().create(true).append(true).open(path).await?;
+async fn download(
+    http: &reqwest::Client,
+    url: &str,
+    path: &Path,
+    report: Report<'_>,
+) -> anyhow::Result<()> {
+    let mut file = tokio::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .await?;
     let mut done_bytes = file.metadata().await?.len();
-    let request =
-        if done_bytes == 0 { http.get(url) } else { http.get(url).header("range", format!("bytes={done_bytes}-")) };
+    let request = if done_bytes == 0 {
+        http.get(url)
+    } else {
+        http.get(url)
+            .header("range", format!("bytes={done_bytes}-"))
+    };
     let mut response = send(request).await?;
     match response.status() {
         StatusCode::RANGE_NOT_SATISFIABLE => return Ok(()),
@@ -116,12 +155,22 @@ async fn download(http: &reqwest::Client, url: &str, path: &Path, report: Report
         }
         status => bail!("the server answered {status}"),
     }
-    let total_bytes = response.content_length().map_or(0, |remaining| done_bytes + remaining);
+    let total_bytes = response
+        .content_length()
+        .map_or(0, |remaining| done_bytes + remaining);
     let copied = async {
-        while let Some(chunk) = response.chunk().await.map_err(|error| anyhow!(describe(error)))? {
+        while let Some(chunk) = response
+            .chunk()
+            .await
+            .map_err(|error| anyhow!(describe(error)))?
+        {
             file.write_all(&chunk).await?;
             done_bytes += chunk.len() as u64;
-            report(SetupStage::Downloading { model: NAME.into(), done_bytes, total_bytes });
+            report(SetupStage::Downloading {
+                model: NAME.into(),
+                done_bytes,
+                total_bytes,
+            });
         }
         anyhow::Ok(())
     };

@@ -11,8 +11,14 @@ use crate::model::{Finish, Message, Reply, Request, ToolCall};
 pub fn fill(body: &mut Value, endpoint: &Endpoint, request: &Request) {
     let quirks = &endpoint.preset.chat;
     let system = json!({"role": "system", "content": request.system});
-    body["messages"] = [system].into_iter().chain(request.messages.iter().map(|one| message(one, quirks))).collect();
-    body[quirks.token_limit_field] = request.max_output_tokens.unwrap_or(endpoint.profile.max_output_tokens).into();
+    body["messages"] = [system]
+        .into_iter()
+        .chain(request.messages.iter().map(|one| message(one, quirks)))
+        .collect();
+    body[quirks.token_limit_field] = request
+        .max_output_tokens
+        .unwrap_or(endpoint.profile.max_output_tokens)
+        .into();
     if quirks.takes_stream_options {
         body["stream_options"] = json!({"include_usage": true});
     }
@@ -45,7 +51,11 @@ fn message(message: &Message, quirks: &ChatQuirks) -> Value {
             }
             if quirks.wants_reasoning_back {
                 // DeepSeek wants the field on earlier turns too, whose reasoning is not kept.
-                message["reasoning_content"] = said.reasoning.first().cloned().unwrap_or_else(|| " ".into());
+                message["reasoning_content"] = said
+                    .reasoning
+                    .first()
+                    .cloned()
+                    .unwrap_or_else(|| " ".into());
             }
             message
         }
@@ -53,10 +63,16 @@ fn message(message: &Message, quirks: &ChatQuirks) -> Value {
 }
 
 fn call_id_for(id: &str, quirks: &ChatQuirks) -> String {
-    if !quirks.wants_nine_character_ids || (id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric())) {
+    if !quirks.wants_nine_character_ids
+        || (id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+    {
         return id.into();
     }
-    Sha256::digest(id).iter().take(9).map(|byte| char::from(b'a' + byte % 26)).collect()
+    Sha256::digest(id)
+        .iter()
+        .take(9)
+        .map(|byte| char::from(b'a' + byte % 26))
+        .collect()
 }
 
 pub struct ChatDecoder {
@@ -70,7 +86,13 @@ pub struct ChatDecoder {
 
 impl ChatDecoder {
     pub fn new(quirks: &'static ChatQuirks) -> Self {
-        Self { quirks, reply: Reply::default(), reasoning: String::new(), indexes: Vec::new(), is_finished: false }
+        Self {
+            quirks,
+            reply: Reply::default(),
+            reasoning: String::new(),
+            indexes: Vec::new(),
+            is_finished: false,
+        }
     }
 
     fn read_delta(&mut self, delta: &Value) {
@@ -79,14 +101,18 @@ impl ChatDecoder {
             // Mistral sends parts, some of which are thinking.
             Value::Array(parts) => {
                 text.extend(
-                    parts.iter().filter(|part| part["type"] == "text").filter_map(|part| part["text"].as_str()),
+                    parts
+                        .iter()
+                        .filter(|part| part["type"] == "text")
+                        .filter_map(|part| part["text"].as_str()),
                 );
             }
             content => text.extend(content.as_str()),
         }
         text.extend(delta["refusal"].as_str());
         // DeepSeek and llama.cpp use the first name, Ollama and recent vLLM the second.
-        self.reasoning.extend(non_empty(&delta["reasoning_content"]).or(non_empty(&delta["reasoning"])));
+        self.reasoning
+            .extend(non_empty(&delta["reasoning_content"]).or(non_empty(&delta["reasoning"])));
         for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
             self.read_call(fragment);
         }
@@ -97,8 +123,13 @@ impl ChatDecoder {
         let (index, id) = (fragment["index"].as_u64(), non_empty(&fragment["id"]));
         let name = non_empty(&fragment["function"]["name"]);
         // Some Ollama versions number every call 0, so a new id means a new call.
-        let position = (self.indexes.iter().rposition(|known| *known == index || index.is_none()))
-            .filter(|&position| id.is_none_or(|id| calls[position].id == id || calls[position].id.is_empty()));
+        let position = (self
+            .indexes
+            .iter()
+            .rposition(|known| *known == index || index.is_none()))
+        .filter(|&position| {
+            id.is_none_or(|id| calls[position].id == id || calls[position].id.is_empty())
+        });
         let position = position.unwrap_or_else(|| {
             calls.push(ToolCall::default());
             self.indexes.push(index);
@@ -116,7 +147,9 @@ impl ChatDecoder {
     }
 
     fn read_usage(&mut self, counts: &Value) {
-        let Some(mut usage) = super::usage(counts, "prompt_tokens", "completion_tokens") else { return };
+        let Some(mut usage) = super::usage(counts, "prompt_tokens", "completion_tokens") else {
+            return;
+        };
         if self.quirks.counts_reasoning_apart {
             let reasoning = tokens(&counts["completion_tokens_details"]["reasoning_tokens"]);
             usage.output_tokens = usage.output_tokens.saturating_add(reasoning);
@@ -130,8 +163,12 @@ impl Decoder for ChatDecoder {
         if !chunk["error"].is_null() || chunk["object"] == "error" {
             return Err(chunk.clone());
         }
-        self.reply.id = non_empty(&chunk["id"]).map(String::from).or(self.reply.id.take());
-        self.reply.model = non_empty(&chunk["model"]).map(String::from).or(self.reply.model.take());
+        self.reply.id = non_empty(&chunk["id"])
+            .map(String::from)
+            .or(self.reply.id.take());
+        self.reply.model = non_empty(&chunk["model"])
+            .map(String::from)
+            .or(self.reply.model.take());
         self.read_usage(&chunk["usage"]);
 
         // Azure's first chunk has no choice, and nor has the one that carries the usage.
@@ -141,7 +178,9 @@ impl Decoder for ChatDecoder {
             None => return Ok(()),
             Some("length" | "model_length") => Finish::Length,
             Some("content_filter") => Finish::Filtered,
-            Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => return Err(reason.into()),
+            Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => {
+                return Err(reason.into());
+            }
             Some(_) => self.reply.finish,
         };
         self.is_finished = true;
@@ -162,14 +201,31 @@ impl Decoder for ChatDecoder {
     }
 
     fn written_bytes(&self) -> usize {
-        let calls = self.reply.said.calls.iter().map(|call| 32 + call.arguments.len());
+        let calls = self
+            .reply
+            .said
+            .calls
+            .iter()
+            .map(|call| 32 + call.arguments.len());
         self.text().len() + self.reasoning.len() + calls.sum::<usize>()
     }
 
     fn into_reply(self: Box<Self>) -> Reply {
-        let Self { mut reply, reasoning, .. } = *self;
-        reply.said.reasoning.extend((!reasoning.is_empty()).then(|| reasoning.into()));
-        for call in reply.said.calls.iter_mut().filter(|call| call.id.is_empty()) {
+        let Self {
+            mut reply,
+            reasoning,
+            ..
+        } = *self;
+        reply
+            .said
+            .reasoning
+            .extend((!reasoning.is_empty()).then(|| reasoning.into()));
+        for call in reply
+            .said
+            .calls
+            .iter_mut()
+            .filter(|call| call.id.is_empty())
+        {
             call.id = format!("call_{}", &crate::domain::random_id()[..12]);
         }
         reply

@@ -52,12 +52,19 @@ fn tokens(value: &Value) -> u64 {
 
 /// What the provider says it billed. xAI counts in ten-billionths of a dollar.
 fn billed(usage: &Value) -> Option<f64> {
-    usage["cost_in_usd_ticks"].as_f64().map(|ticks| ticks / 1e10).or(usage["cost"].as_f64()).filter(|usd| *usd >= 0.0)
+    usage["cost_in_usd_ticks"]
+        .as_f64()
+        .map(|ticks| ticks / 1e10)
+        .or(usage["cost"].as_f64())
+        .filter(|usd| *usd >= 0.0)
 }
 
 /// Both formats count alike, under different names.
 fn usage(usage: &Value, input: &str, output: &str) -> Option<Usage> {
-    let cached = [&usage[format!("{input}_details")]["cached_tokens"], &usage["prompt_cache_hit_tokens"]];
+    let cached = [
+        &usage[format!("{input}_details")]["cached_tokens"],
+        &usage["prompt_cache_hit_tokens"],
+    ];
     Some(Usage {
         input_tokens: usage[input].as_u64()?,
         cached_tokens: cached.into_iter().find_map(Value::as_u64).unwrap_or(0),

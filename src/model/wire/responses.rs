@@ -8,10 +8,16 @@ use crate::model::{Finish, Message, Reply, Request, Said, ToolCall};
 
 pub fn fill(body: &mut Value, endpoint: &Endpoint, request: &Request) {
     let system = json!({"role": "system", "content": request.system});
-    body["input"] = [system].into_iter().chain(request.messages.iter().flat_map(items)).collect();
+    body["input"] = [system]
+        .into_iter()
+        .chain(request.messages.iter().flat_map(items))
+        .collect();
     body["store"] = false.into();
     body["include"] = json!(["reasoning.encrypted_content"]);
-    body["max_output_tokens"] = request.max_output_tokens.unwrap_or(endpoint.profile.max_output_tokens).into();
+    body["max_output_tokens"] = request
+        .max_output_tokens
+        .unwrap_or(endpoint.profile.max_output_tokens)
+        .into();
     if let Some(effort) = &endpoint.profile.reasoning_effort {
         body["reasoning"] = json!({"effort": effort});
     }
@@ -33,7 +39,11 @@ fn items(message: &Message) -> Vec<Value> {
         Message::ToolResult { call_id, text } => {
             vec![json!({"type": "function_call_output", "call_id": call_id, "output": text})]
         }
-        Message::Assistant(Said { text, calls, reasoning }) => {
+        Message::Assistant(Said {
+            text,
+            calls,
+            reasoning,
+        }) => {
             let text = (!text.is_empty()).then(|| json!({"role": "assistant", "content": text}));
             let calls = calls.iter().map(|call| {
                 let arguments = replayable_arguments(call);
@@ -66,7 +76,10 @@ impl ResponsesDecoder {
         self.reply.usage = super::usage(&response["usage"], "input_tokens", "output_tokens");
         self.reply.id = non_empty(&response["id"]).map(String::from);
         self.reply.model = non_empty(&response["model"]).map(String::from);
-        if let Some(output) = response["output"].as_array().filter(|output| !output.is_empty()) {
+        if let Some(output) = response["output"]
+            .as_array()
+            .filter(|output| !output.is_empty())
+        {
             self.items.clone_from(output);
         }
         self.is_finished = true;
@@ -79,9 +92,13 @@ impl Decoder for ResponsesDecoder {
         let delta = event["delta"].as_str().unwrap_or_default();
         self.written_bytes += delta.len();
         match event["type"].as_str().unwrap_or_default() {
-            "response.output_text.delta" | "response.refusal.delta" => self.reply.said.text.push_str(delta),
+            "response.output_text.delta" | "response.refusal.delta" => {
+                self.reply.said.text.push_str(delta)
+            }
             "response.output_item.done" => self.items.push(event["item"].clone()),
-            "response.completed" | "response.incomplete" | "response.failed" => self.finish(&event["response"])?,
+            "response.completed" | "response.incomplete" | "response.failed" => {
+                self.finish(&event["response"])?
+            }
             "" if event["object"] == "response" => self.finish(event)?,
             kind if kind == "error" || !event["error"].is_null() => return Err(event.clone()),
             _ => {}
@@ -102,20 +119,30 @@ impl Decoder for ResponsesDecoder {
     }
 
     fn into_reply(self: Box<Self>) -> Reply {
-        let Self { mut reply, items, .. } = *self;
+        let Self {
+            mut reply, items, ..
+        } = *self;
         let was_streamed = !reply.said.text.is_empty();
         for item in items {
             let field = |name: &str| item[name].as_str().unwrap_or_default().to_owned();
             match item["type"].as_str() {
                 Some("function_call") => {
-                    let call = ToolCall { id: field("call_id"), name: field("name"), arguments: field("arguments") };
+                    let call = ToolCall {
+                        id: field("call_id"),
+                        name: field("name"),
+                        arguments: field("arguments"),
+                    };
                     reply.said.calls.push(call);
                 }
                 // Without its content, an item is a reference to something that was not stored.
-                Some("reasoning") if non_empty(&item["encrypted_content"]).is_some() => reply.said.reasoning.push(item),
+                Some("reasoning") if non_empty(&item["encrypted_content"]).is_some() => {
+                    reply.said.reasoning.push(item)
+                }
                 Some("message") if !was_streamed => {
                     let parts = item["content"].as_array().into_iter().flatten();
-                    reply.said.text.extend(parts.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str())));
+                    reply.said.text.extend(
+                        parts.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str())),
+                    );
                 }
                 _ => {}
             }

@@ -6,20 +6,47 @@ use crate::testing::{seeded, step};
 
 #[test]
 fn the_shape_of_a_result_chooses_its_chart() {
-    let cloud: Vec<_> = (0..20).map(|index| json!([index * 7 % 20, index * 3 % 11])).collect();
+    let cloud: Vec<_> = (0..20)
+        .map(|index| json!([index * 7 % 20, index * 3 % 11]))
+        .collect();
     for (columns, rows, expected) in [
         (&["total DOUBLE"][..], json!([[1.0]]), None),
         (&["ville"], json!([["Metz"], ["Pau"]]), None),
-        (&["client_id BIGINT", "nom"], json!([[1, "a"], [2, "b"]]), None),
-        (&["ville", "total DECIMAL(9,2)"], json!([["Metz", "2.50"], ["Pau", "1.00"]]), Some(Bar)),
-        (&["annee BIGINT", "jours BIGINT"], json!([[2019, 3], [2020, 1], [2022, 2]]), Some(Line)),
-        (&["annee BIGINT", "jours BIGINT"], json!([[2019, 3], [2022, 2], [2020, 1]]), Some(Bar)),
         (
-            &["periode", "ville", "t DOUBLE"],
-            json!([["2020-01", "a", 1.0], ["2020-02", "a", 3.0], ["2020-03", "a", 2.0], ["2020-01", "b", 2.0]]),
+            &["client_id BIGINT", "nom"],
+            json!([[1, "a"], [2, "b"]]),
+            None,
+        ),
+        (
+            &["ville", "total DECIMAL(9,2)"],
+            json!([["Metz", "2.50"], ["Pau", "1.00"]]),
+            Some(Bar),
+        ),
+        (
+            &["annee BIGINT", "jours BIGINT"],
+            json!([[2019, 3], [2020, 1], [2022, 2]]),
             Some(Line),
         ),
-        (&["altitude BIGINT", "pluie BIGINT"], json!(cloud), Some(Scatter)),
+        (
+            &["annee BIGINT", "jours BIGINT"],
+            json!([[2019, 3], [2022, 2], [2020, 1]]),
+            Some(Bar),
+        ),
+        (
+            &["periode", "ville", "t DOUBLE"],
+            json!([
+                ["2020-01", "a", 1.0],
+                ["2020-02", "a", 3.0],
+                ["2020-03", "a", 2.0],
+                ["2020-01", "b", 2.0]
+            ]),
+            Some(Line),
+        ),
+        (
+            &["altitude BIGINT", "pluie BIGINT"],
+            json!(cloud),
+            Some(Scatter),
+        ),
     ] {
         assert_eq!(default_kind(&step(columns, rows)), expected, "{columns:?}");
     }
@@ -27,19 +54,49 @@ fn the_shape_of_a_result_chooses_its_chart() {
 
 #[test]
 fn a_hint_is_taken_only_when_it_suits() {
-    let ranking = step(&["ville", "a DOUBLE", "b DOUBLE"], json!([["Metz", 2.0, 1.0], ["Pau", 1.0, 5.0]]));
-    let hinted = |hint| default_kind(&Step { chart_hint: Some(hint), ..ranking.clone() });
-    assert_eq!([Scatter, Line, ChartKind::None].map(hinted), [Some(Scatter), Some(Bar), None]);
+    let ranking = step(
+        &["ville", "a DOUBLE", "b DOUBLE"],
+        json!([["Metz", 2.0, 1.0], ["Pau", 1.0, 5.0]]),
+    );
+    let hinted = |hint| {
+        default_kind(&Step {
+            chart_hint: Some(hint),
+            ..ranking.clone()
+        })
+    };
+    assert_eq!(
+        [Scatter, Line, ChartKind::None].map(hinted),
+        [Some(Scatter), Some(Bar), None]
+    );
 }
 
 #[test]
 fn a_missing_period_breaks_the_line() {
-    let years = step(&["annee BIGINT", "t DOUBLE"], json!([[2018, 1.5], [2019, null], [2020, 2.0], [2022, 3.0]]));
+    let years = step(
+        &["annee BIGINT", "t DOUBLE"],
+        json!([[2018, 1.5], [2019, null], [2020, 2.0], [2022, 3.0]]),
+    );
     let chart = specification(&years, Line, Translator::default()).unwrap();
-    let drawn: Vec<_> =
-        chart["data"]["values"].as_array().unwrap().iter().map(|datum| json!([datum["x"], datum["y"]])).collect();
-    assert_eq!(json!(drawn), json!([[2018.0, 1.5], [2019.0, null], [2020.0, 2.0], [2021.0, null], [2022.0, 3.0]]));
-    assert_eq!((&chart["title"], &chart["data"]["values"][0]["tip"]), (&json!("T par annee"), &json!("2018 · 1,5")));
+    let drawn: Vec<_> = chart["data"]["values"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|datum| json!([datum["x"], datum["y"]]))
+        .collect();
+    assert_eq!(
+        json!(drawn),
+        json!([
+            [2018.0, 1.5],
+            [2019.0, null],
+            [2020.0, 2.0],
+            [2021.0, null],
+            [2022.0, 3.0]
+        ])
+    );
+    assert_eq!(
+        (&chart["title"], &chart["data"]["values"][0]["tip"]),
+        (&json!("T par annee"), &json!("2018 · 1,5"))
+    );
 }
 
 proptest! {

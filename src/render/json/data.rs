@@ -46,11 +46,29 @@ impl<'a> Schema<'a> {
         let table = |table: &'a domain::TableSchema| TableSchema {
             name: &table.name,
             rows: table.rows,
-            columns: table.columns.iter().map(|described| (&described.column).into()).collect(),
+            columns: table
+                .columns
+                .iter()
+                .map(|described| (&described.column).into())
+                .collect(),
         };
-        let reading = |domain::Reading { file, table, format, remarks, .. }: &'a _| {
-            let remarks = remarks.iter().map(|remark| Remark { code: remark.kind.into(), message: t.remark(remark) });
-            Reading { file, table: table.as_deref(), format, remarks: remarks.collect() }
+        let reading = |domain::Reading {
+                           file,
+                           table,
+                           format,
+                           remarks,
+                           ..
+                       }: &'a _| {
+            let remarks = remarks.iter().map(|remark| Remark {
+                code: remark.kind.into(),
+                message: t.remark(remark),
+            });
+            Reading {
+                file,
+                table: table.as_deref(),
+                format,
+                remarks: remarks.collect(),
+            }
         };
         Self {
             tables: schema.tables.iter().map(table).collect(),
@@ -113,15 +131,33 @@ impl<'a> About<'a> {
                     column: column.into(),
                     description: noted.and_then(|noted| noted.description.as_ref()).map(text),
                     unit: noted.and_then(|noted| noted.unit.as_deref()),
-                    range: range.as_ref().map(|(first, last)| vec![first.as_str(), last]),
+                    range: range
+                        .as_ref()
+                        .map(|(first, last)| vec![first.as_str(), last]),
                 }
             };
-            let description = notes.table(&table.name).and_then(|noted| noted.description.as_ref()).map(text);
+            let description = notes
+                .table(&table.name)
+                .and_then(|noted| noted.description.as_ref())
+                .map(text);
             let columns = table.columns.iter().map(column).collect();
-            AboutTable { name: &table.name, description, rows: table.rows, columns, preview: &table.samples }
+            AboutTable {
+                name: &table.name,
+                description,
+                rows: table.rows,
+                columns,
+                preview: &table.samples,
+            }
         };
-        let (model, provider) =
-            if let Readiness::Ready { model, provider, .. } = model { Some((model, provider)) } else { None }.unzip();
+        let (model, provider) = if let Readiness::Ready {
+            model, provider, ..
+        } = model
+        {
+            Some((model, provider))
+        } else {
+            None
+        }
+        .unzip();
         Self {
             title: notes.title.as_ref().map(text),
             description: notes.description.as_ref().map(text),

@@ -18,7 +18,10 @@ pub struct Column<'a> {
 
 impl<'a> From<&'a domain::Column> for Column<'a> {
     fn from(column: &'a domain::Column) -> Self {
-        Self { name: &column.name, sql_type: &column.sql_type }
+        Self {
+            name: &column.name,
+            sql_type: &column.sql_type,
+        }
     }
 }
 
@@ -69,8 +72,15 @@ struct Substitution<'a> {
 
 impl<'a> Step<'a> {
     pub fn new(step: &'a domain::Step, t: Translator) -> Self {
-        let substitution =
-            |domain::Substitution { written, stored, column }: &'a _| Substitution { written, stored, column };
+        let substitution = |domain::Substitution {
+                                written,
+                                stored,
+                                column,
+                            }: &'a _| Substitution {
+            written,
+            stored,
+            column,
+        };
         Self {
             tool: &step.tool,
             sql: &step.sql,
@@ -103,7 +113,9 @@ struct Cell {
 
 impl<'a> Figure<'a> {
     fn new(figure: &domain::Figure, answer: &'a domain::Answer) -> Self {
-        let cell = figure.cell().map(|domain::CellRef { step, row, column }| Cell { step, row, column });
+        let cell = figure
+            .cell()
+            .map(|domain::CellRef { step, row, column }| Cell { step, row, column });
         Self {
             text: answer.text_of(figure),
             verified: figure.origin.is_some(),
@@ -122,8 +134,20 @@ pub struct Usage {
 }
 
 impl From<domain::Usage> for Usage {
-    fn from(domain::Usage { input_tokens, cached_tokens, output_tokens, cost_usd }: domain::Usage) -> Self {
-        Self { input_tokens, cached_tokens, output_tokens, cost_usd }
+    fn from(
+        domain::Usage {
+            input_tokens,
+            cached_tokens,
+            output_tokens,
+            cost_usd,
+        }: domain::Usage,
+    ) -> Self {
+        Self {
+            input_tokens,
+            cached_tokens,
+            output_tokens,
+            cost_usd,
+        }
     }
 }
 
@@ -159,24 +183,36 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
     fn from(turn: &'a domain::Turn) -> Self {
         let t = Translator::for_question(&turn.question);
         // A program that only prints the answer still tells its user what happened.
-        let answer =
-            Some(t.marked_answer(&turn.answer)).filter(|answer| !answer.is_empty()).or_else(|| t.problem(turn));
+        let answer = Some(t.marked_answer(&turn.answer))
+            .filter(|answer| !answer.is_empty())
+            .or_else(|| t.problem(turn));
         Self {
             id: &turn.id,
             question: &turn.question,
             restated: turn.restated.as_deref(),
             answer: answer.unwrap_or_default(),
             status: turn.status.code(),
-            error: turn.failure.as_ref().map(|failure| Problem { code: failure.kind.code(), message: &failure.detail }),
+            error: turn.failure.as_ref().map(|failure| Problem {
+                code: failure.kind.code(),
+                message: &failure.detail,
+            }),
             steps: turn.steps.iter().map(|step| Step::new(step, t)).collect(),
-            figures: turn.answer.figures.iter().map(|figure| Figure::new(figure, &turn.answer)).collect(),
+            figures: turn
+                .answer
+                .figures
+                .iter()
+                .map(|figure| Figure::new(figure, &turn.answer))
+                .collect(),
             basis: turn.answer.basis.into(),
             privacy: turn.privacy.into(),
             usage: turn.usage.into(),
             feedback: turn
                 .feedback
                 .as_ref()
-                .map(|domain::Feedback { rating, comment }| Feedback { rating: *rating, comment }),
+                .map(|domain::Feedback { rating, comment }| Feedback {
+                    rating: *rating,
+                    comment,
+                }),
             trace_id: turn.trace_id.as_deref(),
             asked_at: turn.asked_at,
             duration_ms: turn.duration_ms,
@@ -195,8 +231,18 @@ pub struct Conversation<'a> {
 
 impl<'a> Conversation<'a> {
     pub fn new(conversation: &'a domain::Conversation, turns: &'a [domain::Turn]) -> Self {
-        let domain::Conversation { id, title, updated_at, .. } = conversation;
-        Self { id, title, updated_at: *updated_at, turns: turns.iter().map(Turn::from).collect() }
+        let domain::Conversation {
+            id,
+            title,
+            updated_at,
+            ..
+        } = conversation;
+        Self {
+            id,
+            title,
+            updated_at: *updated_at,
+            turns: turns.iter().map(Turn::from).collect(),
+        }
     }
 }
 
@@ -215,12 +261,19 @@ struct ConversationSummary<'a> {
 
 impl<'a> ConversationList<'a> {
     pub fn new(conversations: &'a [domain::Conversation]) -> Self {
-        let summary = |domain::Conversation { id, title, updated_at, .. }: &'a _| ConversationSummary {
+        let summary = |domain::Conversation {
+                           id,
+                           title,
+                           updated_at,
+                           ..
+                       }: &'a _| ConversationSummary {
             id,
             title,
             updated_at: *updated_at,
         };
-        Self { conversations: conversations.iter().map(summary).collect() }
+        Self {
+            conversations: conversations.iter().map(summary).collect(),
+        }
     }
 }
 

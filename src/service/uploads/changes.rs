@@ -33,7 +33,10 @@ impl Service {
         let name = files[0].name.clone();
         self.change(owner, None, revision, move |upload| {
             upload.name = title(&name);
-            Ok(files.into_iter().map(|file| listed(upload, file, None)).collect())
+            Ok(files
+                .into_iter()
+                .map(|file| listed(upload, file, None))
+                .collect())
         })
         .await
     }
@@ -47,19 +50,34 @@ impl Service {
         replaced: Option<String>,
     ) -> Result<Arc<Dataset>> {
         let files = intake.finish().await?;
-        let before = self.data(owner, Some(id)).await.ok().map(|dataset| dataset.schema().clone());
+        let before = self
+            .data(owner, Some(id))
+            .await
+            .ok()
+            .map(|dataset| dataset.schema().clone());
         self.change(owner, Some(id), Revision::default(), move |upload| {
             let (mut replaced, mut added) = (replaced, Vec::new());
             for file in files {
                 let place = match replaced.take() {
-                    Some(id) => Some(upload.files.iter().position(|old| old.id == id).ok_or(ServiceError::NoDataset)?),
+                    Some(id) => Some(
+                        upload
+                            .files
+                            .iter()
+                            .position(|old| old.id == id)
+                            .ok_or(ServiceError::NoDataset)?,
+                    ),
                     None => upload.files.iter().position(|old| old.name == file.name),
                 };
                 // Next month's sheet may be named after its month.
                 if let Some(old) = place.map(|place| &mut upload.files[place]) {
-                    let readings =
-                        before.iter().flat_map(|schema| &schema.readings).filter(|reading| reading.file == old.name);
-                    if let [table] = &readings.filter_map(|reading| reading.table.clone()).collect::<Vec<_>>()[..] {
+                    let readings = before
+                        .iter()
+                        .flat_map(|schema| &schema.readings)
+                        .filter(|reading| reading.file == old.name);
+                    if let [table] = &readings
+                        .filter_map(|reading| reading.table.clone())
+                        .collect::<Vec<_>>()[..]
+                    {
                         (old.table, old.names_its_sheet) = (table.clone(), true);
                     }
                 }
@@ -70,26 +88,54 @@ impl Service {
         .await
     }
 
-    pub async fn remove_file(self: &Arc<Self>, owner: &Owner, id: &str, file: String) -> Result<Arc<Dataset>> {
+    pub async fn remove_file(
+        self: &Arc<Self>,
+        owner: &Owner,
+        id: &str,
+        file: String,
+    ) -> Result<Arc<Dataset>> {
         self.change(owner, Some(id), Revision::default(), move |upload| {
-            let place = upload.files.iter().position(|listed| listed.id == file).ok_or(ServiceError::NoDataset)?;
+            let place = upload
+                .files
+                .iter()
+                .position(|listed| listed.id == file)
+                .ok_or(ServiceError::NoDataset)?;
             upload.files.remove(place);
-            if upload.files.is_empty() { Err(ServiceError::LastFile) } else { Ok(Vec::new()) }
+            if upload.files.is_empty() {
+                Err(ServiceError::LastFile)
+            } else {
+                Ok(Vec::new())
+            }
         })
         .await
     }
 
-    pub async fn revise_upload(self: &Arc<Self>, owner: &Owner, id: &str, revision: Revision) -> Result<Arc<Dataset>> {
-        self.change(owner, Some(id), revision, |_| Ok(Vec::new())).await
+    pub async fn revise_upload(
+        self: &Arc<Self>,
+        owner: &Owner,
+        id: &str,
+        revision: Revision,
+    ) -> Result<Arc<Dataset>> {
+        self.change(owner, Some(id), revision, |_| Ok(Vec::new()))
+            .await
     }
 
     /// Its conversations can still be read.
     pub async fn delete_upload(&self, owner: &Owner, id: &str) -> Result<()> {
         let _lock = self.lock(owner).await?;
-        let (owned, upload, dataset) = (owner.clone(), self.upload(owner, id).await?, Upload::dataset_id(id));
-        self.on_shelf(move |shelf| shelf.remove(&owned, &upload.id)).await?;
+        let (owned, upload, dataset) = (
+            owner.clone(),
+            self.upload(owner, id).await?,
+            Upload::dataset_id(id),
+        );
+        self.on_shelf(move |shelf| shelf.remove(&owned, &upload.id))
+            .await?;
         self.uploads.engines.unload(id);
-        self.live.lock().values().filter(|live| live.dataset == dataset).for_each(|live| live.stop.cancel());
+        self.live
+            .lock()
+            .values()
+            .filter(|live| live.dataset == dataset)
+            .for_each(|live| live.stop.cancel());
         Ok(self.store.delete_saved_questions(owner, &dataset).await?)
     }
 
@@ -121,13 +167,23 @@ impl Service {
             if outcome.is_err() && id.is_none() {
                 service.uploads.engines.unload(&upload.id);
             }
-            let _ = service.on_shelf(move |shelf| shelf.tidy(&owner, &upload.id)).await;
+            let _ = service
+                .on_shelf(move |shelf| shelf.tidy(&owner, &upload.id))
+                .await;
             outcome
         });
         changed.await.map_err(failed)?
     }
 
-    fn revise(&self, upload: &mut Upload, Revision { name, privacy, notes }: Revision) -> Result<()> {
+    fn revise(
+        &self,
+        upload: &mut Upload,
+        Revision {
+            name,
+            privacy,
+            notes,
+        }: Revision,
+    ) -> Result<()> {
         if let Some(name) = name {
             upload.name = title(&checked_question(&name)?);
         }
@@ -152,19 +208,24 @@ impl Service {
     ) -> Result<Arc<Dataset>> {
         // Others may have arrived meanwhile.
         if !added.is_empty()
-            && self.on_shelf(|shelf| Ok(shelf.bytes())).await? > self.settings.uploads.max_upload_storage
+            && self.on_shelf(|shelf| Ok(shelf.bytes())).await?
+                > self.settings.uploads.max_upload_storage
         {
             return Err(ServiceError::UploadsFull);
         }
         let (owned, id) = (owner.clone(), upload.id.clone());
         self.on_shelf(move |shelf| {
-            added.into_iter().try_for_each(|(file, received)| shelf.add_file(&owned, &id, &file, received.content))
+            added.into_iter().try_for_each(|(file, received)| {
+                shelf.add_file(&owned, &id, &file, received.content)
+            })
         })
         .await?;
         let mut loaded = self.uploads.engines.slot(&upload.id).lock_owned().await;
         let dataset = self.load(&mut loaded, owner, upload).await?;
         let (owner, upload) = (owner.clone(), upload.clone());
-        self.on_shelf(move |shelf| shelf.write(&owner, &upload)).await.map(|()| dataset)
+        self.on_shelf(move |shelf| shelf.write(&owner, &upload))
+            .await
+            .map(|()| dataset)
     }
 
     async fn lock(&self, owner: &Owner) -> Result<std::fs::File> {
@@ -185,7 +246,14 @@ impl Service {
 fn listed(upload: &mut Upload, received: Received, place: Option<usize>) -> (String, Received) {
     let (id, name, bytes) = (random_id(), received.name.clone(), received.bytes);
     match place.map(|place| &mut upload.files[place]) {
-        Some(old) => *old = UploadedFile { id: id.clone(), name, bytes, ..old.clone() },
+        Some(old) => {
+            *old = UploadedFile {
+                id: id.clone(),
+                name,
+                bytes,
+                ..old.clone()
+            }
+        }
         None => upload.files.push(UploadedFile {
             id: id.clone(),
             table: table_for_file(&name),

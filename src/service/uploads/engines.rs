@@ -27,7 +27,10 @@ pub struct Engines {
 
 impl Default for Engines {
     fn default() -> Self {
-        Self { slots: Mutex::default(), loading: Semaphore::new(LOADING_AT_ONCE) }
+        Self {
+            slots: Mutex::default(),
+            loading: Semaphore::new(LOADING_AT_ONCE),
+        }
     }
 }
 
@@ -43,20 +46,37 @@ impl Engines {
         on_progress: OnProgress,
     ) -> Result<Arc<Dataset>, LoadProblem> {
         let source = match &*loaded {
-            Some((_, dataset)) if dataset.upload.as_ref() == Some(upload) => return Ok(dataset.clone()),
+            Some((_, dataset)) if dataset.upload.as_ref() == Some(upload) => {
+                return Ok(dataset.clone());
+            }
             Some((earlier, dataset)) if *earlier == request => dataset.source.clone(),
             _ => {
                 let _turn_to_load = self.loading.acquire().await;
-                let loaded = tokio::time::timeout(LOADING_TIME, source::load(request.clone(), on_progress)).await;
+                let loaded =
+                    tokio::time::timeout(LOADING_TIME, source::load(request.clone(), on_progress))
+                        .await;
                 loaded.map_err(|late| LoadProblem {
                     file: upload.name.clone(),
                     ..LoadProblem::new(LoadProblemKind::Engine, late)
                 })??
             }
         };
-        let (id, sandbox) = (Upload::dataset_id(&upload.id), service.dataset.agent.sandbox.clone());
-        let dataset = Dataset::new(id, source, upload.notes.clone(), privacy, sandbox, &service.settings);
-        let dataset = Arc::new(Dataset { upload: Some(upload.clone()), ..dataset });
+        let (id, sandbox) = (
+            Upload::dataset_id(&upload.id),
+            service.dataset.agent.sandbox.clone(),
+        );
+        let dataset = Dataset::new(
+            id,
+            source,
+            upload.notes.clone(),
+            privacy,
+            sandbox,
+            &service.settings,
+        );
+        let dataset = Arc::new(Dataset {
+            upload: Some(upload.clone()),
+            ..dataset
+        });
         *loaded = Some((request, dataset.clone()));
         Ok(dataset)
     }
@@ -64,7 +84,10 @@ impl Engines {
     pub fn slot(&self, id: &str) -> Slot {
         let mut slots = self.slots.lock();
         let slot = slots.remove(id).map(|(slot, _)| slot).unwrap_or_default();
-        if let Some(oldest) = slots.iter().min_by_key(|(_, (_, used))| *used).map(|(id, _)| id.clone())
+        if let Some(oldest) = slots
+            .iter()
+            .min_by_key(|(_, (_, used))| *used)
+            .map(|(id, _)| id.clone())
             && slots.len() >= LOADED_AT_ONCE
         {
             slots.remove(&oldest);

@@ -31,9 +31,19 @@ impl Intake {
         if self.files.len() >= MAX_FILES {
             return Err(ServiceError::TooManyFiles);
         }
-        let name = one_line(&name.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, " "));
+        let name = one_line(
+            &name
+                .rsplit(['/', '\\'])
+                .next()
+                .unwrap_or_default()
+                .replace(char::is_control, " "),
+        );
         let (file, content) = self.shelf.incoming().map_err(failed)?.into_parts();
-        self.files.push(Received { name: clip(&name, 200).into(), bytes: 0, content });
+        self.files.push(Received {
+            name: clip(&name, 200).into(),
+            bytes: 0,
+            content,
+        });
         self.open = Some(file.into());
         Ok(())
     }
@@ -56,13 +66,19 @@ impl Intake {
     }
 
     async fn end_file(&mut self) -> Result<()> {
-        let Some(mut file) = self.open.take() else { return Ok(()) };
+        let Some(mut file) = self.open.take() else {
+            return Ok(());
+        };
         file.flush().await.map_err(failed)?;
         file.sync_all().await.map_err(failed)
     }
 
     pub(super) async fn finish(mut self) -> Result<Vec<Received>> {
         self.end_file().await?;
-        if self.files.is_empty() { Err(ServiceError::NoFile) } else { Ok(self.files) }
+        if self.files.is_empty() {
+            Err(ServiceError::NoFile)
+        } else {
+            Ok(self.files)
+        }
     }
 }

@@ -56,23 +56,45 @@ impl Service {
     pub async fn uploads(&self, owner: &Owner) -> Vec<Upload> {
         let owner = owner.clone();
         let listed = self.on_shelf(move |shelf| Ok(shelf.list(&owner)));
-        if self.settings.uploads.are_on { listed.await.unwrap_or_default() } else { Vec::new() }
+        if self.settings.uploads.are_on {
+            listed.await.unwrap_or_default()
+        } else {
+            Vec::new()
+        }
     }
 
     pub async fn upload(&self, owner: &Owner, id: &str) -> Result<Upload> {
-        self.settings.uploads.are_on.then_some(()).ok_or(ServiceError::UploadsOff)?;
+        self.settings
+            .uploads
+            .are_on
+            .then_some(())
+            .ok_or(ServiceError::UploadsOff)?;
         let (owner, id) = (owner.clone(), id.to_owned());
-        self.on_shelf(move |shelf| shelf.read(&owner, &id)).await?.ok_or(ServiceError::NoDataset)
+        self.on_shelf(move |shelf| shelf.read(&owner, &id))
+            .await?
+            .ok_or(ServiceError::NoDataset)
     }
 
     /// One of the owner's uploads, or else the server's own data.
-    pub async fn data(self: &Arc<Self>, owner: &Owner, upload: Option<&str>) -> Result<Arc<Dataset>> {
-        let Some(id) = upload else { return Ok(self.dataset.clone()) };
-        let (service, owner, id) = (self.clone(), owner.clone(), self.upload(owner, id).await?.id);
+    pub async fn data(
+        self: &Arc<Self>,
+        owner: &Owner,
+        upload: Option<&str>,
+    ) -> Result<Arc<Dataset>> {
+        let Some(id) = upload else {
+            return Ok(self.dataset.clone());
+        };
+        let (service, owner, id) = (
+            self.clone(),
+            owner.clone(),
+            self.upload(owner, id).await?.id,
+        );
         // In a task, so that a long load outlasts the request that began it.
         let loaded = tokio::spawn(async move {
             let mut loaded = service.uploads.engines.slot(&id).lock_owned().await;
-            service.load(&mut loaded, &owner, &service.upload(&owner, &id).await?).await
+            service
+                .load(&mut loaded, &owner, &service.upload(&owner, &id).await?)
+                .await
         });
         loaded.await.map_err(failed)?
     }
@@ -82,18 +104,38 @@ impl Service {
     }
 
     /// Refuses at once what it can tell from `announced`, the length of the request.
-    pub async fn intake(&self, owner: &Owner, upload: Option<&str>, announced: u64) -> Result<Intake> {
+    pub async fn intake(
+        &self,
+        owner: &Owner,
+        upload: Option<&str>,
+        announced: u64,
+    ) -> Result<Intake> {
         let settings = &self.settings.uploads;
         match upload {
             Some(id) => drop(self.upload(owner, id).await?),
             None => self.check_count(owner).await?,
         }
-        let room = settings.max_upload_storage.saturating_sub(self.on_shelf(|shelf| Ok(shelf.bytes())).await?);
+        let room = settings
+            .max_upload_storage
+            .saturating_sub(self.on_shelf(|shelf| Ok(shelf.bytes())).await?);
         let shelf = self.uploads.shelf.clone();
-        let place = self.uploads.arriving.clone().try_acquire_owned().map_err(|_| ServiceError::TooBusy)?;
-        let intake =
-            Intake { _place: place, shelf, max_bytes: settings.max_upload_size, room, files: Vec::new(), open: None };
-        intake.check(announced.saturating_sub(ENVELOPE_BYTES)).map(|()| intake)
+        let place = self
+            .uploads
+            .arriving
+            .clone()
+            .try_acquire_owned()
+            .map_err(|_| ServiceError::TooBusy)?;
+        let intake = Intake {
+            _place: place,
+            shelf,
+            max_bytes: settings.max_upload_size,
+            room,
+            files: Vec::new(),
+            open: None,
+        };
+        intake
+            .check(announced.saturating_sub(ENVELOPE_BYTES))
+            .map(|()| intake)
     }
 
     /// Runs until the service closes.
@@ -111,21 +153,39 @@ impl Service {
         }
     }
 
-    async fn load(self: &Arc<Self>, loaded: &mut Loaded, owner: &Owner, upload: &Upload) -> Result<Arc<Dataset>> {
+    async fn load(
+        self: &Arc<Self>,
+        loaded: &mut Loaded,
+        owner: &Owner,
+        upload: &Upload,
+    ) -> Result<Arc<Dataset>> {
         let settings = &self.settings;
-        let file = |UploadedFile { id, name, table, names_its_sheet, .. }: UploadedFile| DataFile {
+        let file = |UploadedFile {
+                        id,
+                        name,
+                        table,
+                        names_its_sheet,
+                        ..
+                    }: UploadedFile| DataFile {
             path: self.uploads.shelf.file(owner, &upload.id, &id),
             name,
             table,
             names_its_sheet,
         };
-        let max_unpacked_bytes = settings.uploads.max_upload_size.saturating_mul(UNPACKED_RATIO);
+        let max_unpacked_bytes = settings
+            .uploads
+            .max_upload_size
+            .saturating_mul(UNPACKED_RATIO);
         let request = LoadRequest {
             files: upload.files.iter().cloned().map(file).collect(),
             tables: Vec::new(),
             choices: upload.notes.choices(),
             memory_limit: settings.data.memory_limit.or(Some(DEFAULT_MEMORY)),
-            limits: Limits { max_unpacked_bytes, max_columns: MAX_COLUMNS, allows_duckdb: false },
+            limits: Limits {
+                max_unpacked_bytes,
+                max_columns: MAX_COLUMNS,
+                allows_duckdb: false,
+            },
         };
         let privacy = match settings.model.privacy {
             Privacy::Schema => Privacy::Schema,
@@ -135,7 +195,14 @@ impl Service {
         Ok(self
             .uploads
             .engines
-            .open(loaded, upload, request, privacy, self, Arc::new(move |progress| watch.set(progress)))
+            .open(
+                loaded,
+                upload,
+                request,
+                privacy,
+                self,
+                Arc::new(move |progress| watch.set(progress)),
+            )
             .await?)
     }
 
@@ -143,7 +210,9 @@ impl Service {
         let settings = &self.settings.uploads;
         match self.uploads(owner).await.len() {
             _ if !settings.are_on => Err(ServiceError::UploadsOff),
-            count if count >= settings.max_uploads => Err(ServiceError::TooManyUploads(settings.max_uploads)),
+            count if count >= settings.max_uploads => {
+                Err(ServiceError::TooManyUploads(settings.max_uploads))
+            }
             _ => Ok(()),
         }
     }
@@ -153,7 +222,10 @@ impl Service {
         work: impl FnOnce(&Shelf) -> std::io::Result<T> + Send + 'static,
     ) -> Result<T> {
         let shelf = self.uploads.shelf.clone();
-        tokio::task::spawn_blocking(move || work(&shelf)).await.map_err(failed)?.map_err(failed)
+        tokio::task::spawn_blocking(move || work(&shelf))
+            .await
+            .map_err(failed)?
+            .map_err(failed)
     }
 }
 
@@ -162,7 +234,11 @@ struct Watch(Arc<Service>, Owner);
 
 impl Watch {
     fn set(&self, progress: Progress) {
-        self.0.uploads.progress.lock().insert(self.1.clone(), progress);
+        self.0
+            .uploads
+            .progress
+            .lock()
+            .insert(self.1.clone(), progress);
     }
 }
 

@@ -34,7 +34,8 @@ impl Shelf {
 
     /// A person's name could hold anything, so their folder is named by its digest.
     fn of(&self, owner: &Owner) -> PathBuf {
-        self.0.join(&format!("{:x}", Sha256::digest(owner.as_str()))[..32])
+        self.0
+            .join(&format!("{:x}", Sha256::digest(owner.as_str()))[..32])
     }
 
     pub fn file(&self, owner: &Owner, id: &str, file: &str) -> PathBuf {
@@ -62,9 +63,12 @@ impl Shelf {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             other => other?,
         };
-        let Manifest { version, upload } = serde_json::from_slice::<Manifest<serde_json::Value>>(&json)?;
+        let Manifest { version, upload } =
+            serde_json::from_slice::<Manifest<serde_json::Value>>(&json)?;
         if version > FORMAT_VERSION {
-            return Err(io::Error::other(format!("the upload has format {version}, so upgrade Causette")));
+            return Err(io::Error::other(format!(
+                "the upload has format {version}, so upgrade Causette"
+            )));
         }
         Ok(Some(serde_json::from_value(upload)?))
     }
@@ -73,21 +77,32 @@ impl Shelf {
     pub fn list(&self, owner: &Owner) -> Vec<Upload> {
         let read = |folder: PathBuf| {
             let upload = self.read(owner, &folder.file_name()?.to_string_lossy());
-            upload.inspect_err(|error| tracing::warn!("{}: {error}", folder.display())).ok()?
+            upload
+                .inspect_err(|error| tracing::warn!("{}: {error}", folder.display()))
+                .ok()?
         };
         let mut uploads: Vec<_> = entries(&self.of(owner)).filter_map(read).collect();
         uploads.sort_by_cached_key(|upload| (upload.name.to_lowercase(), upload.id.clone()));
         uploads
     }
 
-    pub fn add_file(&self, owner: &Owner, id: &str, file: &str, content: TempPath) -> io::Result<()> {
+    pub fn add_file(
+        &self,
+        owner: &Owner,
+        id: &str,
+        file: &str,
+        content: TempPath,
+    ) -> io::Result<()> {
         Ok(content.persist(created(self.of(owner).join(id))?.join(file))?)
     }
 
     /// All of it or nothing, even across a power cut.
     pub fn write(&self, owner: &Owner, upload: &Upload) -> io::Result<()> {
         let mut file = self.incoming()?;
-        file.write_all(&serde_json::to_vec_pretty(&Manifest { version: FORMAT_VERSION, upload })?)?;
+        file.write_all(&serde_json::to_vec_pretty(&Manifest {
+            version: FORMAT_VERSION,
+            upload,
+        })?)?;
         file.as_file().sync_all()?;
         self.add_file(owner, &upload.id, MANIFEST, file.into_temp_path())?;
         File::open(self.of(owner).join(&upload.id))?.sync_all()
@@ -96,10 +111,15 @@ impl Shelf {
     /// Removes the files that the upload does not list, and its folder if it does not exist.
     pub fn tidy(&self, owner: &Owner, id: &str) -> io::Result<()> {
         let folder = self.of(owner).join(id);
-        let Some(upload) = self.read(owner, id)? else { return fs::remove_dir_all(folder) };
-        let is_listed =
-            |path: &PathBuf| path.ends_with(MANIFEST) || upload.files.iter().any(|file| path.ends_with(&file.id));
-        entries(&folder).filter(|path| !is_listed(path)).try_for_each(fs::remove_file)
+        let Some(upload) = self.read(owner, id)? else {
+            return fs::remove_dir_all(folder);
+        };
+        let is_listed = |path: &PathBuf| {
+            path.ends_with(MANIFEST) || upload.files.iter().any(|file| path.ends_with(&file.id))
+        };
+        entries(&folder)
+            .filter(|path| !is_listed(path))
+            .try_for_each(fs::remove_file)
     }
 
     pub fn remove(&self, owner: &Owner, id: &str) -> io::Result<()> {
@@ -123,8 +143,14 @@ impl Shelf {
                 .and_then(|found| found.modified())
                 .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
         };
-        for path in entries(&self.0).flat_map(|folder| entries(&folder)).filter(is_old) {
-            if path.parent().is_some_and(|parent| parent.ends_with(INCOMING)) {
+        for path in entries(&self.0)
+            .flat_map(|folder| entries(&folder))
+            .filter(is_old)
+        {
+            if path
+                .parent()
+                .is_some_and(|parent| parent.ends_with(INCOMING))
+            {
                 let _ = fs::remove_file(path);
             } else if path.is_dir() && matches!(path.join(MANIFEST).try_exists(), Ok(false)) {
                 let _ = fs::remove_dir_all(path);
@@ -134,9 +160,17 @@ impl Shelf {
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 fn created(folder: PathBuf) -> io::Result<PathBuf> {
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).map(|()| folder)
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&folder)
+        .map(|()| folder)
 }

@@ -35,7 +35,14 @@ const READING_NODES: &[&str] = &[
 ];
 
 /// The others reach files, settings or logs, or take SQL as a string, which would pass unchecked.
-const TABLE_FUNCTIONS: &[&str] = &["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"];
+const TABLE_FUNCTIONS: &[&str] = &[
+    "range",
+    "generate_series",
+    "unnest",
+    "repeat",
+    "json_each",
+    "json_tree",
+];
 
 /// Scalar functions that reveal the server's settings or change its state, even in a read-only transaction.
 const REFUSED_FUNCTIONS: &[&str] = &[
@@ -58,31 +65,45 @@ pub struct Checked {
 
 pub fn check(connection: &Connection, sql: &str, schema: &Schema) -> Result<Checked, QueryError> {
     if sql.len() > MAX_SQL_BYTES {
-        return Err(refused(format!("The query is longer than {MAX_SQL_BYTES} bytes. Shorten it.")));
+        return Err(refused(format!(
+            "The query is longer than {MAX_SQL_BYTES} bytes. Shorten it."
+        )));
     }
     if sql.contains('\0') {
         return Err(refused("The query holds a NUL character. Remove it."));
     }
     let tree = parse(connection, sql)?;
     if tree["error"] != false {
-        return Err(match (tree["error_type"].as_str(), tree["error_message"].as_str()) {
-            (Some("parser"), Some(message)) => invalid(format!("Parser Error: {message}")),
-            _ => refused(refusal_reason(sql)),
-        });
+        return Err(
+            match (tree["error_type"].as_str(), tree["error_message"].as_str()) {
+                (Some("parser"), Some(message)) => invalid(format!("Parser Error: {message}")),
+                _ => refused(refusal_reason(sql)),
+            },
+        );
     }
     match tree["statements"].as_array().map(Vec::as_slice) {
         Some([statement]) => {
-            Walk { schema, ctes: Vec::new() }.visit(statement)?;
-            Ok(Checked { limit: limit(&statement["node"]) })
+            Walk {
+                schema,
+                ctes: Vec::new(),
+            }
+            .visit(statement)?;
+            Ok(Checked {
+                limit: limit(&statement["node"]),
+            })
         }
-        Some([_, _, ..]) => Err(refused("Only one statement may run at a time. Send a single SELECT.")),
+        Some([_, _, ..]) => Err(refused(
+            "Only one statement may run at a time. Send a single SELECT.",
+        )),
         _ => Err(refused("The query is empty. Send a SELECT.")),
     }
 }
 
 fn parse(connection: &Connection, sql: &str) -> Result<Value, QueryError> {
     let json: String = connection
-        .prepare_cached("SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)")
+        .prepare_cached(
+            "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)",
+        )
         .and_then(|mut statement| statement.query_row([sql], |row| row.get(0)))
         .map_err(failed)?;
     let mut reader = serde_json::Deserializer::from_str(&json);
@@ -92,7 +113,10 @@ fn parse(connection: &Connection, sql: &str) -> Result<Value, QueryError> {
 }
 
 fn limit(node: &Value) -> Option<usize> {
-    let modifier = node["modifiers"].as_array()?.iter().find(|modifier| modifier["type"] == "LIMIT_MODIFIER")?;
+    let modifier = node["modifiers"]
+        .as_array()?
+        .iter()
+        .find(|modifier| modifier["type"] == "LIMIT_MODIFIER")?;
     modifier["limit"]["literal"]["text"].as_str()?.parse().ok()
 }
 
@@ -139,7 +163,9 @@ impl<'a> Walk<'a> {
             }
         }
         // Only the right side of a recursive CTE sees the CTE itself.
-        let recursive_side = node.get("right").filter(|_| text(node, "type") == "RECURSIVE_CTE_NODE");
+        let recursive_side = node
+            .get("right")
+            .filter(|_| text(node, "type") == "RECURSIVE_CTE_NODE");
         for (key, child) in node {
             if key != "cte_map" && (key != "right" || recursive_side.is_none()) {
                 self.visit(child)?;
@@ -161,14 +187,19 @@ impl<'a> Walk<'a> {
                 .iter()
                 .any(|name| name.to_lowercase().starts_with("file_"));
             if is_among(function, REFUSED_FUNCTIONS) || is_foreign {
-                return Err(refused(format!("The function {function} is not allowed: it reaches beyond the data.")));
+                return Err(refused(format!(
+                    "The function {function} is not allowed: it reaches beyond the data."
+                )));
             }
             return Ok(());
         }
         match text(node, "type") {
             "BASE_TABLE" => self.check_table(node),
             "SHOW_REF" => self.check_show(node),
-            "TABLE_FUNCTION" => match node.get("function").and_then(|function| function["function_name"].as_str()) {
+            "TABLE_FUNCTION" => match node
+                .get("function")
+                .and_then(|function| function["function_name"].as_str())
+            {
                 Some(function) if is_among(function, TABLE_FUNCTIONS) => Ok(()),
                 function => Err(refused(format!(
                     "The table function {} is not allowed. {}",
@@ -179,7 +210,9 @@ impl<'a> Walk<'a> {
             kind if kind.is_empty() || READING_NODES.contains(&kind) => Ok(()),
             kind => {
                 let kind = kind.trim_end_matches("_QUERY_NODE");
-                Err(refused(format!("{kind} is not allowed: the data is read-only. Send a SELECT.")))
+                Err(refused(format!(
+                    "{kind} is not allowed: the data is read-only. Send a SELECT."
+                )))
             }
         }
     }
@@ -187,13 +220,17 @@ impl<'a> Walk<'a> {
     fn check_table(&self, node: &Node) -> Result<(), QueryError> {
         let (schema, table) = (text(node, "schema_name"), text(node, "table_name"));
         let is_cte = is_among(schema, &["", "recurring"]) && is_among(table, &self.ctes);
-        let is_ours =
-            is_among(text(node, "catalog_name"), &["", "memory"]) && is_among(schema, &["", "main", "memory"]);
+        let is_ours = is_among(text(node, "catalog_name"), &["", "memory"])
+            && is_among(schema, &["", "main", "memory"]);
         let is_data = is_ours && self.schema.table(table).is_some();
         if is_cte || is_data || is_among(schema, &["information_schema"]) {
             return Ok(());
         }
-        let name = if schema.is_empty() { table.to_owned() } else { format!("{schema}.{table}") };
+        let name = if schema.is_empty() {
+            table.to_owned()
+        } else {
+            format!("{schema}.{table}")
+        };
         Err(refused(self.schema.no_such_table(&name)))
     }
 
@@ -203,6 +240,10 @@ impl<'a> Walk<'a> {
         let is_about_data = node.contains_key("query")
             || is_among(subject, &["\"tables\"", "__show_tables_expanded"])
             || self.schema.table(subject).is_some();
-        if is_about_data { Ok(()) } else { Err(refused("SHOW is allowed for tables only. Try SHOW TABLES.")) }
+        if is_about_data {
+            Ok(())
+        } else {
+            Err(refused("SHOW is allowed for tables only. Try SHOW TABLES."))
+        }
     }
 }

@@ -61,9 +61,15 @@ impl DuckDb {
         supervision: Supervision,
     ) -> Result<Self, LoadProblem> {
         let connection = Connection::open_in_memory().map_err(import::engine_problem)?;
-        let run = |sql: &str| connection.execute_batch(sql).map_err(import::engine_problem);
+        let run = |sql: &str| {
+            connection
+                .execute_batch(sql)
+                .map_err(import::engine_problem)
+        };
         run(BEFORE_LOADING)?;
-        let bytes = request.memory_limit.map_or_else(|| half_of_memory(&connection), Ok)?;
+        let bytes = request
+            .memory_limit
+            .map_or_else(|| half_of_memory(&connection), Ok)?;
         run(&format!("SET memory_limit = '{bytes}B'"))?;
         (supervision.on_memory_limit)(bytes);
         let mut schema = import::load(&connection, request, on_progress)?;
@@ -71,7 +77,10 @@ impl DuckDb {
         run(FASTER_DATE_PARTS)?;
         run(AFTER_LOADING)?;
         catalog::describe(&connection, &mut schema).map_err(import::engine_problem)?;
-        Ok(Self { pool: Pool::new(connection, supervision.on_stuck_query), schema: Arc::new(schema) })
+        Ok(Self {
+            pool: Pool::new(connection, supervision.on_stuck_query),
+            schema: Arc::new(schema),
+        })
     }
 }
 
@@ -95,18 +104,30 @@ impl Source for DuckDb {
             let sql = statement::unwrapped(&sql);
             let checked = guard::check(connection, sql, &schema)?;
             let table = read_only(connection, || {
-                read::table(connection, sql, Reading { max_rows: limits.max_rows, batches: batches.as_ref() })
+                read::table(
+                    connection,
+                    sql,
+                    Reading {
+                        max_rows: limits.max_rows,
+                        batches: batches.as_ref(),
+                    },
+                )
             })?;
             Ok(table.under_limit(checked.limit))
         });
-        tokio::time::timeout(limits.timeout, work).await.unwrap_or_else(|_| Err(super::timed_out(limits.timeout)))
+        tokio::time::timeout(limits.timeout, work)
+            .await
+            .unwrap_or_else(|_| Err(super::timed_out(limits.timeout)))
     }
 }
 
 /// Data that is left as it was is merely larger.
 fn compress_if_quick(connection: &Connection) {
-    let held =
-        connection.query_row("SELECT sum(memory_usage_bytes)::UBIGINT FROM duckdb_memory()", [], |row| row.get(0));
+    let held = connection.query_row(
+        "SELECT sum(memory_usage_bytes)::UBIGINT FROM duckdb_memory()",
+        [],
+        |row| row.get(0),
+    );
     if held.is_ok_and(|bytes: u64| bytes < MAX_COMPRESSED_BYTES) {
         let _ = connection.execute_batch("CHECKPOINT");
     }
@@ -115,14 +136,29 @@ fn compress_if_quick(connection: &Connection) {
 /// DuckDB's own default is four fifths of what the machine, or its container, has.
 fn half_of_memory(connection: &Connection) -> Result<u64, LoadProblem> {
     let default: String = connection
-        .query_row("SELECT current_setting('memory_limit')", [], |row| row.get(0))
+        .query_row("SELECT current_setting('memory_limit')", [], |row| {
+            row.get(0)
+        })
         .map_err(import::engine_problem)?;
-    Ok(default.parse::<bytesize::ByteSize>().map_err(import::engine_problem)?.as_u64() / 8 * 5)
+    Ok(default
+        .parse::<bytesize::ByteSize>()
+        .map_err(import::engine_problem)?
+        .as_u64()
+        / 8
+        * 5)
 }
 
-fn read_only<T>(connection: &Connection, work: impl FnOnce() -> Result<T, QueryError>) -> Result<T, QueryError> {
+fn read_only<T>(
+    connection: &Connection,
+    work: impl FnOnce() -> Result<T, QueryError>,
+) -> Result<T, QueryError> {
     // Prepared once, since parsing is most of what these cost.
-    let run = |sql| connection.prepare_cached(sql).and_then(|mut statement| statement.execute([])).map(drop);
+    let run = |sql| {
+        connection
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute([]))
+            .map(drop)
+    };
     run("BEGIN TRANSACTION READ ONLY").map_err(failed)?;
     let outcome = work();
     let rolled_back = run("ROLLBACK").map_err(failed);
@@ -132,12 +168,23 @@ fn read_only<T>(connection: &Connection, work: impl FnOnce() -> Result<T, QueryE
 /// An error met while preparing. The same kinds of error can also be raised by a row, and then they quote it.
 fn invalid(error: impl ToString) -> QueryError {
     let error = failed(error);
-    let is_about_text =
-        ["Parser Error", "Binder Error", "Catalog Error"].iter().any(|class| error.message.starts_with(class));
-    if is_about_text { QueryError { kind: QueryErrorKind::Invalid, ..error } } else { error }
+    let is_about_text = ["Parser Error", "Binder Error", "Catalog Error"]
+        .iter()
+        .any(|class| error.message.starts_with(class));
+    if is_about_text {
+        QueryError {
+            kind: QueryErrorKind::Invalid,
+            ..error
+        }
+    } else {
+        error
+    }
 }
 
 fn failed(error: impl ToString) -> QueryError {
     // An error can quote a whole cell.
-    QueryError::new(QueryErrorKind::Failed, crate::domain::text::clip(&error.to_string(), 2000))
+    QueryError::new(
+        QueryErrorKind::Failed,
+        crate::domain::text::clip(&error.to_string(), 2000),
+    )
 }

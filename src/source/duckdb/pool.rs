@@ -27,7 +27,12 @@ pub struct Pool {
 impl Pool {
     pub fn new(original: Connection, on_stuck: fn()) -> Self {
         let slots = Arc::new(Semaphore::new(CONCURRENT_QUERIES));
-        Self { original: Mutex::new(original), idle: Mutex::default(), slots, on_stuck }
+        Self {
+            original: Mutex::new(original),
+            idle: Mutex::default(),
+            slots,
+            on_stuck,
+        }
     }
 
     pub async fn run<T: Send + 'static>(
@@ -36,13 +41,22 @@ impl Pool {
     ) -> Result<T, QueryError> {
         let slot = Arc::new(self.slots.clone().acquire_owned().await.map_err(failed)?);
         let idle = self.idle.lock().pop();
-        let connection = idle.map_or_else(|| self.original.lock().try_clone(), Ok).map_err(failed)?;
-        let mut abandoned =
-            InterruptOnDrop(Some((connection.interrupt_handle(), Arc::downgrade(&slot) as Running)), self.on_stuck);
+        let connection = idle
+            .map_or_else(|| self.original.lock().try_clone(), Ok)
+            .map_err(failed)?;
+        let mut abandoned = InterruptOnDrop(
+            Some((
+                connection.interrupt_handle(),
+                Arc::downgrade(&slot) as Running,
+            )),
+            self.on_stuck,
+        );
 
         // Not tokio's blocking pool: its stacks are small, and a stuck query there would hold up the exit.
         let (sender, receiver) = oneshot::channel();
-        let worker = thread::Builder::new().name("query".into()).stack_size(STACK_BYTES);
+        let worker = thread::Builder::new()
+            .name("query".into())
+            .stack_size(STACK_BYTES);
         let run = move || {
             let outcome = work(&connection);
             drop(slot);
@@ -50,7 +64,9 @@ impl Pool {
         };
         worker.spawn(run).map_err(failed)?;
 
-        let (connection, outcome) = receiver.await.map_err(|_| failed("The result could not be read."))?;
+        let (connection, outcome) = receiver
+            .await
+            .map_err(|_| failed("The result could not be read."))?;
         abandoned.0 = None;
         if connection.is_autocommit() {
             self.idle.lock().push(connection);
@@ -67,7 +83,9 @@ struct InterruptOnDrop(Option<(Arc<InterruptHandle>, Running)>, fn());
 
 impl Drop for InterruptOnDrop {
     fn drop(&mut self) {
-        let Some((handle, running)) = self.0.take() else { return };
+        let Some((handle, running)) = self.0.take() else {
+            return;
+        };
         handle.interrupt();
         // DuckDB forgets an interrupt that arrives between two statements, so it is repeated.
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {

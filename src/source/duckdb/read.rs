@@ -15,7 +15,10 @@ pub struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    pub const WHOLE: Self = Self { max_rows: usize::MAX, batches: None };
+    pub const WHOLE: Self = Self {
+        max_rows: usize::MAX,
+        batches: None,
+    };
 }
 
 /// The caller vouches that `sql` is a single SELECT.
@@ -32,26 +35,49 @@ enum Collected {
     NeedsCast(Vec<(String, Option<String>)>),
 }
 
-fn collect(connection: &Connection, sql: &str, params: impl Params, reading: Reading) -> Result<Collected, QueryError> {
+fn collect(
+    connection: &Connection,
+    sql: &str,
+    params: impl Params,
+    reading: Reading,
+) -> Result<Collected, QueryError> {
     let mut statement = connection.prepare(sql).map_err(invalid)?;
     drop(statement.stream_arrow(params).map_err(failed)?);
     let typed: Vec<_> = (statement.column_names().into_iter().enumerate())
-        .map(|(index, name)| (name, values::convertible_type(&statement.column_logical_type(index))))
+        .map(|(index, name)| {
+            (
+                name,
+                values::convertible_type(&statement.column_logical_type(index)),
+            )
+        })
         .collect();
-    let columns = typed.iter().cloned().map(|(name, sql_type)| Some(Column { name, sql_type: sql_type? }));
-    let Some(columns) = columns.collect() else { return Ok(Collected::NeedsCast(typed)) };
+    let columns = typed.iter().cloned().map(|(name, sql_type)| {
+        Some(Column {
+            name,
+            sql_type: sql_type?,
+        })
+    });
+    let Some(columns) = columns.collect() else {
+        return Ok(Collected::NeedsCast(typed));
+    };
 
-    let mut table = Table { columns, ..Table::default() };
+    let mut table = Table {
+        columns,
+        ..Table::default()
+    };
     let (mut count, mut bytes) = (0, 0);
     while let Some(batch) = statement.step().map_err(failed)? {
         for index in 0..duckdb::arrow::array::Array::len(&batch) {
             let cells = batch.columns().iter().zip(&table.columns);
-            let row: Vec<_> =
-                cells.map(|(array, column)| values::cell(array, index, column)).collect::<Result<_, _>>()?;
+            let row: Vec<_> = cells
+                .map(|(array, column)| values::cell(array, index, column))
+                .collect::<Result<_, _>>()?;
             bytes += row.iter().map(weight).sum::<usize>();
             let is_too_large = bytes > max_bytes(reading.max_rows, reading.batches.is_some());
             if is_too_large && count == 0 {
-                return Err(failed("One row is larger than 32 MB. Select less of it, with left() for example."));
+                return Err(failed(
+                    "One row is larger than 32 MB. Select less of it, with left() for example.",
+                ));
             }
             table.truncated = is_too_large || count == reading.max_rows;
             if table.truncated {
@@ -61,7 +87,9 @@ fn collect(connection: &Connection, sql: &str, params: impl Params, reading: Rea
             count += 1;
         }
         if let Some(batches) = reading.batches {
-            batches.blocking_send(std::mem::take(&mut table.rows)).map_err(|_| failed("Nobody reads the rows."))?;
+            batches
+                .blocking_send(std::mem::take(&mut table.rows))
+                .map_err(|_| failed("Nobody reads the rows."))?;
         }
         if table.truncated {
             break;
@@ -82,14 +110,31 @@ fn with_casts(
         .and_then(|mut describe| describe.query_map([sql], |row| row.get(1))?.collect())
         .map_err(failed)?;
     let cast = |(index, (_, sql_type)): (usize, &(String, Option<String>))| {
-        format!("#{}{}", index + 1, if sql_type.is_some() { "" } else { "::VARCHAR" })
+        format!(
+            "#{}{}",
+            index + 1,
+            if sql_type.is_some() { "" } else { "::VARCHAR" }
+        )
     };
     let casts: Vec<_> = typed.iter().enumerate().map(cast).collect();
-    match collect(connection, &format!("SELECT {} FROM query(?)", casts.join(", ")), [sql], reading)? {
+    match collect(
+        connection,
+        &format!("SELECT {} FROM query(?)", casts.join(", ")),
+        [sql],
+        reading,
+    )? {
         Collected::Table(table) => {
-            let columns = typed.into_iter().zip(sql_types).map(|((name, _), sql_type)| Column { name, sql_type });
-            Ok(Table { columns: columns.collect(), ..table })
+            let columns = typed
+                .into_iter()
+                .zip(sql_types)
+                .map(|((name, _), sql_type)| Column { name, sql_type });
+            Ok(Table {
+                columns: columns.collect(),
+                ..table
+            })
         }
-        Collected::NeedsCast(_) => Err(failed("A column's type cannot be shown. Cast it to VARCHAR.")),
+        Collected::NeedsCast(_) => Err(failed(
+            "A column's type cannot be shown. Cast it to VARCHAR.",
+        )),
     }
 }

@@ -10,24 +10,43 @@ use super::*;
 use crate::source::{DataFile, QueryLimits};
 use crate::testing::seeded;
 
-const LIMITS: QueryLimits = QueryLimits { max_rows: 100, timeout: Duration::from_secs(60) };
+const LIMITS: QueryLimits = QueryLimits {
+    max_rows: 100,
+    timeout: Duration::from_secs(60),
+};
 const ENDLESS: &str = "SELECT count(*) FROM range(1000000000000) WHERE hash(range) = 1";
 
-const UNSUPERVISED: Supervision = Supervision { on_memory_limit: drop, on_stuck_query: || {} };
+const UNSUPERVISED: Supervision = Supervision {
+    on_memory_limit: drop,
+    on_stuck_query: || {},
+};
 
 static ENGINE: LazyLock<DuckDb> = LazyLock::new(engine);
 
 fn engine() -> DuckDb {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.csv");
-    std::fs::write(&path, "created_at,ville,n\n2024-01-01,Caen,1\n2024-01-02,Caen,2\n2024-01-03,Metz,3\n").unwrap();
-    let request = LoadRequest { files: vec![DataFile::at(path)], ..LoadRequest::default() };
+    std::fs::write(
+        &path,
+        "created_at,ville,n\n2024-01-01,Caen,1\n2024-01-02,Caen,2\n2024-01-03,Metz,3\n",
+    )
+    .unwrap();
+    let request = LoadRequest {
+        files: vec![DataFile::at(path)],
+        ..LoadRequest::default()
+    };
     DuckDb::open(&request, &(Arc::new(drop) as OnProgress), UNSUPERVISED).unwrap()
 }
 
 fn run_on(engine: &DuckDb, sql: &str, limits: QueryLimits) -> Result<Table, QueryError> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    runtime.block_on(engine.query(QueryRequest { sql: sql.into(), limits }))
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .unwrap();
+    runtime.block_on(engine.query(QueryRequest {
+        sql: sql.into(),
+        limits,
+    }))
 }
 
 fn run(sql: &str) -> Result<Table, QueryError> {
@@ -35,7 +54,10 @@ fn run(sql: &str) -> Result<Table, QueryError> {
 }
 
 fn assert_data_is_intact() {
-    assert_eq!(run("SELECT count(*), sum(n) FROM t").unwrap().rows, [[3, 6]]);
+    assert_eq!(
+        run("SELECT count(*), sum(n) FROM t").unwrap().rows,
+        [[3, 6]]
+    );
 }
 
 #[tokio::test]
@@ -43,14 +65,20 @@ async fn the_suite_of_every_engine_holds() {
     use crate::source::remote::tests::suite;
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("suite.duckdb");
-    Connection::open(&path).unwrap().execute_batch(&suite::FIXTURE.join(";")).unwrap();
+    Connection::open(&path)
+        .unwrap()
+        .execute_batch(&suite::FIXTURE.join(";"))
+        .unwrap();
     let request = LoadRequest {
         files: vec![DataFile::at(path)],
         tables: suite::VISIBLE.map(String::from).into(),
         ..LoadRequest::default()
     };
-    suite::all(&DuckDb::open(&request, &(Arc::new(drop) as OnProgress), UNSUPERVISED).unwrap(), suite::Engine::DuckDb)
-        .await;
+    suite::all(
+        &DuckDb::open(&request, &(Arc::new(drop) as OnProgress), UNSUPERVISED).unwrap(),
+        suite::Engine::DuckDb,
+    )
+    .await;
 }
 
 #[test]
@@ -94,9 +122,18 @@ fn ordinary_reads_run() {
 #[test]
 fn anything_else_is_refused_with_its_reason() {
     for (sql, reason) in [
-        ("WITH x AS (DELETE FROM t RETURNING *) SELECT count(*) FROM x", "DELETE is not allowed"),
-        ("WITH x AS (UPDATE t SET n = 0 RETURNING *) SELECT 1", "UPDATE is not allowed"),
-        ("SELECT (WITH x AS (INSERT INTO t FROM t RETURNING n) SELECT max(n) FROM x)", "INSERT is not allowed"),
+        (
+            "WITH x AS (DELETE FROM t RETURNING *) SELECT count(*) FROM x",
+            "DELETE is not allowed",
+        ),
+        (
+            "WITH x AS (UPDATE t SET n = 0 RETURNING *) SELECT 1",
+            "UPDATE is not allowed",
+        ),
+        (
+            "SELECT (WITH x AS (INSERT INTO t FROM t RETURNING n) SELECT max(n) FROM x)",
+            "INSERT is not allowed",
+        ),
         ("WITH x AS (SELECT 1) DELETE FROM t", "Only a SELECT"),
         ("SELECT 1; DROP TABLE t", "one statement"),
         ("SELECT 1; SELECT 2", "one statement"),
@@ -114,12 +151,27 @@ fn anything_else_is_refused_with_its_reason() {
         ("DESCRIBE 'Cargo.toml'", "does not exist"),
         ("FROM query('SELECT 1')", "query is not allowed"),
         ("SELECT (FROM checkpoint())", "checkpoint is not allowed"),
-        ("SUMMARIZE FROM duckdb_settings()", "duckdb_settings is not allowed"),
+        (
+            "SUMMARIZE FROM duckdb_settings()",
+            "duckdb_settings is not allowed",
+        ),
         ("FROM pg_settings", "does not exist"),
-        ("WITH pg_settings AS (FROM pg_settings) FROM pg_settings", "does not exist"),
-        ("WITH pg_settings AS (SELECT 1) FROM pg_catalog.pg_settings", "does not exist"),
-        ("FROM (WITH pg_settings AS (SELECT 1) FROM pg_settings), pg_settings", "does not exist"),
-        ("WITH RECURSIVE pg_settings AS (FROM pg_settings UNION FROM pg_settings) FROM pg_settings", "does not exist"),
+        (
+            "WITH pg_settings AS (FROM pg_settings) FROM pg_settings",
+            "does not exist",
+        ),
+        (
+            "WITH pg_settings AS (SELECT 1) FROM pg_catalog.pg_settings",
+            "does not exist",
+        ),
+        (
+            "FROM (WITH pg_settings AS (SELECT 1) FROM pg_settings), pg_settings",
+            "does not exist",
+        ),
+        (
+            "WITH RECURSIVE pg_settings AS (FROM pg_settings UNION FROM pg_settings) FROM pg_settings",
+            "does not exist",
+        ),
         ("SHOW memory_limit", "tables only"),
         ("SELECT ('home_directory').CURRENT_SETTING()", "not allowed"),
         ("SELECT setseed(0.5)", "setseed is not allowed"),
@@ -135,7 +187,9 @@ fn anything_else_is_refused_with_its_reason() {
 
 #[test]
 fn the_engine_holds_without_the_guard() {
-    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .build()
+        .unwrap();
     for sql in [
         "WITH x AS (DELETE FROM t RETURNING *) SELECT count(*) FROM x",
         "FROM read_text('Cargo.toml')",
@@ -143,8 +197,9 @@ fn the_engine_holds_without_the_guard() {
         "SET enable_external_access = true",
         "LOAD httpfs",
     ] {
-        let unguarded =
-            ENGINE.pool.run(move |connection| read_only(connection, || read::table(connection, sql, Reading::WHOLE)));
+        let unguarded = ENGINE.pool.run(move |connection| {
+            read_only(connection, || read::table(connection, sql, Reading::WHOLE))
+        });
         assert!(runtime.block_on(unguarded).is_err(), "{sql}");
     }
     assert_data_is_intact();
@@ -153,41 +208,100 @@ fn the_engine_holds_without_the_guard() {
 #[test]
 fn every_digit_and_every_type_comes_through() {
     for (expression, sql_type, expected) in [
-        ("9007199254740992", "BIGINT", json!(9_007_199_254_740_992_i64)),
-        ("1118748237849833472", "BIGINT", json!("1118748237849833472")),
-        ("12345678901234567890.12::DECIMAL(38,2)", "DECIMAL(38,2)", json!("12345678901234567890.12")),
+        (
+            "9007199254740992",
+            "BIGINT",
+            json!(9_007_199_254_740_992_i64),
+        ),
+        (
+            "1118748237849833472",
+            "BIGINT",
+            json!("1118748237849833472"),
+        ),
+        (
+            "12345678901234567890.12::DECIMAL(38,2)",
+            "DECIMAL(38,2)",
+            json!("12345678901234567890.12"),
+        ),
         ("-0.05::DECIMAL(4,2)", "DECIMAL(4,2)", json!("-0.05")),
         ("7::HUGEINT", "HUGEINT", json!(7)),
-        ("170141183460469231731687303715884105727::HUGEINT", "HUGEINT", json!(i128::MAX.to_string())),
-        ("340282366920938463463374607431768211455::UHUGEINT", "UHUGEINT", json!(u128::MAX.to_string())),
+        (
+            "170141183460469231731687303715884105727::HUGEINT",
+            "HUGEINT",
+            json!(i128::MAX.to_string()),
+        ),
+        (
+            "340282366920938463463374607431768211455::UHUGEINT",
+            "UHUGEINT",
+            json!(u128::MAX.to_string()),
+        ),
         ("0.1::FLOAT", "FLOAT", json!(0.1)),
         ("'nan'::DOUBLE", "DOUBLE", json!("NaN")),
         ("-1 / 0", "DOUBLE", json!("-Infinity")),
         ("DATE '2023-08-23'", "DATE", json!("2023-08-23")),
         ("DATE 'infinity'", "DATE", json!("infinity")),
-        ("TIMESTAMP '2023-08-23 14:05:00.25'", "TIMESTAMP", json!("2023-08-23T14:05:00.250")),
-        ("TIMESTAMPTZ '2023-08-23 14:05:00+02'", "TIMESTAMP WITH TIME ZONE", json!("2023-08-23T12:05:00Z")),
-        ("TIMETZ '14:05:00+02'", "TIME WITH TIME ZONE", json!("14:05:00+02")),
-        ("INTERVAL 14 MONTH + INTERVAL 90 MINUTE", "INTERVAL", json!("1 year 2 months 01:30:00")),
-        ("[1118748237849833472, NULL, 1]", "BIGINT[]", json!(["1118748237849833472", null, 1])),
-        ("{'a b': 1.5, c: ['x']}", "STRUCT(\"a b\" DECIMAL(2,1), c VARCHAR[])", json!({"a b": "1.5", "c": ["x"]})),
+        (
+            "TIMESTAMP '2023-08-23 14:05:00.25'",
+            "TIMESTAMP",
+            json!("2023-08-23T14:05:00.250"),
+        ),
+        (
+            "TIMESTAMPTZ '2023-08-23 14:05:00+02'",
+            "TIMESTAMP WITH TIME ZONE",
+            json!("2023-08-23T12:05:00Z"),
+        ),
+        (
+            "TIMETZ '14:05:00+02'",
+            "TIME WITH TIME ZONE",
+            json!("14:05:00+02"),
+        ),
+        (
+            "INTERVAL 14 MONTH + INTERVAL 90 MINUTE",
+            "INTERVAL",
+            json!("1 year 2 months 01:30:00"),
+        ),
+        (
+            "[1118748237849833472, NULL, 1]",
+            "BIGINT[]",
+            json!(["1118748237849833472", null, 1]),
+        ),
+        (
+            "{'a b': 1.5, c: ['x']}",
+            "STRUCT(\"a b\" DECIMAL(2,1), c VARCHAR[])",
+            json!({"a b": "1.5", "c": ["x"]}),
+        ),
         ("MAP {'k': 1}", "MAP(VARCHAR, INTEGER)", json!("{k=1}")),
         (r"'\xFFa'::BLOB", "BLOB", json!(r"\xFFa")),
         ("'101'::BIT", "BIT", json!("101")),
         ("'b'::ENUM('a', 'b')", "ENUM('a', 'b')", json!("b")),
         ("NULL::DOUBLE", "DOUBLE", json!(null)),
     ] {
-        let table = run(&format!("SELECT {expression}")).unwrap_or_else(|error| panic!("{expression}: {error}"));
-        assert_eq!((table.columns[0].sql_type.as_str(), &table.rows[0][0]), (sql_type, &expected), "{expression}");
+        let table = run(&format!("SELECT {expression}"))
+            .unwrap_or_else(|error| panic!("{expression}: {error}"));
+        assert_eq!(
+            (table.columns[0].sql_type.as_str(), &table.rows[0][0]),
+            (sql_type, &expected),
+            "{expression}"
+        );
     }
-    assert_eq!(run("SELECT NULL, row(1, 2)").unwrap().rows, [[json!(null), json!("(1, 2)")]]);
+    assert_eq!(
+        run("SELECT NULL, row(1, 2)").unwrap().rows,
+        [[json!(null), json!("(1, 2)")]]
+    );
 }
 
 #[test]
 fn column_names_are_kept_even_when_repeated() {
     for rare in ["4", "INTERVAL 1 DAY"] {
-        let table = run(&format!(r#"SELECT 1 "Durée (h)", 2 売上, 3 "a""b", {rare} 売上; -- fin"#)).unwrap();
-        let names: Vec<_> = table.columns.iter().map(|column| column.name.as_str()).collect();
+        let table = run(&format!(
+            r#"SELECT 1 "Durée (h)", 2 売上, 3 "a""b", {rare} 売上; -- fin"#
+        ))
+        .unwrap();
+        let names: Vec<_> = table
+            .columns
+            .iter()
+            .map(|column| column.name.as_str())
+            .collect();
         assert_eq!(names, ["Durée (h)", "売上", "a\"b", "売上"]);
         assert_eq!(table.rows[0][..3], [1, 2, 3]);
     }
@@ -197,39 +311,81 @@ fn column_names_are_kept_even_when_repeated() {
 fn a_name_is_quoted_whenever_the_engine_needs_it() {
     let sql = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')";
     let connection = Connection::open_in_memory().unwrap();
-    for keyword in read::table(&connection, sql, Reading::WHOLE).unwrap().rows.iter().flatten() {
+    for keyword in read::table(&connection, sql, Reading::WHOLE)
+        .unwrap()
+        .rows
+        .iter()
+        .flatten()
+    {
         let keyword = keyword.as_str().unwrap();
-        let select = format!("SELECT {} FROM (SELECT 7 AS \"{keyword}\")", crate::domain::identifier(keyword));
-        assert_eq!(run(&select).map(|table| table.rows), Ok(vec![vec![json!(7)]]), "{select}");
+        let select = format!(
+            "SELECT {} FROM (SELECT 7 AS \"{keyword}\")",
+            crate::domain::identifier(keyword)
+        );
+        assert_eq!(
+            run(&select).map(|table| table.rows),
+            Ok(vec![vec![json!(7)]]),
+            "{select}"
+        );
     }
 }
 
 #[test]
 fn a_cut_result_says_so() {
-    let flags = |sql| run(sql).map(|table| (table.rows.len(), table.truncated, table.limit_reached)).unwrap();
+    let flags = |sql| {
+        run(sql)
+            .map(|table| (table.rows.len(), table.truncated, table.limit_reached))
+            .unwrap()
+    };
     assert_eq!(flags("FROM range(100)"), (100, false, false));
     assert_eq!(flags("FROM range(1000000000000)"), (100, true, false));
     assert_eq!(flags("FROM range(50) LIMIT 20"), (20, false, true));
     assert_eq!(flags("FROM range(5) LIMIT 20"), (5, false, false));
-    assert_eq!(flags("SELECT repeat('x', 5000000) FROM range(9)"), (6, true, false));
+    assert_eq!(
+        flags("SELECT repeat('x', 5000000) FROM range(9)"),
+        (6, true, false)
+    );
 }
 
 #[tokio::test]
 async fn a_deadline_stops_the_query_and_frees_its_slot() {
     let engine = engine();
-    let hurried = QueryLimits { timeout: Duration::from_millis(50), ..LIMITS };
+    let hurried = QueryLimits {
+        timeout: Duration::from_millis(50),
+        ..LIMITS
+    };
     // More than the pool has slots for: were any left running, the last query could not start.
-    let slow = (0..20).map(|_| engine.query(QueryRequest { sql: ENDLESS.into(), limits: hurried }));
+    let slow = (0..20).map(|_| {
+        engine.query(QueryRequest {
+            sql: ENDLESS.into(),
+            limits: hurried,
+        })
+    });
     for outcome in futures::future::join_all(slow).await {
         assert_eq!(outcome.unwrap_err().kind, QueryErrorKind::Timeout);
     }
-    assert_eq!(engine.query(QueryRequest { sql: "SELECT 1".into(), limits: LIMITS }).await.unwrap().rows, [[1]]);
+    assert_eq!(
+        engine
+            .query(QueryRequest {
+                sql: "SELECT 1".into(),
+                limits: LIMITS
+            })
+            .await
+            .unwrap()
+            .rows,
+        [[1]]
+    );
 }
 
 #[tokio::test]
 async fn a_slow_query_does_not_hold_up_another() {
     let engine = engine();
-    let query = |sql: &str| engine.query(QueryRequest { sql: sql.into(), limits: LIMITS });
+    let query = |sql: &str| {
+        engine.query(QueryRequest {
+            sql: sql.into(),
+            limits: LIMITS,
+        })
+    };
     tokio::select! {
         biased;
         slow = query(ENDLESS) => panic!("the endless query ended: {slow:?}"),
@@ -240,8 +396,18 @@ async fn a_slow_query_does_not_hold_up_another() {
 #[test]
 fn very_deep_queries_are_an_error_not_a_crash() {
     for depth in [900, 5000] {
-        for (open, close) in [("(", ")"), ("[", "]"), ("(SELECT ", ")"), ("abs(", ")"), ("1 + ", "")] {
-            let sql = format!("SELECT {}1{} FROM missing", open.repeat(depth), close.repeat(depth));
+        for (open, close) in [
+            ("(", ")"),
+            ("[", "]"),
+            ("(SELECT ", ")"),
+            ("abs(", ")"),
+            ("1 + ", ""),
+        ] {
+            let sql = format!(
+                "SELECT {}1{} FROM missing",
+                open.repeat(depth),
+                close.repeat(depth)
+            );
             assert!(run(&sql).is_err());
         }
     }

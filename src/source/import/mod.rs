@@ -70,35 +70,69 @@ pub type OnProgress = std::sync::Arc<dyn Fn(Progress) + Send + Sync>;
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_unpacked_bytes: u64::MAX, max_columns: 16_384, allows_duckdb: true }
+        Self {
+            max_unpacked_bytes: u64::MAX,
+            max_columns: 16_384,
+            allows_duckdb: true,
+        }
     }
 }
 
 impl DataFile {
     pub fn at(path: PathBuf) -> Self {
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        Self { table: table_for_file(&name), name, path, names_its_sheet: false }
+        let name = path
+            .file_name()
+            .unwrap_or(path.as_os_str())
+            .to_string_lossy()
+            .into_owned();
+        Self {
+            table: table_for_file(&name),
+            name,
+            path,
+            names_its_sheet: false,
+        }
     }
 }
 
 pub(super) fn is_out_of_memory(message: &str) -> bool {
-    ["Out of Memory", "could not allocate", "failed to allocate", "failed to pin", "bad_alloc", "Allocation failure"]
-        .iter()
-        .any(|sign| message.contains(sign))
+    [
+        "Out of Memory",
+        "could not allocate",
+        "failed to allocate",
+        "failed to pin",
+        "bad_alloc",
+        "Allocation failure",
+    ]
+    .iter()
+    .any(|sign| message.contains(sign))
 }
 
 pub(super) fn engine_problem(error: impl ToString) -> LoadProblem {
     let message = error.to_string();
     LoadProblem::new(
-        if is_out_of_memory(&message) { LoadProblemKind::OutOfMemory } else { LoadProblemKind::Engine },
+        if is_out_of_memory(&message) {
+            LoadProblemKind::OutOfMemory
+        } else {
+            LoadProblemKind::Engine
+        },
         message,
     )
 }
 
 /// An error of DuckDB's while it reads a file.
 fn file_problem(error: duckdb::Error) -> LoadProblem {
-    let problem = engine_problem(error.to_string().split("\n\nLINE ").next().unwrap_or_default());
-    if problem.kind == LoadProblemKind::Engine { damaged(problem.detail) } else { problem }
+    let problem = engine_problem(
+        error
+            .to_string()
+            .split("\n\nLINE ")
+            .next()
+            .unwrap_or_default(),
+    );
+    if problem.kind == LoadProblemKind::Engine {
+        damaged(problem.detail)
+    } else {
+        problem
+    }
 }
 
 fn damaged(error: impl ToString) -> LoadProblem {
@@ -106,12 +140,19 @@ fn damaged(error: impl ToString) -> LoadProblem {
 }
 
 fn too_large(limit: u64) -> LoadProblem {
-    LoadProblem::new(LoadProblemKind::TooLargeUnpacked, bytesize::ByteSize(limit).display().si())
+    LoadProblem::new(
+        LoadProblemKind::TooLargeUnpacked,
+        bytesize::ByteSize(limit).display().si(),
+    )
 }
 
 fn io_problem(error: io::Error) -> LoadProblem {
-    error.downcast::<LoadProblem>().unwrap_or_else(|error| match error.kind() {
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => damaged(error),
-        _ => LoadProblem::new(LoadProblemKind::Unreadable, error),
-    })
+    error
+        .downcast::<LoadProblem>()
+        .unwrap_or_else(|error| match error.kind() {
+            io::ErrorKind::InvalidInput
+            | io::ErrorKind::InvalidData
+            | io::ErrorKind::UnexpectedEof => damaged(error),
+            _ => LoadProblem::new(LoadProblemKind::Unreadable, error),
+        })
 }

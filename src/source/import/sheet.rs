@@ -30,23 +30,50 @@ pub struct Sheet {
 impl Sheet {
     pub fn new() -> Self {
         use RemarkKind::{ErrorCells, MergedAmounts, MergedCells, MergedNumbers, UnsavedFormulas};
-        let [unsaved_formulas, errors, merged, merged_numbers, merged_amounts] =
-            [UnsavedFormulas, ErrorCells, MergedCells, MergedNumbers, MergedAmounts].map(|kind| Remark::new(kind, ""));
-        Self { rows: BTreeMap::new(), covered: 0, unsaved_formulas, errors, merged, merged_numbers, merged_amounts }
+        let [
+            unsaved_formulas,
+            errors,
+            merged,
+            merged_numbers,
+            merged_amounts,
+        ] = [
+            UnsavedFormulas,
+            ErrorCells,
+            MergedCells,
+            MergedNumbers,
+            MergedAmounts,
+        ]
+        .map(|kind| Remark::new(kind, ""));
+        Self {
+            rows: BTreeMap::new(),
+            covered: 0,
+            unsaved_formulas,
+            errors,
+            merged,
+            merged_numbers,
+            merged_amounts,
+        }
     }
 
     pub fn set(&mut self, (row, column): (u32, u32), value: &Data) {
         let (origin, text) = match value {
             Data::Empty => return,
             Data::String(text) if text.trim().is_empty() => return,
-            Data::String(text) => (Origin::Written, text.replace("_x000D_", "").replace("\r\n", "\n")),
+            Data::String(text) => (
+                Origin::Written,
+                text.replace("_x000D_", "").replace("\r\n", "\n"),
+            ),
             Data::Float(number) if *number != 0.0 && !(1e-15..1e30).contains(&number.abs()) => {
                 (Origin::Typed, format!("{number:e}"))
             }
             Data::DateTime(moment) => (Origin::Typed, written(moment)),
-            Data::DurationIso(span) => {
-                (Origin::Typed, span.parse().map_or(span.clone(), |span: jiff::SignedDuration| clock(span.as_secs())))
-            }
+            Data::DurationIso(span) => (
+                Origin::Typed,
+                span.parse()
+                    .map_or(span.clone(), |span: jiff::SignedDuration| {
+                        clock(span.as_secs())
+                    }),
+            ),
             Data::Error(error) => {
                 self.errors.add(u64::from(row) + 1, &error.to_string());
                 (Origin::Written, String::new())
@@ -57,11 +84,23 @@ impl Sheet {
     }
 
     /// A label that is merged down its rows belongs to each. An amount does not, or it would be counted many times.
-    pub fn merge(&mut self, &Dimensions { start: (top, left), end: (bottom, right) }: &Dimensions) {
-        let Some(first) = self.rows.get_mut(&top).filter(|_| top <= bottom && self.covered < MERGED_CELLS) else {
+    pub fn merge(
+        &mut self,
+        &Dimensions {
+            start: (top, left),
+            end: (bottom, right),
+        }: &Dimensions,
+    ) {
+        let Some(first) = self
+            .rows
+            .get_mut(&top)
+            .filter(|_| top <= bottom && self.covered < MERGED_CELLS)
+        else {
             return;
         };
-        let Ok(place) = first.binary_search_by_key(&left, |cell| cell.0) else { return };
+        let Ok(place) = first.binary_search_by_key(&left, |cell| cell.0) else {
+            return;
+        };
         let cell = first[place].clone();
         for column in left.saturating_add(1)..=right.min(left.saturating_add(MERGED_WIDTH)) {
             put(first, (column, Origin::Continued, String::new()));
@@ -70,7 +109,9 @@ impl Sheet {
         let (remark, is_label) = match Cell::read(&cell.2, cell.1 == Origin::Typed) {
             _ if bottom == top => return,
             // A year, or the number of an order.
-            Cell::Number(number) if place == 0 && number.whole().is_some() => (&mut self.merged_numbers, true),
+            Cell::Number(number) if place == 0 && number.whole().is_some() => {
+                (&mut self.merged_numbers, true)
+            }
             Cell::Number(_) => (&mut self.merged_amounts, false),
             _ => (&mut self.merged, true),
         };
@@ -95,9 +136,16 @@ impl Sheet {
     /// Notes and definitions: a text here and there, and hardly ever two on a row.
     pub fn is_prose(&self) -> bool {
         let filled = |cells: &Cells| cells.iter().filter(|cell| !cell.2.is_empty()).count();
-        let cells = || self.rows.values().flatten().filter(|cell| !cell.2.is_empty());
-        let is_scattered = cells().any(|cell| cells().next().is_some_and(|first| first.0 != cell.0));
-        let has_sentences = cells().filter(|cell| cell.2.len() > SENTENCE_BYTES).count() * 4 > self.rows.len();
+        let cells = || {
+            self.rows
+                .values()
+                .flatten()
+                .filter(|cell| !cell.2.is_empty())
+        };
+        let is_scattered =
+            cells().any(|cell| cells().next().is_some_and(|first| first.0 != cell.0));
+        let has_sentences =
+            cells().filter(|cell| cell.2.len() > SENTENCE_BYTES).count() * 4 > self.rows.len();
         self.rows.len() < 200
             && self.rows.values().filter(|cells| filled(cells) > 1).count() * 5 < self.rows.len()
             && cells().filter(|cell| cell.1 == Origin::Typed).count() < 2
@@ -129,12 +177,20 @@ fn written(moment: &ExcelDateTime) -> String {
 
 fn clock(seconds: i64) -> String {
     let (sign, seconds) = (if seconds < 0 { "-" } else { "" }, seconds.unsigned_abs());
-    format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+    format!(
+        "{sign}{:02}:{:02}:{:02}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    )
 }
 
 impl Grid for Sheet {
     fn rows(&self) -> Result<Box<dyn Rows + Send + '_>> {
-        Ok(Box::new(Lines { rows: self.rows.iter(), last_line: 0 }))
+        Ok(Box::new(Lines {
+            rows: self.rows.iter(),
+            last_line: 0,
+        }))
     }
 
     fn is_delimited(&self) -> bool {
@@ -149,7 +205,10 @@ struct Lines<'a> {
 
 impl Rows for Lines<'_> {
     fn read(&mut self, row: &mut Row) -> Result<bool> {
-        let Some((index, cells)) = self.rows.find(|(_, cells)| cells.iter().any(|cell| !cell.2.is_empty())) else {
+        let Some((index, cells)) = self
+            .rows
+            .find(|(_, cells)| cells.iter().any(|cell| !cell.2.is_empty()))
+        else {
             return Ok(false);
         };
         row.line = u64::from(*index) + 1;

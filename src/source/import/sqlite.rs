@@ -41,10 +41,12 @@ struct Tally {
 impl Database {
     pub fn open(path: &Path) -> Result<Self> {
         let path = std::path::absolute(path).map_err(damaged)?;
-        let mut address = url::Url::from_file_path(&path).map_err(|()| damaged("its path is not usable"))?;
+        let mut address =
+            url::Url::from_file_path(&path).map_err(|()| damaged("its path is not usable"))?;
         // Opened plainly, even to read, a file in write-ahead mode would get two more beside it.
-        let has_log =
-            ["-wal", "-journal"].iter().any(|suffix| Path::new(&format!("{}{suffix}", path.display())).exists());
+        let has_log = ["-wal", "-journal"]
+            .iter()
+            .any(|suffix| Path::new(&format!("{}{suffix}", path.display())).exists());
         address.set_query((!has_log).then_some("immutable=1"));
         let deadline = Arc::new(Mutex::new(None::<Instant>));
         let watched = deadline.clone();
@@ -55,13 +57,19 @@ impl Database {
             )?;
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
-            connection
-                .progress_handler(10_000, Some(move || watched.lock().is_some_and(|end| Instant::now() > end)))?;
+            connection.progress_handler(
+                10_000,
+                Some(move || watched.lock().is_some_and(|end| Instant::now() > end)),
+            )?;
             // One view of the file for both readings of each table.
             connection.execute_batch("BEGIN")?;
             Ok::<_, rusqlite::Error>(connection)
         };
-        Ok(Self { connection: open().map_err(damaged)?, deadline, views_end: Mutex::new(None) })
+        Ok(Self {
+            connection: open().map_err(damaged)?,
+            deadline,
+            views_end: Mutex::new(None),
+        })
     }
 
     /// Each with whether it is a view; the tables first.
@@ -73,14 +81,19 @@ impl Database {
     }
 
     pub fn primary_key(&self, table: &str) -> Vec<String> {
-        self.select("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", [table], |row| row.get(0))
-            .unwrap_or_default()
+        self.select(
+            "SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk",
+            [table],
+            |row| row.get(0),
+        )
+        .unwrap_or_default()
     }
 
     pub fn foreign_keys(&self, table: &str) -> Vec<ForeignKey> {
         let sql = r#"SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq"#;
-        let parts: Vec<(i64, String, String, Option<String>)> =
-            self.select(sql, [table], |row| row.try_into()).unwrap_or_default();
+        let parts: Vec<(i64, String, String, Option<String>)> = self
+            .select(sql, [table], |row| row.try_into())
+            .unwrap_or_default();
         let key = |parts: &[(i64, String, String, Option<String>)]| ForeignKey {
             table: parts[0].1.clone(),
             columns: parts.iter().map(|part| part.2.clone()).collect(),
@@ -90,12 +103,23 @@ impl Database {
                 .collect::<Option<_>>()
                 .unwrap_or_else(|| self.primary_key(&parts[0].1)),
         };
-        parts.chunk_by(|one, other| one.0 == other.0).map(key).collect()
+        parts
+            .chunk_by(|one, other| one.0 == other.0)
+            .map(key)
+            .collect()
     }
 
-    fn select<T>(&self, sql: &str, values: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    fn select<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         let mut statement = self.connection.prepare(sql).map_err(damaged)?;
-        statement.query_map(values, read).and_then(Iterator::collect).map_err(damaged)
+        statement
+            .query_map(values, read)
+            .and_then(Iterator::collect)
+            .map_err(damaged)
     }
 
     /// Reads it twice: once for the types, and once for the values.
@@ -106,13 +130,26 @@ impl Database {
         table: &str,
         limits: Limits,
     ) -> Result<Vec<Remark>> {
-        *self.deadline.lock() =
-            is_view.then(|| *self.views_end.lock().get_or_insert_with(|| Instant::now() + VIEW_TIME));
-        let declared: Vec<String> =
-            self.select("SELECT upper(type) FROM pragma_table_xinfo(?) WHERE hidden <> 1", [source], |row| row.get(0))?;
-        let mut statement =
-            self.connection.prepare(&format!("SELECT * FROM {}", quoted_identifier(source))).map_err(damaged)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+        *self.deadline.lock() = is_view.then(|| {
+            *self
+                .views_end
+                .lock()
+                .get_or_insert_with(|| Instant::now() + VIEW_TIME)
+        });
+        let declared: Vec<String> = self.select(
+            "SELECT upper(type) FROM pragma_table_xinfo(?) WHERE hidden <> 1",
+            [source],
+            |row| row.get(0),
+        )?;
+        let mut statement = self
+            .connection
+            .prepare(&format!("SELECT * FROM {}", quoted_identifier(source)))
+            .map_err(damaged)?;
+        let names: Vec<String> = statement
+            .column_names()
+            .into_iter()
+            .map(String::from)
+            .collect();
         check_width(names.len(), limits.max_columns)?;
         let names = distinct_names(&names, names.len());
 
@@ -129,10 +166,15 @@ impl Database {
             }
         }
         drop(rows);
-        let storage = |(index, tally): (usize, &Tally)| tally.storage(declared.get(index).map_or("", String::as_str));
+        let storage = |(index, tally): (usize, &Tally)| {
+            tally.storage(declared.get(index).map_or("", String::as_str))
+        };
         let storages: Vec<_> = tallies.iter().enumerate().map(storage).collect();
 
-        let mut builders: Vec<_> = storages.iter().map(|storage| Builder::new(*storage)).collect();
+        let mut builders: Vec<_> = storages
+            .iter()
+            .map(|storage| Builder::new(*storage))
+            .collect();
         let mut rows = statement.query([]).map_err(damaged)?;
         let mut next_batch = || {
             let (mut count, mut bytes) = (0, 0);
@@ -147,10 +189,20 @@ impl Database {
                 }
                 count += 1;
             }
-            (count > 0).then(|| writer::batch(builders.iter_mut())).transpose()
+            (count > 0)
+                .then(|| writer::batch(builders.iter_mut()))
+                .transpose()
         };
-        let columns = names.iter().map(String::as_str).zip(storages.iter().copied());
-        writer::write(engine, table, columns, std::iter::from_fn(|| next_batch().transpose()))?;
+        let columns = names
+            .iter()
+            .map(String::as_str)
+            .zip(storages.iter().copied());
+        writer::write(
+            engine,
+            table,
+            columns,
+            std::iter::from_fn(|| next_batch().transpose()),
+        )?;
         *self.deadline.lock() = None;
         Ok(names
             .iter()
@@ -190,7 +242,9 @@ impl Tally {
                     self.has_time |= moment.time != 0;
                     self.is_zoned |= moment.is_zoned;
                 }
-                None if text.len() < 8 && Cell::read(String::from_utf8_lossy(text).trim(), false).is_blank() => {
+                None if text.len() < 8
+                    && Cell::read(String::from_utf8_lossy(text).trim(), false).is_blank() =>
+                {
                     self.marks += 1
                 }
                 None => self.texts += 1,
@@ -199,9 +253,11 @@ impl Tally {
     }
 
     fn storage(&self, declared: &str) -> Storage {
-        let (numbers, says) =
-            (self.integers + self.floats, |words: &[&str]| words.iter().any(|word| declared.contains(word)));
-        let is_float = self.floats > 0 || (says(&["REAL", "FLOA", "DOUB"]) && !self.has_large_integer);
+        let (numbers, says) = (self.integers + self.floats, |words: &[&str]| {
+            words.iter().any(|word| declared.contains(word))
+        });
+        let is_float =
+            self.floats > 0 || (says(&["REAL", "FLOA", "DOUB"]) && !self.has_large_integer);
         match (numbers, self.dates, self.texts) {
             _ if self.blobs > 0 => Storage::Bytes,
             (0, 0, 0) if says(&["INT"]) => Storage::Integer,
@@ -209,7 +265,9 @@ impl Tally {
             (0, 0, 0) if says(&["DATE", "TIMESTAMP"]) => Storage::Date,
             (1.., 0, 0) if !is_float => Storage::Integer,
             (1.., 0, 0) if !self.has_large_integer => Storage::Float,
-            (0, 1.., 0) if self.has_time || self.is_zoned => Storage::Timestamp { is_zoned: self.is_zoned },
+            (0, 1.., 0) if self.has_time || self.is_zoned => Storage::Timestamp {
+                is_zoned: self.is_zoned,
+            },
             (0, 1.., 0) => Storage::Date,
             _ => Storage::Text,
         }
@@ -218,9 +276,12 @@ impl Tally {
     fn remark(&self, name: &str, storage: Storage) -> Option<Remark> {
         let numbers = self.integers + self.floats;
         match storage {
-            Storage::Text | Storage::Bytes if numbers > 0 => Some(Remark::new(RemarkKind::MixedTypes, name)),
+            Storage::Text | Storage::Bytes if numbers > 0 => {
+                Some(Remark::new(RemarkKind::MixedTypes, name))
+            }
             Storage::Text | Storage::Bytes => None,
-            _ => (self.marks > 0).then(|| Remark::new(RemarkKind::BlankTexts, name).counting(self.marks)),
+            _ => (self.marks > 0)
+                .then(|| Remark::new(RemarkKind::BlankTexts, name).counting(self.marks)),
         }
     }
 }
@@ -237,11 +298,17 @@ fn push(builder: &mut Builder, value: ValueRef) {
         ValueRef::Text(text) if is_written => match str::from_utf8(text) {
             Ok(text) => builder.text(text),
             // SQLite stores whatever bytes an older program gave it.
-            Err(_) => builder.text(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(text).0),
+            Err(_) => builder.text(
+                &encoding_rs::WINDOWS_1252
+                    .decode_without_bom_handling(text)
+                    .0,
+            ),
         },
-        ValueRef::Text(text) => match iso_moment(text).and_then(|moment| moment.microseconds(Order::Year)) {
-            Some(microseconds) => builder.moment(microseconds),
-            None => builder.null(),
-        },
+        ValueRef::Text(text) => {
+            match iso_moment(text).and_then(|moment| moment.microseconds(Order::Year)) {
+                Some(microseconds) => builder.moment(microseconds),
+                None => builder.null(),
+            }
+        }
     }
 }

@@ -18,13 +18,22 @@ struct Loaded {
 }
 
 fn load_with(content: impl AsRef<[u8]>, choices: Choices, limits: Limits) -> Result<Loaded> {
-    let (folder, connection) = (tempfile::tempdir().unwrap(), Connection::open_in_memory().unwrap());
+    let (folder, connection) = (
+        tempfile::tempdir().unwrap(),
+        Connection::open_in_memory().unwrap(),
+    );
     // No extension: the content alone must tell the format.
     let path = folder.path().join("t");
     std::fs::write(&path, content).unwrap();
     let choices = [("t".into(), choices)].into();
-    let request = LoadRequest { files: vec![DataFile::at(path)], choices, limits, ..LoadRequest::default() };
-    load(&connection, &request, &(Arc::new(drop) as OnProgress)).map(|schema| Loaded { connection, schema })
+    let request = LoadRequest {
+        files: vec![DataFile::at(path)],
+        choices,
+        limits,
+        ..LoadRequest::default()
+    };
+    load(&connection, &request, &(Arc::new(drop) as OnProgress))
+        .map(|schema| Loaded { connection, schema })
 }
 
 fn loaded(content: impl AsRef<[u8]>) -> Loaded {
@@ -32,7 +41,10 @@ fn loaded(content: impl AsRef<[u8]>) -> Loaded {
 }
 
 fn refusal(content: impl AsRef<[u8]>, limits: Limits) -> (LoadProblemKind, String) {
-    load_with(content, Choices::default(), limits).err().map(|problem| (problem.kind, problem.detail)).unwrap()
+    load_with(content, Choices::default(), limits)
+        .err()
+        .map(|problem| (problem.kind, problem.detail))
+        .unwrap()
 }
 
 impl Loaded {
@@ -48,7 +60,10 @@ impl Loaded {
                 .collect()
         };
         let name = quoted_identifier(name);
-        let header = lines(format!("SELECT column_name || ' ' || column_type FROM (DESCRIBE {name})")).join("|");
+        let header = lines(format!(
+            "SELECT column_name || ' ' || column_type FROM (DESCRIBE {name})"
+        ))
+        .join("|");
         [
             vec![header],
             lines(format!(
@@ -59,13 +74,19 @@ impl Loaded {
     }
 
     fn warnings(&self) -> Vec<RemarkKind> {
-        let remarks = self.schema.readings.iter().flat_map(|reading| &reading.remarks);
-        remarks.filter(|remark| remark.is_warning()).map(|remark| remark.kind).collect()
+        let remarks = self
+            .schema
+            .readings
+            .iter()
+            .flat_map(|reading| &reading.remarks);
+        remarks
+            .filter(|remark| remark.is_warning())
+            .map(|remark| remark.kind)
+            .collect()
     }
 }
 
-const CLEAN: &str =
-    "nom,date,montant,code\nÉloïse,2024-01-03,1234.5,01400\nBob,2024-03-14,12.25,75001\nZoé,2024-05-06,-3,13001\n";
+const CLEAN: &str = "nom,date,montant,code\nÉloïse,2024-01-03,1234.5,01400\nBob,2024-03-14,12.25,75001\nZoé,2024-05-06,-3,13001\n";
 const FRENCH: &str = "nom;date;montant;code\nÉloïse;03/01/2024;1 234,50 €;01400\nBob;14/03/2024;12,25 €;75001\nZoé;06/05/2024;-3,00 €;13001\n";
 const TABLE: [&str; 4] = [
     "nom VARCHAR|date DATE|montant DOUBLE|code VARCHAR",
@@ -82,27 +103,69 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_file_as_it_was_saved_gives_the_clean_table() {
-    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let utf16 = |text: &str| {
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>()
+    };
     let cases: [(Vec<u8>, &[RemarkKind]); 17] = [
         (CLEAN.into(), &[]),
         (FRENCH.into(), &[]),
-        (encoding_rs::WINDOWS_1252.encode(&FRENCH.replace('\n', "\r\n")).0.into(), &[]),
-        (utf16(&format!("\u{feff}{}", FRENCH.replace(';', "\t"))), &[]),
+        (
+            encoding_rs::WINDOWS_1252
+                .encode(&FRENCH.replace('\n', "\r\n"))
+                .0
+                .into(),
+            &[],
+        ),
+        (
+            utf16(&format!("\u{feff}{}", FRENCH.replace(';', "\t"))),
+            &[],
+        ),
         (utf16(CLEAN), &[]),
         (gzipped(CLEAN.replace(',', "|").as_bytes()), &[]),
-        (format!("\u{feff}sep=:\r{}", CLEAN.replace(',', ":").replace('\n', "\r")).into(), &[]),
-        (CLEAN.replace('\n', ",\n").replace("Bob", "\n,,,,\n Bob ").into(), &[]),
-        (CLEAN.replace("01400", "=\"01400\"").replace("oé", "oe\u{301}").into(), &[]),
+        (
+            format!(
+                "\u{feff}sep=:\r{}",
+                CLEAN.replace(',', ":").replace('\n', "\r")
+            )
+            .into(),
+            &[],
+        ),
+        (
+            CLEAN
+                .replace('\n', ",\n")
+                .replace("Bob", "\n,,,,\n Bob ")
+                .into(),
+            &[],
+        ),
+        (
+            CLEAN
+                .replace("01400", "=\"01400\"")
+                .replace("oé", "oe\u{301}")
+                .into(),
+            &[],
+        ),
         (FRENCH.replace("/2024", "/24").into(), &[TwoDigitYears]),
         (
-            CLEAN.replace("2024-01-03", "45294").replace("2024-03-14", "45365").replace("2024-05-06", "45418").into(),
+            CLEAN
+                .replace("2024-01-03", "45294")
+                .replace("2024-03-14", "45365")
+                .replace("2024-05-06", "45418")
+                .into(),
             &[ExcelDates],
         ),
-        (format!("Ventes;;;\nExporté le;25/12/2024\n\n{FRENCH}\nSource : comptabilité").into(), &[Titles, Footers]),
+        (
+            format!("Ventes;;;\nExporté le;25/12/2024\n\n{FRENCH}\nSource : comptabilité").into(),
+            &[Titles, Footers],
+        ),
         (format!("```csv\n{CLEAN}```\n").into(), &[Titles, Footers]),
         (format!("{FRENCH}Total;;1 243,75 €;\n").into(), &[Totals]),
         (format!("{CLEAN},,1243.75,\n").into(), &[Totals]),
-        (CLEAN.replace("Zoé", "nom,date,montant,code\nZoé").into(), &[RepeatedHeaders]),
+        (
+            CLEAN.replace("Zoé", "nom,date,montant,code\nZoé").into(),
+            &[RepeatedHeaders],
+        ),
         (CLEAN.replace("Éloïse", ",,(€),\nÉloïse").into(), &[Titles]),
     ];
     for (content, warnings) in cases {
@@ -118,11 +181,16 @@ fn a_file_as_it_was_saved_gives_the_clean_table() {
 
 #[test]
 fn shift_jis_is_read() {
-    let text = "店舗,日付,売上\n東京みなと店,2024年1月3日,\"1,200円\"\n大阪なんば店,2024/1/4,950円\n";
+    let text =
+        "店舗,日付,売上\n東京みなと店,2024年1月3日,\"1,200円\"\n大阪なんば店,2024/1/4,950円\n";
     let table = loaded(encoding_rs::SHIFT_JIS.encode(text).0).table("t");
     assert_eq!(
         table,
-        ["店舗 VARCHAR|日付 DATE|売上 BIGINT", "東京みなと店|2024-01-03|1200", "大阪なんば店|2024-01-04|950"]
+        [
+            "店舗 VARCHAR|日付 DATE|売上 BIGINT",
+            "東京みなと店|2024-01-03|1200",
+            "大阪なんば店|2024-01-04|950"
+        ]
     );
 }
 
@@ -130,46 +198,106 @@ fn shift_jis_is_read() {
 fn an_ambiguous_reading_is_stated_and_can_be_changed() {
     let content = "jour;poids\n03/04/2024;1.234\n05/04/2024;2.500\n";
     let guessed = loaded(content);
-    assert_eq!((&*guessed.table("t")[1], guessed.warnings()), ("2024-04-03|1.234", vec![MaybeDayFirst, MaybeFraction]));
+    assert_eq!(
+        (&*guessed.table("t")[1], guessed.warnings()),
+        ("2024-04-03|1.234", vec![MaybeDayFirst, MaybeFraction])
+    );
 
-    let columns = [("jour".into(), ReadAs::MonthFirst), ("poids".into(), ReadAs::DecimalComma)].into();
-    let chosen = load_with(content, Choices { columns, ..Choices::default() }, Limits::default()).unwrap();
-    assert_eq!((&*chosen.table("t")[1], chosen.warnings()), ("2024-03-04|1234", vec![]));
+    let columns = [
+        ("jour".into(), ReadAs::MonthFirst),
+        ("poids".into(), ReadAs::DecimalComma),
+    ]
+    .into();
+    let chosen = load_with(
+        content,
+        Choices {
+            columns,
+            ..Choices::default()
+        },
+        Limits::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        (&*chosen.table("t")[1], chosen.warnings()),
+        ("2024-03-04|1234", vec![])
+    );
 }
 
 #[test]
 fn headers_may_be_absent_repeated_blank_or_years() {
     let header = |content| loaded(content).table("t").remove(0);
-    assert_eq!(header("Caen;12\nMetz;7\n"), "column_1 VARCHAR|column_2 BIGINT");
-    assert_eq!(header("a,A,,a_2\nx,1,2,3\n"), "a VARCHAR|A_3 BIGINT|column_3 BIGINT|a_2 BIGINT");
-    assert_eq!(header("ville,2022,2023\nCaen,10,12\nMetz,7,9\n"), "ville VARCHAR|2022 BIGINT|2023 BIGINT");
+    assert_eq!(
+        header("Caen;12\nMetz;7\n"),
+        "column_1 VARCHAR|column_2 BIGINT"
+    );
+    assert_eq!(
+        header("a,A,,a_2\nx,1,2,3\n"),
+        "a VARCHAR|A_3 BIGINT|column_3 BIGINT|a_2 BIGINT"
+    );
+    assert_eq!(
+        header("ville,2022,2023\nCaen,10,12\nMetz,7,9\n"),
+        "ville VARCHAR|2022 BIGINT|2023 BIGINT"
+    );
     assert_eq!(
         header("ville,S1,,S2,\n,T1,T2,T3,T4\nCaen,1,5,3,4\n"),
         "ville VARCHAR|S1 T1 BIGINT|S1 T2 BIGINT|S2 T3 BIGINT|S2 T4 BIGINT"
     );
-    assert_eq!(loaded("prix\n1,5\n2,25\n").table("t"), ["prix DOUBLE", "1.5", "2.25"]);
-    assert_eq!(loaded("nom,ville\n").table("t"), ["nom VARCHAR|ville VARCHAR"]);
+    assert_eq!(
+        loaded("prix\n1,5\n2,25\n").table("t"),
+        ["prix DOUBLE", "1.5", "2.25"]
+    );
+    assert_eq!(
+        loaded("nom,ville\n").table("t"),
+        ["nom VARCHAR|ville VARCHAR"]
+    );
 }
 
 #[test]
 fn data_that_looks_like_something_else_is_kept() {
     let read = loaded("client,pays,ca\nEsso,NA,10\nShell,FR,20\nTotal,FR,75\nAvia,,\n");
-    assert_eq!(read.table("t")[1..], ["Esso|NA|10", "Shell|FR|20", "Total|FR|75", "Avia||"]);
+    assert_eq!(
+        read.table("t")[1..],
+        ["Esso|NA|10", "Shell|FR|20", "Total|FR|75", "Avia||"]
+    );
     assert_eq!(read.warnings(), [MaybeTotals]);
     let departments: String = (10..40).map(|code| format!("{code}\n")).collect();
-    assert_eq!(loaded(format!("dep\n{departments}2A\n")).table("t").last().unwrap(), "2A");
-    assert_eq!(loaded("id,n\n12345678901234567890.12,1\n").table("t")[1], "12345678901234567890.12|1");
+    assert_eq!(
+        loaded(format!("dep\n{departments}2A\n"))
+            .table("t")
+            .last()
+            .unwrap(),
+        "2A"
+    );
+    assert_eq!(
+        loaded("id,n\n12345678901234567890.12,1\n").table("t")[1],
+        "12345678901234567890.12|1"
+    );
 }
 
 #[test]
 fn totals_go_and_rows_that_happen_to_add_up_stay() {
     for (content, rows) in [
-        ("Region;Kunde;Umsatz\nNord;A;10\nNord;B;20\nNord Ergebnis;;30\nSüd;C;5\nGesamtergebnis;;35\n", 3),
-        ("Client,Montant\nA,10\nB,20\nNord Total,30\nC,5\nSud Total,5\nGrand Total,35\n", 3),
-        ("Région;Client;CA\nNord;A;10\nNord;B;20\n;;30\nSud;C;5\nSud;D;6\n;;11\n;;41\n", 4),
+        (
+            "Region;Kunde;Umsatz\nNord;A;10\nNord;B;20\nNord Ergebnis;;30\nSüd;C;5\nGesamtergebnis;;35\n",
+            3,
+        ),
+        (
+            "Client,Montant\nA,10\nB,20\nNord Total,30\nC,5\nSud Total,5\nGrand Total,35\n",
+            3,
+        ),
+        (
+            "Région;Client;CA\nNord;A;10\nNord;B;20\n;;30\nSud;C;5\nSud;D;6\n;;11\n;;41\n",
+            4,
+        ),
         ("Facture;Montant\n1001;10\n1002;20\n1003;30\n;60\n", 3),
-        ("Région;Ville;Qté;CA\nNord;Lille;1;10\n;Douai;1;10\n;Arras;2;20\n", 3),
-        ("Date;Libellé;Note;Montant\n14/03/2024;Esso;x;50\n15/03/2024;Total Access;;61\n", 2),
+        (
+            "Région;Ville;Qté;CA\nNord;Lille;1;10\n;Douai;1;10\n;Arras;2;20\n",
+            3,
+        ),
+        (
+            "Date;Libellé;Note;Montant\n14/03/2024;Esso;x;50\n15/03/2024;Total Access;;61\n",
+            2,
+        ),
     ] {
         assert_eq!(loaded(content).table("t").len() - 1, rows, "{content}");
     }
@@ -179,25 +307,54 @@ fn totals_go_and_rows_that_happen_to_add_up_stay() {
 fn lookalikes_do_not_mislead() {
     let bank = "14/03/2024;-12,50;Carte;;CB;;0\n15/03/2024;-3,10;Carte;;CB;;0\n15/03/2024;1234,56;;01234 5A\n";
     assert!(loaded(bank).table("t")[1].starts_with("2024-03-14|-12.5|Carte"));
-    assert_eq!(loaded("id,n,m,tags\n1,2,3,a;b\n4,5,6,c;d\n7,8,9,e;f\n").table("t")[1], "1|2|3|a;b");
+    assert_eq!(
+        loaded("id,n,m,tags\n1,2,3,a;b\n4,5,6,c;d\n7,8,9,e;f\n").table("t")[1],
+        "1|2|3|a;b"
+    );
     let german = loaded("Kunde;Monat;Umsatz\nA;10.2024;1.200\nB;11.2024;950\n");
-    assert_eq!((&*german.table("t")[1], german.warnings()), ("A|10.2024|1.2", vec![MaybeFraction]));
-    assert_eq!(loaded("Name,Region,Sales\nAnn,NA,10\nBob,EMEA,20\n").table("t")[1], "Ann|NA|10");
-    assert_eq!(loaded("Dupont;Jean\nMartin;Marie\nPetit;Luc\n").warnings(), [AssumedHeader]);
-    for (encoding, name) in [(encoding_rs::SHIFT_JIS, "りんご"), (encoding_rs::MACINTOSH, "Crème brûlée à emporter")]
-    {
+    assert_eq!(
+        (&*german.table("t")[1], german.warnings()),
+        ("A|10.2024|1.2", vec![MaybeFraction])
+    );
+    assert_eq!(
+        loaded("Name,Region,Sales\nAnn,NA,10\nBob,EMEA,20\n").table("t")[1],
+        "Ann|NA|10"
+    );
+    assert_eq!(
+        loaded("Dupont;Jean\nMartin;Marie\nPetit;Luc\n").warnings(),
+        [AssumedHeader]
+    );
+    for (encoding, name) in [
+        (encoding_rs::SHIFT_JIS, "りんご"),
+        (encoding_rs::MACINTOSH, "Crème brûlée à emporter"),
+    ] {
         let text = format!("nom,n\n{}", format!("{name},1\n").repeat(200));
-        assert_eq!(loaded(encoding.encode(&text).0).table("t")[1], format!("{name}|1"));
+        assert_eq!(
+            loaded(encoding.encode(&text).0).table("t")[1],
+            format!("{name}|1")
+        );
     }
 }
 
 #[test]
 fn a_surprise_far_down_changes_the_type_or_is_reported() {
-    let rows: String = (0..21_000).map(|number| format!("{number};7;5\n")).collect();
+    let rows: String = (0..21_000)
+        .map(|number| format!("{number};7;5\n"))
+        .collect();
     let read = loaded(format!("a;b;c\n{rows}0,5;à venir;007;extra\n"));
     let table = read.table("t");
-    assert_eq!([&table[0], &table[21_001]], ["a DOUBLE|b BIGINT|c VARCHAR|column_4 VARCHAR", "0.5||007|extra"]);
-    let stray = read.schema.readings[0].remarks.iter().find(|remark| remark.kind == Strays).unwrap();
+    assert_eq!(
+        [&table[0], &table[21_001]],
+        [
+            "a DOUBLE|b BIGINT|c VARCHAR|column_4 VARCHAR",
+            "0.5||007|extra"
+        ]
+    );
+    let stray = read.schema.readings[0]
+        .remarks
+        .iter()
+        .find(|remark| remark.kind == Strays)
+        .unwrap();
     assert_eq!(
         (&stray.lines[..], &*stray.examples[0], read.warnings()),
         (&[21_002][..], "à venir", vec![LongRows, Strays])
@@ -206,18 +363,42 @@ fn a_surprise_far_down_changes_the_type_or_is_reported() {
 
 #[test]
 fn a_table_under_another_is_a_table_of_its_own() {
-    let read = loaded("ville,n\nCaen,1\nMetz,2\n\nPar produit\nproduit,prix,stock\nThé,1.5,3\nMiel,2,4\n");
-    assert_eq!(read.table("t"), ["ville VARCHAR|n BIGINT", "Caen|1", "Metz|2"]);
-    assert_eq!(read.table("t_2"), ["produit VARCHAR|prix DOUBLE|stock BIGINT", "Thé|1.5|3", "Miel|2.0|4"]);
+    let read =
+        loaded("ville,n\nCaen,1\nMetz,2\n\nPar produit\nproduit,prix,stock\nThé,1.5,3\nMiel,2,4\n");
+    assert_eq!(
+        read.table("t"),
+        ["ville VARCHAR|n BIGINT", "Caen|1", "Metz|2"]
+    );
+    assert_eq!(
+        read.table("t_2"),
+        [
+            "produit VARCHAR|prix DOUBLE|stock BIGINT",
+            "Thé|1.5|3",
+            "Miel|2.0|4"
+        ]
+    );
 }
 
 #[test]
 fn months_can_become_rows() {
-    let choices = Choices { one_row_per_month: true, ..Choices::default() };
-    let read = load_with("ville;janv.;févr.;mars;Total\nCaen;1;;3;4\n", choices, Limits::default()).unwrap();
+    let choices = Choices {
+        one_row_per_month: true,
+        ..Choices::default()
+    };
+    let read = load_with(
+        "ville;janv.;févr.;mars;Total\nCaen;1;;3;4\n",
+        choices,
+        Limits::default(),
+    )
+    .unwrap();
     assert_eq!(
         read.table("t"),
-        ["ville VARCHAR|mois VARCHAR|valeur DOUBLE", "Caen|janv.|1.0", "Caen|févr.|", "Caen|mars|3.0"]
+        [
+            "ville VARCHAR|mois VARCHAR|valeur DOUBLE",
+            "Caen|janv.|1.0",
+            "Caen|févr.|",
+            "Caen|mars|3.0"
+        ]
     );
 }
 
@@ -225,17 +406,53 @@ fn months_can_become_rows() {
 fn a_managers_workbook_is_read_without_its_subtotals() {
     let (mut workbook, plain) = (Workbook::new(), Format::new());
     let sheet = workbook.add_worksheet().set_name("Suivi 2025").unwrap();
-    sheet.merge_range(0, 0, 0, 3, "Suivi", &plain).unwrap().write_row(2, 0, ["zone", "client"]).unwrap();
+    sheet
+        .merge_range(0, 0, 0, 3, "Suivi", &plain)
+        .unwrap()
+        .write_row(2, 0, ["zone", "client"])
+        .unwrap();
     for month in [1, 2] {
         let first = ExcelDateTime::from_ymd(2025, month, 1).unwrap();
-        sheet.write_with_format(2, u16::from(month) + 1, first, &Format::new().set_num_format("mmm-yy")).unwrap();
+        sheet
+            .write_with_format(
+                2,
+                u16::from(month) + 1,
+                first,
+                &Format::new().set_num_format("mmm-yy"),
+            )
+            .unwrap();
     }
-    sheet.merge_range(3, 0, 4, 0, "Est", &plain).unwrap().write_column(3, 1, ["Ali", "Bea"]).unwrap();
-    sheet.write_column(3, 2, [1.234, 2.0]).unwrap().write(3, 3, Formula::new("2*5").set_result("10")).unwrap();
-    sheet.write(4, 3, Formula::new("NA()").set_result("#N/A")).unwrap().set_row_hidden(4).unwrap();
-    sheet.write(5, 0, "Est Total").unwrap().write_row(5, 2, [3.234, 10.0]).unwrap();
-    sheet.write_row(6, 0, ["Sud", "Cyr", "4,5"]).unwrap().write(6, 3, 1).unwrap();
-    workbook.add_worksheet().set_name("Lisez-moi").unwrap().write(0, 0, "Un long texte. ".repeat(9)).unwrap();
+    sheet
+        .merge_range(3, 0, 4, 0, "Est", &plain)
+        .unwrap()
+        .write_column(3, 1, ["Ali", "Bea"])
+        .unwrap();
+    sheet
+        .write_column(3, 2, [1.234, 2.0])
+        .unwrap()
+        .write(3, 3, Formula::new("2*5").set_result("10"))
+        .unwrap();
+    sheet
+        .write(4, 3, Formula::new("NA()").set_result("#N/A"))
+        .unwrap()
+        .set_row_hidden(4)
+        .unwrap();
+    sheet
+        .write(5, 0, "Est Total")
+        .unwrap()
+        .write_row(5, 2, [3.234, 10.0])
+        .unwrap();
+    sheet
+        .write_row(6, 0, ["Sud", "Cyr", "4,5"])
+        .unwrap()
+        .write(6, 3, 1)
+        .unwrap();
+    workbook
+        .add_worksheet()
+        .set_name("Lisez-moi")
+        .unwrap()
+        .write(0, 0, "Un long texte. ".repeat(9))
+        .unwrap();
 
     let read = loaded(workbook.save_to_buffer().unwrap());
     let expected = [
@@ -245,18 +462,34 @@ fn a_managers_workbook_is_read_without_its_subtotals() {
         "Sud|Cyr|4.5|1",
     ];
     assert_eq!(read.table("Suivi_2025"), expected);
-    assert_eq!(read.warnings(), [ErrorCells, Totals, Titles, NoTable, HiddenRows]);
+    assert_eq!(
+        read.warnings(),
+        [ErrorCells, Totals, Titles, NoTable, HiddenRows]
+    );
 }
 
 #[test]
 fn an_ods_file_keeps_its_merged_cells() {
-    let text =
-        |value| format!(r#"<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>"#);
-    let number = |value| format!(r#"<table:table-cell office:value-type="float" office:value="{value}"/>"#);
-    let merged = text("Est").replace("office:value-type", r#"table:number-rows-spanned="2" office:value-type"#);
-    let rows =
-        [text("zone") + &text("n"), merged + &number("1"), format!("<table:covered-table-cell/>{}", number("2"))];
-    let rows: String = rows.iter().map(|row| format!("<table:table-row>{row}</table:table-row>")).collect();
+    let text = |value| {
+        format!(
+            r#"<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>"#
+        )
+    };
+    let number =
+        |value| format!(r#"<table:table-cell office:value-type="float" office:value="{value}"/>"#);
+    let merged = text("Est").replace(
+        "office:value-type",
+        r#"table:number-rows-spanned="2" office:value-type"#,
+    );
+    let rows = [
+        text("zone") + &text("n"),
+        merged + &number("1"),
+        format!("<table:covered-table-cell/>{}", number("2")),
+    ];
+    let rows: String = rows
+        .iter()
+        .map(|row| format!("<table:table-row>{row}</table:table-row>"))
+        .collect();
     let content = format!(
         r#"<office:document-content><table:table table:name="Feuille1">{rows}</table:table></office:document-content>"#
     );
@@ -267,29 +500,50 @@ fn an_ods_file_keeps_its_merged_cells() {
         ("content.xml", &content),
     ];
     for (name, part) in parts {
-        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(part.as_bytes()).unwrap();
     }
     let bytes = archive.finish().unwrap().into_inner();
-    assert_eq!(loaded(&bytes).table("t"), ["zone VARCHAR|n BIGINT", "Est|1", "Est|2"]);
     assert_eq!(
-        refusal(bytes, Limits { max_unpacked_bytes: 100, ..Limits::default() }).0,
+        loaded(&bytes).table("t"),
+        ["zone VARCHAR|n BIGINT", "Est|1", "Est|2"]
+    );
+    assert_eq!(
+        refusal(
+            bytes,
+            Limits {
+                max_unpacked_bytes: 100,
+                ..Limits::default()
+            }
+        )
+        .0,
         LoadProblemKind::TooLargeUnpacked
     );
 }
 
 #[test]
 fn json_is_read_as_a_list_as_lines_or_inside_an_envelope() {
-    let records = [r#"{"a": 1, "d": "2024-01-03", "s": "01-02-24"}"#, r#"{"a": 2}"#];
+    let records = [
+        r#"{"a": 1, "d": "2024-01-03", "s": "01-02-24"}"#,
+        r#"{"a": 2}"#,
+    ];
     let list = format!("[{}]", records.join(","));
     for content in [
         format!("\u{feff}{list}").into_bytes(),
         gzipped(records.join("\n").as_bytes()),
         format!(r#"{{"n": 2, "data": {list}}}"#).into(),
     ] {
-        assert_eq!(loaded(content).table("t"), ["a BIGINT|d DATE|s VARCHAR", "1|2024-01-03|01-02-24", "2||"]);
+        assert_eq!(
+            loaded(content).table("t"),
+            ["a BIGINT|d DATE|s VARCHAR", "1|2024-01-03|01-02-24", "2||"]
+        );
     }
-    assert_eq!(loaded("[id];[nom]\n1;a\n").table("t")[0], "[id] BIGINT|[nom] VARCHAR");
+    assert_eq!(
+        loaded("[id];[nom]\n1;a\n").table("t")[0],
+        "[id] BIGINT|[nom] VARCHAR"
+    );
 }
 
 #[test]
@@ -299,7 +553,10 @@ fn sqlite_keeps_its_keys_views_and_text() {
         INSERT INTO c VALUES (1, ' 12,5', '2024-01-03', '03/04/2024', 7, ''), (2, 'N/A', NULL, NULL, 'x', 4);
         CREATE TABLE o (client REFERENCES c, at DATETIME); INSERT INTO o VALUES (1, '2024-01-03 10:30:00');
         CREATE VIEW v AS SELECT count(*) AS n FROM o; CREATE VIEW broken AS SELECT nowhere(1);";
-    rusqlite::Connection::open(file.path()).unwrap().execute_batch(script).unwrap();
+    rusqlite::Connection::open(file.path())
+        .unwrap()
+        .execute_batch(script)
+        .unwrap();
     let read = loaded(std::fs::read(file.path()).unwrap());
 
     assert_eq!(
@@ -310,10 +567,18 @@ fn sqlite_keeps_its_keys_views_and_text() {
             "2|N/A|||x|4"
         ]
     );
-    assert_eq!([&read.table("o")[1], &read.table("v")[1]], ["1|2024-01-03 10:30:00", "1"]);
+    assert_eq!(
+        [&read.table("o")[1], &read.table("v")[1]],
+        ["1|2024-01-03 10:30:00", "1"]
+    );
     let key = &read.schema.tables[1].foreign_keys[0];
     assert_eq!(
-        [&key.columns[0], &key.table, &key.references[0], &read.schema.tables[0].primary_key[0]],
+        [
+            &key.columns[0],
+            &key.table,
+            &key.references[0],
+            &read.schema.tables[0].primary_key[0]
+        ],
         ["client", "c", "id", "id"]
     );
     assert_eq!(read.warnings(), [MixedTypes, BlankTexts, SkippedTable]);
@@ -322,8 +587,15 @@ fn sqlite_keeps_its_keys_views_and_text() {
 #[test]
 fn what_cannot_be_read_is_refused_with_its_cause() {
     use LoadProblemKind::*;
-    let limits = Limits { max_unpacked_bytes: 100_000, max_columns: 3, allows_duckdb: false };
-    assert_eq!(refusal("a,b\n1,x\n2,\"5 pouces\n3,z\n", limits), (UnclosedQuote, "3".into()));
+    let limits = Limits {
+        max_unpacked_bytes: 100_000,
+        max_columns: 3,
+        allows_duckdb: false,
+    };
+    assert_eq!(
+        refusal("a,b\n1,x\n2,\"5 pouces\n3,z\n", limits),
+        (UnclosedQuote, "3".into())
+    );
     for (content, kind) in [
         (b" \n".to_vec(), Empty),
         (b"<html><table>".into(), Markup),
@@ -335,7 +607,12 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
         (gzipped("a\n".repeat(100_000).as_bytes()), TooLargeUnpacked),
         (CLEAN.into(), TooManyColumns),
     ] {
-        assert_eq!(refusal(&content, limits).0, kind, "{}", String::from_utf8_lossy(&content));
+        assert_eq!(
+            refusal(&content, limits).0,
+            kind,
+            "{}",
+            String::from_utf8_lossy(&content)
+        );
     }
 }
 

@@ -6,7 +6,9 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, DecoderResult, Encoding, MACINTOSH, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{
+    Decoder, DecoderResult, Encoding, MACINTOSH, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252,
+};
 use flate2::bufread::MultiGzDecoder;
 
 use super::{Result, io_problem};
@@ -34,13 +36,21 @@ impl<'a> TextFile<'a> {
             .fill_buf()
             .map_err(io_problem)?
             .starts_with(b"\x1f\x8b");
-        let mut file = Self { path, encoding: UTF_8, is_gzipped, max_bytes, progress, bad_bytes: AtomicU64::new(0) };
+        let mut file = Self {
+            path,
+            encoding: UTF_8,
+            is_gzipped,
+            max_bytes,
+            progress,
+            bad_bytes: AtomicU64::new(0),
+        };
         file.encoding = file.guess_encoding().map_err(io_problem)?;
         Ok(file)
     }
 
     pub fn choose_encoding(&mut self, label: &str) -> Result<()> {
-        let unknown = || LoadProblem::new(LoadProblemKind::BadChoice, format!("encoding = {label:?}"));
+        let unknown =
+            || LoadProblem::new(LoadProblemKind::BadChoice, format!("encoding = {label:?}"));
         self.encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?;
         Ok(())
     }
@@ -48,13 +58,25 @@ impl<'a> TextFile<'a> {
     /// Unpacked, and not decoded.
     pub fn bytes(&self) -> io::Result<Box<dyn Read + Send + 'a>> {
         let file = File::open(self.path)?;
-        let counted = Counted { length: file.metadata()?.len(), file, read: 0, progress: self.progress };
-        Ok(if self.is_gzipped { Box::new(MultiGzDecoder::new(BufReader::new(counted))) } else { Box::new(counted) })
+        let counted = Counted {
+            length: file.metadata()?.len(),
+            file,
+            read: 0,
+            progress: self.progress,
+        };
+        Ok(if self.is_gzipped {
+            Box::new(MultiGzDecoder::new(BufReader::new(counted)))
+        } else {
+            Box::new(counted)
+        })
     }
 
     pub fn open(&self) -> Result<Decoded<'_>> {
         self.bad_bytes.store(0, Ordering::Relaxed);
-        let (bytes, decoder) = (self.bytes().map_err(io_problem)?, self.encoding.new_decoder());
+        let (bytes, decoder) = (
+            self.bytes().map_err(io_problem)?,
+            self.encoding.new_decoder(),
+        );
         Ok(Decoded {
             file: self,
             bytes,
@@ -70,14 +92,24 @@ impl<'a> TextFile<'a> {
     /// Up to `length` bytes of its beginning.
     pub fn head(&self, length: u64) -> Result<String> {
         let mut bytes = Vec::new();
-        self.open()?.take(length).read_to_end(&mut bytes).map_err(io_problem)?;
+        self.open()?
+            .take(length)
+            .read_to_end(&mut bytes)
+            .map_err(io_problem)?;
         Ok(String::from_utf8_lossy(&bytes).into())
     }
 
     fn guess_encoding(&self) -> io::Result<&'static Encoding> {
         let mut bytes = self.bytes()?;
         let mut sample = chunk(&mut bytes)?;
-        let zeros = |parity| sample.iter().skip(parity).step_by(2).filter(|byte| **byte == 0).count();
+        let zeros = |parity| {
+            sample
+                .iter()
+                .skip(parity)
+                .step_by(2)
+                .filter(|byte| **byte == 0)
+                .count()
+        };
         match Encoding::for_bom(&sample) {
             Some((encoding, _)) => return Ok(encoding),
             None if zeros(1) > sample.len() / 4 && zeros(0) < zeros(1) / 8 => return Ok(UTF_16LE),
@@ -95,7 +127,11 @@ impl<'a> TextFile<'a> {
         }
         let (mut good, mut bad) = (0, 0);
         for part in sample.utf8_chunks() {
-            good += part.valid().chars().filter(|letter| !letter.is_ascii()).count();
+            good += part
+                .valid()
+                .chars()
+                .filter(|letter| !letter.is_ascii())
+                .count();
             bad += usize::from(!part.invalid().is_empty());
         }
         if bad <= good {
@@ -106,11 +142,19 @@ impl<'a> TextFile<'a> {
 
     /// A word that no language has, such as `£ódŸ`, when the encoding was a guess.
     pub fn odd_word(&self) -> Option<String> {
-        let is_odd = |letter: char| "‚„†‡ˆ‰‹›Ÿ¤¦¨¯¹¼¾ƒ".contains(letter) || ('\u{80}'..'\u{a0}').contains(&letter);
-        let head = self.encoding.is_single_byte().then(|| self.head(CHUNK_BYTES as u64).ok())??;
-        let mut words = head.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphabetic());
+        let is_odd = |letter: char| {
+            "‚„†‡ˆ‰‹›Ÿ¤¦¨¯¹¼¾ƒ".contains(letter) || ('\u{80}'..'\u{a0}').contains(&letter)
+        };
+        let head = self
+            .encoding
+            .is_single_byte()
+            .then(|| self.head(CHUNK_BYTES as u64).ok())??;
+        let mut words =
+            head.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphabetic());
         words
-            .find(|word| word.contains(is_odd) && word.contains(|letter: char| letter.is_ascii_alphabetic()))
+            .find(|word| {
+                word.contains(is_odd) && word.contains(|letter: char| letter.is_ascii_alphabetic())
+            })
             .map(String::from)
     }
 }
@@ -120,9 +164,17 @@ fn legacy_encoding(sample: &[u8]) -> &'static Encoding {
     detector.feed(sample, false);
     let guess = detector.guess(None, Utf8Detection::Deny);
     // The detector needs varied prose, and a column of a few names is not that. Japanese letters come in runs.
-    let japanese: Vec<_> = SHIFT_JIS.decode_without_bom_handling(sample).0.chars().collect();
-    let is_valid = !japanese[..japanese.len().saturating_sub(1)].contains(&char::REPLACEMENT_CHARACTER);
-    let in_runs = japanese.windows(2).filter(|pair| !pair[0].is_ascii() && !pair[1].is_ascii()).count();
+    let japanese: Vec<_> = SHIFT_JIS
+        .decode_without_bom_handling(sample)
+        .0
+        .chars()
+        .collect();
+    let is_valid =
+        !japanese[..japanese.len().saturating_sub(1)].contains(&char::REPLACEMENT_CHARACTER);
+    let in_runs = japanese
+        .windows(2)
+        .filter(|pair| !pair[0].is_ascii() && !pair[1].is_ascii())
+        .count();
     let count = |is_wanted: fn(&&u8) -> bool| sample.iter().filter(is_wanted).count();
     if is_valid
         && guess.is_single_byte()
@@ -143,7 +195,10 @@ fn legacy_encoding(sample: &[u8]) -> &'static Encoding {
 
 fn chunk(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-    bytes.take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map(|_| chunk)
+    bytes
+        .take(CHUNK_BYTES as u64)
+        .read_to_end(&mut chunk)
+        .map(|_| chunk)
 }
 
 struct Counted<'a> {
@@ -183,8 +238,11 @@ impl Decoded<'_> {
         self.is_ended = bytes.is_empty();
         let (mut text, mut done) = (String::with_capacity(3 * bytes.len() + 16), 0);
         loop {
-            let (result, read) =
-                self.decoder.decode_to_string_without_replacement(&bytes[done..], &mut text, self.is_ended);
+            let (result, read) = self.decoder.decode_to_string_without_replacement(
+                &bytes[done..],
+                &mut text,
+                self.is_ended,
+            );
             done += read;
             match result {
                 DecoderResult::InputEmpty => break,
@@ -193,8 +251,15 @@ impl Decoded<'_> {
                     self.file.bad_bytes.fetch_add(1, Ordering::Relaxed);
                     let end = done.saturating_sub(after.into());
                     // Lines from an older tool, pasted into a UTF-8 file.
-                    match end.checked_sub(length.into()).filter(|_| self.file.encoding == UTF_8) {
-                        Some(start) => text += &WINDOWS_1252.decode_without_bom_handling(&bytes[start..end]).0,
+                    match end
+                        .checked_sub(length.into())
+                        .filter(|_| self.file.encoding == UTF_8)
+                    {
+                        Some(start) => {
+                            text += &WINDOWS_1252
+                                .decode_without_bom_handling(&bytes[start..end])
+                                .0
+                        }
                         None => text.push(char::REPLACEMENT_CHARACTER),
                     }
                 }

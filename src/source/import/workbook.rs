@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use calamine::{Data, DataRef, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx, XlsxError};
+use calamine::{
+    Data, DataRef, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx, XlsxError,
+};
 
 use super::package::{self, Kind, Package};
 use super::sheet::Sheet;
@@ -18,7 +20,9 @@ pub struct Workbook {
 
 impl Workbook {
     pub fn open(path: &Path, is_zipped: bool, max_bytes: u64) -> Result<Self> {
-        let package = is_zipped.then(|| package::survey(path, max_bytes)).transpose()?;
+        let package = is_zipped
+            .then(|| package::survey(path, max_bytes))
+            .transpose()?;
         let file = || File::open(path).map(BufReader::new).map_err(io_problem);
         let sheets = match package.as_ref().map(|package| package.kind) {
             Some(Kind::Xlsx) => Sheets::Xlsx(Xlsx::new(file()?).map_err(unopened)?),
@@ -42,13 +46,21 @@ impl Workbook {
     }
 
     pub fn hidden_rows(&self) -> u64 {
-        self.package.as_ref().map_or(0, |package| package.hidden_rows)
+        self.package
+            .as_ref()
+            .map_or(0, |package| package.hidden_rows)
     }
 
     /// Each with whether it is hidden. Charts are not among them.
     pub fn sheet_names(&self) -> Vec<(String, bool)> {
-        let sheets = self.sheets.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-        sheets.map(|sheet| (sheet.name.clone(), sheet.visible != SheetVisible::Visible)).collect()
+        let sheets = self
+            .sheets
+            .sheets_metadata()
+            .iter()
+            .filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        sheets
+            .map(|sheet| (sheet.name.clone(), sheet.visible != SheetVisible::Visible))
+            .collect()
     }
 
     pub fn sheet(&mut self, name: &str) -> Result<Sheet> {
@@ -72,7 +84,11 @@ impl Workbook {
         let merges = match &mut self.sheets {
             Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(damaged)?,
             Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(damaged)?,
-            _ => self.package.as_mut().and_then(|package| package.merges.remove(name)).unwrap_or_default(),
+            _ => self
+                .package
+                .as_mut()
+                .and_then(|package| package.merges.remove(name))
+                .unwrap_or_default(),
         };
         merges.iter().for_each(|merge| sheet.merge(merge));
         Ok(sheet)
@@ -81,5 +97,9 @@ impl Workbook {
 
 fn unopened(error: impl ToString) -> LoadProblem {
     let has_password = error.to_string().to_lowercase().contains("password");
-    if has_password { LoadProblem::new(LoadProblemKind::Password, "") } else { damaged(error) }
+    if has_password {
+        LoadProblem::new(LoadProblemKind::Password, "")
+    } else {
+        damaged(error)
+    }
 }

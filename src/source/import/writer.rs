@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use duckdb::Connection;
 use duckdb::arrow::array::{
-    ArrayRef, BinaryBuilder, BooleanBuilder, Date32Builder, Decimal128Builder, Float64Builder, Int64Builder,
-    RecordBatch, StringBuilder, Time64MicrosecondBuilder, TimestampMicrosecondBuilder,
+    ArrayRef, BinaryBuilder, BooleanBuilder, Date32Builder, Decimal128Builder, Float64Builder,
+    Int64Builder, RecordBatch, StringBuilder, Time64MicrosecondBuilder,
+    TimestampMicrosecondBuilder,
 };
 use duckdb::arrow::datatypes::DataType;
 
@@ -85,13 +86,13 @@ impl Builder {
             Storage::Bytes => Self::Bytes(BinaryBuilder::new()),
             Storage::Integer => Self::Integer(Int64Builder::new()),
             Storage::Float => Self::Float(Float64Builder::new()),
-            Storage::Exact(decimals) => {
-                Self::Exact(Decimal128Builder::new().with_data_type(DataType::Decimal128(38, decimals)))
-            }
+            Storage::Exact(decimals) => Self::Exact(
+                Decimal128Builder::new().with_data_type(DataType::Decimal128(38, decimals)),
+            ),
             Storage::Date => Self::Date(Date32Builder::new()),
-            Storage::Timestamp { is_zoned } => {
-                Self::Timestamp(TimestampMicrosecondBuilder::new().with_timezone_opt(is_zoned.then_some("UTC")))
-            }
+            Storage::Timestamp { is_zoned } => Self::Timestamp(
+                TimestampMicrosecondBuilder::new().with_timezone_opt(is_zoned.then_some("UTC")),
+            ),
             Storage::Time => Self::Time(Time64MicrosecondBuilder::new()),
             Storage::Boolean => Self::Boolean(BooleanBuilder::new()),
         }
@@ -144,7 +145,9 @@ impl Builder {
     #[inline]
     pub fn moment(&mut self, microseconds: i64) {
         match self {
-            Self::Date(builder) => builder.append_option(microseconds.div_euclid(DAY).try_into().ok()),
+            Self::Date(builder) => {
+                builder.append_option(microseconds.div_euclid(DAY).try_into().ok())
+            }
             Self::Timestamp(builder) => builder.append_value(microseconds),
             Self::Time(builder) => builder.append_value(microseconds),
             _ => self.null(),
@@ -154,7 +157,12 @@ impl Builder {
 
 /// Takes what the builders hold, and leaves them empty.
 pub fn batch<'a>(builders: impl Iterator<Item = &'a mut Builder>) -> Result<RecordBatch> {
-    let arrays = builders.map(|builder| ("", with_any!(builder, builder => Arc::new(builder.finish()) as ArrayRef)));
+    let arrays = builders.map(|builder| {
+        (
+            "",
+            with_any!(builder, builder => Arc::new(builder.finish()) as ArrayRef),
+        )
+    });
     RecordBatch::try_from_iter(arrays).map_err(engine_problem)
 }
 
@@ -165,18 +173,33 @@ pub fn write<'a>(
     columns: impl Iterator<Item = (&'a str, Storage)>,
     batches: impl Iterator<Item = Result<RecordBatch>>,
 ) -> Result<()> {
-    let columns: Vec<_> =
-        columns.map(|(name, storage)| format!("{} {}", quoted_identifier(name), storage.sql())).collect();
+    let columns: Vec<_> = columns
+        .map(|(name, storage)| format!("{} {}", quoted_identifier(name), storage.sql()))
+        .collect();
     let name = quoted_identifier(table);
-    let create = format!("DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({})", columns.join(", "));
+    let create = format!(
+        "DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({})",
+        columns.join(", ")
+    );
     connection.execute_batch(&create).map_err(engine_problem)?;
     // Appending is one thread's work. With more, this one would spin while it waits for another.
-    connection.execute_batch("SET threads = 1").map_err(engine_problem)?;
-    let appended = connection.appender(table).map_err(engine_problem).and_then(|mut appender| {
-        for batch in batches {
-            appender.append_record_batch(batch?).map_err(engine_problem)?;
-        }
-        appender.flush().map_err(engine_problem)
-    });
-    appended.and(connection.execute_batch("RESET threads").map_err(engine_problem))
+    connection
+        .execute_batch("SET threads = 1")
+        .map_err(engine_problem)?;
+    let appended = connection
+        .appender(table)
+        .map_err(engine_problem)
+        .and_then(|mut appender| {
+            for batch in batches {
+                appender
+                    .append_record_batch(batch?)
+                    .map_err(engine_problem)?;
+            }
+            appender.flush().map_err(engine_problem)
+        });
+    appended.and(
+        connection
+            .execute_batch("RESET threads")
+            .map_err(engine_problem),
+    )
 }

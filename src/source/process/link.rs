@@ -75,8 +75,15 @@ impl Link {
                     let status = child.wait().await.map_err(broken)?;
                     // Rust aborts when an allocation fails, and the kernel kills when the machine's memory is gone.
                     let is_memory = matches!(status.signal(), Some(libc::SIGABRT | libc::SIGKILL));
-                    let kind = if is_memory { LoadProblemKind::OutOfMemory } else { LoadProblemKind::Engine };
-                    return Err(LoadProblem { file, ..LoadProblem::new(kind, status) });
+                    let kind = if is_memory {
+                        LoadProblemKind::OutOfMemory
+                    } else {
+                        LoadProblemKind::Engine
+                    };
+                    return Err(LoadProblem {
+                        file,
+                        ..LoadProblem::new(kind, status)
+                    });
                 }
             }
         };
@@ -113,15 +120,26 @@ impl Link {
     }
 
     pub async fn query(&self, request: &QueryRequest, batches: Option<&Batches>) -> Answer {
-        let (id, (sender, mut parts)) = (self.queries.fetch_add(1, Ordering::Relaxed), mpsc::unbounded_channel());
+        let (id, (sender, mut parts)) = (
+            self.queries.fetch_add(1, Ordering::Relaxed),
+            mpsc::unbounded_channel(),
+        );
         let was_first = {
             let mut waiting = self.waiting.lock();
             waiting.insert(id, sender);
             waiting.len() == 1
         };
-        let mut pending = Pending { link: self, id, is_over: false };
+        let mut pending = Pending {
+            link: self,
+            id,
+            is_over: false,
+        };
         let was_alone = || was_first && self.queries.load(Ordering::Relaxed) == id + 1;
-        let _ = self.orders.send(Order::Query { id, request: request.clone(), in_batches: batches.is_some() });
+        let _ = self.orders.send(Order::Query {
+            id,
+            request: request.clone(),
+            in_batches: batches.is_some(),
+        });
         let (mut may_rerun, limit) = (true, request.limits.timeout);
         loop {
             let part = tokio::select! {
@@ -136,7 +154,11 @@ impl Link {
             match part {
                 Some(Part::Batch(rows)) => {
                     may_rerun = false;
-                    let is_taken = if let Some(batches) = batches { batches.send(rows).await.is_ok() } else { false };
+                    let is_taken = if let Some(batches) = batches {
+                        batches.send(rows).await.is_ok()
+                    } else {
+                        false
+                    };
                     if !is_taken {
                         return Answer::Done {
                             outcome: Err(super::failed("Nobody reads the rows.")),
@@ -148,9 +170,18 @@ impl Link {
                 }
                 Some(Part::End(outcome)) => {
                     pending.is_over = true;
-                    return Answer::Done { outcome, may_rerun, was_alone: was_alone() };
+                    return Answer::Done {
+                        outcome,
+                        may_rerun,
+                        was_alone: was_alone(),
+                    };
                 }
-                None => return Answer::Lost { may_rerun, was_alone: was_alone() },
+                None => {
+                    return Answer::Lost {
+                        may_rerun,
+                        was_alone: was_alone(),
+                    };
+                }
             }
         }
     }
@@ -175,8 +206,13 @@ impl Drop for Pending<'_> {
 fn spawn(scratch: &std::path::Path) -> io::Result<(Child, UnixStream)> {
     let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
     // After an upgrade in place, only /proc still has the program that is running.
-    let program = std::env::current_exe().ok().filter(|path| path.exists()).unwrap_or_else(|| "/proc/self/exe".into());
-    let kept = HARMLESS_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    let program = std::env::current_exe()
+        .ok()
+        .filter(|path| path.exists())
+        .unwrap_or_else(|| "/proc/self/exe".into());
+    let kept = HARMLESS_VARIABLES
+        .into_iter()
+        .filter_map(|name| Some((name, std::env::var_os(name)?)));
     let mut command = Command::new(program);
     command
         .arg(ENGINE_ARGUMENT)

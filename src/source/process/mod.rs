@@ -29,7 +29,10 @@ pub struct Supervised {
 }
 
 impl Supervised {
-    pub async fn start(request: LoadRequest, on_progress: OnProgress) -> Result<Arc<Self>, LoadProblem> {
+    pub async fn start(
+        request: LoadRequest,
+        on_progress: OnProgress,
+    ) -> Result<Arc<Self>, LoadProblem> {
         let (link, schema) = Link::start(&request, &*on_progress).await?;
         let (first, schema) = (Mutex::new(link.clone()), Arc::new(schema));
         let engine = Arc::new_cyclic(|this| Self {
@@ -65,7 +68,9 @@ impl Supervised {
             })?;
             // The prompt, and the account of how the files were read, would be those of other data.
             if outline(&started.1) != outline(&self.schema) {
-                return Err(failed("IO Error: The files have changed since they were loaded. Start Causette again."));
+                return Err(failed(
+                    "IO Error: The files have changed since they were loaded. Start Causette again.",
+                ));
             }
             *link = started.0;
             self.restart_after(&link);
@@ -75,8 +80,18 @@ impl Supervised {
 }
 
 fn outline(schema: &Schema) -> (Vec<(&String, Option<u64>)>, Vec<&Column>) {
-    let sizes: Vec<_> = schema.tables.iter().map(|table| (&table.name, table.rows)).collect();
-    (sizes, schema.columns().map(|(_, column)| column).collect::<Vec<_>>())
+    let sizes: Vec<_> = schema
+        .tables
+        .iter()
+        .map(|table| (&table.name, table.rows))
+        .collect();
+    (
+        sizes,
+        schema
+            .columns()
+            .map(|(_, column)| column)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn is_memory(error: &QueryError) -> bool {
@@ -97,18 +112,31 @@ impl Source for Supervised {
         &self.schema
     }
 
-    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError> {
+    async fn run(
+        &self,
+        request: QueryRequest,
+        batches: Option<Batches>,
+    ) -> Result<Table, QueryError> {
         let mut turn_to_retry = None;
         for attempt in 1..=ATTEMPTS {
             let may_retry = attempt < ATTEMPTS;
-            let floor =
-                if may_retry { (Some(self.floor.read().await), None) } else { (None, Some(self.floor.write().await)) };
+            let floor = if may_retry {
+                (Some(self.floor.read().await), None)
+            } else {
+                (None, Some(self.floor.write().await))
+            };
             match self.link().await?.query(&request, batches.as_ref()).await {
                 // Another query may have taken the memory.
-                Answer::Done { outcome: Err(error), may_rerun: true, was_alone: false }
-                    if is_memory(&error) && may_retry => {}
+                Answer::Done {
+                    outcome: Err(error),
+                    may_rerun: true,
+                    was_alone: false,
+                } if is_memory(&error) && may_retry => {}
                 Answer::Done { outcome, .. } => return outcome,
-                Answer::Lost { may_rerun, was_alone } if may_rerun && (attempt == 1 || !was_alone) => {}
+                Answer::Lost {
+                    may_rerun,
+                    was_alone,
+                } if may_rerun && (attempt == 1 || !was_alone) => {}
                 Answer::Lost { .. } => break,
             }
             drop(floor);

@@ -10,9 +10,23 @@ use secrecy::SecretString;
 
 use super::{ConnectError, Product};
 
-const COMMON_PARAMETERS: [&str; 6] = ["user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey"];
-const POSTGRES_PARAMETERS: [&str; 7] =
-    ["host", "port", "dbname", "options", "application_name", "connect_timeout", "channel_binding"];
+const COMMON_PARAMETERS: [&str; 6] = [
+    "user",
+    "password",
+    "sslmode",
+    "sslrootcert",
+    "sslcert",
+    "sslkey",
+];
+const POSTGRES_PARAMETERS: [&str; 7] = [
+    "host",
+    "port",
+    "dbname",
+    "options",
+    "application_name",
+    "connect_timeout",
+    "channel_binding",
+];
 
 pub struct Address {
     pub product: Product,
@@ -28,8 +42,11 @@ pub struct Address {
 
 impl Address {
     pub fn parse(text: &str) -> Result<Self, ConnectError> {
-        let (Some(product), Some((_, rest))) = (Product::of(text), text.trim().split_once("://")) else {
-            return Err(ConnectError("A database's address starts with postgres:// or trino://.".into()));
+        let (Some(product), Some((_, rest))) = (Product::of(text), text.trim().split_once("://"))
+        else {
+            return Err(ConnectError(
+                "A database's address starts with postgres:// or trino://.".into(),
+            ));
         };
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
@@ -38,25 +55,47 @@ impl Address {
         }
         let (credentials, server) = authority.rsplit_once('@').unwrap_or(("", authority));
         let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
-        let (host, port) = server.rsplit_once(':').filter(|_| !server.ends_with(']')).unwrap_or((server, ""));
+        let (host, port) = server
+            .rsplit_once(':')
+            .filter(|_| !server.ends_with(']'))
+            .unwrap_or((server, ""));
 
         let mut parameters = parameters(query, product)?;
         let mut part = |name: &str, written: &str| {
-            let value = parameters.remove(name).map_or_else(|| decoded(written), Ok)?;
+            let value = parameters
+                .remove(name)
+                .map_or_else(|| decoded(written), Ok)?;
             Ok(Some(value).filter(|value| !value.is_empty()))
         };
-        let (user, password) = (part("user", user)?, part("password", password)?.map(SecretString::from));
+        let (user, password) = (
+            part("user", user)?,
+            part("password", password)?.map(SecretString::from),
+        );
         let host = part("host", host)?.unwrap_or_else(|| "localhost".into());
         if host.contains(',') {
-            return Err(malformed("it names several hosts, and only one is supported"));
+            return Err(malformed(
+                "it names several hosts, and only one is supported",
+            ));
         }
         let port = part("port", port)?.map(|port| port.parse()).transpose();
         let port = port.map_err(|_| malformed("its port is not a number up to 65535"))?;
         let path = match parameters.remove("dbname") {
             Some(database) => vec![database],
-            None => path.split('/').filter(|part| !part.is_empty()).map(decoded).collect::<Result<_, _>>()?,
+            None => path
+                .split('/')
+                .filter(|part| !part.is_empty())
+                .map(decoded)
+                .collect::<Result<_, _>>()?,
         };
-        Ok(Self { product, user, password, host, port, path, parameters })
+        Ok(Self {
+            product,
+            user,
+            password,
+            host,
+            port,
+            path,
+            parameters,
+        })
     }
 
     pub fn parameter(&self, name: &str) -> Option<&str> {
@@ -67,10 +106,19 @@ impl Address {
 /// The public name.
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let user = self.user.as_ref().map(|user| format!("{user}@")).unwrap_or_default();
+        let user = self
+            .user
+            .as_ref()
+            .map(|user| format!("{user}@"))
+            .unwrap_or_default();
         let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
         let host = self.host.replace('/', "%2F");
-        write!(out, "{}://{user}{host}{port}/{}", self.product.scheme(), self.path.join("/"))
+        write!(
+            out,
+            "{}://{user}{host}{port}/{}",
+            self.product.scheme(),
+            self.path.join("/")
+        )
     }
 }
 
@@ -81,13 +129,23 @@ fn parameters(query: &str, product: Product) -> Result<BTreeMap<String, String>,
     }
     let parameter = |pair: &str| match pair.split_once('=') {
         Some((name, value)) if known.contains(&name) => Ok((name.to_owned(), decoded(value)?)),
-        _ => Err(malformed(&format!("it has a parameter other than {}", known.join(", ")))),
+        _ => Err(malformed(&format!(
+            "it has a parameter other than {}",
+            known.join(", ")
+        ))),
     };
-    query.split('&').filter(|pair| !pair.is_empty()).map(parameter).collect()
+    query
+        .split('&')
+        .filter(|pair| !pair.is_empty())
+        .map(parameter)
+        .collect()
 }
 
 fn decoded(text: &str) -> Result<String, ConnectError> {
-    percent_decode_str(text).decode_utf8().map(Into::into).map_err(|_| malformed("one of its % escapes is not UTF-8"))
+    percent_decode_str(text)
+        .decode_utf8()
+        .map(Into::into)
+        .map_err(|_| malformed("one of its % escapes is not UTF-8"))
 }
 
 fn malformed(reason: &str) -> ConnectError {

@@ -56,12 +56,25 @@ pub async fn connect(address: &str, options: Options) -> Result<Arc<dyn Source>,
     open(address, options, survey::PASS_TIME).await
 }
 
-async fn open(address: &str, options: Options, survey_time: Duration) -> Result<Arc<dyn Source>, ConnectError> {
+async fn open(
+    address: &str,
+    options: Options,
+    survey_time: Duration,
+) -> Result<Arc<dyn Source>, ConnectError> {
     let mut address = Address::parse(address)?;
     address.password = address.password.or(options.password);
     match address.product {
-        Product::Postgres => Remote::open(postgres::Postgres::new(&address)?, &options.tables, survey_time).await,
-        Product::Trino => Remote::open(trino::Trino::new(&address)?, &options.tables, survey_time).await,
+        Product::Postgres => {
+            Remote::open(
+                postgres::Postgres::new(&address)?,
+                &options.tables,
+                survey_time,
+            )
+            .await
+        }
+        Product::Trino => {
+            Remote::open(trino::Trino::new(&address)?, &options.tables, survey_time).await
+        }
     }
 }
 
@@ -73,7 +86,13 @@ enum Product {
 
 impl Product {
     fn of(address: &str) -> Option<Self> {
-        match address.trim_start().split_once("://")?.0.to_ascii_lowercase().as_str() {
+        match address
+            .trim_start()
+            .split_once("://")?
+            .0
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "postgres" | "postgresql" => Some(Self::Postgres),
             "trino" => Some(Self::Trino),
             _ => None,
@@ -102,7 +121,12 @@ trait Engine: Send + Sync + 'static {
     async fn discover(&mut self, wanted: &[String]) -> Result<tables::Discovery, ConnectError>;
 
     /// Gives the result to `rows` until that is full. Dropping the future cancels the query on the server.
-    async fn read(&self, query: &Checked, timeout: Duration, rows: &mut Rows) -> Result<(), QueryError>;
+    async fn read(
+        &self,
+        query: &Checked,
+        timeout: Duration,
+        rows: &mut Rows,
+    ) -> Result<(), QueryError>;
 
     /// Whether the planner promises that this query reads little.
     async fn is_cheap(&self, sql: &str, timeout: Duration) -> bool;
@@ -110,18 +134,34 @@ trait Engine: Send + Sync + 'static {
     /// Runs a SELECT of our own, which needs no guard.
     async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Table, QueryError> {
         let mut rows = Rows::whole();
-        within(timeout, self.read(&Checked::trusted(sql), timeout, &mut rows)).await?;
+        within(
+            timeout,
+            self.read(&Checked::trusted(sql), timeout, &mut rows),
+        )
+        .await?;
         rows.finish().await
     }
 
     /// The same, with each row read as the fields of a `T`, in order. A result that was cut is an error.
-    async fn records<T: DeserializeOwned>(&self, sql: &str, timeout: Duration) -> Result<Vec<T>, QueryError> {
+    async fn records<T: DeserializeOwned>(
+        &self,
+        sql: &str,
+        timeout: Duration,
+    ) -> Result<Vec<T>, QueryError> {
         let table = self.fetch(sql, timeout).await?;
         if table.truncated {
-            return Err(failed("Size", "There are too many tables. Name those that matter with --tables."));
+            return Err(failed(
+                "Size",
+                "There are too many tables. Name those that matter with --tables.",
+            ));
         }
-        let records = table.rows.into_iter().map(|row| serde_json::from_value(row.into()));
-        records.collect::<Result<_, _>>().map_err(|error| failed("Conversion", &error.to_string()))
+        let records = table
+            .rows
+            .into_iter()
+            .map(|row| serde_json::from_value(row.into()));
+        records
+            .collect::<Result<_, _>>()
+            .map_err(|error| failed("Conversion", &error.to_string()))
     }
 }
 
@@ -132,13 +172,31 @@ struct Remote<E> {
 }
 
 impl<E: Engine> Remote<E> {
-    async fn open(mut engine: E, wanted: &[String], survey_time: Duration) -> Result<Arc<dyn Source>, ConnectError> {
+    async fn open(
+        mut engine: E,
+        wanted: &[String],
+        survey_time: Duration,
+    ) -> Result<Arc<dyn Source>, ConnectError> {
         let mut discovery = engine.discover(wanted).await?;
-        discovery.warnings.extend(survey::complete(&engine, &mut discovery.tables, survey_time).await);
+        discovery
+            .warnings
+            .extend(survey::complete(&engine, &mut discovery.tables, survey_time).await);
         let guard = Arc::new(Guard::new(&discovery));
-        let tables = discovery.tables.into_iter().map(|found| found.described).collect();
-        let schema = Arc::new(Schema { tables, warnings: discovery.warnings, ..Schema::default() });
-        Ok(Arc::new(Self { engine, guard, schema }))
+        let tables = discovery
+            .tables
+            .into_iter()
+            .map(|found| found.described)
+            .collect();
+        let schema = Arc::new(Schema {
+            tables,
+            warnings: discovery.warnings,
+            ..Schema::default()
+        });
+        Ok(Arc::new(Self {
+            engine,
+            guard,
+            schema,
+        }))
     }
 }
 
@@ -152,15 +210,24 @@ impl<E: Engine> Source for Remote<E> {
         &self.schema
     }
 
-    async fn run(&self, request: QueryRequest, batches: Option<Batches>) -> Result<Table, QueryError> {
+    async fn run(
+        &self,
+        request: QueryRequest,
+        batches: Option<Batches>,
+    ) -> Result<Table, QueryError> {
         let QueryRequest { sql, limits } = request;
         let guard = self.guard.clone();
         within(limits.timeout, async {
-            let checked = tokio::task::spawn_blocking(move || guard.check(statement::unwrapped(&sql)))
-                .await
-                .map_err(|_| refused("The query could not be checked. Write it more simply."))??;
+            let checked =
+                tokio::task::spawn_blocking(move || guard.check(statement::unwrapped(&sql)))
+                    .await
+                    .map_err(|_| {
+                        refused("The query could not be checked. Write it more simply.")
+                    })??;
             let mut rows = Rows::new(limits.max_rows, batches);
-            self.engine.read(&checked, limits.timeout, &mut rows).await?;
+            self.engine
+                .read(&checked, limits.timeout, &mut rows)
+                .await?;
             let table = rows.finish().await?;
             Ok(table.under_limit(checked.limit))
         })
@@ -168,12 +235,20 @@ impl<E: Engine> Source for Remote<E> {
     }
 }
 
-async fn within<T>(timeout: Duration, work: impl Future<Output = Result<T, QueryError>>) -> Result<T, QueryError> {
-    tokio::time::timeout(timeout, work).await.unwrap_or_else(|_| Err(timed_out(timeout)))
+async fn within<T>(
+    timeout: Duration,
+    work: impl Future<Output = Result<T, QueryError>>,
+) -> Result<T, QueryError> {
+    tokio::time::timeout(timeout, work)
+        .await
+        .unwrap_or_else(|_| Err(timed_out(timeout)))
 }
 
 fn refused(reason: impl AsRef<str>) -> QueryError {
-    QueryError::new(QueryErrorKind::Refused, text::clip(reason.as_ref(), MAX_ERROR_BYTES))
+    QueryError::new(
+        QueryErrorKind::Refused,
+        text::clip(reason.as_ref(), MAX_ERROR_BYTES),
+    )
 }
 
 /// An error can quote a whole cell.
@@ -181,11 +256,17 @@ const MAX_ERROR_BYTES: usize = 2000;
 
 /// An error about the query's text alone, which the model may see under any privacy setting.
 fn invalid(class: &str, message: &str) -> QueryError {
-    QueryError { kind: QueryErrorKind::Invalid, ..failed(class, message) }
+    QueryError {
+        kind: QueryErrorKind::Invalid,
+        ..failed(class, message)
+    }
 }
 
 fn failed(class: &str, message: &str) -> QueryError {
-    QueryError::new(QueryErrorKind::Failed, format!("{class} Error: {}", text::clip(message, MAX_ERROR_BYTES)))
+    QueryError::new(
+        QueryErrorKind::Failed,
+        format!("{class} Error: {}", text::clip(message, MAX_ERROR_BYTES)),
+    )
 }
 
 /// The innermost cause, since those around it say only that a connection failed.

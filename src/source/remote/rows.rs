@@ -24,7 +24,15 @@ pub struct Rows {
 impl Rows {
     pub fn new(max_rows: usize, batches: Option<Batches>) -> Self {
         let max_bytes = max_bytes(max_rows, batches.is_some());
-        Self { table: Table::default(), max_rows, max_bytes, batches, count: 0, bytes: 0, bytes_sent: 0 }
+        Self {
+            table: Table::default(),
+            max_rows,
+            max_bytes,
+            batches,
+            count: 0,
+            bytes: 0,
+            bytes_sent: 0,
+        }
     }
 
     pub fn whole() -> Self {
@@ -57,7 +65,10 @@ impl Rows {
     /// Ends the result before a row that does not fit.
     pub fn cut(&mut self) -> Result<(), QueryError> {
         if self.count == 0 && self.max_rows > 0 {
-            return Err(failed("Size", "One row is larger than 32 MB. Select less of it, with substr() for example."));
+            return Err(failed(
+                "Size",
+                "One row is larger than 32 MB. Select less of it, with substr() for example.",
+            ));
         }
         self.table.truncated = true;
         Ok(())
@@ -69,8 +80,17 @@ impl Rows {
     }
 
     async fn send(&mut self) -> Result<(), QueryError> {
-        let Some(batches) = self.batches.as_ref().filter(|_| !self.table.rows.is_empty()) else { return Ok(()) };
+        let Some(batches) = self
+            .batches
+            .as_ref()
+            .filter(|_| !self.table.rows.is_empty())
+        else {
+            return Ok(());
+        };
         self.bytes_sent = self.bytes;
-        batches.send(std::mem::take(&mut self.table.rows)).await.map_err(|_| failed("Export", "Nobody reads the rows."))
+        batches
+            .send(std::mem::take(&mut self.table.rows))
+            .await
+            .map_err(|_| failed("Export", "Nobody reads the rows."))
     }
 }

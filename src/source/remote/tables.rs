@@ -37,17 +37,37 @@ pub enum Cost {
 impl Found {
     pub fn new(schema: &str, name: &str, is_in_default_schema: bool, cost: Cost) -> Self {
         let namespace = (!is_in_default_schema).then(|| schema.to_owned());
-        let shown = if is_in_default_schema { name.to_owned() } else { format!("{schema}.{name}") };
-        let described = TableSchema { name: shown, namespace, ..TableSchema::default() };
-        Self { schema: schema.into(), name: name.into(), cost, described }
+        let shown = if is_in_default_schema {
+            name.to_owned()
+        } else {
+            format!("{schema}.{name}")
+        };
+        let described = TableSchema {
+            name: shown,
+            namespace,
+            ..TableSchema::default()
+        };
+        Self {
+            schema: schema.into(),
+            name: name.into(),
+            cost,
+            described,
+        }
     }
 
     pub fn exact_sql_name(&self) -> String {
-        format!("{}.{}", quoted_identifier(&self.schema), quoted_identifier(&self.name))
+        format!(
+            "{}.{}",
+            quoted_identifier(&self.schema),
+            quoted_identifier(&self.name)
+        )
     }
 
     fn spellings(&self) -> [String; 2] {
-        [self.described.name.clone(), format!("{}.{}", self.schema, self.name)]
+        [
+            self.described.name.clone(),
+            format!("{}.{}", self.schema, self.name),
+        ]
     }
 }
 
@@ -74,7 +94,12 @@ pub fn with_columns(mut tables: Vec<Found>, database: &str) -> Result<Vec<Found>
 /// The exact spelling comes first, since two tables may differ by case alone.
 fn position(tables: &[Found], wanted: &str) -> Result<usize, ConnectError> {
     let find = |is_same: fn(&str, &str) -> bool| {
-        tables.iter().position(|table| table.spellings().iter().any(|name| is_same(name, wanted.trim())))
+        tables.iter().position(|table| {
+            table
+                .spellings()
+                .iter()
+                .any(|name| is_same(name, wanted.trim()))
+        })
     };
     find(|name, wanted| name == wanted).or_else(|| find(str::eq_ignore_ascii_case)).ok_or_else(|| {
         ConnectError(format!(

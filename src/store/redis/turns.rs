@@ -21,7 +21,14 @@ pub async fn read(link: &Link, key: &ConversationKey, selection: &Selection) -> 
     };
     let (mut turns, mut next) = (Vec::new(), Some("+inf".to_owned()));
     while let Some(from) = next.take().filter(|_| turns.len() < limit) {
-        let arguments = (key.owner.as_str(), &key.id, with_rows, from, BATCH.min(limit - turns.len()), only);
+        let arguments = (
+            key.owner.as_str(),
+            &key.id,
+            with_rows,
+            from,
+            BATCH.min(limit - turns.len()),
+            only,
+        );
         let batch: Vec<StoredTurn>;
         (next, batch) = link.run(&scripts::TURNS, arguments).await?;
         for stored in batch {
@@ -37,32 +44,79 @@ fn parse((body, feedback, holds_lease, steps, results): StoredTurn) -> serde_jso
     for (step, result) in steps.iter_mut().zip(results) {
         step.table = serde_json::from_str(&result)?;
     }
-    Ok(Turn { steps: steps.into_iter().map(Arc::new).collect(), ..read_turn(&body, feedback.as_deref(), holds_lease)? })
+    Ok(Turn {
+        steps: steps.into_iter().map(Arc::new).collect(),
+        ..read_turn(&body, feedback.as_deref(), holds_lease)?
+    })
 }
 
-pub async fn begin(link: &Link, holder: &str, key: &ConversationKey, opening: &Opening) -> Result<Begun> {
-    let Opening { turn, lease, title, replaces } = opening;
-    let (words, replaced) = (search_words(&turn.question), replaces.as_deref().unwrap_or_default());
-    let arguments =
-        (key.owner.as_str(), &key.id, &turn.id, json(turn)?, holder, microseconds(*lease), title, words, replaced);
-    Ok(match link.run::<String>(&scripts::BEGIN_TURN, arguments).await?.as_str() {
-        "running" => Begun::Running,
-        "busy" => Begun::Busy,
-        _ => Begun::NoConversation,
-    })
+pub async fn begin(
+    link: &Link,
+    holder: &str,
+    key: &ConversationKey,
+    opening: &Opening,
+) -> Result<Begun> {
+    let Opening {
+        turn,
+        lease,
+        title,
+        replaces,
+    } = opening;
+    let (words, replaced) = (
+        search_words(&turn.question),
+        replaces.as_deref().unwrap_or_default(),
+    );
+    let arguments = (
+        key.owner.as_str(),
+        &key.id,
+        &turn.id,
+        json(turn)?,
+        holder,
+        microseconds(*lease),
+        title,
+        words,
+        replaced,
+    );
+    Ok(
+        match link
+            .run::<String>(&scripts::BEGIN_TURN, arguments)
+            .await?
+            .as_str()
+        {
+            "running" => Begun::Running,
+            "busy" => Begun::Busy,
+            _ => Begun::NoConversation,
+        },
+    )
 }
 
 pub async fn save(link: &Link, holder: &str, turn: &Turn, lease: Duration) -> Result<Lease> {
     let saved: (usize, usize) = link.run(&scripts::SAVED_PARTS, &turn.id).await?;
-    let arguments = (&turn.id, holder, microseconds(lease), turn.is_running(), json(turn)?, saved);
-    Ok(match link.run::<String>(&scripts::SAVE_TURN, (arguments, new_fields(turn, saved)?)).await?.as_str() {
-        "held" => Lease::Held,
-        "stop_requested" => Lease::StopRequested,
-        _ => Lease::Lost,
-    })
+    let arguments = (
+        &turn.id,
+        holder,
+        microseconds(lease),
+        turn.is_running(),
+        json(turn)?,
+        saved,
+    );
+    Ok(
+        match link
+            .run::<String>(&scripts::SAVE_TURN, (arguments, new_fields(turn, saved)?))
+            .await?
+            .as_str()
+        {
+            "held" => Lease::Held,
+            "stop_requested" => Lease::StopRequested,
+            _ => Lease::Lost,
+        },
+    )
 }
 
-fn new_fields(turn: &Turn, (saved_results, saved_requests): (usize, usize)) -> Result<Vec<(String, String)>> {
+fn new_fields(
+    turn: &Turn,
+    (saved_results, saved_requests): (usize, usize),
+) -> Result<Vec<(String, String)>> {
     let mut fields = Vec::new();
     if turn.steps.len() > saved_results {
         fields.push(("steps".into(), json(&turn.steps)?));
@@ -83,7 +137,8 @@ fn new_fields(turn: &Turn, (saved_results, saved_requests): (usize, usize)) -> R
 }
 
 fn json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| StoreError(format!("the turn cannot be stored: {error}")))
+    serde_json::to_string(value)
+        .map_err(|error| StoreError(format!("the turn cannot be stored: {error}")))
 }
 
 fn microseconds(duration: Duration) -> u64 {

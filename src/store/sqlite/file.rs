@@ -20,20 +20,30 @@ const LOG_BYTES: u32 = 16 << 20;
 
 pub fn open(folder: &Path) -> anyhow::Result<Connection> {
     // Answers quote the data, so other accounts on the machine are kept out.
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(folder)?;
     let path = folder.join(NAME);
     // SQLite does not wait its turn to change the journal mode, so processes that start together queue here.
     let queue = File::create(folder.join("open.lock"))?;
     queue.lock()?;
     if !path.exists() {
-        File::options().create(true).append(true).mode(0o600).open(&path)?;
+        File::options()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .open(&path)?;
     }
 
     let mut connection = Connection::open(&path)?;
     connection.busy_timeout(Duration::from_secs(10))?;
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     let Some(pending) = MIGRATIONS.get(version as usize..) else {
-        bail!("it has format {version} and this Causette reads up to {}, so upgrade Causette", MIGRATIONS.len());
+        bail!(
+            "it has format {version} and this Causette reads up to {}, so upgrade Causette",
+            MIGRATIONS.len()
+        );
     };
     // With a write-ahead log, NORMAL loses nothing to a crash of the process, and spares a disk flush per save.
     connection.execute_batch(

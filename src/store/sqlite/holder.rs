@@ -28,7 +28,11 @@ impl Holder {
         let lock = File::create(&unfinished)?;
         lock.lock()?;
         fs::rename(unfinished, folder.join(&id))?;
-        Ok(Self { id, folder, _lock: lock })
+        Ok(Self {
+            id,
+            folder,
+            _lock: lock,
+        })
     }
 
     pub fn sees_alive(&self, holder_id: &str) -> bool {
@@ -44,5 +48,6 @@ impl Drop for Holder {
 
 fn is_locked(path: &Path) -> bool {
     // Shared, so that two processes that look at once do not take each other for the holder.
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

@@ -8,11 +8,14 @@ use super::now;
 
 /// Clears the conversation's lease if it has lapsed, and returns whether a turn still holds it.
 pub fn settle(connection: &Connection, holder: &Holder, conversation: i64) -> Result<bool> {
-    let sql =
-        "SELECT number, lease_holder, lease_expires_at FROM turns WHERE conversation = ? AND lease_holder IS NOT NULL";
-    let lease: Option<(i64, String, i64)> =
-        connection.prepare_cached(sql)?.query_row([conversation], |row| row.try_into()).optional()?;
-    let Some((turn, holder_id, expires_at)) = lease else { return Ok(false) };
+    let sql = "SELECT number, lease_holder, lease_expires_at FROM turns WHERE conversation = ? AND lease_holder IS NOT NULL";
+    let lease: Option<(i64, String, i64)> = connection
+        .prepare_cached(sql)?
+        .query_row([conversation], |row| row.try_into())
+        .optional()?;
+    let Some((turn, holder_id, expires_at)) = lease else {
+        return Ok(false);
+    };
     if expires_at > now() && holder.sees_alive(&holder_id) {
         return Ok(true);
     }
@@ -22,7 +25,11 @@ pub fn settle(connection: &Connection, holder: &Holder, conversation: i64) -> Re
 }
 
 pub fn settle_all(connection: &Connection, holder: &Holder) -> Result<()> {
-    let mut select = connection.prepare_cached("SELECT conversation FROM turns WHERE lease_holder IS NOT NULL")?;
-    let held: Vec<i64> = select.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
-    held.into_iter().try_for_each(|conversation| settle(connection, holder, conversation).map(drop))
+    let mut select = connection
+        .prepare_cached("SELECT conversation FROM turns WHERE lease_holder IS NOT NULL")?;
+    let held: Vec<i64> = select
+        .query_map([], |row| row.get(0))?
+        .collect::<rusqlite::Result<_>>()?;
+    held.into_iter()
+        .try_for_each(|conversation| settle(connection, holder, conversation).map(drop))
 }

@@ -13,9 +13,17 @@ const BATCH: i64 = 50;
 /// Returns whether it existed.
 pub fn discard(connection: &mut Connection, key: &ConversationKey) -> Result<bool> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let Some(number) = turns::number_of(&transaction, key)? else { return Ok(false) };
-    transaction.execute("UPDATE conversations SET owner = NULL WHERE number = ?", [number])?;
-    transaction.execute("DELETE FROM turns WHERE conversation = ? AND lease_holder IS NOT NULL", [number])?;
+    let Some(number) = turns::number_of(&transaction, key)? else {
+        return Ok(false);
+    };
+    transaction.execute(
+        "UPDATE conversations SET owner = NULL WHERE number = ?",
+        [number],
+    )?;
+    transaction.execute(
+        "DELETE FROM turns WHERE conversation = ? AND lease_holder IS NOT NULL",
+        [number],
+    )?;
     transaction.commit()?;
     Ok(true)
 }
@@ -42,7 +50,9 @@ pub fn purge_some(connection: &mut Connection) -> Result<bool> {
                )";
     let has_more = transaction.prepare_cached(sql)?.execute([BATCH])? == usize::try_from(BATCH)?;
     if !has_more {
-        transaction.prepare_cached("DELETE FROM conversations WHERE owner IS NULL")?.execute([])?;
+        transaction
+            .prepare_cached("DELETE FROM conversations WHERE owner IS NULL")?
+            .execute([])?;
     }
     transaction.commit()?;
     Ok(has_more)

@@ -21,7 +21,10 @@ fn a_newer_or_foreign_file_is_refused_and_left_as_it_is() {
         assert_eq!(std::fs::read(&path).unwrap(), before);
         error
     };
-    rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    rusqlite::Connection::open(&path)
+        .unwrap()
+        .pragma_update(None, "user_version", 99)
+        .unwrap();
     assert!(refusal().contains("upgrade Causette"));
     std::fs::write(&path, "Not a database, though long enough to be looked at.").unwrap();
     assert!(refusal().contains("--state-dir"));
@@ -30,7 +33,10 @@ fn a_newer_or_foreign_file_is_refused_and_left_as_it_is() {
 #[tokio::test]
 async fn a_process_that_is_gone_loses_its_lease_at_once() {
     let folder = tempfile::tempdir().unwrap();
-    let (gone, other) = (SqliteStore::open(folder.path()).unwrap(), SqliteStore::open(folder.path()).unwrap());
+    let (gone, other) = (
+        SqliteStore::open(folder.path()).unwrap(),
+        SqliteStore::open(folder.path()).unwrap(),
+    );
     let key = conversation(&gone).await;
     begin(&gone, &key, LEASE).await;
 
@@ -43,7 +49,13 @@ async fn a_process_that_is_gone_loses_its_lease_at_once() {
 async fn a_full_disk_is_an_error_that_passes() {
     let folder = tempfile::tempdir().unwrap();
     let store = SqliteStore::open(folder.path()).unwrap();
-    let limit_pages = |pages: u32| store.connection.lock().pragma_update(None, "max_page_count", pages).unwrap();
+    let limit_pages = |pages: u32| {
+        store
+            .connection
+            .lock()
+            .pragma_update(None, "max_page_count", pages)
+            .unwrap()
+    };
     let key = conversation(&store).await;
     let earlier = ask(&store, &key, "Avant").await.unwrap();
     let (mut turn, _) = begin(&store, &key, LEASE).await;
@@ -54,13 +66,26 @@ async fn a_full_disk_is_an_error_that_passes() {
     limit_pages(1);
     let error = store.save_turn(&turn, LEASE).await.unwrap_err().to_string();
 
-    assert!(error.contains("disk is full") && error.contains("free some room"), "{error}");
-    assert_eq!(statuses(&store, &key).await, [Status::Answered, Status::Running]);
+    assert!(
+        error.contains("disk is full") && error.contains("free some room"),
+        "{error}"
+    );
+    assert_eq!(
+        statuses(&store, &key).await,
+        [Status::Answered, Status::Running]
+    );
     limit_pages(1_000_000);
     assert_eq!(store.save_turn(&turn, LEASE).await.unwrap(), Lease::Held);
-    assert_eq!(store.requests(&key, &turn.id).await.unwrap()[0].len(), 100_000);
+    assert_eq!(
+        store.requests(&key, &turn.id).await.unwrap()[0].len(),
+        100_000
+    );
     assert_eq!(store.turns(&key, Selection::All).await.unwrap()[0], earlier);
-    let check: String = store.connection.lock().pragma_query_value(None, "integrity_check", |row| row.get(0)).unwrap();
+    let check: String = store
+        .connection
+        .lock()
+        .pragma_query_value(None, "integrity_check", |row| row.get(0))
+        .unwrap();
     assert_eq!(check, "ok");
 }
 
@@ -71,7 +96,11 @@ async fn an_interrupted_turn_is_read_although_nothing_can_be_written() {
     let key = conversation(&store).await;
     begin(&store, &key, Duration::ZERO).await;
 
-    store.connection.lock().pragma_update(None, "query_only", true).unwrap();
+    store
+        .connection
+        .lock()
+        .pragma_update(None, "query_only", true)
+        .unwrap();
 
     assert_eq!(statuses(&store, &key).await, [Status::Interrupted]);
 }
@@ -84,19 +113,36 @@ async fn cost_of_a_turn(store: &SqliteStore) -> usize {
         counted.fetch_add(1, Ordering::Relaxed);
         false
     };
-    store.connection.lock().progress_handler(1, Some(count)).unwrap();
+    store
+        .connection
+        .lock()
+        .progress_handler(1, Some(count))
+        .unwrap();
     let (long, owner) = (key("longue"), Owner::local());
-    let first = store.turns(&long, Selection::One("first".into())).await.unwrap();
+    let first = store
+        .turns(&long, Selection::One("first".into()))
+        .await
+        .unwrap();
     assert_eq!(first.len(), 1);
     ask(store, &long, "Combien ?").await.unwrap();
     store.conversation(&long).await.unwrap();
     store.saved_questions(Some(&owner), "meteo").await.unwrap();
-    store.turns(&long, Selection::LatestWithoutRows(5)).await.unwrap();
+    store
+        .turns(&long, Selection::LatestWithoutRows(5))
+        .await
+        .unwrap();
     store.conversations(&owner, "", 5).await.unwrap();
     store.add_to_counter("jetons", 1, LEASE).await.unwrap();
-    store.remove_older_than(Timestamp::UNIX_EPOCH).await.unwrap();
+    store
+        .remove_older_than(Timestamp::UNIX_EPOCH)
+        .await
+        .unwrap();
     store.purge().await.unwrap();
-    store.connection.lock().progress_handler(0, None::<fn() -> bool>).unwrap();
+    store
+        .connection
+        .lock()
+        .progress_handler(0, None::<fn() -> bool>)
+        .unwrap();
     instructions.load(Ordering::Relaxed)
 }
 
@@ -108,7 +154,11 @@ async fn a_turn_costs_no_more_with_100_000_stored() {
         ask(&store, &key("longue"), "Combien ?").await.unwrap();
         ask(&store, &key(number), "Combien ?").await.unwrap();
     }
-    store.connection.lock().execute("UPDATE turns SET id = 'first' WHERE number = 1", []).unwrap();
+    store
+        .connection
+        .lock()
+        .execute("UPDATE turns SET id = 'first' WHERE number = 1", [])
+        .unwrap();
     let with_few = cost_of_a_turn(&store).await;
 
     let copies = "
@@ -124,5 +174,8 @@ async fn a_turn_costs_no_more_with_100_000_stored() {
     store.connection.lock().execute_batch(copies).unwrap();
     let with_many = cost_of_a_turn(&store).await;
 
-    assert!(with_many <= with_few + with_few / 10, "{with_few} instructions, then {with_many}");
+    assert!(
+        with_many <= with_few + with_few / 10,
+        "{with_few} instructions, then {with_many}"
+    );
 }

@@ -12,14 +12,18 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{LEASE, Place, key, listed, owner};
-use crate::domain::{ConversationKey, Feedback, Privacy, Rating, SavedQuestion, Status, Step, Turn};
+use crate::domain::{
+    ConversationKey, Feedback, Privacy, Rating, SavedQuestion, Status, Step, Turn,
+};
 use crate::store::{Opening, Selection, Session, Store};
 use crate::testing::step;
 
 const CENTURY: Duration = Duration::from_secs(100 * 365 * 86_400);
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/stores").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/stores")
+        .join(name)
 }
 
 fn destination(name: &str) -> Option<PathBuf> {
@@ -31,11 +35,21 @@ fn parsed<T: DeserializeOwned>(value: Value) -> T {
 }
 
 fn weather() -> ConversationKey {
-    ConversationKey { owner: owner("browser:1"), id: "météo".into() }
+    ConversationKey {
+        owner: owner("browser:1"),
+        id: "météo".into(),
+    }
 }
 
 fn turn(id: &str, question: &str) -> Turn {
-    Turn { id: id.into(), ..Turn::new(question.into(), Privacy::Results, "2026-01-02T03:04:05.678Z".parse().unwrap()) }
+    Turn {
+        id: id.into(),
+        ..Turn::new(
+            question.into(),
+            Privacy::Results,
+            "2026-01-02T03:04:05.678Z".parse().unwrap(),
+        )
+    }
 }
 
 /// One that was answered after a correction, one that failed, and one that never ended.
@@ -51,11 +65,18 @@ fn turns() -> [Turn; 3] {
         sql: "SELECT max(tmax), note FROM meteo WHERE ville = 'Orléans' GROUP BY ALL".into(),
         headings: vec![Default::default(); 2],
         chart_hint: parsed(json!("bar")),
-        filters: parsed(json!([{"comparison": {"column": "ville", "operator": "is", "values": ["Orléans"]}}])),
-        substitutions: parsed(json!([{"written": "Orleans", "stored": "Orléans", "column": "ville"}])),
+        filters: parsed(
+            json!([{"comparison": {"column": "ville", "operator": "is", "values": ["Orléans"]}}]),
+        ),
+        substitutions: parsed(
+            json!([{"written": "Orleans", "stored": "Orléans", "column": "ville"}]),
+        ),
         excerpted: true,
         duration_ms: 3,
-        ..step(&["maximum DOUBLE", "note"], json!([[42.4, "売上\n\0"], [0.1 + 0.2, null]]))
+        ..step(
+            &["maximum DOUBLE", "note"],
+            json!([[42.4, "売上\n\0"], [0.1 + 0.2, null]]),
+        )
     };
     worked.headings[0].unit = Some("°C".into());
     worked.table.truncated = true;
@@ -66,42 +87,80 @@ fn turns() -> [Turn; 3] {
             "figures": [{"range": {"start": 0, "end": 4}, "origin": {"cell": {"step": 1, "row": 0, "column": 0}}}],
         })),
         steps: vec![Arc::new(refused), Arc::new(worked)],
-        requests: vec![r#"{"messages":["é"]}"#.into(), r#"{"messages":["è","suite"]}"#.into()],
-        usage: parsed(json!({"input_tokens": 900, "cached_tokens": 600, "output_tokens": 40, "cost_usd": 0.0012})),
+        requests: vec![
+            r#"{"messages":["é"]}"#.into(),
+            r#"{"messages":["è","suite"]}"#.into(),
+        ],
+        usage: parsed(
+            json!({"input_tokens": 900, "cached_tokens": 600, "output_tokens": 40, "cost_usd": 0.0012}),
+        ),
         trace_id: Some("0af7651916cd43dd8448eb211c80319c".into()),
         span_id: Some("b7ad6b7169203331".into()),
-        feedback: Some(Feedback { rating: Rating::Up, comment: "Très clair".into() }),
+        feedback: Some(Feedback {
+            rating: Rating::Up,
+            comment: "Très clair".into(),
+        }),
         duration_ms: 1800,
         last_event: 9,
         ..turn("answered", "Le record à Orleans ?")
     };
     answered.end(Status::Answered, None);
-    let mut failed = Turn { given_sql: Some("SELECT x".into()), ..turn("failed", "Et en été ?") };
-    failed.end(Status::Failed, parsed(json!({"kind": "query_failed", "detail": "No column x."})));
+    let mut failed = Turn {
+        given_sql: Some("SELECT x".into()),
+        ..turn("failed", "Et en été ?")
+    };
+    failed.end(
+        Status::Failed,
+        parsed(json!({"kind": "query_failed", "detail": "No column x."})),
+    );
     [answered, failed, turn("abandoned", "Et à Lyon ?")]
 }
 
 fn saved_question() -> SavedQuestion {
-    SavedQuestion { id: "record".into(), question: "Le record ?".into(), sql: "SELECT max(tmax) FROM meteo".into() }
+    SavedQuestion {
+        id: "record".into(),
+        question: "Le record ?".into(),
+        sql: "SELECT max(tmax) FROM meteo".into(),
+    }
 }
 
 fn session() -> Session {
-    Session { json: r#"{"owner":"browser:1"}"#.into(), expires_at: "2200-01-01T00:00:00Z".parse().unwrap() }
+    Session {
+        json: r#"{"owner":"browser:1"}"#.into(),
+        expires_at: "2200-01-01T00:00:00Z".parse().unwrap(),
+    }
 }
 
 async fn fill(store: &dyn Store) {
-    store.create_conversation(&key("vide"), "ventes").await.unwrap();
-    store.create_conversation(&weather(), "meteo").await.unwrap();
+    store
+        .create_conversation(&key("vide"), "ventes")
+        .await
+        .unwrap();
+    store
+        .create_conversation(&weather(), "meteo")
+        .await
+        .unwrap();
     for turn in turns() {
-        let opening = Opening { turn: turn.clone(), lease: LEASE, title: turn.question.clone(), replaces: None };
+        let opening = Opening {
+            turn: turn.clone(),
+            lease: LEASE,
+            title: turn.question.clone(),
+            replaces: None,
+        };
         store.begin_turn(&weather(), opening).await.unwrap();
         store.save_turn(&turn, Duration::ZERO).await.unwrap();
         if let Some(feedback) = &turn.feedback {
-            store.set_feedback(&weather(), &turn.id, feedback).await.unwrap();
+            store
+                .set_feedback(&weather(), &turn.id, feedback)
+                .await
+                .unwrap();
         }
     }
     store.rename(&weather(), "Canicules").await.unwrap();
-    store.save_question(&weather().owner, "meteo", &saved_question()).await.unwrap();
+    store
+        .save_question(&weather().owner, "meteo", &saved_question())
+        .await
+        .unwrap();
     store.save_session("cookie", session()).await.unwrap();
     store.add_to_counter("tokens", 940, CENTURY).await.unwrap();
 }
@@ -121,15 +180,35 @@ async fn assert_whole(store: &dyn Store) {
             .map(String::as_str)
             .eq(requests.iter().map(|body| &**body))
     );
-    let found = store.conversations(&key.owner, "canicule ete lyon", 9).await.unwrap();
-    assert_eq!([&found[0].id, &found[0].dataset, &found[0].title], ["météo", "meteo", "Canicules"]);
-    assert_eq!(store.conversation(&super::key("vide")).await.unwrap().unwrap().dataset, "ventes");
+    let found = store
+        .conversations(&key.owner, "canicule ete lyon", 9)
+        .await
+        .unwrap();
+    assert_eq!(
+        [&found[0].id, &found[0].dataset, &found[0].title],
+        ["météo", "meteo", "Canicules"]
+    );
+    assert_eq!(
+        store
+            .conversation(&super::key("vide"))
+            .await
+            .unwrap()
+            .unwrap()
+            .dataset,
+        "ventes"
+    );
     assert!(listed(store, "", 9).await.is_empty());
     for owner in [Some(&key.owner), None] {
-        assert_eq!(store.saved_questions(owner, "meteo").await.unwrap(), [saved_question()]);
+        assert_eq!(
+            store.saved_questions(owner, "meteo").await.unwrap(),
+            [saved_question()]
+        );
     }
     assert_eq!(store.session("cookie").await.unwrap(), Some(session()));
-    assert_eq!(store.add_to_counter("tokens", 1, CENTURY).await.unwrap(), 941);
+    assert_eq!(
+        store.add_to_counter("tokens", 1, CENTURY).await.unwrap(),
+        941
+    );
 
     super::ask(store, &key, "Et maintenant ?").await.unwrap();
     assert_eq!(store.remove_older_than(Timestamp::MAX).await.unwrap(), 2);
@@ -143,7 +222,11 @@ async fn sqlite_of_format_1_opens_whole() {
         fs::copy(place.folder.path().join("causette.sqlite"), path).unwrap();
     }
     let place = Place::sqlite();
-    fs::copy(fixture("1.sqlite"), place.folder.path().join("causette.sqlite")).unwrap();
+    fs::copy(
+        fixture("1.sqlite"),
+        place.folder.path().join("causette.sqlite"),
+    )
+    .unwrap();
 
     assert_whole(&*place.open().await).await;
 }
@@ -154,12 +237,25 @@ async fn redis_of_format_1_opens_whole() {
     if let Some(path) = destination("new.redis.jsonl") {
         let place = Place::redis();
         fill(&*place.open().await).await;
-        let lines: Vec<_> = place.redis.unwrap().dump().iter().map(|command| json!(command).to_string()).collect();
+        let lines: Vec<_> = place
+            .redis
+            .unwrap()
+            .dump()
+            .iter()
+            .map(|command| json!(command).to_string())
+            .collect();
         fs::write(path, lines.join("\n") + "\n").unwrap();
     }
     let place = Place::redis();
-    for line in fs::read_to_string(fixture("1.redis.jsonl")).unwrap().lines() {
-        place.redis.as_ref().unwrap().command::<()>(&serde_json::from_str::<Vec<String>>(line).unwrap());
+    for line in fs::read_to_string(fixture("1.redis.jsonl"))
+        .unwrap()
+        .lines()
+    {
+        place
+            .redis
+            .as_ref()
+            .unwrap()
+            .command::<()>(&serde_json::from_str::<Vec<String>>(line).unwrap());
     }
 
     assert_whole(&*place.open().await).await;

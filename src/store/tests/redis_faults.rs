@@ -19,13 +19,20 @@ async fn open(url: &str, password: Option<&str>) -> Result<Arc<dyn Store>> {
 #[track_caller]
 fn assert_fails<T>(outcome: Result<T>, remedy: &str) {
     let error = outcome.err().expect("it should have failed").to_string();
-    assert!(error.contains(remedy) && !error.contains("sesame"), "{error}");
+    assert!(
+        error.contains(remedy) && !error.contains("sesame"),
+        "{error}"
+    );
 }
 
 #[tokio::test]
 async fn a_malformed_address_is_refused_without_being_repeated() {
-    for url in ["sesame", "postgres://me:sesame@127.0.0.1", "redis://:sesame@127.0.0.1/x", "redis://:sesame#@127.0.0.1"]
-    {
+    for url in [
+        "sesame",
+        "postgres://me:sesame@127.0.0.1",
+        "redis://:sesame@127.0.0.1/x",
+        "redis://:sesame#@127.0.0.1",
+    ] {
         assert_fails(open(url, None).await, "redis://HOST:PORT/DATABASE");
     }
 }
@@ -37,9 +44,14 @@ async fn the_password_is_used_and_never_shown() {
     let with_password = |password: &str| format!("redis://:{password}@127.0.0.1:{}/3", redis.port);
 
     open(&with_password("sesame%2F%23%40"), None).await.unwrap();
-    let store = open(&with_password("outranked"), Some("sesame/#@")).await.unwrap();
+    let store = open(&with_password("outranked"), Some("sesame/#@"))
+        .await
+        .unwrap();
     assert_fails(open(&redis.url(), None).await, "CAUSETTE_STORE_PASSWORD");
-    assert_fails(open(&with_password("sesame"), None).await, "CAUSETTE_STORE_PASSWORD");
+    assert_fails(
+        open(&with_password("sesame"), None).await,
+        "CAUSETTE_STORE_PASSWORD",
+    );
     redis.kill();
     assert_fails(store.ping().await, "check that it is running");
 }
@@ -49,12 +61,32 @@ async fn the_password_is_used_and_never_shown() {
 async fn a_user_needs_only_the_keys_of_the_store() {
     let redis = RedisServer::start(&[]);
     let open_with = async |keys| {
-        redis.command::<()>(&["ACL", "SETUSER", "app", "reset", "on", ">sesame", keys, "+@all", "-@dangerous"]);
-        open(&format!("redis://app@127.0.0.1:{}", redis.port), Some("sesame")).await
+        redis.command::<()>(&[
+            "ACL",
+            "SETUSER",
+            "app",
+            "reset",
+            "on",
+            ">sesame",
+            keys,
+            "+@all",
+            "-@dangerous",
+        ]);
+        open(
+            &format!("redis://app@127.0.0.1:{}", redis.port),
+            Some("sesame"),
+        )
+        .await
     };
 
     assert_fails(open_with("~other:*").await, "the keys causette:*");
-    ask(&*open_with("~causette:*").await.unwrap(), &key("essai"), "Combien ?").await.unwrap();
+    ask(
+        &*open_with("~causette:*").await.unwrap(),
+        &key("essai"),
+        "Combien ?",
+    )
+    .await
+    .unwrap();
 }
 
 #[tokio::test]
@@ -70,11 +102,17 @@ async fn turns_outlast_a_crash_of_redis() {
     unsaved.end(Status::Answered, None);
 
     redis.kill();
-    assert_fails(store.save_turn(&unsaved, LEASE).await, &format!("Redis at 127.0.0.1:{}", redis.port));
+    assert_fails(
+        store.save_turn(&unsaved, LEASE).await,
+        &format!("Redis at 127.0.0.1:{}", redis.port),
+    );
     redis.restart();
 
     assert_eq!(store.save_turn(&turn, LEASE).await.unwrap(), Lease::Held);
-    assert_eq!(store.turns(&key, Selection::All).await.unwrap(), [earlier, turn]);
+    assert_eq!(
+        store.turns(&key, Selection::All).await.unwrap(),
+        [earlier, turn]
+    );
     assert_eq!(statuses(&*store, &lapsing).await, [Status::Interrupted]);
 }
 
@@ -93,7 +131,10 @@ async fn redis_may_come_back_empty() {
     ask(&*store, &key, "Après").await.unwrap();
     redis.command::<()>(&["FLUSHALL"]);
     ask(&*store, &key, "Encore").await.unwrap();
-    assert_eq!(redis.command::<u32>(&["HGET", "causette:store", "format"]), 1);
+    assert_eq!(
+        redis.command::<u32>(&["HGET", "causette:store", "format"]),
+        1
+    );
 }
 
 #[tokio::test]
@@ -107,7 +148,9 @@ async fn calls_to_a_frozen_redis_time_out() {
     let (pings, opening) = tokio::join!(join_all((0..20).map(|_| store.ping())), open(&url, None));
     redis.signal("CONT");
 
-    pings.into_iter().for_each(|ping| assert_fails(ping, "no answer"));
+    pings
+        .into_iter()
+        .for_each(|ping| assert_fails(ping, "no answer"));
     assert_fails(opening, "no answer");
     store.ping().await.unwrap();
 }
@@ -121,8 +164,16 @@ async fn a_call_whose_reply_was_lost_can_be_made_again() {
     let mut turn = Turn::new("Combien ?".into(), Privacy::Results, Timestamp::now());
 
     for _ in 0..2 {
-        let opening = Opening { turn: turn.clone(), lease: LEASE, title: "Titre".into(), replaces: None };
-        assert_eq!(store.begin_turn(&key, opening).await.unwrap(), Begun::Running);
+        let opening = Opening {
+            turn: turn.clone(),
+            lease: LEASE,
+            title: "Titre".into(),
+            replaces: None,
+        };
+        assert_eq!(
+            store.begin_turn(&key, opening).await.unwrap(),
+            Begun::Running
+        );
     }
     turn.end(Status::Answered, None);
     for _ in 0..2 {
@@ -158,7 +209,12 @@ async fn a_newer_format_is_refused_and_left_as_it_is() {
     let before = redis.dump();
 
     assert_fails(open(&redis.url(), None).await, "upgrade Causette");
-    assert_fails(already_open.create_conversation(&key("essai"), "meteo").await, "upgrade Causette");
+    assert_fails(
+        already_open
+            .create_conversation(&key("essai"), "meteo")
+            .await,
+        "upgrade Causette",
+    );
 
     assert_eq!(redis.dump(), before);
 }

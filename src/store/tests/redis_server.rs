@@ -17,10 +17,19 @@ pub struct RedisServer {
 
 impl RedisServer {
     pub fn start(options: &'static [&'static str]) -> Self {
-        let mut server = Self { port: 0, options, folder: tempfile::tempdir().unwrap(), process: None };
+        let mut server = Self {
+            port: 0,
+            options,
+            folder: tempfile::tempdir().unwrap(),
+            process: None,
+        };
         // Another test may take the port between its choice and Redis's start.
         for _ in 0..5 {
-            server.port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+            server.port = TcpListener::bind("127.0.0.1:0")
+                .unwrap()
+                .local_addr()
+                .unwrap()
+                .port();
             if server.launch() {
                 return server;
             }
@@ -34,8 +43,14 @@ impl RedisServer {
 
     pub fn command<T: FromRedisValue>(&self, words: &[impl AsRef<str>]) -> T {
         let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
-        let mut connection = redis::Client::open(self.url()).unwrap().get_connection().unwrap();
-        redis::cmd(words[0]).arg(&words[1..]).query(&mut connection).unwrap()
+        let mut connection = redis::Client::open(self.url())
+            .unwrap()
+            .get_connection()
+            .unwrap();
+        redis::cmd(words[0])
+            .arg(&words[1..])
+            .query(&mut connection)
+            .unwrap()
     }
 
     pub fn kill(&mut self) {
@@ -47,12 +62,22 @@ impl RedisServer {
 
     pub fn restart(&mut self) {
         self.kill();
-        assert!(self.launch(), "redis-server does not start again: {}", self.log());
+        assert!(
+            self.launch(),
+            "redis-server does not start again: {}",
+            self.log()
+        );
     }
 
     pub fn signal(&self, name: &str) {
         let command = format!("kill -{name} {}", self.process.as_ref().unwrap().id());
-        assert!(Command::new("sh").args(["-c", &command]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &command])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     /// The commands that would write the same keys again.
@@ -61,17 +86,19 @@ impl RedisServer {
         keys.sort();
         let mut commands = Vec::new();
         for key in &keys {
-            let (write, values): (_, Vec<String>) = match self.command::<String>(&["TYPE", key]).as_str() {
-                "string" => ("SET", self.command(&["MGET", key])),
-                "hash" => ("HSET", self.command(&["HGETALL", key])),
-                "set" => ("SADD", self.command(&["SMEMBERS", key])),
-                "list" => ("RPUSH", self.command(&["LRANGE", key, "0", "-1"])),
-                _ => {
-                    // ZADD wants each score before its member.
-                    let scored: Vec<String> = self.command(&["ZREVRANGE", key, "0", "-1", "WITHSCORES"]);
-                    ("ZADD", scored.into_iter().rev().collect())
-                }
-            };
+            let (write, values): (_, Vec<String>) =
+                match self.command::<String>(&["TYPE", key]).as_str() {
+                    "string" => ("SET", self.command(&["MGET", key])),
+                    "hash" => ("HSET", self.command(&["HGETALL", key])),
+                    "set" => ("SADD", self.command(&["SMEMBERS", key])),
+                    "list" => ("RPUSH", self.command(&["LRANGE", key, "0", "-1"])),
+                    _ => {
+                        // ZADD wants each score before its member.
+                        let scored: Vec<String> =
+                            self.command(&["ZREVRANGE", key, "0", "-1", "WITHSCORES"]);
+                        ("ZADD", scored.into_iter().rev().collect())
+                    }
+                };
             commands.push([vec![write.into(), key.clone()], values].concat());
             if let left @ 0.. = self.command::<i64>(&["PTTL", key]) {
                 let expiry = jiff::Timestamp::now().as_millisecond() + left;
@@ -84,7 +111,14 @@ impl RedisServer {
     /// Returns whether it came up. Its log tells, because a port that answers may be someone else's.
     fn launch(&mut self) -> bool {
         let process = Command::new("redis-server")
-            .args(["--bind", "127.0.0.1", "--port", &self.port.to_string(), "--save", ""])
+            .args([
+                "--bind",
+                "127.0.0.1",
+                "--port",
+                &self.port.to_string(),
+                "--save",
+                "",
+            ])
             .args(self.options)
             .current_dir(self.folder.path())
             .stdout(fs::File::create(self.folder.path().join("log")).unwrap())

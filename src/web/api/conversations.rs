@@ -15,7 +15,11 @@ use crate::web::{Shared, downloads, translator};
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_conversations, create_conversation))
-        .routes(routes!(read_conversation, rename_conversation, delete_conversation))
+        .routes(routes!(
+            read_conversation,
+            rename_conversation,
+            delete_conversation
+        ))
         .routes(routes!(export_conversation))
 }
 
@@ -28,8 +32,13 @@ struct Search {
 
 /// List the 200 latest conversations
 #[utoipa::path(get, path = "/conversations", params(Search), responses((status = 200, body = ConversationList)))]
-async fn list_conversations(State(service): Shared, Parameters(Search { search }): Parameters<Search>) -> Reply {
-    let found = service.conversations(&Owner::local(), &search.unwrap_or_default()).await?;
+async fn list_conversations(
+    State(service): Shared,
+    Parameters(Search { search }): Parameters<Search>,
+) -> Reply {
+    let found = service
+        .conversations(&Owner::local(), &search.unwrap_or_default())
+        .await?;
     Ok(Json(ConversationList::new(&found)).into_response())
 }
 
@@ -40,8 +49,16 @@ struct Created {
 
 /// Start a conversation
 #[utoipa::path(post, path = "/conversations", request_body = DatasetChoice, responses((status = 200, body = Created)))]
-async fn create_conversation(State(service): Shared, Body(choice): Body<DatasetChoice>) -> Reply<Json<Created>> {
-    Ok(Json(Created { id: service.open_conversation(Owner::local(), None, choice.dataset.as_deref()).await?.id }))
+async fn create_conversation(
+    State(service): Shared,
+    Body(choice): Body<DatasetChoice>,
+) -> Reply<Json<Created>> {
+    Ok(Json(Created {
+        id: service
+            .open_conversation(Owner::local(), None, choice.dataset.as_deref())
+            .await?
+            .id,
+    }))
 }
 
 /// Read a conversation

@@ -13,7 +13,9 @@ use crate::render::json::{About, Table};
 use crate::web::{Shared, translator};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(query)).routes(routes!(describe_data))
+    Routes::new()
+        .routes(routes!(query))
+        .routes(routes!(describe_data))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -26,7 +28,9 @@ struct Query {
 /// Run one read-only query
 #[utoipa::path(post, path = "/query", request_body = Query, responses((status = 200, body = Table), (status = 400, body = crate::web::error::ErrorBody)))]
 async fn query(State(service): Shared, Body(query): Body<Query>) -> Reply {
-    let dataset = service.data(&Owner::local(), query.dataset.as_deref()).await?;
+    let dataset = service
+        .data(&Owner::local(), query.dataset.as_deref())
+        .await?;
     Ok(Json(Table::from(&dataset.query(&query.sql).await?)).into_response())
 }
 
@@ -37,7 +41,12 @@ async fn describe_data(
     headers: HeaderMap,
     Parameters(choice): Parameters<DatasetChoice>,
 ) -> Reply {
-    let (dataset, language) = (service.data(&Owner::local(), choice.dataset.as_deref()).await?, translator(&headers).0);
+    let (dataset, language) = (
+        service
+            .data(&Owner::local(), choice.dataset.as_deref())
+            .await?,
+        translator(&headers).0,
+    );
     let about = About::new(
         dataset.schema(),
         &dataset.notes,

@@ -15,11 +15,21 @@ use crate::web::error::ApiError;
 use crate::web::{Shared, multipart};
 
 pub fn routes() -> Routes {
-    let files = [routes!(create_dataset), routes!(add_files), routes!(replace_file)]
+    let files = [
+        routes!(create_dataset),
+        routes!(add_files),
+        routes!(replace_file),
+    ]
+    .into_iter()
+    .fold(Routes::new(), Routes::routes);
+    let others = [
+        routes!(list_datasets),
+        routes!(read_dataset, revise_dataset, delete_dataset),
+        routes!(remove_file),
+    ];
+    others
         .into_iter()
-        .fold(Routes::new(), Routes::routes);
-    let others = [routes!(list_datasets), routes!(read_dataset, revise_dataset, delete_dataset), routes!(remove_file)];
-    others.into_iter().fold(files.layer(DefaultBodyLimit::disable()), Routes::routes)
+        .fold(files.layer(DefaultBodyLimit::disable()), Routes::routes)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -51,15 +61,28 @@ struct DatasetFile<'a> {
 }
 
 fn listed(upload: &Upload) -> Listed<'_> {
-    let files = upload.files.iter().map(|file| DatasetFile { id: &file.id, name: &file.name, bytes: file.bytes });
-    Listed { id: &upload.id, name: &upload.name, files: files.collect() }
+    let files = upload.files.iter().map(|file| DatasetFile {
+        id: &file.id,
+        name: &file.name,
+        bytes: file.bytes,
+    });
+    Listed {
+        id: &upload.id,
+        name: &upload.name,
+        files: files.collect(),
+    }
 }
 
 fn described(dataset: &Dataset) -> Reply {
     let upload = dataset.upload.as_ref().ok_or(ServiceError::NoDataset)?;
     let schema = json::Schema::new(dataset.schema(), dataset.warnings());
-    Ok(Json(Described { listed: listed(upload), privacy: dataset.privacy().into(), notes: &upload.notes, schema })
-        .into_response())
+    Ok(Json(Described {
+        listed: listed(upload),
+        privacy: dataset.privacy().into(),
+        notes: &upload.notes,
+        schema,
+    })
+    .into_response())
 }
 
 /// For the description only.
@@ -82,7 +105,15 @@ struct Datasets<'a> {
 /// List the uploaded data sets
 #[utoipa::path(get, path = "/datasets", responses((status = 200, body = Datasets)))]
 async fn list_datasets(State(service): Shared) -> Reply {
-    Ok(Json(Datasets { datasets: service.uploads(&Owner::local()).await.iter().map(listed).collect() }).into_response())
+    Ok(Json(Datasets {
+        datasets: service
+            .uploads(&Owner::local())
+            .await
+            .iter()
+            .map(listed)
+            .collect(),
+    })
+    .into_response())
 }
 
 /// Upload a data set
@@ -110,10 +141,30 @@ struct DatasetChanges {
 
 /// Change a data set's name, privacy mode or notes
 #[utoipa::path(patch, path = "/datasets/{id}", params(("id" = String, Path)), request_body = DatasetChanges, responses((status = 200, body = Described)))]
-async fn revise_dataset(State(service): Shared, target: Target, Body(changes): Body<DatasetChanges>) -> Reply {
-    let DatasetChanges { name, privacy, notes } = changes;
+async fn revise_dataset(
+    State(service): Shared,
+    target: Target,
+    Body(changes): Body<DatasetChanges>,
+) -> Reply {
+    let DatasetChanges {
+        name,
+        privacy,
+        notes,
+    } = changes;
     let notes = notes.map(|new| Box::new(|old: &mut Notes| *old = new) as _);
-    described(&*service.revise_upload(&Owner::local(), &target.id, Revision { name, privacy, notes }).await?)
+    described(
+        &*service
+            .revise_upload(
+                &Owner::local(),
+                &target.id,
+                Revision {
+                    name,
+                    privacy,
+                    notes,
+                },
+            )
+            .await?,
+    )
 }
 
 /// Delete a data set, with its files and saved questions
@@ -132,11 +183,24 @@ async fn add_files(State(service): Shared, target: Target, request: Request) -> 
 /// Replace a file, keeping its table's name
 #[utoipa::path(put, path = "/datasets/{id}/files/{file}", params(("id" = String, Path), ("file" = String, Path)), request_body(content = Files, content_type = "multipart/form-data"), responses((status = 200, body = Described)))]
 async fn replace_file(State(service): Shared, target: Target, request: Request) -> Reply {
-    described(&*multipart::add(&service, &Owner::local(), &target.id, Some(target.file), request).await?)
+    described(
+        &*multipart::add(
+            &service,
+            &Owner::local(),
+            &target.id,
+            Some(target.file),
+            request,
+        )
+        .await?,
+    )
 }
 
 /// Remove a file
 #[utoipa::path(delete, path = "/datasets/{id}/files/{file}", params(("id" = String, Path), ("file" = String, Path)), responses((status = 200, body = Described)))]
 async fn remove_file(State(service): Shared, target: Target) -> Reply {
-    described(&*service.remove_file(&Owner::local(), &target.id, target.file).await?)
+    described(
+        &*service
+            .remove_file(&Owner::local(), &target.id, target.file)
+            .await?,
+    )
 }

@@ -17,7 +17,11 @@ pub fn are_wanted(headers: &HeaderMap) -> bool {
 
 /// The turn's events, or the turn once it has ended, as the caller asked.
 pub async fn outcome(turn: TurnStream, headers: &HeaderMap) -> Response {
-    if are_wanted(headers) { stream(turn) } else { Json(json::Turn::from(&turn.ended().await)).into_response() }
+    if are_wanted(headers) {
+        stream(turn)
+    } else {
+        Json(json::Turn::from(&turn.ended().await)).into_response()
+    }
 }
 
 pub fn stream(mut stream: TurnStream) -> Response {
@@ -33,12 +37,21 @@ pub fn stream(mut stream: TurnStream) -> Response {
 
 fn public_event(event: &Event, turn: &Turn) -> (&'static str, Value) {
     match event {
-        Event::Snapshot(_) => (if turn.is_running() { "turn" } else { "done" }, json!(json::Turn::from(turn))),
+        Event::Snapshot(_) => (
+            if turn.is_running() { "turn" } else { "done" },
+            json!(json::Turn::from(turn)),
+        ),
         Event::Activity(activity @ Activity::Querying { sql }) => {
             ("activity", json!({"activity": activity.code(), "sql": sql}))
         }
         Event::Activity(activity) => ("activity", json!({"activity": activity.code()})),
-        Event::Step(step) => ("step", json!(json::Step::new(step, Translator::for_question(&turn.question)))),
+        Event::Step(step) => (
+            "step",
+            json!(json::Step::new(
+                step,
+                Translator::for_question(&turn.question)
+            )),
+        ),
         Event::AnswerGrew(text) => ("delta", json!({"text": text})),
         Event::AnswerReplaced(text) => ("answer", json!({"text": text})),
         Event::Restated(question) => ("restated", json!({"text": question})),

@@ -25,7 +25,10 @@ pub struct Target {
 
 impl Target {
     pub fn key(&self) -> ConversationKey {
-        ConversationKey { owner: Owner::local(), id: self.id.clone() }
+        ConversationKey {
+            owner: Owner::local(),
+            id: self.id.clone(),
+        }
     }
 }
 
@@ -34,7 +37,9 @@ impl<State: Send + Sync> FromRequestParts<State> for Target {
 
     async fn from_request_parts(parts: &mut Parts, state: &State) -> Reply<Self> {
         let target = Path::from_request_parts(parts, state).await;
-        target.map(|Path(target)| target).map_err(|rejection| invalid(rejection.status(), rejection.body_text()))
+        target
+            .map(|Path(target)| target)
+            .map_err(|rejection| invalid(rejection.status(), rejection.body_text()))
     }
 }
 
@@ -66,10 +71,15 @@ impl<State: Send + Sync, T: DeserializeOwned> FromRequest<State> for Body<T> {
 
     async fn from_request(request: Request, state: &State) -> Reply<Self> {
         let bytes = Bytes::from_request(request, state).await;
-        let bytes = bytes.map_err(|rejection| invalid(rejection.status(), rejection.body_text()))?;
+        let bytes =
+            bytes.map_err(|rejection| invalid(rejection.status(), rejection.body_text()))?;
         let body = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
-        body.map(Self)
-            .map_err(|error| invalid(StatusCode::BAD_REQUEST, format!("The body is not the expected JSON: {error}.")))
+        body.map(Self).map_err(|error| {
+            invalid(
+                StatusCode::BAD_REQUEST,
+                format!("The body is not the expected JSON: {error}."),
+            )
+        })
     }
 }
 

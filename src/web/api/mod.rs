@@ -27,7 +27,11 @@ type Routes = OpenApiRouter<Arc<Service>>;
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "Causette", version = "1", description = "Talk with a database. Any route can fail with an Error."),
+    info(
+        title = "Causette",
+        version = "1",
+        description = "Talk with a database. Any route can fail with an Error."
+    ),
     components(schemas(super::error::ErrorBody))
 )]
 struct Description;
@@ -38,12 +42,23 @@ pub fn routes() -> Router<Arc<Service>> {
         .merge(saved::routes())
         .merge(data::routes())
         .merge(datasets::routes());
-    let (router, description) = OpenApiRouter::with_openapi(Description::openapi()).nest(PREFIX, all).split_for_parts();
+    let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
+        .nest(PREFIX, all)
+        .split_for_parts();
     let refusal = |status, code, message| {
-        move || async move { ApiError::new(status, code, format!("{message} See {PREFIX}/openapi.json.")) }
+        move || async move {
+            ApiError::new(
+                status,
+                code,
+                format!("{message} See {PREFIX}/openapi.json."),
+            )
+        }
     };
     router
-        .route(&format!("{PREFIX}/openapi.json"), get(async move || Json(description)))
+        .route(
+            &format!("{PREFIX}/openapi.json"),
+            get(async move || Json(description)),
+        )
         .method_not_allowed_fallback(refusal(
             StatusCode::METHOD_NOT_ALLOWED,
             "wrong_method",
@@ -51,6 +66,10 @@ pub fn routes() -> Router<Arc<Service>> {
         ))
         .route(
             "/api/{*rest}",
-            axum::routing::any(refusal(StatusCode::NOT_FOUND, "not_found", "There is no such route.")),
+            axum::routing::any(refusal(
+                StatusCode::NOT_FOUND,
+                "not_found",
+                "There is no such route.",
+            )),
         )
 }

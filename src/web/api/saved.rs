@@ -14,9 +14,14 @@ use crate::render::json::{SavedQuestion, Turn};
 use crate::web::{Shared, remote_parent};
 
 pub fn routes() -> Routes {
-    [routes!(save_question), routes!(list_saved), routes!(delete_saved), routes!(run_saved)]
-        .into_iter()
-        .fold(Routes::new(), Routes::routes)
+    [
+        routes!(save_question),
+        routes!(list_saved),
+        routes!(delete_saved),
+        routes!(run_saved),
+    ]
+    .into_iter()
+    .fold(Routes::new(), Routes::routes)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -32,7 +37,12 @@ async fn save_question(
     target: Target,
     Body(saving): Body<Saving>,
 ) -> Reply<Json<SavedQuestion>> {
-    Ok(Json(service.save_question(&target.key(), &target.turn, saving.question.as_deref()).await?.into()))
+    Ok(Json(
+        service
+            .save_question(&target.key(), &target.turn, saving.question.as_deref())
+            .await?
+            .into(),
+    ))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -46,24 +56,48 @@ async fn list_saved(
     State(service): Shared,
     Parameters(choice): Parameters<DatasetChoice>,
 ) -> Reply<Json<SavedQuestions>> {
-    let dataset = service.checked_dataset_id(&Owner::local(), choice.dataset.as_deref()).await?;
+    let dataset = service
+        .checked_dataset_id(&Owner::local(), choice.dataset.as_deref())
+        .await?;
     Ok(Json(SavedQuestions {
-        questions: service.saved_questions(&Owner::local(), &dataset).await?.into_iter().map(Into::into).collect(),
+        questions: service
+            .saved_questions(&Owner::local(), &dataset)
+            .await?
+            .into_iter()
+            .map(Into::into)
+            .collect(),
     }))
 }
 
 /// Remove a saved question
 #[utoipa::path(delete, path = "/saved-questions/{saved}", params(("saved" = String, Path)), responses((status = 204)))]
 async fn delete_saved(State(service): Shared, target: Target) -> Reply<StatusCode> {
-    service.forget_question(&Owner::local(), &target.saved).await?;
+    service
+        .forget_question(&Owner::local(), &target.saved)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Run a saved question as a turn, with no model
 #[utoipa::path(post, path = "/conversations/{id}/saved-questions/{saved}", params(("id" = String, Path), ("saved" = String, Path)), responses((status = 200, body = Turn)))]
 async fn run_saved(State(service): Shared, target: Target, headers: HeaderMap) -> Reply {
-    let saved =
-        service.saved_question(&Owner::local(), &service.dataset_id(&target.key()).await?, &target.saved).await?;
-    Ok(outcome(service.run_query(&target.key(), &saved.question, &saved.sql, remote_parent(&headers)).await?, &headers)
-        .await)
+    let saved = service
+        .saved_question(
+            &Owner::local(),
+            &service.dataset_id(&target.key()).await?,
+            &target.saved,
+        )
+        .await?;
+    Ok(outcome(
+        service
+            .run_query(
+                &target.key(),
+                &saved.question,
+                &saved.sql,
+                remote_parent(&headers),
+            )
+            .await?,
+        &headers,
+    )
+    .await)
 }

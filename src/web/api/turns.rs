@@ -47,8 +47,19 @@ struct Asked {
 ///
 /// Gives the Turn however it ended, or server-sent events with `Accept: text/event-stream`.
 #[utoipa::path(post, path = "/conversations/{id}/turns", params(("id" = String, Path)), request_body = Asked, responses((status = 200, content((Turn = "application/json"), (String = "text/event-stream")))))]
-async fn ask(State(service): Shared, target: Target, headers: HeaderMap, Body(asked): Body<Asked>) -> Reply {
-    Ok(outcome(service.ask(&target.key(), &asked.question, remote_parent(&headers)).await?, &headers).await)
+async fn ask(
+    State(service): Shared,
+    target: Target,
+    headers: HeaderMap,
+    Body(asked): Body<Asked>,
+) -> Reply {
+    Ok(outcome(
+        service
+            .ask(&target.key(), &asked.question, remote_parent(&headers))
+            .await?,
+        &headers,
+    )
+    .await)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -60,9 +71,27 @@ struct GivenQuery {
 
 /// Run your own query as a turn, with no model
 #[utoipa::path(post, path = "/conversations/{id}/queries", params(("id" = String, Path)), request_body = GivenQuery, responses((status = 200, body = Turn)))]
-async fn run_query(State(service): Shared, target: Target, headers: HeaderMap, Body(given): Body<GivenQuery>) -> Reply {
-    let question = given.question.unwrap_or_else(|| translator(&headers).get("edited-query"));
-    Ok(outcome(service.run_query(&target.key(), &question, &given.sql, remote_parent(&headers)).await?, &headers).await)
+async fn run_query(
+    State(service): Shared,
+    target: Target,
+    headers: HeaderMap,
+    Body(given): Body<GivenQuery>,
+) -> Reply {
+    let question = given
+        .question
+        .unwrap_or_else(|| translator(&headers).get("edited-query"));
+    Ok(outcome(
+        service
+            .run_query(
+                &target.key(),
+                &question,
+                &given.sql,
+                remote_parent(&headers),
+            )
+            .await?,
+        &headers,
+    )
+    .await)
 }
 
 /// Read a turn as it stands, or follow its events from there
@@ -79,7 +108,10 @@ async fn read_turn(State(service): Shared, target: Target, headers: HeaderMap) -
 /// Stop a turn
 #[utoipa::path(post, path = "/conversations/{id}/turns/{turn}/stop", params(TurnPath), responses((status = 200, body = Turn)))]
 async fn stop_turn(State(service): Shared, target: Target) -> Reply {
-    Ok(Json(Turn::from(&service.stop(&target.key(), &target.turn).await?)).into_response())
+    Ok(Json(Turn::from(
+        &service.stop(&target.key(), &target.turn).await?,
+    ))
+    .into_response())
 }
 
 /// Ask a turn's question again
@@ -87,14 +119,26 @@ async fn stop_turn(State(service): Shared, target: Target) -> Reply {
 /// The new turn replaces a last one that had no answer.
 #[utoipa::path(post, path = "/conversations/{id}/turns/{turn}/retry", params(TurnPath), responses((status = 200, body = Turn)))]
 async fn retry_turn(State(service): Shared, target: Target, headers: HeaderMap) -> Reply {
-    Ok(outcome(service.retry(&target.key(), &target.turn, remote_parent(&headers)).await?, &headers).await)
+    Ok(outcome(
+        service
+            .retry(&target.key(), &target.turn, remote_parent(&headers))
+            .await?,
+        &headers,
+    )
+    .await)
 }
 
 /// Read exactly what a turn sent to the model
 #[utoipa::path(get, path = "/conversations/{id}/turns/{turn}/sent", params(TurnPath), responses((status = 200, body = Object, description = "`requests` holds the body of each.")))]
 async fn read_sent(State(service): Shared, target: Target) -> Reply {
     // The bodies are JSON already, and are passed on byte for byte.
-    let json = format!(r#"{{"requests":[{}]}}"#, service.requests(&target.key(), &target.turn).await?.join(","));
+    let json = format!(
+        r#"{{"requests":[{}]}}"#,
+        service
+            .requests(&target.key(), &target.turn)
+            .await?
+            .join(",")
+    );
     Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }
 
@@ -106,8 +150,19 @@ struct Opinion {
 
 /// Rate a turn
 #[utoipa::path(put, path = "/conversations/{id}/turns/{turn}/feedback", params(TurnPath), request_body = Opinion, responses((status = 200, body = Turn)))]
-async fn give_feedback(State(service): Shared, target: Target, Body(opinion): Body<Opinion>) -> Reply {
-    let turn = service.give_feedback(&target.key(), &target.turn, opinion.rating, opinion.comment.as_deref()).await?;
+async fn give_feedback(
+    State(service): Shared,
+    target: Target,
+    Body(opinion): Body<Opinion>,
+) -> Reply {
+    let turn = service
+        .give_feedback(
+            &target.key(),
+            &target.turn,
+            opinion.rating,
+            opinion.comment.as_deref(),
+        )
+        .await?;
     Ok(Json(Turn::from(&turn)).into_response())
 }
 
@@ -126,8 +181,15 @@ async fn export_rows(
     headers: HeaderMap,
     Parameters(choice): Parameters<FormatChoice>,
 ) -> Reply {
-    Ok(downloads::rows(&service, &target.key(), &target.turn, target.index, choice.format, translator(&headers))
-        .await?)
+    Ok(downloads::rows(
+        &service,
+        &target.key(),
+        &target.turn,
+        target.index,
+        choice.format,
+        translator(&headers),
+    )
+    .await?)
 }
 
 /// Get a step's chart, as Vega-Lite
@@ -138,5 +200,11 @@ async fn read_chart(
     headers: HeaderMap,
     Parameters(choice): Parameters<ChartChoice>,
 ) -> Reply {
-    downloads::chart(&*service.result(&target.key(), &target.turn, target.index).await?, choice, translator(&headers))
+    downloads::chart(
+        &*service
+            .result(&target.key(), &target.turn, target.index)
+            .await?,
+        choice,
+        translator(&headers),
+    )
 }

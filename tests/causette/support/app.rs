@@ -32,20 +32,28 @@ pub struct Output {
 impl Output {
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
     }
 }
 
 impl Setup {
     pub async fn new() -> Self {
-        let (model, folder) = (ScriptedModel::start().await, Arc::new(tempfile::tempdir().unwrap()));
+        let (model, folder) = (
+            ScriptedModel::start().await,
+            Arc::new(tempfile::tempdir().unwrap()),
+        );
         let base_url = format!("{}/v1", model.url);
         let home = folder.path().to_str().unwrap().to_owned();
-        Self { model, folder, variables: BTreeMap::new() }
-            .with("HOME", &home)
-            .with("CAUSETTE_STATE_DIR", "state")
-            .with("CAUSETTE_LISTEN", "127.0.0.1:0")
-            .with("CAUSETTE_BASE_URL", &base_url)
+        Self {
+            model,
+            folder,
+            variables: BTreeMap::new(),
+        }
+        .with("HOME", &home)
+        .with("CAUSETTE_STATE_DIR", "state")
+        .with("CAUSETTE_LISTEN", "127.0.0.1:0")
+        .with("CAUSETTE_BASE_URL", &base_url)
     }
 
     pub fn with(mut self, variable: &str, value: &str) -> Self {
@@ -70,8 +78,15 @@ impl Setup {
 
     fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_causette"));
-        command.env_clear().envs(&self.variables).current_dir(self.folder.path()).kill_on_drop(true);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .env_clear()
+            .envs(&self.variables)
+            .current_dir(self.folder.path())
+            .kill_on_drop(true);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -81,24 +96,54 @@ impl Setup {
 
     pub async fn run_typing(&self, arguments: &[&str], input: &str) -> Output {
         let mut child = self.command().args(arguments).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).await.unwrap();
-        let output = tokio::time::timeout(PATIENCE, child.wait_with_output()).await.unwrap().unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .await
+            .unwrap();
+        let output = tokio::time::timeout(PATIENCE, child.wait_with_output())
+            .await
+            .unwrap()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Output { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Output {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     /// One turn, through `causette ask`.
     pub async fn ask(&self, question: &str) -> Value {
-        self.run(&["ask", question, "--json", "--conversation", "essai"]).await.json()
+        self.run(&["ask", question, "--json", "--conversation", "essai"])
+            .await
+            .json()
     }
 
     pub async fn serve(&self) -> App {
         let log = std::fs::File::create(self.path("server.log")).unwrap();
         let mut child = self.command().stderr(log).spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next_line().await.unwrap();
-        let line = line.unwrap_or_else(|| panic!("{}", std::fs::read_to_string(self.path("server.log")).unwrap()));
+        let line = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next_line()
+            .await
+            .unwrap();
+        let line = line.unwrap_or_else(|| {
+            panic!(
+                "{}",
+                std::fs::read_to_string(self.path("server.log")).unwrap()
+            )
+        });
         let url = line.split(' ').next_back().unwrap().into();
-        App { url, model: self.model.clone(), http: App::browser(), child, _setup: self.clone() }
+        App {
+            url,
+            model: self.model.clone(),
+            http: App::browser(),
+            child,
+            _setup: self.clone(),
+        }
     }
 }
 
@@ -117,7 +162,12 @@ impl App {
 
     /// A client that keeps its cookies.
     pub fn browser() -> reqwest::Client {
-        reqwest::Client::builder().cookie_store(true).no_proxy().tls_certs_only([]).build().unwrap()
+        reqwest::Client::builder()
+            .cookie_store(true)
+            .no_proxy()
+            .tls_certs_only([])
+            .build()
+            .unwrap()
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -125,8 +175,16 @@ impl App {
     }
 
     pub async fn api(&self, method: Method, path: &str, body: Value) -> (u16, Value) {
-        let response = self.request(method, &format!("/api/v1{path}")).json(&body).send().await.unwrap();
-        (response.status().as_u16(), response.json().await.unwrap_or_default())
+        let response = self
+            .request(method, &format!("/api/v1{path}"))
+            .json(&body)
+            .send()
+            .await
+            .unwrap();
+        (
+            response.status().as_u16(),
+            response.json().await.unwrap_or_default(),
+        )
     }
 
     pub async fn get(&self, path: &str) -> Value {
@@ -138,16 +196,32 @@ impl App {
     }
 
     pub async fn page(&self, path: &str) -> String {
-        self.request(Method::GET, path).send().await.unwrap().text().await.unwrap()
+        self.request(Method::GET, path)
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
     }
 
     /// Returns the path of a new conversation, under the API.
     pub async fn conversation(&self) -> String {
-        format!("/conversations/{}", self.post("/conversations", json!({})).await.1["id"].as_str().unwrap())
+        format!(
+            "/conversations/{}",
+            self.post("/conversations", json!({})).await.1["id"]
+                .as_str()
+                .unwrap()
+        )
     }
 
     pub async fn ask(&self, conversation: &str, question: &str) -> Value {
-        let (status, turn) = self.post(&format!("{conversation}/turns"), json!({"question": question})).await;
+        let (status, turn) = self
+            .post(
+                &format!("{conversation}/turns"),
+                json!({"question": question}),
+            )
+            .await;
         assert_eq!(status, 200, "{turn}");
         turn
     }
@@ -168,7 +242,11 @@ impl App {
     /// Sends SIGTERM, and returns the exit code.
     pub async fn terminate(mut self) -> Option<i32> {
         super::signal(self.pid(), "TERM");
-        tokio::time::timeout(PATIENCE, self.child.wait()).await.unwrap().unwrap().code()
+        tokio::time::timeout(PATIENCE, self.child.wait())
+            .await
+            .unwrap()
+            .unwrap()
+            .code()
     }
 }
 
@@ -180,17 +258,34 @@ pub struct Events {
 
 impl Events {
     pub async fn of(request: RequestBuilder) -> Self {
-        let response = request.header("accept", "text/event-stream").send().await.unwrap().error_for_status().unwrap();
-        Self { stream: response.bytes_stream().eventsource().map(Result::unwrap).boxed(), seen: Vec::new() }
+        let response = request
+            .header("accept", "text/event-stream")
+            .send()
+            .await
+            .unwrap()
+            .error_for_status()
+            .unwrap();
+        Self {
+            stream: response
+                .bytes_stream()
+                .eventsource()
+                .map(Result::unwrap)
+                .boxed(),
+            seen: Vec::new(),
+        }
     }
 
     /// Reads up to the next event of that name, and returns its data.
     pub async fn until(&mut self, name: &str) -> Value {
         loop {
-            let next = tokio::time::timeout(PATIENCE, self.stream.next()).await.ok().flatten();
+            let next = tokio::time::timeout(PATIENCE, self.stream.next())
+                .await
+                .ok()
+                .flatten();
             let event = next.unwrap_or_else(|| panic!("no {name} event after {:?}", self.seen));
             let data: Value = serde_json::from_str(&event.data).unwrap();
-            self.seen.push((event.id.parse().unwrap(), event.event.clone(), data.clone()));
+            self.seen
+                .push((event.id.parse().unwrap(), event.event.clone(), data.clone()));
             if event.event == name {
                 return data;
             }

@@ -40,30 +40,58 @@ impl Collector {
     pub async fn start() -> Self {
         let exports: Arc<Mutex<Vec<_>>> = Arc::default();
         let kept = exports.clone();
-        let receive =
-            async move |body: Bytes| kept.lock().unwrap().push(ExportTraceServiceRequest::decode(body).unwrap());
-        Self { url: super::serve(Router::new().route("/v1/traces", post(receive))).await, exports }
+        let receive = async move |body: Bytes| {
+            kept.lock()
+                .unwrap()
+                .push(ExportTraceServiceRequest::decode(body).unwrap())
+        };
+        Self {
+            url: super::serve(Router::new().route("/v1/traces", post(receive))).await,
+            exports,
+        }
     }
 
     /// Everything received since the last call.
     pub fn take(&self) -> Trace {
         let mut spans = Vec::new();
-        for batch in self.exports.lock().unwrap().drain(..).flat_map(|export| export.resource_spans) {
+        for batch in self
+            .exports
+            .lock()
+            .unwrap()
+            .drain(..)
+            .flat_map(|export| export.resource_spans)
+        {
             let resource = batch.resource.unwrap().attributes;
-            spans.extend(batch.scope_spans.into_iter().flat_map(|scope| scope.spans).map(|span| {
-                let status = span.status.unwrap_or_default();
-                Span {
-                    name: span.name,
-                    trace_id: hex(&span.trace_id),
-                    parent_id: hex(&span.parent_span_id),
-                    linked_traces: span.links.iter().map(|link| hex(&link.trace_id)).collect(),
-                    is_error: status.code() == StatusCode::Error,
-                    attributes: json!(resource.iter().chain(&span.attributes).map(entry).collect::<BTreeMap<_, _>>()),
-                    id: hex(&span.span_id),
-                    start: span.start_time_unix_nano,
-                    _status_message: status.message,
-                }
-            }));
+            spans.extend(
+                batch
+                    .scope_spans
+                    .into_iter()
+                    .flat_map(|scope| scope.spans)
+                    .map(|span| {
+                        let status = span.status.unwrap_or_default();
+                        Span {
+                            name: span.name,
+                            trace_id: hex(&span.trace_id),
+                            parent_id: hex(&span.parent_span_id),
+                            linked_traces: span
+                                .links
+                                .iter()
+                                .map(|link| hex(&link.trace_id))
+                                .collect(),
+                            is_error: status.code() == StatusCode::Error,
+                            attributes: json!(
+                                resource
+                                    .iter()
+                                    .chain(&span.attributes)
+                                    .map(entry)
+                                    .collect::<BTreeMap<_, _>>()
+                            ),
+                            id: hex(&span.span_id),
+                            start: span.start_time_unix_nano,
+                            _status_message: status.message,
+                        }
+                    }),
+            );
         }
         spans.sort_by_key(|span| span.start);
         Trace(spans)
@@ -76,7 +104,12 @@ impl Trace {
         let parent = |span: &&Span| self.0.iter().find(|other| other.id == span.parent_id);
         let line = |span| {
             let depth = std::iter::successors(Some(span), parent).count() - 1;
-            format!("{}{}{}", "  ".repeat(depth), span.name, if span.is_error { " !" } else { "" })
+            format!(
+                "{}{}{}",
+                "  ".repeat(depth),
+                span.name,
+                if span.is_error { " !" } else { "" }
+            )
         };
         self.0.iter().map(line).collect()
     }

@@ -13,7 +13,9 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 pub const ENDLESS_QUERY: &str = "SELECT count(*) FROM range(1000000000000) WHERE hash(range) = 1";
 
 pub fn hottest(city: &str) -> String {
-    format!("SELECT max(temperature_max) AS maximum FROM meteo WHERE ville = '{city}' AND year(date) = 2023")
+    format!(
+        "SELECT max(temperature_max) AS maximum FROM meteo WHERE ville = '{city}' AND year(date) = 2023"
+    )
 }
 
 /// Waits until `check` gives something.
@@ -26,11 +28,19 @@ pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>
             tokio::time::sleep(Duration::from_millis(25)).await;
         }
     };
-    tokio::time::timeout(PATIENCE, poll).await.unwrap_or_else(|_| panic!("gave up waiting until {what}"))
+    tokio::time::timeout(PATIENCE, poll)
+        .await
+        .unwrap_or_else(|_| panic!("gave up waiting until {what}"))
 }
 
 pub fn signal(pid: impl ToString, name: &str) {
-    assert!(std::process::Command::new("kill").args([format!("-{name}"), pid.to_string()]).status().unwrap().success());
+    assert!(
+        std::process::Command::new("kill")
+            .args([format!("-{name}"), pid.to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Serves on a free port of loopback, and returns the address.
@@ -43,10 +53,18 @@ pub async fn serve(router: axum::Router) -> String {
 
 #[track_caller]
 pub fn assert_contains(text: impl AsRef<str>, part: &str) {
-    assert!(text.as_ref().contains(part), "{part:?} is not in:\n{}", text.as_ref());
+    assert!(
+        text.as_ref().contains(part),
+        "{part:?} is not in:\n{}",
+        text.as_ref()
+    );
 }
 
 #[track_caller]
 pub fn assert_lacks(text: impl AsRef<str>, part: &str) {
-    assert!(!text.as_ref().contains(part), "{part:?} is in:\n{}", text.as_ref());
+    assert!(
+        !text.as_ref().contains(part),
+        "{part:?} is in:\n{}",
+        text.as_ref()
+    );
 }

@@ -27,19 +27,35 @@ enum Part {
 }
 
 fn chunk(delta: Value, finish: Option<&str>) -> Part {
-    Part::Text(format!("data: {}\n\n", json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})))
+    Part::Text(format!(
+        "data: {}\n\n",
+        json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
+    ))
 }
 
 fn stream(mut parts: Vec<Part>, finish: &str) -> Reply {
     let usage = json!({"prompt_tokens": 100, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 60}});
     parts.push(chunk(json!({}), Some(finish)));
-    parts.push(Part::Text(format!("data: {}\n\ndata: [DONE]\n\n", json!({"choices": [], "usage": usage}))));
-    Reply { status: 200, headers: vec![("content-type".into(), "text/event-stream".into())], parts }
+    parts.push(Part::Text(format!(
+        "data: {}\n\ndata: [DONE]\n\n",
+        json!({"choices": [], "usage": usage})
+    )));
+    Reply {
+        status: 200,
+        headers: vec![("content-type".into(), "text/event-stream".into())],
+        parts,
+    }
 }
 
 /// Text, sent word by word. The stream pauses at each `⏸`.
 pub fn says(text: &str) -> Reply {
-    let part = |word: &str| if word.trim() == "⏸" { Part::Pause } else { chunk(json!({"content": word}), None) };
+    let part = |word: &str| {
+        if word.trim() == "⏸" {
+            Part::Pause
+        } else {
+            chunk(json!({"content": word}), None)
+        }
+    };
     stream(text.split_inclusive(' ').map(part).collect(), "stop")
 }
 
@@ -47,7 +63,12 @@ pub fn call(tool: &str, arguments: &str) -> Reply {
     let (start, end) = arguments.split_at(arguments.floor_char_boundary(arguments.len() / 2));
     let first = json!({"index": 0, "id": "call_1", "type": "function", "function": {"name": tool, "arguments": start}});
     let second = json!({"index": 0, "function": {"arguments": end}});
-    stream([first, second].map(|call| chunk(json!({"tool_calls": [call]}), None)).into(), "tool_calls")
+    stream(
+        [first, second]
+            .map(|call| chunk(json!({"tool_calls": [call]}), None))
+            .into(),
+        "tool_calls",
+    )
 }
 
 pub fn sql(query: &str) -> Reply {
@@ -56,7 +77,11 @@ pub fn sql(query: &str) -> Reply {
 
 impl Reply {
     pub fn status(status: u16) -> Self {
-        Self { status, headers: vec![("retry-after-ms".into(), "1".into())], parts: Vec::new() }
+        Self {
+            status,
+            headers: vec![("retry-after-ms".into(), "1".into())],
+            parts: Vec::new(),
+        }
     }
 
     /// The same reply, with some text before it.
@@ -67,14 +92,26 @@ impl Reply {
 
     /// A file of `tests/fixtures/providers`: a comment, a status, headers, an empty line and a body.
     pub fn fixture(name: &str) -> Self {
-        let path = format!("{}/tests/fixtures/providers/{name}.http", env!("CARGO_MANIFEST_DIR"));
+        let path = format!(
+            "{}/tests/fixtures/providers/{name}.http",
+            env!("CARGO_MANIFEST_DIR")
+        );
         let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
-        assert!(text.starts_with("# Written, not recorded.") || text.starts_with("# Recorded"), "{name} has no label");
+        assert!(
+            text.starts_with("# Written, not recorded.") || text.starts_with("# Recorded"),
+            "{name} has no label"
+        );
         let (head, body) = text.split_once("\n\n").unwrap();
         let mut lines = head.lines().filter(|line| !line.starts_with('#'));
         let status = lines.next().unwrap().parse().unwrap();
-        let headers = lines.map(|line| line.split_once(": ").unwrap()).map(|(name, value)| (name.into(), value.into()));
-        Self { status, headers: headers.collect(), parts: vec![Part::Text(format!("{body}\n"))] }
+        let headers = lines
+            .map(|line| line.split_once(": ").unwrap())
+            .map(|(name, value)| (name.into(), value.into()));
+        Self {
+            status,
+            headers: headers.collect(),
+            parts: vec![Part::Text(format!("{body}\n"))],
+        }
     }
 }
 
@@ -91,7 +128,10 @@ impl Received {
     }
 
     pub fn roles(&self) -> Vec<&str> {
-        self.messages().iter().map(|message| message["role"].as_str().unwrap()).collect()
+        self.messages()
+            .iter()
+            .map(|message| message["role"].as_str().unwrap())
+            .collect()
     }
 
     pub fn system(&self) -> &str {
@@ -124,14 +164,24 @@ pub struct ScriptedModel {
 impl ScriptedModel {
     pub async fn start() -> Self {
         let (replies, received, open_replies) = Default::default();
-        let script = Arc::new(Script { replies, received, resumptions: Semaphore::new(0), open_replies });
-        let mut model = Self { url: String::new(), script };
+        let script = Arc::new(Script {
+            replies,
+            received,
+            resumptions: Semaphore::new(0),
+            open_replies,
+        });
+        let mut model = Self {
+            url: String::new(),
+            script,
+        };
         model.url = super::serve(model.router()).await;
         model
     }
 
     pub fn router(&self) -> Router {
-        Router::new().fallback(respond).with_state(self.script.clone())
+        Router::new()
+            .fallback(respond)
+            .with_state(self.script.clone())
     }
 
     pub fn will(&self, replies: impl IntoIterator<Item = Reply>) {
@@ -164,10 +214,31 @@ impl Drop for OpenReply {
     }
 }
 
-async fn respond(State(script): State<Arc<Script>>, uri: Uri, headers: HeaderMap, Json(body): Json<Value>) -> Response {
-    script.received.lock().unwrap().push(Received { uri: uri.to_string(), headers, body });
-    let unscripted = Reply { parts: vec![Part::Text("the script has no reply left".into())], ..Reply::status(418) };
-    let Reply { status, headers, parts } = script.replies.lock().unwrap().pop_front().unwrap_or(unscripted);
+async fn respond(
+    State(script): State<Arc<Script>>,
+    uri: Uri,
+    headers: HeaderMap,
+    Json(body): Json<Value>,
+) -> Response {
+    script.received.lock().unwrap().push(Received {
+        uri: uri.to_string(),
+        headers,
+        body,
+    });
+    let unscripted = Reply {
+        parts: vec![Part::Text("the script has no reply left".into())],
+        ..Reply::status(418)
+    };
+    let Reply {
+        status,
+        headers,
+        parts,
+    } = script
+        .replies
+        .lock()
+        .unwrap()
+        .pop_front()
+        .unwrap_or(unscripted);
     script.open_replies.fetch_add(1, Ordering::SeqCst);
     let open = OpenReply(script);
     let body = async_stream::stream! {
@@ -179,7 +250,9 @@ async fn respond(State(script): State<Arc<Script>>, uri: Uri, headers: HeaderMap
         }
         drop(open);
     };
-    let response =
-        headers.iter().fold(Response::builder().status(status), |response, (name, value)| response.header(name, value));
+    let response = headers.iter().fold(
+        Response::builder().status(status),
+        |response, (name, value)| response.header(name, value),
+    );
     response.body(Body::from_stream(body)).unwrap()
 }

@@ -31,7 +31,13 @@ pub struct Moment {
 
 impl Moment {
     fn certain(day: i32) -> Self {
-        Self { days: [Some(day); 3], time: 0, is_zoned: false, has_short_year: false, is_certain: true }
+        Self {
+            days: [Some(day); 3],
+            time: 0,
+            is_zoned: false,
+            has_short_year: false,
+            is_certain: true,
+        }
     }
 
     pub fn microseconds(&self, order: Order) -> Option<i64> {
@@ -40,19 +46,36 @@ impl Moment {
 }
 
 fn day_number(year: i32, month: i32, day: i32) -> Option<i32> {
-    let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    (date.duration_since(Date::constant(1970, 1, 1)).as_secs() / 86_400).try_into().ok().filter(|_| year > 0)
+    let date = Date::new(
+        year.try_into().ok()?,
+        month.try_into().ok()?,
+        day.try_into().ok()?,
+    )
+    .ok()?;
+    (date.duration_since(Date::constant(1970, 1, 1)).as_secs() / 86_400)
+        .try_into()
+        .ok()
+        .filter(|_| year > 0)
 }
 
 fn digits(bytes: &[u8]) -> Option<i32> {
-    bytes.iter().try_fold(0, |sum, byte| byte.is_ascii_digit().then(|| sum * 10 + i32::from(byte - b'0')))
+    bytes.iter().try_fold(0, |sum, byte| {
+        byte.is_ascii_digit()
+            .then(|| sum * 10 + i32::from(byte - b'0'))
+    })
 }
 
 /// `2024-12-31` alone, which is most dates and worth a short cut.
 #[inline]
 pub fn iso(bytes: &[u8]) -> Option<Cell> {
-    let [_, _, _, _, b'-', _, _, b'-', _, _] = bytes else { return None };
-    let day = day_number(digits(&bytes[..4])?, digits(&bytes[5..7])?, digits(&bytes[8..])?)?;
+    let [_, _, _, _, b'-', _, _, b'-', _, _] = bytes else {
+        return None;
+    };
+    let day = day_number(
+        digits(&bytes[..4])?,
+        digits(&bytes[5..7])?,
+        digits(&bytes[8..])?,
+    )?;
     Some(Cell::Moment(Moment::certain(day)))
 }
 
@@ -61,15 +84,26 @@ pub fn read(text: &str) -> Option<Cell> {
     let mut scanner = Scanner(text);
     let Some(mut moment) = scanner.date() else {
         let mut scanner = Scanner(text);
-        return scanner.time().filter(|_| scanner.0.is_empty()).map(Cell::Time);
+        return scanner
+            .time()
+            .filter(|_| scanner.0.is_empty())
+            .map(Cell::Time);
     };
     if !scanner.0.is_empty() {
         scanner.skip(&['T', ' ', ',', 'à']).then_some(())?;
         moment.time = scanner.time()?;
         moment.is_zoned = !scanner.0.is_empty();
-        moment.time -= if moment.is_zoned { scanner.offset()? } else { 0 };
+        moment.time -= if moment.is_zoned {
+            scanner.offset()?
+        } else {
+            0
+        };
     }
-    moment.days.iter().any(Option::is_some).then_some(Cell::Moment(moment))
+    moment
+        .days
+        .iter()
+        .any(Option::is_some)
+        .then_some(Cell::Moment(moment))
 }
 
 /// Whether a text is a month, with or without its year: `janvier`, `janv-25`, `2025-01`, `01/2025`.
@@ -100,7 +134,11 @@ struct Scanner<'a>(&'a str);
 
 impl<'a> Scanner<'a> {
     fn take(&mut self, is_wanted: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.0.split_at(self.0.find(|letter| !is_wanted(letter)).unwrap_or(self.0.len()));
+        let (taken, rest) = self.0.split_at(
+            self.0
+                .find(|letter| !is_wanted(letter))
+                .unwrap_or(self.0.len()),
+        );
         self.0 = rest;
         taken
     }
@@ -110,17 +148,24 @@ impl<'a> Scanner<'a> {
     }
 
     fn eat(&mut self, start: &str) -> bool {
-        self.0.strip_prefix(start).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(start)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     fn number(&mut self, longest: usize) -> Option<(i32, usize)> {
         let run = self.take(|letter| letter.is_ascii_digit());
-        (1..=longest).contains(&run.len()).then(|| Some((digits(run.as_bytes())?, run.len())))?
+        (1..=longest)
+            .contains(&run.len())
+            .then(|| Some((digits(run.as_bytes())?, run.len())))?
     }
 
     fn field(&mut self) -> Option<Field<'a>> {
         match self.take(|letter| letter.is_alphabetic() && letter < '\u{250}') {
-            "" => self.number(4).map(|(value, length)| Field::Digits(value, length)),
+            "" => self
+                .number(4)
+                .map(|(value, length)| Field::Digits(value, length)),
             word => Some(Field::Word(word)),
         }
     }
@@ -133,7 +178,13 @@ impl<'a> Scanner<'a> {
 
     fn date(&mut self) -> Option<Moment> {
         use Field::{Digits, Word};
-        let fields = (self.field()?, self.separator()?, self.field()?, self.separator()?, self.field()?);
+        let fields = (
+            self.field()?,
+            self.separator()?,
+            self.field()?,
+            self.separator()?,
+            self.field()?,
+        );
         self.eat("日");
         let full = |year: i32, length| match length {
             2 if year < FIRST_OLD_YEAR => 2000 + year,
@@ -151,29 +202,56 @@ impl<'a> Scanner<'a> {
             | (Word(name), _, Digits(day, ..=2), _, Digits(year, length @ (2 | 4))) => {
                 let month = calendar::month_in_date(folded_words(name).first()?)?;
                 let day = day_number(full(year, length), month.into(), day)?;
-                Some(Moment { has_short_year: length == 2, ..Moment::certain(day) })
+                Some(Moment {
+                    has_short_year: length == 2,
+                    ..Moment::certain(day)
+                })
             }
-            (Digits(first, a @ ..=2), one, Digits(second, b @ ..=2), other, Digits(third, length @ (2 | 4))) => {
+            (
+                Digits(first, a @ ..=2),
+                one,
+                Digits(second, b @ ..=2),
+                other,
+                Digits(third, length @ (2 | 4)),
+            ) => {
                 // 1.2.10 is a version.
-                (are_alike(one, other) && (one != "." || length == 4 || a + b == 4)).then_some(())?;
+                (are_alike(one, other) && (one != "." || length == 4 || a + b == 4))
+                    .then_some(())?;
                 let year = full(third, length);
-                let year_first = day_number(full(first, 2), second, third).filter(|_| length == 2 && a == 2);
-                let days = [day_number(year, second, first), day_number(year, first, second), year_first];
-                Some(Moment { days, time: 0, is_zoned: false, has_short_year: length == 2, is_certain: false })
+                let year_first =
+                    day_number(full(first, 2), second, third).filter(|_| length == 2 && a == 2);
+                let days = [
+                    day_number(year, second, first),
+                    day_number(year, first, second),
+                    year_first,
+                ];
+                Some(Moment {
+                    days,
+                    time: 0,
+                    is_zoned: false,
+                    has_short_year: length == 2,
+                    is_certain: false,
+                })
             }
             _ => None,
         }
     }
 
     fn sixtieths(&mut self) -> Option<i64> {
-        self.number(2).filter(|&(value, length)| length == 2 && value < 60).map(|(value, _)| value.into())
+        self.number(2)
+            .filter(|&(value, length)| length == 2 && value < 60)
+            .map(|(value, _)| value.into())
     }
 
     fn time(&mut self) -> Option<i64> {
         let mut hour = i64::from(self.number(2)?.0);
         let minute = self.eat(":").then(|| self.sixtieths())??;
         let second = if self.eat(":") { self.sixtieths()? } else { 0 };
-        let (fraction, places) = if self.eat(".") { self.number(9)? } else { (0, 0) };
+        let (fraction, places) = if self.eat(".") {
+            self.number(9)?
+        } else {
+            (0, 0)
+        };
         self.skip(&[' ', '\u{202f}']);
         if self.eat("AM") || self.eat("am") {
             hour %= 12;
@@ -189,11 +267,16 @@ impl<'a> Scanner<'a> {
         if matches!(self.0, "Z" | "UTC") {
             return Some(0);
         }
-        let sign = if self.eat("-") { -1 } else { self.eat("+").then_some(1)? };
+        let sign = if self.eat("-") {
+            -1
+        } else {
+            self.eat("+").then_some(1)?
+        };
         let (hours, minutes) = match self.number(4)? {
             (both, 4) => (both / 100, i64::from(both % 100)),
             (hours, _) => (hours, if self.eat(":") { self.sixtieths()? } else { 0 }),
         };
-        (self.0.is_empty() && hours < 24).then_some(sign * (i64::from(hours) * 60 + minutes) * 60 * SECOND)
+        (self.0.is_empty() && hours < 24)
+            .then_some(sign * (i64::from(hours) * 60 + minutes) * 60 * SECOND)
     }
 }

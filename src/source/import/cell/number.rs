@@ -4,8 +4,17 @@ use super::Cell;
 
 const MAX_DIGITS: usize = 38;
 const MAX_GROUPS: usize = 14;
-const UNITS: [(&str, char); 9] =
-    [("€", '€'), ("%", '%'), ("$", '$'), ("£", '£'), ("¥", '¥'), ("円", '¥'), ("EUR", '€'), ("USD", '$'), ("CHF", '₣')];
+const UNITS: [(&str, char); 9] = [
+    ("€", '€'),
+    ("%", '%'),
+    ("$", '$'),
+    ("£", '£'),
+    ("¥", '¥'),
+    ("円", '¥'),
+    ("EUR", '€'),
+    ("USD", '$'),
+    ("CHF", '₣'),
+];
 
 /// The decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +38,9 @@ pub struct Number {
 
 impl Number {
     pub fn is_ambiguous(&self) -> bool {
-        self.with_point.zip(self.with_comma).is_some_and(|(point, comma)| point != comma)
+        self.with_point
+            .zip(self.with_comma)
+            .is_some_and(|(point, comma)| point != comma)
     }
 
     /// A number that has one reading gets it, whatever the column's mark.
@@ -43,8 +54,9 @@ impl Number {
 
     #[inline]
     pub fn value(&self, mark: Mark) -> f64 {
-        const POWERS: [f64; 16] =
-            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+        const POWERS: [f64; 16] = [
+            1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+        ];
         let scale = self.scale(mark);
         match (i64::try_from(self.digits), POWERS.get(scale as usize)) {
             // Both are exact, so the quotient is the nearest float.
@@ -55,7 +67,9 @@ impl Number {
 
     #[cold]
     fn long_value(&self, scale: i16) -> f64 {
-        format!("{}e{}", self.digits, -scale).parse().unwrap_or(f64::NAN)
+        format!("{}e{}", self.digits, -scale)
+            .parse()
+            .unwrap_or(f64::NAN)
     }
 
     pub fn whole(&self) -> Option<i128> {
@@ -67,7 +81,13 @@ impl Number {
 #[inline]
 pub fn plain(bytes: &[u8], is_typed: bool) -> Option<Cell> {
     let (mut digits, mut mark) = (0_u64, None);
-    for (index, &byte) in bytes.get(..19).is_none().then_some(bytes)?.iter().enumerate() {
+    for (index, &byte) in bytes
+        .get(..19)
+        .is_none()
+        .then_some(bytes)?
+        .iter()
+        .enumerate()
+    {
         match byte {
             b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
             b'.' | b',' if mark.is_none() => mark = Some((byte, (bytes.len() - index - 1) as i16)),
@@ -93,18 +113,26 @@ pub fn plain(bytes: &[u8], is_typed: bool) -> Option<Cell> {
 
 pub fn read(text: &str, is_typed: bool) -> Option<Cell> {
     let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);
-    let (core, is_negative, unit) = match is_bare(text.as_bytes().first()) && is_bare(text.as_bytes().last()) {
-        true => (text, false, None),
-        false => undressed(text),
-    };
-    let Groups { digits, lengths, marks, count, rest } = Groups::scan(core)?;
+    let (core, is_negative, unit) =
+        match is_bare(text.as_bytes().first()) && is_bare(text.as_bytes().last()) {
+            true => (text, false, None),
+            false => undressed(text),
+        };
+    let Groups {
+        digits,
+        lengths,
+        marks,
+        count,
+        rest,
+    } = Groups::scan(core)?;
     let (lengths, marks) = (&lengths[..count], &marks[..count - 1]);
     let exponent = match rest.strip_prefix(['e', 'E']) {
         _ if rest.is_empty() => 0,
         // A bare `12E45` is more often a reference.
-        Some(power) if is_typed || !marks.is_empty() || power.starts_with(['+', '-']) => {
-            power.parse::<i16>().ok().filter(|power| power.unsigned_abs() < 270)?
-        }
+        Some(power) if is_typed || !marks.is_empty() || power.starts_with(['+', '-']) => power
+            .parse::<i16>()
+            .ok()
+            .filter(|power| power.unsigned_abs() < 270)?,
         _ => return None,
     };
 
@@ -119,22 +147,41 @@ pub fn read(text: &str, is_typed: bool) -> Option<Cell> {
         Some((last, others)) if *last == decimal => (!others.contains(&decimal)
             && are_thousands(&lengths[..count - 1], others))
         .then(|| i16::from(lengths[count - 1]) - exponent),
-        _ => (!marks.contains(&decimal) && are_thousands(lengths, marks) && (rest.is_empty() || marks.is_empty()))
-            .then_some(-exponent),
+        _ => (!marks.contains(&decimal)
+            && are_thousands(lengths, marks)
+            && (rest.is_empty() || marks.is_empty()))
+        .then_some(-exponent),
     };
     let has_doubled_mark = count > 2
         && marks.iter().all(|mark| *mark == b',')
         && lengths[count - 1] == 2
         && are_thousands(&lengths[..count - 1], &marks[1..]);
-    let (with_point, with_comma) = (scale(b'.'), if has_doubled_mark { Some(2) } else { scale(b',') });
+    let (with_point, with_comma) = (
+        scale(b'.'),
+        if has_doubled_mark {
+            Some(2)
+        } else {
+            scale(b',')
+        },
+    );
     with_point.or(with_comma)?;
 
     let is_telephone = text.starts_with('+') && count == 1 && lengths[0] >= 10;
     if (lengths[0] > 1 && core.starts_with('0')) || is_telephone {
         return Some(Cell::Code);
     }
-    let (digits, with_comma) = (if is_negative { -digits } else { digits }, with_comma.filter(|_| !is_typed));
-    Some(Cell::Number(Number { digits, with_point, with_comma, unit, is_typed, has_doubled_mark }))
+    let (digits, with_comma) = (
+        if is_negative { -digits } else { digits },
+        with_comma.filter(|_| !is_typed),
+    );
+    Some(Cell::Number(Number {
+        digits,
+        with_point,
+        with_comma,
+        unit,
+        is_typed,
+        has_doubled_mark,
+    }))
 }
 
 /// The text without its sign, its accountant's brackets and its unit.
@@ -144,13 +191,24 @@ fn undressed(text: &str) -> (&str, bool, Option<char>) {
     for _ in 0..2 {
         if unit.is_none() {
             let without = |&(sign, unit): &(&str, char)| {
-                Some((core.strip_suffix(sign).or_else(|| core.strip_prefix(sign))?.trim(), Some(unit)))
+                Some((
+                    core.strip_suffix(sign)
+                        .or_else(|| core.strip_prefix(sign))?
+                        .trim(),
+                    Some(unit),
+                ))
             };
             (core, unit) = UNITS.iter().find_map(without).unwrap_or((core, None));
         }
         let bracketed = || core.strip_prefix('(')?.strip_suffix(')');
-        let negated = core.strip_prefix(['-', '−', '–']).or_else(|| core.strip_suffix('-')).or_else(bracketed);
-        if let Some(rest) = negated.or_else(|| core.strip_prefix('+')).filter(|_| !is_signed) {
+        let negated = core
+            .strip_prefix(['-', '−', '–'])
+            .or_else(|| core.strip_suffix('-'))
+            .or_else(bracketed);
+        if let Some(rest) = negated
+            .or_else(|| core.strip_prefix('+'))
+            .filter(|_| !is_signed)
+        {
             (core, is_negative, is_signed) = (rest.trim(), negated.is_some(), true);
         }
     }
@@ -168,7 +226,13 @@ struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     fn scan(core: &'a str) -> Option<Self> {
-        let mut groups = Self { digits: 0, lengths: [0; MAX_GROUPS], marks: [0; MAX_GROUPS], count: 1, rest: "" };
+        let mut groups = Self {
+            digits: 0,
+            lengths: [0; MAX_GROUPS],
+            marks: [0; MAX_GROUPS],
+            count: 1,
+            rest: "",
+        };
         let mut total = 0;
         for (index, letter) in core.char_indices() {
             let mark = match letter {

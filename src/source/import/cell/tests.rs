@@ -4,12 +4,22 @@ use super::*;
 use crate::testing::seeded;
 
 fn number(text: &str, mark: Mark) -> Option<f64> {
-    if let Cell::Number(number) = Cell::read(text, false) { Some(number.value(mark)) } else { None }
+    if let Cell::Number(number) = Cell::read(text, false) {
+        Some(number.value(mark))
+    } else {
+        None
+    }
 }
 
 fn moment(text: &str, order: Order) -> Option<String> {
-    let Cell::Moment(moment) = Cell::read(text, false) else { return None };
-    Some(jiff::Timestamp::from_microsecond(moment.microseconds(order)?).unwrap().to_string())
+    let Cell::Moment(moment) = Cell::read(text, false) else {
+        return None;
+    };
+    Some(
+        jiff::Timestamp::from_microsecond(moment.microseconds(order)?)
+            .unwrap()
+            .to_string(),
+    )
 }
 
 #[test]
@@ -27,9 +37,16 @@ fn a_number_with_one_reading_gets_it_under_either_mark() {
         ("65%", 65.0),
         ("１２", 12.0),
     ] {
-        assert_eq!([number(text, Mark::Point), number(text, Mark::Comma)], [Some(value); 2], "{text}");
+        assert_eq!(
+            [number(text, Mark::Point), number(text, Mark::Comma)],
+            [Some(value); 2],
+            "{text}"
+        );
     }
-    assert_eq!([number("1.234", Mark::Point), number("1.234", Mark::Comma)], [Some(1.234), Some(1234.0)]);
+    assert_eq!(
+        [number("1.234", Mark::Point), number("1.234", Mark::Comma)],
+        [Some(1.234), Some(1234.0)]
+    );
 }
 
 #[test]
@@ -37,19 +54,50 @@ fn codes_are_neither_numbers_nor_dates() {
     for text in ["01400", "+33612345678", "01.11"] {
         assert_eq!(Cell::read(text, false), Cell::Code, "{text}");
     }
-    for text in ["06 12 34 56 78", "12E45", "2A", "1.2.10", "1,2,3", "--5", "31/02/2024", "25:00", "12 rue 2024"] {
+    for text in [
+        "06 12 34 56 78",
+        "12E45",
+        "2A",
+        "1.2.10",
+        "1,2,3",
+        "--5",
+        "31/02/2024",
+        "25:00",
+        "12 rue 2024",
+    ] {
         assert_eq!(Cell::read(text, false), Cell::Text, "{text}");
     }
 }
 
 #[test]
 fn dates_are_read_in_their_usual_forms() {
-    for text in ["3/4/2024", "03.04.24", "2024/04/03", "3 avr. 2024", "Apr 3, 2024", "03-Apr-24", "2024年4月3日"] {
-        assert_eq!(moment(text, Order::Day).as_deref(), Some("2024-04-03T00:00:00Z"), "{text}");
+    for text in [
+        "3/4/2024",
+        "03.04.24",
+        "2024/04/03",
+        "3 avr. 2024",
+        "Apr 3, 2024",
+        "03-Apr-24",
+        "2024年4月3日",
+    ] {
+        assert_eq!(
+            moment(text, Order::Day).as_deref(),
+            Some("2024-04-03T00:00:00Z"),
+            "{text}"
+        );
     }
-    assert_eq!(moment("1er août 99", Order::Month).unwrap(), "1999-08-01T00:00:00Z");
-    assert_eq!(moment("4/3/2024 12:05 AM", Order::Month).unwrap(), "2024-04-03T00:05:00Z");
-    assert_eq!(moment("2024-04-03T01:00:00.25+02:00", Order::Day).unwrap(), "2024-04-02T23:00:00.25Z");
+    assert_eq!(
+        moment("1er août 99", Order::Month).unwrap(),
+        "1999-08-01T00:00:00Z"
+    );
+    assert_eq!(
+        moment("4/3/2024 12:05 AM", Order::Month).unwrap(),
+        "2024-04-03T00:05:00Z"
+    );
+    assert_eq!(
+        moment("2024-04-03T01:00:00.25+02:00", Order::Day).unwrap(),
+        "2024-04-02T23:00:00.25Z"
+    );
     assert_eq!(moment("13/04/2024", Order::Month), None);
 }
 

@@ -31,26 +31,42 @@ fn class(row: &Row, index: usize) -> Option<Class> {
         Cell::Number(_) | Cell::Bound => Class::Number,
         Cell::Code => Class::Code,
         Cell::Moment(_) | Cell::Time(_) => Class::Date,
-        Cell::Text if text.len() == 7 && text.starts_with(char::is_numeric) && is_month(text) => Class::Date,
+        Cell::Text if text.len() == 7 && text.starts_with(char::is_numeric) && is_month(text) => {
+            Class::Date
+        }
         Cell::Text | Cell::Boolean(_) => Class::Text,
     })
 }
 
 pub fn has_values(row: &Row) -> bool {
-    row.filled().any(|index| class(row, index).is_some_and(|class| class != Class::Text))
+    row.filled()
+        .any(|index| class(row, index).is_some_and(|class| class != Class::Text))
 }
 
 impl Classes {
     pub fn of(head: &[Row]) -> Self {
-        let mut counts: Vec<_> = head.iter().map(Row::count).filter(|count| *count > 1).collect();
+        let mut counts: Vec<_> = head
+            .iter()
+            .map(Row::count)
+            .filter(|count| *count > 1)
+            .collect();
         counts.sort_unstable();
         let usual_count = counts.get(counts.len() / 2).copied().unwrap_or(1);
-        let mut classes = Self { columns: Vec::new(), usual_count };
+        let mut classes = Self {
+            columns: Vec::new(),
+            usual_count,
+        };
         let wide: Vec<_> = head.iter().filter(|row| classes.is_wide(row)).collect();
         let valued: Vec<_> = wide.iter().filter(|row| has_values(row)).collect();
         let column = |index| {
-            let count = |wanted| valued.iter().filter(|row| class(row, index) == Some(wanted)).count();
-            let (texts, codes, dates) = (count(Class::Text), count(Class::Code), count(Class::Date));
+            let count = |wanted| {
+                valued
+                    .iter()
+                    .filter(|row| class(row, index) == Some(wanted))
+                    .count()
+            };
+            let (texts, codes, dates) =
+                (count(Class::Text), count(Class::Code), count(Class::Date));
             let numbers = count(Class::Number) + codes;
             match numbers.max(dates) {
                 most if most <= texts || valued.len() * 4 < wide.len() => Class::Text,
@@ -59,7 +75,9 @@ impl Classes {
                 _ => Class::Number,
             }
         };
-        classes.columns = (0..head.iter().map(Row::span).max().unwrap_or(0)).map(column).collect();
+        classes.columns = (0..head.iter().map(Row::span).max().unwrap_or(0))
+            .map(column)
+            .collect();
         classes
     }
 

@@ -38,14 +38,24 @@ impl Kind {
 
 impl Converter {
     pub fn new(name: &str, kind: Kind) -> Self {
-        let (strays, marks) = (Remark::new(RemarkKind::Strays, name), Remark::new(RemarkKind::MissingMarks, ""));
-        Self { kind, builder: Builder::new(kind.storage()), strays, marks }
+        let (strays, marks) = (
+            Remark::new(RemarkKind::Strays, name),
+            Remark::new(RemarkKind::MissingMarks, ""),
+        );
+        Self {
+            kind,
+            builder: Builder::new(kind.storage()),
+            strays,
+            marks,
+        }
     }
 
     pub fn push(&mut self, cell: &Cell, text: &str, line: u64) {
         match (cell, self.kind) {
             (Cell::Empty, _) => {}
-            (Cell::Missing(missing), Kind::Text(least)) if Some(*missing) > least => return self.builder.text(text),
+            (Cell::Missing(missing), Kind::Text(least)) if Some(*missing) > least => {
+                return self.builder.text(text);
+            }
             (Cell::Missing(_), _) => self.marks.add(line, text),
             (_, Kind::Text(_)) => return self.builder.text(&composed(text)),
             _ if self.convert(cell).is_some() => return,
@@ -63,12 +73,15 @@ impl Converter {
             (Kind::Exact(mark, decimals), Cell::Number(number)) => {
                 let shift = u32::try_from(i16::from(decimals) - number.scale(mark)).ok()?;
                 let digits = number.digits.checked_mul(10_i128.checked_pow(shift)?)?;
-                self.builder.exact(Some(digits).filter(|digits| digits.unsigned_abs() < 10_u128.pow(38))?);
+                self.builder
+                    .exact(Some(digits).filter(|digits| digits.unsigned_abs() < 10_u128.pow(38))?);
             }
             (Kind::Date(order) | Kind::Timestamp { order, .. }, Cell::Moment(moment)) => {
                 self.builder.moment(moment.microseconds(order)?);
             }
-            (Kind::Date(_) | Kind::Timestamp { .. }, Cell::Number(number)) => self.builder.moment(serial(number)?),
+            (Kind::Date(_) | Kind::Timestamp { .. }, Cell::Number(number)) => {
+                self.builder.moment(serial(number)?)
+            }
             (Kind::Time, Cell::Time(time)) => self.builder.moment(*time),
             (Kind::Boolean, Cell::Boolean(value)) => self.builder.integer((*value).into()),
             _ => return None,

@@ -49,7 +49,10 @@ impl Row {
         self.places.clear();
         let all = self.fields.as_slice();
         for (index, field) in self.fields.iter().enumerate() {
-            let (text, is_typed) = (tidied(field), self.origins.get(index) == Some(&Origin::Typed));
+            let (text, is_typed) = (
+                tidied(field),
+                self.origins.get(index) == Some(&Origin::Typed),
+            );
             let start = text.as_ptr().addr() - all.as_ptr().addr();
             self.places.push(start..start + text.len());
             self.cells.push(Cell::read(text, is_typed));
@@ -58,7 +61,10 @@ impl Row {
 
     #[inline]
     pub fn text(&self, index: usize) -> &str {
-        self.places.get(index).and_then(|place| self.fields.as_slice().get(place.clone())).unwrap_or_default()
+        self.places
+            .get(index)
+            .and_then(|place| self.fields.as_slice().get(place.clone()))
+            .unwrap_or_default()
     }
 
     #[inline]
@@ -68,7 +74,11 @@ impl Row {
 
     /// The positions of the cells that hold something.
     pub fn filled(&self) -> impl DoubleEndedIterator<Item = usize> {
-        self.cells.iter().enumerate().filter(|(_, cell)| !matches!(cell, Cell::Empty)).map(|(index, _)| index)
+        self.cells
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| !matches!(cell, Cell::Empty))
+            .map(|(index, _)| index)
     }
 
     pub fn count(&self) -> usize {
@@ -86,18 +96,26 @@ impl Row {
 
     /// To quote it in a remark.
     pub fn quote(&self) -> String {
-        self.filled().take(6).map(|index| self.text(index)).collect::<Vec<_>>().join(" | ")
+        self.filled()
+            .take(6)
+            .map(|index| self.text(index))
+            .collect::<Vec<_>>()
+            .join(" | ")
     }
 }
 
 #[inline]
 fn tidied(field: &str) -> &str {
-    let is_plain =
-        |byte: Option<&u8>| byte.is_some_and(|byte| (byte.is_ascii_graphic() && *byte != b'=') || *byte == 0xc3);
+    let is_plain = |byte: Option<&u8>| {
+        byte.is_some_and(|byte| (byte.is_ascii_graphic() && *byte != b'=') || *byte == 0xc3)
+    };
     if is_plain(field.as_bytes().first()) && is_plain(field.as_bytes().last()) {
         return field;
     }
     let text = field.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     // How exports keep a spreadsheet from dropping leading zeros.
-    text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|code| !code.contains('"')).unwrap_or(text)
+    text.strip_prefix("=\"")
+        .and_then(|rest| rest.strip_suffix('"'))
+        .filter(|code| !code.contains('"'))
+        .unwrap_or(text)
 }

@@ -63,9 +63,22 @@ pub struct Dates {
 
 impl Default for Tally {
     fn default() -> Self {
-        let (numbers, dates, texts) = (Numbers::default(), Dates::default(), Remark::new(RemarkKind::Strays, ""));
-        let (values, marks, times, booleans, bounds, codes, has_lettered_code, longest, has_lower_case) =
-            Default::default();
+        let (numbers, dates, texts) = (
+            Numbers::default(),
+            Dates::default(),
+            Remark::new(RemarkKind::Strays, ""),
+        );
+        let (
+            values,
+            marks,
+            times,
+            booleans,
+            bounds,
+            codes,
+            has_lettered_code,
+            longest,
+            has_lower_case,
+        ) = Default::default();
         Self {
             values,
             marks,
@@ -123,19 +136,32 @@ impl Numbers {
             _ if number.is_typed => {}
             (Some(_), None) => self.only_with[Mark::Point as usize] += 1,
             (None, Some(_)) => self.only_with[Mark::Comma as usize] += 1,
-            _ if self.ambiguous.is_none() && number.is_ambiguous() => self.ambiguous = Some(text.into()),
+            _ if self.ambiguous.is_none() && number.is_ambiguous() => {
+                self.ambiguous = Some(text.into())
+            }
             _ => {}
         }
         let scales = [number.scale(Mark::Point), number.scale(Mark::Comma)];
-        self.has_fraction = [self.has_fraction[0] || scales[0] != 0, self.has_fraction[1] || scales[1] != 0];
+        self.has_fraction = [
+            self.has_fraction[0] || scales[0] != 0,
+            self.has_fraction[1] || scales[1] != 0,
+        ];
         self.most_decimals = self.most_decimals.max(scales[0].max(scales[1]));
-        if number.digits.unsigned_abs() >= 10_u128.pow(SHORT_DIGITS) || scales[0].min(scales[1]) < 0 {
-            let length = number.digits.unsigned_abs().checked_ilog10().map_or(1, |log| log as i16 + 1);
+        if number.digits.unsigned_abs() >= 10_u128.pow(SHORT_DIGITS) || scales[0].min(scales[1]) < 0
+        {
+            let length = number
+                .digits
+                .unsigned_abs()
+                .checked_ilog10()
+                .map_or(1, |log| log as i16 + 1);
             self.most_digits = self.most_digits.max(length);
-            self.most_whole_digits = self.most_whole_digits.max(length - scales[0].min(scales[1]));
+            self.most_whole_digits = self
+                .most_whole_digits
+                .max(length - scales[0].min(scales[1]));
             self.overflows |= i64::try_from(number.digits).is_err();
         }
-        self.serials += u64::from(number.unit.is_none() && SERIAL_DAYS.contains(&number.value(Mark::Point)));
+        self.serials +=
+            u64::from(number.unit.is_none() && SERIAL_DAYS.contains(&number.value(Mark::Point)));
         if number.with_point == Some(4) {
             let (month, year) = (number.digits / 10_000, number.digits % 10_000);
             self.months += u64::from((1..=12).contains(&month) && (1950..2100).contains(&year));
@@ -147,7 +173,9 @@ impl Numbers {
             }
         }
         if number.has_doubled_mark {
-            self.doubled.get_or_insert_with(|| Remark::new(RemarkKind::DoubledMark, "")).add(line, text);
+            self.doubled
+                .get_or_insert_with(|| Remark::new(RemarkKind::DoubledMark, ""))
+                .add(line, text);
         }
     }
 }
@@ -159,7 +187,11 @@ impl Dates {
         for (valid, day) in self.valid.iter_mut().zip(moment.days) {
             *valid += u64::from(day.is_some());
         }
-        if self.ambiguous.is_none() && moment.days[0].zip(moment.days[1]).is_some_and(|(one, other)| one != other) {
+        if self.ambiguous.is_none()
+            && moment.days[0]
+                .zip(moment.days[1])
+                .is_some_and(|(one, other)| one != other)
+        {
             self.ambiguous = Some(text.into());
         }
         if moment.has_short_year && self.short_year.is_none() {

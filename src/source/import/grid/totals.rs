@@ -56,15 +56,23 @@ pub fn label(text: &str) -> Option<Label> {
         is_among(
             word,
             "total totaux totals totale totaal subtotal ergebnis gesamtergebnis summe zwischensumme gesamtsumme gesamt insgesamt",
-        ) || ["合計", "小計", "総計", "集計"].iter().any(|end| word.ends_with(end))
+        ) || ["合計", "小計", "総計", "集計"]
+            .iter()
+            .any(|end| word.ends_with(end))
     };
-    let is_qualifier = |word: &String| is_among(word, "sous sub grand general generale montant ht ttc");
+    let is_qualifier =
+        |word: &String| is_among(word, "sous sub grand general generale montant ht ttc");
     match &words[..] {
-        _ if words.iter().any(is_total) => Some(if words.iter().all(|word| is_total(word) || is_qualifier(word)) {
-            Label::Exact
-        } else {
-            Label::Partial
-        }),
+        _ if words.iter().any(is_total) => Some(
+            if words
+                .iter()
+                .all(|word| is_total(word) || is_qualifier(word))
+            {
+                Label::Exact
+            } else {
+                Label::Partial
+            },
+        ),
         [word] if is_among(word, "moyenne average") => Some(Label::Average),
         [word] if is_among(word, "ensemble somme sum cumul") => Some(Label::Weak),
         [.., last] if last.ends_with('計') => Some(Label::Weak),
@@ -77,13 +85,21 @@ pub fn label(text: &str) -> Option<Label> {
 impl Totals {
     pub fn new(classes: &Classes, named: impl Fn(usize) -> bool) -> Self {
         let sums = vec![Sum::default(); classes.columns.len()];
-        let mut labels: Vec<_> =
-            (0..sums.len()).filter(|&index| classes.get(index) != Class::Number && named(index)).collect();
+        let mut labels: Vec<_> = (0..sums.len())
+            .filter(|&index| classes.get(index) != Class::Number && named(index))
+            .collect();
         // Among numbers alone, the first is the key.
         labels.extend(
-            (labels.is_empty() && sums.len() > 1).then(|| (0..sums.len()).find(|&index| named(index))).flatten(),
+            (labels.is_empty() && sums.len() > 1)
+                .then(|| (0..sums.len()).find(|&index| named(index)))
+                .flatten(),
         );
-        Self { starts: vec![sums.clone()], sums, labels, has_rows: false }
+        Self {
+            starts: vec![sums.clone()],
+            sums,
+            labels,
+            has_rows: false,
+        }
     }
 
     pub fn add(&mut self, row: &Row) {
@@ -92,7 +108,11 @@ impl Totals {
             if let Cell::Number(number) = cell {
                 let value = number.value(Mark::Point);
                 sum.values[0] += value;
-                sum.values[1] += if number.is_ambiguous() { number.value(Mark::Comma) } else { value };
+                sum.values[1] += if number.is_ambiguous() {
+                    number.value(Mark::Comma)
+                } else {
+                    value
+                };
                 sum.terms += u64::from(number.digits != 0);
             }
         }
@@ -107,13 +127,26 @@ impl Totals {
 
     /// `None` for a row of data.
     pub fn judge(&self, row: &Row, classes: &Classes) -> Option<RemarkKind> {
-        let texts = row.cells.iter().enumerate().filter(|(_, cell)| matches!(cell, Cell::Text)).map(|(index, _)| index);
-        let labelled = may_have_label(row.fields.as_slice())
-            .then(|| texts.clone().filter_map(|index| Some((label(row.text(index))?, index))).max());
+        let texts = row
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| matches!(cell, Cell::Text))
+            .map(|(index, _)| index);
+        let labelled = may_have_label(row.fields.as_slice()).then(|| {
+            texts
+                .clone()
+                .filter_map(|index| Some((label(row.text(index))?, index)))
+                .max()
+        });
         let is_empty = |index: &&usize| matches!(row.cell(**index), Cell::Empty);
         let empty = self.labels.iter().filter(is_empty).count();
         let is_dated = || row.cells.iter().any(|cell| matches!(cell, Cell::Moment(_)));
-        let adds_up = |least_terms| self.starts.iter().any(|start| self.adds_up(row, start, least_terms));
+        let adds_up = |least_terms| {
+            self.starts
+                .iter()
+                .any(|start| self.adds_up(row, start, least_terms))
+        };
         let Some((label, place)) = labelled.flatten() else {
             // With no such word, only a row that names nothing, or only its group.
             if empty == 0 || empty + 1 < self.labels.len() || is_dated() {
@@ -129,22 +162,37 @@ impl Totals {
             // « Solde au 31/03 », where a date should be.
             return texts
                 .into_iter()
-                .any(|index| classes.get(index) == Class::Date && !row.text(index).starts_with(char::is_numeric))
+                .any(|index| {
+                    classes.get(index) == Class::Date
+                        && !row.text(index).starts_with(char::is_numeric)
+                })
                 .then_some(RemarkKind::MaybeTotals);
         };
         let others = self.labels.iter().filter(|index| **index != place).count();
-        let is_last_label = self.labels.iter().filter(|index| **index > place).all(|index| is_empty(&index));
-        let is_thin =
-            classes.get(place) != Class::Text || (empty > 0 && empty * 2 >= others && is_last_label && !is_dated());
+        let is_last_label = self
+            .labels
+            .iter()
+            .filter(|index| **index > place)
+            .all(|index| is_empty(&index));
+        let is_thin = classes.get(place) != Class::Text
+            || (empty > 0 && empty * 2 >= others && is_last_label && !is_dated());
         // A group of one row proves nothing, unless other groups have had their totals.
-        if adds_up(Some(if is_thin || self.starts.len() > 1 { 1 } else { 2 })) {
+        if adds_up(Some(if is_thin || self.starts.len() > 1 {
+            1
+        } else {
+            2
+        })) {
             Some(RemarkKind::Totals)
-        } else if is_thin && self.has_rows && (label > Label::Average || (label == Label::Average && empty == others)) {
+        } else if is_thin
+            && self.has_rows
+            && (label > Label::Average || (label == Label::Average && empty == others))
+        {
             Some(RemarkKind::UnprovenTotals)
         } else {
             let text = row.text(place).to_lowercase();
-            let is_placed_so =
-                label == Label::Partial && !is_dated() && (text.starts_with("total ") || text.ends_with(" total"));
+            let is_placed_so = label == Label::Partial
+                && !is_dated()
+                && (text.starts_with("total ") || text.ends_with(" total"));
             (label == Label::Exact || is_thin || is_placed_so).then_some(RemarkKind::MaybeTotals)
         }
     }
@@ -155,11 +203,16 @@ impl Totals {
         for ((cell, sum), start) in row.cells.iter().zip(&self.sums).zip(start) {
             let Cell::Number(number) = cell else { continue };
             let is_sum = |(index, mark): (usize, Mark)| {
-                let (value, expected) = (number.value(mark), sum.values[index] - start.values[index]);
+                let (value, expected) =
+                    (number.value(mark), sum.values[index] - start.values[index]);
                 (value - expected).abs() <= (value.abs() * 1e-3).min(0.051).max(value.abs() * 1e-9)
             };
             figures += 1;
-            if [Mark::Point, Mark::Comma].into_iter().enumerate().any(is_sum) {
+            if [Mark::Point, Mark::Comma]
+                .into_iter()
+                .enumerate()
+                .any(is_sum)
+            {
                 sums += 1;
                 terms = terms.max(sum.terms - start.terms);
             }

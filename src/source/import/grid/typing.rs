@@ -41,17 +41,29 @@ pub struct Habits {
 
 impl Habits {
     pub fn of(tallies: &[Tally], separator: Option<u8>) -> Self {
-        let numeric = || tallies.iter().filter(|tally| tally.numbers.count * 2 > tally.values);
+        let numeric = || {
+            tallies
+                .iter()
+                .filter(|tally| tally.numbers.count * 2 > tally.values)
+        };
         let with = |mark: Mark| numeric().any(|tally| tally.numbers.only_with[mark as usize] > 0);
         let more = |one: Order, other: Order| {
-            tallies.iter().any(|tally| tally.dates.valid[one as usize] > tally.dates.valid[other as usize])
+            tallies
+                .iter()
+                .any(|tally| tally.dates.valid[one as usize] > tally.dates.valid[other as usize])
         };
         fn alone<T>(one: (bool, T), other: (bool, T)) -> Option<T> {
             (one.0 != other.0).then_some(if one.0 { one.1 } else { other.1 })
         }
         Self {
-            mark: alone((with(Mark::Point), Mark::Point), (with(Mark::Comma), Mark::Comma)),
-            order: alone((more(Order::Day, Order::Month), Order::Day), (more(Order::Month, Order::Day), Order::Month)),
+            mark: alone(
+                (with(Mark::Point), Mark::Point),
+                (with(Mark::Comma), Mark::Comma),
+            ),
+            order: alone(
+                (more(Order::Day, Order::Month), Order::Day),
+                (more(Order::Month, Order::Day), Order::Month),
+            ),
             separator,
         }
     }
@@ -68,7 +80,14 @@ pub struct Typing<'a> {
 
 impl Typing<'_> {
     pub fn kind(&mut self) -> Kind {
-        let Tally { values, numbers, dates, bounds, codes, .. } = self.tally;
+        let Tally {
+            values,
+            numbers,
+            dates,
+            bounds,
+            codes,
+            ..
+        } = self.tally;
         match self.choice {
             Some(ReadAs::Text) => return Kind::Text(None),
             Some(ReadAs::DecimalComma | ReadAs::DecimalPoint) => return self.number(),
@@ -76,13 +95,19 @@ impl Typing<'_> {
             None => {}
         }
         let is_nearly_all = |count: u64| (values - count) * STRAY_ONE_IN <= *values;
-        let serials = if dates.count > 0 || self.is_named_date() { numbers.serials } else { 0 };
+        let serials = if dates.count > 0 || self.is_named_date() {
+            numbers.serials
+        } else {
+            0
+        };
         let days = dates.valid.iter().max().unwrap_or(&0) + serials;
-        let is_named_code = || matches!(&folded_words(self.name)[..], [word] if is_among(word, CODE_NAMES));
+        let is_named_code =
+            || matches!(&folded_words(self.name)[..], [word] if is_among(word, CODE_NAMES));
         let are_codes = *codes > 0
             || match numbers.has_fraction.contains(&true) {
                 true => {
-                    numbers.months == numbers.count || (numbers.only_with[Mark::Comma as usize] == 0 && is_named_code())
+                    numbers.months == numbers.count
+                        || (numbers.only_with[Mark::Comma as usize] == 0 && is_named_code())
                 }
                 false => self.tally.has_lettered_code,
             };
@@ -104,12 +129,29 @@ impl Typing<'_> {
         } else if are_codes && (*codes > 0 || numbers.count == *values) {
             self.remarks.push(self.remark(RemarkKind::Codes));
         } else if numbers.count.max(dates.count) * 2 > *values {
-            let kind = if numbers.count > dates.count { RemarkKind::MostlyNumbers } else { RemarkKind::MostlyDates };
-            self.remarks.push(Remark { kind, subject: self.name.into(), ..self.tally.texts.clone() });
+            let kind = if numbers.count > dates.count {
+                RemarkKind::MostlyNumbers
+            } else {
+                RemarkKind::MostlyDates
+            };
+            self.remarks.push(Remark {
+                kind,
+                subject: self.name.into(),
+                ..self.tally.texts.clone()
+            });
         }
         let may_be_codes = *values > 0
-            && self.tally.longest <= if self.tally.has_lower_case { LONGEST_CODE } else { LONGEST_CODE_IN_CAPITALS };
-        Kind::Text(Some(if may_be_codes { Missing::Always } else { Missing::UnlessCode }))
+            && self.tally.longest
+                <= if self.tally.has_lower_case {
+                    LONGEST_CODE
+                } else {
+                    LONGEST_CODE_IN_CAPITALS
+                };
+        Kind::Text(Some(if may_be_codes {
+            Missing::Always
+        } else {
+            Missing::UnlessCode
+        }))
     }
 
     fn is_named_date(&self) -> bool {
@@ -124,23 +166,42 @@ impl Typing<'_> {
     fn number(&mut self) -> Kind {
         let numbers = &self.tally.numbers;
         let mark = self.mark();
-        self.remarks.extend(numbers.doubled.clone().map(|remark| Remark { subject: self.name.into(), ..remark }));
+        self.remarks
+            .extend(numbers.doubled.clone().map(|remark| Remark {
+                subject: self.name.into(),
+                ..remark
+            }));
         if let [sign] = numbers.units[..] {
             // 0.5 beside 50 % may be the same rate.
             let is_mixed = sign == '%' && numbers.with_unit < numbers.count;
-            let kind = if is_mixed { RemarkKind::SomePercents } else { RemarkKind::Unit };
-            self.remarks.push(self.remark(kind).counting(numbers.with_unit).quoting(&unit(sign)));
+            let kind = if is_mixed {
+                RemarkKind::SomePercents
+            } else {
+                RemarkKind::Unit
+            };
+            self.remarks.push(
+                self.remark(kind)
+                    .counting(numbers.with_unit)
+                    .quoting(&unit(sign)),
+            );
             self.unit = Some(unit(sign));
         }
         let has_fraction = numbers.has_fraction[mark as usize];
-        let is_long =
-            numbers.most_digits > FLOAT_DIGITS || (numbers.most_whole_digits > 15 && numbers.most_digits > 15);
+        let is_long = numbers.most_digits > FLOAT_DIGITS
+            || (numbers.most_whole_digits > 15 && numbers.most_digits > 15);
         // The mark matters only to ambiguous numbers, and a plan that does not depend on it is changed less often.
-        let mark = if numbers.ambiguous.is_some() { mark } else { Mark::Point };
+        let mark = if numbers.ambiguous.is_some() {
+            mark
+        } else {
+            Mark::Point
+        };
         match i8::try_from(numbers.most_decimals) {
             _ if !has_fraction && !numbers.overflows => Kind::Integer(mark),
             Ok(decimals)
-                if is_long && numbers.most_whole_digits.max(SHORT_DIGITS as i16) + numbers.most_decimals <= 38 =>
+                if is_long
+                    && numbers.most_whole_digits.max(SHORT_DIGITS as i16)
+                        + numbers.most_decimals
+                        <= 38 =>
             {
                 Kind::Exact(mark, decimals)
             }
@@ -151,7 +212,13 @@ impl Typing<'_> {
     fn mark(&mut self) -> Mark {
         let numbers = &self.tally.numbers;
         let [points, commas] = numbers.only_with;
-        let written = numbers.ambiguous.as_ref().map(|text| if text.contains(',') { Mark::Comma } else { Mark::Point });
+        let written = numbers.ambiguous.as_ref().map(|text| {
+            if text.contains(',') {
+                Mark::Comma
+            } else {
+                Mark::Point
+            }
+        });
         let mark = match self.choice {
             Some(ReadAs::DecimalComma) => Mark::Comma,
             Some(_) => Mark::Point,
@@ -163,15 +230,24 @@ impl Typing<'_> {
                 }
             }
             // Where commas part the cells, they seldom part the decimals too.
-            None => self.habits.mark.or(written.filter(|_| self.habits.separator != Some(b','))).unwrap_or(Mark::Point),
+            None => self
+                .habits
+                .mark
+                .or(written.filter(|_| self.habits.separator != Some(b',')))
+                .unwrap_or(Mark::Point),
         };
         let is_mixed = points > 0 && commas > 0;
         // Between semicolons, another column's points may be those of a date or of an outline.
-        let is_usual = self.habits.mark == written && (mark == Mark::Comma || self.habits.separator != Some(b';'));
+        let is_usual = self.habits.mark == written
+            && (mark == Mark::Comma || self.habits.separator != Some(b';'));
         let is_proven = (points + commas > 0 || is_usual) && !is_mixed;
         match &numbers.ambiguous {
             Some(example) if self.choice.is_none() && !is_proven => {
-                let kind = if written == Some(mark) { RemarkKind::MaybeFraction } else { RemarkKind::MaybeThousands };
+                let kind = if written == Some(mark) {
+                    RemarkKind::MaybeFraction
+                } else {
+                    RemarkKind::MaybeThousands
+                };
                 self.remarks.push(self.remark(kind).quoting(example));
             }
             _ if is_mixed => self.remarks.push(self.remark(RemarkKind::MixedMarks)),
@@ -198,8 +274,8 @@ impl Typing<'_> {
             None => Order::Day,
         };
         // Dates that fit only the other order put the ambiguous ones in doubt.
-        let is_proven =
-            self.choice.is_some() || (valid(Order::Day) != valid(Order::Month) && valid(order) == dates.count);
+        let is_proven = self.choice.is_some()
+            || (valid(Order::Day) != valid(Order::Month) && valid(order) == dates.count);
         let kind = match (order, dates.ambiguous.is_some() && !is_proven) {
             (Order::Day, true) => Some(RemarkKind::MaybeDayFirst),
             (Order::Month, true) => Some(RemarkKind::MaybeMonthFirst),
@@ -208,18 +284,34 @@ impl Typing<'_> {
             (Order::Year, _) => None,
         };
         if let Some(kind) = kind.filter(|_| dates.uncertain > 0) {
-            self.remarks.push(Remark { examples: dates.ambiguous.iter().cloned().collect(), ..self.remark(kind) });
+            self.remarks.push(Remark {
+                examples: dates.ambiguous.iter().cloned().collect(),
+                ..self.remark(kind)
+            });
         }
         if let Some((text, moment)) = &dates.short_year {
-            let read = moment.microseconds(order).and_then(|time| jiff::Timestamp::from_microsecond(time).ok());
-            let example = format!("{text} → {}", read.map_or("?".into(), |read| read.strftime("%F").to_string()));
-            self.remarks.push(self.remark(RemarkKind::TwoDigitYears).quoting(&example));
+            let read = moment
+                .microseconds(order)
+                .and_then(|time| jiff::Timestamp::from_microsecond(time).ok());
+            let example = format!(
+                "{text} → {}",
+                read.map_or("?".into(), |read| read.strftime("%F").to_string())
+            );
+            self.remarks
+                .push(self.remark(RemarkKind::TwoDigitYears).quoting(&example));
         }
         if numbers.serials > 0 {
-            self.remarks.push(self.remark(RemarkKind::ExcelDates).counting(numbers.serials));
+            self.remarks.push(
+                self.remark(RemarkKind::ExcelDates)
+                    .counting(numbers.serials),
+            );
         }
-        match dates.has_time || dates.is_zoned || (numbers.serials > 0 && numbers.most_decimals > 0) {
-            true => Kind::Timestamp { order, is_zoned: dates.is_zoned },
+        match dates.has_time || dates.is_zoned || (numbers.serials > 0 && numbers.most_decimals > 0)
+        {
+            true => Kind::Timestamp {
+                order,
+                is_zoned: dates.is_zoned,
+            },
             false => Kind::Date(order),
         }
     }
@@ -230,5 +322,9 @@ impl Typing<'_> {
 }
 
 fn unit(sign: char) -> String {
-    if sign == '₣' { "CHF".into() } else { sign.into() }
+    if sign == '₣' {
+        "CHF".into()
+    } else {
+        sign.into()
+    }
 }

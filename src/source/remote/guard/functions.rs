@@ -32,12 +32,16 @@ pub fn check(product: Product, tokens: &Tokens) -> Result<Names, QueryError> {
     let mut names = Names::default();
     for (index, name) in (0..tokens.len()).filter_map(|index| Some((index, name_at(index)?))) {
         if is_postgres && is_among(name.trim_start_matches('_'), CATALOGUE_TYPES) {
-            return Err(refused(format!("The type {name} is not allowed: it reaches beyond the data.")));
+            return Err(refused(format!(
+                "The type {name} is not allowed: it reaches beyond the data."
+            )));
         }
         let is_after_dot = index > 1 && *tokens[index - 1] == Token::Period;
         if tokens.get(index + 1) == Some(&&Token::LParen) {
             // Any other qualified function is not one of the engine's own.
-            if is_after_dot && !(is_postgres && name_at(index - 2).is_some_and(|schema| schema == "pg_catalog")) {
+            if is_after_dot
+                && !(is_postgres && name_at(index - 2).is_some_and(|schema| schema == "pg_catalog"))
+            {
                 return Err(refused_function(&name));
             }
             names.calls.push(name);
@@ -49,5 +53,7 @@ pub fn check(product: Product, tokens: &Tokens) -> Result<Names, QueryError> {
 }
 
 pub fn refused_function(name: &str) -> QueryError {
-    refused(format!("The function {name} is not allowed: it could reach beyond the data."))
+    refused(format!(
+        "The function {name} is not allowed: it could reach beyond the data."
+    ))
 }

@@ -50,15 +50,33 @@ pub struct Checked {
 
 impl Checked {
     pub fn trusted(sql: &str) -> Self {
-        Self { sql: sql.into(), ..Self::default() }
+        Self {
+            sql: sql.into(),
+            ..Self::default()
+        }
     }
 }
 
 impl Guard {
-    pub fn new(Discovery { product, catalog, tables, .. }: &Discovery) -> Self {
-        let columns = tables.iter().flat_map(|table| &table.described.columns).map(|described| &described.column.name);
-        let names: HashSet<_> = tables.iter().flat_map(|table| [&table.schema, &table.name]).chain(columns).collect();
-        let is_misread = |name: &&String| *name == "user" || !names.contains(&name.to_ascii_lowercase());
+    pub fn new(
+        Discovery {
+            product,
+            catalog,
+            tables,
+            ..
+        }: &Discovery,
+    ) -> Self {
+        let columns = tables
+            .iter()
+            .flat_map(|table| &table.described.columns)
+            .map(|described| &described.column.name);
+        let names: HashSet<_> = tables
+            .iter()
+            .flat_map(|table| [&table.schema, &table.name])
+            .chain(columns)
+            .collect();
+        let is_misread =
+            |name: &&String| *name == "user" || !names.contains(&name.to_ascii_lowercase());
         let misread_names = match product {
             Product::Postgres => names.iter().copied().filter(is_misread).cloned().collect(),
             Product::Trino => HashSet::new(),
@@ -67,17 +85,28 @@ impl Guard {
             schema: table.schema.clone(),
             name: table.name.clone(),
             is_in_default_schema: table.described.namespace.is_none(),
-            shown: match table.described.name.contains(|letter: char| letter.is_ascii_uppercase()) {
+            shown: match table
+                .described
+                .name
+                .contains(|letter: char| letter.is_ascii_uppercase())
+            {
                 true => table.exact_sql_name(),
                 false => table.described.sql_name(),
             },
         });
-        Self { product: *product, catalog: catalog.clone(), tables: tables.collect(), misread_names }
+        Self {
+            product: *product,
+            catalog: catalog.clone(),
+            tables: tables.collect(),
+            misread_names,
+        }
     }
 
     pub fn check(&self, sql: &str) -> Result<Checked, QueryError> {
         if sql.len() > MAX_SQL_BYTES {
-            return Err(refused(format!("The query is longer than {MAX_SQL_BYTES} bytes. Shorten it.")));
+            return Err(refused(format!(
+                "The query is longer than {MAX_SQL_BYTES} bytes. Shorten it."
+            )));
         }
         let sql = self.with_stored_names(Tokens::read(self.product, sql)?.plain(|_| false)?)?;
         let tokens = Tokens::read(self.product, &sql)?;
@@ -87,15 +116,23 @@ impl Guard {
         let seen = walk::check(self, &query)?;
         // The parser skips over the contents of some brackets, such as those of a type.
         if seen.selects != tokens.count(Keyword::SELECT) {
-            return Err(refused("A SELECT is in an unexpected place. Write the query more simply."));
+            return Err(refused(
+                "A SELECT is in an unexpected place. Write the query more simply.",
+            ));
         }
         names.types = seen.types;
-        Ok(Checked { sql, limit: limit(&query), names })
+        Ok(Checked {
+            sql,
+            limit: limit(&query),
+            names,
+        })
     }
 
     /// PostgreSQL reads a bare `Clients` as `clients`, so a name that is spelled exactly as it is stored gets quotes.
     fn with_stored_names(&self, sql: String) -> Result<String, QueryError> {
-        let Some(Ok(query)) = (!self.misread_names.is_empty()).then(|| self.parse(&sql)) else { return Ok(sql) };
+        let Some(Ok(query)) = (!self.misread_names.is_empty()).then(|| self.parse(&sql)) else {
+            return Ok(sql);
+        };
         let identifiers = walk::identifier_starts(&query);
         Tokens::read(self.product, &sql)?.plain(|(word, start)| {
             self.misread_names.contains(word) && (word == "user" || identifiers.contains(&start))
@@ -103,7 +140,8 @@ impl Guard {
     }
 
     fn parse(&self, sql: &str) -> Result<Box<Query>, QueryError> {
-        let statements = Parser::parse_sql(dialect::of(self.product), sql).map_err(text::unreadable)?;
+        let statements =
+            Parser::parse_sql(dialect::of(self.product), sql).map_err(text::unreadable)?;
         match <[Statement; 1]>::try_from(statements) {
             Ok([Statement::Query(query)]) => Ok(query),
             _ => Err(not_a_read()),
@@ -115,35 +153,61 @@ impl Guard {
         let is_named = |table: &Visible| match name {
             [own] => table.is_in_default_schema && table.name == *own,
             [schema, own] => table.schema == *schema && table.name == *own,
-            [catalog, schema, own] => self.catalog == *catalog && table.schema == *schema && table.name == *own,
+            [catalog, schema, own] => {
+                self.catalog == *catalog && table.schema == *schema && table.name == *own
+            }
             _ => false,
         };
         if self.tables.iter().any(is_named) {
             return Ok(());
         }
-        let listed: Vec<_> = self.tables.iter().take(MAX_LISTED_TABLES).map(|table| table.shown.as_str()).collect();
-        let more = if listed.len() < self.tables.len() { " and others" } else { "" };
+        let listed: Vec<_> = self
+            .tables
+            .iter()
+            .take(MAX_LISTED_TABLES)
+            .map(|table| table.shown.as_str())
+            .collect();
+        let more = if listed.len() < self.tables.len() {
+            " and others"
+        } else {
+            ""
+        };
         let (name, listed) = (name.join("."), listed.join(", "));
-        Err(refused(format!("The table {name} does not exist. The tables are: {listed}{more}.")))
+        Err(refused(format!(
+            "The table {name} does not exist. The tables are: {listed}{more}."
+        )))
     }
 }
 
 fn check_keywords(tokens: &Tokens) -> Result<(), QueryError> {
-    let first = tokens.first_word().ok_or_else(|| refused("The query is empty. Send a SELECT."))?;
+    let first = tokens
+        .first_word()
+        .ok_or_else(|| refused("The query is empty. Send a SELECT."))?;
     match first.keyword {
         Keyword::SELECT | Keyword::WITH | Keyword::VALUES | Keyword::TABLE => {}
-        Keyword::FROM => return Err(invalid("Parser", "A query starts with SELECT or WITH in this dialect.")),
+        Keyword::FROM => {
+            return Err(invalid(
+                "Parser",
+                "A query starts with SELECT or WITH in this dialect.",
+            ));
+        }
         _ => {
             let word = first.value.to_uppercase();
-            return Err(refused(format!("{word} is not allowed: the data is read-only. Send a SELECT.")));
+            return Err(refused(format!(
+                "{word} is not allowed: the data is read-only. Send a SELECT."
+            )));
         }
     }
     // The servers take `TABLE t` and `TABLE(function())` in more places than the parser knows of.
     if tokens.count(Keyword::TABLE) > 0 {
-        return Err(refused("TABLE is not allowed. Write SELECT … FROM one of the tables."));
+        return Err(refused(
+            "TABLE is not allowed. Write SELECT … FROM one of the tables.",
+        ));
     }
     if tokens.count(Keyword::INTO) > 0 {
-        return Err(refused("INTO is not allowed: the data is read-only. Send a plain SELECT."));
+        return Err(refused(
+            "INTO is not allowed: the data is read-only. Send a plain SELECT.",
+        ));
     }
     Ok(())
 }
@@ -154,11 +218,20 @@ fn not_a_read() -> QueryError {
 
 fn limit(query: &Query) -> Option<usize> {
     let quantity = match (&query.limit_clause, &query.fetch) {
-        (Some(LimitClause::LimitOffset { limit: Some(limit), .. }), _) => limit,
+        (
+            Some(LimitClause::LimitOffset {
+                limit: Some(limit), ..
+            }),
+            _,
+        ) => limit,
         (_, Some(fetch)) => fetch.quantity.as_ref()?,
         _ => return None,
     };
-    let Expr::Value(quantity) = quantity else { return None };
-    let Value::Number(digits, _) = &quantity.value else { return None };
+    let Expr::Value(quantity) = quantity else {
+        return None;
+    };
+    let Value::Number(digits, _) = &quantity.value else {
+        return None;
+    };
     digits.parse().ok()
 }

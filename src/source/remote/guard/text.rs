@@ -21,44 +21,73 @@ pub struct Tokens(Vec<TokenWithSpan>);
 
 impl Tokens {
     pub fn read(product: Product, sql: &str) -> Result<Self, QueryError> {
-        let all = Tokenizer::new(dialect::of(product), sql).tokenize_with_location().map_err(unreadable)?;
+        let all = Tokenizer::new(dialect::of(product), sql)
+            .tokenize_with_location()
+            .map_err(unreadable)?;
         let mut statements = (all.split(|token| token.token == Token::SemiColon))
             .filter(|statement| statement.iter().any(|token| !is_blank(&token.token)));
         let tokens = Self(statements.next().unwrap_or_default().to_vec());
         if statements.next().is_some() {
-            return Err(refused("Only one statement may run at a time. Send a single SELECT."));
+            return Err(refused(
+                "Only one statement may run at a time. Send a single SELECT.",
+            ));
         }
         if tokens.solid().count() > MAX_TOKENS {
-            return Err(refused(format!("The query has more than {MAX_TOKENS} words and signs. Shorten it.")));
+            return Err(refused(format!(
+                "The query has more than {MAX_TOKENS} words and signs. Shorten it."
+            )));
         }
         Ok(tokens)
     }
 
     /// Those that are not blanks or comments.
     pub fn solid(&self) -> impl Iterator<Item = &Token> {
-        self.0.iter().map(|token| &token.token).filter(|token| !is_blank(token))
+        self.0
+            .iter()
+            .map(|token| &token.token)
+            .filter(|token| !is_blank(token))
     }
 
     pub fn first_word(&self) -> Option<&Word> {
-        self.solid().find_map(|token| if let Token::Word(word) = token { Some(word) } else { None })
+        self.solid().find_map(|token| {
+            if let Token::Word(word) = token {
+                Some(word)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn count(&self, keyword: Keyword) -> usize {
-        self.solid().filter(|token| matches!(token, Token::Word(word) if word.keyword == keyword)).count()
+        self.solid()
+            .filter(|token| matches!(token, Token::Word(word) if word.keyword == keyword))
+            .count()
     }
 
     /// `needs_quotes` is asked about each bare word that no bracket follows, with where it starts.
-    pub fn plain(&self, needs_quotes: impl Fn((&str, Location)) -> bool) -> Result<String, QueryError> {
+    pub fn plain(
+        &self,
+        needs_quotes: impl Fn((&str, Location)) -> bool,
+    ) -> Result<String, QueryError> {
         let mut sql = String::new();
         for (index, TokenWithSpan { token, span }) in self.0.iter().enumerate() {
-            let is_call = || self.0.get(index + 1).is_some_and(|next| next.token == Token::LParen);
+            let is_call = || {
+                self.0
+                    .get(index + 1)
+                    .is_some_and(|next| next.token == Token::LParen)
+            };
             let text = match token {
                 Token::Word(word) if !is_call() && needs_quotes((&word.value, span.start)) => {
                     quoted_identifier(&word.value)
                 }
                 _ => plain(token)?,
             };
-            if sql.chars().next_back().zip(text.chars().next()).is_some_and(|(last, next)| would_merge(last, next)) {
+            if sql
+                .chars()
+                .next_back()
+                .zip(text.chars().next())
+                .is_some_and(|(last, next)| would_merge(last, next))
+            {
                 sql.push(' ');
             }
             sql.push_str(&text);
@@ -75,7 +104,9 @@ fn plain(token: &Token) -> Result<String, QueryError> {
         Token::Whitespace(Whitespace::Newline) => "\n".into(),
         Token::Whitespace(_) => " ".into(),
         Token::Word(word) if word.quote_style == Some('"') => quoted_identifier(&word.value),
-        Token::Word(word) if word.quote_style.is_none() && is_bare_word(&word.value) => word.value.clone(),
+        Token::Word(word) if word.quote_style.is_none() && is_bare_word(&word.value) => {
+            word.value.clone()
+        }
         Token::Number(digits, false) => digits.clone(),
         Token::SingleQuotedString(text)
         | Token::EscapedStringLiteral(text)
@@ -89,8 +120,14 @@ fn plain(token: &Token) -> Result<String, QueryError> {
         }
         _ => {
             let signs = token.to_string();
-            if signs.contains("--") || signs.contains("/*") || !signs.chars().all(|sign| PUNCTUATION.contains(sign)) {
-                return Err(invalid("Parser", &format!("{signs} is not expected. Quote names with \", texts with '.")));
+            if signs.contains("--")
+                || signs.contains("/*")
+                || !signs.chars().all(|sign| PUNCTUATION.contains(sign))
+            {
+                return Err(invalid(
+                    "Parser",
+                    &format!("{signs} is not expected. Quote names with \", texts with '."),
+                ));
             }
             signs
         }
@@ -99,7 +136,8 @@ fn plain(token: &Token) -> Result<String, QueryError> {
 
 /// A `$` is left out, as it could open a string after a number.
 fn is_bare_word(word: &str) -> bool {
-    word.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    word.chars()
+        .all(|letter| letter.is_alphanumeric() || letter == '_')
 }
 
 /// Whether the end of one token and the start of the next could be read as something else.
@@ -113,10 +151,17 @@ fn is_blank(token: &Token) -> bool {
 }
 
 pub fn unreadable(error: impl Display) -> QueryError {
-    invalid("Parser", error.to_string().trim_start_matches("sql parser error: "))
+    invalid(
+        "Parser",
+        error.to_string().trim_start_matches("sql parser error: "),
+    )
 }
 
 /// A name in the case that the server looks it up in.
 pub fn folded(product: Product, name: &str, is_quoted: bool) -> String {
-    if is_quoted && product == Product::Postgres { name.into() } else { name.to_ascii_lowercase() }
+    if is_quoted && product == Product::Postgres {
+        name.into()
+    } else {
+        name.to_ascii_lowercase()
+    }
 }

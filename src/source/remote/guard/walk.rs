@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    ArrayElemTypeDef, DataType, Expr, Ident, ObjectName, Query, Select, Statement, TableAlias, TableFactor, Visit,
-    Visitor,
+    ArrayElemTypeDef, DataType, Expr, Ident, ObjectName, Query, Select, Statement, TableAlias,
+    TableFactor, Visit, Visitor,
 };
 use sqlparser::tokenizer::Location;
 
@@ -30,8 +30,15 @@ pub struct Seen {
 }
 
 pub fn check(guard: &Guard, query: &Query) -> Result<Seen, QueryError> {
-    let mut walk = Walk { guard, scopes: Vec::new(), seen: Seen::default() };
-    query.visit(&mut walk).break_value().map_or(Ok(walk.seen), Err)
+    let mut walk = Walk {
+        guard,
+        scopes: Vec::new(),
+        seen: Seen::default(),
+    };
+    query
+        .visit(&mut walk)
+        .break_value()
+        .map_or(Ok(walk.seen), Err)
 }
 
 struct Walk<'a> {
@@ -51,7 +58,10 @@ struct Scope {
 
 impl Scope {
     fn has(&self, name: &str) -> bool {
-        self.ctes.iter().take(self.defined + usize::from(self.is_recursive)).any(|cte| cte == name)
+        self.ctes
+            .iter()
+            .take(self.defined + usize::from(self.is_recursive))
+            .any(|cte| cte == name)
     }
 }
 
@@ -64,11 +74,21 @@ impl Visitor for Walk<'_> {
 
     fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<QueryError> {
         if !query.locks.is_empty() {
-            return ControlFlow::Break(refused("FOR UPDATE and FOR SHARE are not allowed: they lock rows."));
+            return ControlFlow::Break(refused(
+                "FOR UPDATE and FOR SHARE are not allowed: they lock rows.",
+            ));
         }
-        let ctes = query.with.iter().flat_map(|with| &with.cte_tables).map(|cte| self.folded(&cte.alias.name));
+        let ctes = query
+            .with
+            .iter()
+            .flat_map(|with| &with.cte_tables)
+            .map(|cte| self.folded(&cte.alias.name));
         let is_recursive = query.with.as_ref().is_some_and(|with| with.recursive);
-        self.scopes.push(Scope { ctes: ctes.collect(), defined: 0, is_recursive });
+        self.scopes.push(Scope {
+            ctes: ctes.collect(),
+            defined: 0,
+            is_recursive,
+        });
         ControlFlow::Continue(())
     }
 
@@ -97,7 +117,9 @@ impl Visitor for Walk<'_> {
     }
 
     fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> ControlFlow<QueryError> {
-        self.check_factor(factor).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+        self.check_factor(factor)
+            .err()
+            .map_or(ControlFlow::Continue(()), ControlFlow::Break)
     }
 
     fn pre_visit_expr(&mut self, expression: &Expr) -> ControlFlow<QueryError> {
@@ -113,7 +135,9 @@ impl Visitor for Walk<'_> {
 impl Walk<'_> {
     fn check_factor(&mut self, factor: &TableFactor) -> Result<(), QueryError> {
         match factor {
-            TableFactor::Table { name, args: None, .. } => match self.parts(name).as_slice() {
+            TableFactor::Table {
+                name, args: None, ..
+            } => match self.parts(name).as_slice() {
                 [own] if self.scopes.iter().any(|scope| scope.has(own)) => Ok(()),
                 parts => self.guard.check_table(parts),
             },
@@ -125,8 +149,12 @@ impl Walk<'_> {
                 self.note_column_types(alias.as_ref());
                 Ok(())
             }
-            TableFactor::Derived { .. } | TableFactor::NestedJoin { .. } | TableFactor::MatchRecognize { .. } => Ok(()),
-            _ => Err(refused("Only tables, subqueries and UNNEST are allowed after FROM.")),
+            TableFactor::Derived { .. }
+            | TableFactor::NestedJoin { .. }
+            | TableFactor::MatchRecognize { .. } => Ok(()),
+            _ => Err(refused(
+                "Only tables, subqueries and UNNEST are allowed after FROM.",
+            )),
         }
     }
 
@@ -139,17 +167,22 @@ impl Walk<'_> {
         if is_among(name.strip_prefix("pg_catalog.").unwrap_or(&name), allowed) {
             return Ok(());
         }
-        Err(refused(format!("The table function {name} is not allowed. Read from the tables.")))
+        Err(refused(format!(
+            "The table function {name} is not allowed. Read from the tables."
+        )))
     }
 
     fn note_column_types(&mut self, alias: Option<&TableAlias>) {
         let columns = alias.into_iter().flat_map(|alias| &alias.columns);
-        columns.filter_map(|column| column.data_type.as_ref()).for_each(|data_type| self.note_type(data_type));
+        columns
+            .filter_map(|column| column.data_type.as_ref())
+            .for_each(|data_type| self.note_type(data_type));
     }
 
     fn note_type(&mut self, mut data_type: &DataType) {
-        while let DataType::Array(ArrayElemTypeDef::SquareBracket(item, _) | ArrayElemTypeDef::Qualified(item, _)) =
-            data_type
+        while let DataType::Array(
+            ArrayElemTypeDef::SquareBracket(item, _) | ArrayElemTypeDef::Qualified(item, _),
+        ) = data_type
         {
             data_type = item;
         }
@@ -160,7 +193,14 @@ impl Walk<'_> {
 
     /// A part that is not a plain name is empty, and so matches nothing.
     fn parts(&self, name: &ObjectName) -> Vec<String> {
-        name.0.iter().map(|part| part.as_ident().map(|part| self.folded(part)).unwrap_or_default()).collect()
+        name.0
+            .iter()
+            .map(|part| {
+                part.as_ident()
+                    .map(|part| self.folded(part))
+                    .unwrap_or_default()
+            })
+            .collect()
     }
 
     fn folded(&self, name: &Ident) -> String {

@@ -105,37 +105,99 @@ struct Key {
 }
 
 /// Also returns the role's search path.
-pub async fn read(engine: &Postgres, wanted: &[String]) -> Result<(Discovery, String), ConnectError> {
-    let session: Session = records(engine, SESSION).await?.pop().ok_or_else(|| unreadable(engine, "it is empty"))?;
+pub async fn read(
+    engine: &Postgres,
+    wanted: &[String],
+) -> Result<(Discovery, String), ConnectError> {
+    let session: Session = records(engine, SESSION)
+        .await?
+        .pop()
+        .ok_or_else(|| unreadable(engine, "it is empty"))?;
     let relations: Vec<Relation> = records(engine, RELATIONS).await?;
-    let positions: HashMap<u32, usize> = relations.iter().map(|relation| relation.id).zip(0..).collect();
-    let mut found: Vec<_> = relations.iter().map(|relation| table(relation, session.search_path.first())).collect();
+    let positions: HashMap<u32, usize> = relations
+        .iter()
+        .map(|relation| relation.id)
+        .zip(0..)
+        .collect();
+    let mut found: Vec<_> = relations
+        .iter()
+        .map(|relation| table(relation, session.search_path.first()))
+        .collect();
 
     let kept = tables::kept(&found, wanted)?;
-    let ids: Vec<_> = kept.iter().map(|&index| relations[index].id.to_string()).collect();
+    let ids: Vec<_> = kept
+        .iter()
+        .map(|&index| relations[index].id.to_string())
+        .collect();
     let about_kept = |sql: &str| sql.replace("ids", &ids.join(","));
     for attribute in records(engine, &about_kept(ATTRIBUTES)).await? {
-        let Attribute { relation, name, base, is_enum, is_array, modifier, comment } = attribute;
-        let column = Column { name, sql_type: Type { base, is_enum, is_array, modifier }.name() };
+        let Attribute {
+            relation,
+            name,
+            base,
+            is_enum,
+            is_array,
+            modifier,
+            comment,
+        } = attribute;
+        let column = Column {
+            name,
+            sql_type: Type {
+                base,
+                is_enum,
+                is_array,
+                modifier,
+            }
+            .name(),
+        };
         if let Some(&index) = positions.get(&relation) {
-            found[index].described.columns.push(ColumnSchema { column, range: None, comment });
+            found[index].described.columns.push(ColumnSchema {
+                column,
+                range: None,
+                comment,
+            });
         }
     }
-    for Key { relation, target, columns, references } in records(engine, &about_kept(KEYS)).await? {
-        match (positions.get(&relation), target.map(|target| positions.get(&target))) {
+    for Key {
+        relation,
+        target,
+        columns,
+        references,
+    } in records(engine, &about_kept(KEYS)).await?
+    {
+        match (
+            positions.get(&relation),
+            target.map(|target| positions.get(&target)),
+        ) {
             (Some(&index), None) => found[index].described.primary_key = columns,
             (Some(&index), Some(Some(target))) if kept.contains(target) => {
                 let table = found[*target].described.name.clone();
-                found[index].described.foreign_keys.push(ForeignKey { columns, table, references });
+                found[index].described.foreign_keys.push(ForeignKey {
+                    columns,
+                    table,
+                    references,
+                });
             }
             _ => {}
         }
     }
 
     let tables = tables::with_columns(found, &engine.name)?;
-    let search_path: Vec<_> = session.search_path.iter().map(|schema| quoted_identifier(schema)).collect();
+    let search_path: Vec<_> = session
+        .search_path
+        .iter()
+        .map(|schema| quoted_identifier(schema))
+        .collect();
     let warnings = warning(&session).into_iter().collect();
-    Ok((Discovery { product: Product::Postgres, catalog: session.database, tables, warnings }, search_path.join(", ")))
+    Ok((
+        Discovery {
+            product: Product::Postgres,
+            catalog: session.database,
+            tables,
+            warnings,
+        },
+        search_path.join(", "),
+    ))
 }
 
 fn table(relation: &Relation, default_schema: Option<&String>) -> Found {
@@ -154,19 +216,36 @@ fn table(relation: &Relation, default_schema: Option<&String>) -> Found {
 
 fn warning(session: &Session) -> Option<String> {
     let power = match session {
-        Session { is_superuser: true, .. } => "is a superuser, and could write anywhere",
-        Session { can_write: true, .. } => "could write to some tables",
-        Session { can_create: true, .. } => "could write new tables",
+        Session {
+            is_superuser: true, ..
+        } => "is a superuser, and could write anywhere",
+        Session {
+            can_write: true, ..
+        } => "could write to some tables",
+        Session {
+            can_create: true, ..
+        } => "could write new tables",
         _ => return None,
     };
     let role = &session.role;
-    Some(format!("The role {role} {power}. Causette only reads, but a read-only role is safer: see docs/databases.md."))
+    Some(format!(
+        "The role {role} {power}. Causette only reads, but a read-only role is safer: see docs/databases.md."
+    ))
 }
 
-async fn records<T: DeserializeOwned>(engine: &Postgres, sql: &str) -> Result<Vec<T>, ConnectError> {
-    engine.records(sql, CATALOGUE_TIME).await.map_err(|error| unreadable(engine, &error.message))
+async fn records<T: DeserializeOwned>(
+    engine: &Postgres,
+    sql: &str,
+) -> Result<Vec<T>, ConnectError> {
+    engine
+        .records(sql, CATALOGUE_TIME)
+        .await
+        .map_err(|error| unreadable(engine, &error.message))
 }
 
 fn unreadable(engine: &Postgres, cause: &str) -> ConnectError {
-    ConnectError(format!("The catalogue of {} cannot be read: {cause}", engine.name))
+    ConnectError(format!(
+        "The catalogue of {} cannot be read: {cause}",
+        engine.name
+    ))
 }

@@ -37,7 +37,11 @@ pub struct Connection {
 impl Connection {
     /// Asks the server to stop what this connection is running. The server gives no answer.
     pub async fn cancel(&self) {
-        let _ = timeout(CONNECT_TIME, self.client.cancel_token().cancel_query(self.tls.clone())).await;
+        let _ = timeout(
+            CONNECT_TIME,
+            self.client.cancel_token().cancel_query(self.tls.clone()),
+        )
+        .await;
     }
 }
 
@@ -51,7 +55,9 @@ impl Drop for Connection {
 impl Connector {
     pub fn new(address: &Address) -> Result<Self, ConnectError> {
         let mut config = Config::new();
-        config.host(address.host.trim_matches(['[', ']'])).port(address.port.unwrap_or(5432));
+        config
+            .host(address.host.trim_matches(['[', ']']))
+            .port(address.port.unwrap_or(5432));
         config.application_name(address.parameter("application_name").unwrap_or("causette"));
         config.keepalives_idle(KEEPALIVE);
         if let Some(user) = &address.user {
@@ -70,19 +76,37 @@ impl Connector {
             None | Some("prefer") => ChannelBinding::Prefer,
             Some("disable") => ChannelBinding::Disable,
             Some("require") => ChannelBinding::Require,
-            Some(_) => return Err(ConnectError("channel_binding must be disable, prefer or require.".into())),
+            Some(_) => {
+                return Err(ConnectError(
+                    "channel_binding must be disable, prefer or require.".into(),
+                ));
+            }
         });
         let connect_time = match address.parameter("connect_timeout").map(str::parse) {
             None => CONNECT_TIME,
             Some(Ok(0)) => Duration::MAX,
             Some(Ok(seconds)) => Duration::from_secs(seconds),
-            Some(Err(_)) => return Err(ConnectError("connect_timeout must be a number of seconds.".into())),
+            Some(Err(_)) => {
+                return Err(ConnectError(
+                    "connect_timeout must be a number of seconds.".into(),
+                ));
+            }
         };
         let is_unix_socket = address.host.starts_with('/');
-        let mode = if is_unix_socket { Mode::Disable } else { Mode::of(address)?.unwrap_or(Mode::Prefer) };
+        let mode = if is_unix_socket {
+            Mode::Disable
+        } else {
+            Mode::of(address)?.unwrap_or(Mode::Prefer)
+        };
         let usual_roots = std::env::home_dir().map(|home| home.join(".postgresql/root.crt"));
         let tls = MakeRustlsConnect::new(tls::config(address, mode, usual_roots)?);
-        Ok(Self { config, tls, mode, connect_time, name: address.to_string() })
+        Ok(Self {
+            config,
+            tls,
+            mode,
+            connect_time,
+            name: address.to_string(),
+        })
     }
 
     async fn negotiate(&self) -> Result<Connection, tokio_postgres::Error> {
@@ -94,15 +118,30 @@ impl Connector {
         };
         match (self.open(first).await, second) {
             (Err(error), Some(second)) if errors::depends_on_tls(&error) => {
-                self.open(second).await.map_err(|next| if errors::depends_on_tls(&next) { error } else { next })
+                self.open(second).await.map_err(|next| {
+                    if errors::depends_on_tls(&next) {
+                        error
+                    } else {
+                        next
+                    }
+                })
             }
             (outcome, _) => outcome,
         }
     }
 
     async fn open(&self, mode: SslMode) -> Result<Connection, tokio_postgres::Error> {
-        let (client, socket) = self.config.clone().ssl_mode(mode).connect(self.tls.clone()).await?;
-        Ok(Connection { client, tls: self.tls.clone(), socket: tokio::spawn(socket).abort_handle() })
+        let (client, socket) = self
+            .config
+            .clone()
+            .ssl_mode(mode)
+            .connect(self.tls.clone())
+            .await?;
+        Ok(Connection {
+            client,
+            tls: self.tls.clone(),
+            socket: tokio::spawn(socket).abort_handle(),
+        })
     }
 }
 
@@ -117,7 +156,11 @@ impl Manager for Connector {
         }
     }
 
-    async fn recycle(&self, connection: &mut Connection, _: &Metrics) -> RecycleResult<ConnectError> {
+    async fn recycle(
+        &self,
+        connection: &mut Connection,
+        _: &Metrics,
+    ) -> RecycleResult<ConnectError> {
         match timeout(CHECK_TIME, connection.client.check_connection()).await {
             Ok(Ok(())) => Ok(()),
             _ => Err(RecycleError::message("the connection is lost")),

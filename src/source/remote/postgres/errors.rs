@@ -14,7 +14,9 @@ pub enum Stage {
 }
 
 pub fn of(error: &Error, stage: Stage) -> QueryError {
-    let Some(reported) = error.as_db_error() else { return lost(&root_cause(error)) };
+    let Some(reported) = error.as_db_error() else {
+        return lost(&root_cause(error));
+    };
     let code = reported.code().code();
     let class = match (code.get(..2).unwrap_or_default(), code) {
         ("08", _) | (_, "57P01" | "57P02" | "57P03") => return lost(reported.message()),
@@ -32,21 +34,35 @@ pub fn of(error: &Error, stage: Stage) -> QueryError {
         None => reported.message().into(),
     };
     // An error with a position is about the query's own text, and not about a view or a policy behind it.
-    let is_about_text = stage == Stage::Preparing && reported.position().is_some() && class != "Permission";
-    if is_about_text { invalid(class, &message) } else { failed(class, &message) }
+    let is_about_text =
+        stage == Stage::Preparing && reported.position().is_some() && class != "Permission";
+    if is_about_text {
+        invalid(class, &message)
+    } else {
+        failed(class, &message)
+    }
 }
 
 fn lost(cause: &str) -> QueryError {
-    failed("Connection", &format!("The connection to PostgreSQL was lost: {cause}. Try again once it is back."))
+    failed(
+        "Connection",
+        &format!("The connection to PostgreSQL was lost: {cause}. Try again once it is back."),
+    )
 }
 
 pub fn of_connecting(error: &Error, name: &str) -> ConnectError {
     const PASSWORD: &str = "Check the user, and give its password in CAUSETTE_DATA_PASSWORD.";
-    let cause = error.as_db_error().map_or_else(|| root_cause(error), |reported| reported.message().into());
+    let cause = error
+        .as_db_error()
+        .map_or_else(|| root_cause(error), |reported| reported.message().into());
     let advice = match error.code() {
         Some(&SqlState::INVALID_PASSWORD) => PASSWORD,
-        Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION) => "Check the user, sslmode and the server's pg_hba.conf.",
-        Some(&SqlState::INVALID_CATALOG_NAME) => "Check the database's name, at the end of the address.",
+        Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION) => {
+            "Check the user, sslmode and the server's pg_hba.conf."
+        }
+        Some(&SqlState::INVALID_CATALOG_NAME) => {
+            "Check the database's name, at the end of the address."
+        }
         Some(_) => "Try again, or ask its administrator.",
         None if cause.contains("password") => PASSWORD,
         None if is_handshake(error) => tls::ADVICE,
@@ -56,7 +72,9 @@ pub fn of_connecting(error: &Error, name: &str) -> ConnectError {
 }
 
 pub fn unreachable(name: &str, cause: &str) -> ConnectError {
-    ConnectError(format!("{name} cannot be reached: {cause}. Check the host and the port, and that PostgreSQL is up."))
+    ConnectError(format!(
+        "{name} cannot be reached: {cause}. Check the host and the port, and that PostgreSQL is up."
+    ))
 }
 
 /// Whether the other choice, with or without TLS, might be accepted.

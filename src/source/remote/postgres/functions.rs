@@ -47,11 +47,24 @@ pub async fn check(client: &Client, names: &Names) -> Result<(), QueryError> {
         return Ok(());
     }
     let harmless: Vec<String> = HARMLESS.split_whitespace().map(Into::into).collect();
-    let lists = [&names.calls, &names.fields, &names.types, &harmless].map(|list| (list as _, Type::TEXT_ARRAY));
+    let lists = [&names.calls, &names.fields, &names.types, &harmless]
+        .map(|list| (list as _, Type::TEXT_ARRAY));
     let running = |error| errors::of(&error, Stage::Running);
-    let found = client.query_typed(FIRST_REFUSED, &lists).await.map_err(running)?;
-    let Some(row) = found.first() else { return Ok(()) };
-    let (is_function, name): (bool, &str) = (row.try_get(0).map_err(running)?, row.try_get(1).map_err(running)?);
+    let found = client
+        .query_typed(FIRST_REFUSED, &lists)
+        .await
+        .map_err(running)?;
+    let Some(row) = found.first() else {
+        return Ok(());
+    };
+    let (is_function, name): (bool, &str) = (
+        row.try_get(0).map_err(running)?,
+        row.try_get(1).map_err(running)?,
+    );
     // The same words whether or not the type exists, since it may be that of a hidden table.
-    Err(if is_function { refused_function(name) } else { refused(format!("{name} is not a type to cast to.")) })
+    Err(if is_function {
+        refused_function(name)
+    } else {
+        refused(format!("{name} is not a type to cast to."))
+    })
 }

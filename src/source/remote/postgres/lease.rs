@@ -27,7 +27,9 @@ pub async fn connection(pool: &Pool<Connector>) -> Result<Object<Connector>, Con
 
 impl Lease {
     pub async fn take(pool: &Pool<Connector>) -> Result<Self, ConnectError> {
-        Ok(Self { connection: Some(connection(pool).await?) })
+        Ok(Self {
+            connection: Some(connection(pool).await?),
+        })
     }
 
     pub async fn release(mut self) {
@@ -41,13 +43,18 @@ impl Deref for Lease {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
-        self.connection.as_ref().expect("a lease holds its connection until it ends")
+        self.connection
+            .as_ref()
+            .expect("a lease holds its connection until it ends")
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let (Some(connection), Ok(runtime)) = (self.connection.take(), tokio::runtime::Handle::try_current()) {
+        if let (Some(connection), Ok(runtime)) = (
+            self.connection.take(),
+            tokio::runtime::Handle::try_current(),
+        ) {
             runtime.spawn(abandon(connection));
         }
     }
@@ -57,7 +64,10 @@ async fn abandon(connection: Object<Connector>) {
     // A request that overtakes the query finds nothing to cancel, so it is sent again.
     for _ in 0..CANCEL_ATTEMPTS {
         connection.cancel().await;
-        if timeout(ROLLBACK_TIME, connection.client.batch_execute("ROLLBACK")).await.is_ok() {
+        if timeout(ROLLBACK_TIME, connection.client.batch_execute("ROLLBACK"))
+            .await
+            .is_ok()
+        {
             break;
         }
     }

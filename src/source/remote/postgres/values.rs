@@ -26,7 +26,12 @@ impl Type {
             base = inner;
         }
         let is_enum = matches!(base.kind(), Kind::Enum(_));
-        Self { base: base.name().into(), is_enum, is_array, modifier: column.type_modifier() }
+        Self {
+            base: base.name().into(),
+            is_enum,
+            is_array,
+            modifier: column.type_modifier(),
+        }
     }
 
     /// The name that [`crate::domain::Column`] knows it by.
@@ -44,7 +49,11 @@ impl Type {
             "timetz" => "TIME WITH TIME ZONE".into(),
             "numeric" if self.modifier < 4 => "DECIMAL".into(),
             // After a 4-byte header: the precision in the upper half, and a signed scale in the lowest 11 bits.
-            "numeric" => format!("DECIMAL({},{})", (self.modifier - 4) >> 16, (self.modifier - 4) << 21 >> 21),
+            "numeric" => format!(
+                "DECIMAL({},{})",
+                (self.modifier - 4) >> 16,
+                (self.modifier - 4) << 21 >> 21
+            ),
             other => other.to_uppercase(),
         };
         if self.is_array { name + "[]" } else { name }
@@ -56,8 +65,12 @@ impl Type {
             return self.scalar(text);
         }
         // Bounds come first when they are not the usual ones: `[0:1]={a,b}`.
-        let items = text.split_once('=').filter(|_| text.starts_with('[')).map_or(text, |(_, items)| items);
-        self.array(&mut items.chars().peekable(), 0).unwrap_or_else(|| text.into())
+        let items = text
+            .split_once('=')
+            .filter(|_| text.starts_with('['))
+            .map_or(text, |(_, items)| items);
+        self.array(&mut items.chars().peekable(), 0)
+            .unwrap_or_else(|| text.into())
     }
 
     fn scalar(&self, text: &str) -> Value {
@@ -65,7 +78,11 @@ impl Type {
             _ if self.is_enum => None,
             "bool" => Some((text == "t").into()),
             "int2" | "int4" | "int8" => text.parse::<i64>().ok().map(cells::integer),
-            "float4" | "float8" => text.parse::<f64>().ok().filter(|number| number.is_finite()).map(Into::into),
+            "float4" | "float8" => text
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite())
+                .map(Into::into),
             "time" => cells::time(text),
             "timestamp" => cells::timestamp(text),
             "timestamptz" => text.parse().ok().map(cells::instant),
@@ -75,7 +92,8 @@ impl Type {
     }
 
     fn array(&self, text: &mut Peekable<Chars>, depth: usize) -> Option<Value> {
-        text.next_if_eq(&'{').filter(|_| depth < cells::MAX_NESTING)?;
+        text.next_if_eq(&'{')
+            .filter(|_| depth < cells::MAX_NESTING)?;
         // A box has commas of its own.
         let separator = if self.base == "box" { ';' } else { ',' };
         let mut items = Vec::new();
@@ -89,7 +107,11 @@ impl Type {
                 _ => {
                     let is_inside = |letter: &char| *letter != separator && *letter != '}';
                     let bare: String = std::iter::from_fn(|| text.next_if(is_inside)).collect();
-                    if bare == "NULL" { Value::Null } else { self.scalar(&bare) }
+                    if bare == "NULL" {
+                        Value::Null
+                    } else {
+                        self.scalar(&bare)
+                    }
                 }
             });
         }

@@ -18,7 +18,15 @@ pub fn write(folder: &Path) {
             "req -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 \
              -keyout {name}.key -out {name}.crt -subj /CN={subject} {more}"
         );
-        let output = Command::new("openssl").args(arguments.split_whitespace()).current_dir(folder).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let output = Command::new("openssl")
+            .args(arguments.split_whitespace())
+            .current_dir(folder)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 }

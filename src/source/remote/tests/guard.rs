@@ -6,24 +6,47 @@ use crate::source::remote::tables::{Cost, Discovery, Found};
 pub fn guard(product: Product) -> Guard {
     let table = |(schema, name, column): (&str, &str, &str)| {
         let mut found = Found::new(schema, name, schema == "public", Cost::Stored);
-        let column = Column { name: column.into(), sql_type: "INTEGER".into() };
-        found.described.columns.push(ColumnSchema { column, ..ColumnSchema::default() });
+        let column = Column {
+            name: column.into(),
+            sql_type: "INTEGER".into(),
+        };
+        found.described.columns.push(ColumnSchema {
+            column,
+            ..ColumnSchema::default()
+        });
         found
     };
-    let tables = [("public", "t", "a"), ("public", "Album", "Year"), ("rh", "postes", "user")].map(table).into();
-    Guard::new(&Discovery { product, catalog: "db".into(), tables, warnings: Vec::new() })
+    let tables = [
+        ("public", "t", "a"),
+        ("public", "Album", "Year"),
+        ("rh", "postes", "user"),
+    ]
+    .map(table)
+    .into();
+    Guard::new(&Discovery {
+        product,
+        catalog: "db".into(),
+        tables,
+        warnings: Vec::new(),
+    })
 }
 
 fn assert_allowed(product: Product, queries: &[&str]) {
     for sql in queries {
-        guard(product).check(sql).unwrap_or_else(|error| panic!("{product:?}: {sql}: {error}"));
+        guard(product)
+            .check(sql)
+            .unwrap_or_else(|error| panic!("{product:?}: {sql}: {error}"));
     }
 }
 
 fn assert_refused(product: Product, queries: &[&str]) {
     for sql in queries {
         let error = guard(product).check(sql).expect_err(sql);
-        assert_eq!(error.kind, QueryErrorKind::Refused, "{product:?}: {sql}: {error}");
+        assert_eq!(
+            error.kind,
+            QueryErrorKind::Refused,
+            "{product:?}: {sql}: {error}"
+        );
     }
 }
 
@@ -41,7 +64,10 @@ fn reads_pass() {
     ];
     assert_allowed(Postgres, &reads);
     assert_allowed(Trino, &reads);
-    assert_allowed(Postgres, &["SELECT * FROM generate_series(1, 3), LATERAL pg_catalog.jsonb_each('{}')"]);
+    assert_allowed(
+        Postgres,
+        &["SELECT * FROM generate_series(1, 3), LATERAL pg_catalog.jsonb_each('{}')"],
+    );
     assert_allowed(Trino, &["SELECT * FROM \"T\""]);
 }
 
@@ -120,7 +146,11 @@ fn a_word_that_the_server_reads_otherwise_hides_no_table() {
 #[test]
 fn the_server_gets_plain_strings_and_no_comments() {
     for (product, written, sent) in [
-        (Postgres, r"SELECT E'a\'b\\', $x$it's$x$, U&'\00e9'", r"SELECT 'a''b\', 'it''s', 'é'"),
+        (
+            Postgres,
+            r"SELECT E'a\'b\\', $x$it's$x$, U&'\00e9'",
+            r"SELECT 'a''b\', 'it''s', 'é'",
+        ),
         (Postgres, "SELECT/* a /* b */ ' */1 -- '\n;", "SELECT 1"),
         (Postgres, "SELECT U&\"a\" FROM t", "SELECT U & \"a\" FROM t"),
         (Postgres, "SELECT 1 - /**/- 1", "SELECT 1 -  - 1"),
@@ -137,7 +167,10 @@ fn stored_spellings_get_the_quotes_that_postgres_needs() {
         sent("SELECT Album.Year, extract(Year FROM now()) FROM Album"),
         "SELECT \"Album\".\"Year\", extract(Year FROM now()) FROM \"Album\""
     );
-    assert_eq!(sent("SELECT user FROM rh.postes"), "SELECT \"user\" FROM rh.postes");
+    assert_eq!(
+        sent("SELECT user FROM rh.postes"),
+        "SELECT \"user\" FROM rh.postes"
+    );
 }
 
 #[test]
@@ -151,9 +184,21 @@ fn the_outermost_limit_is_read() {
 #[test]
 fn deep_queries_do_not_overflow_the_stack() {
     for product in [Postgres, Trino] {
-        for (link, count) in [("+1", 4990), ("[]", 4990), ("(", 9000), ("!", 9990), (" UNION SELECT 1", 3300)] {
+        for (link, count) in [
+            ("+1", 4990),
+            ("[]", 4990),
+            ("(", 9000),
+            ("!", 9990),
+            (" UNION SELECT 1", 3300),
+        ] {
             let _ = guard(product).check(&format!("SELECT 1::int{}", link.repeat(count)));
         }
-        assert_refused(product, &[&format!("SELECT 1{}", "+1".repeat(40_000)), &" ".repeat(200_000)]);
+        assert_refused(
+            product,
+            &[
+                &format!("SELECT 1{}", "+1".repeat(40_000)),
+                &" ".repeat(200_000),
+            ],
+        );
     }
 }

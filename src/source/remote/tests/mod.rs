@@ -21,11 +21,16 @@ use crate::source::{QueryLimits, QueryRequest, Source};
 const PATIENCE: Duration = Duration::from_secs(120);
 
 fn variable(name: &str) -> String {
-    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: run this test through scripts/with-databases"))
+    std::env::var(name).unwrap_or_else(|_| {
+        panic!("{name} is not set: run this test through scripts/with-databases")
+    })
 }
 
 fn only(tables: &[&str]) -> Options {
-    Options { tables: tables.iter().map(ToString::to_string).collect(), password: None }
+    Options {
+        tables: tables.iter().map(ToString::to_string).collect(),
+        password: None,
+    }
 }
 
 /// Leaves start-up all the time it needs, so that what it finds does not depend on the machine's load.
@@ -34,11 +39,21 @@ async fn open(address: &str, tables: &[&str]) -> Arc<dyn Source> {
 }
 
 async fn connect_error(address: &str, options: Options) -> String {
-    connect(address, options).await.err().expect("it should not connect").to_string()
+    connect(address, options)
+        .await
+        .err()
+        .expect("it should not connect")
+        .to_string()
 }
 
 fn request(sql: &str, max_rows: usize) -> QueryRequest {
-    QueryRequest { sql: sql.into(), limits: QueryLimits { max_rows, timeout: PATIENCE } }
+    QueryRequest {
+        sql: sql.into(),
+        limits: QueryLimits {
+            max_rows,
+            timeout: PATIENCE,
+        },
+    }
 }
 
 async fn run(source: &dyn Source, sql: &str) -> Result<Table, QueryError> {
@@ -46,7 +61,11 @@ async fn run(source: &dyn Source, sql: &str) -> Result<Table, QueryError> {
 }
 
 async fn rows(source: &dyn Source, sql: &str) -> Value {
-    run(source, sql).await.unwrap_or_else(|error| panic!("{sql}: {error}")).rows.into()
+    run(source, sql)
+        .await
+        .unwrap_or_else(|error| panic!("{sql}: {error}"))
+        .rows
+        .into()
 }
 
 async fn error(source: &dyn Source, sql: &str) -> QueryError {
@@ -56,8 +75,14 @@ async fn error(source: &dyn Source, sql: &str) -> QueryError {
 /// Checks the type's name and the cell that each expression gives.
 async fn assert_cells(source: &dyn Source, cases: &[(&str, &str, Value)]) {
     for (expression, sql_type, cell) in cases {
-        let table = run(source, &format!("SELECT {expression}")).await.unwrap_or_else(|e| panic!("{expression}: {e}"));
-        assert_eq!((table.columns[0].sql_type.as_str(), &table.rows[0][0]), (*sql_type, cell), "{expression}");
+        let table = run(source, &format!("SELECT {expression}"))
+            .await
+            .unwrap_or_else(|e| panic!("{expression}: {e}"));
+        assert_eq!(
+            (table.columns[0].sql_type.as_str(), &table.rows[0][0]),
+            (*sql_type, cell),
+            "{expression}"
+        );
     }
 }
 
@@ -67,10 +92,16 @@ async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     };
-    tokio::time::timeout(PATIENCE / 2, wait).await.unwrap_or_else(|_| panic!("never happened: {what}"));
+    tokio::time::timeout(PATIENCE / 2, wait)
+        .await
+        .unwrap_or_else(|_| panic!("never happened: {what}"));
 }
 
 /// A port of loopback that nothing listens on.
 fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }

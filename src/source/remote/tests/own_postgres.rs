@@ -19,22 +19,49 @@ pub struct OwnPostgres {
 
 impl OwnPostgres {
     pub fn create() -> Self {
-        let server = Self { folder: TempDir::new().unwrap(), port: free_port() };
+        let server = Self {
+            folder: TempDir::new().unwrap(),
+            port: free_port(),
+        };
         let folder = server.folder.path();
         certificates::write(folder);
         std::fs::write(folder.join("password"), PASSWORD).unwrap();
-        let rules = "local all all trust\nhostssl all carte all cert\nhostssl all ana all scram-sha-256\n";
+        let rules =
+            "local all all trust\nhostssl all carte all cert\nhostssl all ana all scram-sha-256\n";
         std::fs::write(folder.join("hba"), rules).unwrap();
         if folder.metadata().unwrap().uid() == 0 {
             let files = folder.read_dir().unwrap().map(|file| file.unwrap().path());
-            files.chain([folder.into()]).for_each(|file| chown(file, Some(NOBODY), None).unwrap());
+            files
+                .chain([folder.into()])
+                .for_each(|file| chown(file, Some(NOBODY), None).unwrap());
         }
-        server.expect("initdb", &["-Ddata", "-Uana", "--pwfile=password", "-EUTF8", "--no-locale", "--no-sync"]);
+        server.expect(
+            "initdb",
+            &[
+                "-Ddata",
+                "-Uana",
+                "--pwfile=password",
+                "-EUTF8",
+                "--no-locale",
+                "--no-sync",
+            ],
+        );
         server.start("server");
-        let fixture = "CREATE TABLE t AS SELECT 1 AS a; CREATE USER carte; GRANT SELECT ON t TO carte";
+        let fixture =
+            "CREATE TABLE t AS SELECT 1 AS a; CREATE USER carte; GRANT SELECT ON t TO carte";
         server.expect(
             "psql",
-            &["-X", "-h", &server.folder(), "-p", &server.port.to_string(), "-c", fixture, "postgres", "ana"],
+            &[
+                "-X",
+                "-h",
+                &server.folder(),
+                "-p",
+                &server.port.to_string(),
+                "-c",
+                fixture,
+                "postgres",
+                "ana",
+            ],
         );
         server
     }
@@ -49,7 +76,10 @@ impl OwnPostgres {
             "-h 127.0.0.1 -p {port} -k {folder} -F --hba_file={folder}/hba --ssl=on --ssl_ca_file=../authority.crt \
              --ssl_cert_file=../{certificate}.crt --ssl_key_file=../{certificate}.key"
         );
-        self.expect("pg_ctl", &["start", "-Ddata", "--wait", "--log=log", "-o", &options]);
+        self.expect(
+            "pg_ctl",
+            &["start", "-Ddata", "--wait", "--log=log", "-o", &options],
+        );
     }
 
     pub fn stop(&self) {
@@ -58,13 +88,22 @@ impl OwnPostgres {
 
     fn expect(&self, program: &str, arguments: &[&str]) {
         let output = self.run(program, arguments).unwrap();
-        assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{program}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     /// As the folder's owner, since PostgreSQL refuses to run as root.
     fn run(&self, program: &str, arguments: &[&str]) -> std::io::Result<Output> {
-        let mut command = Command::new(Path::new(&variable("CAUSETTE_TEST_POSTGRES_PROGRAMS")).join(program));
-        command.uid(self.folder.path().metadata()?.uid()).args(arguments).current_dir(&self.folder).output()
+        let mut command =
+            Command::new(Path::new(&variable("CAUSETTE_TEST_POSTGRES_PROGRAMS")).join(program));
+        command
+            .uid(self.folder.path().metadata()?.uid())
+            .args(arguments)
+            .current_dir(&self.folder)
+            .output()
     }
 }
 

@@ -3,7 +3,9 @@ use std::time::Duration;
 use serde_json::json;
 use tokio_postgres::{Client, NoTls};
 
-use super::{assert_cells, connect_error, error, eventually, only, open, request, rows, run, suite, variable};
+use super::{
+    assert_cells, connect_error, error, eventually, only, open, request, rows, run, suite, variable,
+};
 use crate::domain::QueryErrorKind::{Refused, Timeout};
 use crate::domain::{ForeignKey, random_id};
 use crate::source::remote::address::Address;
@@ -18,18 +20,36 @@ async fn client(address: &str) -> Client {
 
 /// The address of a new database that holds the suite's fixture and `more`, and an administrator's connection to it.
 async fn database(more: &str) -> (String, Client) {
-    let (server, name) = (variable("CAUSETTE_TEST_POSTGRES"), format!("test_{}", random_id()));
-    client(&server).await.batch_execute(&format!("CREATE DATABASE {name}")).await.unwrap();
+    let (server, name) = (
+        variable("CAUSETTE_TEST_POSTGRES"),
+        format!("test_{}", random_id()),
+    );
+    client(&server)
+        .await
+        .batch_execute(&format!("CREATE DATABASE {name}"))
+        .await
+        .unwrap();
     let address = format!("{}/{name}", server.rsplit_once('/').unwrap().0);
     let admin = client(&address).await;
-    admin.batch_execute(&format!("{}; {}", suite::FIXTURE.join(";"), more.replace("$name", &name))).await.unwrap();
+    admin
+        .batch_execute(&format!(
+            "{}; {}",
+            suite::FIXTURE.join(";"),
+            more.replace("$name", &name)
+        ))
+        .await
+        .unwrap();
     (address, admin)
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: run through scripts/with-databases"]
 async fn the_suite_passes() {
-    suite::all(&*open(&database("").await.0, &suite::VISIBLE).await, suite::Engine::Postgres).await;
+    suite::all(
+        &*open(&database("").await.0, &suite::VISIBLE).await,
+        suite::Engine::Postgres,
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -50,25 +70,63 @@ async fn the_catalogue_is_read_across_schemas() {
     let source = open(&address, &[]).await;
     let table = |name| source.schema().table(name).unwrap();
     let postes = table("rh.postes");
-    assert_eq!((postes.namespace.as_deref(), postes.comment.as_deref()), (Some("rh"), Some("Les postes")));
-    assert_eq!((postes.primary_key.join(","), postes.columns[1].comment.as_deref()), ("a,b".into(), Some("Le site")));
-    assert_eq!([2, 3].map(|index| postes.columns[index].column.sql_type.as_str()), ["DECIMAL(8,3)[]", "VARCHAR"]);
+    assert_eq!(
+        (postes.namespace.as_deref(), postes.comment.as_deref()),
+        (Some("rh"), Some("Les postes"))
+    );
+    assert_eq!(
+        (
+            postes.primary_key.join(","),
+            postes.columns[1].comment.as_deref()
+        ),
+        ("a,b".into(), Some("Le site"))
+    );
+    assert_eq!(
+        [2, 3].map(|index| postes.columns[index].column.sql_type.as_str()),
+        ["DECIMAL(8,3)[]", "VARCHAR"]
+    );
     let pair = |first: &str, second: &str| vec![first.into(), second.into()];
-    let key = ForeignKey { columns: pair("y", "x"), table: "rh.postes".into(), references: pair("a", "b") };
+    let key = ForeignKey {
+        columns: pair("y", "x"),
+        table: "rh.postes".into(),
+        references: pair("a", "b"),
+    };
     assert_eq!(table("Album").foreign_keys, [key]);
     let grande = table("grande");
-    assert_eq!((grande.rows, grande.samples.len(), &grande.columns[2].range), (None, 3, &None));
-    assert_eq!(grande.columns[1].range, Some(("2000-01-01".into(), "2000-12-31".into())));
-    assert_eq!((table("legere").rows, table("legere").samples.len(), table("lourde").samples.len()), (Some(3), 3, 0));
+    assert_eq!(
+        (grande.rows, grande.samples.len(), &grande.columns[2].range),
+        (None, 3, &None)
+    );
+    assert_eq!(
+        grande.columns[1].range,
+        Some(("2000-01-01".into(), "2000-12-31".into()))
+    );
+    assert_eq!(
+        (
+            table("legere").rows,
+            table("legere").samples.len(),
+            table("lourde").samples.len()
+        ),
+        (Some(3), 3, 0)
+    );
     assert!(source.schema().table("part").is_none());
     for table in &source.schema().tables {
-        run(&*source, &format!("SELECT * FROM {}", table.sql_name())).await.unwrap();
+        run(&*source, &format!("SELECT * FROM {}", table.sql_name()))
+            .await
+            .unwrap();
     }
-    assert_eq!(rows(&*source, "SELECT count(Title) FROM Album").await, json!([[0]]));
+    assert_eq!(
+        rows(&*source, "SELECT count(Title) FROM Album").await,
+        json!([[0]])
+    );
 
     let narrow = open(&address, &["public.album"]).await;
     assert!(!format!("{:?}", narrow.schema()).contains("postes"));
-    assert!(connect_error(&address, only(&["postes"])).await.contains("--tables names postes"));
+    assert!(
+        connect_error(&address, only(&["postes"]))
+            .await
+            .contains("--tables names postes")
+    );
 }
 
 #[tokio::test]
@@ -83,8 +141,18 @@ async fn a_role_that_could_write_gets_a_warning() {
     let role = address.rsplit_once('/').unwrap().1;
     let reader = format!("{address}?user={role}&password=x");
     let schema = open(&reader, &[]).await.schema().clone();
-    assert_eq!((schema.columns().count(), schema.tables[0].samples.len(), schema.warnings.len()), (1, 3, 0));
-    admin.batch_execute(&format!("GRANT UPDATE (brut) ON salaires TO {role}")).await.unwrap();
+    assert_eq!(
+        (
+            schema.columns().count(),
+            schema.tables[0].samples.len(),
+            schema.warnings.len()
+        ),
+        (1, 3, 0)
+    );
+    admin
+        .batch_execute(&format!("GRANT UPDATE (brut) ON salaires TO {role}"))
+        .await
+        .unwrap();
     assert!(open(&reader, &[]).await.schema().warnings[0].contains("could write to some tables"));
 }
 
@@ -101,17 +169,49 @@ async fn values_are_exact_whatever_the_settings() {
     suite::keeps_values_exact(&*source).await;
     let zoned = "TIMESTAMP WITH TIME ZONE";
     let cases = [
-        ("1e40 + 0.10", "DECIMAL", json!("10000000000000000000000000000000000000000.10")),
-        ("'1900-01-01 00:00Z'::timestamptz", zoned, json!("1900-01-01T00:00:00Z")),
-        ("'2024-07-01 12:00:00.123456'::timestamptz", zoned, json!("2024-07-01T10:00:00.123456Z")),
+        (
+            "1e40 + 0.10",
+            "DECIMAL",
+            json!("10000000000000000000000000000000000000000.10"),
+        ),
+        (
+            "'1900-01-01 00:00Z'::timestamptz",
+            zoned,
+            json!("1900-01-01T00:00:00Z"),
+        ),
+        (
+            "'2024-07-01 12:00:00.123456'::timestamptz",
+            zoned,
+            json!("2024-07-01T10:00:00.123456Z"),
+        ),
         ("'infinity'::timestamptz", zoned, json!("infinity")),
-        ("'0044-03-15 12:00 BC'::timestamp", "TIMESTAMP", json!("0044-03-15 12:00:00 BC")),
+        (
+            "'0044-03-15 12:00 BC'::timestamp",
+            "TIMESTAMP",
+            json!("0044-03-15 12:00:00 BC"),
+        ),
         ("'24:00'::time", "TIME", json!("24:00:00")),
-        ("'{gai,très las}'::humeur[]", "VARCHAR[]", json!(["gai", "très las"])),
-        ("'[0:1][1:1]={{1.10},{NULL}}'::numeric[]", "DECIMAL[]", json!([["1.10"], [null]])),
+        (
+            "'{gai,très las}'::humeur[]",
+            "VARCHAR[]",
+            json!(["gai", "très las"]),
+        ),
+        (
+            "'[0:1][1:1]={{1.10},{NULL}}'::numeric[]",
+            "DECIMAL[]",
+            json!([["1.10"], [null]]),
+        ),
         ("'{}'::int[]", "INTEGER[]", json!([])),
-        ("'{\"a\": 12345678901234567890.10}'::jsonb", "JSONB", json!("{\"a\": 12345678901234567890.10}")),
-        ("INTERVAL '1 month 2 hours'", "INTERVAL", json!("1 mon 02:00:00")),
+        (
+            "'{\"a\": 12345678901234567890.10}'::jsonb",
+            "JSONB",
+            json!("{\"a\": 12345678901234567890.10}"),
+        ),
+        (
+            "INTERVAL '1 month 2 hours'",
+            "INTERVAL",
+            json!("1 mon 02:00:00"),
+        ),
         ("'\\x00ff'::bytea", "BYTEA", json!("\\x00ff")),
         ("int4range(1, 5)", "INT4RANGE", json!("[1,5)")),
         ("E'a\\'\\n' || $$'$$", "VARCHAR", json!("a'\n'")),
@@ -166,10 +266,21 @@ async fn functions_stay_within_the_data() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL: run through scripts/with-databases"]
 async fn a_write_that_passes_the_guard_still_fails() {
-    let (address, _admin) = database("CREATE SEQUENCE s; CREATE VIEW suivant AS SELECT nextval('s')").await;
-    assert!(error(&*open(&address, &[]).await, "SELECT * FROM suivant").await.message.contains("read-only"));
+    let (address, _admin) =
+        database("CREATE SEQUENCE s; CREATE VIEW suivant AS SELECT nextval('s')").await;
+    assert!(
+        error(&*open(&address, &[]).await, "SELECT * FROM suivant")
+            .await
+            .message
+            .contains("read-only")
+    );
     let unguarded = Postgres::new(&Address::parse(&address).unwrap()).unwrap();
-    let timeout = unguarded.fetch("SELECT current_setting('statement_timeout')", Duration::from_secs(90)).await;
+    let timeout = unguarded
+        .fetch(
+            "SELECT current_setting('statement_timeout')",
+            Duration::from_secs(90),
+        )
+        .await;
     assert_eq!(timeout.unwrap().rows, [[json!("90s")]]);
 }
 
@@ -201,20 +312,43 @@ async fn a_query_that_is_given_up_stops_on_the_server() {
 #[ignore = "needs PostgreSQL: run through scripts/with-databases"]
 async fn a_huge_row_stays_on_the_server() {
     let source = open(&database("").await.0, &[]).await;
-    assert!(error(&*source, "SELECT repeat('x', 40000000)").await.message.contains("larger than 32 MB"));
-    let table =
-        run(&*source, "SELECT repeat('x', n * 40000000) AS head FROM chiffres ORDER BY n LIMIT 2").await.unwrap();
+    assert!(
+        error(&*source, "SELECT repeat('x', 40000000)")
+            .await
+            .message
+            .contains("larger than 32 MB")
+    );
+    let table = run(
+        &*source,
+        "SELECT repeat('x', n * 40000000) AS head FROM chiffres ORDER BY n LIMIT 2",
+    )
+    .await
+    .unwrap();
     assert_eq!((table.rows, table.truncated), (vec![vec![json!("")]], true));
-    assert_eq!(rows(&*source, "SELECT FROM clients LIMIT 1").await, json!([[]]));
+    assert_eq!(
+        rows(&*source, "SELECT FROM clients LIMIT 1").await,
+        json!([[]])
+    );
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: run through scripts/with-databases"]
 async fn five_hundred_tables_are_described_even_if_one_is_locked() {
-    let create = |n| format!("CREATE TABLE t{n} AS SELECT n, current_date + n AS d FROM generate_series(1, 100) n;");
+    let create = |n| {
+        format!(
+            "CREATE TABLE t{n} AS SELECT n, current_date + n AS d FROM generate_series(1, 100) n;"
+        )
+    };
     let (address, admin) = database(&(0..496).map(create).collect::<String>()).await;
     admin.batch_execute("BEGIN; LOCK t7").await.unwrap();
     let source = connect(&address, only(&[])).await.unwrap();
     let locked = source.schema().table("t7").unwrap();
-    assert_eq!((source.schema().tables.len(), locked.columns.len(), locked.rows), (500, 2, None));
+    assert_eq!(
+        (
+            source.schema().tables.len(),
+            locked.columns.len(),
+            locked.rows
+        ),
+        (500, 2, None)
+    );
 }

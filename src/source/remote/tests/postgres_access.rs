@@ -7,7 +7,10 @@ use super::{connect_error, error, eventually, open, rows, run};
 use crate::source::remote::{Options, connect};
 
 fn with_password(password: &str) -> Options {
-    Options { password: Some(password.into()), ..Options::default() }
+    Options {
+        password: Some(password.into()),
+        ..Options::default()
+    }
 }
 
 #[tokio::test]
@@ -16,8 +19,14 @@ async fn sslmode_means_what_it_does_to_libpq() {
     let server = OwnPostgres::create();
     let check = async |host: &str, parameters: &str, problem: Option<&str>| {
         let parameters = parameters.replace("=./", &format!("={}/", server.folder()));
-        let address = format!("postgres://ana@{host}:{}/postgres?{parameters}", server.port);
-        match (connect(&address, with_password(PASSWORD)).await.err(), problem) {
+        let address = format!(
+            "postgres://ana@{host}:{}/postgres?{parameters}",
+            server.port
+        );
+        match (
+            connect(&address, with_password(PASSWORD)).await.err(),
+            problem,
+        ) {
             (None, None) => {}
             (Some(error), Some(problem)) if error.to_string().contains(problem) => {}
             (error, _) => panic!("{address}: {error:?}"),
@@ -28,12 +37,32 @@ async fn sslmode_means_what_it_does_to_libpq() {
         ("127.0.0.1", "sslmode=disable", Some("pg_hba.conf")),
         ("127.0.0.1", "sslmode=allow", None),
         ("127.0.0.1", "sslmode=require&channel_binding=require", None),
-        ("127.0.0.1", "sslmode=require&sslrootcert=./stranger.crt", Some("certificate")),
-        ("127.0.0.1", "sslmode=verify-ca&sslrootcert=./authority.crt", None),
-        ("127.0.0.1", "sslmode=verify-full&sslrootcert=./authority.crt", Some("not valid for name")),
-        ("localhost", "sslmode=verify-full&sslrootcert=./authority.crt", None),
+        (
+            "127.0.0.1",
+            "sslmode=require&sslrootcert=./stranger.crt",
+            Some("certificate"),
+        ),
+        (
+            "127.0.0.1",
+            "sslmode=verify-ca&sslrootcert=./authority.crt",
+            None,
+        ),
+        (
+            "127.0.0.1",
+            "sslmode=verify-full&sslrootcert=./authority.crt",
+            Some("not valid for name"),
+        ),
+        (
+            "localhost",
+            "sslmode=verify-full&sslrootcert=./authority.crt",
+            None,
+        ),
         ("localhost", "sslrootcert=system", Some("certificate")),
-        ("localhost", "user=carte&sslcert=./client.crt&sslkey=./client.key", None),
+        (
+            "localhost",
+            "user=carte&sslcert=./client.crt&sslkey=./client.key",
+            None,
+        ),
         ("localhost", "user=carte", Some("client certificate")),
         ("", "host=./&sslmode=require", None),
     ] {
@@ -41,24 +70,52 @@ async fn sslmode_means_what_it_does_to_libpq() {
     }
     server.stop();
     server.start("stranger");
-    check("localhost", "sslmode=verify-full&sslrootcert=./stranger.crt", None).await;
-    check("localhost", "sslmode=verify-full&sslrootcert=./authority.crt", Some("certificate")).await;
+    check(
+        "localhost",
+        "sslmode=verify-full&sslrootcert=./stranger.crt",
+        None,
+    )
+    .await;
+    check(
+        "localhost",
+        "sslmode=verify-full&sslrootcert=./authority.crt",
+        Some("certificate"),
+    )
+    .await;
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: run through scripts/with-databases"]
 async fn passwords_work_and_are_never_shown() {
     let server = OwnPostgres::create();
-    let address = |user: &str, database: &str| format!("postgres://{user}@127.0.0.1:{}/{database}", server.port);
-    assert!(connect(&address("ana:p%40ss%2Fwörd", "postgres"), with_password("unused")).await.is_ok());
+    let address = |user: &str, database: &str| {
+        format!("postgres://{user}@127.0.0.1:{}/{database}", server.port)
+    };
+    assert!(
+        connect(
+            &address("ana:p%40ss%2Fwörd", "postgres"),
+            with_password("unused")
+        )
+        .await
+        .is_ok()
+    );
     for (database, options, expected) in [
-        ("postgres", with_password("hunter2"), "password authentication failed"),
+        (
+            "postgres",
+            with_password("hunter2"),
+            "password authentication failed",
+        ),
         ("postgres", Options::default(), "CAUSETTE_DATA_PASSWORD"),
         ("absent", with_password(PASSWORD), "database's name"),
         ("template1", with_password(PASSWORD), "has no table"),
     ] {
         let message = connect_error(&address("ana", database), options).await;
-        assert!(message.contains(expected) && !message.contains("hunter2") && !message.contains(PASSWORD), "{message}");
+        assert!(
+            message.contains(expected)
+                && !message.contains("hunter2")
+                && !message.contains(PASSWORD),
+            "{message}"
+        );
     }
 }
 
@@ -66,7 +123,14 @@ async fn passwords_work_and_are_never_shown() {
 #[ignore = "needs PostgreSQL: run through scripts/with-databases"]
 async fn the_pool_recovers_from_a_restart() {
     let server = OwnPostgres::create();
-    let source = open(&format!("postgres://ana:p%40ss%2Fwörd@127.0.0.1:{}/postgres", server.port), &[]).await;
+    let source = open(
+        &format!(
+            "postgres://ana:p%40ss%2Fwörd@127.0.0.1:{}/postgres",
+            server.port
+        ),
+        &[],
+    )
+    .await;
     server.stop();
     server.start("server");
     assert_eq!(rows(&*source, "SELECT a FROM t").await, json!([[1]]));
@@ -80,9 +144,20 @@ async fn the_pool_recovers_from_a_restart() {
     receiver.recv().await.unwrap();
     tokio::spawn(async move { while receiver.recv().await.is_some() {} });
     server.stop();
-    assert_eq!(running.await.unwrap().unwrap_err().class(), "Connection Error");
-    assert!(error(&*source, "SELECT a FROM t").await.message.contains("cannot be reached"));
+    assert_eq!(
+        running.await.unwrap().unwrap_err().class(),
+        "Connection Error"
+    );
+    assert!(
+        error(&*source, "SELECT a FROM t")
+            .await
+            .message
+            .contains("cannot be reached")
+    );
 
     server.start("server");
-    eventually("an answer", async || run(&*source, "SELECT a FROM t").await.is_ok()).await;
+    eventually("an answer", async || {
+        run(&*source, "SELECT a FROM t").await.is_ok()
+    })
+    .await;
 }

@@ -30,9 +30,17 @@ pub const VISIBLE: [&str; 3] = ["clients", "ventes", "chiffres"];
 
 /// The numbers below ten to this power, as `n`.
 fn numbers(power: u32) -> String {
-    let terms: Vec<_> = (0..power).map(|place| format!("CAST(t{place}.n AS BIGINT) * {}", 10_u64.pow(place))).collect();
-    let tables: Vec<_> = (0..power).map(|place| format!("chiffres t{place}")).collect();
-    format!("SELECT {} AS n FROM {}", terms.join(" + "), tables.join(", "))
+    let terms: Vec<_> = (0..power)
+        .map(|place| format!("CAST(t{place}.n AS BIGINT) * {}", 10_u64.pow(place)))
+        .collect();
+    let tables: Vec<_> = (0..power)
+        .map(|place| format!("chiffres t{place}"))
+        .collect();
+    format!(
+        "SELECT {} AS n FROM {}",
+        terms.join(" + "),
+        tables.join(", ")
+    )
 }
 
 /// A query that takes hours.
@@ -59,24 +67,55 @@ pub async fn describes_its_tables(source: &dyn Source, engine: Engine) {
         Engine::Postgres => "PostgreSQL",
         Engine::Trino => "Trino",
     };
-    assert_eq!((source.dialect(), source.schema().tables.len()), (dialect, VISIBLE.len()));
+    assert_eq!(
+        (source.dialect(), source.schema().tables.len()),
+        (dialect, VISIBLE.len())
+    );
     let ventes = source.schema().table("ventes").unwrap();
-    let types: Vec<_> = ventes.columns.iter().map(|described| described.column.sql_type.as_str()).collect();
+    let types: Vec<_> = ventes
+        .columns
+        .iter()
+        .map(|described| described.column.sql_type.as_str())
+        .collect();
     assert_eq!(types, ["BIGINT", "INTEGER", "DATE", "DECIMAL(12,2)"]);
-    assert_eq!((ventes.rows, ventes.samples.len(), &ventes.namespace), (Some(4), 3, &None));
-    assert_eq!(ventes.column("jour").unwrap().range, Some(("2023-12-25".into(), "2024-02-29".into())));
+    assert_eq!(
+        (ventes.rows, ventes.samples.len(), &ventes.namespace),
+        (Some(4), 3, &None)
+    );
+    assert_eq!(
+        ventes.column("jour").unwrap().range,
+        Some(("2023-12-25".into(), "2024-02-29".into()))
+    );
     let clients = source.schema().table("clients").unwrap();
-    assert!(clients.columns[1].column.is_text() && clients.column("durée (h)").unwrap().column.is_float());
+    assert!(
+        clients.columns[1].column.is_text()
+            && clients.column("durée (h)").unwrap().column.is_float()
+    );
 }
 
 pub async fn runs_ordinary_reads(source: &dyn Source) {
     for (sql, expected) in [
-        ("SELECT 'update' AS mot FROM clients WHERE id = 1 -- delete", json!([["update"]])),
+        (
+            "SELECT 'update' AS mot FROM clients WHERE id = 1 -- delete",
+            json!([["update"]]),
+        ),
         ("```sql\nSELECT count(*) FROM CLIENTS;\n```", json!([[3]])),
-        ("/* ; */ (SELECT \"durée (h)\" FROM clients WHERE nom = 'Zoé')", json!([[1.5]])),
-        ("SELECT id FROM clients WHERE nom = 'O''Neil' AND '\\' <> '--'", json!([[2]])),
-        ("SELECT id AS a, nom AS a FROM clients ORDER BY id DESC LIMIT 1", json!([[3, "Confidentiel"]])),
-        ("WITH a AS (SELECT * FROM ventes), b AS (SELECT sum(montant) FROM a) SELECT * FROM b", json!([["30.35"]])),
+        (
+            "/* ; */ (SELECT \"durée (h)\" FROM clients WHERE nom = 'Zoé')",
+            json!([[1.5]]),
+        ),
+        (
+            "SELECT id FROM clients WHERE nom = 'O''Neil' AND '\\' <> '--'",
+            json!([[2]]),
+        ),
+        (
+            "SELECT id AS a, nom AS a FROM clients ORDER BY id DESC LIMIT 1",
+            json!([[3, "Confidentiel"]]),
+        ),
+        (
+            "WITH a AS (SELECT * FROM ventes), b AS (SELECT sum(montant) FROM a) SELECT * FROM b",
+            json!([["30.35"]]),
+        ),
         (
             "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 3) SELECT max(n) FROM t",
             json!([[3]]),
@@ -89,30 +128,67 @@ pub async fn runs_ordinary_reads(source: &dyn Source) {
     ] {
         assert_eq!(rows(source, sql).await, expected, "{sql}");
     }
-    let empty = run(source, "SELECT nom FROM clients WHERE id < 0").await.unwrap();
-    assert_eq!((empty.columns.len(), empty.rows.len(), empty.truncated), (1, 0, false));
+    let empty = run(source, "SELECT nom FROM clients WHERE id < 0")
+        .await
+        .unwrap();
+    assert_eq!(
+        (empty.columns.len(), empty.rows.len(), empty.truncated),
+        (1, 0, false)
+    );
 }
 
 pub async fn keeps_values_exact(source: &dyn Source) {
     let cases = [
-        ("1118748237849833472", "BIGINT", json!("1118748237849833472")),
-        ("CAST(9007199254740992 AS BIGINT)", "BIGINT", json!(9007199254740992_i64)),
-        ("CAST('12345678901234567890.10' AS DECIMAL(38,2))", "DECIMAL(38,2)", json!("12345678901234567890.10")),
+        (
+            "1118748237849833472",
+            "BIGINT",
+            json!("1118748237849833472"),
+        ),
+        (
+            "CAST(9007199254740992 AS BIGINT)",
+            "BIGINT",
+            json!(9007199254740992_i64),
+        ),
+        (
+            "CAST('12345678901234567890.10' AS DECIMAL(38,2))",
+            "DECIMAL(38,2)",
+            json!("12345678901234567890.10"),
+        ),
         ("CAST(0.1 AS REAL)", "FLOAT", json!(0.1)),
-        ("CAST('0.30000000000000004' AS DOUBLE PRECISION)", "DOUBLE", json!(0.30000000000000004)),
+        (
+            "CAST('0.30000000000000004' AS DOUBLE PRECISION)",
+            "DOUBLE",
+            json!(0.30000000000000004),
+        ),
         ("CAST('NaN' AS DOUBLE PRECISION)", "DOUBLE", json!("NaN")),
-        ("CAST('-Infinity' AS DOUBLE PRECISION)", "DOUBLE", json!("-Infinity")),
+        (
+            "CAST('-Infinity' AS DOUBLE PRECISION)",
+            "DOUBLE",
+            json!("-Infinity"),
+        ),
         ("1 < 2", "BOOLEAN", json!(true)),
         ("CAST(NULL AS INTEGER)", "INTEGER", json!(null)),
         ("TIME '10:20:30.5'", "TIME", json!("10:20:30.500")),
-        ("TIMESTAMP '2024-02-29 10:20:00'", "TIMESTAMP", json!("2024-02-29T10:20:00")),
+        (
+            "TIMESTAMP '2024-02-29 10:20:00'",
+            "TIMESTAMP",
+            json!("2024-02-29T10:20:00"),
+        ),
         (
             "CAST('2024-01-01 00:20:30.123+05:30' AS TIMESTAMP WITH TIME ZONE)",
             "TIMESTAMP WITH TIME ZONE",
             json!("2023-12-31T18:50:30.123Z"),
         ),
-        ("ARRAY['a,\"b\\', NULL, 'NULL', '', '売上']", "VARCHAR[]", json!(["a,\"b\\", null, "NULL", "", "売上"])),
-        ("ARRAY[1, 1118748237849833472]", "BIGINT[]", json!([1, "1118748237849833472"])),
+        (
+            "ARRAY['a,\"b\\', NULL, 'NULL', '', '売上']",
+            "VARCHAR[]",
+            json!(["a,\"b\\", null, "NULL", "", "売上"]),
+        ),
+        (
+            "ARRAY[1, 1118748237849833472]",
+            "BIGINT[]",
+            json!([1, "1118748237849833472"]),
+        ),
     ];
     assert_cells(source, &cases).await;
 }
@@ -127,7 +203,10 @@ pub async fn refuses_writes(source: &dyn Source) {
     ] {
         assert_eq!(error(source, sql).await.kind, Refused, "{sql}");
     }
-    assert_eq!(rows(source, "SELECT count(*) FROM ventes").await, json!([[4]]));
+    assert_eq!(
+        rows(source, "SELECT count(*) FROM ventes").await,
+        json!([[4]])
+    );
 }
 
 pub async fn hides_other_tables(source: &dyn Source) {
@@ -139,8 +218,14 @@ pub async fn hides_other_tables(source: &dyn Source) {
     ] {
         assert_eq!(error(source, sql).await.kind, Refused, "{sql}");
     }
-    for sql in ["SELECT * FROM salaire", "SELECT table_name FROM information_schema.tables"] {
-        assert!(!format!("{:?}", run(source, sql).await).contains("salaires"), "{sql}");
+    for sql in [
+        "SELECT * FROM salaire",
+        "SELECT table_name FROM information_schema.tables",
+    ] {
+        assert!(
+            !format!("{:?}", run(source, sql).await).contains("salaires"),
+            "{sql}"
+        );
     }
 }
 
@@ -149,12 +234,24 @@ pub async fn stops_at_the_caps(source: &dyn Source) {
         let table = source.query(request(sql, max_rows)).await.unwrap();
         (table.rows.len(), table.truncated, table.limit_reached)
     };
-    assert_eq!(shape("SELECT * FROM chiffres", 10).await, (10, false, false));
+    assert_eq!(
+        shape("SELECT * FROM chiffres", 10).await,
+        (10, false, false)
+    );
     assert_eq!(shape("SELECT * FROM chiffres", 9).await, (9, true, false));
-    assert_eq!(shape("SELECT * FROM chiffres LIMIT 5", 10).await, (5, false, true));
-    assert_eq!(shape("SELECT * FROM chiffres LIMIT 1", 10).await, (1, false, false));
+    assert_eq!(
+        shape("SELECT * FROM chiffres LIMIT 5", 10).await,
+        (5, false, true)
+    );
+    assert_eq!(
+        shape("SELECT * FROM chiffres LIMIT 1", 10).await,
+        (1, false, false)
+    );
     assert_eq!(shape(&numbers(10), 100).await, (100, true, false));
-    let wide = format!("SELECT lpad(CAST(n AS VARCHAR), 500000, 'x') FROM ({}) AS every", numbers(2));
+    let wide = format!(
+        "SELECT lpad(CAST(n AS VARCHAR), 500000, 'x') FROM ({}) AS every",
+        numbers(2)
+    );
     assert_eq!(shape(&wide, 1000).await, (67, true, false));
 }
 
@@ -171,7 +268,10 @@ pub async fn streams_in_batches(source: &dyn Source) {
     let (table, batches) = tokio::join!(source.stream(request(&sql, 9000), sender), collect);
     let table = table.unwrap();
     assert!(table.truncated && table.rows.is_empty() && batches.len() > 1);
-    assert_eq!(batches.concat(), Vec::from_iter((0..9000).map(|n| vec![json!(n)])));
+    assert_eq!(
+        batches.concat(),
+        Vec::from_iter((0..9000).map(|n| vec![json!(n)]))
+    );
 
     let (sender, _) = tokio::sync::mpsc::channel(1);
     assert!(source.stream(request(&sql, 9000), sender).await.is_err());
@@ -186,8 +286,16 @@ pub async fn tells_errors_that_may_quote_the_data(source: &dyn Source) {
         let error = error(source, sql).await;
         assert_eq!((error.kind, error.class()), (Invalid, class), "{error}");
     }
-    let error = error(source, "SELECT CAST(nom AS INTEGER) FROM clients WHERE id = 3").await;
-    assert_eq!((error.kind, error.class()), (Failed, "Conversion Error"), "{error}");
+    let error = error(
+        source,
+        "SELECT CAST(nom AS INTEGER) FROM clients WHERE id = 3",
+    )
+    .await;
+    assert_eq!(
+        (error.kind, error.class()),
+        (Failed, "Conversion Error"),
+        "{error}"
+    );
     assert!(error.message.contains("Confidentiel"));
 }
 

@@ -52,12 +52,28 @@ pub struct PageColumn {
 }
 
 impl Client {
-    pub fn new(address: &Address, user: &str, catalog: &str, schema: Option<&str>) -> Result<Self, ConnectError> {
+    pub fn new(
+        address: &Address,
+        user: &str,
+        catalog: &str,
+        schema: Option<&str>,
+    ) -> Result<Self, ConnectError> {
         let mode = tls_mode(address)?;
-        let (scheme, usual_port) = if mode == Mode::Disable { ("http", 8080) } else { ("https", 443) };
-        let endpoint = format!("{scheme}://{}:{}/v1/statement", address.host, address.port.unwrap_or(usual_port));
-        let endpoint = Url::parse(&endpoint).ok().filter(|endpoint| endpoint.path() == "/v1/statement");
-        let endpoint = endpoint.ok_or_else(|| ConnectError("The host in Trino's address is not valid.".into()))?;
+        let (scheme, usual_port) = if mode == Mode::Disable {
+            ("http", 8080)
+        } else {
+            ("https", 443)
+        };
+        let endpoint = format!(
+            "{scheme}://{}:{}/v1/statement",
+            address.host,
+            address.port.unwrap_or(usual_port)
+        );
+        let endpoint = Url::parse(&endpoint)
+            .ok()
+            .filter(|endpoint| endpoint.path() == "/v1/statement");
+        let endpoint = endpoint
+            .ok_or_else(|| ConnectError("The host in Trino's address is not valid.".into()))?;
 
         let mut headers = HeaderMap::new();
         let session = [
@@ -67,9 +83,13 @@ impl Client {
             // Without it, times are rounded to milliseconds.
             ("x-trino-client-capabilities", "PARAMETRIC_DATETIME"),
         ];
-        for (name, value) in session.into_iter().chain(schema.map(|schema| ("x-trino-schema", schema))) {
-            let value = HeaderValue::from_bytes(value.as_bytes())
-                .map_err(|_| ConnectError("Trino's address holds a control character. Remove it.".into()))?;
+        for (name, value) in session
+            .into_iter()
+            .chain(schema.map(|schema| ("x-trino-schema", schema)))
+        {
+            let value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| {
+                ConnectError("Trino's address holds a control character. Remove it.".into())
+            })?;
             headers.insert(name, value);
         }
         let http = reqwest::Client::builder()
@@ -79,13 +99,30 @@ impl Client {
             .no_proxy()
             .connect_timeout(CONNECT_TIME)
             .build()
-            .map_err(|error| ConnectError(format!("No HTTP client could be made: {}.", root_cause(&error))))?;
-        let credentials = address.password.clone().map(|password| (user.to_owned(), password));
-        Ok(Self { http, endpoint, credentials, name: address.to_string() })
+            .map_err(|error| {
+                ConnectError(format!(
+                    "No HTTP client could be made: {}.",
+                    root_cause(&error)
+                ))
+            })?;
+        let credentials = address
+            .password
+            .clone()
+            .map(|password| (user.to_owned(), password));
+        Ok(Self {
+            http,
+            endpoint,
+            credentials,
+            name: address.to_string(),
+        })
     }
 
     pub fn statement(&self, sql: &str) -> Statement<'_> {
-        Statement { client: self, unsent: Some(sql.into()), next: None }
+        Statement {
+            client: self,
+            unsent: Some(sql.into()),
+            next: None,
+        }
     }
 
     fn request(&self, method: Method, url: &Url) -> RequestBuilder {
@@ -103,9 +140,13 @@ impl Client {
             let pause = match self.attempt(request()).await {
                 Ok(page) => return Ok(page),
                 Err(Setback::Busy(_, asked)) if retries < BUSY_RETRIES => asked,
-                Err(Setback::Broken(error)) if retries < BROKEN_RETRIES && !error.is_timeout() => None,
+                Err(Setback::Broken(error)) if retries < BROKEN_RETRIES && !error.is_timeout() => {
+                    None
+                }
                 Err(Setback::Busy(status, _)) => return Err(errors::of_status(status, &self.name)),
-                Err(Setback::Broken(error)) => return Err(errors::of_transport(&error, &self.name)),
+                Err(Setback::Broken(error)) => {
+                    return Err(errors::of_transport(&error, &self.name));
+                }
                 Err(Setback::Final(error)) => return Err(error),
             };
             tokio::time::sleep(pause.unwrap_or(FIRST_PAUSE * (1 << retries))).await;
@@ -119,13 +160,19 @@ impl Client {
             return Err(Setback::Busy(response.status(), asked_pause(&response)));
         }
         if response.status() != StatusCode::OK {
-            return Err(Setback::Final(errors::of_status(response.status(), &self.name)));
+            return Err(Setback::Final(errors::of_status(
+                response.status(),
+                &self.name,
+            )));
         }
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(Setback::Broken)? {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_PAGE_BYTES {
-                return Err(Setback::Final(failed("Size", "The rows are too large. Select less of each.")));
+                return Err(Setback::Final(failed(
+                    "Size",
+                    "The rows are too large. Select less of each.",
+                )));
             }
         }
         serde_json::from_slice(&body).map_err(|_| Setback::Final(errors::not_trino(&self.name)))
@@ -141,16 +188,21 @@ enum Setback {
 
 fn tls_mode(address: &Address) -> Result<Mode, ConnectError> {
     let has_password = address.password.is_some();
-    let has_certificate = address.parameter("sslrootcert").or(address.parameter("sslcert")).is_some();
+    let has_certificate = address
+        .parameter("sslrootcert")
+        .or(address.parameter("sslcert"))
+        .is_some();
     match Mode::of(address)? {
-        None if has_password || has_certificate || matches!(address.port, Some(443 | 8443)) => Ok(Mode::VerifyFull),
+        None if has_password || has_certificate || matches!(address.port, Some(443 | 8443)) => {
+            Ok(Mode::VerifyFull)
+        }
         None => Ok(Mode::Disable),
-        Some(Mode::Disable) if has_password => {
-            Err(ConnectError("Trino takes a password over TLS only. Remove sslmode=disable, or the password.".into()))
-        }
-        Some(Mode::Allow | Mode::Prefer) => {
-            Err(ConnectError("For Trino, sslmode must be disable, require, verify-ca or verify-full.".into()))
-        }
+        Some(Mode::Disable) if has_password => Err(ConnectError(
+            "Trino takes a password over TLS only. Remove sslmode=disable, or the password.".into(),
+        )),
+        Some(Mode::Allow | Mode::Prefer) => Err(ConnectError(
+            "For Trino, sslmode must be disable, require, verify-ca or verify-full.".into(),
+        )),
         Some(mode) => Ok(mode),
     }
 }
@@ -160,7 +212,14 @@ fn is_busy(response: &Response) -> bool {
 }
 
 fn asked_pause(response: &Response) -> Option<Duration> {
-    response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok().map(Duration::from_secs)
+    response
+        .headers()
+        .get(RETRY_AFTER)?
+        .to_str()
+        .ok()?
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
 }
 
 /// Dropping it before its last page cancels it on the server.
@@ -174,26 +233,46 @@ impl Statement<'_> {
     pub async fn next_page(&mut self) -> Result<Option<Page>, QueryError> {
         let client = self.client;
         let mut page = match (self.unsent.take(), &self.next) {
-            (Some(sql), _) => client.page(|| client.request(Method::POST, &client.endpoint).body(sql.clone())).await?,
+            (Some(sql), _) => {
+                client
+                    .page(|| {
+                        client
+                            .request(Method::POST, &client.endpoint)
+                            .body(sql.clone())
+                    })
+                    .await?
+            }
             (None, Some(next)) => client.page(|| client.request(Method::GET, next)).await?,
             (None, None) => return Ok(None),
         };
         let same_origin = |next: String| {
-            let next = Url::parse(&next).ok().filter(|next| next.origin() == client.endpoint.origin());
+            let next = Url::parse(&next)
+                .ok()
+                .filter(|next| next.origin() == client.endpoint.origin());
             next.ok_or_else(|| errors::other_origin(&client.name))
         };
         self.next = page.next_uri.take().map(same_origin).transpose()?;
-        page.error.take().map_or(Ok(Some(page)), |reported| Err(reported.into()))
+        page.error
+            .take()
+            .map_or(Ok(Some(page)), |reported| Err(reported.into()))
     }
 }
 
 impl Drop for Statement<'_> {
     fn drop(&mut self) {
-        let (Some(next), Ok(runtime)) = (self.next.take(), tokio::runtime::Handle::try_current()) else { return };
+        let (Some(next), Ok(runtime)) = (self.next.take(), tokio::runtime::Handle::try_current())
+        else {
+            return;
+        };
         let client = self.client.clone();
         runtime.spawn(async move {
             for retries in 0..=BROKEN_RETRIES {
-                match client.request(Method::DELETE, &next).timeout(CANCEL_TIME).send().await {
+                match client
+                    .request(Method::DELETE, &next)
+                    .timeout(CANCEL_TIME)
+                    .send()
+                    .await
+                {
                     Ok(response) if !is_busy(&response) => return,
                     _ => tokio::time::sleep(FIRST_PAUSE * (1 << retries)).await,
                 }

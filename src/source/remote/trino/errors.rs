@@ -42,7 +42,11 @@ impl From<Reported> for QueryError {
             _ => "Execution",
         };
         let message = reported.message.as_deref().unwrap_or(name);
-        if is_about_text { invalid(class, message) } else { failed(class, message) }
+        if is_about_text {
+            invalid(class, message)
+        } else {
+            failed(class, message)
+        }
     }
 }
 
@@ -51,7 +55,9 @@ pub fn of_status(status: StatusCode, name: &str) -> QueryError {
     let advice = match status.as_u16() {
         401 | 403 => "Check the user and sslmode, and give its password in CAUSETTE_DATA_PASSWORD.",
         404 | 410 => "Trino may have restarted: try again. Otherwise check the host and the port.",
-        300..=399 => "Redirections are not followed: give the coordinator's own address, and check sslmode.",
+        300..=399 => {
+            "Redirections are not followed: give the coordinator's own address, and check sslmode."
+        }
         429 | 500.. => "Try again later.",
         _ => "Check the address, and sslmode.",
     };
@@ -60,16 +66,31 @@ pub fn of_status(status: StatusCode, name: &str) -> QueryError {
 
 pub fn of_transport(error: &reqwest::Error, name: &str) -> QueryError {
     let cause = root_cause(error);
-    let is_tls = ["certificate", "corrupt message", "handshake", "alert"].iter().any(|sign| cause.contains(sign));
-    let advice = if is_tls { tls::ADVICE } else { "Check the host, the port and sslmode, and that Trino is up." };
-    failed("Connection", &format!("{name} cannot be reached: {cause}. {advice}"))
+    let is_tls = ["certificate", "corrupt message", "handshake", "alert"]
+        .iter()
+        .any(|sign| cause.contains(sign));
+    let advice = if is_tls {
+        tls::ADVICE
+    } else {
+        "Check the host, the port and sslmode, and that Trino is up."
+    };
+    failed(
+        "Connection",
+        &format!("{name} cannot be reached: {cause}. {advice}"),
+    )
 }
 
 pub fn not_trino(name: &str) -> QueryError {
-    failed("Connection", &format!("{name} gave an answer that is not Trino's. Check the host and the port."))
+    failed(
+        "Connection",
+        &format!("{name} gave an answer that is not Trino's. Check the host and the port."),
+    )
 }
 
 pub fn other_origin(name: &str) -> QueryError {
     let advice = "Behind a proxy, set http-server.process-forwarded=true on the coordinator.";
-    failed("Connection", &format!("{name} pointed to another server for its rows, which was not followed. {advice}"))
+    failed(
+        "Connection",
+        &format!("{name} pointed to another server for its rows, which was not followed. {advice}"),
+    )
 }

@@ -31,14 +31,26 @@ pub struct Trino {
 
 impl Trino {
     pub fn new(address: &Address) -> Result<Self, ConnectError> {
-        let (Some(user), [catalog, schema @ ..], ..=2) = (&address.user, address.path.as_slice(), address.path.len())
+        let (Some(user), [catalog, schema @ ..], ..=2) =
+            (&address.user, address.path.as_slice(), address.path.len())
         else {
             let form = "trino://user@host:port/catalog/schema";
-            return Err(ConnectError(format!("Trino needs a user and a catalog, and takes a schema. Write {form}.")));
+            return Err(ConnectError(format!(
+                "Trino needs a user and a catalog, and takes a schema. Write {form}."
+            )));
         };
-        let (catalog, schema) = (catalog.to_lowercase(), schema.first().map(|schema| schema.to_lowercase()));
+        let (catalog, schema) = (
+            catalog.to_lowercase(),
+            schema.first().map(|schema| schema.to_lowercase()),
+        );
         let client = Client::new(address, user, &catalog, schema.as_deref())?;
-        Ok(Self { client, running: Semaphore::new(MAX_QUERIES), name: address.to_string(), catalog, schema })
+        Ok(Self {
+            client,
+            running: Semaphore::new(MAX_QUERIES),
+            name: address.to_string(),
+            catalog,
+            schema,
+        })
     }
 }
 
@@ -54,15 +66,35 @@ impl Engine for Trino {
         let mut types = Vec::new();
         while let Some(page) = statement.next_page().await? {
             if let Some(columns) = page.columns.filter(|_| types.is_empty()) {
-                types = columns.iter().map(|column| Type::parse(&column.sql_type)).collect();
+                types = columns
+                    .iter()
+                    .map(|column| Type::parse(&column.sql_type))
+                    .collect();
                 let columns = columns.into_iter().zip(&types);
-                rows.describe(columns.map(|(column, of)| Column { name: column.name, sql_type: of.name() }).collect());
+                rows.describe(
+                    columns
+                        .map(|(column, of)| Column {
+                            name: column.name,
+                            sql_type: of.name(),
+                        })
+                        .collect(),
+                );
             }
             for row in page.data.unwrap_or_default() {
                 if row.len() != types.len() {
                     return Err(errors::not_trino(&self.name));
                 }
-                if rows.push(types.iter().zip(row).map(|(of, value)| of.cell(value)).collect()).await?.is_break() {
+                if rows
+                    .push(
+                        types
+                            .iter()
+                            .zip(row)
+                            .map(|(of, value)| of.cell(value))
+                            .collect(),
+                    )
+                    .await?
+                    .is_break()
+                {
                     return Ok(());
                 }
             }

@@ -29,10 +29,16 @@ impl Type {
             _ if depth > cells::MAX_NESTING => Self::Scalar(base.to_uppercase()),
             ("array", [item]) => Self::Array(inner(item).into()),
             ("map", [key, value]) => Self::Map(inner(key).into(), inner(value).into()),
-            ("row", fields) => {
-                Self::Row(fields.iter().map(|text| field(text)).map(|(name, of)| (name, inner(&of))).collect())
+            ("row", fields) => Self::Row(
+                fields
+                    .iter()
+                    .map(|text| field(text))
+                    .map(|(name, of)| (name, inner(&of)))
+                    .collect(),
+            ),
+            ("decimal", [precision, scale]) => {
+                Self::Scalar(format!("DECIMAL({precision},{scale})"))
             }
-            ("decimal", [precision, scale]) => Self::Scalar(format!("DECIMAL({precision},{scale})")),
             ("char", _) => Self::Scalar("VARCHAR".into()),
             ("real", _) => Self::Scalar("FLOAT".into()),
             _ => Self::Scalar(format!("{base}{suffix}").to_uppercase()),
@@ -49,7 +55,10 @@ impl Type {
                     Some(name) => format!("{} {}", identifier(name), of.name()),
                     None => of.name(),
                 };
-                format!("ROW({})", fields.iter().map(field).collect::<Vec<_>>().join(", "))
+                format!(
+                    "ROW({})",
+                    fields.iter().map(field).collect::<Vec<_>>().join(", ")
+                )
             }
         }
     }
@@ -57,10 +66,13 @@ impl Type {
     /// What cannot be converted, such as a time in picoseconds, stays as the server wrote it.
     pub fn cell(&self, value: Value) -> Value {
         match (self, value) {
-            (Self::Array(item), Value::Array(items)) => items.into_iter().map(|value| item.cell(value)).collect(),
-            (Self::Map(_, of), Value::Object(map)) => {
-                map.into_iter().map(|(key, value)| (key, of.cell(value))).collect()
+            (Self::Array(item), Value::Array(items)) => {
+                items.into_iter().map(|value| item.cell(value)).collect()
             }
+            (Self::Map(_, of), Value::Object(map)) => map
+                .into_iter()
+                .map(|(key, value)| (key, of.cell(value)))
+                .collect(),
             (Self::Row(fields), Value::Array(items)) => row(fields, items),
             (Self::Scalar(name), value) => scalar(name, &value).unwrap_or(value),
             (_, value) => value,
@@ -84,15 +96,29 @@ fn instant(text: &str) -> Option<jiff::Timestamp> {
     if zone.starts_with(['+', '-']) {
         return format!("{local}{zone}").parse().ok();
     }
-    TimeZone::get(zone).ok()?.to_ambiguous_timestamp(local.parse::<DateTime>().ok()?).unambiguous().ok()
+    TimeZone::get(zone)
+        .ok()?
+        .to_ambiguous_timestamp(local.parse::<DateTime>().ok()?)
+        .unambiguous()
+        .ok()
 }
 
 /// An object, unless some fields have no name of their own.
 fn row(fields: &[(Option<String>, Type)], items: Vec<Value>) -> Value {
     let names: Vec<_> = fields.iter().filter_map(|(name, _)| name.clone()).collect();
-    let cells = fields.iter().zip(items).map(|((_, of), value)| of.cell(value));
-    let are_distinct = names.iter().enumerate().all(|(index, name)| !names[..index].contains(name));
-    if names.len() == fields.len() && are_distinct { names.into_iter().zip(cells).collect() } else { cells.collect() }
+    let cells = fields
+        .iter()
+        .zip(items)
+        .map(|((_, of), value)| of.cell(value));
+    let are_distinct = names
+        .iter()
+        .enumerate()
+        .all(|(index, name)| !names[..index].contains(name));
+    if names.len() == fields.len() && are_distinct {
+        names.into_iter().zip(cells).collect()
+    } else {
+        cells.collect()
+    }
 }
 
 /// Splits at each `separator` that is outside brackets and quotes.
@@ -113,10 +139,21 @@ fn split(text: &str, separator: char) -> Vec<&str> {
 /// The name and the type of a row's field. It is read from the end, as a name with spaces is not always quoted.
 fn field(text: &str) -> (Option<String>, String) {
     let words = split(text, ' ');
-    let has_long_type = [" with time zone", " day to second", " year to month"].iter().any(|end| text.ends_with(end));
-    let (name, of) = words.split_at(words.len().saturating_sub(if has_long_type { 4 } else { 1 }));
+    let has_long_type = [" with time zone", " day to second", " year to month"]
+        .iter()
+        .any(|end| text.ends_with(end));
+    let (name, of) = words.split_at(
+        words
+            .len()
+            .saturating_sub(if has_long_type { 4 } else { 1 }),
+    );
     let name = name.join(" ");
-    let unquoted =
-        name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).map(|name| name.replace("\"\"", "\""));
-    (Some(unquoted.unwrap_or(name)).filter(|name| !name.is_empty()), of.join(" "))
+    let unquoted = name
+        .strip_prefix('"')
+        .and_then(|name| name.strip_suffix('"'))
+        .map(|name| name.replace("\"\"", "\""));
+    (
+        Some(unquoted.unwrap_or(name)).filter(|name| !name.is_empty()),
+        of.join(" "),
+    )
 }
