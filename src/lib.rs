@@ -9,16 +9,20 @@ mod agent;
 mod cli;
 mod config;
 mod domain;
+mod import;
+mod language;
 mod model;
 mod render;
 mod sandbox;
 mod service;
 mod source;
+mod sql;
 mod store;
 mod telemetry;
 #[cfg(test)]
 mod testing;
 mod ui;
+mod verify;
 mod web;
 
 pub use cli::run;

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::knowledge::Knowledge;
-use super::linking::stems;
+use super::context::knowledge::Knowledge;
+use super::context::linking::stems;
 use crate::domain::text::{clip, one_line};
 use crate::domain::{Column, Language, Table, TableSchema};
-use crate::model::{DESCRIBE_TOOL, LIST_TOOL, Tool};
+use crate::model::{DESCRIBE_TOOL, LIST_TOOL, ToolDefinition};
 
 const LISTED_COLUMNS_BYTES: usize = 120;
 const DESCRIBED_AT_ONCE: usize = 12;
 
-pub fn tools() -> [Tool; 2] {
+pub fn tools() -> [ToolDefinition; 2] {
     let search = |description| json!({"type": "string", "description": description});
     [
-        Tool {
+        ToolDefinition {
             name: LIST_TOOL,
             description: "Lists tables with their first columns, the best matches first.".into(),
             parameters: json!({"type": "object", "properties": {
@@ -22,7 +22,7 @@ pub fn tools() -> [Tool; 2] {
                 "offset": {"type": "integer", "description": "How many tables to skip."},
             }}),
         },
-        Tool {
+        ToolDefinition {
             name: DESCRIBE_TOOL,
             description: "Gives the columns, types, keys and notes of some tables.".into(),
             parameters: json!({"type": "object", "required": ["tables"], "properties": {

@@ -2,17 +2,7 @@
 //! of HTTP or storage.
 
 mod catalog;
-mod disclosure;
-mod examples;
-mod figures;
-mod follow_up;
-mod hints;
-mod history;
-mod intent;
-mod knowledge;
-mod linking;
-mod mentions;
-mod prompt;
+mod context;
 mod query;
 mod references;
 mod review;
@@ -23,9 +13,9 @@ use std::sync::{Arc, OnceLock};
 
 use tokio::sync::OnceCell;
 
-use self::disclosure::Disclosure;
-use self::knowledge::Knowledge;
-use self::prompt::Prompt;
+use self::context::disclosure::Disclosure;
+use self::context::knowledge::Knowledge;
+use self::context::prompt::Prompt;
 use self::query::Queries;
 use self::review::Review;
 use self::run::Run;

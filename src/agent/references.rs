@@ -6,7 +6,8 @@ use std::sync::{Arc, LazyLock};
 use regex::{Captures, Regex};
 
 use crate::domain::text::{clip, escaped_for_markdown};
-use crate::domain::{CellRef, Figure, Language, Origin, Step, calendar, cell_text, numbers};
+use crate::domain::{CellRef, Figure, Language, Origin, Step, cell_text};
+use crate::language::{calendar, numbers};
 
 const LISTED_ROWS: usize = 12;
 const CELL_BYTES: usize = 200;

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::disclosure::Disclosure;
-use super::figures::{Sources, showable_length};
-use super::linking::{Span, periods};
-use super::mentions::{Mention, Mentioned, mentions};
+use super::Question;
+use super::context::disclosure::Disclosure;
 use super::query::Outcome;
 use super::references::{Filled, fill};
-use super::{Question, intent};
 use crate::domain::{Answer, Basis, Filter, Language, Origin, Step};
+use crate::language::intent;
+use crate::language::mentions::{Mention, Mentioned, mentions};
+use crate::language::periods::{Span, periods};
+use crate::verify::claims::{Sources, showable_length};
 
 /// Why an answer goes back. Each can happen once in a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]

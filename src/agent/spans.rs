@@ -6,9 +6,10 @@ use opentelemetry::{Array, StringValue, Value as Attribute};
 use serde_json::{Value, json};
 
 use crate::domain::{Basis, Failure, FailureKind, Feedback, QueryError, Status, Step, Table, Turn};
-use crate::model::{Finish, Message, Profile, Reply, Request, Said, TOOLS, ToolCall};
+use crate::model::{AssistantMessage, Finish, Message, Profile, Reply, Request, TOOLS, ToolCall};
 use crate::source::Source;
-use crate::telemetry::{Kind, RemoteParent, SERVICE, Span, Statement, Telemetry};
+use crate::sql::masking::Statement;
+use crate::telemetry::{Kind, RemoteParent, SERVICE, Span, Telemetry};
 
 const OPERATION: &str = "gen_ai.operation.name";
 const CONVERSATION: &str = "gen_ai.conversation.id";
@@ -188,7 +189,7 @@ impl Chat {
                 finish: Finish::Filtered,
                 ..
             }) => "content_filter",
-            Ok(reply) if reply.said.calls.is_empty() => "stop",
+            Ok(reply) if reply.message.calls.is_empty() => "stop",
             Ok(_) => "tool_calls",
         };
         span.set(
@@ -211,7 +212,7 @@ impl Chat {
             span.count("gen_ai.usage.cache_read.input_tokens", usage.cached_tokens);
         }
         span.content("gen_ai.output.messages", || {
-            json!([{"role": "assistant", "parts": parts(&reply.said), "finish_reason": reason}])
+            json!([{"role": "assistant", "parts": parts(&reply.message), "finish_reason": reason}])
                 .to_string()
         });
     }
@@ -221,7 +222,7 @@ fn text_part(text: &str) -> Value {
     json!({"type": "text", "content": text})
 }
 
-fn parts(said: &Said) -> Vec<Value> {
+fn parts(said: &AssistantMessage) -> Vec<Value> {
     let calls = said
         .calls
         .iter()
@@ -279,7 +280,7 @@ pub(super) fn query(parent: &Span, sql: &str, source: &dyn Source) -> Span {
     }
     let Statement { masked, tables } = Statement::read(sql, source.schema());
     let summary = format!("SELECT {}", tables.join(" ")).trim_end().to_owned();
-    let is_embedded = source.dialect() == crate::source::DUCKDB;
+    let is_embedded = source.is_embedded();
     let span = parent.child(
         summary.clone(),
         if is_embedded {
@@ -288,7 +289,7 @@ pub(super) fn query(parent: &Span, sql: &str, source: &dyn Source) -> Span {
             Kind::Client
         },
     );
-    span.set("db.system.name", source.dialect().to_lowercase());
+    span.set("db.system.name", source.dialect().name.to_lowercase());
     if is_embedded {
         span.set("db.namespace", "memory");
     }

@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 
 use super::{console, interruption};
 use crate::domain::text::one_line;
-use crate::domain::{Basis, ConversationKey, Language, Readiness, SetupStage, Step, Turn};
+use crate::domain::{Basis, ConversationKey, Readiness, SetupStage, Step, Turn};
 use crate::render::{Translator, terminal};
 use crate::service::Service;
 use crate::telemetry::RemoteParent;
@@ -16,7 +16,7 @@ const SHOWN_ROWS: usize = 20;
 
 pub fn translator_for(question: &str) -> Translator {
     Translator(
-        Language::of_message(question)
+        crate::language::detection::language_of(question)
             .or_else(console::language)
             .unwrap_or_default(),
     )

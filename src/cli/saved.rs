@@ -21,9 +21,8 @@ enum Format {
 /// Whoever runs this can read the state folder, so it covers every owner.
 pub async fn run(Arguments { format }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
     let dataset = open_dataset(settings).await?;
-    let mut questions = open_store(settings)
-        .await?
-        .saved_questions(None, &dataset.id)
+    let mut questions = crate::store::SavedQuestions::new(open_store(settings).await?)
+        .list(None, &dataset.id)
         .await?;
     questions.sort_by(|one, other| (&one.question, &one.sql).cmp(&(&other.question, &other.sql)));
     questions.dedup_by(|one, other| (&one.question, &one.sql) == (&other.question, &other.sql));

@@ -1,15 +1,12 @@
 //! The vocabulary that every other module shares. Nothing here does I/O.
 
 mod answer;
-pub mod calendar;
 mod conversation;
 mod event;
 mod failure;
 mod filter;
 mod language;
 mod notes;
-pub mod numbers;
-mod outline;
 mod presentation;
 mod readiness;
 mod reading;
@@ -28,7 +25,6 @@ pub use failure::{Failure, FailureKind};
 pub use filter::{Comparison, DatePart, Filter, Operator};
 pub use language::Language;
 pub use notes::{Example, Notes, Wording};
-pub use outline::Outline;
 pub use presentation::{ChartKind, Heading};
 pub use readiness::{Readiness, SetupProblem, SetupStage};
 pub use reading::{Choices, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind};
@@ -36,7 +32,7 @@ pub use saved::{Feedback, Rating, SavedQuestion};
 pub use schema::{
     ColumnSchema, ForeignKey, Schema, TableSchema, identifier, literal, quoted_identifier,
 };
-pub use step::{QueryError, QueryErrorKind, Step, Substitution};
+pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};
 pub use table::{Column, Table, Value, cell_text};
 pub use turn::{Status, Turn, Usage};
 pub use upload::{Sharing, Upload, UploadedFile};

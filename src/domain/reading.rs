@@ -24,6 +24,12 @@ pub struct Reading {
     pub remarks: Vec<Remark>,
 }
 
+impl Reading {
+    pub fn is_duckdb_database(&self) -> bool {
+        self.format == "DuckDB"
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub kind: RemarkKind,

@@ -5,7 +5,10 @@ use super::{ChartKind, Filter, Heading, Table};
 /// One use of a tool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
+    /// The name that the model calls it by.
     pub tool: String,
+    #[serde(default)]
+    pub kind: StepKind,
     /// What was really run, substitutions included.
     pub sql: String,
     /// The Python that was given the query's rows. The table is then its result.
@@ -28,10 +31,19 @@ pub struct Step {
     pub duration_ms: u64,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepKind {
+    /// It ran a query, and its table is data.
+    #[default]
+    Query,
+    /// It read the schema, and its table lists the tables that it found.
+    Lookup,
+}
+
 impl Step {
-    /// A look at the catalogue, which has no query and gives no data.
     pub fn is_lookup(&self) -> bool {
-        self.tool.ends_with("_tables")
+        self.kind == StepKind::Lookup
     }
 
     /// Whether it gave rows of the data, or found that there are none.

@@ -23,6 +23,9 @@ pub struct UploadedFile {
     pub table: String,
     pub names_its_sheet: bool,
     pub bytes: u64,
+    /// The encoding to read this content in, unless the notes choose one. `None` leaves it to be detected.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
 }
 
 /// Who the owner agreed may see values.

@@ -69,10 +69,12 @@ impl Model for Client {
                 Err(self.transport.failure(FailureKind::ProviderTimeout, &what))
             })?;
 
-        reply.said.text = thoughts::without_thoughts(&reply.said.text).trim().into();
+        reply.message.text = thoughts::without_thoughts(&reply.message.text)
+            .trim()
+            .into();
         if reply.finish != Finish::Complete {
             // Arguments that were cut short can still be valid, and mean something else.
-            reply.said.calls.clear();
+            reply.message.calls.clear();
         }
         if let Some(usage) = &mut reply.usage {
             usage.cost_usd = usage

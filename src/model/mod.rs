@@ -56,7 +56,7 @@ pub struct Profile {
 pub struct Request<'a> {
     pub system: &'a str,
     pub messages: &'a [Message],
-    pub tools: &'a [Tool],
+    pub tools: &'a [ToolDefinition],
     /// A lower limit than the model's own.
     pub max_output_tokens: Option<usize>,
     /// The same for every request of a conversation, so that a provider can route them to one cache.
@@ -66,15 +66,15 @@ pub struct Request<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     User(String),
-    Assistant(Said),
+    Assistant(AssistantMessage),
     ToolResult { call_id: String, text: String },
 }
 
 impl Message {
     pub fn assistant(text: impl Into<String>) -> Self {
-        Self::Assistant(Said {
+        Self::Assistant(AssistantMessage {
             text: text.into(),
-            ..Said::default()
+            ..AssistantMessage::default()
         })
     }
 
@@ -96,7 +96,7 @@ impl Message {
 
 /// What a model said in one reply.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Said {
+pub struct AssistantMessage {
     pub text: String,
     pub calls: Vec<ToolCall>,
     /// In the wire format's own shape. Never shown, only handed back within the turn.
@@ -112,7 +112,7 @@ pub struct ToolCall {
 }
 
 #[derive(Clone, Debug)]
-pub struct Tool {
+pub struct ToolDefinition {
     pub name: &'static str,
     pub description: String,
     /// A JSON Schema.
@@ -121,7 +121,7 @@ pub struct Tool {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reply {
-    pub said: Said,
+    pub message: AssistantMessage,
     pub finish: Finish,
     /// `None` when the provider did not say.
     pub usage: Option<Usage>,

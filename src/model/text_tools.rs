@@ -9,8 +9,8 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{
-    DESCRIBE_TOOL, Finish, LIST_TOOL, Message, Model, OnSignal, PYTHON_TOOL, Profile, Reply,
-    Request, SQL_TOOL, Said, Signal, ToolCall,
+    AssistantMessage, DESCRIBE_TOOL, Finish, LIST_TOOL, Message, Model, OnSignal, PYTHON_TOOL,
+    Profile, Reply, Request, SQL_TOOL, Signal, ToolCall,
 };
 use crate::domain::Failure;
 use crate::domain::text::one_line;
@@ -59,15 +59,15 @@ impl<Inner: Model> Model for TextTools<Inner> {
         let mut reply = self.0.reply(&plain, &mut without_queries).await?;
 
         let id = format!("call_{}", request.messages.len());
-        let Some((sql, prose)) = query_in(&reply.said.text) else {
-            if let Some((name, arguments)) = lookup_in(&reply.said.text) {
-                reply.said = Said {
+        let Some((sql, prose)) = query_in(&reply.message.text) else {
+            if let Some((name, arguments)) = lookup_in(&reply.message.text) {
+                reply.message = AssistantMessage {
                     calls: vec![ToolCall {
                         id,
                         name: name.into(),
                         arguments: arguments.to_string(),
                     }],
-                    ..Said::default()
+                    ..AssistantMessage::default()
                 };
             }
             return Ok(reply);
@@ -76,13 +76,13 @@ impl<Inner: Model> Model for TextTools<Inner> {
             code_in(&prose).filter(|_| offers_python && reply.finish == Finish::Complete)
         {
             let arguments = json!({"sql": sql, "code": code}).to_string();
-            reply.said = Said {
+            reply.message = AssistantMessage {
                 calls: vec![ToolCall {
                     id,
                     name: PYTHON_TOOL.into(),
                     arguments,
                 }],
-                ..Said::default()
+                ..AssistantMessage::default()
             };
             return Ok(reply);
         }
@@ -97,19 +97,19 @@ impl<Inner: Model> Model for TextTools<Inner> {
                 .iter()
                 .flat_map(queries)
                 .any(|earlier| same_query(&earlier, &sql));
-        reply.said = if is_quoted || reply.finish != Finish::Complete {
-            Said {
+        reply.message = if is_quoted || reply.finish != Finish::Complete {
+            AssistantMessage {
                 text: prose,
-                ..Said::default()
+                ..AssistantMessage::default()
             }
         } else {
-            Said::query(id, &sql)
+            AssistantMessage::query(id, &sql)
         };
         Ok(reply)
     }
 }
 
-impl Said {
+impl AssistantMessage {
     pub fn query(id: String, sql: &str) -> Self {
         let call = ToolCall {
             id,
@@ -144,7 +144,7 @@ fn queries(message: &Message) -> Vec<String> {
 fn as_text(message: &Message) -> Message {
     let call = match message {
         Message::ToolResult { text, .. } => return Message::User(text.clone()),
-        Message::Assistant(Said { calls, .. }) if !calls.is_empty() => &calls[0],
+        Message::Assistant(AssistantMessage { calls, .. }) if !calls.is_empty() => &calls[0],
         other => return other.clone(),
     };
     let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();

@@ -2,7 +2,8 @@
 
 use super::Translator;
 use crate::domain::text::clip;
-use crate::domain::{Comparison, DatePart, Filter, Operator, Step, calendar, numbers};
+use crate::domain::{Comparison, DatePart, Filter, Operator, Step};
+use crate::language::{calendar, numbers};
 
 impl Translator {
     /// What a person needs to judge whether the query was the right one, without reading it.

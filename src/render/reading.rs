@@ -1,7 +1,8 @@
 //! How files were read, and why one could not be, in words.
 
 use super::Translator;
-use crate::domain::{Language, LoadProblem, Reading, Remark, Schema, numbers};
+use crate::domain::{Language, LoadProblem, Reading, Remark, Schema};
+use crate::language::numbers;
 
 impl Translator {
     pub fn remark(self, remark: &Remark) -> String {

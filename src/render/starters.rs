@@ -1,7 +1,8 @@
 //! Questions to click, for data whose notes offer none.
 
 use super::Translator;
-use crate::domain::{Column, Notes, Outline, Schema};
+use crate::domain::{Column, Notes, Schema};
+use crate::language::outline::Outline;
 
 const STARTERS: usize = 4;
 

@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use fluent_templates::fluent_bundle::FluentValue;
 use fluent_templates::{Loader, langid};
 
-use crate::domain::numbers;
 use crate::domain::{
     Activity, Answer, Basis, Column, ColumnSchema, Language, Notes, SetupStage, Status, Step, Turn,
     Usage, Value, cell_text,
 };
+use crate::language::numbers;
 
 fluent_templates::static_loader! {
     static LOCALES = {
@@ -27,7 +27,7 @@ pub struct Translator(pub Language);
 impl Translator {
     /// For a reader of whom nothing is known but what they asked.
     pub fn for_question(question: &str) -> Self {
-        Self(Language::of_message(question).unwrap_or_default())
+        Self(crate::language::detection::language_of(question).unwrap_or_default())
     }
 
     pub fn get(self, id: &str) -> String {

@@ -8,9 +8,11 @@ use crate::config::{DataSettings, Environment, Settings, SettingsError};
 use crate::domain::{
     LoadProblem, Notes, Privacy, QueryError, QueryErrorKind, Schema, Table, Upload,
 };
+use crate::import::{DataFile, LoadRequest, OnProgress};
 use crate::sandbox::Sandbox;
+use crate::source;
 use crate::source::remote::{self, ConnectError};
-use crate::source::{self, DataFile, LoadRequest, OnProgress, QueryLimits, QueryRequest, Source};
+use crate::source::{QueryLimits, QueryRequest, Source};
 
 const DEMONSTRATION: &str = "meteo";
 const DEMONSTRATION_NOTES: &str = include_str!("../../data/meteo.toml");

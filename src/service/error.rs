@@ -70,7 +70,7 @@ pub enum ServiceError {
     Load(#[from] LoadProblem),
     #[error("The upload could not be stored or read ({0}). Check the disk that holds --state-dir.")]
     #[strum(serialize = "upload_failed")]
-    Shelf(String),
+    UploadStore(String),
     #[error(transparent)]
     Query(#[from] QueryError),
     #[error("The file could not be written ({0}). Check the server's temporary folder.")]

@@ -59,8 +59,8 @@ impl Service {
             None => random_id(),
         };
         let saved = SavedQuestion { id, question, sql };
-        self.store
-            .save_question(&key.owner, &dataset.id, &saved)
+        crate::store::SavedQuestions::new(self.store.clone())
+            .save(&key.owner, &dataset.id, &saved)
             .await?;
         Ok(saved)
     }
@@ -70,7 +70,9 @@ impl Service {
         owner: &Owner,
         dataset_id: &str,
     ) -> Result<Vec<SavedQuestion>> {
-        Ok(self.store.saved_questions(Some(owner), dataset_id).await?)
+        Ok(crate::store::SavedQuestions::new(self.store.clone())
+            .list(Some(owner), dataset_id)
+            .await?)
     }
 
     pub async fn saved_question(
@@ -87,8 +89,8 @@ impl Service {
     }
 
     pub async fn forget_question(&self, owner: &Owner, id: &str) -> Result<()> {
-        self.store
-            .delete_saved_question(owner, id)
+        crate::store::SavedQuestions::new(self.store.clone())
+            .delete(owner, id)
             .await?
             .then_some(())
             .ok_or(ServiceError::NotFound)

@@ -36,8 +36,9 @@ use crate::domain::text::{clip, one_line};
 use crate::domain::{
     Conversation, ConversationKey, Event, NumberedEvent, Owner, Turn, Upload, random_id,
 };
+pub use crate::import::Progress;
 use crate::model::ModelHandle;
-pub use crate::source::{Progress, is_engine, run_engine};
+pub use crate::source::{is_engine, run_engine};
 use crate::store::{Begun, Opening, Selection, Store};
 use crate::telemetry::{RemoteParent, Telemetry};
 

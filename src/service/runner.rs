@@ -104,9 +104,8 @@ async fn ask_agent(
             .await;
     }
     let internal = |error: StoreError| Failure::new(FailureKind::Internal, error.to_string());
-    let saved = service
-        .store
-        .saved_questions(Some(&live.key.owner), &dataset.id)
+    let saved = crate::store::SavedQuestions::new(service.store.clone())
+        .list(Some(&live.key.owner), &dataset.id)
         .await
         .map_err(internal)?;
     let mut earlier = service

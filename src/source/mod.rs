@@ -2,10 +2,8 @@
 
 mod caps;
 mod duckdb;
-mod import;
 mod process;
 pub mod remote;
-mod statement;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,12 +12,10 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use self::caps::timed_out;
-pub use self::import::{DataFile, Limits, LoadRequest, OnProgress, Progress, table_for_file};
 pub use self::process::{is_engine, run_engine};
-pub use self::statement::unwrapped;
 use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
-
-pub const DUCKDB: &str = "DuckDB";
+use crate::import::{LoadRequest, OnProgress};
+use crate::sql::Dialect;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QueryRequest {
@@ -35,8 +31,10 @@ pub struct QueryLimits {
 
 #[async_trait]
 pub trait Source: Send + Sync {
-    /// The dialect of SQL, as the model should be told it.
-    fn dialect(&self) -> &'static str;
+    fn dialect(&self) -> &'static Dialect;
+
+    /// Whether the engine is part of Causette, rather than a server that it connects to.
+    fn is_embedded(&self) -> bool;
 
     fn schema(&self) -> &Arc<Schema>;
 

@@ -2,6 +2,7 @@
 
 mod redis;
 mod requests;
+mod saved_questions;
 mod sqlite;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 
 use self::redis::RedisStore;
+pub use self::saved_questions::SavedQuestions;
 use self::sqlite::SqliteStore;
 use crate::domain::{Conversation, ConversationKey, Feedback, Owner, SavedQuestion, Status, Turn};
 

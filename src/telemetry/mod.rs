@@ -3,7 +3,6 @@
 //! Spans are made by hand rather than from log records, so that nothing reaches a collector by accident: whatever may
 //! hold a question or a stored value goes through [`Span::content`].
 
-mod masking;
 mod span;
 
 use std::collections::HashMap;
@@ -20,7 +19,6 @@ use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing_subscriber::EnvFilter;
 use url::Url;
 
-pub use self::masking::Statement;
 pub use self::span::{Kind, Span};
 use crate::config::{Environment, TraceSettings, web_address};
 

@@ -3,7 +3,8 @@ use leptos::prelude::*;
 use super::icon::{self, Icon};
 use super::result::Shown;
 use crate::domain::text::clip;
-use crate::domain::{Column, Value, numbers};
+use crate::domain::{Column, Value};
+use crate::language::numbers;
 use crate::render::Translator;
 use crate::render::paging::{Paging, ROWS_PER_PAGE};
 

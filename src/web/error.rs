@@ -51,7 +51,7 @@ pub fn status_of(error: &ServiceError) -> StatusCode {
         UploadsFull => StatusCode::INSUFFICIENT_STORAGE,
         RateLimited(_) | TooBusy | BudgetSpent | TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
         ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
-        Store(_) | Session(_) | Export(_) | Shelf(_) => {
+        Store(_) | Session(_) | Export(_) | UploadStore(_) => {
             tracing::error!("{error}");
             StatusCode::SERVICE_UNAVAILABLE
         }

@@ -11,6 +11,7 @@ mod engine;
 mod evaluation;
 mod exports;
 mod figures;
+mod imports;
 mod library;
 mod local_model;
 mod many_tables;

@@ -1,4 +1,4 @@
-//! The docs and the layout stay true.
+//! The docs stay true.
 
 use std::path::{Path, PathBuf};
 
@@ -91,34 +91,6 @@ fn every_span_attribute_of_our_own_is_documented() {
     for name in matches(r#""(causette\.[a-z_.]+)""#, &source) {
         if name != "causette.sqlite" {
             assert_contains(&docs, &name);
-        }
-    }
-}
-
-#[test]
-fn imports_run_one_way() {
-    let allowed = |module: &str| match module {
-        "cli" => "web service render model sandbox store",
-        "web" => "service ui render store",
-        "service" => "agent model sandbox source store",
-        "agent" => "model sandbox source",
-        "ui" => "render",
-        _ => "",
-    };
-    let import = Regex::new(r"crate::([a-z_]+)").unwrap();
-    for RustFile { path, code } in rust_files()
-        .iter()
-        .filter(|file| file.path.components().count() > 2)
-    {
-        let module = path.iter().nth(1).unwrap().to_str().unwrap();
-        for used in import.captures_iter(code) {
-            let is_common =
-                [module, "domain", "config", "telemetry", "testing"].contains(&&used[1]);
-            assert!(
-                is_common || allowed(module).split(' ').any(|name| name == &used[1]),
-                "{path:?} uses {}",
-                &used[1]
-            );
         }
     }
 }

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use super::Queries;
-use super::filters::{Conditions, Located};
-use crate::agent::linking::{StoredValue, key, typos_between};
+use crate::agent::context::linking::{StoredValue, key, typos_between};
 use crate::domain::{
     Column, Operator, Substitution, Table, TableSchema, Value, cell_text, identifier, literal,
     quoted_identifier,
 };
-use crate::source::DUCKDB;
+use crate::sql::filters::{Conditions, Located};
 
 const NEAREST: usize = 5;
 /// Each costs a query.
@@ -253,16 +252,7 @@ impl Queries<'_> {
                     quoted_identifier(&column.name),
                     literal(written),
                 );
-                let unlikeness = match self.source.dialect() {
-                    DUCKDB => {
-                        format!(
-                            "-jaro_winkler_similarity(lower(strip_accents(v)), lower(strip_accents({text})))"
-                        )
-                    }
-                    _ => format!(
-                        "lower(substr(v, 1, 3)) <> lower(substr({text}, 1, 3)), abs(length(v) - length({text}))"
-                    ),
-                };
+                let unlikeness = (self.source.dialect().order_by_similarity)("v", &text);
                 let values = format!("SELECT DISTINCT CAST({name} AS VARCHAR) AS v FROM {from}");
                 self.look_up(format!(
                         "SELECT v FROM ({values}) AS stored WHERE length(v) <= 200 ORDER BY {unlikeness} LIMIT 20"

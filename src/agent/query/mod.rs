@@ -1,62 +1,22 @@
 //! The `run_sql` tool: runs the model's query, and works out what an empty result means.
 
 mod diagnosis;
-mod filters;
-mod headings;
-mod tree;
 
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use self::diagnosis::Miss;
 use self::diagnosis::looks_empty;
-use self::filters::Conditions;
-use self::tree::grouped;
-use super::linking::ValueIndex;
+use super::context::linking::ValueIndex;
 use super::spans;
-use crate::domain::{ChartKind, Filter, Notes, QueryError, QueryErrorKind, Step, Table};
-use crate::model::{SQL_TOOL, Tool, ToolCall};
-use crate::source::{QueryLimits, QueryRequest, Source, unwrapped};
+use crate::domain::{Filter, Notes, QueryError, QueryErrorKind, Step, Table};
+use crate::model::SQL_TOOL;
+use crate::source::{QueryLimits, QueryRequest, Source};
+use crate::sql::filters::Conditions;
+use crate::sql::headings;
+use crate::sql::tree::grouped;
 use crate::telemetry::Span;
-
-pub fn tool(dialect: &str) -> Tool {
-    Tool {
-        name: SQL_TOOL,
-        description: format!("Runs one read-only {dialect} SELECT query and returns its rows."),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "sql": {"type": "string", "description": "One SELECT or WITH statement."},
-                "chart": {"type": "string", "enum": ["line", "bar", "scatter", "none"], "description": "Only if the user asks for one kind."},
-            },
-            "required": ["sql"],
-        }),
-    }
-}
-
-pub fn sql_argument(call: &ToolCall) -> Option<String> {
-    Some(unwrapped(serde_json::from_str::<Value>(&call.arguments).ok()?["sql"].as_str()?).into())
-}
-
-pub fn code_argument(call: &ToolCall) -> Option<String> {
-    Some(
-        serde_json::from_str::<Value>(&call.arguments).ok()?["code"]
-            .as_str()?
-            .into(),
-    )
-}
-
-/// A hint that cannot be read is no reason to refuse the query.
-pub fn chart_argument(call: &ToolCall) -> Option<ChartKind> {
-    serde_json::from_value(
-        serde_json::from_str::<Value>(&call.arguments)
-            .ok()?
-            .get_mut("chart")?
-            .take(),
-    )
-    .ok()
-}
 
 pub struct Queries<'a> {
     pub source: &'a dyn Source,

@@ -15,7 +15,7 @@ impl Run<'_> {
     /// A task of its own, whose reply is no part of the answer.
     pub(super) async fn ask_aside(&mut self, task: Vec<Message>) -> Result<String, Failure> {
         let messages = [self.prompt.preamble.clone(), task].concat();
-        Ok(self.call(Some(&messages)).await?.said.text)
+        Ok(self.call(Some(&messages)).await?.message.text)
     }
 
     async fn call(&mut self, aside: Option<&[Message]>) -> Result<Reply, Failure> {

@@ -1,12 +1,14 @@
 //! One turn: ask the model, act on its reply, and go round again until it answers or runs out of steps.
 
+pub mod arguments;
 mod calling;
 mod opening;
 pub mod python;
 mod tools;
 
-use super::knowledge::Knowledge;
-use super::prompt::{self, Prompt};
+use super::context::knowledge::Knowledge;
+use super::context::prompt;
+use super::context::prompt::Prompt;
 use super::review::{Review, Verdict};
 use super::{Agent, Emit, Ending, Question, spans};
 use crate::config::ToolCalls;
@@ -107,9 +109,11 @@ impl<'a> Run<'a> {
                         format!("The reply reached {limit} tokens (--max-output-tokens)."),
                     ));
                 }
-                Finish::Complete if !reply.said.calls.is_empty() => self.act(reply.said).await?,
-                Finish::Complete if reply.said.text.is_empty() => self.nudge()?,
-                Finish::Complete => self.consider(reply.said.text)?,
+                Finish::Complete if !reply.message.calls.is_empty() => {
+                    self.act(reply.message).await?
+                }
+                Finish::Complete if reply.message.text.is_empty() => self.nudge()?,
+                Finish::Complete => self.consider(reply.message.text)?,
             };
             if let Some(ending) = ending {
                 return Ok(ending);
@@ -237,9 +241,9 @@ fn language(question: &Question) -> Option<Language> {
             .earlier
             .iter()
             .rev()
-            .find_map(|turn| Language::of_message(&turn.question))
+            .find_map(|turn| crate::language::detection::language_of(&turn.question))
             .unwrap_or_default()
     };
-    (!Language::is_foreign(question.text))
-        .then(|| Language::of_message(question.text).unwrap_or_else(inherited))
+    (!crate::language::detection::is_foreign(question.text))
+        .then(|| crate::language::detection::language_of(question.text).unwrap_or_else(inherited))
 }

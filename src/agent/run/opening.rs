@@ -1,10 +1,12 @@
 //! The messages that a turn begins with, fitted to the context window.
 
 use super::Run;
-use crate::agent::knowledge::Linked;
-use crate::agent::{BYTES_PER_TOKEN, follow_up, history, intent, spans};
+use crate::agent::context::knowledge::Linked;
+use crate::agent::context::{follow_up, history};
+use crate::agent::{BYTES_PER_TOKEN, spans};
 use crate::domain::text::clip;
 use crate::domain::{Event, Failure, FailureKind, Turn};
+use crate::language::intent;
 
 /// Past these, more history or more rows cost money and add little.
 const MAX_HISTORY_BYTES: usize = 24_000;

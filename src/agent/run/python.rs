@@ -8,14 +8,14 @@ use super::Run;
 use crate::agent::query::Outcome;
 use crate::agent::spans;
 use crate::domain::{Heading, QueryError, QueryErrorKind};
-use crate::model::{PYTHON_TOOL, Tool};
+use crate::model::{PYTHON_TOOL, ToolDefinition};
 use crate::sandbox::{FaultKind, Sandbox};
 use crate::source::QueryLimits;
 use crate::telemetry::Span;
 
 const MAX_INPUT_ROWS: usize = 500_000;
 
-pub fn tool() -> Tool {
+pub fn tool() -> ToolDefinition {
     let description = "For what SQL cannot do, such as a regression or a clustering. Runs a query, then Python with all its \
         rows as the pandas 2 DataFrame `df`. numpy, scipy and statsmodels are there; no other library, file or network. \
         Leave the answer in `result`: a DataFrame, a Series, a dict or a scalar. Only figures in `result` may be cited. \
@@ -24,7 +24,7 @@ pub fn tool() -> Tool {
     let properties = json!({"sql": text("One SELECT, with only the columns needed."), "code": text("`pd` and `np` are imported.")});
     let parameters =
         json!({"type": "object", "properties": properties, "required": ["sql", "code"]});
-    Tool {
+    ToolDefinition {
         name: PYTHON_TOOL,
         description: description.into(),
         parameters,

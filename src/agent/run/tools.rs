@@ -1,15 +1,18 @@
 //! Runs the calls of a reply, and tells the model what came of each.
 
 use super::{Misstep, Run};
-use crate::agent::disclosure::Layout;
-use crate::agent::query::{self, Queries};
+use crate::agent::context::disclosure::Layout;
+use crate::agent::context::prompt;
+use crate::agent::query::Queries;
 use crate::agent::review::Review;
-use crate::agent::{Ending, catalog, prompt, spans};
+use crate::agent::{Ending, catalog, spans};
 use crate::domain::text::{clip, one_line};
 use crate::domain::{
     Activity, ChartKind, Event, Failure, FailureKind, QueryError, QueryErrorKind, Step,
 };
-use crate::model::{DESCRIBE_TOOL, LIST_TOOL, Message, PYTHON_TOOL, SQL_TOOL, Said, ToolCall};
+use crate::model::{
+    AssistantMessage, DESCRIBE_TOOL, LIST_TOOL, Message, PYTHON_TOOL, SQL_TOOL, ToolCall,
+};
 use crate::source::QueryLimits;
 use crate::telemetry::Span;
 
@@ -31,7 +34,10 @@ impl Work {
 }
 
 impl Run<'_> {
-    pub(super) async fn act(&mut self, mut said: Said) -> Result<Option<Ending>, Failure> {
+    pub(super) async fn act(
+        &mut self,
+        mut said: AssistantMessage,
+    ) -> Result<Option<Ending>, Failure> {
         self.show("");
         said.calls.truncate(CALLS_PER_REPLY);
         let (calls, already_told) = (said.calls.clone(), self.missteps.clone());
@@ -46,7 +52,10 @@ impl Run<'_> {
                 Ok(work) if self.is_text_mode() && self.tried.contains(&(work.key(), true)) => {
                     return Ok(Some(Ending::Answered(Review::table_alone())));
                 }
-                Ok(work) => self.run(&work, query::chart_argument(&call), &span).await,
+                Ok(work) => {
+                    self.run(&work, super::arguments::chart_argument(&call), &span)
+                        .await
+                }
                 Err((misstep, advice)) => {
                     span.fail("invalid_call", &advice, &advice);
                     match misstep {
@@ -106,10 +115,10 @@ impl Run<'_> {
             )
         };
         let code = is_python
-            .then(|| query::code_argument(call).ok_or_else(bad_arguments))
+            .then(|| super::arguments::code_argument(call).ok_or_else(bad_arguments))
             .transpose()?;
         let work = Work {
-            sql: query::sql_argument(call).ok_or_else(bad_arguments)?,
+            sql: super::arguments::sql_argument(call).ok_or_else(bad_arguments)?,
             code,
         };
         if self.tried.contains(&(work.key(), false)) {
@@ -134,6 +143,7 @@ impl Run<'_> {
         };
         let mut step = Step {
             tool: call.name.clone(),
+            kind: crate::domain::StepKind::Lookup,
             ..Step::default()
         };
         let text = match found {

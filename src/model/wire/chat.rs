@@ -96,7 +96,7 @@ impl ChatDecoder {
     }
 
     fn read_delta(&mut self, delta: &Value) {
-        let text = &mut self.reply.said.text;
+        let text = &mut self.reply.message.text;
         match &delta["content"] {
             // Mistral sends parts, some of which are thinking.
             Value::Array(parts) => {
@@ -119,7 +119,7 @@ impl ChatDecoder {
     }
 
     fn read_call(&mut self, fragment: &Value) {
-        let calls = &mut self.reply.said.calls;
+        let calls = &mut self.reply.message.calls;
         let (index, id) = (fragment["index"].as_u64(), non_empty(&fragment["id"]));
         let name = non_empty(&fragment["function"]["name"]);
         // Some Ollama versions number every call 0, so a new id means a new call.
@@ -197,13 +197,13 @@ impl Decoder for ChatDecoder {
     }
 
     fn text(&self) -> &str {
-        &self.reply.said.text
+        &self.reply.message.text
     }
 
     fn written_bytes(&self) -> usize {
         let calls = self
             .reply
-            .said
+            .message
             .calls
             .iter()
             .map(|call| 32 + call.arguments.len());
@@ -217,11 +217,11 @@ impl Decoder for ChatDecoder {
             ..
         } = *self;
         reply
-            .said
+            .message
             .reasoning
             .extend((!reasoning.is_empty()).then(|| reasoning.into()));
         for call in reply
-            .said
+            .message
             .calls
             .iter_mut()
             .filter(|call| call.id.is_empty())

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Decoder, non_empty, replayable_arguments};
 use crate::model::endpoint::Endpoint;
-use crate::model::{Finish, Message, Reply, Request, Said, ToolCall};
+use crate::model::{AssistantMessage, Finish, Message, Reply, Request, ToolCall};
 
 pub fn fill(body: &mut Value, endpoint: &Endpoint, request: &Request) {
     let system = json!({"role": "system", "content": request.system});
@@ -39,7 +39,7 @@ fn items(message: &Message) -> Vec<Value> {
         Message::ToolResult { call_id, text } => {
             vec![json!({"type": "function_call_output", "call_id": call_id, "output": text})]
         }
-        Message::Assistant(Said {
+        Message::Assistant(AssistantMessage {
             text,
             calls,
             reasoning,
@@ -93,7 +93,7 @@ impl Decoder for ResponsesDecoder {
         self.written_bytes += delta.len();
         match event["type"].as_str().unwrap_or_default() {
             "response.output_text.delta" | "response.refusal.delta" => {
-                self.reply.said.text.push_str(delta)
+                self.reply.message.text.push_str(delta)
             }
             "response.output_item.done" => self.items.push(event["item"].clone()),
             "response.completed" | "response.incomplete" | "response.failed" => {
@@ -111,7 +111,7 @@ impl Decoder for ResponsesDecoder {
     }
 
     fn text(&self) -> &str {
-        &self.reply.said.text
+        &self.reply.message.text
     }
 
     fn written_bytes(&self) -> usize {
@@ -122,7 +122,7 @@ impl Decoder for ResponsesDecoder {
         let Self {
             mut reply, items, ..
         } = *self;
-        let was_streamed = !reply.said.text.is_empty();
+        let was_streamed = !reply.message.text.is_empty();
         for item in items {
             let field = |name: &str| item[name].as_str().unwrap_or_default().to_owned();
             match item["type"].as_str() {
@@ -132,15 +132,15 @@ impl Decoder for ResponsesDecoder {
                         name: field("name"),
                         arguments: field("arguments"),
                     };
-                    reply.said.calls.push(call);
+                    reply.message.calls.push(call);
                 }
                 // Without its content, an item is a reference to something that was not stored.
                 Some("reasoning") if non_empty(&item["encrypted_content"]).is_some() => {
-                    reply.said.reasoning.push(item)
+                    reply.message.reasoning.push(item)
                 }
                 Some("message") if !was_streamed => {
                     let parts = item["content"].as_array().into_iter().flatten();
-                    reply.said.text.extend(
+                    reply.message.text.extend(
                         parts.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str())),
                     );
                 }

@@ -13,7 +13,8 @@ use serde_json::json;
 use self::shape::{Shape, Time, iso_date, number};
 use super::Translator;
 use crate::domain::text::clip;
-use crate::domain::{ChartKind, Language, Step, Value, calendar, cell_text};
+use crate::domain::{ChartKind, Language, Step, Value, cell_text};
+use crate::language::calendar;
 
 /// Okabe and Ito's colours, which people with any common colour blindness can tell apart; grey stands for their black.
 const PALETTE: [&str; shape::MAX_SERIES] = [

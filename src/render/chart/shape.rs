@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use crate::domain::text::{folded_words, is_among};
-use crate::domain::{ChartKind, Step, Value, cell_text, numbers};
+use crate::domain::{ChartKind, Step, Value, cell_text};
+use crate::language::numbers;
 
 /// The palette has this many colours that can be told apart.
 pub const MAX_SERIES: usize = 8;

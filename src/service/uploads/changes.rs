@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use super::intake::Received;
 use super::{Intake, MAX_FILES, MAX_NOTES_BYTES, failed};
 use crate::domain::{Notes, Owner, Privacy, Sharing, Upload, UploadedFile, random_id};
+use crate::import::table_for_file;
 use crate::service::{Dataset, Result, Service, ServiceError, checked_question, title};
-use crate::source::table_for_file;
 
 /// For another change of the same owner's to end.
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
@@ -136,7 +136,9 @@ impl Service {
             .values()
             .filter(|live| live.dataset == dataset)
             .for_each(|live| live.stop.cancel());
-        Ok(self.store.delete_saved_questions(owner, &dataset).await?)
+        Ok(crate::store::SavedQuestions::new(self.store.clone())
+            .delete_all(owner, &dataset)
+            .await?)
     }
 
     /// `edit` returns the contents that are new, each with its id.
@@ -248,6 +250,7 @@ fn listed(upload: &mut Upload, received: Received, place: Option<usize>) -> (Str
     match place.map(|place| &mut upload.files[place]) {
         Some(old) => {
             *old = UploadedFile {
+                encoding: None,
                 id: id.clone(),
                 name,
                 bytes,
@@ -255,6 +258,7 @@ fn listed(upload: &mut Upload, received: Received, place: Option<usize>) -> (Str
             }
         }
         None => upload.files.push(UploadedFile {
+            encoding: None,
             id: id.clone(),
             table: table_for_file(&name),
             names_its_sheet: false,

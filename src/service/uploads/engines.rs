@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use crate::domain::{LoadProblem, LoadProblemKind, Privacy, Upload};
+use crate::import::{LoadRequest, OnProgress};
 use crate::service::{Dataset, Service};
-use crate::source::{self, LoadRequest, OnProgress};
+use crate::source;
 
 const LOADED_AT_ONCE: usize = 16;
 const LOADING_AT_ONCE: usize = 2;

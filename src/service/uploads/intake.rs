@@ -3,7 +3,7 @@
 use tempfile::TempPath;
 use tokio::io::AsyncWriteExt;
 
-use super::shelf::Shelf;
+use super::upload_store::UploadStore;
 use super::{MAX_FILES, failed};
 use crate::domain::text::{clip, one_line};
 use crate::service::{Result, ServiceError};
@@ -16,7 +16,7 @@ pub struct Received {
 }
 
 pub struct Intake {
-    pub(super) shelf: Shelf,
+    pub(super) shelf: UploadStore,
     pub(super) max_bytes: u64,
     /// What is left of the space for everyone's uploads.
     pub(super) room: u64,

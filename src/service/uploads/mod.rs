@@ -3,7 +3,7 @@
 mod changes;
 mod engines;
 mod intake;
-mod shelf;
+mod upload_store;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,10 +14,10 @@ use tokio::sync::Semaphore;
 pub use self::changes::Revision;
 use self::engines::{Engines, Loaded};
 pub use self::intake::Intake;
-use self::shelf::Shelf;
+use self::upload_store::UploadStore;
 use super::{Dataset, Result, Service, ServiceError};
-use crate::domain::{Owner, Privacy, Upload, UploadedFile};
-use crate::source::{DataFile, Limits, LoadRequest, Progress};
+use crate::domain::{Owner, Privacy, Upload};
+use crate::import::{Limits, LoadRequest, Progress};
 
 pub const MAX_FILES: usize = 50;
 pub const MAX_NOTES_BYTES: usize = 200_000;
@@ -31,7 +31,7 @@ const ARRIVING_AT_ONCE: usize = 16;
 
 pub struct Uploads {
     arriving: Arc<Semaphore>,
-    shelf: Shelf,
+    shelf: UploadStore,
     engines: Engines,
     /// What is being loaded for each person.
     progress: Mutex<HashMap<Owner, Progress>>,
@@ -41,7 +41,7 @@ impl Uploads {
     pub fn new(state_folder: &std::path::Path) -> Self {
         Self {
             arriving: Arc::new(Semaphore::new(ARRIVING_AT_ONCE)),
-            shelf: Shelf::new(state_folder),
+            shelf: UploadStore::new(state_folder),
             engines: Engines::default(),
             progress: Mutex::default(),
         }
@@ -49,7 +49,7 @@ impl Uploads {
 }
 
 fn failed(error: impl ToString) -> ServiceError {
-    ServiceError::Shelf(error.to_string())
+    ServiceError::UploadStore(error.to_string())
 }
 
 impl Service {
@@ -160,24 +160,12 @@ impl Service {
         upload: &Upload,
     ) -> Result<Arc<Dataset>> {
         let settings = &self.settings;
-        let file = |UploadedFile {
-                        id,
-                        name,
-                        table,
-                        names_its_sheet,
-                        ..
-                    }: UploadedFile| DataFile {
-            path: self.uploads.shelf.file(owner, &upload.id, &id),
-            name,
-            table,
-            names_its_sheet,
-        };
         let max_unpacked_bytes = settings
             .uploads
             .max_upload_size
             .saturating_mul(UNPACKED_RATIO);
         let request = LoadRequest {
-            files: upload.files.iter().cloned().map(file).collect(),
+            files: self.uploads.shelf.data_files(owner, upload),
             tables: Vec::new(),
             choices: upload.notes.choices(),
             memory_limit: settings.data.memory_limit.or(Some(DEFAULT_MEMORY)),
@@ -219,7 +207,7 @@ impl Service {
 
     async fn on_shelf<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Shelf) -> std::io::Result<T> + Send + 'static,
+        work: impl FnOnce(&UploadStore) -> std::io::Result<T> + Send + 'static,
     ) -> Result<T> {
         let shelf = self.uploads.shelf.clone();
         tokio::task::spawn_blocking(move || work(&shelf))

@@ -20,7 +20,7 @@ pub fn describe(connection: &Connection, schema: &mut Schema) -> Result<(), Quer
         match (table(connection, &known), reading) {
             (Ok(table), _) => schema.tables.push(table),
             // A view of a DuckDB file that reads another file, now that the engine is locked.
-            (Err(error), Some(reading)) if reading.format == "DuckDB" => {
+            (Err(error), Some(reading)) if reading.is_duckdb_database() => {
                 let cause = error.message.lines().next().unwrap_or_default();
                 (reading.table, reading.remarks) = (
                     None,

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{failed, invalid};
 use crate::domain::{QueryError, QueryErrorKind, Schema};
-use crate::source::statement::refusal_reason;
+use crate::sql::statement::refusal_reason;
 
 const MAX_SQL_BYTES: usize = 100_000;
 

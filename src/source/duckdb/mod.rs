@@ -15,8 +15,11 @@ use duckdb::Connection;
 
 use self::pool::Pool;
 use self::read::Reading;
-use super::{Batches, LoadRequest, OnProgress, QueryRequest, Source, import, statement};
+use super::{Batches, QueryRequest, Source};
 use crate::domain::{LoadProblem, QueryError, QueryErrorKind, Schema, Table};
+use crate::import;
+use crate::import::{LoadRequest, OnProgress};
+use crate::sql::statement;
 
 // With a temporary folder, data past the memory limit would spill to disk, where a query could read it.
 const BEFORE_LOADING: &str = "
@@ -86,8 +89,12 @@ impl DuckDb {
 
 #[async_trait]
 impl Source for DuckDb {
-    fn dialect(&self) -> &'static str {
-        super::DUCKDB
+    fn dialect(&self) -> &'static crate::sql::Dialect {
+        &crate::sql::DUCKDB
+    }
+
+    fn is_embedded(&self) -> bool {
+        true
     }
 
     fn schema(&self) -> &Arc<Schema> {

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::source::{DataFile, QueryLimits};
+use crate::import::DataFile;
+use crate::source::QueryLimits;
 use crate::testing::seeded;
 
 const LIMITS: QueryLimits = QueryLimits {

@@ -12,8 +12,9 @@ use tokio::sync::{Notify, mpsc};
 use tokio::task::AbortHandle;
 
 use super::wire::{ENGINE_ARGUMENT, Order, Part, Report, line};
+use crate::import::OnProgress;
 use crate::source::duckdb::{DuckDb, Supervision};
-use crate::source::{OnProgress, QueryRequest, Source};
+use crate::source::{QueryRequest, Source};
 
 /// What DuckDB's own limit does not count: the stacks of its threads, results on their way out, the readers of files.
 const HEADROOM_BYTES: u64 = 768 << 20;

@@ -19,7 +19,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::wire::{ENGINE_ARGUMENT, Order, Part, Report, line};
 use crate::domain::{LoadProblem, LoadProblemKind, QueryError, Schema, Table};
-use crate::source::{Batches, LoadRequest, Progress, QueryRequest, timed_out};
+use crate::import::{LoadRequest, Progress};
+use crate::source::{Batches, QueryRequest, timed_out};
 
 /// All that the child gets of the environment.
 const HARMLESS_VARIABLES: [&str; 3] = ["TZ", "LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];

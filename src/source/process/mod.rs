@@ -12,8 +12,9 @@ use tokio::sync::{Mutex, RwLock};
 
 pub use self::child::{is_engine, run_engine};
 use self::link::{Answer, Link};
-use super::{Batches, LoadRequest, OnProgress, QueryRequest, Source};
+use super::{Batches, QueryRequest, Source};
 use crate::domain::{Column, LoadProblem, QueryError, QueryErrorKind, Schema, Table};
+use crate::import::{LoadRequest, OnProgress};
 
 const ATTEMPTS: usize = 3;
 
@@ -95,7 +96,7 @@ fn outline(schema: &Schema) -> (Vec<(&String, Option<u64>)>, Vec<&Column>) {
 }
 
 fn is_memory(error: &QueryError) -> bool {
-    error.kind == QueryErrorKind::Failed && super::import::is_out_of_memory(&error.message)
+    error.kind == QueryErrorKind::Failed && crate::import::is_out_of_memory(&error.message)
 }
 
 fn failed(message: &str) -> QueryError {
@@ -104,8 +105,12 @@ fn failed(message: &str) -> QueryError {
 
 #[async_trait]
 impl Source for Supervised {
-    fn dialect(&self) -> &'static str {
-        super::DUCKDB
+    fn dialect(&self) -> &'static crate::sql::Dialect {
+        &crate::sql::DUCKDB
+    }
+
+    fn is_embedded(&self) -> bool {
+        true
     }
 
     fn schema(&self) -> &Arc<Schema> {

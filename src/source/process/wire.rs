@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
-use crate::source::{LoadRequest, Progress, QueryRequest};
+use crate::import::{LoadRequest, Progress};
+use crate::source::QueryRequest;
 
 pub const ENGINE_ARGUMENT: &str = "--internal-engine";
 

@@ -22,8 +22,9 @@ use serde::de::DeserializeOwned;
 use self::address::Address;
 use self::guard::{Checked, Guard};
 use self::rows::Rows;
-use super::{Batches, QueryRequest, Source, statement, timed_out};
+use super::{Batches, QueryRequest, Source, timed_out};
 use crate::domain::{QueryError, QueryErrorKind, Schema, Table, text};
+use crate::sql::statement;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -103,13 +104,6 @@ impl Product {
         match self {
             Self::Postgres => "postgres",
             Self::Trino => "trino",
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Postgres => "PostgreSQL",
-            Self::Trino => "Trino",
         }
     }
 }
@@ -202,8 +196,15 @@ impl<E: Engine> Remote<E> {
 
 #[async_trait]
 impl<E: Engine> Source for Remote<E> {
-    fn dialect(&self) -> &'static str {
-        self.guard.product.name()
+    fn dialect(&self) -> &'static crate::sql::Dialect {
+        match self.guard.product {
+            Product::Postgres => &guard::dialect::POSTGRES,
+            Product::Trino => &guard::dialect::TRINO,
+        }
+    }
+
+    fn is_embedded(&self) -> bool {
+        false
     }
 
     fn schema(&self) -> &Arc<Schema> {

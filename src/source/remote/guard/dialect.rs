@@ -4,6 +4,17 @@ use sqlparser::dialect::{Dialect, PostgreSqlDialect};
 
 use crate::source::remote::Product;
 
+pub static POSTGRES: crate::sql::Dialect = crate::sql::Dialect {
+    name: "PostgreSQL",
+    parser: &PostgreSqlDialect {},
+    ..crate::sql::Dialect::STANDARD
+};
+pub static TRINO: crate::sql::Dialect = crate::sql::Dialect {
+    name: "Trino",
+    parser: &TrinoDialect,
+    ..crate::sql::Dialect::STANDARD
+};
+
 pub fn of(product: Product) -> &'static dyn Dialect {
     match product {
         Product::Postgres => &PostgreSqlDialect {},

@@ -3,7 +3,7 @@
 //! sqlparser is not the server's parser, so the server never gets the text as it was written. It gets the text that was
 //! checked, in which nothing is left for them to disagree on: see [`text`].
 
-mod dialect;
+pub mod dialect;
 mod functions;
 mod text;
 mod walk;

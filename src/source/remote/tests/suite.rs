@@ -68,7 +68,7 @@ pub async fn describes_its_tables(source: &dyn Source, engine: Engine) {
         Engine::Trino => "Trino",
     };
     assert_eq!(
-        (source.dialect(), source.schema().tables.len()),
+        (source.dialect().name, source.schema().tables.len()),
         (dialect, VISIBLE.len())
     );
     let ventes = source.schema().table("ventes").unwrap();

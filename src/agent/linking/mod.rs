@@ -1,9 +1,0 @@
-//! Ties the words of a question to the data: stored values, periods, columns, the glossary and similar examples.
-
-mod periods;
-mod values;
-mod vocabulary;
-
-pub use self::periods::{Period, Span, periods};
-pub use self::values::{StoredValue, ValueIndex, ValueMention, key, typos_between};
-pub use self::vocabulary::{Vocabulary, stems};

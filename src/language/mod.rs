@@ -1,0 +1,9 @@
+//! French and English: their words, and the numbers, dates and periods in a text. Nothing here does I/O.
+
+pub mod calendar;
+pub mod detection;
+pub mod intent;
+pub mod mentions;
+pub mod numbers;
+pub mod outline;
+pub mod periods;

@@ -1,0 +1,13 @@
+//! Reads and writes SQL text. Nothing here does I/O.
+
+mod dialect;
+mod duckdb;
+pub mod filters;
+pub mod headings;
+pub mod masking;
+pub mod prose;
+pub mod statement;
+pub mod tree;
+
+pub use self::dialect::Dialect;
+pub use self::duckdb::DUCKDB;
