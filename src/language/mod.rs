@@ -3,6 +3,7 @@
 pub mod calendar;
 pub mod detection;
 pub mod intent;
+pub mod lexicon;
 pub mod mentions;
 pub mod numbers;
 pub mod outline;

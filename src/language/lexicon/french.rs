@@ -1,0 +1,220 @@
+//! The French lexicon. [`WordList`] says what each list is for.
+
+use super::list::WordList::{self, *};
+
+/// The words of a list, separated by spaces.
+pub fn words(list: WordList) -> &'static str {
+    match list {
+        // Telling the language of a message
+        CommonWord => {
+            "le les du des une et est sont etait ete quel quelle quels quelles combien pour dans \
+             avec sur au aux par je moi mon mes nous notre nos vous pas qui quoi quand ou comment \
+             pourquoi bonjour salut merci meme moins moyenne moyen donne cette ce il"
+        }
+
+        // What a message is for
+        Courtesy => {
+            "bonjour bonsoir salut coucou merci beaucoup bien tres super parfait genial top d \
+             accord oui non au revoir bonne journee soiree comment ca va vas allez tu vous et toi"
+        }
+        ThanksOrGreeting => "merci bonjour",
+        Request => {
+            "quel quelle quels quelles combien quand qui pourquoi comment donne donnez montre \
+             montrez affiche liste compare trace classe calcule dis voudrais veux aimerais pareil \
+             idem"
+        }
+        And => "et",
+        Continuation => "et puis pareil idem meme maintenant plutot seulement uniquement sans sauf",
+        ContinuationSecondWord => "",
+        BackReference => {
+            "meme cette ces celle celui celles ceux ca cela bas dedans precedente precedent \
+             suivante suivant"
+        }
+        FirstPerson => "je j mon ma mes notre nos nous appelle retiens",
+        AsksQuantity => "combien",
+        FollowUpFiller => {
+            "et puis pour a au aux en de d du des le la l les dans sur chez meme question chose \
+             pareil idem alors maintenant plutot avec mois annee"
+        }
+        OptionalStem => {
+            "mem meme quest chos parei idem alor maint pluto cel cell celui ceu ca cela cett ces \
+             quand jour dat ann anne ba bas"
+        }
+
+        // Finding the data that a question names
+        StopWord => {
+            "le la les l un une des du de d a au aux en et ou est sont etait ete il elle t y on \
+             ce c s n qu que qui quel quelle quels quelles dans sur pour avec par se sa son ses \
+             moi je j m me mon ma mes tu fait"
+        }
+        VagueStem => {
+            "plus moin fort grand haut ba bas nom nombr relev mesur jour journ nivea souve"
+        }
+        QualifierStem => "max min moyen total",
+        DefiniteArticle => "le la les l",
+        SaintVariant => "st ste sainte",
+        Of => "de des du d",
+        BeforeStoredValue => "a de d pour sur en dans chez et ou vers",
+        BeforeCapitalisedName => "a de pour chez",
+
+        // What a question asks of a column
+        More => "plus",
+        Less => "moins",
+        High => {
+            "haut haute hauts hautes eleve elevee eleves elevees fort forte forts fortes grand \
+             grande gros grosse"
+        }
+        Low => "bas basse basses faible faibles petit petite petits petites",
+        Highest => "",
+        Lowest => "",
+        When => "quand",
+        Which => "quel quelle",
+        WhichOrThe => "quel quelle l",
+        DayOrDate => "jour date",
+        YearOrMonth => "annee mois",
+        AsksCount => "combien nombre",
+        AsksGroups => "par chaque",
+        AsksAverage => "moyen moyenne moyens moyennes",
+        AsksSum => "total totale cumul cumule somme quantite combien",
+        AtLeast => "au_moins",
+        Above => "plus depasse depassent depassant dessus dela superieur superieure",
+        Below => "moins sous dessous inferieur inferieure",
+
+        // Periods in a question
+        Since => "depuis",
+        After => "apres",
+        Before => "avant",
+        Between => "entre",
+        To => "a",
+        BeforeThreshold => "plus moins dessus dessous depasse depassent superieur inferieur",
+        LastYear => {
+            "an_dernier an_derniere an_passe an_passee annee_dernier annee_derniere annee_passe \
+             annee_passee"
+        }
+        ThisYear => "",
+        This => "ce cette",
+        CurrentPeriod => "mois annee semaine",
+        RelativeDate => "hier aujourd dernier derniere derniers dernieres",
+
+        // Numbers in a text
+        OrdinalSuffix => "e er re ère ème eme nd nde ᵉ ᵉʳ",
+        Thousand => "k K mille milliers",
+        TenThousand => "",
+        Million => "M million millions",
+        HundredMillion => "",
+        Billion => "Md Mds milliard milliards",
+        Trillion => "",
+        VagueNumber => "million millions milliard milliards cents",
+        Per => "pour",
+        Percent => "pourcent",
+        Degree => "degre degres",
+        Euro => "euro euros eur",
+
+        // The words around a figure in an answer
+        Approximately => {
+            "environ env pres presque quasi quasiment approximativement autour ordre quelque"
+        }
+        Than => "de d",
+        MoreBeforeThan => "plus dessus",
+        LessBeforeThan => "moins dessous",
+        Over => "depasse",
+        Under => "sous",
+        BeforeDayOfMonth => "le les du au et",
+        BeforeRangeStart => "du de entre",
+        RangeConnector => "au a et",
+        BeforeRangeBound => "au a et depuis",
+        Condition => {
+            "plus moins dessus dessous dela sous entre seuil depasse depassent depassant \
+             superieur superieure superieures inferieur inferieure inferieures egal egale atteint"
+        }
+        NumberedThing => "mois trimestre semaine code categorie rayon zone top",
+        Negative => {
+            "sous dessous moins baisse baisser recule chute ecart difference inferieur inferieure \
+             que qu perdu negatif negative anomalie"
+        }
+        BeforeRank => "top rang numero position place",
+        BeforeTotalCount => "y total totalise compte contient existe",
+        YearUnit => "an ans annees",
+        TimesUnit => "fois x",
+        Ratio => "par ratio moyenne moyen",
+        Product => "chacun chacune unitaire fois soit",
+        EarlierAnswer => "precedemment precedent precedente auparavant",
+        BeforeFinalName => "a pour chez sur",
+
+        // Words in the name of a column
+        CodeColumn => "id code cp postal insee siren siret ref reference numero num no tel",
+        NonMeasureColumn => {
+            "id code cp num numero no ref siret siren annee mois jour date latitude longitude lat \
+             lon tel telephone"
+        }
+        NonCategoryColumn => {
+            "id code ref email mail url tel telephone adresse commentaire description"
+        }
+        AmountColumn => "montant total ca ventes",
+        YearColumn => "annee an exercice decennie",
+        MonthColumn => "mois m",
+        OtherPeriodColumn => "trimestre semaine jour heure",
+        DateColumn => "date",
+        ImportedCodeColumn => "code compte ref reference version pos position",
+        UsualHeader => {
+            "nom prenom id code type email mail ville pays libelle description titre client \
+             produit service categorie statut adresse region question"
+        }
+
+        // Imported files
+        DefaultSheetName => "feuil feuille",
+        FootnoteLabel => "source note champ lecture",
+        Total => "total totaux totale",
+        TotalSuffix => "",
+        TotalQualifier => "sous grand general generale montant ht ttc",
+        AverageLabel => "moyenne",
+        AmbiguousTotal => "ensemble somme cumul",
+        AlwaysMissing => "(vide)",
+        SpreadsheetError => "#n/a #div/0! #valeur! #ref! #nom? #nombre! #nul!",
+        MissingUnlessCode => "",
+        MissingUnlessText => "nd n.d. n.d n/d nc n.c. n.c n/c ns n.s. s.o. so",
+        True => "vrai",
+        False => "faux",
+        TraceAmount => "traces trace",
+    }
+}
+
+/// The months, as they are written.
+pub const MONTH_NAMES: [&str; 12] = [
+    "janvier",
+    "février",
+    "mars",
+    "avril",
+    "mai",
+    "juin",
+    "juillet",
+    "août",
+    "septembre",
+    "octobre",
+    "novembre",
+    "décembre",
+];
+
+/// The abbreviations that are read for each month, folded and separated by spaces.
+pub const MONTH_ABBREVIATIONS: [&str; 12] = [
+    "jan janv", "fev fevr", "mar", "avr", "", "", "juil", "", "sep sept", "oct", "nov", "dec",
+];
+
+/// The numbers from two to ten.
+pub const SMALL_NUMBERS: [&str; 9] = [
+    "deux", "trois", "quatre", "cinq", "six", "sept", "huit", "neuf", "dix",
+];
+
+/// The months on the axis of a chart. The chart library has the English ones built in.
+pub const SHORT_MONTH_NAMES: [&str; 12] = [
+    "janv.", "févr.", "mars", "avr.", "mai", "juin", "juil.", "août", "sept.", "oct.", "nov.",
+    "déc.",
+];
+
+/// The days of the week in a chart, from Sunday.
+pub const WEEKDAY_NAMES: [&str; 7] = [
+    "dimanche", "lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi",
+];
+
+/// The same days, on an axis.
+pub const SHORT_WEEKDAY_NAMES: [&str; 7] = ["dim.", "lun.", "mar.", "mer.", "jeu.", "ven.", "sam."];

@@ -1,0 +1,193 @@
+//! Every list of natural-language words that the program reads, with one file for each language.
+//!
+//! A lookup searches all the languages at once, since a message or a file can mix them. Words are
+//! folded (in lower case and without accents) unless their list says otherwise. The two words of a
+//! phrase are joined by `_`.
+//!
+//! To add a list, name it in `list.rs`. The compiler then asks for its French and English words.
+
+mod english;
+pub mod french;
+mod list;
+mod other;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use strum::VariantArray;
+
+pub use self::list::WordList;
+use crate::domain::Language;
+use crate::domain::text::folded_words;
+
+impl WordList {
+    /// The words of this list in every language.
+    pub fn words(self) -> &'static [&'static str] {
+        // The lists are split only once, because an import looks up millions of cells.
+        static LISTS: LazyLock<Vec<Vec<&str>>> =
+            LazyLock::new(|| WordList::VARIANTS.iter().map(merge_languages).collect());
+        &LISTS[self as usize]
+    }
+
+    pub fn contains(self, word: &str) -> bool {
+        self.words().contains(&word)
+    }
+
+    pub fn contains_any(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
+        words.into_iter().any(|word| self.contains(word.as_ref()))
+    }
+
+    /// For text that has not been folded. Only the case of ASCII letters is ignored.
+    pub fn contains_ignoring_case(self, text: &str) -> bool {
+        let mut words = self.words().iter();
+        words.any(|word| word.eq_ignore_ascii_case(text))
+    }
+
+    pub fn contains_phrase(self, first: &str, second: &str) -> bool {
+        let mut phrases = self.words().iter().filter_map(|word| word.split_once('_'));
+        phrases.any(|phrase| phrase == (first, second))
+    }
+
+    /// Looks in one language only.
+    pub fn contains_in(self, language: Language, word: &str) -> bool {
+        let words = match language {
+            Language::French => french::words(self),
+            Language::English => english::words(self),
+        };
+        words.split_whitespace().any(|listed| listed == word)
+    }
+}
+
+fn merge_languages(&list: &WordList) -> Vec<&'static str> {
+    let languages = [
+        french::words(list),
+        english::words(list),
+        other::words(list),
+    ];
+    let mut words: Vec<_> = languages
+        .into_iter()
+        .flat_map(str::split_whitespace)
+        .collect();
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
+/// The months from January, as a language writes them.
+pub fn month_names(language: Language) -> [&'static str; 12] {
+    match language {
+        Language::French => french::MONTH_NAMES,
+        Language::English => english::MONTH_NAMES,
+    }
+}
+
+/// The month, from 1 to 12, that a folded word names in full.
+pub fn month(word: &str) -> Option<i8> {
+    static MONTHS: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
+        index_months(&[
+            french::MONTH_NAMES,
+            english::MONTH_NAMES,
+            other::MONTH_NAMES,
+        ])
+    });
+    MONTHS.get(word).copied()
+}
+
+/// The month, from 1 to 12, that a folded word abbreviates.
+pub fn abbreviated_month(word: &str) -> Option<i8> {
+    static MONTHS: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
+        index_months(&[french::MONTH_ABBREVIATIONS, english::MONTH_ABBREVIATIONS])
+    });
+    MONTHS.get(word).copied()
+}
+
+fn index_months(languages: &[[&str; 12]]) -> HashMap<String, i8> {
+    let mut months = HashMap::new();
+    for language in languages {
+        for (number, names) in (1..).zip(language) {
+            for name in folded_words(names) {
+                months.insert(name, number);
+            }
+        }
+    }
+    months
+}
+
+/// The number from two to ten that a folded word spells.
+pub fn small_number(word: &str) -> Option<usize> {
+    const FIRST: usize = 2;
+    let position = [french::SMALL_NUMBERS, english::SMALL_NUMBERS]
+        .iter()
+        .find_map(|names| names.iter().position(|name| *name == word))?;
+    Some(FIRST + position)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::WordList::*;
+    use super::*;
+
+    const NOT_FOLDED: [WordList; 11] = [
+        OrdinalSuffix,
+        Thousand,
+        TenThousand,
+        Million,
+        HundredMillion,
+        Billion,
+        Trillion,
+        AlwaysMissing,
+        SpreadsheetError,
+        MissingUnlessCode,
+        MissingUnlessText,
+    ];
+
+    #[test]
+    fn every_list_has_words_and_no_language_repeats_one() {
+        for &list in WordList::VARIANTS {
+            assert!(!list.words().is_empty(), "{list:?}");
+            for words in [
+                french::words(list),
+                english::words(list),
+                other::words(list),
+            ] {
+                let mut seen = HashSet::new();
+                for word in words.split_whitespace() {
+                    assert!(seen.insert(word), "{list:?} repeats {word}");
+                    assert!(list.contains(word), "{list:?} lost {word}");
+                }
+            }
+        }
+    }
+
+    /// A word with an accent or a capital would never match.
+    #[test]
+    fn words_are_folded() {
+        for list in WordList::VARIANTS {
+            if NOT_FOLDED.contains(list) {
+                continue;
+            }
+            for word in list.words() {
+                assert_eq!(folded_words(word).join("_"), *word, "{list:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_common_word_belongs_to_one_language() {
+        let languages = [french::words, english::words, other::words];
+        let listed = languages.map(|words| words(CommonWord)).join(" ");
+        assert_eq!(listed.split_whitespace().count(), CommonWord.words().len());
+    }
+
+    #[test]
+    fn phrases_months_and_numbers_are_found_in_each_language() {
+        assert!(LastYear.contains_phrase("an", "dernier"));
+        assert!(!LastYear.contains_phrase("last", "dernier"));
+        assert!(True.contains_ignoring_case("VRAI"));
+        assert_eq!(["aout", "august", "agosto"].map(month), [Some(8); 3]);
+        assert_eq!(["fevr", "feb"].map(abbreviated_month), [Some(2); 2]);
+        assert_eq!(["dix", "ten"].map(small_number), [Some(10); 2]);
+    }
+}
