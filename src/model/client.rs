@@ -4,27 +4,31 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use eventsource_stream::{EventStreamError, Eventsource};
+use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
 use reqwest::Response;
+use reqwest::header::CONTENT_TYPE;
 use serde_json::Value;
+use tokio::time::timeout;
 
 use super::endpoint::Endpoint;
+use super::http::root_cause;
 use super::text_tools::TextTools;
-use super::transport::{Transport, describe};
+use super::thoughts::{showable_draft, without_thoughts};
+use super::transport::Transport;
 use super::wire::{self, Decoder};
-use super::{Finish, Model, OnSignal, Profile, Reply, Request, Signal, thoughts};
+use super::{Finish, Model, OnSignal, Profile, Reply, Request, Signal, failures};
 use crate::config::{SettingsError, ToolCalls};
-use crate::domain::{Failure, FailureKind};
+use crate::domain::Failure;
 
-// For a server that ignores the token limit. Both are well above what a token really takes.
-const TEXT_BYTES_PER_TOKEN: usize = 12;
-const WIRE_BYTES_PER_TOKEN: usize = 2048;
+/// The last event of a chat completions stream.
+const END_OF_STREAM: &str = "[DONE]";
 
 pub fn connect(endpoint: Endpoint) -> Result<Arc<dyn Model>, SettingsError> {
     let transport = Transport::new(endpoint).map_err(|error| {
+        let cause = root_cause(error);
         SettingsError(format!(
-            "cannot set up HTTPS ({}): install ca-certificates",
-            describe(error)
+            "cannot set up HTTPS ({cause}): install ca-certificates"
         ))
     })?;
     let client = Client { transport };
@@ -41,7 +45,7 @@ struct Client {
 #[async_trait]
 impl Model for Client {
     fn profile(&self) -> &Profile {
-        &self.transport.endpoint.profile
+        &self.endpoint().profile
     }
 
     async fn reply(
@@ -49,115 +53,144 @@ impl Model for Client {
         request: &Request<'_>,
         on_signal: OnSignal<'_>,
     ) -> Result<Reply, Failure> {
-        let endpoint = &self.transport.endpoint;
-        let call = async {
-            let body = wire::body(endpoint, request).to_string();
-            on_signal(Signal::Sending(&body));
-            let response = self
-                .transport
-                .send(&body, request.cache_key, on_signal)
-                .await?;
-            self.read(response, on_signal).await
+        let endpoint = self.endpoint();
+        let mut reply = match timeout(endpoint.timeout, self.call(request, on_signal)).await {
+            Ok(outcome) => outcome?,
+            Err(_elapsed) => return Err(failures::timed_out(endpoint)),
         };
-        let mut reply = tokio::time::timeout(endpoint.timeout, call)
-            .await
-            .unwrap_or_else(|_| {
-                let what = format!(
-                    "did not finish within {} s (--model-timeout)",
-                    endpoint.timeout.as_secs_f64()
-                );
-                Err(self.transport.failure(FailureKind::ProviderTimeout, &what))
-            })?;
 
-        reply.message.text = thoughts::without_thoughts(&reply.message.text)
-            .trim()
-            .into();
+        reply.message.text = without_thoughts(&reply.message.text).trim().into();
         if reply.finish != Finish::Complete {
             // Arguments that were cut short can still be valid, and mean something else.
             reply.message.calls.clear();
         }
-        if let Some(usage) = &mut reply.usage {
-            usage.cost_usd = usage
-                .cost_usd
-                .or(endpoint.price.map(|price| price.of(*usage)));
+        if let Some(usage) = &mut reply.usage
+            && usage.cost_usd.is_none()
+        {
+            usage.cost_usd = endpoint.price.map(|price| price.cost_of(*usage));
         }
         Ok(reply)
     }
 }
 
 impl Client {
-    async fn read(&self, response: Response, on_signal: OnSignal<'_>) -> Result<Reply, Failure> {
-        let transport = &self.transport;
-        let max_tokens = self.profile().max_output_tokens;
-        let mut decoder = wire::decoder(&transport.endpoint);
-        let mut payloads = payloads(response, (1 << 20) + max_tokens * WIRE_BYTES_PER_TOKEN);
-        let mut is_first = true;
-        while let Some(payload) = payloads.next().await {
-            let payload = payload.map_err(|error| match error {
-                EventStreamError::Transport(error) => transport.broken(error),
-                _ => self.not_understood(),
-            })?;
-            if std::mem::take(&mut is_first) {
+    fn endpoint(&self) -> &Endpoint {
+        &self.transport.endpoint
+    }
+
+    async fn call(&self, request: &Request<'_>, on_signal: OnSignal<'_>) -> Result<Reply, Failure> {
+        let body = wire::request_body(self.endpoint(), request).to_string();
+        on_signal(Signal::Sending(&body));
+        let response = self
+            .transport
+            .send(&body, request.cache_key, on_signal)
+            .await?;
+        self.read_reply(response, on_signal).await
+    }
+
+    async fn read_reply(
+        &self,
+        response: Response,
+        on_signal: OnSignal<'_>,
+    ) -> Result<Reply, Failure> {
+        let endpoint = self.endpoint();
+        let limits = ReplyLimits::for_tokens(endpoint.profile.max_output_tokens);
+        let mut decoder = wire::decoder(endpoint);
+        let mut events = events(response, limits.received_bytes);
+        let mut has_started = false;
+
+        while let Some(event) = events.next().await {
+            let event = event.map_err(|error| self.stream_failure(error))?;
+            if !has_started {
+                has_started = true;
                 on_signal(Signal::FirstChunk);
             }
-            match payload.trim() {
+            match event.trim() {
                 "" => continue,
-                "[DONE]" => {
-                    decoder.close();
+                END_OF_STREAM => {
+                    decoder.end_stream();
                     break;
                 }
-                json => self.decode(&mut *decoder, json)?,
+                json => self.decode(decoder.as_mut(), json)?,
             }
-            if decoder.written_bytes() > max_tokens * TEXT_BYTES_PER_TOKEN + 4096 {
-                return Ok(Reply {
-                    finish: Finish::Length,
-                    ..decoder.into_reply()
-                });
+            if decoder.written_bytes() > limits.written_bytes {
+                let mut reply = decoder.into_reply();
+                reply.finish = Finish::Length;
+                return Ok(reply);
             }
-            on_signal(Signal::Draft(&thoughts::showable_draft(decoder.text())));
+            on_signal(Signal::Draft(&showable_draft(decoder.text())));
         }
-        match (decoder.is_finished(), is_first) {
-            (true, _) => Ok(decoder.into_reply()),
-            (false, true) => Err(self.not_understood()),
-            (false, false) => {
-                Err(transport.failure(FailureKind::ProviderDown, "ended its reply in the middle"))
-            }
+
+        if decoder.is_finished() {
+            Ok(decoder.into_reply())
+        } else if has_started {
+            Err(failures::unfinished_reply(endpoint))
+        } else {
+            Err(failures::unreadable_reply(endpoint))
         }
     }
 
     fn decode(&self, decoder: &mut dyn Decoder, json: &str) -> Result<(), Failure> {
-        let event: Value = serde_json::from_str(json).map_err(|_| self.not_understood())?;
+        let Ok(event) = serde_json::from_str::<Value>(json) else {
+            return Err(failures::unreadable_reply(self.endpoint()));
+        };
         decoder
             .read(&event)
-            .map_err(|error| self.transport.rejection(None, &error))
+            .map_err(|error| failures::rejected(self.endpoint(), None, &error))
     }
 
-    fn not_understood(&self) -> Failure {
-        self.transport.failure(
-            FailureKind::ProviderDown,
-            "sent no reply that could be read. Check --base-url",
-        )
+    fn stream_failure(&self, error: StreamError) -> Failure {
+        match error {
+            StreamError::Transport(error) => failures::connection_failed(self.endpoint(), error),
+            _ => failures::unreadable_reply(self.endpoint()),
+        }
     }
 }
 
-type Payload = Result<String, EventStreamError<reqwest::Error>>;
+/// Where to stop reading from a server that ignores the token limit.
+struct ReplyLimits {
+    /// What the model writes: text, reasoning and arguments.
+    written_bytes: usize,
+    /// The body of the response, which wraps each token in JSON.
+    received_bytes: usize,
+}
 
-/// The data of each server-sent event, or the whole body from a server that does not stream.
-fn payloads(response: Response, max_bytes: usize) -> futures::stream::BoxStream<'static, Payload> {
-    let content_type = response.headers().get(reqwest::header::CONTENT_TYPE);
-    let is_whole =
-        content_type.is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
-    let mut received = 0;
-    let bytes = response.bytes_stream().try_take_while(move |chunk| {
-        received += chunk.len();
-        future::ok(received <= max_bytes)
-    });
-    if is_whole {
-        let body = bytes.map_ok(Vec::from).try_concat();
-        let text =
-            futures::stream::once(body).map_ok(|body| String::from_utf8_lossy(&body).into_owned());
-        text.map_err(EventStreamError::Transport).boxed()
-    } else {
-        bytes.eventsource().map_ok(|event| event.data).boxed()
+impl ReplyLimits {
+    // Both rates are well above what a token really takes.
+    const WRITTEN_BYTES_PER_TOKEN: usize = 12;
+    const RECEIVED_BYTES_PER_TOKEN: usize = 2048;
+    const WRITTEN_MARGIN: usize = 4096;
+    const RECEIVED_MARGIN: usize = 1024 * 1024;
+
+    fn for_tokens(tokens: usize) -> Self {
+        Self {
+            written_bytes: tokens * Self::WRITTEN_BYTES_PER_TOKEN + Self::WRITTEN_MARGIN,
+            received_bytes: tokens * Self::RECEIVED_BYTES_PER_TOKEN + Self::RECEIVED_MARGIN,
+        }
     }
+}
+
+type StreamError = EventStreamError<reqwest::Error>;
+
+/// The data of each server-sent event. From a server that does not stream, the whole body is the only event.
+fn events(response: Response, max_bytes: usize) -> BoxStream<'static, Result<String, StreamError>> {
+    let is_streamed = !is_json(&response);
+    let mut received_bytes = 0;
+    let chunks = response.bytes_stream().try_take_while(move |chunk| {
+        received_bytes += chunk.len();
+        future::ok(received_bytes <= max_bytes)
+    });
+    if is_streamed {
+        return chunks.eventsource().map_ok(|event| event.data).boxed();
+    }
+    let whole_body = chunks.map_ok(Vec::from).try_concat();
+    stream::once(whole_body)
+        .map_ok(|body| String::from_utf8_lossy(&body).into_owned())
+        .map_err(StreamError::Transport)
+        .boxed()
+}
+
+fn is_json(response: &Response) -> bool {
+    let content_type = response.headers().get(CONTENT_TYPE);
+    content_type.is_some_and(|value| value.as_bytes().starts_with(b"application/json"))
 }

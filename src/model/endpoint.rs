@@ -1,4 +1,4 @@
-//! Settles which model to call, where and how, from the settings and the presets.
+//! Works out which model to call, where and how. Settings outrank the defaults of the model and of the provider.
 
 use std::time::Duration;
 
@@ -6,213 +6,234 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::Profile;
-use super::presets::{COMPATIBLE, PRESETS, Preset, model_quirks};
+use super::families::ModelFamily;
+use super::http::append_path;
 use super::prices::{Price, PriceList};
-use crate::config::{
-    Api, Environment, ModelSettings, Provider, SettingsError, ToolCalls, web_address,
-};
+use super::providers::{GENERAL_KEY_VARIABLE, Provider, UrlContext};
+use crate::config::{Api, Environment, ModelSettings, SettingsError, ToolCalls, web_address};
 
-const GENERAL_KEY: &str = "CAUSETTE_API_KEY";
-
+/// All that is needed to call one model.
 pub struct Endpoint {
-    pub preset: &'static Preset,
+    pub provider: &'static Provider,
     pub profile: Profile,
     pub api: Api,
     pub url: Url,
-    pub key: Option<SecretString>,
-    /// Where the key came from, or where one should be put.
-    pub key_variable: &'static str,
+    pub key: Option<ApiKey>,
     pub price: Option<Price>,
     pub timeout: Duration,
     pub stall_timeout: Duration,
 }
 
-pub fn choose_preset(
-    settings: &ModelSettings,
-    environment: &Environment,
-) -> Result<&'static Preset, SettingsError> {
-    let named = |provider| {
-        PRESETS
-            .iter()
-            .find(|preset| preset.provider == Some(provider))
-            .unwrap_or(&COMPATIBLE)
-    };
-    let has_key = |preset: &&Preset| {
-        preset
-            .key_variable
-            .is_some_and(|name| environment.get(name).is_some())
-    };
-    match (settings.provider, &settings.base_url, PRESETS.iter().find(has_key)) {
-        (Some(Provider::Local), Some(_), _) => Err(SettingsError(
-            "--provider local starts its own server. For the one at --base-url, use --provider ollama.".into(),
-        )),
-        (Some(provider), ..) => Ok(named(provider)),
-        (None, Some(_), _) => Ok(&COMPATIBLE),
-        (None, None, Some(preset)) => Ok(preset),
-        // Guessing would hand the key to a stranger.
-        (None, None, None) if environment.get(GENERAL_KEY).is_some() => {
-            Err(SettingsError(format!("{GENERAL_KEY} is set, but not whose key it is: add --provider or --base-url.")))
-        }
-        (None, None, None) => Ok(named(Provider::Local)),
-    }
+pub struct ApiKey {
+    /// The variable that it was read from.
+    pub variable: &'static str,
+    pub secret: SecretString,
 }
 
 impl Endpoint {
     pub fn resolve(
-        preset: &'static Preset,
+        provider: &'static Provider,
         settings: &ModelSettings,
         environment: &Environment,
         prices: &PriceList,
     ) -> Result<Self, SettingsError> {
-        let name = (settings.name.as_deref().or(preset.model)).ok_or_else(|| {
-            SettingsError(format!(
-                "{} needs --model, the name of your deployment.",
-                preset.label
-            ))
-        })?;
-        let quirks = model_quirks(name);
-        let tool_calls = settings.tool_calls.unwrap_or(quirks.tool_calls);
-        let needs_responses = quirks.needs_responses && tool_calls == ToolCalls::Native;
-        let api = match settings.api {
-            Some(Api::Chat) if needs_responses => {
-                return Err(SettingsError(format!(
-                    "{name} takes tools over the Responses API only: remove --api chat."
-                )));
-            }
-            Some(api) => api,
-            None if needs_responses && preset.provider.is_some() => Api::Responses,
-            None => preset.api,
+        let model = model_name(provider, settings)?;
+        let family = ModelFamily::of(model);
+        let tool_calls = settings.tool_calls.unwrap_or(family.tool_calls);
+        let api = if family.tools_need_responses_api && tool_calls == ToolCalls::Native {
+            api_when_responses_is_needed(provider, settings, model)?
+        } else {
+            settings.api.unwrap_or(provider.default_api)
         };
-        let url = url(preset, settings, environment, name, api)?;
-        let (key_variable, key) = key(preset, environment)?;
 
-        let chat_effort = quirks.chat_reasoning_effort.filter(|_| api == Api::Chat);
-        let known_window = preset
-            .context_tokens
-            .min(quirks.context_tokens.unwrap_or(usize::MAX));
-        let context_tokens = settings.context_tokens.unwrap_or(known_window);
-        let usual_output = quirks
-            .max_output_tokens
-            .unwrap_or(preset.max_output_tokens)
-            .min(context_tokens / 4);
+        let url_context = UrlContext {
+            model,
+            api,
+            environment,
+        };
+        let url = request_url(provider, settings, &url_context)?;
+        let key = find_key(provider, environment)?;
+
+        let context_tokens = context_tokens(provider, family, settings);
         let profile = Profile {
-            name: name.into(),
-            provider: preset.label,
-            provider_id: preset.telemetry_id,
+            name: model.into(),
+            provider: provider.label,
+            provider_id: provider.telemetry_id,
             host: url.host_str().unwrap_or_default().into(),
             port: url.port_or_known_default().unwrap_or_default(),
             tool_calls,
-            temperature: settings.temperature.or(preset.temperature),
-            reasoning_effort: settings
-                .reasoning_effort
-                .as_deref()
-                .or(chat_effort)
-                .map(String::from),
-            max_output_tokens: settings.max_output_tokens.unwrap_or(usual_output),
+            temperature: settings.temperature.or(provider.temperature),
+            reasoning_effort: reasoning_effort(family, settings, api),
+            max_output_tokens: max_output_tokens(provider, family, settings, context_tokens),
             context_tokens,
-            is_weak: quirks.is_weak,
+            is_weak: family.is_weak,
         };
         Ok(Self {
-            preset,
+            provider,
+            profile,
             api,
             url,
             key,
-            key_variable,
-            price: prices.price(name, preset.has_list_prices),
-            timeout: settings.model_timeout.unwrap_or(preset.timeout),
-            stall_timeout: settings.stall_timeout.unwrap_or(preset.stall_timeout),
-            profile,
+            price: prices.price(provider, model),
+            timeout: settings.model_timeout.unwrap_or(provider.timeout),
+            stall_timeout: settings.stall_timeout.unwrap_or(provider.stall_timeout),
         })
     }
-}
 
-/// A provider's own variable goes to that provider alone, never to a bare `--base-url`.
-fn key(
-    preset: &Preset,
-    environment: &Environment,
-) -> Result<(&'static str, Option<SecretString>), SettingsError> {
-    let mut variables = [Some(GENERAL_KEY), preset.key_variable]
-        .into_iter()
-        .flatten();
-    match (
-        variables.find_map(|name| Some((name, environment.secret(name)?))),
-        preset.key_variable,
-    ) {
-        (Some((name, key)), _)
-            if !key
-                .expose_secret()
-                .bytes()
-                .all(|byte| byte.is_ascii_graphic()) =>
-        {
-            Err(SettingsError(format!(
-                "{name} holds a space or an unusual character: paste the key again."
-            )))
+    /// The variable that the key came from, or the one in which to put a key.
+    pub fn key_variable(&self) -> &'static str {
+        match &self.key {
+            Some(key) => key.variable,
+            None => GENERAL_KEY_VARIABLE,
         }
-        (Some((name, key)), _) => Ok((name, Some(key))),
-        (None, Some(name)) => Err(SettingsError(format!(
-            "{} needs a key: set {name}.",
-            preset.label
-        ))),
-        (None, None) => Ok((GENERAL_KEY, None)),
     }
 }
 
-fn url(
-    preset: &Preset,
+fn model_name<'a>(
+    provider: &Provider,
+    settings: &'a ModelSettings,
+) -> Result<&'a str, SettingsError> {
+    let name = settings.name.as_deref().or(provider.default_model);
+    name.ok_or_else(|| {
+        SettingsError(format!(
+            "{} needs --model, the name of your deployment.",
+            provider.label
+        ))
+    })
+}
+
+fn api_when_responses_is_needed(
+    provider: &Provider,
+    settings: &ModelSettings,
+    model: &str,
+) -> Result<Api, SettingsError> {
+    match settings.api {
+        Some(Api::Chat) => Err(SettingsError(format!(
+            "{model} takes tools over the Responses API only: remove --api chat."
+        ))),
+        Some(Api::Responses) => Ok(Api::Responses),
+        None if provider.may_switch_to_responses => Ok(Api::Responses),
+        None => Ok(provider.default_api),
+    }
+}
+
+fn reasoning_effort(family: &ModelFamily, settings: &ModelSettings, api: Api) -> Option<String> {
+    if let Some(effort) = &settings.reasoning_effort {
+        return Some(effort.clone());
+    }
+    match api {
+        Api::Chat => family.chat_reasoning_effort.map(String::from),
+        Api::Responses => None,
+    }
+}
+
+fn context_tokens(provider: &Provider, family: &ModelFamily, settings: &ModelSettings) -> usize {
+    if let Some(tokens) = settings.context_tokens {
+        return tokens;
+    }
+    match family.context_tokens {
+        Some(tokens) => tokens.min(provider.context_tokens),
+        None => provider.context_tokens,
+    }
+}
+
+fn max_output_tokens(
+    provider: &Provider,
+    family: &ModelFamily,
+    settings: &ModelSettings,
+    context_tokens: usize,
+) -> usize {
+    if let Some(tokens) = settings.max_output_tokens {
+        return tokens;
+    }
+    let usual = family
+        .max_output_tokens
+        .unwrap_or(provider.max_output_tokens);
+    // Most of the window is kept for the request.
+    let quarter_of_window = context_tokens / 4;
+    usual.min(quarter_of_window)
+}
+
+/// A provider's own variable is read for that provider only, so its key never goes to a bare `--base-url`.
+fn find_key(
+    provider: &Provider,
+    environment: &Environment,
+) -> Result<Option<ApiKey>, SettingsError> {
+    if let Some(key) = read_key(GENERAL_KEY_VARIABLE, environment)? {
+        return Ok(Some(key));
+    }
+    let Some(variable) = provider.key_variable else {
+        return Ok(None);
+    };
+    match read_key(variable, environment)? {
+        Some(key) => Ok(Some(key)),
+        None => Err(SettingsError(format!(
+            "{} needs a key: set {variable}.",
+            provider.label
+        ))),
+    }
+}
+
+fn read_key(
+    variable: &'static str,
+    environment: &Environment,
+) -> Result<Option<ApiKey>, SettingsError> {
+    let Some(secret) = environment.secret(variable) else {
+        return Ok(None);
+    };
+    let text = secret.expose_secret();
+    if !text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(SettingsError(format!(
+            "{variable} holds a space or an unusual character: paste the key again."
+        )));
+    }
+    Ok(Some(ApiKey { variable, secret }))
+}
+
+fn request_url(
+    provider: &Provider,
+    settings: &ModelSettings,
+    context: &UrlContext,
+) -> Result<Url, SettingsError> {
+    let mut url = base_url(provider, settings, context.environment)?;
+    remove_operation(&mut url);
+    (provider.adjust_base_url)(&mut url, context);
+    match context.api {
+        Api::Chat => append_path(&mut url, &["chat", "completions"]),
+        Api::Responses => append_path(&mut url, &["responses"]),
+    }
+    Ok(url)
+}
+
+fn base_url(
+    provider: &Provider,
     settings: &ModelSettings,
     environment: &Environment,
-    model: &str,
-    api: Api,
 ) -> Result<Url, SettingsError> {
-    let is_azure = preset.provider == Some(Provider::Azure);
-    let (origin, base) = match settings.base_url.as_deref().or(preset.base_url) {
-        Some(base) => ("--base-url", Some(base)),
-        None => (
-            "AZURE_OPENAI_ENDPOINT",
-            environment.get("AZURE_OPENAI_ENDPOINT"),
-        ),
-    };
-    // The value is not repeated, since it may hold a password.
-    let mut url = web_address(base.unwrap_or_default())
-        .map_err(|remedy| SettingsError(format!("{origin} is wrong or missing: {remedy}.")))?;
+    let address = settings.base_url.as_deref().or(provider.base_url);
+    if address.is_none()
+        && let Some(variable) = provider.base_url_variable
+    {
+        return parse_address(variable, environment.get(variable));
+    }
+    parse_address("--base-url", address)
+}
 
-    // People paste the whole address as often as its base.
-    let mut base_path = url
+fn parse_address(setting: &str, address: Option<&str>) -> Result<Url, SettingsError> {
+    // The message does not repeat the address, which may hold a password.
+    web_address(address.unwrap_or_default())
+        .map_err(|remedy| SettingsError(format!("{setting} is wrong or missing: {remedy}.")))
+}
+
+/// People often paste the whole address of an operation where only its base is wanted.
+fn remove_operation(url: &mut Url) {
+    let base_path = url
         .path()
         .trim_end_matches('/')
         .trim_end_matches("/chat/completions")
-        .trim_end_matches("/responses");
-    let mut segments = Vec::new();
-    let version = environment
-        .get("AZURE_OPENAI_API_VERSION")
-        .filter(|version| is_azure && *version != "v1");
-    if is_azure && !base_path.contains("/openai/deployments/") {
-        base_path = base_path
-            .trim_end_matches("/v1")
-            .trim_end_matches("/openai");
-        segments = match (version, api) {
-            (None, _) => vec!["openai", "v1"],
-            (Some(_), Api::Chat) => vec!["openai", "deployments", model],
-            (Some(_), Api::Responses) => vec!["openai"],
-        };
-    }
-    segments.extend(if api == Api::Chat {
-        &["chat", "completions"][..]
-    } else {
-        &["responses"]
-    });
-
-    let base_path = base_path.to_owned();
+        .trim_end_matches("/responses")
+        .to_owned();
     url.set_path(&base_path);
-    if let Ok(mut path) = url.path_segments_mut() {
-        path.pop_if_empty().extend(segments);
-    }
-    if let Some(version) = version {
-        url.query_pairs_mut()
-            .clear()
-            .append_pair("api-version", version);
-    }
-    Ok(url)
 }
 
 #[cfg(test)]
@@ -220,6 +241,7 @@ mod tests {
     use clap::Parser;
 
     use super::*;
+    use crate::model::providers;
 
     #[derive(Parser)]
     struct Arguments {
@@ -227,18 +249,20 @@ mod tests {
         settings: ModelSettings,
     }
 
-    fn resolve(flags: &str, variables: &[(&str, &str)]) -> Result<(String, String), SettingsError> {
-        let settings =
-            Arguments::parse_from(["causette"].into_iter().chain(flags.split_whitespace()))
-                .settings;
+    fn resolve(flags: &str, variables: &[(&str, &str)]) -> Result<Endpoint, SettingsError> {
+        let command_line = format!("causette {flags}");
+        let settings = Arguments::parse_from(command_line.split_whitespace()).settings;
         let environment = variables.iter().copied().collect();
-        let endpoint = Endpoint::resolve(
-            choose_preset(&settings, &environment)?,
-            &settings,
-            &environment,
-            &PriceList::default(),
-        )?;
-        Ok((endpoint.url.into(), endpoint.profile.name))
+        let provider = providers::choose(&settings, &environment)?;
+        Endpoint::resolve(provider, &settings, &environment, &PriceList::default())
+    }
+
+    fn url(flags: &str, variables: &[(&str, &str)]) -> String {
+        resolve(flags, variables).unwrap().url.into()
+    }
+
+    fn refusal(flags: &str, variables: &[(&str, &str)]) -> String {
+        resolve(flags, variables).err().unwrap().to_string()
     }
 
     #[test]
@@ -266,24 +290,21 @@ mod tests {
             ),
         ] {
             let variables: Vec<_> = keys.iter().map(|name| (*name, "key")).collect();
-            assert_eq!(resolve("", &variables).unwrap(), (url.into(), model.into()));
+            let endpoint = resolve("", &variables).unwrap();
+            assert_eq!(endpoint.url.as_str(), url);
+            assert_eq!(endpoint.profile.name, model);
         }
         assert_eq!(
-            resolve("--provider ollama", &[]).unwrap().0,
+            url("--provider ollama", &[]),
             "http://127.0.0.1:11434/v1/chat/completions"
         );
-        assert!(
-            resolve("", &[(GENERAL_KEY, "key")])
-                .unwrap_err()
-                .0
-                .contains("--provider")
-        );
+        assert!(refusal("", &[(GENERAL_KEY_VARIABLE, "key")]).contains("--provider"));
     }
 
     #[test]
     fn an_address_is_understood_however_much_of_it_is_pasted() {
         let azure = [("AZURE_OPENAI_API_KEY", "key")];
-        for (flags, url) in [
+        for (flags, expected) in [
             ("--base-url http://h/v1/", "http://h/v1/chat/completions"),
             (
                 "--base-url http://h/v1/chat/completions?a=b",
@@ -301,8 +322,38 @@ mod tests {
                 "--provider azure --model d --base-url https://h --api responses",
                 "https://h/openai/v1/responses",
             ),
+            (
+                "--provider azure --model d --base-url https://h/openai/deployments/e/chat/completions?api-version=1",
+                "https://h/openai/deployments/e/chat/completions?api-version=1",
+            ),
         ] {
-            assert_eq!(resolve(flags, &azure).unwrap().0, url);
+            assert_eq!(url(flags, &azure), expected);
         }
+    }
+
+    #[test]
+    fn a_model_that_needs_responses_gets_it_except_on_an_unknown_server() {
+        let key = [(GENERAL_KEY_VARIABLE, "key")];
+        let flags = "--model gpt-6-astra --base-url https://h";
+        assert_eq!(url(flags, &key), "https://h/chat/completions");
+        assert_eq!(
+            url(&format!("{flags} --provider azure"), &key),
+            "https://h/openai/v1/responses"
+        );
+    }
+
+    #[test]
+    fn a_refusal_names_the_setting_to_change() {
+        let key = [(GENERAL_KEY_VARIABLE, "key")];
+        for (flags, setting) in [
+            ("--provider azure", "--model"),
+            ("--provider azure --model d", "AZURE_OPENAI_ENDPOINT"),
+            ("--provider azure --model d --base-url h", "--base-url"),
+            ("--provider local --base-url http://h", "--provider ollama"),
+        ] {
+            assert!(refusal(flags, &key).contains(setting), "{flags}");
+        }
+        assert!(refusal("--provider xai", &[]).contains("XAI_API_KEY"));
+        assert!(refusal("", &[("XAI_API_KEY", "a b")]).contains("XAI_API_KEY"));
     }
 }

@@ -1,48 +1,30 @@
 //! The configured model, which may still be downloading.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::endpoint::{Endpoint, choose_preset};
+use super::endpoint::Endpoint;
+use super::http::is_loopback;
 use super::local::LocalModel;
 use super::prices::PriceList;
-use super::{Model, Profile, client};
-use crate::config::{Environment, ModelSettings, Provider, SettingsError};
-use crate::domain::{Failure, FailureKind, Readiness, SetupProblem, SetupStage};
-
-#[derive(Clone)]
-pub enum ModelStatus {
-    Preparing(SetupStage),
-    Ready(Arc<dyn Model>),
-    Unavailable(SetupProblem),
-}
-
-impl ModelStatus {
-    fn readiness(&self) -> Readiness {
-        match self {
-            Self::Preparing(stage) => Readiness::Preparing(stage.clone()),
-            Self::Unavailable(problem) => Readiness::Unavailable(problem.clone()),
-            Self::Ready(model) => {
-                let profile = model.profile();
-                Readiness::Ready {
-                    model: profile.name.clone(),
-                    provider: profile.provider,
-                    is_weak: profile.is_weak,
-                }
-            }
-        }
-    }
-}
+use super::providers::{self, Provider};
+use super::status::ModelStatus;
+use super::{Model, client};
+use crate::config::{Environment, ModelSettings, SettingsError};
+use crate::domain::{Failure, FailureKind, Readiness, SetupStage};
 
 pub struct ModelHandle {
+    provider: &'static Provider,
     status: watch::Sender<ModelStatus>,
-    try_again: Arc<Notify>,
-    stop: CancellationToken,
+    /// The task that runs a local model. It is empty for any other provider.
     supervisor: TaskTracker,
+    /// Tells the supervisor to start a failed set-up again.
+    try_again: Arc<Notify>,
+    /// Tells the supervisor to stop.
+    stop: CancellationToken,
 }
 
 impl ModelHandle {
@@ -51,23 +33,23 @@ impl ModelHandle {
         settings: &ModelSettings,
         environment: &Environment,
     ) -> Result<Self, SettingsError> {
-        let preset = choose_preset(settings, environment)?;
+        let provider = providers::choose(settings, environment)?;
         let prices = PriceList::read(settings.prices.as_deref())?;
         let handle = Self {
+            provider,
             status: watch::Sender::new(ModelStatus::Preparing(SetupStage::Starting)),
+            supervisor: TaskTracker::new(),
             try_again: Arc::default(),
             stop: CancellationToken::new(),
-            supervisor: TaskTracker::new(),
         };
-        if preset.provider == Some(Provider::Local) {
-            let local =
-                LocalModel::new(preset, settings, environment, prices, handle.status.clone())?;
-            handle
-                .supervisor
-                .spawn(local.supervise(handle.try_again.clone(), handle.stop.clone()));
+        if provider.needs_own_server {
+            let status = handle.status.clone();
+            let local = LocalModel::new(provider, settings, environment, prices, status)?;
+            let supervision = local.supervise(handle.try_again.clone(), handle.stop.clone());
+            handle.supervisor.spawn(supervision);
         } else {
-            let model =
-                client::connect(Endpoint::resolve(preset, settings, environment, &prices)?)?;
+            let endpoint = Endpoint::resolve(provider, settings, environment, &prices)?;
+            let model = client::connect(endpoint)?;
             handle.status.send_replace(ModelStatus::Ready(model));
         }
         handle.supervisor.close();
@@ -78,34 +60,23 @@ impl ModelHandle {
         self.status.borrow().readiness()
     }
 
-    /// The model, if it is ready and runs in an Ollama of our own, where a request costs nothing.
+    /// The model, if it is ready and runs in a server that Causette started, where a request costs nothing.
     pub fn local(&self) -> Option<Arc<dyn Model>> {
-        match &*self.status.borrow() {
-            ModelStatus::Ready(model) if !self.supervisor.is_empty() => Some(model.clone()),
-            _ => None,
+        if self.supervisor.is_empty() {
+            return None;
         }
+        self.model_if_ready()
     }
 
-    /// Who gets what is sent to the model, unless it stays on this machine. Another server on loopback may be a relay.
+    /// Names who receives what is sent to the model. It is `None` if that is known to stay on this machine.
     pub fn recipient(&self) -> Option<String> {
-        let ModelStatus::Ready(model) = &*self.status.borrow() else {
+        let model = self.model_if_ready()?;
+        let profile = model.profile();
+        // A loopback address is not enough, because the server there may be a relay.
+        if is_loopback(&profile.host) && (self.provider.runs_model_itself)(&profile.name) {
             return None;
-        };
-        let Profile {
-            name,
-            provider,
-            provider_id,
-            host,
-            ..
-        } = model.profile();
-        let is_here = host == "localhost"
-            || host
-                .trim_matches(['[', ']'])
-                .parse()
-                .is_ok_and(|ip: IpAddr| ip.is_loopback());
-        let is_ollama = !self.supervisor.is_empty() || *provider_id == "ollama";
-        // Ollama relays the models that have "cloud" in their tag.
-        (!(is_here && is_ollama) || name.ends_with("cloud")).then(|| format!("{provider} ({host})"))
+        }
+        Some(format!("{} ({})", profile.provider, profile.host))
     }
 
     /// Starts a failed set-up again, since the person may have fixed its cause.
@@ -120,6 +91,7 @@ impl ModelHandle {
         });
     }
 
+    /// Waits until the model is ready, or until its set-up fails.
     pub async fn ready(&self) -> Result<Arc<dyn Model>, Failure> {
         self.try_again();
         let mut statuses = self.status.subscribe();
@@ -131,7 +103,7 @@ impl ModelHandle {
                 }
                 ModelStatus::Preparing(_) => {}
             }
-            // It cannot fail while `self` holds a sender.
+            // This cannot fail while `self` holds a sender.
             let _ = statuses.changed().await;
         }
     }
@@ -140,5 +112,49 @@ impl ModelHandle {
     pub async fn shut_down(&self) {
         self.stop.cancel();
         self.supervisor.wait().await;
+    }
+
+    fn model_if_ready(&self) -> Option<Arc<dyn Model>> {
+        match &*self.status.borrow() {
+            ModelStatus::Ready(model) => Some(model.clone()),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Arguments {
+        #[command(flatten)]
+        settings: ModelSettings,
+    }
+
+    /// Nothing is sent: a handle connects only when its model is called.
+    fn recipient(flags: &str) -> Option<String> {
+        let command_line = format!("causette {flags}");
+        let settings = Arguments::parse_from(command_line.split_whitespace()).settings;
+        let handle = ModelHandle::start(&settings, &Environment::default()).unwrap();
+        handle.recipient()
+    }
+
+    #[test]
+    fn only_an_ollama_that_runs_the_model_on_this_machine_has_no_recipient() {
+        assert_eq!(recipient("--provider ollama"), None);
+        assert_eq!(recipient("--provider ollama --base-url http://[::1]"), None);
+        for (flags, expected) in [
+            ("--provider ollama --model a:cloud", "Ollama (127.0.0.1)"),
+            ("--provider ollama --base-url http://h", "Ollama (h)"),
+            (
+                "--base-url http://localhost",
+                "OpenAI-compatible (localhost)",
+            ),
+        ] {
+            assert_eq!(recipient(flags).as_deref(), Some(expected));
+        }
     }
 }

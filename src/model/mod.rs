@@ -2,10 +2,15 @@
 
 mod client;
 mod endpoint;
+mod failures;
+mod families;
 mod handle;
+mod http;
 mod local;
-mod presets;
 mod prices;
+mod providers;
+mod retry;
+mod status;
 mod text_tools;
 mod thoughts;
 mod transport;
@@ -24,6 +29,9 @@ pub const DESCRIBE_TOOL: &str = "describe_tables";
 pub const PYTHON_TOOL: &str = "run_python";
 pub const TOOLS: [&str; 4] = [SQL_TOOL, PYTHON_TOOL, LIST_TOOL, DESCRIBE_TOOL];
 
+/// An allowance for the role and the separators around each message.
+const MESSAGE_OVERHEAD_BYTES: usize = 16;
+
 #[async_trait]
 pub trait Model: Send + Sync {
     fn profile(&self) -> &Profile;
@@ -37,9 +45,9 @@ pub trait Model: Send + Sync {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
     pub name: String,
-    /// The provider as people know it.
+    /// The provider's name, as shown to people.
     pub provider: &'static str,
-    /// The provider as OpenTelemetry names it.
+    /// The provider's name in OpenTelemetry's conventions.
     pub provider_id: &'static str,
     pub host: String,
     pub port: u16,
@@ -48,7 +56,7 @@ pub struct Profile {
     pub reasoning_effort: Option<String>,
     pub max_output_tokens: usize,
     pub context_tokens: usize,
-    /// Known to get many questions wrong.
+    /// Whether the model is known to get many questions wrong.
     pub is_weak: bool,
 }
 
@@ -57,7 +65,7 @@ pub struct Request<'a> {
     pub system: &'a str,
     pub messages: &'a [Message],
     pub tools: &'a [ToolDefinition],
-    /// A lower limit than the model's own.
+    /// A limit for this request alone, lower than the one in the model's profile.
     pub max_output_tokens: Option<usize>,
     /// The same for every request of a conversation, so that a provider can route them to one cache.
     pub cache_key: &'a str,
@@ -80,17 +88,11 @@ impl Message {
 
     /// Roughly how much of the context window it takes.
     pub fn bytes(&self) -> usize {
-        16 + match self {
+        let content_bytes = match self {
             Self::User(text) | Self::ToolResult { text, .. } => text.len(),
-            Self::Assistant(said) => {
-                said.text.len()
-                    + said
-                        .calls
-                        .iter()
-                        .map(|call| call.arguments.len())
-                        .sum::<usize>()
-            }
-        }
+            Self::Assistant(message) => message.text.len() + message.argument_bytes(),
+        };
+        MESSAGE_OVERHEAD_BYTES + content_bytes
     }
 }
 
@@ -99,15 +101,21 @@ impl Message {
 pub struct AssistantMessage {
     pub text: String,
     pub calls: Vec<ToolCall>,
-    /// In the wire format's own shape. Never shown, only handed back within the turn.
+    /// Reasoning, as the provider sent it. It is never shown, and is sent back only within the same turn.
     pub reasoning: Vec<Value>,
+}
+
+impl AssistantMessage {
+    fn argument_bytes(&self) -> usize {
+        self.calls.iter().map(|call| call.arguments.len()).sum()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ToolCall {
     pub id: String,
     pub name: String,
-    /// JSON, if the model got it right.
+    /// This should be a JSON object, but a model can write anything.
     pub arguments: String,
 }
 
@@ -126,26 +134,28 @@ pub struct Reply {
     /// `None` when the provider did not say.
     pub usage: Option<Usage>,
     pub id: Option<String>,
-    /// The model that really answered, after any redirection.
+    /// The model that answered, which may differ from the one that was asked for.
     pub model: Option<String>,
 }
 
+/// Why a reply ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Finish {
     #[default]
     Complete,
-    /// Cut by the token limit.
+    /// It reached the token limit.
     Length,
+    /// The provider's content filter stopped it.
     Filtered,
 }
 
-/// What happens during a call.
+/// An event during a call.
 pub enum Signal<'a> {
-    /// The body of the request, as it leaves.
+    /// The request is about to be sent, with this body.
     Sending(&'a str),
     Retrying,
     FirstChunk,
-    /// All the text that can be shown so far. It usually extends the one before, but may take some back.
+    /// All the text that can be shown so far. It usually extends the previous draft, but can be shorter.
     Draft(&'a str),
 }
 

@@ -1,4 +1,4 @@
-//! Some models write their reasoning in the text, between think tags. It is never part of the answer.
+//! Removes the reasoning that some models write in their text, between think tags. It is never part of the answer.
 
 const OPEN: &str = "<think>";
 const CLOSE: &str = "</think>";
@@ -6,24 +6,39 @@ const CLOSE: &str = "</think>";
 pub fn without_thoughts(text: &str) -> String {
     let mut kept = String::new();
     let mut rest = text;
-    while let Some((before, after)) = rest.split_once(CLOSE) {
-        match before.split_once(OPEN) {
-            Some((spoken, _)) => kept.push_str(spoken),
-            // Some templates put the opening tag in the prompt, so all that came before was thought.
+    while let Some((before_close, after_close)) = rest.split_once(CLOSE) {
+        match before_close.split_once(OPEN) {
+            Some((before_open, _thought)) => kept.push_str(before_open),
+            // Some templates put the opening tag in the prompt, so everything up to here was reasoning.
             None => kept.clear(),
         }
-        rest = after;
+        rest = after_close;
     }
-    kept + rest.split_once(OPEN).map_or(rest, |(spoken, _)| spoken)
+    match rest.split_once(OPEN) {
+        Some((before_open, _unfinished_thought)) => kept.push_str(before_open),
+        None => kept.push_str(rest),
+    }
+    kept
 }
 
-/// The same for a text that is still growing: what may be the start of a tag is held back.
+/// The part of a text that can be shown while the model is still writing it.
 pub fn showable_draft(text: &str) -> String {
-    let is_partial_tag = |start: &usize| {
-        OPEN.starts_with(&text[*start..]) || CLOSE[..7].starts_with(&text[*start..])
+    let text = without_partial_tag(text);
+    without_thoughts(text).trim_start().into()
+}
+
+/// Holds back an ending that may turn out to be the start of a tag.
+fn without_partial_tag(text: &str) -> &str {
+    let Some(start) = text.rfind('<') else {
+        return text;
     };
-    let end = text.rfind('<').filter(is_partial_tag).unwrap_or(text.len());
-    without_thoughts(&text[..end]).trim_start().into()
+    let (before, ending) = text.split_at(start);
+    let is_partial_close = CLOSE.starts_with(ending) && ending != CLOSE;
+    if OPEN.starts_with(ending) || is_partial_close {
+        before
+    } else {
+        text
+    }
 }
 
 #[cfg(test)]

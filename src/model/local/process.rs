@@ -1,26 +1,25 @@
-//! Finds, starts and stops the Ollama program.
+//! Starts, watches and stops an Ollama server.
 
-use std::fs::File;
-use std::net::{Ipv4Addr, TcpListener};
+use std::env;
+use std::ffi::OsStr;
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
-use tokio::process::{Child, ChildStdin, Command};
+use anyhow::{anyhow, bail};
+use tokio::time::{sleep, timeout};
 use url::Url;
 
-use super::Report;
 use super::api::OllamaApi;
+use super::tether::TetheredProcess;
 use crate::config::Environment;
-use crate::domain::{SetupProblem, SetupStage};
 
-/// Runs a program, and ends its process group when our end of its input closes. The system closes it even
-/// after `kill -9`, on macOS as on Linux, so no Ollama is left holding gigabytes.
-const TETHER: &str = r#"exec 3<&0; (read -r _ <&3; kill 0) & exec "$0" "$@" </dev/null 3<&-"#;
+const START_TIMEOUT: Duration = Duration::from_mins(2);
+const START_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// What Ollama may see of our environment, which holds keys.
-const PASSED_ON: &[&str] = &[
+/// Ollama inherits only the variables that start with one of these, because the others may hold keys.
+const INHERITED_PREFIXES: &[&str] = &[
     "PATH",
     "HOME",
     "TMPDIR",
@@ -39,99 +38,45 @@ const PASSED_ON: &[&str] = &[
     "GGML_",
 ];
 
-pub async fn find_or_install(
-    cache: &Path,
-    environment: &Environment,
-    report: Report<'_>,
-) -> anyhow::Result<PathBuf> {
-    let find = || {
-        let folders = std::env::split_paths(environment.get("PATH").unwrap_or_default());
-        folders
-            .chain([cache.join("ollama/bin")])
-            .map(|folder| folder.join("ollama"))
-            .find(|path| path.is_file())
-    };
-    if let (None, Some(installer)) = (find(), environment.get("CAUSETTE_OLLAMA_INSTALLER")) {
-        report(SetupStage::InstallingOllama);
-        let log = cache.join("install-ollama.log");
-        let (mut child, _tether) = spawn_tethered(&mut tethered(Path::new(installer)), &log)?;
-        if !child.wait().await?.success() {
-            tracing::warn!("Ollama could not be installed: see {}", log.display());
-        }
-    }
-    find().ok_or_else(|| SetupProblem::NoOllama.into())
-}
-
-fn tethered(program: &Path) -> Command {
-    let mut command = Command::new("/bin/sh");
-    command
-        .args(["-c", TETHER])
-        .arg(program)
-        .process_group(0)
-        .stdin(Stdio::piped());
-    command
-}
-
-fn spawn_tethered(
-    command: &mut Command,
-    log: &Path,
-) -> anyhow::Result<(Child, Option<ChildStdin>)> {
-    let log = File::create(log).with_context(|| format!("Cannot write {}", log.display()))?;
-    let mut child = command
-        .stdout(log.try_clone()?)
-        .stderr(log)
-        .spawn()
-        .context("Cannot run /bin/sh")?;
-    // Taken, because waiting for a child closes its input.
-    let tether = child.stdin.take();
-    Ok((child, tether))
-}
-
 pub struct Ollama {
-    child: Child,
-    tether: Option<ChildStdin>,
+    process: TetheredProcess,
     url: Url,
-    models: PathBuf,
+    models_dir: PathBuf,
     log: PathBuf,
 }
 
 impl Ollama {
     pub fn spawn(
         program: &Path,
-        cache: &Path,
+        cache_dir: &Path,
         environment: &Environment,
         context_tokens: usize,
     ) -> anyhow::Result<Self> {
-        let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
-        let models = environment
-            .get("OLLAMA_MODELS")
-            .map_or_else(|| cache.join("models"), PathBuf::from);
-        let log = cache.join("ollama.log");
-        let inherited = std::env::vars_os().filter(|(name, _)| {
-            let name = name.to_string_lossy().to_uppercase();
-            PASSED_ON.iter().any(|prefix| name.starts_with(prefix))
-        });
-        let mut command = tethered(program);
-        // On a processor, flash attention makes a long prompt several times slower to read.
-        command
-            .arg("serve")
-            .env_clear()
-            .env("OLLAMA_FLASH_ATTENTION", "0")
-            .envs(inherited);
-        command
-            .env("OLLAMA_HOST", address.to_string())
-            .env("OLLAMA_MODELS", &models);
+        let address = free_loopback_address()?;
+        let models_dir = match environment.get("OLLAMA_MODELS") {
+            Some(folder) => PathBuf::from(folder),
+            None => cache_dir.join("models"),
+        };
+        let log = cache_dir.join("ollama.log");
+
+        let mut command = TetheredProcess::command(program);
+        command.arg("serve").env_clear();
+        // Without a graphics card, flash attention makes a long prompt several times slower to read.
+        // This comes before the inherited variables, so that the user can turn it back on.
+        command.env("OLLAMA_FLASH_ATTENTION", "0");
+        command.envs(env::vars_os().filter(|(name, _value)| is_inherited(name)));
+        command.env("OLLAMA_HOST", address.to_string());
+        command.env("OLLAMA_MODELS", &models_dir);
         command.env("OLLAMA_CONTEXT_LENGTH", context_tokens.to_string());
-        // No model runs elsewhere, and ours stays loaded with its prompt cached.
-        command
-            .env("OLLAMA_NO_CLOUD", "1")
-            .env("OLLAMA_KEEP_ALIVE", "-1");
-        let (child, tether) = spawn_tethered(&mut command, &log)?;
+        // No request may be relayed to a model on another machine.
+        command.env("OLLAMA_NO_CLOUD", "1");
+        // The model stays loaded, and so its prompt stays cached.
+        command.env("OLLAMA_KEEP_ALIVE", "-1");
+
         Ok(Self {
-            child,
-            tether,
+            process: TetheredProcess::spawn(command, &log)?,
             url: format!("http://{address}/").parse()?,
-            models,
+            models_dir,
             log,
         })
     }
@@ -140,46 +85,51 @@ impl Ollama {
         &self.url
     }
 
-    pub fn models(&self) -> &Path {
-        &self.models
+    pub fn models_dir(&self) -> &Path {
+        &self.models_dir
     }
 
     pub async fn wait_until_up(&mut self, api: &OllamaApi) -> anyhow::Result<()> {
-        let silent = anyhow!(
-            "Ollama did not start within two minutes. See {}.",
-            self.log.display()
-        );
-        let answers = async {
-            while !api.is_up().await {
-                tokio::time::sleep(Duration::from_millis(50)).await;
-            }
+        let outcome = tokio::select! {
+            outcome = timeout(START_TIMEOUT, poll_until_up(api)) => outcome,
+            crash = self.wait_for_crash() => return Err(crash),
         };
-        tokio::select! {
-            outcome = tokio::time::timeout(Duration::from_secs(120), answers) => outcome.map_err(|_| silent),
-            error = self.exit() => Err(error),
+        if outcome.is_err() {
+            let log = self.log.display();
+            bail!("Ollama did not start within two minutes. See {log}.");
         }
+        Ok(())
     }
 
-    /// Resolves if Ollama ends by itself.
-    pub async fn exit(&mut self) -> anyhow::Error {
-        let status = self
-            .child
-            .wait()
-            .await
-            .map_or_else(|error| error.to_string(), |status| status.to_string());
-        anyhow!(
-            "Ollama stopped ({status}), perhaps for lack of memory. See {}.",
-            self.log.display()
-        )
+    /// Returns only if Ollama ends by itself, with the error to report.
+    pub async fn wait_for_crash(&mut self) -> anyhow::Error {
+        let status = match self.process.wait().await {
+            Ok(status) => status.to_string(),
+            Err(error) => error.to_string(),
+        };
+        let log = self.log.display();
+        anyhow!("Ollama stopped ({status}), perhaps for lack of memory. See {log}.")
     }
 
-    pub async fn stop(mut self) {
-        drop(self.tether.take());
-        if tokio::time::timeout(Duration::from_secs(5), self.child.wait())
-            .await
-            .is_err()
-        {
-            let _ = self.child.kill().await;
-        }
+    pub async fn stop(self) {
+        self.process.stop().await;
+    }
+}
+
+/// Binding to port 0 makes the system choose a free port, which is released again for Ollama.
+fn free_loopback_address() -> io::Result<SocketAddr> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()
+}
+
+fn is_inherited(variable: &OsStr) -> bool {
+    let variable = variable.to_string_lossy().to_uppercase();
+    INHERITED_PREFIXES
+        .iter()
+        .any(|prefix| variable.starts_with(prefix))
+}
+
+async fn poll_until_up(api: &OllamaApi) {
+    while !api.is_up().await {
+        sleep(START_POLL_INTERVAL).await;
     }
 }

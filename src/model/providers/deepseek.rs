@@ -1,0 +1,17 @@
+//! DeepSeek's own API.
+
+use super::{ChatQuirks, Provider};
+
+pub const PROVIDER: Provider = Provider {
+    name: "deepseek",
+    label: "DeepSeek",
+    telemetry_id: "deepseek",
+    base_url: Some("https://api.deepseek.com"),
+    key_variable: Some("DEEPSEEK_API_KEY"),
+    default_model: Some("deepseek-flash"),
+    chat: ChatQuirks {
+        requires_reasoning_content: true,
+        ..ChatQuirks::STANDARD
+    },
+    ..Provider::HOSTED
+};

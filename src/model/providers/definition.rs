@@ -1,0 +1,126 @@
+//! Everything that can differ between providers, and the defaults that a provider starts from.
+
+use std::time::Duration;
+
+use url::Url;
+
+use crate::config::{Api, Environment, ModelSettings, SettingsError};
+
+pub struct Provider {
+    /// The value of `--provider`.
+    pub name: &'static str,
+    /// The name shown to people.
+    pub label: &'static str,
+    /// The name in OpenTelemetry's conventions.
+    pub telemetry_id: &'static str,
+
+    /// The address to use when there is no `--base-url`.
+    pub base_url: Option<&'static str>,
+    /// The variable that holds the address, for a provider where each customer has their own.
+    pub base_url_variable: Option<&'static str>,
+    /// Changes the base address before `chat/completions` or `responses` is appended to it.
+    pub adjust_base_url: fn(&mut Url, &UrlContext),
+
+    /// The variable that usually holds the key. A provider that has one requires a key.
+    pub key_variable: Option<&'static str>,
+    /// The header that carries the key. Without one, the key is sent as a bearer token.
+    pub key_header: Option<&'static str>,
+    /// The header that routes the requests of one conversation to the same prompt cache.
+    pub cache_key_header: Option<&'static str>,
+
+    /// Without one, `--model` is required.
+    pub default_model: Option<&'static str>,
+    pub default_api: Api,
+    /// Whether to use the Responses API, without being asked, for a model that needs it.
+    pub may_switch_to_responses: bool,
+    pub chat: ChatQuirks,
+
+    pub temperature: Option<f64>,
+    pub max_output_tokens: usize,
+    /// The window that requests are fitted to. Hosted models would accept far more.
+    pub context_tokens: usize,
+    /// The limit on a whole call, retries included.
+    pub timeout: Duration,
+    /// The limit on a silence during a call.
+    pub stall_timeout: Duration,
+
+    /// Whether the built-in price table applies. It does not for a model on the user's own machine.
+    pub has_list_prices: bool,
+    /// Whether Causette has to start the server itself.
+    pub needs_own_server: bool,
+    /// Whether the server is known to run the model of that name itself, rather than relay requests to another host.
+    pub runs_model_itself: fn(&str) -> bool,
+    /// Refuses settings that make no sense when `--provider` names this provider.
+    pub check_settings: fn(&ModelSettings) -> Result<(), SettingsError>,
+}
+
+impl Provider {
+    /// The defaults for a server that people run themselves, perhaps on modest hardware.
+    pub const SELF_HOSTED: Self = Self {
+        name: "",
+        label: "",
+        telemetry_id: "",
+        base_url: None,
+        base_url_variable: None,
+        adjust_base_url: |_url, _context| {},
+        key_variable: None,
+        key_header: None,
+        cache_key_header: None,
+        default_model: None,
+        default_api: Api::Chat,
+        may_switch_to_responses: true,
+        chat: ChatQuirks::STANDARD,
+        temperature: Some(0.0),
+        max_output_tokens: 4096,
+        context_tokens: 32_768,
+        // Without a graphics card, a model takes minutes to read a prompt, and sends nothing meanwhile.
+        timeout: Duration::from_mins(15),
+        stall_timeout: Duration::from_mins(10),
+        has_list_prices: true,
+        needs_own_server: false,
+        runs_model_itself: |_model| false,
+        check_settings: |_settings| Ok(()),
+    };
+
+    /// The defaults for a commercial service.
+    pub const HOSTED: Self = Self {
+        // Reasoning models refuse a temperature, or ignore it.
+        temperature: None,
+        max_output_tokens: 16_384,
+        context_tokens: 128_000,
+        stall_timeout: Duration::from_mins(3),
+        ..Self::SELF_HOSTED
+    };
+}
+
+/// What a provider's address may depend on.
+pub struct UrlContext<'a> {
+    pub model: &'a str,
+    pub api: Api,
+    pub environment: &'a Environment,
+}
+
+/// The ways in which providers differ within the chat completions format.
+pub struct ChatQuirks {
+    /// The request's field that limits the length of the reply.
+    pub token_limit_field: &'static str,
+    /// Whether the request may have `stream_options`, which asks for token counts.
+    pub accepts_stream_options: bool,
+    /// Whether reasoning tokens are left out of `completion_tokens`.
+    pub counts_reasoning_separately: bool,
+    /// Whether every assistant message must come back with its `reasoning_content`.
+    pub requires_reasoning_content: bool,
+    /// Whether the id of a tool call must be exactly nine letters or digits.
+    pub requires_short_call_ids: bool,
+}
+
+impl ChatQuirks {
+    pub const STANDARD: Self = Self {
+        // Ollama silently ignores `max_completion_tokens`, and would never stop writing.
+        token_limit_field: "max_tokens",
+        accepts_stream_options: true,
+        counts_reasoning_separately: false,
+        requires_reasoning_content: false,
+        requires_short_call_ids: false,
+    };
+}

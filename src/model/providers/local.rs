@@ -1,0 +1,24 @@
+//! An Ollama server that Causette starts itself. `model::local` runs it, and supplies its address.
+
+use super::{Provider, ollama};
+use crate::config::{ModelSettings, SettingsError};
+
+pub const PROVIDER: Provider = Provider {
+    name: "local",
+    label: "local",
+    base_url: None,
+    context_tokens: 16_384,
+    needs_own_server: true,
+    check_settings,
+    ..ollama::PROVIDER
+};
+
+fn check_settings(settings: &ModelSettings) -> Result<(), SettingsError> {
+    if settings.base_url.is_some() {
+        return Err(SettingsError(
+            "--provider local starts its own server. For the one at --base-url, use --provider ollama."
+                .into(),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! OpenAI's own API.
+
+use super::{ChatQuirks, Provider};
+use crate::config::Api;
+
+pub const PROVIDER: Provider = Provider {
+    name: "openai",
+    label: "OpenAI",
+    telemetry_id: "openai",
+    base_url: Some("https://api.openai.com/v1"),
+    key_variable: Some("OPENAI_API_KEY"),
+    default_model: Some("gpt-6-sol"),
+    default_api: Api::Responses,
+    chat: ChatQuirks {
+        token_limit_field: "max_completion_tokens",
+        ..ChatQuirks::STANDARD
+    },
+    ..Provider::HOSTED
+};

@@ -1,0 +1,67 @@
+//! Writes a request for the Responses API.
+//!
+//! The provider is asked to store nothing. It therefore returns its reasoning encrypted, and the next request sends
+//! that back.
+
+use serde_json::{Value, json};
+
+use super::{max_output_tokens, replayable_arguments};
+use crate::model::endpoint::Endpoint;
+use crate::model::{AssistantMessage, Message, Request, ToolDefinition};
+
+pub fn fill_body(body: &mut Value, endpoint: &Endpoint, request: &Request) {
+    body["input"] = input_items(request).into();
+    body["store"] = false.into();
+    body["include"] = json!(["reasoning.encrypted_content"]);
+    body["max_output_tokens"] = max_output_tokens(endpoint, request).into();
+    if let Some(effort) = &endpoint.profile.reasoning_effort {
+        body["reasoning"] = json!({"effort": effort});
+    }
+    if !request.tools.is_empty() {
+        body["tools"] = request.tools.iter().map(encode_tool).collect();
+    }
+}
+
+fn encode_tool(tool: &ToolDefinition) -> Value {
+    json!({
+        "type": "function",
+        "name": tool.name,
+        "description": tool.description,
+        "parameters": tool.parameters,
+        // Strict mode is OpenAI's default here, and would make every optional argument required.
+        "strict": false,
+    })
+}
+
+fn input_items(request: &Request) -> Vec<Value> {
+    let mut items = vec![json!({"role": "system", "content": request.system})];
+    for message in request.messages {
+        match message {
+            Message::User(text) => items.push(json!({"role": "user", "content": text})),
+            Message::Assistant(message) => items.extend(assistant_items(message)),
+            Message::ToolResult { call_id, text } => items.push(json!({
+                "type": "function_call_output",
+                "call_id": call_id,
+                "output": text,
+            })),
+        }
+    }
+    items
+}
+
+/// In this format, the reasoning, the text and each call are separate items.
+fn assistant_items(message: &AssistantMessage) -> Vec<Value> {
+    let mut items = message.reasoning.clone();
+    if !message.text.is_empty() {
+        items.push(json!({"role": "assistant", "content": message.text}));
+    }
+    for call in &message.calls {
+        items.push(json!({
+            "type": "function_call",
+            "call_id": call.id,
+            "name": call.name,
+            "arguments": replayable_arguments(call),
+        }));
+    }
+    items
+}
