@@ -1,3 +1,5 @@
+//! The tables and columns of a source.
+
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
@@ -48,6 +50,7 @@ pub struct ForeignKey {
 }
 
 impl Schema {
+    /// The exact spelling wins, since two tables may differ by case alone.
     pub fn table(&self, name: &str) -> Option<&TableSchema> {
         let exact = self.tables.iter().find(|table| table.name == name);
         exact.or_else(|| {
@@ -99,15 +102,13 @@ impl Schema {
 }
 
 impl TableSchema {
-    /// Without its namespace.
+    /// The table's name without its namespace.
     pub fn own_name(&self) -> &str {
-        self.name
-            .get(
-                self.namespace
-                    .as_ref()
-                    .map_or(0, |namespace| namespace.len() + 1)..,
-            )
-            .unwrap_or_default()
+        let Some(namespace) = &self.namespace else {
+            return &self.name;
+        };
+        let start = namespace.len() + ".".len();
+        self.name.get(start..).unwrap_or_default()
     }
 
     /// Its name as SQL.

@@ -6,8 +6,9 @@ pub mod filters;
 pub mod headings;
 pub mod masking;
 pub mod prose;
+mod reserved_words;
 pub mod statement;
 pub mod tree;
 
-pub use self::dialect::Dialect;
+pub use self::dialect::{CaseFolding, Dialect};
 pub use self::duckdb::DUCKDB;
