@@ -1,18 +1,31 @@
 //! Where the data is. [`Source::run`] is the one entrance for SQL, whoever wrote it.
+//!
+//! Files are loaded into `duckdb`, which `process` runs in a child process. Each kind of live
+//! database has a folder of its own and a line in `registry`, and `remote` holds what they share.
 
 mod caps;
 mod duckdb;
+mod errors;
+mod postgres;
 mod process;
+mod registry;
 pub mod remote;
+mod samples;
+#[cfg(test)]
+mod tests;
+mod trino;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc;
 
-use self::caps::timed_out;
+use self::process::SupervisedEngine;
 pub use self::process::{is_engine, run_engine};
+pub use self::registry::{connect, is_address, public_name, schemes};
+pub use self::remote::{ConnectError, Options};
 use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
 use crate::import::{LoadRequest, OnProgress};
 use crate::sql::Dialect;
@@ -55,12 +68,13 @@ pub trait Source: Send + Sync {
     }
 }
 
-pub type Batches = tokio::sync::mpsc::Sender<Vec<Vec<Value>>>;
+/// Where the rows of a streamed result go, a batch at a time.
+pub type Batches = mpsc::Sender<Vec<Vec<Value>>>;
 
 /// Loads files into an engine of their own.
 pub async fn load(
     request: LoadRequest,
     on_progress: OnProgress,
 ) -> Result<Arc<dyn Source>, LoadProblem> {
-    Ok(process::Supervised::start(request, on_progress).await?)
+    Ok(SupervisedEngine::start(request, on_progress).await?)
 }

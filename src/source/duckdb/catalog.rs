@@ -2,95 +2,105 @@
 
 use duckdb::Connection;
 
-use super::{failed, read};
+use super::errors::failed;
+use super::read::{self, ReadOptions};
 use crate::domain::{
-    Column, ColumnSchema, QueryError, Remark, RemarkKind, Schema, TableSchema, Value, cell_text,
-    quoted_identifier,
+    Column, ColumnSchema, QueryError, Reading, Remark, RemarkKind, Schema, TableSchema, Value,
+    cell_text,
 };
-
-const SAMPLE_ROWS: u64 = 3;
+use crate::source::samples::{SAMPLE_ROWS, date_range};
+use crate::sql::DUCKDB;
 
 /// Gives each table its columns, size and samples.
 pub fn describe(connection: &Connection, schema: &mut Schema) -> Result<(), QueryError> {
-    for known in std::mem::take(&mut schema.tables) {
-        let reading = schema
-            .readings
-            .iter_mut()
-            .find(|reading| reading.table.as_ref() == Some(&known.name));
-        match (table(connection, &known), reading) {
-            (Ok(table), _) => schema.tables.push(table),
-            // A view of a DuckDB file that reads another file, now that the engine is locked.
-            (Err(error), Some(reading)) if reading.is_duckdb_database() => {
-                let cause = error.message.lines().next().unwrap_or_default();
-                (reading.table, reading.remarks) = (
-                    None,
-                    vec![Remark::new(RemarkKind::SkippedTable, &known.name).quoting(cause)],
-                );
-            }
-            (Err(error), _) => return Err(error),
+    for loaded in std::mem::take(&mut schema.tables) {
+        match describe_table(connection, &loaded) {
+            Ok(table) => schema.tables.push(table),
+            Err(error) => skip_if_in_duckdb_file(&mut schema.readings, &loaded.name, error)?,
         }
     }
     Ok(())
 }
 
-fn table(connection: &Connection, known: &TableSchema) -> Result<TableSchema, QueryError> {
-    let table = quoted_identifier(&known.name);
-    let count: u64 = connection
-        .query_row(&format!("SELECT count(*) FROM {table}"), [], |row| {
-            row.get(0)
-        })
+/// A view in a DuckDB file may read another file, which fails now that the engine is locked. Such a
+/// view is left out with a remark. For any other table, the error stands.
+fn skip_if_in_duckdb_file(
+    readings: &mut [Reading],
+    table: &str,
+    error: QueryError,
+) -> Result<(), QueryError> {
+    let reading = readings
+        .iter_mut()
+        .find(|reading| reading.table.as_deref() == Some(table));
+    match reading {
+        Some(reading) if reading.is_duckdb_database() => {
+            let cause = error.message.lines().next().unwrap_or_default();
+            reading.table = None;
+            reading.remarks = vec![Remark::new(RemarkKind::SkippedTable, table).quoting(cause)];
+            Ok(())
+        }
+        _ => Err(error),
+    }
+}
+
+fn describe_table(
+    connection: &Connection,
+    loaded: &TableSchema,
+) -> Result<TableSchema, QueryError> {
+    let table = DUCKDB.quoted_identifier(&loaded.name);
+    let count_sql = format!("SELECT count(*) FROM {table}");
+    let row_count: u64 = connection
+        .query_row(&count_sql, [], |row| row.get(0))
         .map_err(failed)?;
 
     let mut columns = Vec::new();
-    for described in rows(connection, &format!("DESCRIBE {table}"))? {
+    for description in rows(connection, &format!("DESCRIBE {table}"))? {
         let column = Column {
-            name: cell_text(&described[0]).into(),
-            sql_type: cell_text(&described[1]).into(),
+            name: cell_text(&description[0]).into(),
+            sql_type: cell_text(&description[1]).into(),
         };
-        let range = if column.is_date() {
-            range(connection, &table, &column)
-        } else {
-            None
-        };
-        let comment = known
+        let comment = loaded
             .column(&column.name)
             .and_then(|known| known.comment.clone());
         columns.push(ColumnSchema {
+            range: range(connection, &table, &column),
             column,
-            range,
             comment,
         });
     }
 
-    // Spread through the table, since the first rows of a sorted file all look alike.
-    let wanted = count.min(SAMPLE_ROWS);
-    let offsets = (0..wanted).map(|index| count * (2 * index + 1) / (2 * wanted));
-    // A sample that cannot be read is no reason to refuse the table.
-    let samples = offsets
-        .flat_map(|offset| rows(connection, &format!("FROM {table} LIMIT 1 OFFSET {offset}")));
     Ok(TableSchema {
-        rows: Some(count),
+        rows: Some(row_count),
         columns,
-        samples: samples.flatten().collect(),
-        ..known.clone()
+        samples: samples(connection, &table, row_count),
+        ..loaded.clone()
     })
 }
 
-fn range(connection: &Connection, table: &str, column: &Column) -> Option<(String, String)> {
-    let name = quoted_identifier(&column.name);
-    match rows(
-        connection,
-        &format!("SELECT min({name}), max({name}) FROM {table}"),
-    )
-    .ok()?
-    .pop()?
-    .as_slice()
-    {
-        [Value::String(first), Value::String(last)] => Some((first.clone(), last.clone())),
-        _ => None,
+/// Cuts the table into equal parts and takes the middle row of each, since the first rows of a
+/// sorted file all look alike.
+fn samples(connection: &Connection, table: &str, row_count: u64) -> Vec<Vec<Value>> {
+    let parts = row_count.min(SAMPLE_ROWS);
+    let mut samples = Vec::new();
+    for part in 0..parts {
+        let middle = row_count * (2 * part + 1) / (2 * parts);
+        // A sample that cannot be read is no reason to refuse the table.
+        if let Ok(sample) = rows(connection, &format!("FROM {table} LIMIT 1 OFFSET {middle}")) {
+            samples.extend(sample);
+        }
     }
+    samples
+}
+
+fn range(connection: &Connection, table: &str, column: &Column) -> Option<(String, String)> {
+    if !column.is_date() {
+        return None;
+    }
+    let name = DUCKDB.quoted_identifier(&column.name);
+    let sql = format!("SELECT min({name}), max({name}) FROM {table}");
+    date_range(rows(connection, &sql).ok()?.first()?)
 }
 
 fn rows(connection: &Connection, sql: &str) -> Result<Vec<Vec<Value>>, QueryError> {
-    Ok(read::table(connection, sql, read::Reading::WHOLE)?.rows)
+    Ok(read::table(connection, sql, ReadOptions::ALL_ROWS)?.rows)
 }

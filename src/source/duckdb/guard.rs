@@ -6,11 +6,12 @@ use duckdb::Connection;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{failed, invalid};
-use crate::domain::{QueryError, QueryErrorKind, Schema};
+use super::errors::{failed, failed_to_prepare, refused};
+use crate::domain::{QueryError, Schema};
+use crate::source::caps::check_sql_length;
+use crate::source::errors::{EMPTY_QUERY, NUL_CHARACTER, SEVERAL_STATEMENTS, write_refusal};
+use crate::sql::DUCKDB;
 use crate::sql::statement::refusal_reason;
-
-const MAX_SQL_BYTES: usize = 100_000;
 
 /// Every kind of node, other than an expression, that only reads.
 const READING_NODES: &[&str] = &[
@@ -34,29 +35,15 @@ const READING_NODES: &[&str] = &[
     "DESCENDING",
 ];
 
-/// The others reach files, settings or logs, or take SQL as a string, which would pass unchecked.
-const TABLE_FUNCTIONS: &[&str] = &[
-    "range",
-    "generate_series",
-    "unnest",
-    "repeat",
-    "json_each",
-    "json_tree",
-];
-
-/// Scalar functions that reveal the server's settings or change its state, even in a read-only transaction.
-const REFUSED_FUNCTIONS: &[&str] = &[
-    "current_setting",
-    "getenv",
-    "getvariable",
-    "json_serialize_plan",
-    "nextval",
-    "pg_get_viewdef",
-    "setseed",
-    "setval",
-    "stats",
-    "write_log",
-];
+/// The catalogs and schemas that a query may name for a loaded table. Empty means that it names none.
+const DATA_CATALOGS: &[&str] = &["", "memory"];
+const DATA_SCHEMAS: &[&str] = &["", "main", "memory"];
+/// The same for a CTE. `recurring.name` is all that a recursive CTE has produced so far.
+const CTE_SCHEMAS: &[&str] = &["", "recurring"];
+/// How the name of each attached DuckDB file starts.
+const ATTACHED_FILE_PREFIX: &str = "file_";
+/// The subjects that the parser gives to `SHOW TABLES` and `SHOW ALL TABLES`.
+const SHOW_TABLES_SUBJECTS: &[&str] = &["\"tables\"", "__show_tables_expanded"];
 
 pub struct Checked {
     /// The outermost LIMIT, when it is a plain number.
@@ -64,52 +51,50 @@ pub struct Checked {
 }
 
 pub fn check(connection: &Connection, sql: &str, schema: &Schema) -> Result<Checked, QueryError> {
-    if sql.len() > MAX_SQL_BYTES {
-        return Err(refused(format!(
-            "The query is longer than {MAX_SQL_BYTES} bytes. Shorten it."
-        )));
-    }
+    check_sql_length(sql)?;
     if sql.contains('\0') {
-        return Err(refused("The query holds a NUL character. Remove it."));
+        return Err(refused(NUL_CHARACTER));
     }
     let tree = parse(connection, sql)?;
     if tree["error"] != false {
-        return Err(
-            match (tree["error_type"].as_str(), tree["error_message"].as_str()) {
-                (Some("parser"), Some(message)) => invalid(format!("Parser Error: {message}")),
-                _ => refused(refusal_reason(sql)),
-            },
-        );
+        return Err(parse_error(&tree, sql));
     }
-    match tree["statements"].as_array().map(Vec::as_slice) {
-        Some([statement]) => {
-            Walk {
-                schema,
-                ctes: Vec::new(),
-            }
-            .visit(statement)?;
-            Ok(Checked {
-                limit: limit(&statement["node"]),
-            })
-        }
-        Some([_, _, ..]) => Err(refused(
-            "Only one statement may run at a time. Send a single SELECT.",
-        )),
-        _ => Err(refused("The query is empty. Send a SELECT.")),
-    }
+    let statement = match tree["statements"].as_array().map(Vec::as_slice) {
+        Some([statement]) => statement,
+        Some([_, _, ..]) => return Err(refused(SEVERAL_STATEMENTS)),
+        Some([]) | None => return Err(refused(EMPTY_QUERY)),
+    };
+    let mut checker = TreeChecker {
+        schema,
+        ctes: Vec::new(),
+    };
+    checker.visit(statement)?;
+    Ok(Checked {
+        limit: limit(&statement["node"]),
+    })
 }
 
 fn parse(connection: &Connection, sql: &str) -> Result<Value, QueryError> {
-    let json: String = connection
-        .prepare_cached(
-            "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)",
-        )
-        .and_then(|mut statement| statement.query_row([sql], |row| row.get(0)))
+    const SERIALIZE: &str =
+        "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)";
+    let mut statement = connection.prepare_cached(SERIALIZE).map_err(failed)?;
+    let json: String = statement
+        .query_row([sql], |row| row.get(0))
         .map_err(failed)?;
     let mut reader = serde_json::Deserializer::from_str(&json);
-    // DuckDB has already bounded the depth, and serde's own bound would refuse a sum of forty columns.
+    // DuckDB has already limited the depth, and serde's own limit would refuse a sum of forty columns.
     reader.disable_recursion_limit();
     Value::deserialize(&mut reader).map_err(failed)
+}
+
+/// DuckDB gives no tree for a syntax error, nor for a statement that is not a SELECT.
+fn parse_error(tree: &Value, sql: &str) -> QueryError {
+    if tree["error_type"] == "parser"
+        && let Some(message) = tree["error_message"].as_str()
+    {
+        return failed_to_prepare(format!("Parser Error: {message}"));
+    }
+    refused(refusal_reason(sql))
 }
 
 fn limit(node: &Value) -> Option<usize> {
@@ -120,35 +105,33 @@ fn limit(node: &Value) -> Option<usize> {
     modifier["limit"]["literal"]["text"].as_str()?.parse().ok()
 }
 
-fn refused(reason: impl Into<String>) -> QueryError {
-    QueryError::new(QueryErrorKind::Refused, reason)
-}
-
 type Node = Map<String, Value>;
 
+/// A field of a node, which is empty if it is absent.
 fn text<'a>(node: &'a Node, key: &str) -> &'a str {
     node.get(key).and_then(Value::as_str).unwrap_or_default()
 }
 
-fn is_among(name: &str, names: &[&str]) -> bool {
+/// DuckDB ignores the case of names.
+fn is_listed(name: &str, names: &[&str]) -> bool {
     names.iter().any(|other| other.eq_ignore_ascii_case(name))
 }
 
-struct Walk<'a> {
+struct TreeChecker<'a> {
     schema: &'a Schema,
-    /// The CTEs in scope. One that is out of scope must not vouch for a system view of the same name.
+    /// The CTEs in scope. One that is out of scope must not let a system view of the same name through.
     ctes: Vec<&'a str>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> TreeChecker<'a> {
     fn visit(&mut self, tree: &'a Value) -> Result<(), QueryError> {
         match tree {
             Value::Array(items) => items.iter().try_for_each(|item| self.visit(item)),
             Value::Object(node) => {
-                let outer_scope = self.ctes.len();
+                let outer_cte_count = self.ctes.len();
                 self.check_node(node)?;
                 self.visit_children(node)?;
-                self.ctes.truncate(outer_scope);
+                self.ctes.truncate(outer_cte_count);
                 Ok(())
             }
             _ => Ok(()),
@@ -156,21 +139,25 @@ impl<'a> Walk<'a> {
     }
 
     fn visit_children(&mut self, node: &'a Node) -> Result<(), QueryError> {
+        // Each CTE comes into scope after its own definition.
         if let Some(cte_map) = node.get("cte_map") {
             for cte in cte_map["map"].as_array().into_iter().flatten() {
                 self.visit(cte)?;
                 self.ctes.extend(cte["key"].as_str());
             }
         }
-        // Only the right side of a recursive CTE sees the CTE itself.
-        let recursive_side = node
-            .get("right")
-            .filter(|_| text(node, "type") == "RECURSIVE_CTE_NODE");
+
+        let is_recursive_cte = text(node, "type") == "RECURSIVE_CTE_NODE";
+        let mut recursive_side = None;
         for (key, child) in node {
-            if key != "cte_map" && (key != "right" || recursive_side.is_none()) {
-                self.visit(child)?;
+            match key.as_str() {
+                "cte_map" => {}
+                "right" if is_recursive_cte => recursive_side = Some(child),
+                _ => self.visit(child)?,
             }
         }
+
+        // Only the right side of a recursive CTE sees the CTE itself.
         if let Some(side) = recursive_side {
             self.ctes.push(text(node, "cte_name"));
             self.visit(side)?;
@@ -181,64 +168,57 @@ impl<'a> Walk<'a> {
     fn check_node(&self, node: &Node) -> Result<(), QueryError> {
         let is_expression = node.contains_key("class");
         if is_expression {
-            let function = text(node, "function_name");
-            // The macros of an attached file could read its other tables.
-            let is_foreign = [text(node, "catalog"), text(node, "schema")]
-                .iter()
-                .any(|name| name.to_lowercase().starts_with("file_"));
-            if is_among(function, REFUSED_FUNCTIONS) || is_foreign {
-                return Err(refused(format!(
-                    "The function {function} is not allowed: it reaches beyond the data."
-                )));
-            }
-            return Ok(());
+            return check_expression(node);
         }
         match text(node, "type") {
             "BASE_TABLE" => self.check_table(node),
             "SHOW_REF" => self.check_show(node),
-            "TABLE_FUNCTION" => match node
-                .get("function")
-                .and_then(|function| function["function_name"].as_str())
-            {
-                Some(function) if is_among(function, TABLE_FUNCTIONS) => Ok(()),
-                function => Err(refused(format!(
-                    "The table function {} is not allowed. {}",
-                    function.unwrap_or_default(),
-                    self.schema.tables_like("")
-                ))),
-            },
+            "TABLE_FUNCTION" => self.check_table_function(node),
             kind if kind.is_empty() || READING_NODES.contains(&kind) => Ok(()),
-            kind => {
-                let kind = kind.trim_end_matches("_QUERY_NODE");
-                Err(refused(format!(
-                    "{kind} is not allowed: the data is read-only. Send a SELECT."
-                )))
-            }
+            kind => Err(refused(write_refusal(kind.trim_end_matches("_QUERY_NODE")))),
         }
     }
 
     fn check_table(&self, node: &Node) -> Result<(), QueryError> {
-        let (schema, table) = (text(node, "schema_name"), text(node, "table_name"));
-        let is_cte = is_among(schema, &["", "recurring"]) && is_among(table, &self.ctes);
-        let is_ours = is_among(text(node, "catalog_name"), &["", "memory"])
-            && is_among(schema, &["", "main", "memory"]);
-        let is_data = is_ours && self.schema.table(table).is_some();
-        if is_cte || is_data || is_among(schema, &["information_schema"]) {
+        let catalog = text(node, "catalog_name");
+        let schema = text(node, "schema_name");
+        let table = text(node, "table_name");
+
+        let is_cte = is_listed(schema, CTE_SCHEMAS) && is_listed(table, &self.ctes);
+        let is_data = is_listed(catalog, DATA_CATALOGS)
+            && is_listed(schema, DATA_SCHEMAS)
+            && self.schema.table(table).is_some();
+        if is_cte || is_data || schema.eq_ignore_ascii_case("information_schema") {
             return Ok(());
         }
+
         let name = if schema.is_empty() {
             table.to_owned()
         } else {
             format!("{schema}.{table}")
         };
-        Err(refused(self.schema.no_such_table(&name)))
+        Err(refused(DUCKDB.no_such_table(self.schema, &name)))
+    }
+
+    fn check_table_function(&self, node: &Node) -> Result<(), QueryError> {
+        let name = node
+            .get("function")
+            .and_then(|function| function["function_name"].as_str())
+            .unwrap_or_default();
+        if is_listed(name, DUCKDB.allowed_table_functions) {
+            return Ok(());
+        }
+        let tables = DUCKDB.tables_like(self.schema, "");
+        Err(refused(format!(
+            "The table function {name} is not allowed. {tables}"
+        )))
     }
 
     /// DESCRIBE and SUMMARIZE hold a query, which is checked like any other. SHOW can also print a setting.
     fn check_show(&self, node: &Node) -> Result<(), QueryError> {
         let subject = text(node, "table_name");
         let is_about_data = node.contains_key("query")
-            || is_among(subject, &["\"tables\"", "__show_tables_expanded"])
+            || is_listed(subject, SHOW_TABLES_SUBJECTS)
             || self.schema.table(subject).is_some();
         if is_about_data {
             Ok(())
@@ -246,4 +226,21 @@ impl<'a> Walk<'a> {
             Err(refused("SHOW is allowed for tables only. Try SHOW TABLES."))
         }
     }
+}
+
+fn check_expression(node: &Node) -> Result<(), QueryError> {
+    let function = text(node, "function_name");
+    // The macros of an attached file could read its other tables.
+    let is_from_attached_file =
+        is_attached_file(text(node, "catalog")) || is_attached_file(text(node, "schema"));
+    if is_from_attached_file || is_listed(function, DUCKDB.refused_functions) {
+        return Err(refused(format!(
+            "The function {function} is not allowed: it reaches beyond the data."
+        )));
+    }
+    Ok(())
+}
+
+fn is_attached_file(qualifier: &str) -> bool {
+    qualifier.to_lowercase().starts_with(ATTACHED_FILE_PREFIX)
 }

@@ -1,6 +1,8 @@
-//! In-memory DuckDB. Three layers keep it read-only: the guard, a read-only transaction, and a locked configuration.
+//! In-memory DuckDB. Three layers keep it read-only: the guard, a read-only transaction, and a
+//! locked configuration.
 
 mod catalog;
+mod errors;
 mod guard;
 mod pool;
 mod read;
@@ -11,36 +13,40 @@ mod values;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use bytesize::ByteSize;
 use duckdb::Connection;
 
+use self::errors::failed;
 use self::pool::Pool;
-use self::read::Reading;
+use self::read::ReadOptions;
+use super::caps::with_timeout;
 use super::{Batches, QueryRequest, Source};
-use crate::domain::{LoadProblem, QueryError, QueryErrorKind, Schema, Table};
-use crate::import;
-use crate::import::{LoadRequest, OnProgress};
-use crate::sql::statement;
+use crate::domain::{LoadProblem, QueryError, Schema, Table};
+use crate::import::{self, LoadRequest, OnProgress, engine_problem};
+use crate::sql::{DUCKDB, Dialect, statement};
 
-// With a temporary folder, data past the memory limit would spill to disk, where a query could read it.
+/// With a temporary folder, data past the memory limit would spill to disk, where a query could
+/// read it.
 const BEFORE_LOADING: &str = "
     SET temp_directory = '';
     SET autoinstall_known_extensions = false;
     SET autoload_known_extensions = false;
     SET allow_community_extensions = false;";
 
-// In a filter, DuckDB's own spend 14 ms on a lookup table before they read a row.
+/// In a filter, DuckDB's own versions of these functions spend 14 ms on a lookup table before they
+/// read a row.
 const FASTER_DATE_PARTS: &str = "
     CREATE MACRO year(moment) AS date_part('year', moment);
     CREATE MACRO month(moment) AS date_part('month', moment);
     CREATE MACRO day(moment) AS date_part('day', moment);";
 
-/// Compressing takes about 2 ms a megabyte.
-const MAX_COMPRESSED_BYTES: u64 = 100_000_000;
-
 const AFTER_LOADING: &str = "
     SET enable_external_access = false;
     SET disabled_filesystems = 'LocalFileSystem';
     SET lock_configuration = true;";
+
+/// Compressing takes about 2 ms a megabyte, so larger data is left as it is.
+const MAX_COMPRESSED_BYTES: u64 = 100_000_000;
 
 pub struct DuckDb {
     pool: Pool,
@@ -50,9 +56,9 @@ pub struct DuckDb {
 /// What the process that holds the engine does about its limits.
 #[derive(Clone, Copy)]
 pub struct Supervision {
-    /// Called before any data is read.
+    /// Called with DuckDB's memory limit in bytes, before any data is read.
     pub on_memory_limit: fn(u64),
-    /// A query has ignored being interrupted.
+    /// Called when a query goes on after it was interrupted.
     pub on_stuck_query: fn(),
 }
 
@@ -63,23 +69,23 @@ impl DuckDb {
         on_progress: &OnProgress,
         supervision: Supervision,
     ) -> Result<Self, LoadProblem> {
-        let connection = Connection::open_in_memory().map_err(import::engine_problem)?;
-        let run = |sql: &str| {
-            connection
-                .execute_batch(sql)
-                .map_err(import::engine_problem)
+        let connection = Connection::open_in_memory().map_err(engine_problem)?;
+        let execute = |sql: &str| connection.execute_batch(sql).map_err(engine_problem);
+
+        execute(BEFORE_LOADING)?;
+        let memory_limit = match request.memory_limit {
+            Some(bytes) => bytes,
+            None => half_of_memory(&connection)?,
         };
-        run(BEFORE_LOADING)?;
-        let bytes = request
-            .memory_limit
-            .map_or_else(|| half_of_memory(&connection), Ok)?;
-        run(&format!("SET memory_limit = '{bytes}B'"))?;
-        (supervision.on_memory_limit)(bytes);
+        execute(&format!("SET memory_limit = '{memory_limit}B'"))?;
+        (supervision.on_memory_limit)(memory_limit);
+
         let mut schema = import::load(&connection, request, on_progress)?;
         compress_if_quick(&connection);
-        run(FASTER_DATE_PARTS)?;
-        run(AFTER_LOADING)?;
-        catalog::describe(&connection, &mut schema).map_err(import::engine_problem)?;
+        execute(FASTER_DATE_PARTS)?;
+        execute(AFTER_LOADING)?;
+
+        catalog::describe(&connection, &mut schema).map_err(engine_problem)?;
         Ok(Self {
             pool: Pool::new(connection, supervision.on_stuck_query),
             schema: Arc::new(schema),
@@ -89,8 +95,8 @@ impl DuckDb {
 
 #[async_trait]
 impl Source for DuckDb {
-    fn dialect(&self) -> &'static crate::sql::Dialect {
-        &crate::sql::DUCKDB
+    fn dialect(&self) -> &'static Dialect {
+        &DUCKDB
     }
 
     fn is_embedded(&self) -> bool {
@@ -103,95 +109,65 @@ impl Source for DuckDb {
 
     async fn run(
         &self,
-        QueryRequest { sql, limits }: QueryRequest,
+        request: QueryRequest,
         batches: Option<Batches>,
     ) -> Result<Table, QueryError> {
+        let timeout = request.limits.timeout;
         let schema = self.schema.clone();
-        let work = self.pool.run(move |connection| {
-            let sql = statement::unwrapped(&sql);
-            let checked = guard::check(connection, sql, &schema)?;
-            let table = read_only(connection, || {
-                read::table(
-                    connection,
-                    sql,
-                    Reading {
-                        max_rows: limits.max_rows,
-                        batches: batches.as_ref(),
-                    },
-                )
-            })?;
-            Ok(table.under_limit(checked.limit))
-        });
-        tokio::time::timeout(limits.timeout, work)
-            .await
-            .unwrap_or_else(|_| Err(super::timed_out(limits.timeout)))
+        let work = self
+            .pool
+            .run(move |connection| check_and_read(connection, &schema, &request, batches.as_ref()));
+        with_timeout(timeout, work).await
     }
 }
 
-/// Data that is left as it was is merely larger.
+fn check_and_read(
+    connection: &Connection,
+    schema: &Schema,
+    request: &QueryRequest,
+    batches: Option<&Batches>,
+) -> Result<Table, QueryError> {
+    let sql = statement::unwrapped(&request.sql);
+    let checked = guard::check(connection, sql, schema)?;
+    let options = ReadOptions {
+        max_rows: request.limits.max_rows,
+        batches,
+    };
+    let table = in_read_only_transaction(connection, || read::table(connection, sql, options))?;
+    Ok(table.under_limit(checked.limit))
+}
+
+fn in_read_only_transaction<T>(
+    connection: &Connection,
+    work: impl FnOnce() -> Result<T, QueryError>,
+) -> Result<T, QueryError> {
+    // These statements are prepared once, since parsing is most of what they cost.
+    let execute = |sql| connection.prepare_cached(sql)?.execute([]);
+    execute("BEGIN TRANSACTION READ ONLY").map_err(failed)?;
+    let outcome = work();
+    let rollback = execute("ROLLBACK");
+    let value = outcome?;
+    rollback.map_err(failed)?;
+    Ok(value)
+}
+
+/// Errors are ignored, because data that is not compressed only takes more room.
 fn compress_if_quick(connection: &Connection) {
-    let held = connection.query_row(
-        "SELECT sum(memory_usage_bytes)::UBIGINT FROM duckdb_memory()",
-        [],
-        |row| row.get(0),
-    );
-    if held.is_ok_and(|bytes: u64| bytes < MAX_COMPRESSED_BYTES) {
+    let sql = "SELECT sum(memory_usage_bytes)::UBIGINT FROM duckdb_memory()";
+    let bytes_in_use = connection.query_row(sql, [], |row| row.get::<_, u64>(0));
+    if bytes_in_use.is_ok_and(|bytes| bytes < MAX_COMPRESSED_BYTES) {
         let _ = connection.execute_batch("CHECKPOINT");
     }
 }
 
-/// DuckDB's own default is four fifths of what the machine, or its container, has.
+/// Half of the memory that the machine, or its container, has.
 fn half_of_memory(connection: &Connection) -> Result<u64, LoadProblem> {
-    let default: String = connection
-        .query_row("SELECT current_setting('memory_limit')", [], |row| {
-            row.get(0)
-        })
-        .map_err(import::engine_problem)?;
-    Ok(default
-        .parse::<bytesize::ByteSize>()
-        .map_err(import::engine_problem)?
-        .as_u64()
-        / 8
-        * 5)
-}
-
-fn read_only<T>(
-    connection: &Connection,
-    work: impl FnOnce() -> Result<T, QueryError>,
-) -> Result<T, QueryError> {
-    // Prepared once, since parsing is most of what these cost.
-    let run = |sql| {
-        connection
-            .prepare_cached(sql)
-            .and_then(|mut statement| statement.execute([]))
-            .map(drop)
-    };
-    run("BEGIN TRANSACTION READ ONLY").map_err(failed)?;
-    let outcome = work();
-    let rolled_back = run("ROLLBACK").map_err(failed);
-    outcome.and_then(|value| rolled_back.map(|()| value))
-}
-
-/// An error met while preparing. The same kinds of error can also be raised by a row, and then they quote it.
-fn invalid(error: impl ToString) -> QueryError {
-    let error = failed(error);
-    let is_about_text = ["Parser Error", "Binder Error", "Catalog Error"]
-        .iter()
-        .any(|class| error.message.starts_with(class));
-    if is_about_text {
-        QueryError {
-            kind: QueryErrorKind::Invalid,
-            ..error
-        }
-    } else {
-        error
-    }
-}
-
-fn failed(error: impl ToString) -> QueryError {
-    // An error can quote a whole cell.
-    QueryError::new(
-        QueryErrorKind::Failed,
-        crate::domain::text::clip(&error.to_string(), 2000),
-    )
+    let sql = "SELECT current_setting('memory_limit')";
+    let setting: String = connection
+        .query_row(sql, [], |row| row.get(0))
+        .map_err(engine_problem)?;
+    let default_limit: ByteSize = setting.parse().map_err(engine_problem)?;
+    // DuckDB's default limit is eight tenths of the memory.
+    let tenth = default_limit.as_u64() / 8;
+    Ok(5 * tenth)
 }

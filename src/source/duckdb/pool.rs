@@ -1,4 +1,5 @@
-//! Runs work on DuckDB connections, each on a thread of its own, and interrupts work that nobody waits for.
+//! Runs work on DuckDB connections, each on a thread of its own, and interrupts work that nobody
+//! waits for.
 
 use std::sync::{Arc, Weak};
 use std::thread;
@@ -6,99 +7,124 @@ use std::time::{Duration, Instant};
 
 use duckdb::{Connection, InterruptHandle};
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::runtime::Handle;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use super::failed;
+use super::errors::failed;
 use crate::domain::QueryError;
 
 const CONCURRENT_QUERIES: usize = 16;
 /// Parsing and checking recurse once per level of a query, and DuckDB allows a thousand levels.
 const STACK_BYTES: usize = 32 << 20;
-/// Some functions never look whether they were interrupted.
+/// Some functions never check whether they were interrupted.
 const STUCK_AFTER: Duration = Duration::from_secs(1);
+const INTERRUPT_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Pool {
+    /// The connection that the others are cloned from.
     original: Mutex<Connection>,
     idle: Mutex<Vec<Connection>>,
-    slots: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     on_stuck: fn(),
 }
 
 impl Pool {
     pub fn new(original: Connection, on_stuck: fn()) -> Self {
-        let slots = Arc::new(Semaphore::new(CONCURRENT_QUERIES));
         Self {
             original: Mutex::new(original),
             idle: Mutex::default(),
-            slots,
+            permits: Arc::new(Semaphore::new(CONCURRENT_QUERIES)),
             on_stuck,
         }
     }
 
+    /// Dropping the future interrupts the work.
     pub async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection) -> Result<T, QueryError> + Send + 'static,
     ) -> Result<T, QueryError> {
-        let slot = Arc::new(self.slots.clone().acquire_owned().await.map_err(failed)?);
-        let idle = self.idle.lock().pop();
-        let connection = idle
-            .map_or_else(|| self.original.lock().try_clone(), Ok)
-            .map_err(failed)?;
-        let mut abandoned = InterruptOnDrop(
-            Some((
-                connection.interrupt_handle(),
-                Arc::downgrade(&slot) as Running,
-            )),
-            self.on_stuck,
-        );
+        let permit = self.permits.clone().acquire_owned().await.map_err(failed)?;
+        let permit = Arc::new(permit);
+        let connection = self.take_connection()?;
+        let interrupt_on_drop = InterruptOnDrop(Some(RunningWork {
+            handle: connection.interrupt_handle(),
+            permit: Arc::downgrade(&permit),
+            on_stuck: self.on_stuck,
+        }));
 
-        // Not tokio's blocking pool: its stacks are small, and a stuck query there would hold up the exit.
+        // Tokio's blocking pool will not do: its stacks are small, and a query that is stuck there
+        // would hold up the exit.
         let (sender, receiver) = oneshot::channel();
-        let worker = thread::Builder::new()
+        thread::Builder::new()
             .name("query".into())
-            .stack_size(STACK_BYTES);
-        let run = move || {
-            let outcome = work(&connection);
-            drop(slot);
-            let _ = sender.send((connection, outcome));
-        };
-        worker.spawn(run).map_err(failed)?;
+            .stack_size(STACK_BYTES)
+            .spawn(move || {
+                let outcome = work(&connection);
+                drop(permit);
+                let _ = sender.send((connection, outcome));
+            })
+            .map_err(failed)?;
 
         let (connection, outcome) = receiver
             .await
             .map_err(|_| failed("The result could not be read."))?;
-        abandoned.0 = None;
+        interrupt_on_drop.disarm();
+        // A connection that is still inside a transaction is not reused.
         if connection.is_autocommit() {
             self.idle.lock().push(connection);
         }
         outcome
     }
+
+    fn take_connection(&self) -> Result<Connection, QueryError> {
+        if let Some(connection) = self.idle.lock().pop() {
+            return Ok(connection);
+        }
+        self.original.lock().try_clone().map_err(failed)
+    }
 }
 
-/// Alive for as long as the work is.
-type Running = Weak<dyn Send + Sync>;
+struct RunningWork {
+    handle: Arc<InterruptHandle>,
+    /// The work's thread holds the permit for as long as the work runs.
+    permit: Weak<OwnedSemaphorePermit>,
+    on_stuck: fn(),
+}
+
+impl RunningWork {
+    fn is_running(&self) -> bool {
+        self.permit.strong_count() > 0
+    }
+
+    /// DuckDB forgets an interrupt that arrives between two statements, so it is repeated.
+    async fn interrupt_until_stopped(self, first_interrupt: Instant) {
+        while self.is_running() {
+            self.handle.interrupt();
+            if first_interrupt.elapsed() > STUCK_AFTER {
+                (self.on_stuck)();
+            }
+            tokio::time::sleep(INTERRUPT_INTERVAL).await;
+        }
+    }
+}
 
 /// An interrupted connection is never reused, so a late interrupt cannot hit another query.
-struct InterruptOnDrop(Option<(Arc<InterruptHandle>, Running)>, fn());
+struct InterruptOnDrop(Option<RunningWork>);
+
+impl InterruptOnDrop {
+    fn disarm(mut self) {
+        self.0 = None;
+    }
+}
 
 impl Drop for InterruptOnDrop {
     fn drop(&mut self) {
-        let Some((handle, running)) = self.0.take() else {
+        let Some(work) = self.0.take() else {
             return;
         };
-        handle.interrupt();
-        // DuckDB forgets an interrupt that arrives between two statements, so it is repeated.
-        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            let (since, on_stuck) = (Instant::now(), self.1);
-            runtime.spawn(async move {
-                while running.strong_count() > 0 {
-                    handle.interrupt();
-                    if since.elapsed() > STUCK_AFTER {
-                        on_stuck();
-                    }
-                    tokio::time::sleep(Duration::from_millis(20)).await;
-                }
-            });
+        work.handle.interrupt();
+        if let Ok(runtime) = Handle::try_current() {
+            runtime.spawn(work.interrupt_until_stopped(Instant::now()));
         }
     }
 }

@@ -1,140 +1,166 @@
-//! Runs a statement and collects its rows, in batches, up to a cap.
+//! Runs a statement and collects its rows, up to a cap.
 
-use duckdb::{Connection, Params};
+use duckdb::arrow::array::{Array, StructArray};
+use duckdb::{Connection, Statement};
 
-use super::{failed, invalid, values};
-use crate::domain::{Column, QueryError, Table};
+use super::errors::{failed, failed_to_prepare};
+use super::values;
+use crate::domain::{Column, QueryError, Table, Value};
 use crate::source::Batches;
-use crate::source::caps::{max_bytes, weight};
+use crate::source::caps::{max_result_bytes, row_bytes};
+use crate::source::errors::NO_READER;
 
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
+pub struct ReadOptions<'a> {
     pub max_rows: usize,
     /// Where the rows go as they come, if not into the table.
     pub batches: Option<&'a Batches>,
 }
 
-impl Reading<'_> {
-    pub const WHOLE: Self = Self {
+impl ReadOptions<'_> {
+    pub const ALL_ROWS: Self = Self {
         max_rows: usize::MAX,
         batches: None,
     };
 }
 
-/// The caller vouches that `sql` is a single SELECT.
-pub fn table(connection: &Connection, sql: &str, reading: Reading) -> Result<Table, QueryError> {
-    match collect(connection, sql, [], reading)? {
-        Collected::Table(table) => Ok(table),
-        Collected::NeedsCast(columns) => with_casts(connection, sql, columns, reading),
-    }
+struct ResultColumn {
+    name: String,
+    /// `None` for a type that [`values::cell`] does not convert.
+    sql_type: Option<String>,
 }
 
-enum Collected {
-    Table(Table),
-    /// Some columns have a type that we do not convert; theirs is `None`.
-    NeedsCast(Vec<(String, Option<String>)>),
-}
-
-fn collect(
+/// The caller must have checked that `sql` is a single SELECT.
+pub fn table(
     connection: &Connection,
     sql: &str,
-    params: impl Params,
-    reading: Reading,
-) -> Result<Collected, QueryError> {
-    let mut statement = connection.prepare(sql).map_err(invalid)?;
-    drop(statement.stream_arrow(params).map_err(failed)?);
-    let typed: Vec<_> = (statement.column_names().into_iter().enumerate())
-        .map(|(index, name)| {
-            (
-                name,
-                values::convertible_type(&statement.column_logical_type(index)),
-            )
+    options: ReadOptions,
+) -> Result<Table, QueryError> {
+    let mut statement = connection.prepare(sql).map_err(failed_to_prepare)?;
+    // This only starts the query. Its rows are then read with `step`.
+    drop(statement.stream_arrow([]).map_err(failed)?);
+    let columns = result_columns(&statement);
+    if let Some(columns) = all_convertible(&columns) {
+        return collect_rows(&mut statement, columns, options);
+    }
+    drop(statement);
+    table_with_casts(connection, sql, columns, options)
+}
+
+/// Runs the query again, with DuckDB writing the rare types (INTERVAL, BLOB, MAP, BIT…) as text,
+/// which loses nothing.
+fn table_with_casts(
+    connection: &Connection,
+    sql: &str,
+    columns: Vec<ResultColumn>,
+    options: ReadOptions,
+) -> Result<Table, QueryError> {
+    let original_types = column_types(connection, sql).map_err(failed)?;
+
+    let mut statement = connection
+        .prepare(&casting_query(&columns))
+        .map_err(failed_to_prepare)?;
+    drop(statement.stream_arrow([sql]).map_err(failed)?);
+    let cast_columns = all_convertible(&result_columns(&statement))
+        .ok_or_else(|| failed("A column's type cannot be shown. Cast it to VARCHAR."))?;
+    let mut table = collect_rows(&mut statement, cast_columns, options)?;
+
+    table.columns = columns
+        .into_iter()
+        .zip(original_types)
+        .map(|(column, sql_type)| Column {
+            name: column.name,
+            sql_type,
         })
         .collect();
-    let columns = typed.iter().cloned().map(|(name, sql_type)| {
-        Some(Column {
-            name,
-            sql_type: sql_type?,
-        })
-    });
-    let Some(columns) = columns.collect() else {
-        return Ok(Collected::NeedsCast(typed));
-    };
+    Ok(table)
+}
 
+/// DuckDB's own name for the type of each column of a query.
+fn column_types(connection: &Connection, sql: &str) -> duckdb::Result<Vec<String>> {
+    let mut describe = connection.prepare("DESCRIBE FROM query(?)")?;
+    describe
+        .query_map([sql], |row| row.get("column_type"))?
+        .collect()
+}
+
+/// A query that takes the original one as its parameter. It refers to columns by position, since
+/// two may share a name.
+fn casting_query(columns: &[ResultColumn]) -> String {
+    let mut selected = Vec::new();
+    for (position, column) in (1..).zip(columns) {
+        selected.push(match column.sql_type {
+            Some(_) => format!("#{position}"),
+            None => format!("#{position}::VARCHAR"),
+        });
+    }
+    format!("SELECT {} FROM query(?)", selected.join(", "))
+}
+
+fn result_columns(statement: &Statement) -> Vec<ResultColumn> {
+    let mut columns = Vec::new();
+    for (index, name) in statement.column_names().into_iter().enumerate() {
+        let sql_type = values::convertible_type(&statement.column_logical_type(index));
+        columns.push(ResultColumn { name, sql_type });
+    }
+    columns
+}
+
+/// Returns `None` if any column needs a cast.
+fn all_convertible(columns: &[ResultColumn]) -> Option<Vec<Column>> {
+    let mut convertible = Vec::new();
+    for column in columns {
+        convertible.push(Column {
+            name: column.name.clone(),
+            sql_type: column.sql_type.clone()?,
+        });
+    }
+    Some(convertible)
+}
+
+fn collect_rows(
+    statement: &mut Statement,
+    columns: Vec<Column>,
+    options: ReadOptions,
+) -> Result<Table, QueryError> {
+    let max_bytes = max_result_bytes(options.max_rows, options.batches.is_some());
     let mut table = Table {
         columns,
         ..Table::default()
     };
-    let (mut count, mut bytes) = (0, 0);
-    while let Some(batch) = statement.step().map_err(failed)? {
-        for index in 0..duckdb::arrow::array::Array::len(&batch) {
-            let cells = batch.columns().iter().zip(&table.columns);
-            let row: Vec<_> = cells
-                .map(|(array, column)| values::cell(array, index, column))
-                .collect::<Result<_, _>>()?;
-            bytes += row.iter().map(weight).sum::<usize>();
-            let is_too_large = bytes > max_bytes(reading.max_rows, reading.batches.is_some());
-            if is_too_large && count == 0 {
+    let mut row_count = 0;
+    let mut bytes = 0;
+    while !table.truncated
+        && let Some(batch) = statement.step().map_err(failed)?
+    {
+        for index in 0..batch.len() {
+            let row = row_at(&batch, index, &table.columns)?;
+            bytes += row_bytes(&row);
+            if bytes > max_bytes && row_count == 0 {
                 return Err(failed(
                     "One row is larger than 32 MB. Select less of it, with left() for example.",
                 ));
             }
-            table.truncated = is_too_large || count == reading.max_rows;
-            if table.truncated {
+            if bytes > max_bytes || row_count == options.max_rows {
+                table.truncated = true;
                 break;
             }
             table.rows.push(row);
-            count += 1;
+            row_count += 1;
         }
-        if let Some(batches) = reading.batches {
-            batches
-                .blocking_send(std::mem::take(&mut table.rows))
-                .map_err(|_| failed("Nobody reads the rows."))?;
-        }
-        if table.truncated {
-            break;
+        if let Some(batches) = options.batches {
+            let rows = std::mem::take(&mut table.rows);
+            batches.blocking_send(rows).map_err(|_| failed(NO_READER))?;
         }
     }
-    Ok(Collected::Table(table))
+    Ok(table)
 }
 
-/// Runs the query again with DuckDB writing the rare types (INTERVAL, BLOB, MAP, BIT…) as text, which loses nothing.
-fn with_casts(
-    connection: &Connection,
-    sql: &str,
-    typed: Vec<(String, Option<String>)>,
-    reading: Reading,
-) -> Result<Table, QueryError> {
-    let sql_types: Vec<String> = connection
-        .prepare("DESCRIBE FROM query(?)")
-        .and_then(|mut describe| describe.query_map([sql], |row| row.get(1))?.collect())
-        .map_err(failed)?;
-    let cast = |(index, (_, sql_type)): (usize, &(String, Option<String>))| {
-        format!(
-            "#{}{}",
-            index + 1,
-            if sql_type.is_some() { "" } else { "::VARCHAR" }
-        )
-    };
-    let casts: Vec<_> = typed.iter().enumerate().map(cast).collect();
-    match collect(
-        connection,
-        &format!("SELECT {} FROM query(?)", casts.join(", ")),
-        [sql],
-        reading,
-    )? {
-        Collected::Table(table) => {
-            let columns = typed
-                .into_iter()
-                .zip(sql_types)
-                .map(|((name, _), sql_type)| Column { name, sql_type });
-            Ok(Table {
-                columns: columns.collect(),
-                ..table
-            })
-        }
-        Collected::NeedsCast(_) => Err(failed(
-            "A column's type cannot be shown. Cast it to VARCHAR.",
-        )),
-    }
+fn row_at(batch: &StructArray, index: usize, columns: &[Column]) -> Result<Vec<Value>, QueryError> {
+    batch
+        .columns()
+        .iter()
+        .zip(columns)
+        .map(|(array, column)| values::cell(array, index, column))
+        .collect()
 }

@@ -7,8 +7,10 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::domain::QueryErrorKind;
 use crate::import::DataFile;
 use crate::source::QueryLimits;
+use crate::source::tests::suite;
 use crate::testing::seeded;
 
 const LIMITS: QueryLimits = QueryLimits {
@@ -63,7 +65,6 @@ fn assert_data_is_intact() {
 
 #[tokio::test]
 async fn the_suite_of_every_engine_holds() {
-    use crate::source::remote::tests::suite;
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("suite.duckdb");
     Connection::open(&path)
@@ -199,7 +200,9 @@ fn the_engine_holds_without_the_guard() {
         "LOAD httpfs",
     ] {
         let unguarded = ENGINE.pool.run(move |connection| {
-            read_only(connection, || read::table(connection, sql, Reading::WHOLE))
+            in_read_only_transaction(connection, || {
+                read::table(connection, sql, ReadOptions::ALL_ROWS)
+            })
         });
         assert!(runtime.block_on(unguarded).is_err(), "{sql}");
     }
@@ -312,7 +315,7 @@ fn column_names_are_kept_even_when_repeated() {
 fn a_name_is_quoted_whenever_the_engine_needs_it() {
     let sql = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')";
     let connection = Connection::open_in_memory().unwrap();
-    for keyword in read::table(&connection, sql, Reading::WHOLE)
+    for keyword in read::table(&connection, sql, ReadOptions::ALL_ROWS)
         .unwrap()
         .rows
         .iter()
@@ -321,7 +324,7 @@ fn a_name_is_quoted_whenever_the_engine_needs_it() {
         let keyword = keyword.as_str().unwrap();
         let select = format!(
             "SELECT {} FROM (SELECT 7 AS \"{keyword}\")",
-            crate::domain::identifier(keyword)
+            DUCKDB.identifier(keyword)
         );
         assert_eq!(
             run(&select).map(|table| table.rows),

@@ -1,13 +1,23 @@
 //! Turns DuckDB's common types into cells, without losing a digit.
 
-use duckdb::arrow::array::{Array, ArrayRef, AsArray};
-use duckdb::arrow::datatypes::{self as arrow, DataType, TimeUnit};
+use duckdb::arrow::array::{Array, ArrayRef, AsArray, StructArray};
+use duckdb::arrow::datatypes::{
+    self as arrow, ArrowTimestampType, DataType, TimeUnit, TimestampMicrosecondType,
+    TimestampMillisecondType, TimestampNanosecondType, TimestampSecondType,
+};
 use duckdb::arrow::temporal_conversions::{as_datetime, date32_to_datetime, time64us_to_time};
 use duckdb::core::{LogicalTypeHandle, LogicalTypeId as Id};
+use serde_json::Map;
 
-use super::failed;
-use crate::domain::{Column, QueryError, Value, identifier};
+use super::errors::failed;
+use crate::domain::{Column, QueryError, Value};
 use crate::source::caps::{MAX_NESTING, integer};
+use crate::sql::DUCKDB;
+
+// DuckDB stores an infinite date or timestamp as the largest value, and the opposite one as its
+// negative.
+const INFINITE_DAYS: i32 = i32::MAX;
+const INFINITE_TICKS: i64 = i64::MAX;
 
 /// The SQL name of a type that [`cell`] converts.
 pub fn convertible_type(logical: &LogicalTypeHandle) -> Option<String> {
@@ -39,44 +49,45 @@ fn type_name(logical: &LogicalTypeHandle, depth: usize) -> Option<String> {
         Id::TimestampTZ => "TIMESTAMP WITH TIME ZONE",
         Id::Varchar => return Some(logical.get_alias().unwrap_or_else(|| "VARCHAR".into())),
         Id::Decimal => {
-            return Some(format!(
-                "DECIMAL({},{})",
-                logical.decimal_width(),
-                logical.decimal_scale()
-            ));
+            let width = logical.decimal_width();
+            let scale = logical.decimal_scale();
+            return Some(format!("DECIMAL({width},{scale})"));
         }
         Id::List if depth < MAX_NESTING => {
             return Some(format!("{}[]", type_name(&logical.child(0), depth + 1)?));
         }
-        Id::Struct if depth < MAX_NESTING => {
-            let field = |index| {
-                // row(1, 2) has unnamed fields, which an object cannot hold.
-                let name = Some(logical.child_name(index)).filter(|name| !name.is_empty())?;
-                Some(format!(
-                    "{} {}",
-                    identifier(&name),
-                    type_name(&logical.child(index), depth + 1)?
-                ))
-            };
-            let fields: Vec<_> = (0..logical.num_children())
-                .map(field)
-                .collect::<Option<_>>()?;
-            return Some(format!("STRUCT({})", fields.join(", ")));
-        }
+        Id::Struct if depth < MAX_NESTING => return struct_type_name(logical, depth),
         _ => return None,
     };
     Some(name.into())
 }
 
+fn struct_type_name(logical: &LogicalTypeHandle, depth: usize) -> Option<String> {
+    let mut fields = Vec::new();
+    for index in 0..logical.num_children() {
+        let name = logical.child_name(index);
+        // row(1, 2) has unnamed fields, which a JSON object cannot hold.
+        if name.is_empty() {
+            return None;
+        }
+        let field_type = type_name(&logical.child(index), depth + 1)?;
+        fields.push(format!("{} {field_type}", DUCKDB.identifier(&name)));
+    }
+    Some(format!("STRUCT({})", fields.join(", ")))
+}
+
 pub fn cell(array: &ArrayRef, row: usize, column: &Column) -> Result<Value, QueryError> {
-    let value = match array.as_primitive_opt::<arrow::Decimal128Type>() {
-        Some(huge) if column.is_integer() && huge.is_valid(row) => Some(integer(huge.value(row))),
-        _ => convert(array, row),
-    };
-    value.ok_or_else(|| {
+    // Arrow holds a HUGEINT as a decimal.
+    if let Some(decimals) = array.as_primitive_opt::<arrow::Decimal128Type>()
+        && column.is_integer()
+        && decimals.is_valid(row)
+    {
+        return Ok(integer(decimals.value(row)));
+    }
+    convert(array, row).ok_or_else(|| {
+        let name = DUCKDB.identifier(&column.name);
         failed(format!(
-            "A value of {} cannot be shown. Cast it to VARCHAR.",
-            identifier(&column.name)
+            "A value of {name} cannot be shown. Cast it to VARCHAR."
         ))
     })
 }
@@ -100,7 +111,7 @@ fn convert(array: &dyn Array, row: usize) -> Option<Value> {
         DataType::UInt16 => read!(UInt16Type).into(),
         DataType::UInt32 => read!(UInt32Type).into(),
         DataType::UInt64 => integer(read!(UInt64Type)),
-        // Through text, so that 0.1 does not widen to 0.10000000149.
+        // It goes through text, so that 0.1 does not widen to 0.10000000149.
         DataType::Float32 => float(read!(Float32Type).to_string().parse().ok()?),
         DataType::Float64 => float(read!(Float64Type)),
         DataType::Decimal128(..) => array
@@ -108,37 +119,36 @@ fn convert(array: &dyn Array, row: usize) -> Option<Value> {
             .value_as_string(row)
             .into(),
         DataType::Utf8 => array.as_string::<i32>().value(row).into(),
-        DataType::Date32 => match read!(Date32Type) {
-            days if days.unsigned_abs() == i32::MAX.unsigned_abs() => endless(days > 0),
-            days => date32_to_datetime(days)?.date().to_string().into(),
-        },
-        DataType::Time64(TimeUnit::Microsecond) => time64us_to_time(read!(Time64MicrosecondType))
-            .map_or("24:00:00".into(), |time| time.to_string().into()),
-        DataType::Timestamp(unit, zone) => match unit {
-            TimeUnit::Second => {
-                timestamp::<arrow::TimestampSecondType>(array, row, zone.is_some())?
+        DataType::Date32 => date(read!(Date32Type))?,
+        DataType::Time64(TimeUnit::Microsecond) => time(read!(Time64MicrosecondType)),
+        DataType::Timestamp(unit, zone) => {
+            // A timestamp with a time zone is stored in UTC.
+            let suffix = if zone.is_some() { "Z" } else { "" };
+            match unit {
+                TimeUnit::Second => timestamp::<TimestampSecondType>(array, row, suffix)?,
+                TimeUnit::Millisecond => timestamp::<TimestampMillisecondType>(array, row, suffix)?,
+                TimeUnit::Microsecond => timestamp::<TimestampMicrosecondType>(array, row, suffix)?,
+                TimeUnit::Nanosecond => timestamp::<TimestampNanosecondType>(array, row, suffix)?,
             }
-            TimeUnit::Millisecond => {
-                timestamp::<arrow::TimestampMillisecondType>(array, row, zone.is_some())?
-            }
-            TimeUnit::Microsecond => {
-                timestamp::<arrow::TimestampMicrosecondType>(array, row, zone.is_some())?
-            }
-            TimeUnit::Nanosecond => {
-                timestamp::<arrow::TimestampNanosecondType>(array, row, zone.is_some())?
-            }
-        },
-        DataType::List(_) => {
-            let items = array.as_list::<i32>().value(row);
-            (0..items.len())
-                .map(|index| convert(&items, index))
-                .collect::<Option<Value>>()?
         }
-        DataType::Struct(fields) => (fields.iter().zip(array.as_struct().columns()))
-            .map(|(field, values)| Some((field.name().clone(), convert(values, row)?)))
-            .collect::<Option<Value>>()?,
+        DataType::List(_) => list(&array.as_list::<i32>().value(row))?,
+        DataType::Struct(_) => object(array.as_struct(), row)?,
         _ => return None,
     })
+}
+
+fn list(items: &dyn Array) -> Option<Value> {
+    (0..items.len())
+        .map(|index| convert(items, index))
+        .collect()
+}
+
+fn object(structs: &StructArray, row: usize) -> Option<Value> {
+    let mut object = Map::new();
+    for (field, values) in structs.fields().iter().zip(structs.columns()) {
+        object.insert(field.name().clone(), convert(values, row)?);
+    }
+    Some(object.into())
 }
 
 fn float(number: f64) -> Value {
@@ -150,27 +160,32 @@ fn float(number: f64) -> Value {
     }
 }
 
-fn timestamp<T: arrow::ArrowTimestampType>(
-    array: &dyn Array,
-    row: usize,
-    is_utc: bool,
-) -> Option<Value> {
-    let ticks = array.as_primitive::<T>().value(row);
-    if ticks.unsigned_abs() == i64::MAX.unsigned_abs() {
-        return Some(endless(ticks > 0));
-    }
-    let moment = as_datetime::<T>(ticks)?;
-    Some(
-        format!(
-            "{}T{}{}",
-            moment.date(),
-            moment.time(),
-            if is_utc { "Z" } else { "" }
-        )
-        .into(),
-    )
+fn date(days: i32) -> Option<Value> {
+    let text = match days {
+        INFINITE_DAYS => "infinity".into(),
+        _ if days == -INFINITE_DAYS => "-infinity".into(),
+        _ => date32_to_datetime(days)?.date().to_string(),
+    };
+    Some(text.into())
 }
 
-fn endless(is_future: bool) -> Value {
-    if is_future { "infinity" } else { "-infinity" }.into()
+fn time(microseconds: i64) -> Value {
+    match time64us_to_time(microseconds) {
+        Some(time) => time.to_string().into(),
+        // DuckDB allows the end of the day, and Arrow does not.
+        None => "24:00:00".into(),
+    }
+}
+
+fn timestamp<T: ArrowTimestampType>(array: &dyn Array, row: usize, suffix: &str) -> Option<Value> {
+    let ticks = array.as_primitive::<T>().value(row);
+    let text = match ticks {
+        INFINITE_TICKS => "infinity".into(),
+        _ if ticks == -INFINITE_TICKS => "-infinity".into(),
+        _ => {
+            let moment = as_datetime::<T>(ticks)?;
+            format!("{}T{}{suffix}", moment.date(), moment.time())
+        }
+    };
+    Some(text.into())
 }

@@ -5,22 +5,21 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
+use std::thread;
 
 use parking_lot::Mutex;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Signal, getpid, kill_process};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::AbortHandle;
 
-use super::wire::{ENGINE_ARGUMENT, Order, Part, Report, line};
-use crate::import::OnProgress;
+use super::memory;
+use super::protocol::{ENGINE_ARGUMENT, QueryId, QueryReply, ToChild, ToParent, to_line};
+use crate::domain::Schema;
+use crate::import::{LoadRequest, OnProgress};
 use crate::source::duckdb::{DuckDb, Supervision};
 use crate::source::{QueryRequest, Source};
 
-/// What DuckDB's own limit does not count: the stacks of its threads, results on their way out, the readers of files.
-const HEADROOM_BYTES: u64 = 768 << 20;
-
-type Reporter = Arc<dyn Fn(Report) + Send + Sync>;
-
+/// Whether this process was started to be the child.
 pub fn is_engine() -> bool {
     std::env::args_os()
         .nth(1)
@@ -31,156 +30,174 @@ pub fn run_engine() -> ! {
     if let Err(error) = serve() {
         eprintln!("error: the engine stopped: {error}");
     }
-    end()
+    exit_now()
 }
 
-/// At once: an orderly exit would wait for the very query that does not stop.
-fn end() -> ! {
-    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
+/// An orderly exit would wait for running queries, including one that cannot be stopped.
+fn exit_now() -> ! {
+    let _ = kill_process(getpid(), Signal::KILL);
     std::process::abort()
 }
 
-fn cap_memory(limit: u64) {
-    let lower = |resource, bytes: u64| {
-        let cap = Some(
-            getrlimit(resource)
-                .current
-                .map_or(bytes, |current| current.min(bytes)),
-        );
-        setrlimit(
-            resource,
-            Rlimit {
-                current: cap,
-                maximum: cap,
-            },
-        )
-    };
-    if let Err(error) = lower(
-        Resource::Data,
-        (limit + limit / 4).saturating_add(HEADROOM_BYTES),
-    ) {
-        eprintln!("warning: the engine's memory has no hard cap: {error}");
-    }
-    // A core file would hold the data. And if Linux must kill something, it should be this and not the server.
-    let _ = lower(Resource::Core, 0);
-    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
-}
+/// Sends messages to the parent, from any thread.
+#[derive(Clone)]
+struct Parent(Arc<Mutex<UnixStream>>);
 
-/// Loading frees more than it keeps, and glibc would hold on to it.
-fn give_back_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it takes no pointer, and glibc allows it from any thread at any time.
-    unsafe {
-        libc::malloc_trim(0);
+impl Parent {
+    fn send(&self, message: ToParent) {
+        let Ok(line) = to_line(&message) else {
+            exit_now();
+        };
+        if self.0.lock().write_all(&line).is_err() {
+            exit_now();
+        }
     }
 }
 
 fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let writer = Mutex::new(socket.try_clone()?);
-    let report: Reporter = Arc::new(move |report| {
-        if !line(&report).is_ok_and(|line| writer.lock().write_all(&line).is_ok()) {
-            end();
-        }
-    });
-    // The socket closes when the parent ends, however it does. A thread of its own sees that even during a load.
-    let (sender, mut orders) = mpsc::unbounded_channel();
-    std::thread::Builder::new()
-        .name("orders".into())
-        .spawn(move || {
-            for line in BufReader::new(socket).split(b'\n') {
-                let Some(order) = line
-                    .ok()
-                    .and_then(|line| serde_json::from_slice::<Order>(&line).ok())
-                else {
-                    break;
-                };
-                let _ = sender.send(order);
-            }
-            end()
-        })?;
+    let parent = Parent(Arc::new(Mutex::new(socket.try_clone()?)));
+    let mut inbox = listen(socket)?;
 
-    let Some(Order::Load(request)) = orders.blocking_recv() else {
+    let Some(ToChild::Load(request)) = inbox.blocking_recv() else {
         return Ok(());
     };
-    let progress = report.clone();
-    let on_progress: OnProgress = Arc::new(move |done| progress(Report::Progress(done)));
-    let loaded = DuckDb::open(
-        &request,
-        &on_progress,
-        Supervision {
-            on_memory_limit: cap_memory,
-            on_stuck_query: || end(),
-        },
-    );
-    report(Report::Loaded(
-        loaded
-            .as_ref()
-            .map(|engine| (**engine.schema()).clone())
-            .map_err(Clone::clone),
-    ));
-    give_back_freed_memory();
-    let Ok(engine) = loaded.map(Arc::new) else {
+    let Some(engine) = load(&request, &parent) else {
         return Ok(());
     };
+    memory::release_freed();
 
-    tokio::runtime::Builder::new_current_thread()
+    let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
-        .build()?
-        .block_on(async {
-            let mut running = HashMap::<u64, (AbortHandle, Arc<Notify>)>::new();
-            while let Some(order) = orders.recv().await {
-                match order {
-                    Order::Query {
-                        id,
-                        request,
-                        in_batches,
-                    } => {
-                        running.retain(|_, (task, _)| !task.is_finished());
-                        let more = Arc::new(Notify::new());
-                        let task = tokio::spawn(answer(
-                            engine.clone(),
-                            id,
-                            request,
-                            in_batches.then(|| more.clone()),
-                            report.clone(),
-                        ));
-                        running.insert(id, (task.abort_handle(), more));
-                    }
-                    Order::More(id) => running
-                        .get(&id)
-                        .into_iter()
-                        .for_each(|(_, more)| more.notify_one()),
-                    Order::Cancel(id) => running
-                        .remove(&id)
-                        .into_iter()
-                        .for_each(|(task, _)| task.abort()),
-                    Order::Load(_) => {}
-                }
-            }
-        });
+        .build()?;
+    runtime.block_on(answer_queries(Arc::new(engine), inbox, parent));
     Ok(())
 }
 
-async fn answer(
-    engine: Arc<DuckDb>,
-    id: u64,
-    request: QueryRequest,
-    more: Option<Arc<Notify>>,
-    report: Reporter,
-) {
-    let Some(more) = more else {
-        return report(Report::Query(id, Part::End(engine.query(request).await)));
-    };
-    let (sender, mut batches) = mpsc::channel(1);
-    let pass_on = async {
-        while let Some(rows) = batches.recv().await {
-            report(Report::Query(id, Part::Batch(rows)));
-            more.notified().await;
+/// Reads the parent's messages, and exits when the socket closes, which it does however the parent
+/// ends. This has a thread of its own, so that it works even during a load.
+fn listen(socket: UnixStream) -> io::Result<mpsc::UnboundedReceiver<ToChild>> {
+    let (sender, inbox) = mpsc::unbounded_channel();
+    let read_messages = move || {
+        for line in BufReader::new(socket).split(b'\n').map_while(Result::ok) {
+            let Ok(message) = serde_json::from_slice(&line) else {
+                break;
+            };
+            let _ = sender.send(message);
         }
-        Ok(())
+        exit_now()
     };
-    let outcome =
-        tokio::try_join!(engine.stream(request, sender), pass_on).map(|(table, ())| table);
-    report(Report::Query(id, Part::End(outcome)));
+    thread::Builder::new()
+        .name("inbox".into())
+        .spawn(read_messages)?;
+    Ok(inbox)
+}
+
+/// Loads the files, and tells the parent how it went.
+fn load(request: &LoadRequest, parent: &Parent) -> Option<DuckDb> {
+    let on_progress: OnProgress = {
+        let parent = parent.clone();
+        Arc::new(move |progress| parent.send(ToParent::Progress(progress)))
+    };
+    let supervision = Supervision {
+        on_memory_limit: memory::cap,
+        on_stuck_query: || exit_now(),
+    };
+    match DuckDb::open(request, &on_progress, supervision) {
+        Ok(engine) => {
+            parent.send(ToParent::Loaded(Ok(Schema::clone(engine.schema()))));
+            Some(engine)
+        }
+        Err(problem) => {
+            parent.send(ToParent::Loaded(Err(problem)));
+            None
+        }
+    }
+}
+
+struct RunningQuery {
+    task: AbortHandle,
+    next_batch_wanted: Arc<Notify>,
+}
+
+async fn answer_queries(
+    engine: Arc<DuckDb>,
+    mut inbox: mpsc::UnboundedReceiver<ToChild>,
+    parent: Parent,
+) {
+    let mut running: HashMap<QueryId, RunningQuery> = HashMap::new();
+    while let Some(message) = inbox.recv().await {
+        match message {
+            ToChild::Query {
+                id,
+                request,
+                is_streamed,
+            } => {
+                running.retain(|_, query| !query.task.is_finished());
+                let responder = Responder {
+                    id,
+                    engine: engine.clone(),
+                    parent: parent.clone(),
+                    next_batch_wanted: Arc::default(),
+                };
+                running.insert(id, responder.spawn(request, is_streamed));
+            }
+            ToChild::NextBatch(id) => {
+                if let Some(query) = running.get(&id) {
+                    query.next_batch_wanted.notify_one();
+                }
+            }
+            ToChild::Cancel(id) => {
+                if let Some(query) = running.remove(&id) {
+                    query.task.abort();
+                }
+            }
+            ToChild::Load(_) => {}
+        }
+    }
+}
+
+/// Runs one query and sends its result to the parent.
+struct Responder {
+    id: QueryId,
+    engine: Arc<DuckDb>,
+    parent: Parent,
+    next_batch_wanted: Arc<Notify>,
+}
+
+impl Responder {
+    fn spawn(self, request: QueryRequest, is_streamed: bool) -> RunningQuery {
+        let next_batch_wanted = self.next_batch_wanted.clone();
+        let task = if is_streamed {
+            tokio::spawn(self.answer_in_batches(request))
+        } else {
+            tokio::spawn(self.answer(request))
+        };
+        RunningQuery {
+            task: task.abort_handle(),
+            next_batch_wanted,
+        }
+    }
+
+    async fn answer(self, request: QueryRequest) {
+        let outcome = self.engine.query(request).await;
+        self.reply(QueryReply::End(outcome));
+    }
+
+    async fn answer_in_batches(self, request: QueryRequest) {
+        let (sender, mut batches) = mpsc::channel(1);
+        let forward_batches = async {
+            while let Some(rows) = batches.recv().await {
+                self.reply(QueryReply::Batch(rows));
+                self.next_batch_wanted.notified().await;
+            }
+            Ok(())
+        };
+        let joined = tokio::try_join!(self.engine.stream(request, sender), forward_batches);
+        self.reply(QueryReply::End(joined.map(|(table, ())| table)));
+    }
+
+    fn reply(&self, reply: QueryReply) {
+        self.parent.send(ToParent::Query(self.id, reply));
+    }
 }

@@ -1,9 +1,12 @@
-//! DuckDB in a child process of the same binary, because its own limits miss some queries, and files can crash their
-//! readers. The child has a memory cap and no secrets, and is started again whenever it ends.
+//! Runs DuckDB in a child process of the same binary, because DuckDB's own limits miss some queries,
+//! and a file can crash its reader. The child has a memory cap and no secrets, and is started again
+//! whenever it ends.
 
 mod child;
-mod link;
-mod wire;
+mod handle;
+mod launch;
+mod memory;
+mod protocol;
 
 use std::sync::{Arc, Weak};
 
@@ -11,102 +14,113 @@ use async_trait::async_trait;
 use tokio::sync::{Mutex, RwLock};
 
 pub use self::child::{is_engine, run_engine};
-use self::link::{Answer, Link};
+use self::handle::{Attempt, ChildHandle, Outcome};
+use self::launch::launch;
 use super::{Batches, QueryRequest, Source};
 use crate::domain::{Column, LoadProblem, QueryError, QueryErrorKind, Schema, Table};
-use crate::import::{LoadRequest, OnProgress};
+use crate::import::{LoadRequest, OnProgress, is_out_of_memory};
+use crate::sql::{DUCKDB, Dialect};
 
-const ATTEMPTS: usize = 3;
+const RELOAD_FAILED: &str =
+    "IO Error: The data could not be loaded again. Check that its files are still there.";
+const FILES_CHANGED: &str =
+    "IO Error: The files have changed since they were loaded. Start Causette again.";
+const CHILD_ENDED: &str = "Out of Memory Error: The engine was stopped while it ran this query. \
+    Filter or aggregate it further.";
 
-pub struct Supervised {
-    this: Weak<Self>,
-    request: LoadRequest,
+pub struct SupervisedEngine {
+    weak_self: Weak<Self>,
+    load_request: LoadRequest,
     schema: Arc<Schema>,
-    link: Mutex<Arc<Link>>,
-    /// Queries are retried one at a time, which tells the culprit from those that were caught with it.
-    retrying: Mutex<()>,
-    /// A last attempt has the engine to itself.
-    floor: RwLock<()>,
+    child: Mutex<Arc<ChildHandle>>,
+    /// Queries are retried one at a time, which tells the one that exhausts the engine from those
+    /// that only ran beside it.
+    retry_lock: Mutex<()>,
+    /// Most attempts share this lock. A query's last attempt holds it exclusively, so that no other
+    /// query can be the cause of its failure.
+    engine_lock: RwLock<()>,
 }
 
-impl Supervised {
+impl SupervisedEngine {
     pub async fn start(
-        request: LoadRequest,
+        load_request: LoadRequest,
         on_progress: OnProgress,
     ) -> Result<Arc<Self>, LoadProblem> {
-        let (link, schema) = Link::start(&request, &*on_progress).await?;
-        let (first, schema) = (Mutex::new(link.clone()), Arc::new(schema));
-        let engine = Arc::new_cyclic(|this| Self {
-            this: this.clone(),
-            request,
-            schema,
-            link: first,
-            retrying: Mutex::default(),
-            floor: RwLock::default(),
+        let (process, schema) = launch(&load_request, &*on_progress).await?;
+        let child = ChildHandle::new(process);
+        let engine = Arc::new_cyclic(|weak_self| Self {
+            weak_self: weak_self.clone(),
+            load_request,
+            schema: Arc::new(schema),
+            child: Mutex::new(child.clone()),
+            retry_lock: Mutex::default(),
+            engine_lock: RwLock::default(),
         });
-        engine.restart_after(&link);
+        engine.restart_when_ended(&child);
         Ok(engine)
     }
 
-    /// So that the next person does not wait for the data to load.
-    fn restart_after(&self, link: &Link) {
-        let (this, ended) = (self.this.clone(), link.ended.clone());
+    /// Restarts without waiting for a query, so that the next person need not wait for the load.
+    fn restart_when_ended(&self, child: &ChildHandle) {
+        let weak_self = self.weak_self.clone();
+        let ended = child.ended.clone();
         tokio::spawn(async move {
             ended.cancelled().await;
-            if let Some(engine) = this.upgrade() {
+            if let Some(engine) = weak_self.upgrade() {
                 tracing::warn!("The engine stopped, and is being started again.");
-                let _ = Box::pin(engine.link()).await;
+                let _ = Box::pin(engine.running_child()).await;
             }
         });
     }
 
-    async fn link(&self) -> Result<Arc<Link>, QueryError> {
-        let mut link = self.link.lock().await;
-        if link.ended.is_cancelled() {
-            let started = Link::start(&self.request, &drop).await.map_err(|problem| {
-                tracing::error!("The engine cannot start again: {problem}");
-                failed("IO Error: The data could not be loaded again. Check that its files are still there.")
-            })?;
-            // The prompt, and the account of how the files were read, would be those of other data.
-            if outline(&started.1) != outline(&self.schema) {
-                return Err(failed(
-                    "IO Error: The files have changed since they were loaded. Start Causette again.",
-                ));
-            }
-            *link = started.0;
-            self.restart_after(&link);
+    /// The current child, or a new one if it has ended.
+    async fn running_child(&self) -> Result<Arc<ChildHandle>, QueryError> {
+        let mut child = self.child.lock().await;
+        if child.ended.is_cancelled() {
+            *child = self.start_again().await?;
+            self.restart_when_ended(&child);
         }
-        Ok(link.clone())
+        Ok(child.clone())
+    }
+
+    async fn start_again(&self) -> Result<Arc<ChildHandle>, QueryError> {
+        let launched = launch(&self.load_request, &|_progress| {}).await;
+        let (process, schema) = launched.map_err(|problem| {
+            tracing::error!("The engine cannot start again: {problem}");
+            failed(RELOAD_FAILED)
+        })?;
+        // Otherwise the prompt, and the account of how the files were read, would describe other data.
+        if table_sizes(&schema) != table_sizes(&self.schema)
+            || columns(&schema) != columns(&self.schema)
+        {
+            return Err(failed(FILES_CHANGED));
+        }
+        Ok(ChildHandle::new(process))
+    }
+
+    async fn attempt_beside_others(
+        &self,
+        request: &QueryRequest,
+        batches: Option<&Batches>,
+    ) -> Result<Attempt, QueryError> {
+        let _shared = self.engine_lock.read().await;
+        Ok(self.running_child().await?.query(request, batches).await)
+    }
+
+    async fn attempt_alone(
+        &self,
+        request: &QueryRequest,
+        batches: Option<&Batches>,
+    ) -> Result<Attempt, QueryError> {
+        let _exclusive = self.engine_lock.write().await;
+        Ok(self.running_child().await?.query(request, batches).await)
     }
 }
 
-fn outline(schema: &Schema) -> (Vec<(&String, Option<u64>)>, Vec<&Column>) {
-    let sizes: Vec<_> = schema
-        .tables
-        .iter()
-        .map(|table| (&table.name, table.rows))
-        .collect();
-    (
-        sizes,
-        schema
-            .columns()
-            .map(|(_, column)| column)
-            .collect::<Vec<_>>(),
-    )
-}
-
-fn is_memory(error: &QueryError) -> bool {
-    error.kind == QueryErrorKind::Failed && crate::import::is_out_of_memory(&error.message)
-}
-
-fn failed(message: &str) -> QueryError {
-    QueryError::new(QueryErrorKind::Failed, message)
-}
-
 #[async_trait]
-impl Source for Supervised {
-    fn dialect(&self) -> &'static crate::sql::Dialect {
-        &crate::sql::DUCKDB
+impl Source for SupervisedEngine {
+    fn dialect(&self) -> &'static Dialect {
+        &DUCKDB
     }
 
     fn is_embedded(&self) -> bool {
@@ -117,40 +131,65 @@ impl Source for Supervised {
         &self.schema
     }
 
+    /// Makes up to three attempts, as long as a failure may not be the query's own fault.
     async fn run(
         &self,
         request: QueryRequest,
         batches: Option<Batches>,
     ) -> Result<Table, QueryError> {
-        let mut turn_to_retry = None;
-        for attempt in 1..=ATTEMPTS {
-            let may_retry = attempt < ATTEMPTS;
-            let floor = if may_retry {
-                (Some(self.floor.read().await), None)
-            } else {
-                (None, Some(self.floor.write().await))
-            };
-            match self.link().await?.query(&request, batches.as_ref()).await {
-                // Another query may have taken the memory.
-                Answer::Done {
-                    outcome: Err(error),
-                    may_rerun: true,
-                    was_alone: false,
-                } if is_memory(&error) && may_retry => {}
-                Answer::Done { outcome, .. } => return outcome,
-                Answer::Lost {
-                    may_rerun,
-                    was_alone,
-                } if may_rerun && (attempt == 1 || !was_alone) => {}
-                Answer::Lost { .. } => break,
-            }
-            drop(floor);
-            if turn_to_retry.is_none() {
-                turn_to_retry = Some(self.retrying.lock().await);
-            }
+        let batches = batches.as_ref();
+
+        let first = self.attempt_beside_others(&request, batches).await?;
+        // A child can end for any reason, so that is always worth a second attempt.
+        let may_be_chance = matches!(first.outcome, Outcome::ChildEnded);
+        if first.has_sent_rows || !(may_be_chance || may_be_fault_of_others(&first)) {
+            return result_of(first);
         }
-        Err(failed(
-            "Out of Memory Error: The engine was stopped while it ran this query. Filter or aggregate it further.",
-        ))
+
+        let _retrying = self.retry_lock.lock().await;
+        let second = self.attempt_beside_others(&request, batches).await?;
+        if second.has_sent_rows || !may_be_fault_of_others(&second) {
+            return result_of(second);
+        }
+
+        result_of(self.attempt_alone(&request, batches).await?)
     }
+}
+
+/// Whether another query may have taken the memory, or brought the child down.
+fn may_be_fault_of_others(attempt: &Attempt) -> bool {
+    if attempt.ran_alone {
+        return false;
+    }
+    match &attempt.outcome {
+        Outcome::ChildEnded => true,
+        Outcome::Finished(Ok(_)) => false,
+        Outcome::Finished(Err(error)) => {
+            error.kind == QueryErrorKind::Failed && is_out_of_memory(&error.message)
+        }
+    }
+}
+
+fn result_of(attempt: Attempt) -> Result<Table, QueryError> {
+    match attempt.outcome {
+        Outcome::Finished(result) => result,
+        Outcome::ChildEnded => Err(failed(CHILD_ENDED)),
+    }
+}
+
+/// The name and the number of rows of each table.
+fn table_sizes(schema: &Schema) -> Vec<(&String, Option<u64>)> {
+    schema
+        .tables
+        .iter()
+        .map(|table| (&table.name, table.rows))
+        .collect()
+}
+
+fn columns(schema: &Schema) -> Vec<&Column> {
+    schema.columns().map(|(_, column)| column).collect()
+}
+
+fn failed(message: &str) -> QueryError {
+    QueryError::new(QueryErrorKind::Failed, message)
 }

@@ -1,30 +1,47 @@
-//! Live databases. Their own engine runs each query, after the guard, and no table is copied.
+//! What live databases share. The database runs each query, after the guard, and no table is copied.
+//!
+//! Nothing here knows of a particular database. Each one describes itself with a [`Driver`], and
+//! talks to its server through an [`Engine`].
 
-mod address;
-mod cells;
-mod guard;
-mod postgres;
-mod rows;
-mod survey;
-mod tables;
-#[cfg(test)]
-pub mod tests;
-mod tls;
-mod trino;
+pub mod address;
+pub mod cells;
+pub mod engine;
+pub mod errors;
+pub mod guard;
+mod profile;
+pub mod rows;
+pub mod tables;
+pub mod tls;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use secrecy::SecretString;
-use serde::de::DeserializeOwned;
 
-use self::address::Address;
-use self::guard::{Checked, Guard};
-use self::rows::Rows;
-use super::{Batches, QueryRequest, Source, timed_out};
-use crate::domain::{QueryError, QueryErrorKind, Schema, Table, text};
-use crate::sql::statement;
+use self::address::{Address, AddressFormat};
+use self::engine::Engine;
+pub use self::errors::ConnectError;
+use self::errors::refused;
+use self::guard::{Checked, Guard, GuardRules};
+use self::profile::Profiler;
+pub use self::profile::{MAX_COUNTED_ROWS, PROFILE_PASS_TIME};
+use self::rows::RowCollector;
+use super::caps::with_timeout;
+// Temporary, until `service` imports these from `source`.
+pub use super::registry::{connect, is_address, public_name};
+use super::{Batches, QueryRequest, Source};
+use crate::domain::{QueryError, Schema, Table};
+use crate::sql::{Dialect, statement};
+
+/// All that the rest of Causette needs to know about one kind of database.
+pub struct Driver {
+    pub address_format: AddressFormat,
+    pub guard_rules: GuardRules,
+    /// Checks what is particular to this kind of address, and makes the client of that server. It
+    /// sends nothing: the first connection is opened by [`Engine::discover`].
+    pub connect: fn(&Address) -> Result<Box<dyn Engine>, ConnectError>,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -34,173 +51,70 @@ pub struct Options {
     pub password: Option<SecretString>,
 }
 
-/// A cause and its remedy, in English. It never holds the password.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ConnectError(String);
-
-pub fn is_address(text: &str) -> bool {
-    Product::of(text).is_some()
-}
-
-/// A stable name for the database, without its password or parameters.
-pub fn public_name(address: &str) -> String {
-    match (Address::parse(address), Product::of(address)) {
-        (Ok(address), _) => address.to_string(),
-        // Any part of a malformed address may belong to the password.
-        (Err(_), Some(product)) => format!("{}://…", product.scheme()),
-        (Err(_), None) => "…".into(),
-    }
-}
-
-pub async fn connect(address: &str, options: Options) -> Result<Arc<dyn Source>, ConnectError> {
-    open(address, options, survey::PASS_TIME).await
-}
-
-async fn open(
-    address: &str,
-    options: Options,
-    survey_time: Duration,
-) -> Result<Arc<dyn Source>, ConnectError> {
-    let mut address = Address::parse(address)?;
-    address.password = address.password.or(options.password);
-    match address.product {
-        Product::Postgres => {
-            Remote::open(
-                postgres::Postgres::new(&address)?,
-                &options.tables,
-                survey_time,
-            )
-            .await
-        }
-        Product::Trino => {
-            Remote::open(trino::Trino::new(&address)?, &options.tables, survey_time).await
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Product {
-    Postgres,
-    Trino,
-}
-
-impl Product {
-    fn of(address: &str) -> Option<Self> {
-        match address
-            .trim_start()
-            .split_once("://")?
-            .0
-            .to_ascii_lowercase()
-            .as_str()
-        {
-            "postgres" | "postgresql" => Some(Self::Postgres),
-            "trino" => Some(Self::Trino),
-            _ => None,
-        }
-    }
-
-    fn scheme(self) -> &'static str {
-        match self {
-            Self::Postgres => "postgres",
-            Self::Trino => "trino",
-        }
-    }
-}
-
-/// What differs from one database to the other.
-#[async_trait]
-trait Engine: Send + Sync + 'static {
-    /// Reads the catalogue, keeping the tables that are `wanted`.
-    async fn discover(&mut self, wanted: &[String]) -> Result<tables::Discovery, ConnectError>;
-
-    /// Gives the result to `rows` until that is full. Dropping the future cancels the query on the server.
-    async fn read(
-        &self,
-        query: &Checked,
-        timeout: Duration,
-        rows: &mut Rows,
-    ) -> Result<(), QueryError>;
-
-    /// Whether the planner promises that this query reads little.
-    async fn is_cheap(&self, sql: &str, timeout: Duration) -> bool;
-
-    /// Runs a SELECT of our own, which needs no guard.
-    async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Table, QueryError> {
-        let mut rows = Rows::whole();
-        within(
-            timeout,
-            self.read(&Checked::trusted(sql), timeout, &mut rows),
-        )
-        .await?;
-        rows.finish().await
-    }
-
-    /// The same, with each row read as the fields of a `T`, in order. A result that was cut is an error.
-    async fn records<T: DeserializeOwned>(
-        &self,
-        sql: &str,
-        timeout: Duration,
-    ) -> Result<Vec<T>, QueryError> {
-        let table = self.fetch(sql, timeout).await?;
-        if table.truncated {
-            return Err(failed(
-                "Size",
-                "There are too many tables. Name those that matter with --tables.",
-            ));
-        }
-        let records = table
-            .rows
-            .into_iter()
-            .map(|row| serde_json::from_value(row.into()));
-        records
-            .collect::<Result<_, _>>()
-            .map_err(|error| failed("Conversion", &error.to_string()))
-    }
-}
-
-struct Remote<E> {
-    engine: E,
+pub struct RemoteSource {
+    dialect: &'static Dialect,
+    engine: Box<dyn Engine>,
     guard: Arc<Guard>,
     schema: Arc<Schema>,
 }
 
-impl<E: Engine> Remote<E> {
-    async fn open(
-        mut engine: E,
-        wanted: &[String],
-        survey_time: Duration,
-    ) -> Result<Arc<dyn Source>, ConnectError> {
-        let mut discovery = engine.discover(wanted).await?;
-        discovery
-            .warnings
-            .extend(survey::complete(&engine, &mut discovery.tables, survey_time).await);
-        let guard = Arc::new(Guard::new(&discovery));
-        let tables = discovery
-            .tables
-            .into_iter()
-            .map(|found| found.described)
-            .collect();
-        let schema = Arc::new(Schema {
-            tables,
-            warnings: discovery.warnings,
-            ..Schema::default()
-        });
-        Ok(Arc::new(Self {
+impl RemoteSource {
+    pub async fn open(
+        driver: &'static Driver,
+        address: &Address,
+        wanted_tables: &[String],
+        pass_time: Duration,
+    ) -> Result<Self, ConnectError> {
+        let dialect = driver.guard_rules.dialect;
+        let mut engine = (driver.connect)(address)?;
+        let mut catalog = engine.discover(wanted_tables).await?;
+
+        let profiler = Profiler {
+            engine: &*engine,
+            dialect,
+            pass_time,
+        };
+        if let Some(warning) = profiler.profile(&mut catalog.tables).await {
+            catalog.warnings.push(warning);
+        }
+
+        let guard = Guard::new(&driver.guard_rules, &catalog);
+        Ok(Self {
+            dialect,
             engine,
-            guard,
-            schema,
-        }))
+            guard: Arc::new(guard),
+            schema: Arc::new(catalog.into_schema()),
+        })
+    }
+
+    /// Parsing a long query takes too long for an async worker.
+    async fn check(&self, sql: String) -> Result<Checked, QueryError> {
+        let guard = self.guard.clone();
+        let task = tokio::task::spawn_blocking(move || guard.check(statement::unwrapped(&sql)));
+        task.await
+            .map_err(|_| refused("The query could not be checked. Write it more simply."))?
+    }
+
+    async fn check_and_read(
+        &self,
+        request: QueryRequest,
+        batches: Option<Batches>,
+    ) -> Result<Table, QueryError> {
+        let QueryRequest { sql, limits } = request;
+        let checked = self.check(sql).await?;
+        let mut rows = RowCollector::new(limits.max_rows, batches);
+        self.engine
+            .read(&checked, limits.timeout, &mut rows)
+            .await?;
+        let table = rows.finish().await?;
+        Ok(table.under_limit(checked.limit))
     }
 }
 
 #[async_trait]
-impl<E: Engine> Source for Remote<E> {
-    fn dialect(&self) -> &'static crate::sql::Dialect {
-        match self.guard.product {
-            Product::Postgres => &guard::dialect::POSTGRES,
-            Product::Trino => &guard::dialect::TRINO,
-        }
+impl Source for RemoteSource {
+    fn dialect(&self) -> &'static Dialect {
+        self.dialect
     }
 
     fn is_embedded(&self) -> bool {
@@ -216,61 +130,7 @@ impl<E: Engine> Source for Remote<E> {
         request: QueryRequest,
         batches: Option<Batches>,
     ) -> Result<Table, QueryError> {
-        let QueryRequest { sql, limits } = request;
-        let guard = self.guard.clone();
-        within(limits.timeout, async {
-            let checked =
-                tokio::task::spawn_blocking(move || guard.check(statement::unwrapped(&sql)))
-                    .await
-                    .map_err(|_| {
-                        refused("The query could not be checked. Write it more simply.")
-                    })??;
-            let mut rows = Rows::new(limits.max_rows, batches);
-            self.engine
-                .read(&checked, limits.timeout, &mut rows)
-                .await?;
-            let table = rows.finish().await?;
-            Ok(table.under_limit(checked.limit))
-        })
-        .await
+        let timeout = request.limits.timeout;
+        with_timeout(timeout, self.check_and_read(request, batches)).await
     }
-}
-
-async fn within<T>(
-    timeout: Duration,
-    work: impl Future<Output = Result<T, QueryError>>,
-) -> Result<T, QueryError> {
-    tokio::time::timeout(timeout, work)
-        .await
-        .unwrap_or_else(|_| Err(timed_out(timeout)))
-}
-
-fn refused(reason: impl AsRef<str>) -> QueryError {
-    QueryError::new(
-        QueryErrorKind::Refused,
-        text::clip(reason.as_ref(), MAX_ERROR_BYTES),
-    )
-}
-
-/// An error can quote a whole cell.
-const MAX_ERROR_BYTES: usize = 2000;
-
-/// An error about the query's text alone, which the model may see under any privacy setting.
-fn invalid(class: &str, message: &str) -> QueryError {
-    QueryError {
-        kind: QueryErrorKind::Invalid,
-        ..failed(class, message)
-    }
-}
-
-fn failed(class: &str, message: &str) -> QueryError {
-    QueryError::new(
-        QueryErrorKind::Failed,
-        format!("{class} Error: {}", text::clip(message, MAX_ERROR_BYTES)),
-    )
-}
-
-/// The innermost cause, since those around it say only that a connection failed.
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

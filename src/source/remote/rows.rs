@@ -2,71 +2,72 @@
 
 use std::ops::ControlFlow;
 
-use super::failed;
+use super::errors::{ErrorClass, failed};
 use crate::domain::{Column, QueryError, Table, Value};
 use crate::source::Batches;
-use crate::source::caps::{max_bytes, weight};
+use crate::source::caps::{max_result_bytes, row_bytes};
+use crate::source::errors::NO_READER;
 
 const BATCH_ROWS: usize = 2048;
 const BATCH_BYTES: usize = 4 << 20;
 
-pub struct Rows {
+pub struct RowCollector {
     table: Table,
     max_rows: usize,
     max_bytes: usize,
     /// Where the rows go as they come, if not into the table.
     batches: Option<Batches>,
-    count: usize,
+    row_count: usize,
     bytes: usize,
     bytes_sent: usize,
 }
 
-impl Rows {
+impl RowCollector {
     pub fn new(max_rows: usize, batches: Option<Batches>) -> Self {
-        let max_bytes = max_bytes(max_rows, batches.is_some());
         Self {
             table: Table::default(),
             max_rows,
-            max_bytes,
+            max_bytes: max_result_bytes(max_rows, batches.is_some()),
             batches,
-            count: 0,
+            row_count: 0,
             bytes: 0,
             bytes_sent: 0,
         }
     }
 
-    pub fn whole() -> Self {
+    pub fn without_row_limit() -> Self {
         Self::new(usize::MAX, None)
     }
 
-    /// How many rows are worth asking for: one spare tells whether the result was cut.
-    pub fn wanted(&self) -> usize {
+    /// How many rows are worth asking for. The one row past the cap tells whether the result was cut.
+    pub fn rows_to_request(&self) -> usize {
         self.max_rows.saturating_add(1)
     }
 
-    pub fn describe(&mut self, columns: Vec<Column>) {
+    pub fn set_columns(&mut self, columns: Vec<Column>) {
         self.table.columns = columns;
     }
 
-    /// Breaks when the row does not fit.
+    /// Returns `Break` when the row does not fit.
     pub async fn push(&mut self, row: Vec<Value>) -> Result<ControlFlow<()>, QueryError> {
-        self.bytes += row.iter().map(weight).sum::<usize>();
-        if self.bytes > self.max_bytes || self.count == self.max_rows {
-            return self.cut().map(ControlFlow::Break);
+        self.bytes += row_bytes(&row);
+        if self.bytes > self.max_bytes || self.row_count == self.max_rows {
+            self.truncate()?;
+            return Ok(ControlFlow::Break(()));
         }
         self.table.rows.push(row);
-        self.count += 1;
+        self.row_count += 1;
         if self.table.rows.len() >= BATCH_ROWS || self.bytes - self.bytes_sent >= BATCH_BYTES {
-            self.send().await?;
+            self.send_batch().await?;
         }
         Ok(ControlFlow::Continue(()))
     }
 
     /// Ends the result before a row that does not fit.
-    pub fn cut(&mut self) -> Result<(), QueryError> {
-        if self.count == 0 && self.max_rows > 0 {
+    pub fn truncate(&mut self) -> Result<(), QueryError> {
+        if self.row_count == 0 && self.max_rows > 0 {
             return Err(failed(
-                "Size",
+                ErrorClass::Size,
                 "One row is larger than 32 MB. Select less of it, with substr() for example.",
             ));
         }
@@ -75,22 +76,23 @@ impl Rows {
     }
 
     pub async fn finish(mut self) -> Result<Table, QueryError> {
-        self.send().await?;
+        self.send_batch().await?;
         Ok(self.table)
     }
 
-    async fn send(&mut self) -> Result<(), QueryError> {
-        let Some(batches) = self
-            .batches
-            .as_ref()
-            .filter(|_| !self.table.rows.is_empty())
-        else {
+    /// Does nothing unless the result is streamed.
+    async fn send_batch(&mut self) -> Result<(), QueryError> {
+        let Some(batches) = &self.batches else {
             return Ok(());
         };
+        if self.table.rows.is_empty() {
+            return Ok(());
+        }
         self.bytes_sent = self.bytes;
+        let rows = std::mem::take(&mut self.table.rows);
         batches
-            .send(std::mem::take(&mut self.table.rows))
+            .send(rows)
             .await
-            .map_err(|_| failed("Export", "Nobody reads the rows."))
+            .map_err(|_| failed(ErrorClass::Export, NO_READER))
     }
 }

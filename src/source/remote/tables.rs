@@ -1,110 +1,134 @@
-//! The tables that a catalogue lists, and those of them that `--tables` keeps.
+//! The tables that a database lists, and those of them that `--tables` keeps.
 
 use std::collections::HashSet;
 
-use super::{ConnectError, Product};
-use crate::domain::{TableSchema, quoted_identifier};
+use super::errors::ConnectError;
+use crate::domain::{Schema, TableSchema};
+use crate::sql::Dialect;
 
-pub struct Discovery {
-    pub product: Product,
-    /// The database or catalog, which a query may put in front of a table's schema.
-    pub catalog: String,
-    pub tables: Vec<Found>,
+/// What a database was found to hold.
+pub struct Catalog {
+    /// The name of the database or catalog, which a query may put in front of a table's schema.
+    pub name: String,
+    pub tables: Vec<RemoteTable>,
     pub warnings: Vec<String>,
 }
 
-pub struct Found {
-    pub schema: String,
-    /// Without the schema.
-    pub name: String,
-    pub cost: Cost,
-    pub described: TableSchema,
+impl Catalog {
+    pub fn into_schema(self) -> Schema {
+        let tables = self.tables.into_iter().map(|table| table.description);
+        Schema {
+            tables: tables.collect(),
+            warnings: self.warnings,
+            ..Schema::default()
+        }
+    }
 }
 
-/// What a look at a table's rows would take.
+pub struct RemoteTable {
+    pub schema: String,
+    /// The name without the schema.
+    pub name: String,
+    pub read_cost: ReadCost,
+    pub description: TableSchema,
+}
+
+/// What it would take to read a few of a table's rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Cost {
-    /// A LIMIT bounds the work.
+pub enum ReadCost {
+    /// The rows are stored, so a LIMIT bounds the work.
     Stored,
-    /// The same, and it is known to be too large to count.
+    /// The rows are stored, and are known to be too many to count.
     Large,
-    /// A view may read everything before it gives one row.
+    /// It is a view, which may read everything before it gives one row.
     Computed,
-    /// It is left alone.
+    /// Nothing is known, so no row is read at start-up.
     Unknown,
 }
 
-impl Found {
-    pub fn new(schema: &str, name: &str, is_in_default_schema: bool, cost: Cost) -> Self {
-        let namespace = (!is_in_default_schema).then(|| schema.to_owned());
-        let shown = if is_in_default_schema {
-            name.to_owned()
+impl RemoteTable {
+    /// A table of the `default_schema` is shown by its name alone, and any other as `schema.name`.
+    pub fn new(
+        schema: &str,
+        name: &str,
+        default_schema: Option<&str>,
+        read_cost: ReadCost,
+    ) -> Self {
+        let mut description = TableSchema::default();
+        if default_schema == Some(schema) {
+            description.name = name.to_owned();
         } else {
-            format!("{schema}.{name}")
-        };
-        let described = TableSchema {
-            name: shown,
-            namespace,
-            ..TableSchema::default()
-        };
+            description.name = format!("{schema}.{name}");
+            description.namespace = Some(schema.to_owned());
+        }
         Self {
-            schema: schema.into(),
-            name: name.into(),
-            cost,
-            described,
+            schema: schema.to_owned(),
+            name: name.to_owned(),
+            read_cost,
+            description,
         }
     }
 
-    pub fn exact_sql_name(&self) -> String {
-        format!(
-            "{}.{}",
-            quoted_identifier(&self.schema),
-            quoted_identifier(&self.name)
-        )
+    pub fn is_in_default_schema(&self) -> bool {
+        self.description.namespace.is_none()
     }
 
-    fn spellings(&self) -> [String; 2] {
-        [
-            self.described.name.clone(),
-            format!("{}.{}", self.schema, self.name),
-        ]
+    /// The schema and the name as SQL, both quoted, so that they can mean no other table.
+    pub fn qualified_name(&self, dialect: &Dialect) -> String {
+        let schema = dialect.quoted_identifier(&self.schema);
+        let name = dialect.quoted_identifier(&self.name);
+        format!("{schema}.{name}")
+    }
+
+    /// Whether `--tables` means this table by `name`, with or without its schema.
+    fn is_called(&self, name: &str, is_same: fn(&str, &str) -> bool) -> bool {
+        is_same(&self.description.name, name)
+            || is_same(&format!("{}.{}", self.schema, self.name), name)
     }
 }
 
-/// The positions of the `wanted` tables, or of all if none is named.
-pub fn kept(tables: &[Found], wanted: &[String]) -> Result<HashSet<usize>, ConnectError> {
+/// The positions of the `wanted` tables, or of all the tables if none is named.
+pub fn wanted_positions(
+    tables: &[RemoteTable],
+    wanted: &[String],
+) -> Result<HashSet<usize>, ConnectError> {
     if wanted.is_empty() {
         return Ok((0..tables.len()).collect());
     }
-    wanted.iter().map(|name| position(tables, name)).collect()
+    wanted
+        .iter()
+        .map(|name| position(tables, name.trim()).ok_or_else(|| unknown_table(name)))
+        .collect()
 }
 
-/// The tables whose columns were read, those of the default schema first.
-pub fn with_columns(mut tables: Vec<Found>, database: &str) -> Result<Vec<Found>, ConnectError> {
-    tables.retain(|table| !table.described.columns.is_empty());
+/// The exact spelling wins, since two tables may differ by case alone.
+fn position(tables: &[RemoteTable], name: &str) -> Option<usize> {
+    let is_exact = |table: &RemoteTable| table.is_called(name, str::eq);
+    let is_in_other_case = |table: &RemoteTable| table.is_called(name, str::eq_ignore_ascii_case);
+    let exact = tables.iter().position(is_exact);
+    exact.or_else(|| tables.iter().position(is_in_other_case))
+}
+
+fn unknown_table(name: &str) -> ConnectError {
+    ConnectError::new(format!(
+        "--tables names {name}, which does not exist or which this user may not read. Write \
+         schema.table for a table outside the default schema; `causette schema` without --tables \
+         lists them all."
+    ))
+}
+
+/// Keeps the tables whose columns were read, and puts those of the default schema first.
+pub fn keep_readable(
+    mut tables: Vec<RemoteTable>,
+    database: &str,
+) -> Result<Vec<RemoteTable>, ConnectError> {
+    tables.retain(|table| !table.description.columns.is_empty());
     if tables.is_empty() {
-        return Err(ConnectError(format!(
-            "{database} has no table that this user may read. Check the address, and grant SELECT to the user."
+        return Err(ConnectError::new(format!(
+            "{database} has no table that this user may read. Check the address, and grant SELECT \
+             to the user."
         )));
     }
-    tables.sort_by_key(|table| table.described.namespace.is_some());
+    tables.sort_by_key(|table| !table.is_in_default_schema());
     Ok(tables)
-}
-
-/// The exact spelling comes first, since two tables may differ by case alone.
-fn position(tables: &[Found], wanted: &str) -> Result<usize, ConnectError> {
-    let find = |is_same: fn(&str, &str) -> bool| {
-        tables.iter().position(|table| {
-            table
-                .spellings()
-                .iter()
-                .any(|name| is_same(name, wanted.trim()))
-        })
-    };
-    find(|name, wanted| name == wanted).or_else(|| find(str::eq_ignore_ascii_case)).ok_or_else(|| {
-        ConnectError(format!(
-            "--tables names {wanted}, which does not exist or which this user may not read. Write schema.table for a \
-             table outside the default schema; `causette schema` without --tables lists them all."
-        ))
-    })
 }

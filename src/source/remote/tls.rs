@@ -1,11 +1,11 @@
-//! `sslmode`, `sslrootcert`, `sslcert` and `sslkey`, with the meanings that libpq gives them.
+//! Sets up TLS from `sslmode`, `sslrootcert`, `sslcert` and `sslkey`, with the meanings that libpq gives them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{self, WebPkiSupportedAlgorithms};
+use rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
@@ -13,13 +13,17 @@ use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
 };
 
-use super::ConnectError;
 use super::address::Address;
+use super::errors::ConnectError;
 
+/// What to tell the user when the handshake fails.
 pub const ADVICE: &str = "Check sslmode, that sslrootcert is the authority that signed the server's certificate, and \
     that the certificate names this host.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
+/// The value of `sslrootcert` that stands for the system's own authorities, and not for a file.
+const SYSTEM_ROOTS: &str = "system";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Mode {
     Disable,
@@ -33,103 +37,127 @@ pub enum Mode {
 impl Mode {
     /// The mode that the address asks for, if any.
     pub fn of(address: &Address) -> Result<Option<Self>, ConnectError> {
-        let mode = address
-            .parameter("sslmode")
-            .map(str::parse)
-            .transpose()
-            .map_err(|_| {
-                ConnectError(
-                    "sslmode must be disable, allow, prefer, require, verify-ca or verify-full."
-                        .into(),
-                )
-            })?;
-        match (address.parameter("sslrootcert"), mode) {
-            (Some("system"), None | Some(Self::VerifyFull)) => Ok(Some(Self::VerifyFull)),
-            (Some("system"), _) => Err(ConnectError(
-                "sslrootcert=system needs sslmode=verify-full.".into(),
-            )),
-            _ => Ok(mode),
+        let mode = address.parameter("sslmode").map(Self::named).transpose()?;
+        if address.parameter("sslrootcert") != Some(SYSTEM_ROOTS) {
+            return Ok(mode);
         }
+        match mode {
+            None | Some(Self::VerifyFull) => Ok(Some(Self::VerifyFull)),
+            Some(_) => Err(ConnectError::new(
+                "sslrootcert=system needs sslmode=verify-full.",
+            )),
+        }
+    }
+
+    fn named(name: &str) -> Result<Self, ConnectError> {
+        name.parse().map_err(|_| {
+            ConnectError::new(
+                "sslmode must be disable, allow, prefer, require, verify-ca or verify-full.",
+            )
+        })
     }
 }
 
-/// `usual_roots` is the file that is trusted, if it exists, when the address names none.
+/// `default_roots` is the file of authorities that is trusted, if it exists, when the address names none.
 pub fn config(
     address: &Address,
     mode: Mode,
-    usual_roots: Option<PathBuf>,
+    default_roots: Option<PathBuf>,
 ) -> Result<ClientConfig, ConnectError> {
-    let unusable = |error: Error| {
-        ConnectError(format!(
-            "TLS cannot be set up: {error}. Check the certificate files."
-        ))
-    };
     let provider = Arc::new(crypto::aws_lc_rs::default_provider());
-    let roots = match address.parameter("sslrootcert") {
-        _ if mode == Mode::Disable => None,
-        Some("system") => None,
-        Some(file) => Some(PathBuf::from(file)),
-        None => usual_roots.filter(|file| file.exists()),
-    };
-    let verifier: Arc<dyn ServerCertVerifier> = match (roots, mode) {
-        (None, Mode::VerifyFull) => {
-            Arc::new(rustls_platform_verifier::Verifier::new(provider.clone()).map_err(unusable)?)
-        }
-        // Anyone can get a certificate from a public authority, so those prove nothing without the name.
-        (None, Mode::VerifyCa) => {
-            return Err(ConnectError(
-                "sslmode=verify-ca needs sslrootcert, the file of the authority.".into(),
-            ));
-        }
-        (roots, _) => Arc::new(Verifier {
-            trusted: roots
-                .map(|file| certificates("sslrootcert", &file))
-                .transpose()?,
-            checks_name: mode == Mode::VerifyFull,
-            algorithms: provider.signature_verification_algorithms,
-        }),
-    };
-    let builder =
-        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    let builder = builder
-        .map_err(unusable)?
+    let roots_file = roots_file(address, mode, default_roots);
+    let verifier = server_verifier(mode, roots_file.as_deref(), &provider)?;
+    let builder = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(setup_error)?
         .dangerous()
         .with_custom_certificate_verifier(verifier);
+
     match (address.parameter("sslcert"), address.parameter("sslkey")) {
         (None, None) => Ok(builder.with_no_client_auth()),
-        (Some(chain), Some(key)) => {
-            let key = PrivateKeyDer::from_pem_file(key).map_err(|_| {
-                ConnectError(format!(
-                    "sslkey: {key} cannot be read. Give an unencrypted PEM key."
-                ))
-            })?;
+        (Some(chain_file), Some(key_file)) => {
+            let key = read_key(key_file)?;
+            let chain = read_certificates("sslcert", Path::new(chain_file))?;
             builder
-                .with_client_auth_cert(certificates("sslcert", Path::new(chain))?, key)
-                .map_err(unusable)
+                .with_client_auth_cert(chain, key)
+                .map_err(setup_error)
         }
-        _ => Err(ConnectError(
-            "sslcert and sslkey go together. Give both.".into(),
+        _ => Err(ConnectError::new(
+            "sslcert and sslkey go together. Give both.",
         )),
     }
 }
 
-fn certificates(
+fn roots_file(address: &Address, mode: Mode, default_roots: Option<PathBuf>) -> Option<PathBuf> {
+    if mode == Mode::Disable {
+        return None;
+    }
+    match address.parameter("sslrootcert") {
+        Some(SYSTEM_ROOTS) => None,
+        Some(file) => Some(file.into()),
+        None => default_roots.filter(|file| file.exists()),
+    }
+}
+
+fn server_verifier(
+    mode: Mode,
+    roots_file: Option<&Path>,
+    provider: &Arc<CryptoProvider>,
+) -> Result<Arc<dyn ServerCertVerifier>, ConnectError> {
+    let trusted = match (roots_file, mode) {
+        (Some(file), _) => Some(read_certificates("sslrootcert", file)?),
+        (None, Mode::VerifyFull) => {
+            let system = rustls_platform_verifier::Verifier::new(provider.clone());
+            return Ok(Arc::new(system.map_err(setup_error)?));
+        }
+        // Anyone can get a certificate from a public authority, so those prove nothing without the name.
+        (None, Mode::VerifyCa) => {
+            return Err(ConnectError::new(
+                "sslmode=verify-ca needs sslrootcert, the file of the authority.",
+            ));
+        }
+        (None, _) => None,
+    };
+    Ok(Arc::new(Verifier {
+        trusted,
+        checks_name: mode == Mode::VerifyFull,
+        algorithms: provider.signature_verification_algorithms,
+    }))
+}
+
+fn setup_error(error: Error) -> ConnectError {
+    ConnectError::new(format!(
+        "TLS cannot be set up: {error}. Check the certificate files."
+    ))
+}
+
+fn read_key(file: &str) -> Result<PrivateKeyDer<'static>, ConnectError> {
+    PrivateKeyDer::from_pem_file(file).map_err(|_| {
+        ConnectError::new(format!(
+            "sslkey: {file} cannot be read. Give an unencrypted PEM key."
+        ))
+    })
+}
+
+/// `parameter` is the one that named the file.
+fn read_certificates(
     parameter: &str,
     file: &Path,
 ) -> Result<Vec<CertificateDer<'static>>, ConnectError> {
-    let reason = match CertificateDer::pem_file_iter(file)
-        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-    {
-        Ok(found) if !found.is_empty() => return Ok(found),
+    let certificates: Result<Vec<_>, _> =
+        CertificateDer::pem_file_iter(file).and_then(Iterator::collect);
+    let reason = match certificates {
+        Ok(certificates) if !certificates.is_empty() => return Ok(certificates),
         Ok(_) => "it holds no certificate".into(),
         Err(error) => error.to_string(),
     };
-    Err(ConnectError(format!(
+    Err(ConnectError::new(format!(
         "{parameter}: {} cannot be used: {reason}. Give a PEM file.",
         file.display()
     )))
 }
 
+/// Checks as much of the server's certificate as the mode asks for.
 #[derive(Debug)]
 struct Verifier {
     /// With none, the connection is encrypted but the server is not identified.
@@ -153,13 +181,14 @@ impl ServerCertVerifier for Verifier {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(trusted.iter().cloned());
         let parsed = ParsedCertificate::try_from(certificate)?;
-        match verify_server_cert_signed_by_trust_anchor(
+        let chain_check = verify_server_cert_signed_by_trust_anchor(
             &parsed,
             &roots,
             intermediates,
             now,
             self.algorithms.all,
-        ) {
+        );
+        match chain_check {
             // A self-signed certificate is usually marked as an authority, which rustls does not expect of a server.
             Err(Error::InvalidCertificate(CertificateError::Other(_)))
                 if trusted.contains(certificate) => {}

@@ -1,12 +1,13 @@
 //! Decides whether a query may run on a live database.
 //!
-//! sqlparser is not the server's parser, so the server never gets the text as it was written. It gets the text that was
-//! checked, in which nothing is left for them to disagree on: see [`text`].
+//! sqlparser is not the server's parser, so the server never gets the text as it was written. It gets
+//! the text that was checked, in which nothing is left for the two to disagree on: see [`tokens`].
 
-pub mod dialect;
-mod functions;
-mod text;
-mod walk;
+mod names;
+mod rules;
+mod tokens;
+mod tree;
+mod visible_tables;
 
 use std::collections::HashSet;
 
@@ -14,31 +15,26 @@ use sqlparser::ast::{Expr, LimitClause, Query, Statement, Value};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 
-use self::text::Tokens;
-use super::tables::Discovery;
-use super::{Product, invalid, refused};
+pub use self::names::{Names, refused_function};
+pub use self::rules::GuardRules;
+use self::tokens::{Tokens, syntax_error};
+use self::tree::not_a_select;
+use self::visible_tables::VisibleTables;
+use super::errors::{ErrorClass, invalid, refused};
+use super::tables::Catalog;
 use crate::domain::QueryError;
-
-pub use self::functions::{Names, refused_function};
-
-const MAX_SQL_BYTES: usize = 100_000;
-const MAX_LISTED_TABLES: usize = 50;
+use crate::source::caps::check_sql_length;
+use crate::source::errors::{EMPTY_QUERY, write_refusal};
+use crate::sql::CaseFolding;
 
 pub struct Guard {
-    pub product: Product,
-    catalog: String,
-    tables: Vec<Visible>,
-    /// The stored names that PostgreSQL would misread without their quotes.
-    misread_names: HashSet<String>,
+    rules: &'static GuardRules,
+    tables: VisibleTables,
+    /// The stored names that the server would misread without their quotes.
+    names_needing_quotes: HashSet<String>,
 }
 
-struct Visible {
-    schema: String,
-    name: String,
-    is_in_default_schema: bool,
-    shown: String,
-}
-
+/// A query that may be sent to the server.
 #[derive(Debug, Default)]
 pub struct Checked {
     /// One SELECT, with no comment and no semicolon.
@@ -49,6 +45,7 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// For SQL that Causette itself wrote.
     pub fn trusted(sql: &str) -> Self {
         Self {
             sql: sql.into(),
@@ -58,69 +55,33 @@ impl Checked {
 }
 
 impl Guard {
-    pub fn new(
-        Discovery {
-            product,
-            catalog,
-            tables,
-            ..
-        }: &Discovery,
-    ) -> Self {
-        let columns = tables
-            .iter()
-            .flat_map(|table| &table.described.columns)
-            .map(|described| &described.column.name);
-        let names: HashSet<_> = tables
-            .iter()
-            .flat_map(|table| [&table.schema, &table.name])
-            .chain(columns)
-            .collect();
-        let is_misread =
-            |name: &&String| *name == "user" || !names.contains(&name.to_ascii_lowercase());
-        let misread_names = match product {
-            Product::Postgres => names.iter().copied().filter(is_misread).cloned().collect(),
-            Product::Trino => HashSet::new(),
-        };
-        let tables = tables.iter().map(|table| Visible {
-            schema: table.schema.clone(),
-            name: table.name.clone(),
-            is_in_default_schema: table.described.namespace.is_none(),
-            shown: match table
-                .described
-                .name
-                .contains(|letter: char| letter.is_ascii_uppercase())
-            {
-                true => table.exact_sql_name(),
-                false => table.described.sql_name(),
-            },
-        });
+    pub fn new(rules: &'static GuardRules, catalog: &Catalog) -> Self {
         Self {
-            product: *product,
-            catalog: catalog.clone(),
-            tables: tables.collect(),
-            misread_names,
+            rules,
+            tables: VisibleTables::new(catalog, rules.dialect),
+            names_needing_quotes: names_needing_quotes(rules, catalog),
         }
     }
 
-    pub fn check(&self, sql: &str) -> Result<Checked, QueryError> {
-        if sql.len() > MAX_SQL_BYTES {
-            return Err(refused(format!(
-                "The query is longer than {MAX_SQL_BYTES} bytes. Shorten it."
-            )));
-        }
-        let sql = self.with_stored_names(Tokens::read(self.product, sql)?.plain(|_| false)?)?;
-        let tokens = Tokens::read(self.product, &sql)?;
+    pub fn check(&self, written: &str) -> Result<Checked, QueryError> {
+        check_sql_length(written)?;
+        let normalised = self.tokenize(written)?.to_sql()?;
+        let sql = self.quote_stored_names(normalised)?;
+
+        // All that follows reads the very text that the server will get.
+        let tokens = self.tokenize(&sql)?;
         check_keywords(&tokens)?;
         let query = self.parse(&sql)?;
-        let mut names = functions::check(self.product, &tokens)?;
-        let seen = walk::check(self, &query)?;
+        let mut names = names::check(self.rules, &tokens)?;
+        let summary = tree::check(self.rules, &self.tables, &query)?;
         // The parser skips over the contents of some brackets, such as those of a type.
-        if seen.selects != tokens.count(Keyword::SELECT) {
+        if summary.select_count != tokens.count(Keyword::SELECT) {
             return Err(refused(
                 "A SELECT is in an unexpected place. Write the query more simply.",
             ));
         }
-        names.types = seen.types;
+        names.types = summary.custom_types;
+
         Ok(Checked {
             sql,
             limit: limit(&query),
@@ -128,75 +89,73 @@ impl Guard {
         })
     }
 
-    /// PostgreSQL reads a bare `Clients` as `clients`, so a name that is spelled exactly as it is stored gets quotes.
-    fn with_stored_names(&self, sql: String) -> Result<String, QueryError> {
-        let Some(Ok(query)) = (!self.misread_names.is_empty()).then(|| self.parse(&sql)) else {
+    /// A server may read a bare `Clients` as `clients`, so a name that is spelled exactly as it is
+    /// stored gets quotes.
+    fn quote_stored_names(&self, sql: String) -> Result<String, QueryError> {
+        if self.names_needing_quotes.is_empty() {
+            return Ok(sql);
+        }
+        // The checks that follow refuse such a query, and say why.
+        let Ok(query) = self.parse(&sql) else {
             return Ok(sql);
         };
-        let identifiers = walk::identifier_starts(&query);
-        Tokens::read(self.product, &sql)?.plain(|(word, start)| {
-            self.misread_names.contains(word) && (word == "user" || identifiers.contains(&start))
+        let identifier_starts = tree::identifier_starts(&query);
+        self.tokenize(&sql)?.to_sql_quoting(|word, start| {
+            // The same word can be a keyword elsewhere, as in `extract(Year FROM day)`.
+            let is_name =
+                identifier_starts.contains(&start) || self.rules.implicit_calls.contains(&word);
+            is_name && self.names_needing_quotes.contains(word)
         })
     }
 
-    fn parse(&self, sql: &str) -> Result<Box<Query>, QueryError> {
-        let statements =
-            Parser::parse_sql(dialect::of(self.product), sql).map_err(text::unreadable)?;
-        match <[Statement; 1]>::try_from(statements) {
-            Ok([Statement::Query(query)]) => Ok(query),
-            _ => Err(not_a_read()),
-        }
+    fn tokenize(&self, sql: &str) -> Result<Tokens, QueryError> {
+        Tokens::read(self.rules.dialect, sql)
     }
 
-    /// `name` is already folded to the case that the server will look for.
-    fn check_table(&self, name: &[String]) -> Result<(), QueryError> {
-        let is_named = |table: &Visible| match name {
-            [own] => table.is_in_default_schema && table.name == *own,
-            [schema, own] => table.schema == *schema && table.name == *own,
-            [catalog, schema, own] => {
-                self.catalog == *catalog && table.schema == *schema && table.name == *own
-            }
-            _ => false,
-        };
-        if self.tables.iter().any(is_named) {
-            return Ok(());
+    fn parse(&self, sql: &str) -> Result<Box<Query>, QueryError> {
+        let parser = self.rules.dialect.parser;
+        let mut statements = Parser::parse_sql(parser, sql).map_err(syntax_error)?;
+        match statements.pop() {
+            Some(Statement::Query(query)) if statements.is_empty() => Ok(query),
+            _ => Err(not_a_select()),
         }
-        let listed: Vec<_> = self
-            .tables
-            .iter()
-            .take(MAX_LISTED_TABLES)
-            .map(|table| table.shown.as_str())
-            .collect();
-        let more = if listed.len() < self.tables.len() {
-            " and others"
-        } else {
-            ""
-        };
-        let (name, listed) = (name.join("."), listed.join(", "));
-        Err(refused(format!(
-            "The table {name} does not exist. The tables are: {listed}{more}."
-        )))
     }
 }
 
+fn names_needing_quotes(rules: &GuardRules, catalog: &Catalog) -> HashSet<String> {
+    let mut stored = HashSet::new();
+    for table in &catalog.tables {
+        stored.insert(table.schema.as_str());
+        stored.insert(table.name.as_str());
+        for schema in &table.description.columns {
+            stored.insert(schema.column.name.as_str());
+        }
+    }
+
+    let quotes_keep_case = rules.dialect.case_folding == CaseFolding::UnquotedNames;
+    let mut needing_quotes = HashSet::new();
+    for &name in &stored {
+        // If the lower-case spelling is stored too, a bare name keeps meaning that one.
+        let is_lost_by_folding =
+            quotes_keep_case && !stored.contains(name.to_ascii_lowercase().as_str());
+        if is_lost_by_folding || rules.implicit_calls.contains(&name) {
+            needing_quotes.insert(name.to_owned());
+        }
+    }
+    needing_quotes
+}
+
 fn check_keywords(tokens: &Tokens) -> Result<(), QueryError> {
-    let first = tokens
-        .first_word()
-        .ok_or_else(|| refused("The query is empty. Send a SELECT."))?;
+    let first = tokens.first_word().ok_or_else(|| refused(EMPTY_QUERY))?;
     match first.keyword {
         Keyword::SELECT | Keyword::WITH | Keyword::VALUES | Keyword::TABLE => {}
         Keyword::FROM => {
             return Err(invalid(
-                "Parser",
+                ErrorClass::Parser,
                 "A query starts with SELECT or WITH in this dialect.",
             ));
         }
-        _ => {
-            let word = first.value.to_uppercase();
-            return Err(refused(format!(
-                "{word} is not allowed: the data is read-only. Send a SELECT."
-            )));
-        }
+        _ => return Err(refused(write_refusal(&first.value.to_uppercase()))),
     }
     // The servers take `TABLE t` and `TABLE(function())` in more places than the parser knows of.
     if tokens.count(Keyword::TABLE) > 0 {
@@ -212,20 +171,13 @@ fn check_keywords(tokens: &Tokens) -> Result<(), QueryError> {
     Ok(())
 }
 
-fn not_a_read() -> QueryError {
-    refused("Only a SELECT is allowed: the data is read-only.")
-}
-
+/// The number in the query's `LIMIT n` or `FETCH FIRST n ROWS`.
 fn limit(query: &Query) -> Option<usize> {
-    let quantity = match (&query.limit_clause, &query.fetch) {
-        (
-            Some(LimitClause::LimitOffset {
-                limit: Some(limit), ..
-            }),
-            _,
-        ) => limit,
-        (_, Some(fetch)) => fetch.quantity.as_ref()?,
-        _ => return None,
+    let quantity = match &query.limit_clause {
+        Some(LimitClause::LimitOffset {
+            limit: Some(limit), ..
+        }) => limit,
+        _ => query.fetch.as_ref()?.quantity.as_ref()?,
     };
     let Expr::Value(quantity) = quantity else {
         return None;

@@ -1,0 +1,71 @@
+//! The errors of live databases, which are worded like DuckDB's: `Binder Error: …`.
+
+use crate::domain::text::clip;
+use crate::domain::{QueryError, QueryErrorKind};
+use crate::source::errors::MAX_ERROR_BYTES;
+
+/// A cause and its remedy, in English. It never holds the password.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ConnectError(String);
+
+impl ConnectError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+/// The words in front of `Error:` in a message.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum ErrorClass {
+    Binder,
+    Connection,
+    Conversion,
+    Execution,
+    Export,
+    #[strum(to_string = "Invalid Input")]
+    InvalidInput,
+    #[strum(to_string = "Not implemented")]
+    NotImplemented,
+    #[strum(to_string = "Out of Range")]
+    OutOfRange,
+    Parser,
+    Permission,
+    Resource,
+    Size,
+}
+
+impl ErrorClass {
+    /// How the messages of this class start.
+    pub fn prefix(self) -> String {
+        format!("{self} Error: ")
+    }
+}
+
+/// The guard did not let the query through.
+pub fn refused(reason: impl AsRef<str>) -> QueryError {
+    let reason = clip(reason.as_ref(), MAX_ERROR_BYTES);
+    QueryError::new(QueryErrorKind::Refused, reason)
+}
+
+/// An error about the query's text alone, which the model may see under any privacy setting.
+pub fn invalid(class: ErrorClass, message: &str) -> QueryError {
+    QueryError::new(QueryErrorKind::Invalid, with_class(class, message))
+}
+
+/// An error that may quote the data.
+pub fn failed(class: ErrorClass, message: &str) -> QueryError {
+    QueryError::new(QueryErrorKind::Failed, with_class(class, message))
+}
+
+fn with_class(class: ErrorClass, message: &str) -> String {
+    format!("{}{}", class.prefix(), clip(message, MAX_ERROR_BYTES))
+}
+
+/// The innermost cause, since those around it say only that a connection failed.
+pub fn root_cause(error: &dyn std::error::Error) -> String {
+    match error.source() {
+        Some(cause) => root_cause(cause),
+        None => error.to_string(),
+    }
+}

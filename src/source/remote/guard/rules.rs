@@ -1,0 +1,18 @@
+//! What the guard needs to know about one kind of database.
+
+use crate::sql::Dialect;
+
+#[derive(Debug)]
+pub struct GuardRules {
+    /// Gives the grammar, the quoting, the case of names, and the functions that are allowed.
+    pub dialect: &'static Dialect,
+    /// The schema of the engine's own functions, if a query may name it. A call that names any other
+    /// schema is refused.
+    pub builtin_schema: Option<&'static str>,
+    /// Whether a name is that of a type that reaches beyond the data. Such a name is refused wherever
+    /// it stands.
+    pub is_refused_type: fn(name: &str) -> bool,
+    /// The words that the server reads as a call even without brackets. A table or a column of such
+    /// a name is quoted, so that the query means what it seems to.
+    pub implicit_calls: &'static [&'static str],
+}

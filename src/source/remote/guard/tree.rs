@@ -1,0 +1,253 @@
+//! Checks a query's syntax tree: it must only read, and only from visible tables.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use sqlparser::ast::{
+    ArrayElemTypeDef, DataType, Expr, Ident, ObjectName, Query, Select, Statement, TableAlias,
+    TableFactor, Visit, Visitor,
+};
+use sqlparser::tokenizer::Location;
+
+use super::rules::GuardRules;
+use super::visible_tables::VisibleTables;
+use crate::domain::QueryError;
+use crate::source::remote::errors::{ErrorClass, invalid, refused};
+
+/// The keywords that a table's name follows.
+const WORDS_BEFORE_A_TABLE: &[&str] = &["from", "join"];
+
+/// What the later checks need to know about a tree.
+#[derive(Default)]
+pub struct Summary {
+    pub select_count: usize,
+    /// The types that the parser does not know.
+    pub custom_types: Vec<String>,
+}
+
+pub fn check(
+    rules: &GuardRules,
+    tables: &VisibleTables,
+    query: &Query,
+) -> Result<Summary, QueryError> {
+    let mut checker = TreeChecker {
+        rules,
+        tables,
+        scopes: Vec::new(),
+        summary: Summary::default(),
+    };
+    match query.visit(&mut checker) {
+        ControlFlow::Continue(()) => Ok(checker.summary),
+        ControlFlow::Break(error) => Err(error),
+    }
+}
+
+pub fn not_a_select() -> QueryError {
+    refused("Only a SELECT is allowed: the data is read-only.")
+}
+
+struct TreeChecker<'a> {
+    rules: &'a GuardRules,
+    tables: &'a VisibleTables,
+    /// There is one for each query that is being visited, with the innermost last.
+    scopes: Vec<CteScope>,
+    summary: Summary,
+}
+
+/// The CTEs of one query. One that is out of scope must not let a hidden table of the same name through.
+struct CteScope {
+    names: Vec<String>,
+    /// How many subqueries of this query have been visited. The CTEs come first, and in order.
+    visited_count: usize,
+    is_recursive: bool,
+}
+
+impl CteScope {
+    fn contains(&self, name: &str) -> bool {
+        let mut in_scope = self.visited_count;
+        if self.is_recursive {
+            // The CTE that is being visited can refer to itself.
+            in_scope += 1;
+        }
+        self.names.iter().take(in_scope).any(|cte| cte == name)
+    }
+}
+
+impl Visitor for TreeChecker<'_> {
+    type Break = QueryError;
+
+    /// A statement inside a query is a write, such as `WITH gone AS (DELETE …)`.
+    fn pre_visit_statement(&mut self, _: &Statement) -> ControlFlow<QueryError> {
+        ControlFlow::Break(not_a_select())
+    }
+
+    fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<QueryError> {
+        if !query.locks.is_empty() {
+            return ControlFlow::Break(refused(
+                "FOR UPDATE and FOR SHARE are not allowed: they lock rows.",
+            ));
+        }
+        let ctes = query.with.iter().flat_map(|with| &with.cte_tables);
+        let scope = CteScope {
+            names: ctes.map(|cte| self.folded(&cte.alias.name)).collect(),
+            visited_count: 0,
+            is_recursive: query.with.as_ref().is_some_and(|with| with.recursive),
+        };
+        self.scopes.push(scope);
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_query(&mut self, _: &Query) -> ControlFlow<QueryError> {
+        self.scopes.pop();
+        if let Some(outer) = self.scopes.last_mut() {
+            outer.visited_count += 1;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_select(&mut self, _: &Select) -> ControlFlow<QueryError> {
+        self.summary.select_count += 1;
+        ControlFlow::Continue(())
+    }
+
+    /// Where the parser expects a name, it takes nearly any word for one. If that word were FROM, it
+    /// would miss the table that follows.
+    fn pre_visit_ident(&mut self, name: &Ident) -> ControlFlow<QueryError> {
+        let is_bare = name.quote_style.is_none();
+        if is_bare && WORDS_BEFORE_A_TABLE.contains(&self.folded(name).as_str()) {
+            let message = format!("{name} is not expected here. Quote it if it is a name.");
+            return ControlFlow::Break(invalid(ErrorClass::Parser, &message));
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> ControlFlow<QueryError> {
+        match self.check_table_factor(factor) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(error) => ControlFlow::Break(error),
+        }
+    }
+
+    fn pre_visit_expr(&mut self, expression: &Expr) -> ControlFlow<QueryError> {
+        match expression {
+            Expr::Cast { data_type, .. } => self.note_type(data_type),
+            Expr::TypedString(typed) => self.note_type(&typed.data_type),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl TreeChecker<'_> {
+    /// Checks one item of a FROM clause.
+    fn check_table_factor(&mut self, factor: &TableFactor) -> Result<(), QueryError> {
+        match factor {
+            TableFactor::Table {
+                name, args: None, ..
+            } => self.check_table(name),
+            TableFactor::Table { name, alias, .. } | TableFactor::Function { name, alias, .. } => {
+                self.note_column_types(alias.as_ref());
+                self.check_table_function(name)
+            }
+            TableFactor::UNNEST { alias, .. } => {
+                self.note_column_types(alias.as_ref());
+                Ok(())
+            }
+            // What these contain is visited in its turn.
+            TableFactor::Derived { .. }
+            | TableFactor::NestedJoin { .. }
+            | TableFactor::MatchRecognize { .. } => Ok(()),
+            _ => Err(refused(
+                "Only tables, subqueries and UNNEST are allowed after FROM.",
+            )),
+        }
+    }
+
+    fn check_table(&self, name: &ObjectName) -> Result<(), QueryError> {
+        let parts = self.folded_parts(name);
+        if let [name] = parts.as_slice()
+            && self.scopes.iter().any(|scope| scope.contains(name))
+        {
+            return Ok(());
+        }
+        self.tables.check(&parts)
+    }
+
+    fn check_table_function(&self, name: &ObjectName) -> Result<(), QueryError> {
+        let name = self.folded_parts(name).join(".");
+        let own_name = match name.split_once('.') {
+            Some((schema, own_name)) if self.rules.builtin_schema == Some(schema) => own_name,
+            _ => &name,
+        };
+        if self
+            .rules
+            .dialect
+            .allowed_table_functions
+            .contains(&own_name)
+        {
+            return Ok(());
+        }
+        Err(refused(format!(
+            "The table function {name} is not allowed. Read from the tables."
+        )))
+    }
+
+    /// An alias can give types to its columns, as in `AS t(a integer)`.
+    fn note_column_types(&mut self, alias: Option<&TableAlias>) {
+        let Some(alias) = alias else {
+            return;
+        };
+        for column in &alias.columns {
+            if let Some(data_type) = &column.data_type {
+                self.note_type(data_type);
+            }
+        }
+    }
+
+    fn note_type(&mut self, mut data_type: &DataType) {
+        while let DataType::Array(
+            ArrayElemTypeDef::SquareBracket(item, _) | ArrayElemTypeDef::Qualified(item, _),
+        ) = data_type
+        {
+            data_type = item;
+        }
+        if let DataType::Custom(name, _) = data_type
+            && let Some(own_name) = self.folded_parts(name).pop()
+        {
+            self.summary.custom_types.push(own_name);
+        }
+    }
+
+    /// A part that is not a plain name is left empty, and so matches nothing.
+    fn folded_parts(&self, name: &ObjectName) -> Vec<String> {
+        let mut parts = Vec::new();
+        for part in &name.0 {
+            let folded = part.as_ident().map(|part| self.folded(part));
+            parts.push(folded.unwrap_or_default());
+        }
+        parts
+    }
+
+    fn folded(&self, name: &Ident) -> String {
+        let dialect = self.rules.dialect;
+        dialect.folded_name(&name.value, name.quote_style)
+    }
+}
+
+/// Where the words that serve as names are, as opposed to those that serve as keywords.
+pub fn identifier_starts(query: &Query) -> HashSet<Location> {
+    struct Starts(HashSet<Location>);
+
+    impl Visitor for Starts {
+        type Break = ();
+
+        fn pre_visit_ident(&mut self, name: &Ident) -> ControlFlow<()> {
+            self.0.insert(name.span.start);
+            ControlFlow::Continue(())
+        }
+    }
+
+    let mut starts = Starts(HashSet::new());
+    let _ = query.visit(&mut starts);
+    starts.0
+}

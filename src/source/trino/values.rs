@@ -1,0 +1,83 @@
+//! Turns the JSON that Trino sends into cells, without losing a digit.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+use super::types::{Field, Type};
+use crate::domain::Value;
+use crate::source::caps::integer;
+use crate::source::remote::cells;
+
+pub fn cells(types: &[Type], row: Vec<Value>) -> Vec<Value> {
+    types
+        .iter()
+        .zip(row)
+        .map(|(column_type, value)| cell(column_type, value))
+        .collect()
+}
+
+/// What cannot be converted, such as a time in picoseconds, stays as the server wrote it.
+fn cell(value_type: &Type, value: Value) -> Value {
+    match (value_type, value) {
+        (Type::Array(item_type), Value::Array(items)) => items
+            .into_iter()
+            .map(|item| cell(item_type, item))
+            .collect(),
+        (
+            Type::Map {
+                value: entry_type, ..
+            },
+            Value::Object(entries),
+        ) => entries
+            .into_iter()
+            .map(|(key, entry)| (key, cell(entry_type, entry)))
+            .collect(),
+        (Type::Row(fields), Value::Array(items)) => row(fields, items),
+        (Type::Scalar(name), value) => scalar(name, &value).unwrap_or(value),
+        (_, value) => value,
+    }
+}
+
+fn scalar(type_name: &str, value: &Value) -> Option<Value> {
+    match type_name {
+        "BIGINT" => value.as_i64().map(integer),
+        "TIME" => cells::time(value.as_str()?),
+        "TIMESTAMP" => cells::timestamp(value.as_str()?),
+        "TIMESTAMP WITH TIME ZONE" => instant(value.as_str()?).map(cells::instant),
+        _ => None,
+    }
+}
+
+/// Trino writes a local time and its zone. When the clocks go back, a time such as 02:30 happens
+/// twice, and so gives no instant.
+fn instant(text: &str) -> Option<Timestamp> {
+    let (local, zone) = text.rsplit_once(' ')?;
+    let is_offset = zone.starts_with(['+', '-']);
+    if is_offset {
+        return format!("{local}{zone}").parse().ok();
+    }
+    let local: DateTime = local.parse().ok()?;
+    let zone = TimeZone::get(zone).ok()?;
+    zone.to_ambiguous_timestamp(local).unambiguous().ok()
+}
+
+/// A row becomes an object if each field has a name of its own, and otherwise a list.
+fn row(fields: &[Field], items: Vec<Value>) -> Value {
+    let names: Vec<_> = fields
+        .iter()
+        .filter_map(|field| field.name.as_deref())
+        .collect();
+    let distinct_names: HashSet<_> = names.iter().collect();
+    let cells = fields
+        .iter()
+        .zip(items)
+        .map(|(field, item)| cell(&field.field_type, item));
+    if distinct_names.len() == fields.len() {
+        names.into_iter().zip(cells).collect()
+    } else {
+        cells.collect()
+    }
+}
