@@ -1,17 +1,20 @@
+//! `causette ask`: answers one question.
+
 use std::process::ExitCode;
 
-use super::{console, conversation_id, progress, with_service};
+use super::startup::with_service;
+use super::{console, turn};
 use crate::config::{Settings, SettingsError};
-use crate::domain::{Owner, Status};
+use crate::domain::{Principal, Status};
 use crate::render::json;
-use crate::service::checked_question;
+use crate::service::{Service, checked_question};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// In any language
     question: String,
     /// Go on with this conversation; a new name starts one
-    #[arg(long, value_name = "ID", value_parser = conversation_id)]
+    #[arg(long, value_name = "ID", value_parser = turn::parse_conversation_id)]
     conversation: Option<String>,
     /// Print the whole turn as JSON
     #[arg(long)]
@@ -19,35 +22,40 @@ pub struct Arguments {
 }
 
 pub async fn run(
-    Arguments {
-        question,
-        conversation,
-        json,
-    }: Arguments,
+    arguments: Arguments,
     settings: &Settings,
+    principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
-    checked_question(&question).map_err(|error| SettingsError(error.to_string()))?;
-    with_service(settings, async |service| {
-        let key = service
-            .open_conversation(Owner::local(), conversation, None)
-            .await?;
-        let turn = progress::run_turn(service, &key, &question).await?;
-        if json {
-            console::print_json(&json::Turn::from(&turn))?;
-            turn.failure
-                .iter()
-                .for_each(|failure| console::note(&failure.detail));
-        } else {
-            progress::show_turn(&turn)?;
-        }
-        if turn.is_worth_retrying() {
-            console::aside(progress::translator_for(&question).get("ask-retry"));
-        }
-        Ok(if turn.status == Status::Answered {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::FAILURE
-        })
+    // A bad question is refused before the data is loaded, which can take a while.
+    checked_question(&arguments.question).map_err(|error| SettingsError(error.to_string()))?;
+    with_service(settings, principal, async |service| {
+        ask(service, principal, arguments).await
     })
     .await
+}
+
+async fn ask(
+    service: &Service,
+    principal: &Principal,
+    arguments: Arguments,
+) -> anyhow::Result<ExitCode> {
+    let question = &arguments.question;
+    let id = turn::open_conversation(service, principal, arguments.conversation).await?;
+    let ended = turn::run(service, principal, &id, question).await?;
+
+    if arguments.json {
+        console::print_json(&json::Turn::from(&ended))?;
+        if let Some(failure) = &ended.failure {
+            console::note(&failure.detail);
+        }
+    } else {
+        turn::show(&ended)?;
+    }
+    if ended.is_worth_retrying() {
+        console::aside(turn::translator_for(question).get("ask-retry"));
+    }
+    match ended.status {
+        Status::Answered => Ok(ExitCode::SUCCESS),
+        _ => Ok(ExitCode::FAILURE),
+    }
 }

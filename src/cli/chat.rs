@@ -1,95 +1,121 @@
-use std::io::IsTerminal;
+//! `causette chat`: holds a conversation in the terminal.
+
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
-use tokio::signal::unix::SignalKind;
 
-use super::{console, conversation_id, interruption, progress, signalled, with_service};
+use super::startup::with_service;
+use super::{console, signals, turn};
 use crate::config::Settings;
-use crate::domain::Owner;
-use crate::render::{Translator, terminal};
+use crate::domain::Principal;
+use crate::render::terminal;
 use crate::service::Service;
 
-const FAREWELLS: [&str; 3] = ["exit", "quit", "q"];
+const EXIT_COMMANDS: [&str; 3] = ["exit", "quit", "q"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Go on with this conversation; a new name starts one
-    #[arg(long, value_name = "ID", value_parser = conversation_id)]
+    #[arg(long, value_name = "ID", value_parser = turn::parse_conversation_id)]
     conversation: Option<String>,
 }
 
 pub async fn run(
-    Arguments { conversation }: Arguments,
+    arguments: Arguments,
     settings: &Settings,
+    principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
-    with_service(settings, async |service| {
-        // Ctrl-C only stops the answer that is under way.
+    with_service(settings, principal, async |service| {
+        // SIGTERM ends the chat at any moment. During an answer, Ctrl-C stops only that answer.
         tokio::select! {
-            outcome = converse(service, conversation) => outcome,
-            () = signalled(SignalKind::terminate())? => Ok(ExitCode::SUCCESS),
+            outcome = converse(service, principal, arguments.conversation) => outcome?,
+            () = signals::sigterm()? => {}
         }
+        Ok(ExitCode::SUCCESS)
     })
     .await
 }
 
 async fn converse(
-    service: &Arc<Service>,
-    conversation: Option<String>,
-) -> anyhow::Result<ExitCode> {
-    let t = Translator(console::language().unwrap_or_default());
-    let key = service
-        .open_conversation(Owner::local(), conversation, None)
-        .await?;
-    let mut editor = DefaultEditor::new()?;
-    for turn in service.conversation(&key).await?.1 {
-        editor.add_history_entry(terminal::inert(&turn.question))?;
+    service: &Service,
+    principal: &Principal,
+    chosen_id: Option<String>,
+) -> anyhow::Result<()> {
+    let t = console::translator();
+    let id = turn::open_conversation(service, principal, chosen_id).await?;
+    let editor = LineEditor::new()?;
+    let (_, earlier_turns) = service.conversations.read(principal, &id).await?;
+    for earlier in earlier_turns {
+        editor.add_to_history(&terminal::inert(&earlier.question))?;
     }
     console::aside(t.get("chat-welcome"));
 
-    // A question that went unanswered is offered again.
-    let mut offered = String::new();
-    loop {
-        let line;
-        (editor, line) = tokio::select! {
-            read = read_line(editor, std::mem::take(&mut offered)) => read?,
-            () = interruption()? => break,
-        };
-        let question = match line {
-            Ok(line) if FAREWELLS.contains(&line.trim().to_lowercase().as_str()) => break,
-            Ok(line) if line.trim().is_empty() => continue,
-            Ok(line) => line,
-            Err(ReadlineError::Eof | ReadlineError::Interrupted) => break,
-            Err(error) => return Err(error.into()),
-        };
-        editor.add_history_entry(&question)?;
-        let is_unanswered = match progress::run_turn(service, &key, &question).await {
-            Ok(turn) => progress::show_turn(&turn)
-                .map(|()| turn.failure.is_some() || turn.last_query_timed_out())?,
+    // A question that got no answer is put back on the line, ready to be sent again.
+    let mut unanswered = String::new();
+    while let Some(question) = editor.read_line(std::mem::take(&mut unanswered)).await? {
+        let trimmed = question.trim();
+        if EXIT_COMMANDS.contains(&trimmed.to_lowercase().as_str()) {
+            break;
+        }
+        if trimmed.is_empty() {
+            continue;
+        }
+        editor.add_to_history(&question)?;
+
+        let has_failed = match turn::run(service, principal, &id, &question).await {
+            Ok(ended) => {
+                turn::show(&ended)?;
+                ended.failure.is_some() || ended.last_query_timed_out()
+            }
             Err(error) => {
                 console::note(error.to_string());
                 true
             }
         };
-        if is_unanswered && std::io::stdin().is_terminal() {
+        if has_failed && io::stdin().is_terminal() {
             console::aside(t.get("chat-retry"));
-            offered = question;
+            unanswered = question;
         }
         console::note("");
     }
-    console::aside(t.with("chat-resume", [("id", key.id.into())]));
-    Ok(ExitCode::SUCCESS)
+    console::aside(t.with("chat-resume", [("id", id.into())]));
+    Ok(())
 }
 
-async fn read_line(
-    mut editor: DefaultEditor,
-    offered: String,
-) -> anyhow::Result<(DefaultEditor, rustyline::Result<String>)> {
-    let read = move || {
-        let line = editor.readline_with_initial("› ", (&offered, ""));
-        (editor, line)
-    };
-    Ok(tokio::task::spawn_blocking(read).await?)
+/// Reading a line blocks, so the editor is shared with a thread that does it.
+struct LineEditor(Arc<Mutex<DefaultEditor>>);
+
+impl LineEditor {
+    fn new() -> rustyline::Result<Self> {
+        Ok(Self(Arc::new(Mutex::new(DefaultEditor::new()?))))
+    }
+
+    fn add_to_history(&self, line: &str) -> rustyline::Result<()> {
+        self.0.lock().add_history_entry(line)?;
+        Ok(())
+    }
+
+    /// Returns `None` at the end of the input, or on Ctrl-C.
+    async fn read_line(&self, initial_text: String) -> anyhow::Result<Option<String>> {
+        let interrupted = signals::ctrl_c_or_sigterm()?;
+        let editor = self.0.clone();
+        let reading = tokio::task::spawn_blocking(move || {
+            editor
+                .lock()
+                .readline_with_initial("› ", (&initial_text, ""))
+        });
+        let outcome = tokio::select! {
+            outcome = reading => outcome?,
+            () = interrupted => return Ok(None),
+        };
+        match outcome {
+            Ok(line) => Ok(Some(line)),
+            Err(ReadlineError::Eof | ReadlineError::Interrupted) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
 }

@@ -1,3 +1,5 @@
+//! `causette python-setup`: creates the Python environment that `--python` needs.
+
 use std::process::ExitCode;
 
 use super::console;

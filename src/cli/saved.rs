@@ -1,8 +1,13 @@
+//! `causette saved`: prints everyone's saved questions about the data.
+
 use std::process::ExitCode;
 
-use super::{console, open_dataset, open_store};
+use super::console;
+use super::startup::{open_dataset, open_store};
 use crate::config::Settings;
+use crate::domain::Principal;
 use crate::render::saved;
+use crate::store::SavedQuestions;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,24 +23,28 @@ enum Format {
     Eval,
 }
 
-/// Whoever runs this can read the state folder, so it covers every owner.
-pub async fn run(Arguments { format }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
-    let dataset = open_dataset(settings).await?;
-    let mut questions = crate::store::SavedQuestions::new(open_store(settings).await?)
-        .list(None, &dataset.id)
-        .await?;
+pub async fn run(
+    arguments: Arguments,
+    settings: &Settings,
+    principal: &Principal,
+) -> anyhow::Result<ExitCode> {
+    let dataset = open_dataset(settings, principal).await?;
+    let store = open_store(settings).await?;
+    // This lists the questions of every owner, since whoever runs the command can read the whole store anyway.
+    let mut questions = SavedQuestions::new(store).list(None, dataset.id()).await?;
     questions.sort_by(|one, other| (&one.question, &one.sql).cmp(&(&other.question, &other.sql)));
-    questions.dedup_by(|one, other| (&one.question, &one.sql) == (&other.question, &other.sql));
+    questions.dedup_by(|one, other| one.question == other.question && one.sql == other.sql);
     if questions.is_empty() {
         console::warn(format!(
             "no question has been saved about {}. Check --data and --state-dir.",
-            dataset.id
+            dataset.id()
         ));
         return Ok(ExitCode::SUCCESS);
     }
-    console::write_exact(&match format {
+    let content = match arguments.format {
         Format::Notes => saved::as_notes(&questions)?,
         Format::Eval => saved::as_evaluation(&questions),
-    })?;
+    };
+    console::print_file_content(&content)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,13 +1,16 @@
+//! `causette schema`: shows the tables as they were loaded, with no model.
+
+use std::io;
 use std::process::ExitCode;
 
-use super::{console, load_dataset};
+use super::console;
+use super::startup::load_dataset;
 use crate::config::Settings;
-use crate::domain::{Column, Language, Notes, Table, TableSchema};
+use crate::domain::{Column, Language, Notes, Principal, Schema, Table, TableSchema};
 use crate::render::{Translator, json, terminal};
-use crate::service::Dataset;
 
-const BRIEF_TABLES: usize = 12;
-const BRIEF_WARNINGS: usize = 12;
+/// The ids of the messages that head the description of a table.
+const HEADINGS: [&str; 4] = ["column", "type", "unit", "description"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,117 +19,80 @@ pub struct Arguments {
     json: bool,
 }
 
-pub async fn run(Arguments { json }: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
-    let dataset = load_dataset(settings, None).await?;
-    let warnings = [dataset.warnings(), dataset.check_examples().await].concat();
-    warnings.iter().for_each(console::warn);
-    if json {
-        Translator(Language::English)
-            .reading_warnings(dataset.schema())
-            .iter()
-            .for_each(console::warn);
-        console::print_json(&json::Schema::new(dataset.schema(), warnings))?;
-        return Ok(ExitCode::SUCCESS);
-    }
-    let t = Translator(console::language().unwrap_or_default());
+pub async fn run(
+    arguments: Arguments,
+    settings: &Settings,
+    principal: &Principal,
+) -> anyhow::Result<ExitCode> {
+    let dataset = load_dataset(settings, None).await?.scoped_for(principal);
     let schema = dataset.schema();
-    let about = |table: Option<&String>| -> std::io::Result<()> {
-        for reading in schema
-            .readings
-            .iter()
-            .filter(|reading| reading.table.as_ref() == table)
-        {
-            console::print(t.reading(reading, schema))?;
-            for remark in &reading.remarks {
-                console::print(format!(
-                    "  {} {}",
-                    if remark.is_warning() { '!' } else { '-' },
-                    t.remark(remark)
-                ))?;
-            }
-        }
-        Ok(())
-    };
-    for table in &schema.tables {
-        console::print(
-            format!("{} · {}", table.name, t.size(table.rows)).trim_end_matches([' ', '·']),
-        )?;
-        console::print(terminal::table(
-            &columns(t, table, &dataset.notes),
-            usize::MAX,
-            terminal::exact,
-        ))?;
-        about(Some(&table.name))?;
-        console::print("")?;
+    let mut warnings = dataset.warnings();
+    warnings.extend(dataset.check_examples().await);
+    for warning in &warnings {
+        console::warn(warning);
     }
-    about(None)?;
-    if let Some(credit) = &dataset.notes.credit {
-        console::print(credit.text(t.0))?;
+
+    if arguments.json {
+        for warning in Translator(Language::English).reading_warnings(schema) {
+            console::warn(warning);
+        }
+        console::print_json(&json::Schema::new(schema, warnings))?;
+    } else {
+        print_schema(console::translator(), schema, dataset.notes())?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// For the other commands, on standard error: a line for each table, and the first warnings.
-pub fn report_briefly(dataset: &Dataset) {
-    let (t, schema) = (Translator(Language::English), dataset.schema());
-    let (tables, warnings): (Vec<_>, _) = (
-        schema
-            .readings
-            .iter()
-            .filter(|one| one.table.is_some())
-            .collect(),
-        t.reading_warnings(schema),
-    );
-    tables
-        .iter()
-        .take(BRIEF_TABLES)
-        .for_each(|reading| console::aside(t.reading(reading, schema)));
-    warnings
-        .iter()
-        .take(BRIEF_WARNINGS)
-        .chain(&dataset.warnings())
-        .for_each(console::warn);
-    if tables.len() > BRIEF_TABLES || warnings.len() > BRIEF_WARNINGS {
-        console::note(format!(
-            "{} tables and {} warnings in all: `causette schema` shows them.",
-            tables.len(),
-            warnings.len()
-        ));
+fn print_schema(t: Translator, schema: &Schema, notes: &Notes) -> io::Result<()> {
+    for table in &schema.tables {
+        let size = t.size(table.rows);
+        // The size is empty when the number of rows is not known.
+        console::print(format!("{} · {size}", table.name).trim_end_matches([' ', '·']))?;
+        let columns = describe_columns(t, table, notes);
+        console::print(terminal::table(&columns, usize::MAX, terminal::exact))?;
+        print_readings(t, schema, Some(&table.name))?;
+        console::print("")?;
     }
-    if schema
-        .readings
-        .iter()
-        .flat_map(|reading| &reading.remarks)
-        .any(|remark| remark.is_doubt())
-    {
-        console::aside(
-            "A --notes file changes how a table is read: see read_as and header_row in docs/files.md.",
-        );
+    print_readings(t, schema, None)?;
+    if let Some(credit) = &notes.credit {
+        console::print(credit.text(t.0))?;
     }
+    Ok(())
 }
 
-fn columns(t: Translator, table: &TableSchema, notes: &Notes) -> Table {
-    let headings = ["column", "type", "unit", "description"].map(|id| Column {
-        name: t.get(id),
-        sql_type: "VARCHAR".into(),
-    });
-    let rows = table.columns.iter().map(|described| {
-        let Column { name, sql_type } = described.column.clone();
-        let unit = notes
-            .column(&table.name, &name)
-            .and_then(|notes| notes.unit.clone());
-        [
-            name,
-            sql_type,
-            unit.unwrap_or_default(),
-            t.column_description(&table.name, described, notes),
-        ]
-        .map(Into::into)
-        .into()
-    });
-    Table {
-        columns: headings.into(),
-        rows: rows.collect(),
-        ..Table::default()
+/// Says how a table was read from its file. With no table, it covers the files and sheets that gave none.
+fn print_readings(t: Translator, schema: &Schema, table: Option<&str>) -> io::Result<()> {
+    for reading in &schema.readings {
+        if reading.table.as_deref() != table {
+            continue;
+        }
+        console::print(t.reading(reading, schema))?;
+        for remark in &reading.remarks {
+            let bullet = if remark.is_warning() { '!' } else { '-' };
+            console::print(format!("  {bullet} {}", t.remark(remark)))?;
+        }
     }
+    Ok(())
+}
+
+/// Makes a table with one row for each column of `table`.
+fn describe_columns(t: Translator, table: &TableSchema, notes: &Notes) -> Table {
+    let mut description = Table::default();
+    for heading in HEADINGS {
+        description.columns.push(Column {
+            name: t.get(heading),
+            sql_type: "VARCHAR".into(),
+        });
+    }
+    for column_schema in &table.columns {
+        let Column { name, sql_type } = column_schema.column.clone();
+        let column_notes = notes.column(&table.name, &name);
+        let unit = column_notes
+            .and_then(|notes| notes.unit.clone())
+            .unwrap_or_default();
+        let about = t.column_description(&table.name, column_schema, notes);
+        let row = vec![name.into(), sql_type.into(), unit.into(), about.into()];
+        description.rows.push(row);
+    }
+    description
 }

@@ -1,91 +1,128 @@
+//! `causette serve`: serves the page and the API until a signal stops it.
+
+use std::io;
 use std::net::SocketAddr;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::anyhow;
 use axum::serve::ListenerExt;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::signal::unix::SignalKind;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
-use super::{console, interruption, progress, signalled, with_service};
+use super::startup::with_service;
+use super::{console, model_setup, signals};
 use crate::config::{Access, Environment, Settings};
-use crate::domain::{Language, Readiness};
+use crate::domain::{Language, Principal, Readiness};
 use crate::render::Translator;
 use crate::service::Service;
 use crate::web;
 
-/// How long the last replies get to leave, once the turns have ended.
-const DRAIN: Duration = Duration::from_secs(2);
+/// How long the last responses have to be sent, once the turns have ended.
+const LAST_RESPONSES_TIMEOUT: Duration = Duration::from_secs(2);
+/// Questions a minute for one person, once access is set.
 const DEFAULT_RATE_LIMIT: u64 = 30;
+/// This is enough for hundreds of clients to connect at once.
+const LISTEN_BACKLOG: u32 = 1024;
+/// The limit to ask for on a system that sets no hard limit.
+const FALLBACK_OPEN_FILES: u64 = 10_240;
 
-pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
-    let wanted = settings.server.listen;
-    let access = Access::new(&settings.access, &Environment::of_process(), wanted)?;
+pub async fn run(settings: &Settings, principal: &Principal) -> anyhow::Result<ExitCode> {
+    let address = settings.server.listen;
+    let access = Access::new(&settings.access, &Environment::of_process(), address)?;
     let mut settings = settings.clone();
-    settings.limits.rate_limit = settings
-        .limits
-        .rate_limit
-        .or(access.is_set().then_some(DEFAULT_RATE_LIMIT));
-    // A turn holds two sockets, and the usual soft limit is 1024.
-    let open_files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(
-        Resource::Nofile,
-        Rlimit {
-            current: open_files.maximum.or(Some(10_240)),
-            ..open_files
-        },
-    );
-
-    let listener = listen(wanted).map_err(|error| {
-        anyhow!("cannot listen on {wanted}: {error}. Choose another address with --listen.")
+    if access.is_set() && settings.limits.rate_limit.is_none() {
+        settings.limits.rate_limit = Some(DEFAULT_RATE_LIMIT);
+    }
+    raise_open_files_limit();
+    let listener = listen(address).map_err(|error| {
+        anyhow!("cannot listen on {address}: {error}. Choose another address with --listen.")
     })?;
-    let address = listener.local_addr()?;
-    // Events are small, and must not wait for more to fill a packet.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
 
-    with_service(&settings, async |service| {
-        let (interrupted, terminated) = (signalled(SignalKind::interrupt())?, signalled(SignalKind::terminate())?);
-        if !access.is_set() && !address.ip().is_loopback() {
-            console::warn("anyone who can reach this address can read the data.");
-        }
-        let (closing, router) = (service.clone(), web::router(service.clone(), access));
-        let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
-            .with_graceful_shutdown(async move { closing.closing().await });
-        let server = tokio::spawn(server.into_future());
-        console::print(format!("Causette is at http://{address}"))?;
-
-        let grace = tokio::select! {
-            () = interrupted => Duration::ZERO,
-            () = terminated => Duration::from_secs(settings.server.grace),
-            _ = async { tokio::join!(report_model(service), service.keep_house()) } => Duration::ZERO,
-        };
-        tokio::select! {
-            _ = tokio::time::timeout(grace, service.drain()) => {}
-            () = interruption()? => {}
-        }
-        service.close();
-        let _ = tokio::time::timeout(DRAIN, server).await;
+    let grace = Duration::from_secs(settings.server.grace);
+    with_service(&settings, principal, async |service| {
+        serve(service, principal, listener, access, grace).await?;
         Ok(ExitCode::SUCCESS)
     })
     .await
 }
 
-/// With a backlog that takes hundreds of clients at once.
-fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() {
-        TcpSocket::new_v4()?
-    } else {
-        TcpSocket::new_v6()?
+/// After SIGTERM, running turns have `sigterm_grace` to end.
+async fn serve(
+    service: &Arc<Service>,
+    principal: &Principal,
+    listener: TcpListener,
+    access: Access,
+    sigterm_grace: Duration,
+) -> io::Result<()> {
+    let ctrl_c = signals::ctrl_c()?;
+    let sigterm = signals::sigterm()?;
+    let address = listener.local_addr()?;
+    if !access.is_set() && !address.ip().is_loopback() {
+        console::warn("anyone who can reach this address can read the data.");
+    }
+    let server = spawn_server(service.clone(), listener, access);
+    console::print(format!("Causette is at http://{address}"))?;
+
+    let background_work = async {
+        tokio::join!(prepare_model(service, principal), service.run_maintenance());
+    };
+    let grace = tokio::select! {
+        () = ctrl_c => Duration::ZERO,
+        () = sigterm => sigterm_grace,
+        () = background_work => Duration::ZERO,
+    };
+    // A second signal cuts the wait short.
+    tokio::select! {
+        _ = timeout(grace, service.drain()) => {}
+        () = signals::ctrl_c_or_sigterm()? => {}
+    }
+    service.close();
+    let _ = timeout(LAST_RESPONSES_TIMEOUT, server).await;
+    Ok(())
+}
+
+/// The server stops taking connections when the service closes.
+fn spawn_server(
+    service: Arc<Service>,
+    listener: TcpListener,
+    access: Access,
+) -> JoinHandle<io::Result<()>> {
+    // Events are small, and must not wait for more data to fill a packet.
+    let listener = listener.tap_io(|connection| {
+        let _ = connection.set_nodelay(true);
+    });
+    let app =
+        web::router(service.clone(), access).into_make_service_with_connect_info::<SocketAddr>();
+    let server =
+        axum::serve(listener, app).with_graceful_shutdown(async move { service.closed().await });
+    tokio::spawn(server.into_future())
+}
+
+/// Each turn holds two sockets, and the usual soft limit is only 1024 files.
+fn raise_open_files_limit() {
+    let mut limit = getrlimit(Resource::Nofile);
+    limit.current = Some(limit.maximum.unwrap_or(FALLBACK_OPEN_FILES));
+    let _ = setrlimit(Resource::Nofile, limit);
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = match address {
+        SocketAddr::V4(_) => TcpSocket::new_v4()?,
+        SocketAddr::V6(_) => TcpSocket::new_v6()?,
     };
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
-    socket.listen(1024)
+    socket.listen(LISTEN_BACKLOG)
 }
 
-async fn report_model(service: &Service) {
+/// Waits for the model, says which it is, and gets ready for the first question.
+async fn prepare_model(service: &Service, principal: &Principal) {
     let spinner = console::spinner();
-    let readiness = progress::follow_setup(service, Translator(Language::English), &spinner).await;
+    let readiness = model_setup::follow(service, Translator(Language::English), &spinner).await;
     spinner.finish_and_clear();
     match readiness {
         Readiness::Ready {
@@ -94,5 +131,5 @@ async fn report_model(service: &Service) {
         Readiness::Unavailable(problem) => console::warn(problem.to_string()),
         Readiness::Preparing(_) => {}
     }
-    service.warm_up().await;
+    service.warm_up(principal).await;
 }

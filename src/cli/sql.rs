@@ -1,8 +1,12 @@
+//! `causette sql`: runs one read-only query, with no model.
+
+use std::io;
 use std::process::ExitCode;
 
-use super::{console, open_dataset};
+use super::console;
+use super::startup::open_dataset;
 use crate::config::Settings;
-use crate::domain::cell_text;
+use crate::domain::{Principal, Table, cell_text};
 use crate::render::{csv, json, terminal};
 
 #[derive(clap::Args)]
@@ -22,37 +26,48 @@ enum Format {
 }
 
 pub async fn run(
-    Arguments { query, format }: Arguments,
+    arguments: Arguments,
     settings: &Settings,
+    principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
-    let table = open_dataset(settings).await?.query(&query).await?;
-    match format {
+    let table = open_dataset(settings, principal)
+        .await?
+        .query(&arguments.query)
+        .await?;
+    match arguments.format {
+        Format::Table => print_table(&table)?,
+        Format::Csv => print_csv(&table)?,
         Format::Json => console::print_json(&json::Table::from(&table))?,
-        Format::Csv => {
-            let mut bytes = Vec::new();
-            csv::write(&mut bytes, &table.columns, table.rows.iter(), None)?;
-            console::write_exact(&String::from_utf8(bytes)?)?;
-        }
-        Format::Table => {
-            console::print(terminal::table(&table, usize::MAX, terminal::exact))?;
-            if table
-                .rows
-                .iter()
-                .flatten()
-                .any(|cell| cell_text(cell).len() > terminal::MAX_CELL_BYTES)
-            {
-                console::warn("long cells were cut. --format csv or json prints them whole.");
-            }
-        }
     }
-    match table.rows.len() {
-        _ if !table.truncated => {}
-        rows if rows == settings.data.max_rows => console::warn(format!(
-            "the result was cut at {rows} rows. Raise --max-rows for more."
-        )),
-        rows => console::warn(format!(
-            "the result was cut at {rows} rows, for its size. Select fewer or shorter columns."
-        )),
+    if table.truncated {
+        warn_of_missing_rows(table.rows.len(), settings.data.max_rows);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn print_table(table: &Table) -> io::Result<()> {
+    console::print(terminal::table(table, usize::MAX, terminal::exact))?;
+    let mut cells = table.rows.iter().flatten();
+    if cells.any(|cell| cell_text(cell).len() > terminal::MAX_CELL_BYTES) {
+        console::warn("long cells were cut. --format csv or json prints them whole.");
+    }
+    Ok(())
+}
+
+fn print_csv(table: &Table) -> anyhow::Result<()> {
+    let mut bytes = Vec::new();
+    csv::write(&mut bytes, &table.columns, table.rows.iter(), None)?;
+    Ok(console::print_file_content(&String::from_utf8(bytes)?)?)
+}
+
+fn warn_of_missing_rows(rows: usize, max_rows: usize) {
+    if rows == max_rows {
+        console::warn(format!(
+            "the result was cut at {rows} rows. Raise --max-rows for more."
+        ));
+    } else {
+        console::warn(format!(
+            "the result was cut at {rows} rows, for its size. Select fewer or shorter columns."
+        ));
+    }
 }

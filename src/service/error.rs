@@ -1,11 +1,14 @@
-use bytesize::ByteSize;
+//! Why a use case was refused or failed.
 
-use super::MAX_QUESTION_CHARACTERS;
-use super::library::MAX_SAVED_QUESTIONS;
-use super::uploads::{MAX_FILES, MAX_NOTES_BYTES};
+use bytesize::{ByteSize, MB};
+
+use super::limits::{MAX_FILES, MAX_NOTES_BYTES, MAX_QUESTION_CHARACTERS, MAX_SAVED_QUESTIONS};
 use crate::domain::{LoadProblem, QueryError};
 use crate::store::StoreError;
 
+pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
+
+/// The name of each variant, in snake case, is its code in the API.
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum ServiceError {
@@ -39,9 +42,6 @@ pub enum ServiceError {
     TooManyAttempts,
     #[error("The server is stopping. Try again in a moment.")]
     ShuttingDown,
-    #[error("{0}")]
-    #[strum(serialize = "store_failed")]
-    Session(String),
     #[error("The form is incomplete. Reload the page, and send it again.")]
     BadForm,
     #[error("There is no such data set or file. It may have been deleted.")]
@@ -50,7 +50,7 @@ pub enum ServiceError {
     UploadsOff,
     #[error("No file was sent. Send one or more as multipart/form-data.")]
     NoFile,
-    #[error("A data set may weigh {} (--max-upload-size). Gzip the file, or send less of it.", size(*.0))]
+    #[error("A data set may weigh {} (--max-upload-size). Gzip the file, or send less of it.", readable_size(*.0))]
     UploadTooLarge(u64),
     #[error(
         "The server has no room left for uploads (--max-upload-storage). Delete a data set first."
@@ -81,16 +81,19 @@ pub enum ServiceError {
     Store(#[from] StoreError),
 }
 
-fn size(bytes: u64) -> String {
+fn readable_size(bytes: u64) -> String {
     ByteSize(bytes).display().si().to_string()
 }
 
 impl ServiceError {
+    pub(super) fn upload_store(cause: impl ToString) -> Self {
+        Self::UploadStore(cause.to_string())
+    }
+
     pub fn code(&self) -> &'static str {
-        if let Self::Query(error) = self {
-            error.code()
-        } else {
-            self.into()
+        match self {
+            Self::Query(error) => error.code(),
+            other => other.into(),
         }
     }
 
@@ -99,7 +102,7 @@ impl ServiceError {
         match self {
             Self::LongQuestion => MAX_QUESTION_CHARACTERS.to_string(),
             Self::OtherData(data) => data.clone(),
-            Self::UploadTooLarge(bytes) => (bytes / 1_000_000).to_string(),
+            Self::UploadTooLarge(bytes) => (bytes / MB).to_string(),
             Self::TooManyUploads(count) => count.to_string(),
             Self::RateLimited(limit) => limit.to_string(),
             Self::TooManyFiles => MAX_FILES.to_string(),

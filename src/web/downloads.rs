@@ -1,5 +1,7 @@
-//! Files and charts, which the page and the API serve alike.
+//! The files and charts that the page and the API both serve.
 
+use std::fs::File;
+use std::io::BufWriter;
 use std::sync::Arc;
 
 use axum::Json;
@@ -12,11 +14,31 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::error::ApiError;
 use crate::domain::text::folded_words;
-use crate::domain::{ChartKind, Column, ConversationKey, Step};
+use crate::domain::{ChartKind, Column, Language, Principal, Step};
 use crate::render::{Translator, chart, csv, transcript, xlsx};
-use crate::service::{Export, Rows, Service, ServiceError};
+use crate::service::{Rows, Service, ServiceError};
 
 const MAX_NAME_WORDS: usize = 10;
+const MAX_NAME_WORD_BYTES: usize = 23;
+const READ_BUFFER_BYTES: usize = 64 * 1024;
+
+struct FileType {
+    extension: &'static str,
+    content_type: &'static str,
+}
+
+const CSV: FileType = FileType {
+    extension: "csv",
+    content_type: "text/csv; charset=utf-8",
+};
+const XLSX: FileType = FileType {
+    extension: "xlsx",
+    content_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+};
+const MARKDOWN: FileType = FileType {
+    extension: "md",
+    content_type: "text/markdown; charset=utf-8",
+};
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -24,6 +46,29 @@ pub enum Format {
     #[default]
     Csv,
     Xlsx,
+}
+
+impl Format {
+    fn file_type(self) -> FileType {
+        match self {
+            Self::Csv => CSV,
+            Self::Xlsx => XLSX,
+        }
+    }
+
+    fn write(
+        self,
+        file: &mut File,
+        columns: &[Column],
+        rows: Rows,
+        language: Language,
+    ) -> anyhow::Result<()> {
+        match self {
+            Self::Csv => csv::write(file, columns, rows, Some(language))?,
+            Self::Xlsx => xlsx::write(BufWriter::new(file), columns, rows, language)?,
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -37,116 +82,107 @@ pub struct FormatChoice {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ChartChoice {
-    /// The best one by default.
+    /// By default, the type that suits the result best.
     #[serde(rename = "type")]
     #[param(inline)]
     kind: Option<ChartKind>,
 }
 
+/// A step's chart, as Vega-Lite.
 pub fn chart(step: &Step, choice: ChartChoice, t: Translator) -> Result<Response, ApiError> {
-    let kinds = chart::kinds(step);
-    let specification = choice
-        .kind
-        .or(kinds.first().copied())
-        .and_then(|kind| chart::specification(step, kind, t));
-    specification
-        .map(|chart| Json(chart).into_response())
-        .ok_or_else(|| {
-            let names: Vec<&str> = kinds.into_iter().map(Into::into).collect();
-            let message = format!(
-                "No such chart suits this result. Those that do: [{}].",
-                names.join(", ")
-            );
-            ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, "no_chart", message)
-        })
+    let suitable_kinds = chart::kinds(step);
+    if let Some(kind) = choice.kind.or(suitable_kinds.first().copied())
+        && let Some(specification) = chart::specification(step, kind, t)
+    {
+        return Ok(Json(specification).into_response());
+    }
+    let names: Vec<&str> = suitable_kinds.into_iter().map(Into::into).collect();
+    let names = names.join(", ");
+    let message = format!("No such chart suits this result. Those that do: [{names}].");
+    Err(ApiError::new(
+        StatusCode::UNPROCESSABLE_ENTITY,
+        "no_chart",
+        message,
+    ))
 }
 
+/// A step's whole result, as a file that is named after its question.
 pub async fn rows(
-    service: &Arc<Service>,
-    key: &ConversationKey,
+    service: &Service,
+    principal: &Principal,
+    conversation_id: &str,
     turn_id: &str,
-    index: usize,
+    step_index: usize,
     format: Format,
     t: Translator,
 ) -> Result<Response, ServiceError> {
-    let turn = service.turn(key, turn_id).await?;
-    let step = turn.result(index).ok_or(ServiceError::NotFound)?;
-    let write = move |file: &mut std::fs::File, columns: &[Column], rows: Rows| match format {
-        Format::Csv => Ok(csv::write(file, columns, rows, Some(t.0))?),
-        Format::Xlsx => Ok(xlsx::write(
-            std::io::BufWriter::new(file),
-            columns,
-            rows,
-            t.0,
-        )?),
+    let turn = service
+        .conversations
+        .turn(principal, conversation_id, turn_id)
+        .await?;
+    let step = turn.result(step_index).ok_or(ServiceError::NotFound)?;
+    let write = move |file: &mut File, columns: &[Column], rows: Rows| {
+        format.write(file, columns, rows, t.0)
     };
-    let Export { file, is_partial } = service.export(key, step, write).await?;
+    let export = service
+        .exports
+        .export(principal, conversation_id, &step, write)
+        .await?;
 
-    let (extension, content_type) = match format {
-        Format::Csv => ("csv", "text/csv; charset=utf-8"),
-        Format::Xlsx => (
-            "xlsx",
-            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-        ),
-    };
-    // The name goes wherever the file does, so that is where a cut is told.
-    let name = if is_partial {
+    // The name says that rows are missing, because the name goes wherever the file does.
+    let title = if export.is_partial {
         format!("{} {}", t.get("partial-file"), turn.whole_question())
     } else {
-        turn.whole_question().into()
+        turn.whole_question().to_owned()
     };
-    let body = Body::from_stream(ReaderStream::with_capacity(
-        tokio::fs::File::from_std(file),
-        1 << 16,
-    ));
-    Ok((
-        [("x-causette-truncated", is_partial.to_string())],
-        attachment(&name, extension, content_type, body),
-    )
-        .into_response())
+    let file = tokio::fs::File::from_std(export.file);
+    let body = Body::from_stream(ReaderStream::with_capacity(file, READ_BUFFER_BYTES));
+    let headers = [("x-causette-truncated", export.is_partial.to_string())];
+    Ok((headers, attachment(&title, format.file_type(), body)).into_response())
 }
 
+/// A whole conversation, as Markdown.
 pub async fn transcript(
     service: &Service,
-    key: &ConversationKey,
+    principal: &Principal,
+    conversation_id: &str,
     t: Translator,
 ) -> Result<Response, ServiceError> {
-    let (conversation, turns) = service.conversation(key).await?;
-    let notes = if conversation.dataset == service.dataset.id {
-        service.dataset.notes.clone()
+    let (conversation, turns) = service
+        .conversations
+        .read(principal, conversation_id)
+        .await?;
+    let server_data = service.catalog.server_data(principal);
+    let notes = if conversation.dataset == server_data.id() {
+        server_data.notes().clone()
     } else {
         Arc::default()
     };
     let markdown = transcript::markdown(&conversation, &turns, &notes, t);
-    Ok(attachment(
-        &conversation.title,
-        "md",
-        "text/markdown; charset=utf-8",
-        markdown.into(),
-    ))
+    Ok(attachment(&conversation.title, MARKDOWN, markdown.into()))
 }
 
-/// The file is named in ASCII letters and digits alone, which no header and no file system minds.
-fn attachment(title: &str, extension: &str, content_type: &str, body: Body) -> Response {
-    let is_plain =
-        |word: &String| word.len() < 24 && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let words: Vec<_> = folded_words(title)
-        .into_iter()
-        .filter(is_plain)
-        .take(MAX_NAME_WORDS)
-        .collect();
-    let name = if words.is_empty() {
-        "causette".into()
-    } else {
-        words.join("-")
-    };
-    let disposition = format!("attachment; filename=\"{name}.{extension}\"");
-    (
-        [
-            (header::CONTENT_TYPE, content_type.to_owned()),
-            (header::CONTENT_DISPOSITION, disposition),
-        ],
-        body,
-    )
-        .into_response()
+fn attachment(title: &str, file_type: FileType, body: Body) -> Response {
+    let file_name = format!("{}.{}", file_stem(title), file_type.extension);
+    let headers = [
+        (header::CONTENT_TYPE, file_type.content_type.to_owned()),
+        (
+            header::CONTENT_DISPOSITION,
+            format!("attachment; filename=\"{file_name}\""),
+        ),
+    ];
+    (headers, body).into_response()
+}
+
+/// Only ASCII letters and digits are kept, because they are safe in any header and on any file system.
+fn file_stem(title: &str) -> String {
+    let mut words = folded_words(title);
+    words.retain(|word| {
+        word.len() <= MAX_NAME_WORD_BYTES && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    });
+    words.truncate(MAX_NAME_WORDS);
+    if words.is_empty() {
+        return "causette".to_owned();
+    }
+    words.join("-")
 }

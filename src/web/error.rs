@@ -1,4 +1,6 @@
-//! Errors as HTTP.
+//! Turns errors into HTTP: a status, with JSON for the API or a translated notice for the page.
+
+use std::fmt::Display;
 
 use axum::Json;
 use axum::http::StatusCode;
@@ -32,44 +34,6 @@ impl ApiError {
     }
 }
 
-/// Also logs the error, if it is the server's own.
-pub fn status_of(error: &ServiceError) -> StatusCode {
-    use ServiceError::*;
-    match error {
-        NotFound | NoDataset => StatusCode::NOT_FOUND,
-        EmptyQuestion | LongQuestion | Query(_) | BadForm | NoFile | LongNotes => {
-            StatusCode::BAD_REQUEST
-        }
-        Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles
-        | LastFile => StatusCode::CONFLICT,
-        UploadsOff => StatusCode::FORBIDDEN,
-        UploadTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
-        Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => {
-            StatusCode::PAYLOAD_TOO_LARGE
-        }
-        Load(_) => StatusCode::UNPROCESSABLE_ENTITY,
-        UploadsFull => StatusCode::INSUFFICIENT_STORAGE,
-        RateLimited(_) | TooBusy | BudgetSpent | TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
-        ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
-        Store(_) | Session(_) | Export(_) | UploadStore(_) => {
-            tracing::error!("{error}");
-            StatusCode::SERVICE_UNAVAILABLE
-        }
-    }
-}
-
-/// The error as the page words it.
-pub fn notice(t: Translator, error: &ServiceError) -> String {
-    match error {
-        ServiceError::Load(problem) => t.load_problem(problem),
-        ServiceError::Query(_) => t.with("error-query", [("detail", error.detail().into())]),
-        _ => t.with(
-            &format!("error-{}", error.code()),
-            [("detail", error.detail().into())],
-        ),
-    }
-}
-
 impl From<ServiceError> for ApiError {
     fn from(error: ServiceError) -> Self {
         let message = match &error {
@@ -88,15 +52,55 @@ impl From<QueryError> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (
-            self.status,
-            Json(ErrorBody {
-                error: json::Problem {
-                    code: self.code,
-                    message: &self.message,
-                },
-            }),
-        )
-            .into_response()
+        let error = json::Problem {
+            code: self.code,
+            message: &self.message,
+        };
+        (self.status, Json(ErrorBody { error })).into_response()
     }
+}
+
+/// This also logs the error, if the fault is the server's.
+pub fn status_of(error: &ServiceError) -> StatusCode {
+    use ServiceError::*;
+    match error {
+        NotFound | NoDataset => StatusCode::NOT_FOUND,
+        EmptyQuestion | LongQuestion | Query(_) | BadForm | NoFile | LongNotes => {
+            StatusCode::BAD_REQUEST
+        }
+        Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles
+        | LastFile => StatusCode::CONFLICT,
+        UploadsOff => StatusCode::FORBIDDEN,
+        UploadTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+        Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => {
+            StatusCode::PAYLOAD_TOO_LARGE
+        }
+        Load(_) => StatusCode::UNPROCESSABLE_ENTITY,
+        UploadsFull => StatusCode::INSUFFICIENT_STORAGE,
+        RateLimited(_) | TooBusy | BudgetSpent | TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
+        ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
+        Store(_) | Export(_) | UploadStore(_) => {
+            tracing::error!("{error}");
+            StatusCode::SERVICE_UNAVAILABLE
+        }
+    }
+}
+
+/// The error as the page words it.
+pub fn notice(t: Translator, error: &ServiceError) -> String {
+    let message_id = match error {
+        ServiceError::Load(problem) => return t.load_problem(problem),
+        ServiceError::Query(_) => "error-query".to_owned(),
+        _ => format!("error-{}", error.code()),
+    };
+    t.with(&message_id, [("detail", error.detail().into())])
+}
+
+/// A refusal in plain text, for when no page can be shown.
+pub type TextError = (StatusCode, String);
+
+/// Logs that a browser's session could not be read or saved, and gives the reply.
+pub fn session_failure(t: Translator, cause: impl Display) -> TextError {
+    tracing::error!("{cause}");
+    (StatusCode::SERVICE_UNAVAILABLE, t.get("error-store_failed"))
 }

@@ -2,99 +2,77 @@
 
 mod access;
 mod api;
-mod data;
 mod downloads;
 mod error;
-mod forms;
-mod fragments;
+mod headers;
+mod html;
 mod multipart;
-mod pages;
+mod page;
 mod protection;
-mod visitor;
+mod sessions;
+mod sse;
 
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::get;
-use axum::{Extension, Router, middleware};
+use axum::{Extension, Router};
 
 use self::error::ApiError;
 use crate::config::Access;
-use crate::domain::Language;
-use crate::render::Translator;
 use crate::service::Service;
 use crate::ui::paths;
 
-const MAX_REQUEST_BYTES: usize = 256 << 10;
+const MAX_REQUEST_BYTES: usize = 256 * 1024;
+const HEALTH_PATH: &str = "/healthz";
+/// An asset's address changes with its content, so browsers can keep it for a year.
+const ASSET_CACHE_CONTROL: &str = "max-age=31536000, immutable";
 
-type Shared = State<Arc<Service>>;
+type AppState = State<Arc<Service>>;
+type AppRouter = Router<Arc<Service>>;
 
 pub fn router(service: Arc<Service>, access: Access) -> Router {
-    // Leptos renders on this executor. It is an error to set it twice, and a harmless one.
+    // Leptos renders on this executor. Setting it fails only if it is set already, which is harmless.
     let _ = any_spawner::Executor::init_tokio();
-    let pages = pages::routes()
-        .merge(forms::routes())
-        .merge(data::routes())
-        .merge(fragments::routes())
-        .layer(middleware::from_fn_with_state(
-            service.clone(),
-            access::admit_browser,
-        ))
-        .merge(access::routes())
-        .layer(visitor::sessions(service.store.clone()));
+
+    let pages = page::routes()
+        .layer(from_fn_with_state(service.clone(), access::admit_browser))
+        .merge(access::sign_in_routes())
+        .layer(sessions::layer(service.access.clone()));
+    let api = api::routes().route_layer(from_fn_with_state(service.clone(), access::admit_program));
     Router::new()
-        .route("/healthz", get(health))
-        .merge(api::routes().route_layer(middleware::from_fn_with_state(
-            service.clone(),
-            access::admit_program,
-        )))
-        .merge(assets())
+        .route(HEALTH_PATH, get(health))
+        .merge(api)
+        .merge(asset_routes())
         .merge(pages)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-        .layer(middleware::from_fn(protection::protect))
+        .layer(from_fn(protection::protect))
         .layer(Extension(Arc::new(access)))
         .with_state(service)
 }
 
-async fn health(State(service): Shared) -> Result<&'static str, ApiError> {
+async fn health(State(service): AppState) -> Result<&'static str, ApiError> {
     service.check_health().await?;
-    let message = "There is no model to ask yet. The page says why.";
-    let not_ready = || ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "model_not_ready", message);
-    service
-        .model
-        .readiness()
-        .is_ready()
-        .then_some("ok\n")
-        .ok_or_else(not_ready)
+    if !service.model_readiness().is_ready() {
+        return Err(ApiError::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "model_not_ready",
+            "There is no model to ask yet. The page says why.",
+        ));
+    }
+    Ok("ok\n")
 }
 
-fn assets() -> Router<Arc<Service>> {
-    paths::assets().fold(Router::new(), |router, asset| {
+fn asset_routes() -> AppRouter {
+    let mut router = Router::new();
+    for asset in paths::assets() {
         let headers = [
             (header::CONTENT_TYPE, asset.content_type),
-            (header::CACHE_CONTROL, "max-age=31536000, immutable"),
+            (header::CACHE_CONTROL, ASSET_CACHE_CONTROL),
         ];
-        router.route(
-            &asset.path,
-            get(async move || (headers, asset.content).into_response()),
-        )
-    })
-}
-
-fn remote_parent(headers: &header::HeaderMap) -> crate::telemetry::RemoteParent {
-    crate::telemetry::RemoteParent::read(|name| header_text(headers, name))
-}
-
-/// Browsers list their languages from the most wanted down.
-fn translator(headers: &header::HeaderMap) -> Translator {
-    let mut tags = header_text(headers, "accept-language")
-        .unwrap_or_default()
-        .split(',');
-    Translator(tags.find_map(Language::from_tag).unwrap_or_default())
-}
-
-fn header_text<'a>(headers: &'a header::HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
+        router = router.route(&asset.path, get(async move || (headers, asset.content)));
+    }
+    router
 }

@@ -5,30 +5,39 @@ mod scoring;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::bail;
 use serde::{Deserialize, Serialize};
 
-use super::{Service, checked_question};
-use crate::domain::{ConversationKey, FailureKind, Table, Turn};
+use super::catalog::Catalog;
+use super::dataset::ScopedDataset;
+use super::error::Result;
+use super::text::checked_question;
+use super::turns::Turns;
+use crate::domain::{FailureKind, Principal, Table, Turn};
 use crate::source::{QueryLimits, QueryRequest};
+use crate::telemetry::RemoteParent;
 
-/// References are the user's own, and must be compared whole.
+/// The limits are generous, because the user wrote the reference queries and their results must be compared whole.
 const REFERENCE_LIMITS: QueryLimits = QueryLimits {
     max_rows: 1_000_000,
     timeout: Duration::from_secs(600),
 };
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// One conversation.
+/// One line of a question file, which is one conversation.
 #[derive(Deserialize)]
 pub struct Case {
     pub id: String,
     pub turns: Vec<Check>,
 }
 
+/// A question, with either its reference query or what is expected instead.
 #[derive(Deserialize)]
 pub struct Check {
-    pub question: String,
+    question: String,
     sql: Option<String>,
     expect: Option<Expectation>,
+    /// The result of `sql`.
     #[serde(skip)]
     reference: Option<Table>,
 }
@@ -36,116 +45,124 @@ pub struct Check {
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Expectation {
-    /// Small talk.
+    /// The question is small talk.
     NoQuery,
-    /// The data cannot answer.
+    /// The data cannot answer the question.
     NoFigure,
 }
 
 #[derive(Serialize)]
 pub struct Score {
     pub id: String,
-    /// The id without its number.
+    /// The case's id without its number.
     pub kind: String,
     pub right: bool,
     pub data_question: bool,
     pub follow_up: bool,
-    /// Shown, with their mark.
+    /// How many figures were shown with a mark that they are unverified.
     pub unverified_figures: usize,
     pub withheld: bool,
     #[serde(skip)]
     pub turn: Turn,
 }
 
-impl Service {
-    /// Reads a question file and runs its references, so that a mistake in it shows before any model is paid.
-    pub async fn read_cases(&self, text: &str) -> Result<Vec<Case>, String> {
+pub struct Evaluation {
+    catalog: Arc<Catalog>,
+    turns: Arc<Turns>,
+}
+
+impl Evaluation {
+    pub(super) fn new(catalog: Arc<Catalog>, turns: Arc<Turns>) -> Self {
+        Self { catalog, turns }
+    }
+
+    /// Reads a question file and runs its reference queries, so that a mistake in it shows before any model is paid.
+    pub async fn read_cases(&self, principal: &Principal, text: &str) -> Result<Vec<Case>, String> {
+        let dataset = self.catalog.server_data(principal);
         let mut cases = Vec::new();
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
-        for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
-            cases.push(
-                self.read_case(line)
-                    .await
-                    .map_err(|cause| format!("line {number}: {cause}"))?,
-            );
+        for (index, line) in text.trim_start_matches(BYTE_ORDER_MARK).lines().enumerate() {
+            if line.trim().is_empty() {
+                continue;
+            }
+            match read_case(&dataset, line).await {
+                Ok(case) => cases.push(case),
+                Err(cause) => return Err(format!("line {}: {cause}", index + 1)),
+            }
         }
         if cases.iter().all(|case| case.turns.is_empty()) {
-            Err("it holds no question".into())
-        } else {
-            Ok(cases)
+            return Err("it holds no question".into());
         }
+        Ok(cases)
     }
 
-    async fn read_case(&self, line: &str) -> anyhow::Result<Case> {
-        let mut case: Case = serde_json::from_str(line)?;
-        for check in &mut case.turns {
-            checked_question(&check.question)?;
-            anyhow::ensure!(
-                check.sql.is_some() != check.expect.is_some(),
-                "each turn needs either \"sql\" or \"expect\""
-            );
-            if let Some(sql) = check.sql.clone() {
-                check.reference = Some(
-                    self.dataset
-                        .source
-                        .query(QueryRequest {
-                            sql,
-                            limits: REFERENCE_LIMITS,
-                        })
-                        .await?,
-                );
-            }
-        }
-        Ok(case)
-    }
-
-    /// Asks the question at that position of a case, in the case's conversation.
+    /// Asks the question at that position of a case, in the conversation that was started for the case.
     pub async fn score(
-        self: &Arc<Self>,
-        key: &ConversationKey,
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
         case: &Case,
         position: usize,
-    ) -> super::Result<Score> {
+    ) -> Result<Score> {
         let check = &case.turns[position];
-        let turn = self
-            .ask(key, &check.question, Default::default())
-            .await?
-            .ended()
-            .await;
-        let mut results = turn
-            .steps
-            .iter()
-            .filter(|step| step.has_result())
-            .map(|step| &step.table);
-        let unverified_figures = turn.answer.unverified().count();
-        let withheld = turn
-            .failure
-            .as_ref()
-            .is_some_and(|failure| failure.kind == FailureKind::AnswerWithheld);
-        let right = match (&check.reference, check.expect) {
-            (Some(reference), _) => {
-                results.any(|result| scoring::holds(&reference.rows, &result.rows))
-            }
-            // A provider that is down states no figure either.
-            _ if unverified_figures > 0 || (turn.failure.is_some() && !withheld) => false,
-            (None, expectation) => {
-                expectation == Some(Expectation::NoFigure) || results.next().is_none()
-            }
-        };
+        let parent = RemoteParent::default();
+        let stream = self
+            .turns
+            .ask(principal, conversation_id, &check.question, parent)
+            .await?;
+        let turn = stream.ended().await;
+
         let kind = case
             .id
-            .trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-')
-            .into();
-        let (data_question, follow_up) = (check.reference.is_some(), position > 0);
+            .trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-');
         Ok(Score {
             id: case.id.clone(),
-            kind,
-            right,
-            data_question,
-            follow_up,
-            unverified_figures,
-            withheld,
+            kind: kind.to_owned(),
+            right: is_right(check, &turn),
+            data_question: check.reference.is_some(),
+            follow_up: position > 0,
+            unverified_figures: turn.answer.unverified().count(),
+            withheld: is_withheld(&turn),
             turn,
         })
     }
+}
+
+async fn read_case(dataset: &ScopedDataset, line: &str) -> anyhow::Result<Case> {
+    let mut case: Case = serde_json::from_str(line)?;
+    for check in &mut case.turns {
+        checked_question(&check.question)?;
+        match (&check.sql, check.expect) {
+            (Some(sql), None) => {
+                let request = QueryRequest {
+                    sql: sql.clone(),
+                    limits: REFERENCE_LIMITS,
+                };
+                check.reference = Some(dataset.source().query(request).await?);
+            }
+            (None, Some(_)) => {}
+            _ => bail!("each turn needs either \"sql\" or \"expect\""),
+        }
+    }
+    Ok(case)
+}
+
+fn is_right(check: &Check, turn: &Turn) -> bool {
+    let mut results = turn.steps.iter().filter(|step| step.has_result());
+    if let Some(reference) = &check.reference {
+        return results.any(|step| scoring::matches_reference(&reference.rows, &step.table.rows));
+    }
+    // A turn that failed states no figure either, but it deserves no credit for that.
+    let has_failed = turn.failure.is_some() && !is_withheld(turn);
+    if has_failed || turn.answer.unverified().count() > 0 {
+        return false;
+    }
+    match check.expect {
+        Some(Expectation::NoFigure) => true,
+        Some(Expectation::NoQuery) | None => results.next().is_none(),
+    }
+}
+
+fn is_withheld(turn: &Turn) -> bool {
+    let failure = turn.failure.as_ref();
+    failure.is_some_and(|failure| failure.kind == FailureKind::AnswerWithheld)
 }

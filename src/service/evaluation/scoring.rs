@@ -1,4 +1,4 @@
-//! What counts as a right result.
+//! Decides whether a query's result is the same as the reference's.
 
 use std::cmp::Ordering;
 
@@ -7,6 +7,7 @@ use crate::domain::{Value, cell_text};
 /// A model may round to one decimal.
 const TOLERANCE: f64 = 0.0501;
 
+/// A value, without the differences of type that do not matter here.
 #[derive(Clone, PartialEq, PartialOrd)]
 enum Cell {
     Number(f64),
@@ -15,22 +16,20 @@ enum Cell {
 
 impl Cell {
     fn of(value: &Value) -> Self {
+        if let Some(boolean) = value.as_bool() {
+            return Self::Number(f64::from(boolean));
+        }
         let text = cell_text(value);
-        let number = value
-            .as_bool()
-            .map(f64::from)
-            .or_else(|| text.trim().parse().ok())
-            .filter(|number| !number.is_nan());
-        number.map_or_else(
-            || {
-                Self::Text(
-                    text.trim_end_matches("T00:00:00")
-                        .trim_end_matches(" 00:00:00")
-                        .into(),
-                )
-            },
-            Self::Number,
-        )
+        if let Ok(number) = text.trim().parse::<f64>()
+            && !number.is_nan()
+        {
+            return Self::Number(number);
+        }
+        // A timestamp at midnight counts as its date.
+        let text = text
+            .trim_end_matches("T00:00:00")
+            .trim_end_matches(" 00:00:00");
+        Self::Text(text.to_owned())
     }
 
     fn matches(&self, other: &Self) -> bool {
@@ -41,46 +40,55 @@ impl Cell {
     }
 }
 
-/// Whether the result has as many rows as the reference and holds each of its columns, row for row in any order.
-pub fn holds(reference: &[Vec<Value>], result: &[Vec<Value>]) -> bool {
-    let (Some(wanted), Some(found)) = (reference.first(), result.first()) else {
+/// Whether the result has the same rows as the reference, in any order. Its columns may be in any order too, and it
+/// may have extra ones. An empty result is never right.
+pub fn matches_reference(reference: &[Vec<Value>], result: &[Vec<Value>]) -> bool {
+    if reference.is_empty() || reference.len() != result.len() {
         return false;
-    };
-    let matches = |wanted: &[usize], found: &[usize]| {
-        let (wanted, found) = (sorted(reference, wanted), sorted(result, found));
-        wanted
-            .iter()
-            .flatten()
-            .zip(found.iter().flatten())
-            .all(|(one, other)| one.matches(other))
-    };
-    // Columns are paired one at a time, so that a wide result is not tried in every order.
-    let mut pending = vec![Vec::new()];
-    while let Some(picks) = pending.pop().filter(|_| reference.len() == result.len()) {
-        if picks.len() == wanted.len() {
+    }
+    let reference_width = reference[0].len();
+    let result_width = result[0].len();
+
+    // A pairing lists the result's columns that stand for the first columns of the reference. It grows by one column
+    // at a time, and only while it matches, so that a wide result is not tried in every order.
+    let mut pairings = vec![Vec::new()];
+    while let Some(pairing) = pairings.pop() {
+        if pairing.len() == reference_width {
             return true;
         }
-        let so_far: Vec<_> = (0..=picks.len()).collect();
-        let longer = (0..found.len())
-            .filter(|column| !picks.contains(column))
-            .map(|column| [&picks[..], &[column]].concat());
-        pending.extend(longer.filter(|picks| matches(&so_far, picks)));
+        let reference_columns: Vec<usize> = (0..=pairing.len()).collect();
+        let expected = sorted_rows(reference, &reference_columns);
+        for column in 0..result_width {
+            if pairing.contains(&column) {
+                continue;
+            }
+            let mut longer = pairing.clone();
+            longer.push(column);
+            if rows_match(&expected, &sorted_rows(result, &longer)) {
+                pairings.push(longer);
+            }
+        }
     }
     false
 }
 
-fn sorted(rows: &[Vec<Value>], columns: &[usize]) -> Vec<Vec<Cell>> {
-    let mut rows: Vec<Vec<_>> = rows
-        .iter()
-        .map(|row| {
-            columns
-                .iter()
-                .map(|&column| Cell::of(&row[column]))
-                .collect()
-        })
-        .collect();
-    rows.sort_by(|one, other| one.partial_cmp(other).unwrap_or(Ordering::Equal));
-    rows
+/// Keeps those columns of each row, and sorts the rows.
+fn sorted_rows(rows: &[Vec<Value>], columns: &[usize]) -> Vec<Vec<Cell>> {
+    let mut sorted: Vec<Vec<Cell>> = Vec::new();
+    for row in rows {
+        let cells = columns.iter().map(|&column| Cell::of(&row[column]));
+        sorted.push(cells.collect());
+    }
+    sorted.sort_by(|one, other| one.partial_cmp(other).unwrap_or(Ordering::Equal));
+    sorted
+}
+
+fn rows_match(expected: &[Vec<Cell>], actual: &[Vec<Cell>]) -> bool {
+    let expected_cells = expected.iter().flatten();
+    let actual_cells = actual.iter().flatten();
+    expected_cells
+        .zip(actual_cells)
+        .all(|(one, other)| one.matches(other))
 }
 
 #[cfg(test)]
@@ -115,7 +123,7 @@ mod tests {
             let rows =
                 |value: &Value| serde_json::from_value::<Vec<Vec<Value>>>(value.clone()).unwrap();
             assert_eq!(
-                holds(&rows(&reference), &rows(&result)),
+                matches_reference(&rows(&reference), &rows(&result)),
                 expected,
                 "{result}"
             );

@@ -1,114 +1,78 @@
-//! Each upload has an engine of its own, loaded when it is needed and dropped when it has been idle.
+//! A cache of the uploads that are loaded. Each has an engine of its own, which is dropped when it has been idle.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
-use crate::domain::{LoadProblem, LoadProblemKind, Privacy, Upload};
-use crate::import::{LoadRequest, OnProgress};
-use crate::service::{Dataset, Service};
-use crate::source;
+use crate::import::LoadRequest;
+use crate::service::dataset::Dataset;
 
-const LOADED_AT_ONCE: usize = 16;
-const LOADING_AT_ONCE: usize = 2;
-const LOADING_TIME: Duration = Duration::from_secs(600);
+const MAX_LOADED_UPLOADS: usize = 16;
 
-/// Locked while it loads or changes, so that a reader gets what is on the shelf.
-type Slot = Arc<tokio::sync::Mutex<Loaded>>;
-pub type Loaded = Option<(LoadRequest, Arc<Dataset>)>;
-
-pub struct Engines {
-    /// By upload, with its latest use.
-    slots: Mutex<HashMap<String, (Slot, Instant)>>,
-    loading: Semaphore,
+pub struct Engine {
+    /// The files that were loaded, and how they were read.
+    pub request: LoadRequest,
+    pub dataset: Dataset,
 }
 
-impl Default for Engines {
-    fn default() -> Self {
-        Self {
-            slots: Mutex::default(),
-            loading: Semaphore::new(LOADING_AT_ONCE),
-        }
-    }
+#[derive(Default)]
+pub struct Engines {
+    by_upload_id: Mutex<HashMap<String, Entry>>,
+}
+
+struct Entry {
+    /// It is locked while the upload loads or changes, so that a reader gets what is on disk.
+    slot: Arc<AsyncMutex<Option<Engine>>>,
+    last_used: Instant,
 }
 
 impl Engines {
-    /// Loads the files again only if they, or the way to read them, have changed.
-    pub async fn open(
-        &self,
-        loaded: &mut Loaded,
-        upload: &Upload,
-        request: LoadRequest,
-        privacy: Privacy,
-        service: &Service,
-        on_progress: OnProgress,
-    ) -> Result<Arc<Dataset>, LoadProblem> {
-        let source = match &*loaded {
-            Some((_, dataset)) if dataset.upload.as_ref() == Some(upload) => {
-                return Ok(dataset.clone());
-            }
-            Some((earlier, dataset)) if *earlier == request => dataset.source.clone(),
-            _ => {
-                let _turn_to_load = self.loading.acquire().await;
-                let loaded =
-                    tokio::time::timeout(LOADING_TIME, source::load(request.clone(), on_progress))
-                        .await;
-                loaded.map_err(|late| LoadProblem {
-                    file: upload.name.clone(),
-                    ..LoadProblem::new(LoadProblemKind::Engine, late)
-                })??
-            }
-        };
-        let (id, sandbox) = (
-            Upload::dataset_id(&upload.id),
-            service.dataset.agent.sandbox.clone(),
-        );
-        let dataset = Dataset::new(
-            id,
-            source,
-            upload.notes.clone(),
-            privacy,
-            sandbox,
-            &service.settings,
-        );
-        let dataset = Arc::new(Dataset {
-            upload: Some(upload.clone()),
-            ..dataset
-        });
-        *loaded = Some((request, dataset.clone()));
-        Ok(dataset)
+    /// Waits for the sole use of an upload's slot, which is empty until the caller loads an engine into it.
+    pub async fn lock_slot(&self, upload_id: &str) -> OwnedMutexGuard<Option<Engine>> {
+        self.slot(upload_id).lock_owned().await
     }
 
-    pub fn slot(&self, id: &str) -> Slot {
-        let mut slots = self.slots.lock();
-        let slot = slots.remove(id).map(|(slot, _)| slot).unwrap_or_default();
-        if let Some(oldest) = slots
-            .iter()
-            .min_by_key(|(_, (_, used))| *used)
-            .map(|(id, _)| id.clone())
-            && slots.len() >= LOADED_AT_ONCE
-        {
-            slots.remove(&oldest);
+    fn slot(&self, upload_id: &str) -> Arc<AsyncMutex<Option<Engine>>> {
+        let mut entries = self.by_upload_id.lock();
+        if let Some(entry) = entries.get_mut(upload_id) {
+            entry.last_used = Instant::now();
+            return entry.slot.clone();
         }
-        slots.insert(id.into(), (slot.clone(), Instant::now()));
+        if entries.len() >= MAX_LOADED_UPLOADS {
+            remove_least_recently_used(&mut entries);
+        }
+        let slot = Arc::new(AsyncMutex::new(None));
+        let entry = Entry {
+            slot: slot.clone(),
+            last_used: Instant::now(),
+        };
+        entries.insert(upload_id.to_owned(), entry);
         slot
     }
 
     /// A turn that is running keeps its engine until it ends.
-    pub fn unload(&self, id: &str) {
-        self.slots.lock().remove(id);
+    pub fn unload(&self, upload_id: &str) {
+        self.by_upload_id.lock().remove(upload_id);
     }
 
-    pub fn unload_idle(&self, idle: Duration) {
-        self.slots.lock().retain(|id, (slot, used)| {
-            let is_in_use = used.elapsed() < idle || slot.try_lock().is_err();
-            if !is_in_use {
+    pub fn unload_idle(&self, max_idle: Duration) {
+        self.by_upload_id.lock().retain(|id, entry| {
+            // A locked slot is still loading, however long ago that began.
+            let is_idle = entry.last_used.elapsed() >= max_idle && entry.slot.try_lock().is_ok();
+            if is_idle {
                 tracing::info!("The upload {id} was idle, and is unloaded.");
             }
-            is_in_use
+            !is_idle
         });
+    }
+}
+
+fn remove_least_recently_used(entries: &mut HashMap<String, Entry>) {
+    let oldest = entries.iter().min_by_key(|(_, entry)| entry.last_used);
+    if let Some(id) = oldest.map(|(id, _)| id.clone()) {
+        entries.remove(&id);
     }
 }

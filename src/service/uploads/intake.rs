@@ -1,84 +1,126 @@
 //! Receives the files of one request, within the limits, without holding them in memory.
 
 use tempfile::TempPath;
+use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
+use tokio::sync::OwnedSemaphorePermit;
 
-use super::upload_store::UploadStore;
-use super::{MAX_FILES, failed};
+use super::disk::Disk;
+use crate::domain::random_id;
 use crate::domain::text::{clip, one_line};
-use crate::service::{Result, ServiceError};
+use crate::service::error::{Result, ServiceError};
+use crate::service::limits::MAX_FILES;
 
-pub struct Received {
+const MAX_FILE_NAME_BYTES: usize = 200;
+/// An allowance for what a request holds besides its files.
+const REQUEST_OVERHEAD_BYTES: u64 = 64 * 1024;
+
+pub struct ReceivedFile {
+    pub id: String,
     pub name: String,
     pub bytes: u64,
-    /// Removed when it is dropped.
+    /// A temporary file, which is deleted when this is dropped.
     pub content: TempPath,
 }
 
 pub struct Intake {
-    pub(super) shelf: UploadStore,
-    pub(super) max_bytes: u64,
+    disk: Disk,
+    /// The limit for one upload.
+    max_bytes: u64,
     /// What is left of the space for everyone's uploads.
-    pub(super) room: u64,
-    pub(super) files: Vec<Received>,
-    pub(super) _place: tokio::sync::OwnedSemaphorePermit,
-    pub(super) open: Option<tokio::fs::File>,
+    free_bytes: u64,
+    files: Vec<ReceivedFile>,
+    /// The last of `files`, while it is being written.
+    open_file: Option<File>,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl Intake {
+    pub(super) fn new(
+        disk: Disk,
+        max_bytes: u64,
+        free_bytes: u64,
+        permit: OwnedSemaphorePermit,
+    ) -> Self {
+        Self {
+            disk,
+            max_bytes,
+            free_bytes,
+            files: Vec::new(),
+            open_file: None,
+            _permit: permit,
+        }
+    }
+
+    /// Ends the current file, if there is one, and starts the next.
     pub async fn begin_file(&mut self, name: &str) -> Result<()> {
         self.end_file().await?;
         if self.files.len() >= MAX_FILES {
             return Err(ServiceError::TooManyFiles);
         }
-        let name = one_line(
-            &name
-                .rsplit(['/', '\\'])
-                .next()
-                .unwrap_or_default()
-                .replace(char::is_control, " "),
-        );
-        let (file, content) = self.shelf.incoming().map_err(failed)?.into_parts();
-        self.files.push(Received {
-            name: clip(&name, 200).into(),
+        let (file, content) = self.disk.incoming_file().await?.into_parts();
+        self.files.push(ReceivedFile {
+            id: random_id(),
+            name: clean_file_name(name),
             bytes: 0,
             content,
         });
-        self.open = Some(file.into());
+        self.open_file = Some(File::from_std(file));
         Ok(())
     }
 
+    /// Appends to the current file.
     pub async fn write(&mut self, chunk: &[u8]) -> Result<()> {
-        self.check(self.files.iter().map(|file| file.bytes).sum::<u64>() + chunk.len() as u64)?;
-        if let Some((file, received)) = self.open.as_mut().zip(self.files.last_mut()) {
-            received.bytes += chunk.len() as u64;
-            file.write_all(chunk).await.map_err(failed)?;
+        let chunk_bytes = chunk.len() as u64;
+        let received_bytes: u64 = self.files.iter().map(|file| file.bytes).sum();
+        self.check_size(received_bytes + chunk_bytes)?;
+
+        if let Some(file) = &mut self.open_file
+            && let Some(received) = self.files.last_mut()
+        {
+            received.bytes += chunk_bytes;
+            file.write_all(chunk)
+                .await
+                .map_err(ServiceError::upload_store)?;
         }
         Ok(())
     }
 
-    pub(super) fn check(&self, bytes: u64) -> Result<()> {
-        match bytes {
-            _ if bytes > self.max_bytes => Err(ServiceError::UploadTooLarge(self.max_bytes)),
-            _ if bytes > self.room => Err(ServiceError::UploadsFull),
-            _ => Ok(()),
+    /// Returns the files, of which there is at least one.
+    pub(super) async fn finish(mut self) -> Result<Vec<ReceivedFile>> {
+        self.end_file().await?;
+        if self.files.is_empty() {
+            return Err(ServiceError::NoFile);
         }
+        Ok(self.files)
+    }
+
+    pub(super) fn check_request_size(&self, request_bytes: u64) -> Result<()> {
+        self.check_size(request_bytes.saturating_sub(REQUEST_OVERHEAD_BYTES))
+    }
+
+    fn check_size(&self, bytes: u64) -> Result<()> {
+        if bytes > self.max_bytes {
+            return Err(ServiceError::UploadTooLarge(self.max_bytes));
+        }
+        if bytes > self.free_bytes {
+            return Err(ServiceError::UploadsFull);
+        }
+        Ok(())
     }
 
     async fn end_file(&mut self) -> Result<()> {
-        let Some(mut file) = self.open.take() else {
+        let Some(mut file) = self.open_file.take() else {
             return Ok(());
         };
-        file.flush().await.map_err(failed)?;
-        file.sync_all().await.map_err(failed)
+        file.flush().await.map_err(ServiceError::upload_store)?;
+        file.sync_all().await.map_err(ServiceError::upload_store)
     }
+}
 
-    pub(super) async fn finish(mut self) -> Result<Vec<Received>> {
-        self.end_file().await?;
-        if self.files.is_empty() {
-            Err(ServiceError::NoFile)
-        } else {
-            Ok(self.files)
-        }
-    }
+/// Drops any folders from the name that the client gave, and makes it one short line.
+fn clean_file_name(name: &str) -> String {
+    let base_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let printable = base_name.replace(char::is_control, " ");
+    clip(&one_line(&printable), MAX_FILE_NAME_BYTES).into_owned()
 }

@@ -1,237 +1,372 @@
-//! Data sets that people send.
+//! The data sets that people send.
+//!
+//! A change is loaded into an engine before it is saved, so a change that fails leaves the upload as it was.
 
-mod changes;
+mod disk;
 mod engines;
+mod file_changes;
 mod intake;
+mod loader;
+mod revision;
 mod upload_store;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
-pub use self::changes::Revision;
-use self::engines::{Engines, Loaded};
+use self::disk::Disk;
+use self::engines::Engines;
+use self::file_changes::FileChange;
 pub use self::intake::Intake;
+use self::intake::ReceivedFile;
+use self::loader::Loader;
+pub use self::revision::Revision;
 use self::upload_store::UploadStore;
-use super::{Dataset, Result, Service, ServiceError};
-use crate::domain::{Owner, Privacy, Upload};
-use crate::import::{Limits, LoadRequest, Progress};
+use super::dataset::{DatasetOptions, ScopedDataset};
+use super::error::{Result, ServiceError};
+use super::limits::{MAX_FILES, MAX_NOTES_BYTES};
+use super::live::LiveTurns;
+use crate::config::{Settings, SettingsError, UploadSettings};
+use crate::domain::{Notes, Principal, Privacy, Sharing, Upload, random_id};
+use crate::import::Progress;
+use crate::model::ModelHandle;
+use crate::store::SavedQuestions;
 
-pub const MAX_FILES: usize = 50;
-pub const MAX_NOTES_BYTES: usize = 200_000;
-const MAX_COLUMNS: usize = 2000;
-/// How much larger than `--max-upload-size` a file may be once it is unpacked.
-const UNPACKED_RATIO: u64 = 4;
-const DEFAULT_MEMORY: u64 = 2_000_000_000;
-/// What a request weighs besides its files.
-const ENVELOPE_BYTES: u64 = 64 << 10;
-const ARRIVING_AT_ONCE: usize = 16;
+const MAX_CONCURRENT_INTAKES: usize = 16;
+/// How many times engines are checked for idleness in each `--upload-idle`.
+const CHECKS_PER_IDLE_PERIOD: u32 = 4;
+
+/// What a person should know before sending files.
+pub struct UploadTerms {
+    /// The provider that would see the values, unless the model is local.
+    pub recipient: Option<String>,
+    /// The server's own privacy mode, which no upload can loosen.
+    pub privacy: Privacy,
+    pub max_bytes: u64,
+}
 
 pub struct Uploads {
-    arriving: Arc<Semaphore>,
-    shelf: UploadStore,
+    settings: UploadSettings,
+    server_privacy: Privacy,
+    disk: Disk,
     engines: Engines,
-    /// What is being loaded for each person.
-    progress: Mutex<HashMap<Owner, Progress>>,
+    loader: Loader,
+    intake_permits: Arc<Semaphore>,
+    model: Arc<ModelHandle>,
+    live: Arc<LiveTurns>,
+    saved_questions: SavedQuestions,
+}
+
+/// Everything that one request changes in an upload.
+struct Change {
+    /// `None` creates an upload.
+    upload_id: Option<String>,
+    files: Option<FileChange>,
+    revision: Revision,
 }
 
 impl Uploads {
-    pub fn new(state_folder: &std::path::Path) -> Self {
-        Self {
-            arriving: Arc::new(Semaphore::new(ARRIVING_AT_ONCE)),
-            shelf: UploadStore::new(state_folder),
+    pub(super) fn new(
+        settings: &Settings,
+        dataset_options: Arc<DatasetOptions>,
+        model: Arc<ModelHandle>,
+        live: Arc<LiveTurns>,
+        saved_questions: SavedQuestions,
+    ) -> Result<Self, SettingsError> {
+        let store = UploadStore::new(&settings.server.state_dir()?);
+        Ok(Self {
+            settings: settings.uploads.clone(),
+            server_privacy: settings.model.privacy,
+            disk: Disk::new(store.clone()),
             engines: Engines::default(),
-            progress: Mutex::default(),
+            loader: Loader::new(store, settings, dataset_options),
+            intake_permits: Arc::new(Semaphore::new(MAX_CONCURRENT_INTAKES)),
+            model,
+            live,
+            saved_questions,
+        })
+    }
+
+    /// Returns `None` if uploads are turned off.
+    pub fn terms(&self) -> Option<UploadTerms> {
+        if !self.settings.are_on {
+            return None;
         }
+        Some(UploadTerms {
+            recipient: self.model.recipient(),
+            privacy: self.server_privacy,
+            max_bytes: self.settings.max_upload_size,
+        })
     }
-}
 
-fn failed(error: impl ToString) -> ServiceError {
-    ServiceError::UploadStore(error.to_string())
-}
-
-impl Service {
-    pub async fn uploads(&self, owner: &Owner) -> Vec<Upload> {
-        let owner = owner.clone();
-        let listed = self.on_shelf(move |shelf| Ok(shelf.list(&owner)));
-        if self.settings.uploads.are_on {
-            listed.await.unwrap_or_default()
-        } else {
-            Vec::new()
+    pub async fn list(&self, principal: &Principal) -> Vec<Upload> {
+        if !self.settings.are_on {
+            return Vec::new();
         }
+        self.disk.list(principal.id()).await.unwrap_or_default()
     }
 
-    pub async fn upload(&self, owner: &Owner, id: &str) -> Result<Upload> {
-        self.settings
-            .uploads
-            .are_on
-            .then_some(())
-            .ok_or(ServiceError::UploadsOff)?;
-        let (owner, id) = (owner.clone(), id.to_owned());
-        self.on_shelf(move |shelf| shelf.read(&owner, &id))
-            .await?
-            .ok_or(ServiceError::NoDataset)
+    /// Reads an upload's description, without loading its files.
+    pub async fn read(&self, principal: &Principal, id: &str) -> Result<Upload> {
+        if !self.settings.are_on {
+            return Err(ServiceError::UploadsOff);
+        }
+        let upload = self.disk.read(principal.id(), id).await?;
+        upload.ok_or(ServiceError::NoDataset)
     }
 
-    /// One of the owner's uploads, or else the server's own data.
-    pub async fn data(
+    /// Gives an upload's data, and loads its files first if they are not loaded.
+    pub(super) async fn open(
         self: &Arc<Self>,
-        owner: &Owner,
-        upload: Option<&str>,
-    ) -> Result<Arc<Dataset>> {
-        let Some(id) = upload else {
-            return Ok(self.dataset.clone());
-        };
-        let (service, owner, id) = (
-            self.clone(),
-            owner.clone(),
-            self.upload(owner, id).await?.id,
-        );
-        // In a task, so that a long load outlasts the request that began it.
-        let loaded = tokio::spawn(async move {
-            let mut loaded = service.uploads.engines.slot(&id).lock_owned().await;
-            service
-                .load(&mut loaded, &owner, &service.upload(&owner, &id).await?)
+        principal: &Principal,
+        id: &str,
+    ) -> Result<Arc<ScopedDataset>> {
+        // This comes first, so that an id that is not the principal's never takes a slot from another upload.
+        let id = self.read(principal, id).await?.id;
+        let uploads = self.clone();
+        let principal = principal.clone();
+        // In a task, a long load goes on even if the request that began it is dropped.
+        let task = tokio::spawn(async move {
+            let mut slot = uploads.engines.lock_slot(&id).await;
+            // The upload may have changed while this waited for the slot.
+            let upload = uploads.read(&principal, &id).await?;
+            let privacy = uploads.privacy_of(&upload);
+            uploads
+                .loader
+                .load(&mut slot, &principal, &upload, privacy)
                 .await
         });
-        loaded.await.map_err(failed)?
+        task.await.map_err(ServiceError::upload_store)?
     }
 
-    pub fn loading(&self, owner: &Owner) -> Option<Progress> {
-        self.uploads.progress.lock().get(owner).cloned()
+    /// How far the files that are being loaded for this principal have got, if there are any.
+    pub fn progress(&self, principal: &Principal) -> Option<Progress> {
+        self.loader.progress(principal)
     }
 
-    /// Refuses at once what it can tell from `announced`, the length of the request.
-    pub async fn intake(
+    /// Prepares to receive files for an upload, or for a new one if no id is given.
+    /// It refuses at once a request whose announced length is already too much.
+    pub async fn begin_intake(
         &self,
-        owner: &Owner,
-        upload: Option<&str>,
-        announced: u64,
+        principal: &Principal,
+        id: Option<&str>,
+        announced_bytes: u64,
     ) -> Result<Intake> {
-        let settings = &self.settings.uploads;
-        match upload {
-            Some(id) => drop(self.upload(owner, id).await?),
-            None => self.check_count(owner).await?,
+        if let Some(id) = id {
+            self.read(principal, id).await?;
+        } else {
+            self.check_may_create(principal).await?;
         }
-        let room = settings
-            .max_upload_storage
-            .saturating_sub(self.on_shelf(|shelf| Ok(shelf.bytes())).await?);
-        let shelf = self.uploads.shelf.clone();
-        let place = self
-            .uploads
-            .arriving
-            .clone()
-            .try_acquire_owned()
-            .map_err(|_| ServiceError::TooBusy)?;
-        let intake = Intake {
-            _place: place,
-            shelf,
-            max_bytes: settings.max_upload_size,
-            room,
-            files: Vec::new(),
-            open: None,
+        let used_bytes = self.disk.used_bytes().await?;
+        let free_bytes = self.settings.max_upload_storage.saturating_sub(used_bytes);
+        let Ok(permit) = self.intake_permits.clone().try_acquire_owned() else {
+            return Err(ServiceError::TooBusy);
         };
-        intake
-            .check(announced.saturating_sub(ENVELOPE_BYTES))
-            .map(|()| intake)
+        let max_bytes = self.settings.max_upload_size;
+        let intake = Intake::new(self.disk.clone(), max_bytes, free_bytes, permit);
+        intake.check_request_size(announced_bytes)?;
+        Ok(intake)
     }
 
-    /// Runs until the service closes.
-    pub(super) async fn look_after_uploads(&self) {
-        let idle = self.settings.uploads.upload_idle;
-        let _ = self
-            .on_shelf(|shelf| {
-                shelf.sweep();
-                Ok(())
-            })
-            .await;
-        loop {
-            tokio::time::sleep(idle / 4).await;
-            self.uploads.engines.unload_idle(idle);
-        }
-    }
-
-    async fn load(
+    pub async fn create(
         self: &Arc<Self>,
-        loaded: &mut Loaded,
-        owner: &Owner,
-        upload: &Upload,
-    ) -> Result<Arc<Dataset>> {
-        let settings = &self.settings;
-        let max_unpacked_bytes = settings
-            .uploads
-            .max_upload_size
-            .saturating_mul(UNPACKED_RATIO);
-        let request = LoadRequest {
-            files: self.uploads.shelf.data_files(owner, upload),
-            tables: Vec::new(),
-            choices: upload.notes.choices(),
-            memory_limit: settings.data.memory_limit.or(Some(DEFAULT_MEMORY)),
-            limits: Limits {
-                max_unpacked_bytes,
-                max_columns: MAX_COLUMNS,
-                allows_duckdb: false,
-            },
+        principal: &Principal,
+        intake: Intake,
+        revision: Revision,
+    ) -> Result<Arc<ScopedDataset>> {
+        let change = Change {
+            upload_id: None,
+            files: Some(FileChange::Create(intake.finish().await?)),
+            revision,
         };
-        let privacy = match settings.model.privacy {
+        self.apply_in_task(principal, change).await
+    }
+
+    /// The first file replaces the one whose id is `replaced_id`. Any other replaces the one that has its name.
+    pub async fn add_files(
+        self: &Arc<Self>,
+        principal: &Principal,
+        id: &str,
+        intake: Intake,
+        replaced_id: Option<String>,
+    ) -> Result<Arc<ScopedDataset>> {
+        let files = intake.finish().await?;
+        // An upload that no longer loads can still be repaired with a new file.
+        let schema = match self.open(principal, id).await {
+            Ok(dataset) => dataset.schema().clone(),
+            Err(_) => Arc::default(),
+        };
+        let change = Change {
+            upload_id: Some(id.to_owned()),
+            files: Some(FileChange::Add {
+                files,
+                replaced_id,
+                schema,
+            }),
+            revision: Revision::default(),
+        };
+        self.apply_in_task(principal, change).await
+    }
+
+    pub async fn remove_file(
+        self: &Arc<Self>,
+        principal: &Principal,
+        id: &str,
+        file_id: String,
+    ) -> Result<Arc<ScopedDataset>> {
+        let change = Change {
+            upload_id: Some(id.to_owned()),
+            files: Some(FileChange::Remove { file_id }),
+            revision: Revision::default(),
+        };
+        self.apply_in_task(principal, change).await
+    }
+
+    pub async fn revise(
+        self: &Arc<Self>,
+        principal: &Principal,
+        id: &str,
+        revision: Revision,
+    ) -> Result<Arc<ScopedDataset>> {
+        let change = Change {
+            upload_id: Some(id.to_owned()),
+            files: None,
+            revision,
+        };
+        self.apply_in_task(principal, change).await
+    }
+
+    /// Deletes an upload with its saved questions. The conversations about it can still be read.
+    pub async fn delete(&self, principal: &Principal, id: &str) -> Result<()> {
+        let owner = principal.id();
+        let _lock = self.disk.lock(owner).await?;
+        let upload = self.read(principal, id).await?;
+        self.disk.remove(owner, &upload.id).await?;
+        self.engines.unload(id);
+
+        let dataset_id = Upload::dataset_id(id);
+        self.live.stop_on_dataset(&dataset_id);
+        Ok(self.saved_questions.delete_all(owner, &dataset_id).await?)
+    }
+
+    /// Removes the files that a crash left behind, and then unloads idle engines at intervals. It never returns.
+    pub(super) async fn run_maintenance(&self) {
+        self.disk.remove_abandoned_files().await;
+        let max_idle = self.settings.upload_idle;
+        loop {
+            tokio::time::sleep(max_idle / CHECKS_PER_IDLE_PERIOD).await;
+            self.engines.unload_idle(max_idle);
+        }
+    }
+
+    /// In a task, a change does not stop half way when its request is dropped.
+    async fn apply_in_task(
+        self: &Arc<Self>,
+        principal: &Principal,
+        change: Change,
+    ) -> Result<Arc<ScopedDataset>> {
+        let uploads = self.clone();
+        let principal = principal.clone();
+        let task = tokio::spawn(async move { uploads.apply(&principal, change).await });
+        task.await.map_err(ServiceError::upload_store)?
+    }
+
+    async fn apply(&self, principal: &Principal, change: Change) -> Result<Arc<ScopedDataset>> {
+        let _lock = self.disk.lock(principal.id()).await?;
+        let mut upload = match &change.upload_id {
+            Some(id) => self.read(principal, id).await?,
+            None => {
+                self.check_may_create(principal).await?;
+                empty_upload()
+            }
+        };
+        let new_files = match change.files {
+            Some(files) => files.apply(&mut upload)?,
+            None => Vec::new(),
+        };
+        let recipient = self.model.recipient();
+        change.revision.apply(&mut upload, recipient.as_deref())?;
+        self.check_limits(&upload)?;
+
+        let outcome = self.load_and_save(principal, &upload, new_files).await;
+        if outcome.is_err() && change.upload_id.is_none() {
+            self.engines.unload(&upload.id);
+        }
+        self.disk
+            .remove_unlisted_files(principal.id(), &upload.id)
+            .await;
+        outcome
+    }
+
+    async fn load_and_save(
+        &self,
+        principal: &Principal,
+        upload: &Upload,
+        new_files: Vec<ReceivedFile>,
+    ) -> Result<Arc<ScopedDataset>> {
+        // Other people's files may have arrived since the intake began.
+        let max_storage = self.settings.max_upload_storage;
+        if !new_files.is_empty() && self.disk.used_bytes().await? > max_storage {
+            return Err(ServiceError::UploadsFull);
+        }
+        let owner = principal.id();
+        for file in new_files {
+            self.disk
+                .add_file(owner, &upload.id, file.id, file.content)
+                .await?;
+        }
+        // The slot stays locked until the upload is saved, so that nobody gets data that is not on disk.
+        let mut slot = self.engines.lock_slot(&upload.id).await;
+        let privacy = self.privacy_of(upload);
+        let dataset = self
+            .loader
+            .load(&mut slot, principal, upload, privacy)
+            .await?;
+        self.disk.write(owner, upload).await?;
+        Ok(dataset)
+    }
+
+    /// The stricter of the server's mode and what the owner agreed to.
+    fn privacy_of(&self, upload: &Upload) -> Privacy {
+        match self.server_privacy {
             Privacy::Schema => Privacy::Schema,
             Privacy::Results => upload.sharing.privacy(self.model.recipient().as_deref()),
-        };
-        let watch = Watch(self.clone(), owner.clone());
-        Ok(self
-            .uploads
-            .engines
-            .open(
-                loaded,
-                upload,
-                request,
-                privacy,
-                self,
-                Arc::new(move |progress| watch.set(progress)),
-            )
-            .await?)
-    }
-
-    async fn check_count(&self, owner: &Owner) -> Result<()> {
-        let settings = &self.settings.uploads;
-        match self.uploads(owner).await.len() {
-            _ if !settings.are_on => Err(ServiceError::UploadsOff),
-            count if count >= settings.max_uploads => {
-                Err(ServiceError::TooManyUploads(settings.max_uploads))
-            }
-            _ => Ok(()),
         }
     }
 
-    async fn on_shelf<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&UploadStore) -> std::io::Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let shelf = self.uploads.shelf.clone();
-        tokio::task::spawn_blocking(move || work(&shelf))
-            .await
-            .map_err(failed)?
-            .map_err(failed)
+    async fn check_may_create(&self, principal: &Principal) -> Result<()> {
+        if !self.settings.are_on {
+            return Err(ServiceError::UploadsOff);
+        }
+        let max_uploads = self.settings.max_uploads;
+        if self.list(principal).await.len() >= max_uploads {
+            return Err(ServiceError::TooManyUploads(max_uploads));
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self, upload: &Upload) -> Result<()> {
+        let notes = serde_json::to_vec(&upload.notes).map_err(ServiceError::upload_store)?;
+        if notes.len() > MAX_NOTES_BYTES {
+            return Err(ServiceError::LongNotes);
+        }
+        if upload.files.len() > MAX_FILES {
+            return Err(ServiceError::TooManyFiles);
+        }
+        let max_bytes = self.settings.max_upload_size;
+        if upload.bytes() > max_bytes {
+            return Err(ServiceError::UploadTooLarge(max_bytes));
+        }
+        Ok(())
     }
 }
 
-/// Shows a load's progress for as long as it lasts.
-struct Watch(Arc<Service>, Owner);
-
-impl Watch {
-    fn set(&self, progress: Progress) {
-        self.0
-            .uploads
-            .progress
-            .lock()
-            .insert(self.1.clone(), progress);
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        self.0.uploads.progress.lock().remove(&self.1);
+fn empty_upload() -> Upload {
+    Upload {
+        id: random_id(),
+        name: String::new(),
+        files: Vec::new(),
+        notes: Notes::default(),
+        sharing: Sharing::LocalModel,
     }
 }

@@ -1,3 +1,5 @@
+//! The API's routes for conversations.
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
@@ -6,14 +8,16 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::extract::{Body, DatasetChoice, Parameters, Target};
-use super::{Reply, Routes};
-use crate::domain::Owner;
+use super::extract::{ApiPath, ApiQuery, DatasetChoice, JsonBody};
+use super::{ApiResult, ApiRouter};
+use crate::domain::Principal;
 use crate::render::json::{Conversation, ConversationList};
-use crate::web::{Shared, downloads, translator};
+use crate::service::Service;
+use crate::web::headers::translator;
+use crate::web::{AppState, downloads};
 
-pub fn routes() -> Routes {
-    Routes::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_conversations, create_conversation))
         .routes(routes!(
             read_conversation,
@@ -26,20 +30,25 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Search {
-    /// Words that the title or the questions must hold.
+    /// Words that the title or the questions must contain.
     search: Option<String>,
 }
 
 /// List the 200 latest conversations
-#[utoipa::path(get, path = "/conversations", params(Search), responses((status = 200, body = ConversationList)))]
+#[utoipa::path(
+    get,
+    path = "/conversations",
+    params(Search),
+    responses((status = 200, body = ConversationList)),
+)]
 async fn list_conversations(
-    State(service): Shared,
-    Parameters(Search { search }): Parameters<Search>,
-) -> Reply {
-    let found = service
-        .conversations(&Owner::local(), &search.unwrap_or_default())
-        .await?;
-    Ok(Json(ConversationList::new(&found)).into_response())
+    State(service): AppState,
+    principal: Principal,
+    ApiQuery(query): ApiQuery<Search>,
+) -> ApiResult {
+    let search = query.search.unwrap_or_default();
+    let conversations = service.conversations.list(&principal, &search).await?;
+    Ok(Json(ConversationList::new(&conversations)).into_response())
 }
 
 #[derive(Serialize, ToSchema)]
@@ -48,24 +57,35 @@ struct Created {
 }
 
 /// Start a conversation
-#[utoipa::path(post, path = "/conversations", request_body = DatasetChoice, responses((status = 200, body = Created)))]
+#[utoipa::path(
+    post,
+    path = "/conversations",
+    request_body = DatasetChoice,
+    responses((status = 200, body = Created)),
+)]
 async fn create_conversation(
-    State(service): Shared,
-    Body(choice): Body<DatasetChoice>,
-) -> Reply<Json<Created>> {
-    Ok(Json(Created {
-        id: service
-            .open_conversation(Owner::local(), None, choice.dataset.as_deref())
-            .await?
-            .id,
-    }))
+    State(service): AppState,
+    principal: Principal,
+    JsonBody(body): JsonBody<DatasetChoice>,
+) -> ApiResult<Json<Created>> {
+    let upload_id = body.dataset.as_deref();
+    let id = service.conversations.create(&principal, upload_id).await?;
+    Ok(Json(Created { id }))
 }
 
 /// Read a conversation
-#[utoipa::path(get, path = "/conversations/{id}", params(("id" = String, Path)), responses((status = 200, body = Conversation)))]
-async fn read_conversation(State(service): Shared, target: Target) -> Reply {
-    let (conversation, turns) = service.conversation(&target.key()).await?;
-    Ok(Json(Conversation::new(&conversation, &turns)).into_response())
+#[utoipa::path(
+    get,
+    path = "/conversations/{id}",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Conversation)),
+)]
+async fn read_conversation(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+) -> ApiResult {
+    conversation_json(&service, &principal, &id).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -74,25 +94,59 @@ struct Renaming {
 }
 
 /// Rename a conversation
-#[utoipa::path(patch, path = "/conversations/{id}", params(("id" = String, Path)), request_body = Renaming, responses((status = 200, body = Conversation)))]
+#[utoipa::path(
+    patch,
+    path = "/conversations/{id}",
+    params(("id" = String, Path)),
+    request_body = Renaming,
+    responses((status = 200, body = Conversation)),
+)]
 async fn rename_conversation(
-    State(service): Shared,
-    target: Target,
-    Body(Renaming { title }): Body<Renaming>,
-) -> Reply {
-    service.rename(&target.key(), &title).await?;
-    read_conversation(State(service), target).await
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+    JsonBody(body): JsonBody<Renaming>,
+) -> ApiResult {
+    service
+        .conversations
+        .rename(&principal, &id, &body.title)
+        .await?;
+    conversation_json(&service, &principal, &id).await
 }
 
 /// Delete a conversation
-#[utoipa::path(delete, path = "/conversations/{id}", params(("id" = String, Path)), responses((status = 204)))]
-async fn delete_conversation(State(service): Shared, target: Target) -> Reply<StatusCode> {
-    service.delete_conversation(&target.key()).await?;
+#[utoipa::path(
+    delete,
+    path = "/conversations/{id}",
+    params(("id" = String, Path)),
+    responses((status = 204)),
+)]
+async fn delete_conversation(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+) -> ApiResult<StatusCode> {
+    service.conversations.delete(&principal, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Download a conversation as Markdown
-#[utoipa::path(get, path = "/conversations/{id}/export", params(("id" = String, Path)), responses((status = 200, body = String, content_type = "text/markdown")))]
-async fn export_conversation(State(service): Shared, target: Target, headers: HeaderMap) -> Reply {
-    Ok(downloads::transcript(&service, &target.key(), translator(&headers)).await?)
+#[utoipa::path(
+    get,
+    path = "/conversations/{id}/export",
+    params(("id" = String, Path)),
+    responses((status = 200, body = String, content_type = "text/markdown")),
+)]
+async fn export_conversation(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+    headers: HeaderMap,
+) -> ApiResult {
+    Ok(downloads::transcript(&service, &principal, &id, translator(&headers)).await?)
+}
+
+async fn conversation_json(service: &Service, principal: &Principal, id: &str) -> ApiResult {
+    let (conversation, turns) = service.conversations.read(principal, id).await?;
+    Ok(Json(Conversation::new(&conversation, &turns)).into_response())
 }

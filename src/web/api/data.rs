@@ -1,3 +1,5 @@
+//! The API's routes that read a data set directly, with no conversation.
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
@@ -6,14 +8,16 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Body, DatasetChoice, Parameters};
-use super::{Reply, Routes};
-use crate::domain::Owner;
+use super::extract::{ApiQuery, DatasetChoice, JsonBody};
+use super::{ApiResult, ApiRouter};
+use crate::domain::Principal;
 use crate::render::json::{About, Table};
-use crate::web::{Shared, translator};
+use crate::web::AppState;
+use crate::web::error::ErrorBody;
+use crate::web::headers::translator;
 
-pub fn routes() -> Routes {
-    Routes::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(query))
         .routes(routes!(describe_data))
 }
@@ -21,37 +25,49 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, ToSchema)]
 struct Query {
     sql: String,
-    /// The id of an upload.
+    /// The id of an upload. Without it, the server's own data is used.
     dataset: Option<String>,
 }
 
 /// Run one read-only query
-#[utoipa::path(post, path = "/query", request_body = Query, responses((status = 200, body = Table), (status = 400, body = crate::web::error::ErrorBody)))]
-async fn query(State(service): Shared, Body(query): Body<Query>) -> Reply {
-    let dataset = service
-        .data(&Owner::local(), query.dataset.as_deref())
-        .await?;
-    Ok(Json(Table::from(&dataset.query(&query.sql).await?)).into_response())
+#[utoipa::path(
+    post,
+    path = "/query",
+    request_body = Query,
+    responses((status = 200, body = Table), (status = 400, body = ErrorBody)),
+)]
+async fn query(
+    State(service): AppState,
+    principal: Principal,
+    JsonBody(body): JsonBody<Query>,
+) -> ApiResult {
+    let upload_id = body.dataset.as_deref();
+    let dataset = service.catalog.open(&principal, upload_id).await?;
+    let table = dataset.query(&body.sql).await?;
+    Ok(Json(Table::from(&table)).into_response())
 }
 
 /// Describe the data, the model and the privacy mode
-#[utoipa::path(get, path = "/data", params(DatasetChoice), responses((status = 200, body = About)))]
+#[utoipa::path(
+    get,
+    path = "/data",
+    params(DatasetChoice),
+    responses((status = 200, body = About)),
+)]
 async fn describe_data(
-    State(service): Shared,
+    State(service): AppState,
+    principal: Principal,
     headers: HeaderMap,
-    Parameters(choice): Parameters<DatasetChoice>,
-) -> Reply {
-    let (dataset, language) = (
-        service
-            .data(&Owner::local(), choice.dataset.as_deref())
-            .await?,
-        translator(&headers).0,
-    );
+    ApiQuery(choice): ApiQuery<DatasetChoice>,
+) -> ApiResult {
+    let upload_id = choice.dataset.as_deref();
+    let dataset = service.catalog.open(&principal, upload_id).await?;
+    let language = translator(&headers).0;
     let about = About::new(
         dataset.schema(),
-        &dataset.notes,
+        dataset.notes(),
         dataset.warnings(),
-        service.model.readiness(),
+        service.model_readiness(),
         dataset.privacy(),
         language,
     );

@@ -1,44 +1,39 @@
+//! The API's routes for uploads, which it calls data sets.
+
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::extract::{Body, Target};
-use super::{Reply, Routes};
-use crate::domain::{Notes, Owner, Privacy, Upload};
+use super::extract::{ApiPath, JsonBody};
+use super::{ApiResult, ApiRouter};
+use crate::domain::{Notes, Principal, Privacy, Upload};
 use crate::render::json;
-use crate::service::{Dataset, Revision, ServiceError};
-use crate::web::error::ApiError;
-use crate::web::{Shared, multipart};
+use crate::service::{Revision, ScopedDataset, ServiceError};
+use crate::web::{AppState, multipart};
 
-pub fn routes() -> Routes {
-    let files = [
-        routes!(create_dataset),
-        routes!(add_files),
-        routes!(replace_file),
-    ]
-    .into_iter()
-    .fold(Routes::new(), Routes::routes);
-    let others = [
-        routes!(list_datasets),
-        routes!(read_dataset, revise_dataset, delete_dataset),
-        routes!(remove_file),
-    ];
-    others
-        .into_iter()
-        .fold(files.layer(DefaultBodyLimit::disable()), Routes::routes)
+pub fn routes() -> ApiRouter {
+    // The routes that receive files are limited by `--max-upload-size` instead.
+    let receiving_files = ApiRouter::new()
+        .routes(routes!(create_dataset))
+        .routes(routes!(add_files))
+        .routes(routes!(replace_file))
+        .layer(DefaultBodyLimit::disable());
+    receiving_files
+        .routes(routes!(list_datasets))
+        .routes(routes!(read_dataset, revise_dataset, delete_dataset))
+        .routes(routes!(remove_file))
 }
 
 #[derive(Serialize, ToSchema)]
-#[schema(as = Dataset)]
-struct Described<'a> {
+struct Dataset<'a> {
     #[serde(flatten)]
-    listed: Listed<'a>,
+    summary: DatasetSummary<'a>,
     privacy: &'static str,
-    /// The keys of a notes file.
+    /// It has the same keys as a notes file.
     #[schema(value_type = Object)]
     notes: &'a Notes,
     #[serde(flatten)]
@@ -46,8 +41,7 @@ struct Described<'a> {
 }
 
 #[derive(Serialize, ToSchema)]
-#[schema(as = DatasetSummary)]
-struct Listed<'a> {
+struct DatasetSummary<'a> {
     id: &'a str,
     name: &'a str,
     files: Vec<DatasetFile<'a>>,
@@ -60,72 +54,88 @@ struct DatasetFile<'a> {
     bytes: u64,
 }
 
-fn listed(upload: &Upload) -> Listed<'_> {
+fn summary(upload: &Upload) -> DatasetSummary<'_> {
     let files = upload.files.iter().map(|file| DatasetFile {
         id: &file.id,
         name: &file.name,
         bytes: file.bytes,
     });
-    Listed {
+    DatasetSummary {
         id: &upload.id,
         name: &upload.name,
         files: files.collect(),
     }
 }
 
-fn described(dataset: &Dataset) -> Reply {
-    let upload = dataset.upload.as_ref().ok_or(ServiceError::NoDataset)?;
-    let schema = json::Schema::new(dataset.schema(), dataset.warnings());
-    Ok(Json(Described {
-        listed: listed(upload),
+fn dataset_json(dataset: &ScopedDataset) -> ApiResult {
+    let upload = dataset.upload().ok_or(ServiceError::NoDataset)?;
+    let body = Dataset {
+        summary: summary(upload),
         privacy: dataset.privacy().into(),
         notes: &upload.notes,
-        schema,
-    })
-    .into_response())
+        schema: json::Schema::new(dataset.schema(), dataset.warnings()),
+    };
+    Ok(Json(body).into_response())
 }
 
-/// For the description only.
+/// The fields of a form that sends files.
 #[derive(ToSchema)]
-#[expect(dead_code)]
+#[expect(
+    dead_code,
+    reason = "it only describes the form, which `multipart` reads"
+)]
 struct Files {
     #[schema(value_type = Vec<String>, format = Binary)]
     file: (),
-    /// For a new data set.
+    /// The name of a new data set.
     name: Option<String>,
-    /// For a new data set: `results` lets the provider see values.
+    /// The privacy mode of a new data set. `results` lets the provider see its values.
     privacy: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct Datasets<'a> {
-    datasets: Vec<Listed<'a>>,
+    datasets: Vec<DatasetSummary<'a>>,
 }
 
 /// List the uploaded data sets
 #[utoipa::path(get, path = "/datasets", responses((status = 200, body = Datasets)))]
-async fn list_datasets(State(service): Shared) -> Reply {
-    Ok(Json(Datasets {
-        datasets: service
-            .uploads(&Owner::local())
-            .await
-            .iter()
-            .map(listed)
-            .collect(),
-    })
-    .into_response())
+async fn list_datasets(State(service): AppState, principal: Principal) -> ApiResult {
+    let uploads = service.uploads.list(&principal).await;
+    let datasets = uploads.iter().map(summary).collect();
+    Ok(Json(Datasets { datasets }).into_response())
 }
 
 /// Upload a data set
-#[utoipa::path(post, path = "/datasets", request_body(content = Files, content_type = "multipart/form-data"), responses((status = 200, body = Described)))]
-async fn create_dataset(State(service): Shared, request: Request) -> Reply {
-    described(&*multipart::create(&service, &Owner::local(), request).await?)
+#[utoipa::path(
+    post,
+    path = "/datasets",
+    request_body(content = Files, content_type = "multipart/form-data"),
+    responses((status = 200, body = Dataset)),
+)]
+async fn create_dataset(
+    State(service): AppState,
+    principal: Principal,
+    request: Request,
+) -> ApiResult {
+    let dataset = multipart::create_upload(&service, &principal, request).await?;
+    dataset_json(&dataset)
 }
 
 /// Read a data set, with how its files were read
-#[utoipa::path(get, path = "/datasets/{id}", params(("id" = String, Path)), responses((status = 200, body = Described)))]
-async fn read_dataset(State(service): Shared, target: Target) -> Reply {
-    described(&*service.data(&Owner::local(), Some(&target.id)).await?)
+#[utoipa::path(
+    get,
+    path = "/datasets/{id}",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Dataset)),
+)]
+async fn read_dataset(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+) -> ApiResult {
+    let dataset = service.catalog.open(&principal, Some(&id)).await?;
+    dataset_json(&dataset)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -134,73 +144,108 @@ struct DatasetChanges {
     name: Option<String>,
     #[schema(value_type = Option<String>)]
     privacy: Option<Privacy>,
-    /// The keys of a notes file. They replace the notes as a whole.
+    /// It has the same keys as a notes file, and replaces the notes as a whole.
     #[schema(value_type = Option<Object>)]
     notes: Option<Notes>,
 }
 
 /// Change a data set's name, privacy mode or notes
-#[utoipa::path(patch, path = "/datasets/{id}", params(("id" = String, Path)), request_body = DatasetChanges, responses((status = 200, body = Described)))]
+#[utoipa::path(
+    patch,
+    path = "/datasets/{id}",
+    params(("id" = String, Path)),
+    request_body = DatasetChanges,
+    responses((status = 200, body = Dataset)),
+)]
 async fn revise_dataset(
-    State(service): Shared,
-    target: Target,
-    Body(changes): Body<DatasetChanges>,
-) -> Reply {
-    let DatasetChanges {
-        name,
-        privacy,
-        notes,
-    } = changes;
-    let notes = notes.map(|new| Box::new(|old: &mut Notes| *old = new) as _);
-    described(
-        &*service
-            .revise_upload(
-                &Owner::local(),
-                &target.id,
-                Revision {
-                    name,
-                    privacy,
-                    notes,
-                },
-            )
-            .await?,
-    )
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+    JsonBody(changes): JsonBody<DatasetChanges>,
+) -> ApiResult {
+    let mut revision = Revision {
+        name: changes.name,
+        privacy: changes.privacy,
+        notes: None,
+    };
+    if let Some(new_notes) = changes.notes {
+        revision.notes = Some(Box::new(|notes| *notes = new_notes));
+    }
+    let dataset = service.uploads.revise(&principal, &id, revision).await?;
+    dataset_json(&dataset)
 }
 
 /// Delete a data set, with its files and saved questions
-#[utoipa::path(delete, path = "/datasets/{id}", params(("id" = String, Path)), responses((status = 204)))]
-async fn delete_dataset(State(service): Shared, target: Target) -> Result<StatusCode, ApiError> {
-    service.delete_upload(&Owner::local(), &target.id).await?;
+#[utoipa::path(
+    delete,
+    path = "/datasets/{id}",
+    params(("id" = String, Path)),
+    responses((status = 204)),
+)]
+async fn delete_dataset(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+) -> ApiResult<StatusCode> {
+    service.uploads.delete(&principal, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Add files; each replaces any that has its name
-#[utoipa::path(post, path = "/datasets/{id}/files", params(("id" = String, Path)), request_body(content = Files, content_type = "multipart/form-data"), responses((status = 200, body = Described)))]
-async fn add_files(State(service): Shared, target: Target, request: Request) -> Reply {
-    described(&*multipart::add(&service, &Owner::local(), &target.id, None, request).await?)
+/// Add files, replacing any that have the same names
+#[utoipa::path(
+    post,
+    path = "/datasets/{id}/files",
+    params(("id" = String, Path)),
+    request_body(content = Files, content_type = "multipart/form-data"),
+    responses((status = 200, body = Dataset)),
+)]
+async fn add_files(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
+    request: Request,
+) -> ApiResult {
+    let dataset = multipart::add_files(&service, &principal, &id, None, request).await?;
+    dataset_json(&dataset)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct FilePath {
+    id: String,
+    file: String,
 }
 
 /// Replace a file, keeping its table's name
-#[utoipa::path(put, path = "/datasets/{id}/files/{file}", params(("id" = String, Path), ("file" = String, Path)), request_body(content = Files, content_type = "multipart/form-data"), responses((status = 200, body = Described)))]
-async fn replace_file(State(service): Shared, target: Target, request: Request) -> Reply {
-    described(
-        &*multipart::add(
-            &service,
-            &Owner::local(),
-            &target.id,
-            Some(target.file),
-            request,
-        )
-        .await?,
-    )
+#[utoipa::path(
+    put,
+    path = "/datasets/{id}/files/{file}",
+    params(FilePath),
+    request_body(content = Files, content_type = "multipart/form-data"),
+    responses((status = 200, body = Dataset)),
+)]
+async fn replace_file(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(FilePath { id, file }): ApiPath<FilePath>,
+    request: Request,
+) -> ApiResult {
+    let dataset = multipart::add_files(&service, &principal, &id, Some(file), request).await?;
+    dataset_json(&dataset)
 }
 
 /// Remove a file
-#[utoipa::path(delete, path = "/datasets/{id}/files/{file}", params(("id" = String, Path), ("file" = String, Path)), responses((status = 200, body = Described)))]
-async fn remove_file(State(service): Shared, target: Target) -> Reply {
-    described(
-        &*service
-            .remove_file(&Owner::local(), &target.id, target.file)
-            .await?,
-    )
+#[utoipa::path(
+    delete,
+    path = "/datasets/{id}/files/{file}",
+    params(FilePath),
+    responses((status = 200, body = Dataset)),
+)]
+async fn remove_file(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(FilePath { id, file }): ApiPath<FilePath>,
+) -> ApiResult {
+    let dataset = service.uploads.remove_file(&principal, &id, file).await?;
+    dataset_json(&dataset)
 }

@@ -1,4 +1,4 @@
-//! A turn as server-sent events.
+//! Replies with a turn, either as JSON or as server-sent events.
 
 use axum::Json;
 use axum::http::HeaderMap;
@@ -8,54 +8,65 @@ use serde_json::{Value, json};
 use crate::domain::{Activity, Event, Turn};
 use crate::render::{Translator, json};
 use crate::service::TurnStream;
-use crate::web::fragments::event_stream;
-use crate::web::header_text;
+use crate::web::headers::header_text;
+use crate::web::sse::event_stream;
 
-pub fn are_wanted(headers: &HeaderMap) -> bool {
+pub fn accepts_events(headers: &HeaderMap) -> bool {
     header_text(headers, "accept").is_some_and(|accept| accept.contains("text/event-stream"))
 }
 
-/// The turn's events, or the turn once it has ended, as the caller asked.
-pub async fn outcome(turn: TurnStream, headers: &HeaderMap) -> Response {
-    if are_wanted(headers) {
-        stream(turn)
+/// Replies with the turn's events if the caller accepts them, and otherwise with the turn once it has ended.
+pub async fn events_or_ended_turn(stream: TurnStream, headers: &HeaderMap) -> Response {
+    if accepts_events(headers) {
+        turn_events(stream)
     } else {
-        Json(json::Turn::from(&turn.ended().await)).into_response()
+        turn_json(&stream.ended().await)
     }
 }
 
-pub fn stream(mut stream: TurnStream) -> Response {
+pub fn turn_json(turn: &Turn) -> Response {
+    Json(json::Turn::from(turn)).into_response()
+}
+
+/// The stream opens with the whole turn, so a caller that reconnects loses nothing.
+pub fn turn_events(mut stream: TurnStream) -> Response {
     event_stream(async_stream::stream! {
-        let mut next = Some(Event::Snapshot(stream.turn.clone().into()));
-        while let Some(event) = next {
-            let (name, data) = public_event(&event, &stream.turn);
-            yield sse::Event::default().id(stream.turn.last_event.to_string()).event(name).data(data.to_string());
-            next = stream.next().await;
+        yield snapshot_event(&stream.turn);
+        while let Some(event) = stream.next().await {
+            yield public_event(&event, &stream.turn);
         }
     })
 }
 
-fn public_event(event: &Event, turn: &Turn) -> (&'static str, Value) {
-    match event {
-        Event::Snapshot(_) => (
-            if turn.is_running() { "turn" } else { "done" },
-            json!(json::Turn::from(turn)),
-        ),
+/// `turn` already has the event applied to it.
+fn public_event(event: &Event, turn: &Turn) -> sse::Event {
+    let (name, data) = match event {
+        Event::Snapshot(_) => return snapshot_event(turn),
         Event::Activity(activity @ Activity::Querying { sql }) => {
             ("activity", json!({"activity": activity.code(), "sql": sql}))
         }
         Event::Activity(activity) => ("activity", json!({"activity": activity.code()})),
-        Event::Step(step) => (
-            "step",
-            json!(json::Step::new(
-                step,
-                Translator::for_question(&turn.question)
-            )),
-        ),
+        Event::Step(step) => {
+            let t = Translator::for_question(&turn.question);
+            ("step", json!(json::Step::new(step, t)))
+        }
         Event::AnswerGrew(text) => ("delta", json!({"text": text})),
         Event::AnswerReplaced(text) => ("answer", json!({"text": text})),
         Event::Restated(question) => ("restated", json!({"text": question})),
         Event::Usage(usage) => ("usage", json!(json::Usage::from(*usage))),
         Event::Sent(body) => ("sent", json!({"bytes": body.len()})),
-    }
+    };
+    numbered_event(turn, name, &data)
+}
+
+fn snapshot_event(turn: &Turn) -> sse::Event {
+    let name = if turn.is_running() { "turn" } else { "done" };
+    numbered_event(turn, name, &json!(json::Turn::from(turn)))
+}
+
+fn numbered_event(turn: &Turn, name: &str, data: &Value) -> sse::Event {
+    sse::Event::default()
+        .id(turn.last_event.to_string())
+        .event(name)
+        .data(data.to_string())
 }

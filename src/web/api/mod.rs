@@ -1,4 +1,6 @@
-//! The JSON API. Its callers share one owner with the terminal. Routes and their description are registered together.
+//! The JSON API. Each route is registered together with its OpenAPI description.
+//!
+//! The doc comments of handlers, and of the types that they read and write, are published in that description.
 
 mod conversations;
 mod data;
@@ -10,20 +12,22 @@ mod turns;
 
 use std::sync::Arc;
 
+use axum::Json;
 use axum::http::StatusCode;
 use axum::response::Response;
-use axum::routing::get;
-use axum::{Json, Router};
+use axum::routing::{any, get};
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
-use super::error::ApiError;
+use super::AppRouter;
+use super::error::{ApiError, ErrorBody};
 use crate::service::Service;
 
 const PREFIX: &str = "/api/v1";
+const DESCRIPTION_PATH: &str = "/api/v1/openapi.json";
 
-type Reply<T = Response> = Result<T, ApiError>;
-type Routes = OpenApiRouter<Arc<Service>>;
+type ApiResult<T = Response> = Result<T, ApiError>;
+type ApiRouter = OpenApiRouter<Arc<Service>>;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -32,44 +36,31 @@ type Routes = OpenApiRouter<Arc<Service>>;
         version = "1",
         description = "Talk with a database. Any route can fail with an Error."
     ),
-    components(schemas(super::error::ErrorBody))
+    components(schemas(ErrorBody))
 )]
 struct Description;
 
-pub fn routes() -> Router<Arc<Service>> {
-    let all = conversations::routes()
+pub fn routes() -> AppRouter {
+    let routes = conversations::routes()
         .merge(turns::routes())
         .merge(saved::routes())
         .merge(data::routes())
         .merge(datasets::routes());
     let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
-        .nest(PREFIX, all)
+        .nest(PREFIX, routes)
         .split_for_parts();
-    let refusal = |status, code, message| {
-        move || async move {
-            ApiError::new(
-                status,
-                code,
-                format!("{message} See {PREFIX}/openapi.json."),
-            )
-        }
-    };
     router
-        .route(
-            &format!("{PREFIX}/openapi.json"),
-            get(async move || Json(description)),
-        )
-        .method_not_allowed_fallback(refusal(
-            StatusCode::METHOD_NOT_ALLOWED,
-            "wrong_method",
-            "This route takes another method.",
-        ))
-        .route(
-            "/api/{*rest}",
-            axum::routing::any(refusal(
-                StatusCode::NOT_FOUND,
-                "not_found",
-                "There is no such route.",
-            )),
-        )
+        .route(DESCRIPTION_PATH, get(async move || Json(description)))
+        .method_not_allowed_fallback(wrong_method)
+        .route("/api/{*rest}", any(no_such_route))
+}
+
+async fn wrong_method() -> ApiError {
+    let message = format!("This route takes another method. See {DESCRIPTION_PATH}.");
+    ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", message)
+}
+
+async fn no_such_route() -> ApiError {
+    let message = format!("There is no such route. See {DESCRIPTION_PATH}.");
+    ApiError::new(StatusCode::NOT_FOUND, "not_found", message)
 }

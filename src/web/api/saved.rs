@@ -1,3 +1,5 @@
+//! The API's routes for saved questions.
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
@@ -5,44 +7,48 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::events::outcome;
-use super::extract::{Body, DatasetChoice, Parameters, Target};
-use super::turns::TurnPath;
-use super::{Reply, Routes};
-use crate::domain::Owner;
+use super::events::events_or_ended_turn;
+use super::extract::{ApiPath, ApiQuery, DatasetChoice, JsonBody, TurnPath};
+use super::{ApiResult, ApiRouter};
+use crate::domain::Principal;
 use crate::render::json::{SavedQuestion, Turn};
-use crate::web::{Shared, remote_parent};
+use crate::web::AppState;
+use crate::web::headers::remote_parent;
 
-pub fn routes() -> Routes {
-    [
-        routes!(save_question),
-        routes!(list_saved),
-        routes!(delete_saved),
-        routes!(run_saved),
-    ]
-    .into_iter()
-    .fold(Routes::new(), Routes::routes)
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
+        .routes(routes!(save_question))
+        .routes(routes!(list_saved))
+        .routes(routes!(delete_saved))
+        .routes(routes!(run_saved))
 }
 
 #[derive(Deserialize, ToSchema)]
 struct Saving {
-    /// The turn's own by default.
+    /// The wording to save. By default, it is the turn's own question.
     question: Option<String>,
 }
 
 /// Save a turn's question, with its last good query
-#[utoipa::path(post, path = "/conversations/{id}/turns/{turn}/save", params(TurnPath), request_body = Saving, responses((status = 200, body = SavedQuestion)))]
+#[utoipa::path(
+    post,
+    path = "/conversations/{id}/turns/{turn}/save",
+    params(TurnPath),
+    request_body = Saving,
+    responses((status = 200, body = SavedQuestion)),
+)]
 async fn save_question(
-    State(service): Shared,
-    target: Target,
-    Body(saving): Body<Saving>,
-) -> Reply<Json<SavedQuestion>> {
-    Ok(Json(
-        service
-            .save_question(&target.key(), &target.turn, saving.question.as_deref())
-            .await?
-            .into(),
-    ))
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(TurnPath { id, turn }): ApiPath<TurnPath>,
+    JsonBody(body): JsonBody<Saving>,
+) -> ApiResult<Json<SavedQuestion>> {
+    let wording = body.question.as_deref();
+    let saved = service
+        .library
+        .save_question(&principal, &id, &turn, wording)
+        .await?;
+    Ok(Json(SavedQuestion::from(saved)))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -51,53 +57,68 @@ struct SavedQuestions {
 }
 
 /// List the saved questions
-#[utoipa::path(get, path = "/saved-questions", params(DatasetChoice), responses((status = 200, body = SavedQuestions)))]
+#[utoipa::path(
+    get,
+    path = "/saved-questions",
+    params(DatasetChoice),
+    responses((status = 200, body = SavedQuestions)),
+)]
 async fn list_saved(
-    State(service): Shared,
-    Parameters(choice): Parameters<DatasetChoice>,
-) -> Reply<Json<SavedQuestions>> {
-    let dataset = service
-        .checked_dataset_id(&Owner::local(), choice.dataset.as_deref())
+    State(service): AppState,
+    principal: Principal,
+    ApiQuery(choice): ApiQuery<DatasetChoice>,
+) -> ApiResult<Json<SavedQuestions>> {
+    let upload_id = choice.dataset.as_deref();
+    let dataset_id = service.catalog.dataset_id(&principal, upload_id).await?;
+    let saved = service
+        .library
+        .saved_questions(&principal, &dataset_id)
         .await?;
-    Ok(Json(SavedQuestions {
-        questions: service
-            .saved_questions(&Owner::local(), &dataset)
-            .await?
-            .into_iter()
-            .map(Into::into)
-            .collect(),
-    }))
+    let questions = saved.into_iter().map(SavedQuestion::from).collect();
+    Ok(Json(SavedQuestions { questions }))
 }
 
 /// Remove a saved question
-#[utoipa::path(delete, path = "/saved-questions/{saved}", params(("saved" = String, Path)), responses((status = 204)))]
-async fn delete_saved(State(service): Shared, target: Target) -> Reply<StatusCode> {
+#[utoipa::path(
+    delete,
+    path = "/saved-questions/{saved}",
+    params(("saved" = String, Path)),
+    responses((status = 204)),
+)]
+async fn delete_saved(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(saved_id): ApiPath<String>,
+) -> ApiResult<StatusCode> {
     service
-        .forget_question(&Owner::local(), &target.saved)
+        .library
+        .delete_saved_question(&principal, &saved_id)
         .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Run a saved question as a turn, with no model
-#[utoipa::path(post, path = "/conversations/{id}/saved-questions/{saved}", params(("id" = String, Path), ("saved" = String, Path)), responses((status = 200, body = Turn)))]
-async fn run_saved(State(service): Shared, target: Target, headers: HeaderMap) -> Reply {
+#[utoipa::path(
+    post,
+    path = "/conversations/{id}/saved-questions/{saved}",
+    params(("id" = String, Path), ("saved" = String, Path)),
+    responses((status = 200, body = Turn)),
+)]
+async fn run_saved(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath((id, saved_id)): ApiPath<(String, String)>,
+    headers: HeaderMap,
+) -> ApiResult {
+    let dataset_id = service.conversations.dataset_id(&principal, &id).await?;
     let saved = service
-        .saved_question(
-            &Owner::local(),
-            &service.dataset_id(&target.key()).await?,
-            &target.saved,
-        )
+        .library
+        .saved_question(&principal, &dataset_id, &saved_id)
         .await?;
-    Ok(outcome(
-        service
-            .run_query(
-                &target.key(),
-                &saved.question,
-                &saved.sql,
-                remote_parent(&headers),
-            )
-            .await?,
-        &headers,
-    )
-    .await)
+    let parent = remote_parent(&headers);
+    let stream = service
+        .turns
+        .run_query(&principal, &id, &saved.question, &saved.sql, parent)
+        .await?;
+    Ok(events_or_ended_turn(stream, &headers).await)
 }

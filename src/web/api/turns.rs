@@ -1,4 +1,5 @@
-use axum::Json;
+//! The API's routes for turns: starting, following and stopping one, and reading what came of it.
+
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
@@ -6,36 +7,26 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::events::{self, outcome};
-use super::extract::{Body, Parameters, Target};
-use super::{Reply, Routes};
-use crate::domain::Rating;
+use super::events::{accepts_events, events_or_ended_turn, turn_events, turn_json};
+use super::extract::{ApiPath, ApiQuery, JsonBody, TurnPath};
+use super::{ApiResult, ApiRouter};
+use crate::domain::{Principal, Rating};
 use crate::render::json::Turn;
+use crate::web::AppState;
 use crate::web::downloads::{self, ChartChoice, FormatChoice};
-use crate::web::{Shared, remote_parent, translator};
+use crate::web::headers::{remote_parent, translator};
 
-pub fn routes() -> Routes {
-    let all = [
-        routes!(ask),
-        routes!(run_query),
-        routes!(read_turn),
-        routes!(stop_turn),
-        routes!(retry_turn),
-        routes!(read_sent),
-        routes!(give_feedback),
-        routes!(export_rows),
-        routes!(read_chart),
-    ];
-    all.into_iter().fold(Routes::new(), Routes::routes)
-}
-
-/// For the description only; `Target` reads them.
-#[derive(IntoParams)]
-#[into_params(parameter_in = Path)]
-#[expect(dead_code)]
-pub struct TurnPath {
-    id: String,
-    turn: String,
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
+        .routes(routes!(ask))
+        .routes(routes!(run_query))
+        .routes(routes!(read_turn))
+        .routes(routes!(stop_turn))
+        .routes(routes!(retry_turn))
+        .routes(routes!(read_sent))
+        .routes(routes!(give_feedback))
+        .routes(routes!(export_rows))
+        .routes(routes!(read_chart))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -45,100 +36,136 @@ struct Asked {
 
 /// Ask a question
 ///
-/// Gives the Turn however it ended, or server-sent events with `Accept: text/event-stream`.
-#[utoipa::path(post, path = "/conversations/{id}/turns", params(("id" = String, Path)), request_body = Asked, responses((status = 200, content((Turn = "application/json"), (String = "text/event-stream")))))]
+/// The reply is the Turn, however it ended. With `Accept: text/event-stream`, it is a stream of server-sent events.
+#[utoipa::path(
+    post,
+    path = "/conversations/{id}/turns",
+    params(("id" = String, Path)),
+    request_body = Asked,
+    responses((status = 200, content((Turn = "application/json"), (String = "text/event-stream")))),
+)]
 async fn ask(
-    State(service): Shared,
-    target: Target,
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
     headers: HeaderMap,
-    Body(asked): Body<Asked>,
-) -> Reply {
-    Ok(outcome(
-        service
-            .ask(&target.key(), &asked.question, remote_parent(&headers))
-            .await?,
-        &headers,
-    )
-    .await)
+    JsonBody(body): JsonBody<Asked>,
+) -> ApiResult {
+    let parent = remote_parent(&headers);
+    let stream = service
+        .turns
+        .ask(&principal, &id, &body.question, parent)
+        .await?;
+    Ok(events_or_ended_turn(stream, &headers).await)
 }
 
 #[derive(Deserialize, ToSchema)]
 struct GivenQuery {
     sql: String,
-    /// What the turn is called.
+    /// The text to show as the turn's question.
     question: Option<String>,
 }
 
 /// Run your own query as a turn, with no model
-#[utoipa::path(post, path = "/conversations/{id}/queries", params(("id" = String, Path)), request_body = GivenQuery, responses((status = 200, body = Turn)))]
+#[utoipa::path(
+    post,
+    path = "/conversations/{id}/queries",
+    params(("id" = String, Path)),
+    request_body = GivenQuery,
+    responses((status = 200, body = Turn)),
+)]
 async fn run_query(
-    State(service): Shared,
-    target: Target,
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(id): ApiPath<String>,
     headers: HeaderMap,
-    Body(given): Body<GivenQuery>,
-) -> Reply {
-    let question = given
+    JsonBody(body): JsonBody<GivenQuery>,
+) -> ApiResult {
+    let question = body
         .question
         .unwrap_or_else(|| translator(&headers).get("edited-query"));
-    Ok(outcome(
-        service
-            .run_query(
-                &target.key(),
-                &question,
-                &given.sql,
-                remote_parent(&headers),
-            )
-            .await?,
-        &headers,
-    )
-    .await)
+    let parent = remote_parent(&headers);
+    let stream = service
+        .turns
+        .run_query(&principal, &id, &question, &body.sql, parent)
+        .await?;
+    Ok(events_or_ended_turn(stream, &headers).await)
 }
 
 /// Read a turn as it stands, or follow its events from there
-#[utoipa::path(get, path = "/conversations/{id}/turns/{turn}", params(TurnPath), responses((status = 200, content((Turn = "application/json"), (String = "text/event-stream")))))]
-async fn read_turn(State(service): Shared, target: Target, headers: HeaderMap) -> Reply {
-    let stream = service.follow(&target.key(), &target.turn).await?;
-    Ok(if events::are_wanted(&headers) {
-        events::stream(stream)
-    } else {
-        Json(Turn::from(&stream.turn)).into_response()
-    })
+#[utoipa::path(
+    get,
+    path = "/conversations/{id}/turns/{turn}",
+    params(TurnPath),
+    responses((status = 200, content((Turn = "application/json"), (String = "text/event-stream")))),
+)]
+async fn read_turn(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(TurnPath { id, turn }): ApiPath<TurnPath>,
+    headers: HeaderMap,
+) -> ApiResult {
+    let stream = service.turns.follow(&principal, &id, &turn).await?;
+    if accepts_events(&headers) {
+        return Ok(turn_events(stream));
+    }
+    Ok(turn_json(&stream.turn))
 }
 
 /// Stop a turn
-#[utoipa::path(post, path = "/conversations/{id}/turns/{turn}/stop", params(TurnPath), responses((status = 200, body = Turn)))]
-async fn stop_turn(State(service): Shared, target: Target) -> Reply {
-    Ok(Json(Turn::from(
-        &service.stop(&target.key(), &target.turn).await?,
-    ))
-    .into_response())
+#[utoipa::path(
+    post,
+    path = "/conversations/{id}/turns/{turn}/stop",
+    params(TurnPath),
+    responses((status = 200, body = Turn)),
+)]
+async fn stop_turn(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(TurnPath { id, turn }): ApiPath<TurnPath>,
+) -> ApiResult {
+    let stopped = service.turns.stop(&principal, &id, &turn).await?;
+    Ok(turn_json(&stopped))
 }
 
 /// Ask a turn's question again
 ///
-/// The new turn replaces a last one that had no answer.
-#[utoipa::path(post, path = "/conversations/{id}/turns/{turn}/retry", params(TurnPath), responses((status = 200, body = Turn)))]
-async fn retry_turn(State(service): Shared, target: Target, headers: HeaderMap) -> Reply {
-    Ok(outcome(
-        service
-            .retry(&target.key(), &target.turn, remote_parent(&headers))
-            .await?,
-        &headers,
-    )
-    .await)
+/// If that turn is the last one and has no answer, the new turn replaces it.
+#[utoipa::path(
+    post,
+    path = "/conversations/{id}/turns/{turn}/retry",
+    params(TurnPath),
+    responses((status = 200, body = Turn)),
+)]
+async fn retry_turn(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(TurnPath { id, turn }): ApiPath<TurnPath>,
+    headers: HeaderMap,
+) -> ApiResult {
+    let parent = remote_parent(&headers);
+    let stream = service.turns.retry(&principal, &id, &turn, parent).await?;
+    Ok(events_or_ended_turn(stream, &headers).await)
 }
 
 /// Read exactly what a turn sent to the model
-#[utoipa::path(get, path = "/conversations/{id}/turns/{turn}/sent", params(TurnPath), responses((status = 200, body = Object, description = "`requests` holds the body of each.")))]
-async fn read_sent(State(service): Shared, target: Target) -> Reply {
+#[utoipa::path(
+    get,
+    path = "/conversations/{id}/turns/{turn}/sent",
+    params(TurnPath),
+    responses((status = 200, body = Object, description = "`requests` holds the body of each request.")),
+)]
+async fn read_sent(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(TurnPath { id, turn }): ApiPath<TurnPath>,
+) -> ApiResult {
+    let bodies = service
+        .conversations
+        .model_requests(&principal, &id, &turn)
+        .await?;
     // The bodies are JSON already, and are passed on byte for byte.
-    let json = format!(
-        r#"{{"requests":[{}]}}"#,
-        service
-            .requests(&target.key(), &target.turn)
-            .await?
-            .join(",")
-    );
+    let json = format!(r#"{{"requests":[{}]}}"#, bodies.join(","));
     Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }
 
@@ -149,62 +176,76 @@ struct Opinion {
 }
 
 /// Rate a turn
-#[utoipa::path(put, path = "/conversations/{id}/turns/{turn}/feedback", params(TurnPath), request_body = Opinion, responses((status = 200, body = Turn)))]
+#[utoipa::path(
+    put,
+    path = "/conversations/{id}/turns/{turn}/feedback",
+    params(TurnPath),
+    request_body = Opinion,
+    responses((status = 200, body = Turn)),
+)]
 async fn give_feedback(
-    State(service): Shared,
-    target: Target,
-    Body(opinion): Body<Opinion>,
-) -> Reply {
-    let turn = service
-        .give_feedback(
-            &target.key(),
-            &target.turn,
-            opinion.rating,
-            opinion.comment.as_deref(),
-        )
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(TurnPath { id, turn }): ApiPath<TurnPath>,
+    JsonBody(body): JsonBody<Opinion>,
+) -> ApiResult {
+    let comment = body.comment.as_deref();
+    let rated = service
+        .library
+        .give_feedback(&principal, &id, &turn, body.rating, comment)
         .await?;
-    Ok(Json(Turn::from(&turn)).into_response())
+    Ok(turn_json(&rated))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct StepPath {
+    id: String,
+    turn: String,
+    index: usize,
 }
 
 /// Download a step's whole result
 ///
-/// CSV follows `Accept-Language`, French by default. `X-Causette-Truncated` says whether the export limit was reached.
+/// CSV follows `Accept-Language`, and is French by default. The `X-Causette-Truncated` header says whether the export
+/// reached its limit.
 #[utoipa::path(
     get,
     path = "/conversations/{id}/turns/{turn}/steps/{index}/export",
-    params(TurnPath, ("index" = usize, Path), FormatChoice),
-    responses((status = 200, content((String = "text/csv"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))),
+    params(StepPath, FormatChoice),
+    responses((
+        status = 200,
+        content((String = "text/csv"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")),
+    )),
 )]
 async fn export_rows(
-    State(service): Shared,
-    target: Target,
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(StepPath { id, turn, index }): ApiPath<StepPath>,
     headers: HeaderMap,
-    Parameters(choice): Parameters<FormatChoice>,
-) -> Reply {
-    Ok(downloads::rows(
-        &service,
-        &target.key(),
-        &target.turn,
-        target.index,
-        choice.format,
-        translator(&headers),
-    )
-    .await?)
+    ApiQuery(FormatChoice { format }): ApiQuery<FormatChoice>,
+) -> ApiResult {
+    let t = translator(&headers);
+    Ok(downloads::rows(&service, &principal, &id, &turn, index, format, t).await?)
 }
 
 /// Get a step's chart, as Vega-Lite
-#[utoipa::path(get, path = "/conversations/{id}/turns/{turn}/steps/{index}/chart", params(TurnPath, ("index" = usize, Path), ChartChoice), responses((status = 200, body = Object)))]
+#[utoipa::path(
+    get,
+    path = "/conversations/{id}/turns/{turn}/steps/{index}/chart",
+    params(StepPath, ChartChoice),
+    responses((status = 200, body = Object)),
+)]
 async fn read_chart(
-    State(service): Shared,
-    target: Target,
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(StepPath { id, turn, index }): ApiPath<StepPath>,
     headers: HeaderMap,
-    Parameters(choice): Parameters<ChartChoice>,
-) -> Reply {
-    downloads::chart(
-        &*service
-            .result(&target.key(), &target.turn, target.index)
-            .await?,
-        choice,
-        translator(&headers),
-    )
+    ApiQuery(choice): ApiQuery<ChartChoice>,
+) -> ApiResult {
+    let step = service
+        .conversations
+        .result(&principal, &id, &turn, index)
+        .await?;
+    downloads::chart(&step, choice, translator(&headers))
 }

@@ -1,0 +1,127 @@
+//! Decides whether a turn may begin: the number of turns at once, the rate limit and the daily token budget.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit, TryAcquireError};
+
+use super::MINUTE;
+use crate::config::LimitSettings;
+use crate::domain::{Principal, Status, Turn};
+use crate::service::error::{Result, ServiceError};
+use crate::store::Store;
+
+/// Each day has a counter of its own, which only has to outlast that day.
+const TOKEN_COUNTER_LIFETIME: Duration = Duration::from_hours(48);
+const BYTES_PER_TOKEN: u64 = 4;
+
+pub struct Admission {
+    store: Arc<dyn Store>,
+    limits: LimitSettings,
+    /// One permit for each turn that is running or waiting to run.
+    places: Arc<Semaphore>,
+    /// One permit for each turn that is running.
+    running: Semaphore,
+}
+
+impl Admission {
+    pub fn new(store: Arc<dyn Store>, limits: &LimitSettings) -> Self {
+        Self {
+            store,
+            limits: limits.clone(),
+            places: Arc::new(Semaphore::new(limits.max_turns + limits.max_queued_turns)),
+            running: Semaphore::new(limits.max_turns),
+        }
+    }
+
+    /// Refuses every new turn from now on.
+    pub fn close(&self) {
+        self.places.close();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.places.is_closed()
+    }
+
+    /// Reserves a place for a turn, which keeps it for as long as it holds the permit.
+    pub fn take_place(&self) -> Result<OwnedSemaphorePermit> {
+        match self.places.clone().try_acquire_owned() {
+            Ok(place) => Ok(place),
+            Err(TryAcquireError::Closed) => Err(ServiceError::ShuttingDown),
+            Err(TryAcquireError::NoPermits) => Err(ServiceError::TooBusy),
+        }
+    }
+
+    /// Waits until fewer than `--max-turns` are running. The turn counts as one until it drops what this returns.
+    pub async fn wait_to_run(&self) -> Option<SemaphorePermit<'_>> {
+        self.running.acquire().await.ok()
+    }
+
+    /// Counts one question, and refuses a principal who is over the rate limit.
+    pub async fn count_question(&self, principal: &Principal) -> Result<()> {
+        let limit = match self.limits.rate_limit {
+            None | Some(0) => return Ok(()),
+            Some(limit) => limit,
+        };
+        let counter = format!("questions:{}", principal.id().as_str());
+        let asked = self.store.add_to_counter(&counter, 1, MINUTE).await?;
+        if asked > limit {
+            return Err(ServiceError::RateLimited(limit));
+        }
+        Ok(())
+    }
+
+    pub async fn check_token_budget(&self) -> Result<()> {
+        let Some(budget) = self.limits.daily_tokens else {
+            return Ok(());
+        };
+        let spent_today = self.add_tokens(0).await?;
+        if spent_today >= budget {
+            return Err(ServiceError::BudgetSpent);
+        }
+        Ok(())
+    }
+
+    /// Charges a finished turn to today's budget.
+    pub async fn count_tokens(&self, turn: &Turn) {
+        if self.limits.daily_tokens.is_none() {
+            return;
+        }
+        if let Err(error) = self.add_tokens(tokens_spent(turn)).await {
+            tracing::warn!("{error}");
+        }
+    }
+
+    /// Returns today's new total.
+    async fn add_tokens(&self, tokens: u64) -> Result<u64> {
+        let counter = format!("tokens:{}", Timestamp::now().strftime("%F"));
+        Ok(self
+            .store
+            .add_to_counter(&counter, tokens, TOKEN_COUNTER_LIFETIME)
+            .await?)
+    }
+}
+
+/// The usage that the provider reported, with an estimate for what it bills without reporting.
+fn tokens_spent(turn: &Turn) -> u64 {
+    let usage = turn.usage;
+    let reported = usage.input_tokens.saturating_add(usage.output_tokens);
+
+    // Some providers report no usage at all.
+    let first_request_failed = turn.failure.is_some() && turn.requests.len() <= 1;
+    if reported == 0 && !first_request_failed {
+        return turn.requests.iter().map(|body| estimate_tokens(body)).sum();
+    }
+    // A call that is stopped ends before its usage arrives.
+    if turn.status == Status::Cancelled
+        && let Some(stopped_request) = turn.requests.last()
+    {
+        return reported.saturating_add(estimate_tokens(stopped_request));
+    }
+    reported
+}
+
+fn estimate_tokens(request_body: &str) -> u64 {
+    request_body.len() as u64 / BYTES_PER_TOKEN
+}

@@ -1,0 +1,162 @@
+//! The data that questions are about.
+//!
+//! A [`Dataset`] keeps its [`Source`] to itself. The only way to read the data, or anything derived from it, is the
+//! [`ScopedDataset`] that [`Dataset::scoped_for`] gives to a principal.
+
+mod configured;
+mod policy;
+mod scoped;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+pub use self::configured::DatasetError;
+use self::policy::Policy;
+pub use self::scoped::ScopedDataset;
+use crate::config::{ModelSettings, Settings};
+use crate::domain::{LoadProblem, Notes, Principal, Privacy, Upload};
+use crate::import::{LoadRequest, OnProgress};
+use crate::sandbox::Sandbox;
+use crate::source::{self, QueryLimits, Source};
+
+pub struct Dataset {
+    id: String,
+    origin: Origin,
+    source: Arc<dyn Source>,
+    /// As their author wrote them.
+    notes: Notes,
+    privacy: Privacy,
+    options: Arc<DatasetOptions>,
+    scopes: Mutex<HashMap<Policy, Arc<ScopedDataset>>>,
+}
+
+#[derive(Clone)]
+enum Origin {
+    /// The built-in weather table.
+    Demonstration,
+    /// The files or the database that `--data` names.
+    Configured,
+    Upload(Arc<Upload>),
+}
+
+/// What all the data sets of a server have in common.
+pub struct DatasetOptions {
+    limits: QueryLimits,
+    sandbox: Option<Sandbox>,
+    model: ModelSettings,
+}
+
+impl Dataset {
+    /// Opens the data that the settings name.
+    pub async fn open(
+        settings: &Settings,
+        sandbox: Option<Sandbox>,
+        on_progress: OnProgress,
+    ) -> Result<Self, DatasetError> {
+        let data = &settings.data;
+        let limits = QueryLimits {
+            max_rows: data.max_rows,
+            timeout: data.query_timeout,
+        };
+        let origin = if data.paths.is_empty() {
+            Origin::Demonstration
+        } else {
+            Origin::Configured
+        };
+
+        let mut notes = configured::read_notes(data)?;
+        let source = configured::open_source(data, &notes, on_progress).await?;
+        if !data.tables.is_empty() {
+            configured::drop_notes_on_other_tables(&mut notes, &*source, limits).await;
+        }
+        Ok(Self {
+            id: configured::dataset_id(data),
+            origin,
+            source,
+            notes,
+            privacy: settings.model.privacy,
+            options: Arc::new(DatasetOptions {
+                limits,
+                sandbox,
+                model: settings.model.clone(),
+            }),
+            scopes: Mutex::default(),
+        })
+    }
+
+    /// Loads an upload's files into an engine of their own.
+    pub(super) async fn load_upload(
+        upload: &Upload,
+        request: LoadRequest,
+        privacy: Privacy,
+        options: Arc<DatasetOptions>,
+        on_progress: OnProgress,
+    ) -> Result<Self, LoadProblem> {
+        let source = source::load(request, on_progress).await?;
+        Ok(Self::for_upload(upload, source, privacy, options))
+    }
+
+    /// The same loaded tables, under the upload's new name, notes or privacy mode.
+    pub(super) fn revised(&self, upload: &Upload, privacy: Privacy) -> Self {
+        Self::for_upload(upload, self.source.clone(), privacy, self.options.clone())
+    }
+
+    fn for_upload(
+        upload: &Upload,
+        source: Arc<dyn Source>,
+        privacy: Privacy,
+        options: Arc<DatasetOptions>,
+    ) -> Self {
+        Self {
+            id: Upload::dataset_id(&upload.id),
+            origin: Origin::Upload(Arc::new(upload.clone())),
+            source,
+            notes: upload.notes.clone(),
+            privacy,
+            options,
+            scopes: Mutex::default(),
+        }
+    }
+
+    /// The data set as this principal may see it. It is built once for each policy.
+    pub fn scoped_for(&self, principal: &Principal) -> Arc<ScopedDataset> {
+        let mut scopes = self.scopes.lock();
+        scopes
+            .entry(Policy::of(principal))
+            .or_insert_with_key(|policy| Arc::new(ScopedDataset::new(self, policy)))
+            .clone()
+    }
+
+    /// The id that conversations and saved questions refer to.
+    pub(super) fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub(super) fn is_public(&self) -> bool {
+        self.origin.is_public()
+    }
+
+    pub(super) fn upload(&self) -> Option<&Upload> {
+        self.origin.upload()
+    }
+
+    pub(super) fn options(&self) -> &Arc<DatasetOptions> {
+        &self.options
+    }
+}
+
+impl Origin {
+    /// Only the demonstration is known to hold nothing confidential.
+    fn is_public(&self) -> bool {
+        matches!(self, Self::Demonstration)
+    }
+
+    fn upload(&self) -> Option<&Upload> {
+        match self {
+            Self::Upload(upload) => Some(upload),
+            Self::Demonstration | Self::Configured => None,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A data set as one principal may see it.
+
+use std::sync::Arc;
+
+use super::policy::Policy;
+use super::{Dataset, Origin};
+use crate::agent::Agent;
+use crate::domain::{Notes, Privacy, QueryError, Schema, Table, Upload};
+use crate::source::{QueryLimits, QueryRequest, Source};
+
+/// Everything that is derived from the data lives here: the schema with its samples and ranges, the completed notes,
+/// and the agent with its value index and its prompts. None of it is shared between policies.
+pub struct ScopedDataset {
+    id: String,
+    origin: Origin,
+    source: Arc<dyn Source>,
+    notes: Arc<Notes>,
+    limits: QueryLimits,
+    agent: Agent,
+}
+
+impl ScopedDataset {
+    pub(super) fn new(dataset: &Dataset, policy: &Policy) -> Self {
+        let source = match policy {
+            Policy::Unrestricted => dataset.source.clone(),
+        };
+        let notes = Arc::new(dataset.notes.clone().completed(source.schema()));
+        let options = &dataset.options;
+        let agent = Agent::new(
+            source.clone(),
+            notes.clone(),
+            options.limits,
+            dataset.privacy,
+            options.sandbox.clone(),
+            &options.model,
+        );
+        Self {
+            id: dataset.id.clone(),
+            origin: dataset.origin.clone(),
+            source,
+            notes,
+            limits: options.limits,
+            agent,
+        }
+    }
+
+    /// The id that conversations and saved questions refer to.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Whether the data is known to hold nothing confidential.
+    pub fn is_public(&self) -> bool {
+        self.origin.is_public()
+    }
+
+    /// Returns `None` for the server's own data.
+    pub fn upload(&self) -> Option<&Upload> {
+        self.origin.upload()
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        self.source.schema()
+    }
+
+    /// The notes, completed with the comments and units that came with the data.
+    pub fn notes(&self) -> &Arc<Notes> {
+        &self.notes
+    }
+
+    pub fn privacy(&self) -> Privacy {
+        self.agent.privacy()
+    }
+
+    /// Warnings about the schema and the notes. Those about how a file was read are in the schema's readings.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.schema().warnings.clone();
+        warnings.extend(self.notes.mismatches(self.schema()));
+        warnings
+    }
+
+    /// Runs one query within the configured limits.
+    pub async fn query(&self, sql: &str) -> Result<Table, QueryError> {
+        let request = QueryRequest {
+            sql: sql.to_owned(),
+            limits: self.limits,
+        };
+        self.source.query(request).await
+    }
+
+    /// Returns a warning for each example query in the notes that does not run.
+    pub async fn check_examples(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for example in &self.notes.examples {
+            if let Err(error) = self.query(&example.sql).await {
+                let question = &example.question;
+                let cause = error.message.lines().next().unwrap_or_default();
+                warnings.push(format!("The notes' example \"{question}\" fails: {cause}"));
+            }
+        }
+        warnings
+    }
+
+    pub(in crate::service) fn limits(&self) -> QueryLimits {
+        self.limits
+    }
+
+    pub(in crate::service) fn source(&self) -> &dyn Source {
+        &*self.source
+    }
+
+    pub(in crate::service) fn agent(&self) -> &Agent {
+        &self.agent
+    }
+}

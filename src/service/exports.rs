@@ -1,0 +1,123 @@
+//! Writes a step's whole result to a file, including the rows that were not kept with the turn.
+
+use std::fs::File;
+use std::io::Seek;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, mpsc};
+
+use super::conversations::Conversations;
+use super::error::{Result, ServiceError};
+use crate::domain::{Column, Principal, Step, Value};
+use crate::source::{Batches, QueryLimits, QueryRequest};
+
+const MAX_CONCURRENT_EXPORTS: usize = 2;
+/// Rows reach the writer in batches, and only this many wait for it, so memory does not grow with the result.
+const MAX_WAITING_BATCHES: usize = 2;
+/// An export's query gets this long on top of the usual deadline, because it runs no faster than its rows are written.
+const WRITING_TIME: Duration = Duration::from_secs(120);
+
+pub type Rows<'a> = &'a mut dyn Iterator<Item = Vec<Value>>;
+
+pub struct Export {
+    /// A temporary file with no name, which disappears when it is closed.
+    pub file: File,
+    /// Whether the result has more rows than the file.
+    pub is_partial: bool,
+}
+
+pub struct Exports {
+    conversations: Arc<Conversations>,
+    max_rows: usize,
+    permits: Semaphore,
+}
+
+impl Exports {
+    pub(super) fn new(conversations: Arc<Conversations>, max_rows: usize) -> Self {
+        Self {
+            conversations,
+            max_rows,
+            permits: Semaphore::new(MAX_CONCURRENT_EXPORTS),
+        }
+    }
+
+    pub fn max_rows(&self) -> usize {
+        self.max_rows
+    }
+
+    /// Exports a step of that conversation. `write` decides the file's format, and runs on a thread of its own.
+    pub async fn export(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        step: &Step,
+        write: impl FnOnce(&mut File, &[Column], Rows) -> anyhow::Result<()> + Send + 'static,
+    ) -> Result<Export> {
+        let _permit = self.permits.acquire().await;
+        let (sender, mut receiver) = mpsc::channel::<Vec<Vec<Value>>>(MAX_WAITING_BATCHES);
+        let columns = step.table.columns.clone();
+        let writer = tokio::task::spawn_blocking(move || {
+            let mut rows = std::iter::from_fn(|| receiver.blocking_recv()).flatten();
+            let mut file = tempfile::tempfile()?;
+            write(&mut file, &columns, &mut rows)?;
+            file.rewind()?;
+            anyhow::Ok(file)
+        });
+
+        // A result that Python computed cannot be had again from its query alone.
+        let must_run_again = step.table.truncated && step.code.is_none();
+        let is_partial = if must_run_again {
+            self.send_query_rows(principal, conversation_id, step, sender)
+                .await
+        } else {
+            Ok(self.send_kept_rows(step, sender).await)
+        };
+
+        // The writer's error comes first, because a writer that fails also makes the query fail.
+        let file = writer
+            .await
+            .map_err(export_failed)?
+            .map_err(export_failed)?;
+        Ok(Export {
+            file,
+            is_partial: is_partial?,
+        })
+    }
+
+    /// Runs the step's query again. Returns whether rows were left out.
+    async fn send_query_rows(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        step: &Step,
+        batches: Batches,
+    ) -> Result<bool> {
+        let dataset = self
+            .conversations
+            .dataset(principal, conversation_id)
+            .await?;
+        let request = QueryRequest {
+            sql: step.sql.clone(),
+            limits: QueryLimits {
+                max_rows: self.max_rows,
+                timeout: dataset.limits().timeout + WRITING_TIME,
+            },
+        };
+        let table = dataset.source().stream(request, batches).await?;
+        Ok(table.truncated)
+    }
+
+    /// Sends the rows that were kept with the turn. Returns whether rows were left out.
+    async fn send_kept_rows(&self, step: &Step, batches: Batches) -> bool {
+        let table = &step.table;
+        let rows = table.rows.iter().take(self.max_rows).cloned().collect();
+        // This fails only if the writer has failed, and the writer reports that itself.
+        let _ = batches.send(rows).await;
+        table.truncated || table.rows.len() > self.max_rows
+    }
+}
+
+fn export_failed(cause: impl ToString) -> ServiceError {
+    ServiceError::Export(cause.to_string())
+}

@@ -1,0 +1,9 @@
+//! The fixed limits that error messages quote.
+
+pub const MAX_QUESTION_CHARACTERS: usize = 4000;
+/// For one person and one data set.
+pub const MAX_SAVED_QUESTIONS: usize = 200;
+/// In one upload.
+pub const MAX_FILES: usize = 50;
+/// For an upload's notes, measured as JSON.
+pub const MAX_NOTES_BYTES: usize = 200_000;

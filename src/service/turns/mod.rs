@@ -1,0 +1,210 @@
+//! Starts, follows and stops turns.
+
+mod runner;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use tokio_util::sync::CancellationToken;
+
+pub use self::runner::Runner;
+use self::runner::{Job, TurnRequest};
+use super::access::Admission;
+use super::conversations::Conversations;
+use super::error::{Result, ServiceError};
+use super::live::{LiveTurns, TurnStream, snapshot_event};
+use super::text::checked_question;
+use crate::domain::{ConversationKey, Principal, Turn};
+use crate::store::Store;
+use crate::telemetry::RemoteParent;
+
+/// How often a turn that another process runs is read again.
+const POLL_INTERVAL: Duration = Duration::from_millis(300);
+/// How long to wait for a turn to end after asking it to stop.
+const STOP_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub struct Turns {
+    store: Arc<dyn Store>,
+    conversations: Arc<Conversations>,
+    admission: Arc<Admission>,
+    live: Arc<LiveTurns>,
+    runner: Arc<Runner>,
+    closing: CancellationToken,
+}
+
+impl Turns {
+    pub(super) fn new(
+        store: Arc<dyn Store>,
+        conversations: Arc<Conversations>,
+        admission: Arc<Admission>,
+        live: Arc<LiveTurns>,
+        runner: Arc<Runner>,
+        closing: CancellationToken,
+    ) -> Self {
+        Self {
+            store,
+            conversations,
+            admission,
+            live,
+            runner,
+            closing,
+        }
+    }
+
+    /// Stores the question and starts to answer it. The turn goes on whether or not anyone reads the stream.
+    pub async fn ask(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        question: &str,
+        parent: RemoteParent,
+    ) -> Result<TurnStream> {
+        let request = TurnRequest {
+            question: checked_question(question)?,
+            given_sql: None,
+            replaces: None,
+            parent,
+        };
+        self.begin(principal, conversation_id, request).await
+    }
+
+    /// Starts a turn that calls no model, because its query is given: a saved question, or the person's own SQL.
+    pub async fn run_query(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        question: &str,
+        sql: &str,
+        parent: RemoteParent,
+    ) -> Result<TurnStream> {
+        let request = TurnRequest {
+            question: checked_question(question)?,
+            given_sql: Some(sql.replace("\r\n", "\n")),
+            replaces: None,
+            parent,
+        };
+        self.begin(principal, conversation_id, request).await
+    }
+
+    /// Asks a turn's question again. If that turn is the last one and has no answer, the new turn replaces it.
+    pub async fn retry(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        turn_id: &str,
+        parent: RemoteParent,
+    ) -> Result<TurnStream> {
+        let conversations = &self.conversations;
+        let turn = conversations
+            .turn(principal, conversation_id, turn_id)
+            .await?;
+        let replaces = match conversations.last_turn(principal, conversation_id).await? {
+            Some(last) if last.id == turn_id && last.is_worth_retrying() => Some(last.id),
+            _ => None,
+        };
+        let request = TurnRequest {
+            question: turn.question,
+            given_sql: turn.given_sql,
+            replaces,
+            parent,
+        };
+        self.begin(principal, conversation_id, request).await
+    }
+
+    async fn begin(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        request: TurnRequest,
+    ) -> Result<TurnStream> {
+        let place = self.admission.take_place()?;
+        let calls_model = request.given_sql.is_none();
+        if calls_model {
+            self.admission.check_token_budget().await?;
+        }
+        self.admission.count_question(principal).await?;
+
+        let job = Job {
+            principal: principal.clone(),
+            key: ConversationKey::new(principal, conversation_id),
+            dataset: self
+                .conversations
+                .dataset(principal, conversation_id)
+                .await?,
+            place,
+        };
+        self.runner.begin(job, request).await
+    }
+
+    /// Gives a turn as it stands, and then what happens to it until it ends.
+    pub async fn follow(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        turn_id: &str,
+    ) -> Result<TurnStream> {
+        let key = ConversationKey::new(principal, conversation_id);
+        if let Some(live) = self.live.find(&key, turn_id) {
+            return Ok(live.follow());
+        }
+        let turn = self
+            .conversations
+            .turn(principal, conversation_id, turn_id)
+            .await?;
+        Ok(self.follow_in_store(principal.clone(), key.id, turn))
+    }
+
+    /// Follows a turn that has ended or that another process runs, by reading it again at intervals.
+    fn follow_in_store(
+        &self,
+        principal: Principal,
+        conversation_id: String,
+        turn: Turn,
+    ) -> TurnStream {
+        let conversations = self.conversations.clone();
+        let closing = self.closing.clone();
+        let mut known = Arc::new(turn.clone());
+        let events = async_stream::stream! {
+            while known.is_running() && !closing.is_cancelled() {
+                tokio::time::sleep(POLL_INTERVAL).await;
+                let Ok(latest) = conversations.turn(&principal, &conversation_id, &known.id).await else {
+                    break;
+                };
+                if latest != *known {
+                    known = Arc::new(latest);
+                    yield snapshot_event(known.clone());
+                }
+            }
+        };
+        TurnStream::new(turn, events.boxed())
+    }
+
+    /// Stops a turn, whichever process runs it, and returns it as it ended.
+    pub async fn stop(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        turn_id: &str,
+    ) -> Result<Turn> {
+        let mut stream = self.follow(principal, conversation_id, turn_id).await?;
+        let key = ConversationKey::new(principal, conversation_id);
+        match self.live.find(&key, turn_id) {
+            Some(live) => live.stop(),
+            None => self.store.request_stop(&key, turn_id).await?,
+        }
+        // A turn that is slow to stop is returned as it stands.
+        let _ = tokio::time::timeout(STOP_TIMEOUT, stream.read_to_end()).await;
+        Ok(stream.turn)
+    }
+
+    /// Stops the last turn of a conversation, which is the only one that can be running.
+    pub async fn stop_last(&self, principal: &Principal, conversation_id: &str) -> Result<Turn> {
+        let last = self
+            .conversations
+            .last_turn(principal, conversation_id)
+            .await?;
+        let last = last.ok_or(ServiceError::NotFound)?;
+        self.stop(principal, conversation_id, &last.id).await
+    }
+}

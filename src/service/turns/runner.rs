@@ -1,0 +1,247 @@
+//! Stores a turn and runs it to its end, in a task of its own, saving it as it goes.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use jiff::{Timestamp, ZonedDateTime};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::agent::{Ending, Question, spans};
+use crate::domain::{
+    Activity, Answer, ConversationKey, Event, Failure, FailureKind, Principal, Status, Turn,
+};
+use crate::model::ModelHandle;
+use crate::service::access::Admission;
+use crate::service::dataset::ScopedDataset;
+use crate::service::error::{Result, ServiceError};
+use crate::service::library::Library;
+use crate::service::live::{LiveTurn, LiveTurns, TurnStream};
+use crate::service::text::title_from;
+use crate::store::{Begun, Lease, Opening, Selection, Store};
+use crate::telemetry::{RemoteParent, Span, Telemetry};
+
+/// How long a turn holds its conversation after each save.
+const LEASE: Duration = Duration::from_secs(15);
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// This is more turns than the history of any prompt has room for.
+const MAX_EARLIER_TURNS: usize = 500;
+
+/// What a new turn is asked to do.
+pub struct TurnRequest {
+    pub question: String,
+    /// The query to run, in which case no model is called.
+    pub given_sql: Option<String>,
+    /// The id of a turn that this one replaces.
+    pub replaces: Option<String>,
+    pub parent: RemoteParent,
+}
+
+/// Who a turn runs for, and on what.
+pub struct Job {
+    pub principal: Principal,
+    pub key: ConversationKey,
+    pub dataset: Arc<ScopedDataset>,
+    /// The place that admission gave to the turn.
+    pub place: OwnedSemaphorePermit,
+}
+
+enum Outcome {
+    Answered(Answer),
+    Failed(Failure),
+    /// The turn ended early, with this status.
+    Stopped(Status),
+}
+
+pub struct Runner {
+    store: Arc<dyn Store>,
+    library: Arc<Library>,
+    admission: Arc<Admission>,
+    live: Arc<LiveTurns>,
+    model: Arc<ModelHandle>,
+    telemetry: Arc<Telemetry>,
+    closing: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Runner {
+    pub fn new(
+        store: Arc<dyn Store>,
+        library: Arc<Library>,
+        admission: Arc<Admission>,
+        live: Arc<LiveTurns>,
+        model: Arc<ModelHandle>,
+        telemetry: Arc<Telemetry>,
+        closing: CancellationToken,
+    ) -> Self {
+        Self {
+            store,
+            library,
+            admission,
+            live,
+            model,
+            telemetry,
+            closing,
+            tasks: TaskTracker::new(),
+        }
+    }
+
+    /// Stores a new turn and starts it.
+    pub async fn begin(self: &Arc<Self>, job: Job, request: TurnRequest) -> Result<TurnStream> {
+        // The caller may be dropped at any moment. Without a task, that could leave a turn stored but never started.
+        let task = self.tasks.spawn(self.clone().store_and_start(job, request));
+        task.await.unwrap_or(Err(ServiceError::NotFound))
+    }
+
+    /// Resolves when every turn has ended and been saved.
+    pub async fn wait_for_turns(&self) {
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+
+    async fn store_and_start(
+        self: Arc<Self>,
+        job: Job,
+        request: TurnRequest,
+    ) -> Result<TurnStream> {
+        let mut turn = Turn::new(request.question, job.dataset.privacy(), Timestamp::now());
+        turn.given_sql = request.given_sql;
+        let opening = Opening {
+            turn: turn.clone(),
+            lease: LEASE,
+            title: title_from(&turn.question),
+            replaces: request.replaces,
+        };
+        match self.store.begin_turn(&job.key, opening).await? {
+            Begun::Running => Ok(self.start(job, turn, &request.parent)),
+            Begun::Busy => Err(ServiceError::Busy),
+            Begun::NoConversation => Err(ServiceError::NotFound),
+        }
+    }
+
+    fn start(self: &Arc<Self>, job: Job, mut turn: Turn, parent: &RemoteParent) -> TurnStream {
+        let is_public = job.dataset.is_public();
+        let span = spans::turn(&self.telemetry, parent, &job.key.id, &turn, is_public);
+        turn.trace_id = span.trace_id();
+        turn.span_id = span.id();
+
+        let live = self.live.insert(job.key.clone(), job.dataset.id(), turn);
+        let stream = live.clone().follow();
+        self.tasks.spawn(self.clone().run(job, live, span));
+        stream
+    }
+
+    async fn run(self: Arc<Self>, job: Job, live: Arc<LiveTurn>, span: Span) {
+        let started = Instant::now();
+        let outcome = tokio::select! {
+            outcome = self.run_agent_catching_panics(&job, &live, &span) => outcome,
+            status = self.keep_lease(&live) => Outcome::Stopped(status),
+            () = live.stopped() => Outcome::Stopped(Status::Cancelled),
+            () = self.closing.cancelled() => Outcome::Stopped(Status::Interrupted),
+        };
+        let mut turn = ended_turn(live.snapshot(), outcome, started.elapsed());
+
+        // The turn is saved and its place is freed before readers hear that it ended, so they can ask again at once.
+        if let Err(error) = self.store.save_turn(&turn, LEASE).await {
+            tracing::error!("{error}");
+            turn.end(Status::Failed, Some(internal_failure(error)));
+        }
+        self.admission.count_tokens(&turn).await;
+        drop(job.place);
+        spans::end_turn(span, &turn);
+
+        let turn_id = turn.id.clone();
+        live.emit(Event::Snapshot(Arc::new(turn)));
+        self.live.remove(&turn_id);
+    }
+
+    async fn run_agent_catching_panics(&self, job: &Job, live: &LiveTurn, span: &Span) -> Outcome {
+        let run = AssertUnwindSafe(self.run_agent(job, live, span));
+        match run.catch_unwind().await {
+            Ok(Ok(Ending::Answered(answer))) => Outcome::Answered(answer),
+            Ok(Ok(Ending::OutOfSteps)) => Outcome::Stopped(Status::StepLimit),
+            Ok(Err(failure)) => Outcome::Failed(failure),
+            Err(_panic) => Outcome::Failed(internal_failure("The server's log has the cause.")),
+        }
+    }
+
+    async fn run_agent(&self, job: &Job, live: &LiveTurn, span: &Span) -> Result<Ending, Failure> {
+        let _permit = self.admission.wait_to_run().await;
+        let turn = live.snapshot();
+        let agent = job.dataset.agent();
+        let emit = |event| live.emit(event);
+        if let Some(sql) = &turn.given_sql {
+            return agent.run_given(sql, span, &emit).await;
+        }
+
+        let saved = self
+            .library
+            .saved_questions(&job.principal, job.dataset.id())
+            .await
+            .map_err(internal_failure)?;
+        let earlier = self
+            .turns_before(&turn, &job.key)
+            .await
+            .map_err(internal_failure)?;
+
+        if !self.model.readiness().is_ready() {
+            live.emit(Event::Activity(Activity::WaitingForModel));
+        }
+        let model = self.model.ready().await?;
+
+        let first_turn = earlier.first().unwrap_or(&turn);
+        let question = Question {
+            text: &turn.question,
+            conversation_id: &job.key.id,
+            earlier: &earlier,
+            saved: &saved,
+            today: ZonedDateTime::now().date(),
+            // The conversation's id may be a name that the person chose, which the provider should not see.
+            cache_key: &first_turn.id,
+        };
+        agent.answer(&*model, &question, span, &emit).await
+    }
+
+    async fn turns_before(&self, turn: &Turn, key: &ConversationKey) -> Result<Vec<Turn>> {
+        let selection = Selection::LatestWithoutRows(MAX_EARLIER_TURNS);
+        let mut turns = self.store.turns(key, selection).await?;
+        turns.retain(|other| other.id != turn.id);
+        Ok(turns)
+    }
+
+    /// Saves the turn at intervals, which renews its lease. Resolves when the store says that the turn must end.
+    async fn keep_lease(&self, live: &LiveTurn) -> Status {
+        loop {
+            tokio::time::sleep(SAVE_INTERVAL).await;
+            match self.store.save_turn(&live.snapshot(), LEASE).await {
+                Ok(Lease::Held) => {}
+                Ok(Lease::StopRequested) => return Status::Cancelled,
+                Ok(Lease::Lost) => return Status::Interrupted,
+                // The lease outlasts a brief fault. If the fault lasts, the final save reports it.
+                Err(error) => tracing::warn!("{error}"),
+            }
+        }
+    }
+}
+
+fn ended_turn(mut turn: Turn, outcome: Outcome, duration: Duration) -> Turn {
+    match outcome {
+        Outcome::Answered(answer) => {
+            turn.answer = answer;
+            turn.end(Status::Answered, None);
+        }
+        Outcome::Failed(failure) => turn.end(Status::Failed, Some(failure)),
+        Outcome::Stopped(status) => turn.end(status, None),
+    }
+    turn.duration_ms = duration.as_millis().try_into().unwrap_or(u64::MAX);
+    // This counts the snapshot that will announce the end.
+    turn.last_event += 1;
+    turn
+}
+
+fn internal_failure(cause: impl ToString) -> Failure {
+    Failure::new(FailureKind::Internal, cause.to_string())
+}

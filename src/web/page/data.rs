@@ -1,0 +1,83 @@
+//! The page that describes a data set: its tables, its notes and, for an upload, its files.
+
+use axum::Router;
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use leptos::prelude::*;
+use serde::Deserialize;
+
+use super::chat::show_welcome_error;
+use super::views;
+use super::visitor::Visitor;
+use crate::service::{Service, ServiceError};
+use crate::ui::{DataPage, paths};
+use crate::web::error::{notice, status_of};
+use crate::web::html::render;
+use crate::web::{AppRouter, AppState};
+
+pub fn routes() -> AppRouter {
+    Router::new()
+        .route(paths::UPLOADS, get(page))
+        .route(&paths::data_table(Some("{id}"), None), get(page))
+}
+
+#[derive(Deserialize)]
+struct Parameters {
+    table: Option<String>,
+}
+
+async fn page(
+    State(service): AppState,
+    visitor: Visitor,
+    upload_id: Option<Path<String>>,
+    Query(parameters): Query<Parameters>,
+) -> Response {
+    let upload_id = upload_id.as_ref().map(|Path(id)| id.as_str());
+    show(&service, &visitor, upload_id, parameters.table, None).await
+}
+
+/// Ends a change to an upload: it redirects to the upload's page at `table`, or shows that page with the error.
+pub async fn return_to_upload<T>(
+    service: &Service,
+    visitor: &Visitor,
+    upload_id: &str,
+    table: Option<String>,
+    outcome: Result<T, ServiceError>,
+) -> Response {
+    match outcome {
+        Ok(_) => {
+            Redirect::to(&paths::data_table(Some(upload_id), table.as_deref())).into_response()
+        }
+        Err(error) => show(service, visitor, Some(upload_id), table, Some(error)).await,
+    }
+}
+
+pub async fn show(
+    service: &Service,
+    visitor: &Visitor,
+    upload_id: Option<&str>,
+    table: Option<String>,
+    mut error: Option<ServiceError>,
+) -> Response {
+    let principal = &visitor.principal;
+    let data = match service.catalog.open(principal, upload_id).await {
+        Ok(dataset) => views::data_view(&dataset),
+        Err(cause) => {
+            error.get_or_insert(cause);
+            views::unavailable_data_view(service, principal, upload_id).await
+        }
+    };
+    let upload_is_gone = upload_id.is_some() && data.upload.is_none();
+    if upload_is_gone && let Some(error) = error {
+        return show_welcome_error(service, visitor, None, error).await;
+    }
+
+    let t = visitor.t;
+    let offer = views::upload_offer(service);
+    let status = error.as_ref().map_or(StatusCode::OK, status_of);
+    let notice = error.map(|error| notice(t, &error));
+    let html = render(move || view! { <DataPage t data table offer notice /> }.into_any()).await;
+    (status, html).into_response()
+}

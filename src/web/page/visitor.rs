@@ -1,0 +1,47 @@
+//! The person behind a browser's request, with the language to show them.
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use tower_sessions::Session;
+
+use crate::domain::{Language, Principal};
+use crate::render::Translator;
+use crate::web::access::AdmittedAs;
+use crate::web::error::TextError;
+use crate::web::headers::translator;
+
+const LANGUAGE_KEY: &str = "language";
+
+pub struct Visitor {
+    pub principal: Principal,
+    pub t: Translator,
+    pub may_sign_out: bool,
+}
+
+impl<State: Send + Sync> FromRequestParts<State> for Visitor {
+    type Rejection = TextError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, TextError> {
+        let principal = Principal::from_request_parts(parts, state).await?;
+        let t = match chosen_language(parts.extensions.get()).await {
+            Some(language) => Translator(language),
+            None => translator(&parts.headers),
+        };
+        Ok(Self {
+            principal,
+            t,
+            may_sign_out: parts.extensions.get() == Some(&AdmittedAs::SignedInBrowser),
+        })
+    }
+}
+
+async fn chosen_language(session: Option<&Session>) -> Option<Language> {
+    session?.get(LANGUAGE_KEY).await.ok()?
+}
+
+/// From now on, this language is used instead of the browser's own.
+pub async fn choose_language(session: &Session, language: Language) {
+    if let Err(error) = session.insert(LANGUAGE_KEY, language).await {
+        tracing::error!("{error}");
+    }
+}
