@@ -238,20 +238,11 @@ fn remove_operation(url: &mut Url) {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
-
     use super::*;
-    use crate::model::providers;
-
-    #[derive(Parser)]
-    struct Arguments {
-        #[command(flatten)]
-        settings: ModelSettings,
-    }
+    use crate::model::{providers, testing};
 
     fn resolve(flags: &str, variables: &[(&str, &str)]) -> Result<Endpoint, SettingsError> {
-        let command_line = format!("causette {flags}");
-        let settings = Arguments::parse_from(command_line.split_whitespace()).settings;
+        let settings = testing::settings(flags);
         let environment = variables.iter().copied().collect();
         let provider = providers::choose(&settings, &environment)?;
         Endpoint::resolve(provider, &settings, &environment, &PriceList::default())

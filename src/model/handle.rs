@@ -124,20 +124,12 @@ impl ModelHandle {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
-
     use super::*;
-
-    #[derive(Parser)]
-    struct Arguments {
-        #[command(flatten)]
-        settings: ModelSettings,
-    }
+    use crate::model::testing;
 
     /// Nothing is sent: a handle connects only when its model is called.
     fn recipient(flags: &str) -> Option<String> {
-        let command_line = format!("causette {flags}");
-        let settings = Arguments::parse_from(command_line.split_whitespace()).settings;
+        let settings = testing::settings(flags);
         let handle = ModelHandle::start(&settings, &Environment::default()).unwrap();
         handle.recipient()
     }

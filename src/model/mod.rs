@@ -11,6 +11,8 @@ mod prices;
 mod providers;
 mod retry;
 mod status;
+#[cfg(test)]
+mod testing;
 mod text_tools;
 mod thoughts;
 mod transport;
