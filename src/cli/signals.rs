@@ -1,6 +1,6 @@
 //! The signals that stop a command.
 //!
-//! Each function listens from the moment it is called, so a signal that comes before its future is awaited still counts.
+//! Each function listens from the moment it is called, so a signal counts even if it comes before the await.
 
 use std::io;
 

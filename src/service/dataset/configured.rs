@@ -8,8 +8,7 @@ use std::sync::Arc;
 use crate::config::{DataSettings, Environment, SettingsError};
 use crate::domain::{LoadProblem, Notes, QueryErrorKind};
 use crate::import::{DataFile, LoadRequest, OnProgress};
-use crate::source::remote::{self, ConnectError};
-use crate::source::{self, QueryLimits, QueryRequest, Source};
+use crate::source::{self, ConnectError, QueryLimits, QueryRequest, Source};
 
 const DEMONSTRATION_NAME: &str = "meteo";
 const DEMONSTRATION_NOTES: &str = include_str!("../../../data/meteo.toml");
@@ -52,7 +51,7 @@ pub async fn open_source(
             return Err(SettingsError(message.into()).into());
         }
         let password = Environment::of_process().secret("CAUSETTE_DATA_PASSWORD");
-        return Ok(remote::connect(address, remote::Options { tables, password }).await?);
+        return Ok(source::connect(address, source::Options { tables, password }).await?);
     }
 
     if let Some(missing) = settings.paths.iter().find(|path| !path.exists()) {
@@ -73,15 +72,16 @@ fn database_address(settings: &DataSettings) -> Option<&str> {
         .paths
         .iter()
         .filter_map(|path| path.to_str())
-        .find(|text| remote::is_address(text))
+        .find(|text| source::is_address(text))
 }
 
 fn missing_file(path: &Path) -> SettingsError {
     let path = path.to_string_lossy();
     // Only the scheme of an address is quoted, because the rest may hold a password.
     if let Some((scheme, _)) = path.split_once("://") {
+        let known = source::schemes().join(" and ");
         return SettingsError(format!(
-            "--data takes postgres:// and trino:// addresses, and not {scheme}://…"
+            "--data takes {known} addresses, and not {scheme}://…"
         ));
     }
     SettingsError(format!("there is no file {path}: check --data."))
@@ -92,7 +92,7 @@ fn missing_file(path: &Path) -> SettingsError {
 /// It includes `--tables`, because earlier answers and saved questions may use tables that are now left out.
 pub fn dataset_id(settings: &DataSettings) -> String {
     let name = if let Some(address) = database_address(settings) {
-        remote::public_name(address)
+        source::public_name(address)
     } else if settings.paths.is_empty() {
         DEMONSTRATION_NAME.to_owned()
     } else {

@@ -28,8 +28,6 @@ use self::profile::Profiler;
 pub use self::profile::{MAX_COUNTED_ROWS, PROFILE_PASS_TIME};
 use self::rows::RowCollector;
 use super::caps::with_timeout;
-// Temporary, until `service` imports these from `source`.
-pub use super::registry::{connect, is_address, public_name};
 use super::{Batches, QueryRequest, Source};
 use crate::domain::{QueryError, Schema, Table};
 use crate::sql::{Dialect, statement};
