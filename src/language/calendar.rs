@@ -1,112 +1,87 @@
-//! The names of months, to read and write dates in French and English.
+//! Reads the names of months, and writes dates in words.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use jiff::civil::Date;
+
+use super::lexicon::{english, french, other};
 use crate::domain::Language;
-use crate::domain::text::is_among;
+use crate::domain::text::folded_words;
 
-const FRENCH: [&str; 12] = [
-    "janvier",
-    "février",
-    "mars",
-    "avril",
-    "mai",
-    "juin",
-    "juillet",
-    "août",
-    "septembre",
-    "octobre",
-    "novembre",
-    "décembre",
-];
-const ENGLISH: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
+const ISO_DATE_LENGTH: usize = "2023-08-23".len();
+const MIDNIGHT: &str = "00:00:00";
 
-/// Folded. Spanish, German and Italian are read too, so that their dates are checked as dates.
-const NAMES: [&str; 12] = [
-    "janvier january enero januar gennaio",
-    "fevrier february febrero februar febbraio",
-    "mars march marzo marz",
-    "avril april abril aprile",
-    "mai may mayo maggio",
-    "juin june junio juni giugno",
-    "juillet july julio juli luglio",
-    "aout august agosto",
-    "septembre september septiembre settembre",
-    "octobre october octubre oktober ottobre",
-    "novembre november noviembre",
-    "decembre december diciembre dezember dicembre",
-];
-const ABBREVIATIONS: [&str; 12] = [
-    "jan janv",
-    "feb fev fevr",
-    "mar",
-    "apr avr",
-    "",
-    "jun",
-    "jul juil",
-    "aug",
-    "sep sept",
-    "oct",
-    "nov",
-    "dec",
-];
-
-/// From 1 to 12, for a folded word.
+/// The month, from 1 to 12, that a folded word names in full.
 pub fn month(word: &str) -> Option<i8> {
-    position(word, NAMES)
+    static NAMES: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
+        index_months(&[
+            french::MONTH_NAMES,
+            english::MONTH_NAMES,
+            other::MONTH_NAMES,
+        ])
+    });
+    NAMES.get(word).copied()
 }
 
-/// Beside a day or a year, an abbreviation is a month too.
+/// Like [`month`], but also reads abbreviations, which are unambiguous beside a day or a year.
 pub fn month_in_date(word: &str) -> Option<i8> {
-    month(word).or_else(|| position(word, ABBREVIATIONS))
+    static ABBREVIATIONS: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
+        index_months(&[french::MONTH_ABBREVIATIONS, english::MONTH_ABBREVIATIONS])
+    });
+    month(word).or_else(|| ABBREVIATIONS.get(word).copied())
 }
 
-fn position(word: &str, names: [&str; 12]) -> Option<i8> {
-    (1..)
-        .zip(names)
-        .find(|(_, names)| is_among(word, names))
-        .map(|(number, _)| number)
+/// Maps each folded name to the number of its month.
+fn index_months(languages: &[[&str; 12]]) -> HashMap<String, i8> {
+    let mut months = HashMap::new();
+    for language in languages {
+        for (number, names) in (1..).zip(language) {
+            for name in folded_words(names) {
+                months.insert(name, number);
+            }
+        }
+    }
+    months
 }
 
+/// The name of a month from 1 to 12.
 pub fn month_name(month: i8, language: Language) -> Option<&'static str> {
-    let names = if language == Language::French {
-        FRENCH
-    } else {
-        ENGLISH
+    let names = match language {
+        Language::French => french::MONTH_NAMES,
+        Language::English => english::MONTH_NAMES,
     };
-    names
-        .get(usize::try_from(month).ok()?.checked_sub(1)?)
-        .copied()
+    let index = usize::try_from(month).ok()?.checked_sub(1)?;
+    names.get(index).copied()
 }
 
-/// « 23 août 2023 » for an ISO date, followed by its time unless that is midnight.
+/// Writes an ISO date as « 23 août 2023 », followed by its time unless that is midnight.
 pub fn in_words(iso: &str, language: Language) -> Option<String> {
-    let (date, time) = iso.split_once('T').unwrap_or((iso, "00:00:00"));
-    let date: jiff::civil::Date = date.parse().ok().filter(|_| date.len() == 10)?;
-    let day = if date.day() == 1 && language == Language::French {
-        "1er".into()
-    } else {
-        date.day().to_string()
+    let (date, time) = iso.split_once('T').unwrap_or((iso, MIDNIGHT));
+    if date.len() != ISO_DATE_LENGTH {
+        return None;
+    }
+    let date: Date = date.parse().ok()?;
+    let day = match (date.day(), language) {
+        (1, Language::French) => "1er".to_owned(),
+        (day, _) => day.to_string(),
     };
-    let time = if time == "00:00:00" {
-        String::new()
-    } else {
-        format!(" {}", time.replace('Z', " UTC"))
-    };
-    Some(format!(
-        "{day} {} {}{time}",
-        month_name(date.month(), language)?,
-        date.year()
-    ))
+    let month = month_name(date.month(), language)?;
+    let date = format!("{day} {month} {}", date.year());
+    if time == MIDNIGHT {
+        return Some(date);
+    }
+    Some(format!("{date} {}", time.replace('Z', " UTC")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn months_are_read_in_several_languages_and_abbreviated_only_in_dates() {
+        assert_eq!(["aout", "august", "agosto"].map(month), [Some(8); 3]);
+        assert_eq!(["fevr", "feb"].map(month_in_date), [Some(2); 2]);
+        assert_eq!(month("sept"), None);
+    }
 }

@@ -1,37 +1,44 @@
 //! Tells which language a message is in.
+//!
+//! It counts common words, because statistical detectors need longer texts than a question.
 
+use std::cmp::Ordering;
+
+use super::lexicon::WordList;
 use crate::domain::Language;
-use crate::domain::text::{folded_words, is_among};
+use crate::domain::text::folded_words;
 
-// Common words that the other language, and its close neighbours, lack. Statistical detectors need longer texts.
-const FRENCH: &str = "le les du des une et est sont etait ete quel quelle quels quelles combien pour dans avec sur au \
-    aux par je moi mon mes nous notre nos vous pas qui quoi quand ou comment pourquoi bonjour salut merci meme moins \
-    moyenne moyen donne cette ce il";
-const ENGLISH: &str = "the of and is are were what which how many much who when where why for with about my our me you \
-    it that this show give list did does do hello hi thanks thank please same average highest lowest by per from to";
+/// In Unicode, the Greek alphabet is the first that follows the Latin one.
+const FIRST_NON_LATIN_LETTER: char = '\u{370}';
 
-const NEIGHBOURS: &str = "cual cuales cuanto cuanta cuantos cuantas fue los las del por hola gracias wie viel viele welche \
-    welcher der die das und ist quale quali quanto quanti della nel grazie qual quantos foi obrigado hoeveel wat het";
-
-/// Whether a message is plainly in neither of ours.
-pub fn is_foreign(message: &str) -> bool {
-    let has_foreign_letters = message
-        .contains(|letter: char| letter == '¿' || (letter.is_alphabetic() && letter >= '\u{370}'));
-    let has_foreign_words = folded_words(message)
-        .iter()
-        .any(|word| is_among(word, NEIGHBOURS));
-    (has_foreign_letters || has_foreign_words) && language_of(message).is_none()
-}
-
-/// The language of a message, if it is clearly one of ours.
+/// The language of a message, if it is clearly French or English.
 pub fn language_of(message: &str) -> Option<Language> {
     let words = folded_words(message);
-    let score = |common: &str| words.iter().filter(|word| is_among(word, common)).count();
-    match score(FRENCH).cmp(&score(ENGLISH)) {
-        std::cmp::Ordering::Greater => Some(Language::French),
-        std::cmp::Ordering::Less => Some(Language::English),
-        std::cmp::Ordering::Equal => None,
+    let french = count_common_words(&words, Language::French);
+    let english = count_common_words(&words, Language::English);
+    match french.cmp(&english) {
+        Ordering::Greater => Some(Language::French),
+        Ordering::Less => Some(Language::English),
+        Ordering::Equal => None,
     }
+}
+
+fn count_common_words(words: &[String], language: Language) -> usize {
+    words
+        .iter()
+        .filter(|word| WordList::CommonWord.contains_in(language, word))
+        .count()
+}
+
+/// Whether a message is clearly in neither French nor English.
+pub fn is_foreign(message: &str) -> bool {
+    let looks_foreign = message.contains(is_foreign_character)
+        || WordList::ForeignWord.contains_any(folded_words(message));
+    looks_foreign && language_of(message).is_none()
+}
+
+fn is_foreign_character(character: char) -> bool {
+    character == '¿' || (character.is_alphabetic() && character >= FIRST_NON_LATIN_LETTER)
 }
 
 #[cfg(test)]

@@ -1,61 +1,67 @@
-//! Cheap readings of a message, in French and English. They choose what the model is reminded of and whether it gets
-//! a second chance; the model alone decides whether to run a query.
+//! Guesses what a message is for, from a few French and English words.
+//!
+//! The guesses decide what the model is reminded of, and whether it gets a second chance. Only the
+//! model decides whether to run a query.
 
-use crate::domain::text::{folded_words, is_among};
+use super::detection::language_of;
+use super::lexicon::WordList;
+use crate::domain::text::folded_words;
 
-/// All that thanks and greetings are made of.
-const COURTESY: &str = "bonjour bonsoir salut coucou hello hi hey merci thanks thank you beaucoup bien tres super parfait \
-    genial top ok okay d accord oui non yes no au revoir bye goodbye bonne journee soiree comment ca va vas allez tu vous \
-    how are is it going good morning evening great perfect very much a lot et toi and gracias danke hola hallo";
-const REQUESTS: &str = "quel quelle quels quelles combien quand qui pourquoi comment donne donnez montre montrez affiche \
-    liste compare trace classe calcule dis voudrais veux aimerais pareil idem what which who when where why how give \
-    show list plot rank compute tell want same";
-const CONTINUATIONS: &str =
-    "et puis pareil idem meme maintenant plutot seulement uniquement sans sauf and same now only";
-const BACK_REFERENCES: &str = "meme cette ces celle celui celles ceux ca cela bas dedans precedente precedent suivante \
-    suivant that those same them then previous next";
-const FIRST_PERSON: &str = "je j mon ma mes notre nos nous appelle retiens i my our we me remember";
+/// How many words count as the opening of a message.
+const OPENING_WORDS: usize = 3;
+/// A message of at most this many words is too short to be a whole question.
+const MAX_FRAGMENT_WORDS: usize = 4;
+/// The limit is higher for an unknown language, where length is the only clue.
+const MAX_FRAGMENT_WORDS_IN_UNKNOWN_LANGUAGE: usize = 6;
 
+/// Whether a message is a question or an order, rather than a courtesy or a statement.
 pub fn asks_something(message: &str) -> bool {
     let words = folded_words(message);
-    let is_courtesy = words.iter().all(|word| is_among(word, COURTESY));
-    let opens_a_request = words.iter().take(3).any(|word| is_among(word, REQUESTS))
-        || words.first().is_some_and(|word| is_among(word, "et and"));
-    !is_courtesy && (message.contains(['?', '？', '¿']) || opens_a_request)
+    if words.iter().all(|word| WordList::Courtesy.contains(word)) {
+        return false;
+    }
+    message.contains(['?', '？', '¿'])
+        || WordList::Request.contains_any(words.iter().take(OPENING_WORDS))
+        || has_word_at(&words, 0, WordList::And)
 }
 
-/// « La moins ventée » or « même chose à Caen »: after an answer from the data, a request needs no question mark.
+/// Whether a message that follows an answer from the data asks for more. Such a request needs no
+/// question mark: « la moins ventée », « même chose à Caen ».
 pub fn goes_on(message: &str, is_about_data: &dyn Fn(&str) -> bool) -> bool {
     let words = folded_words(message);
-    let is_thanks = words
-        .iter()
-        .any(|word| is_among(word, "merci thanks thank bonjour hello"));
-    !is_thanks
-        && !is_personal(message)
-        && words
-            .iter()
-            .any(|word| is_about_data(word) || is_among(word, CONTINUATIONS))
+    if WordList::ThanksOrGreeting.contains_any(&words) || is_personal(message) {
+        return false;
+    }
+    WordList::Continuation.contains_any(&words) || words.iter().any(|word| is_about_data(word))
 }
 
-/// Whether a message leans on the one before it.
+/// Whether a message needs the one before it to be understood.
 pub fn is_elliptical(message: &str) -> bool {
     let words = folded_words(message);
-    let continues = words
-        .first()
-        .is_some_and(|word| is_among(word, CONTINUATIONS))
-        || words.get(1).is_some_and(|word| word == "about");
-    let is_unreadable = crate::language::detection::language_of(message).is_none();
-    continues
-        || words.iter().any(|word| is_among(word, BACK_REFERENCES))
-        || words.len() <= if is_unreadable { 6 } else { 4 }
+    let max_fragment_words = match language_of(message) {
+        Some(_) => MAX_FRAGMENT_WORDS,
+        None => MAX_FRAGMENT_WORDS_IN_UNKNOWN_LANGUAGE,
+    };
+    words.len() <= max_fragment_words
+        || has_word_at(&words, 0, WordList::Continuation)
+        || has_word_at(&words, 1, WordList::ContinuationSecondWord)
+        || WordList::BackReference.contains_any(&words)
 }
 
+/// Whether a message is about the person who wrote it.
 pub fn is_personal(message: &str) -> bool {
-    let words = folded_words(message);
-    words
-        .iter()
-        .enumerate()
-        .any(|(index, word)| is_among(word, FIRST_PERSON) && (word != "me" || index > 2))
+    for (index, word) in folded_words(message).iter().enumerate() {
+        // An early "me", as in "show me", belongs to an ordinary request.
+        let is_part_of_request = word == "me" && index < OPENING_WORDS;
+        if WordList::FirstPerson.contains(word) && !is_part_of_request {
+            return true;
+        }
+    }
+    false
+}
+
+fn has_word_at(words: &[String], index: usize, list: WordList) -> bool {
+    words.get(index).is_some_and(|word| list.contains(word))
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! French and English: their words, and the numbers, dates and periods in a text. Nothing here does I/O.
+//! French and English: their words, and the numbers, dates and periods in a text. Nothing here
+//! does I/O.
 
 pub mod calendar;
 pub mod detection;

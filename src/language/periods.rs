@@ -1,16 +1,24 @@
-//! The days, months and years that a message names.
+//! Finds the days, months and years that a message names.
 
 use std::ops::Range;
 
 use jiff::civil;
 
+use super::calendar;
+use super::detection::language_of;
+use super::lexicon::WordList;
+use super::mentions::{Date, Mention, Mentioned, mentions, overlap};
 use crate::domain::Language;
-use crate::domain::text::{Word, is_among, words};
-use crate::language::calendar;
-use crate::language::mentions::{Date, Mentioned, mentions, overlap};
+use crate::domain::text::{Word, words};
+
+/// How many words before a number can make it a threshold, as in « plus de 2000 ».
+const THRESHOLD_LOOKBACK: usize = 2;
+/// In a date, a number above this one is the year.
+const YEARS_START_AFTER: i16 = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Period {
+    /// Where it is in the message, in bytes.
     pub range: Range<usize>,
     pub span: Span,
 }
@@ -22,81 +30,93 @@ pub enum Span {
     Year(i16),
 }
 
-/// In the order of the message. « Mars 2020 » is a month and a year, so that a follow-up can change either.
+/// The periods in the order of the message. « Mars 2020 » counts as a month and a year, so that a
+/// follow-up can change either.
 pub fn periods(message: &str, today: civil::Date) -> Vec<Period> {
-    let (words, mentions) = (words(message), mentions(message));
-    let is_english = crate::language::detection::language_of(message) == Some(Language::English);
+    let words = words(message);
+    let mentions = mentions(message);
+    let language = language_of(message);
+
     let mut found = Vec::new();
     for mention in &mentions {
-        // English writes the month first in some countries only.
         if let Mentioned::Date(readings) = &mention.value
-            && let Some(&Date {
-                year: Some(year),
-                month,
-                day: Some(day),
-            }) = readings.first()
-            && !(is_english && readings.iter().any(|other| other.month != month))
+            && let Some(day) = certain_day(readings, language)
         {
-            found.extend(civil::Date::new(year, month, day).map(|date| Period {
+            found.push(Period {
                 range: mention.range.clone(),
-                span: Span::Day(date),
-            }));
+                span: Span::Day(day),
+            });
         }
     }
     for (index, word) in words.iter().enumerate() {
-        let within = mentions
-            .iter()
-            .find(|mention| overlap(&mention.range, &word.range))
-            .map(|mention| &mention.value);
-        let before = &words[index.saturating_sub(2)..index];
-        let span = match within {
-            Some(Mentioned::Date(readings)) if readings[0].day.is_some() => None,
-            Some(Mentioned::Date(_)) => word
-                .folded
-                .parse()
-                .ok()
-                .filter(|year| *year > 1000)
-                .map(Span::Year)
-                .or(calendar::month_in_date(&word.folded).map(Span::Month)),
-            Some(Mentioned::Number(number)) if !is_threshold(before) => {
-                number.year().map(Span::Year)
-            }
-            Some(_) => None,
-            None if word.folded == "may" && (index == 0 || !word.is_capitalised) => None,
-            None => calendar::month(&word.folded).map(Span::Month),
-        };
-        found.extend(span.map(|span| Period {
-            range: word.range.clone(),
-            span,
-        }));
-        found.extend(
-            before
-                .last()
-                .and_then(|previous| relative_year(previous, word, today)),
-        );
+        if let Some(span) = month_or_year(word, &words[..index], &mentions) {
+            let range = word.range.clone();
+            found.push(Period { range, span });
+        }
+    }
+    for [first, second] in words.array_windows() {
+        found.extend(relative_year(first, second, today));
     }
     found.sort_by_key(|period| period.range.start);
     found
 }
 
-fn is_threshold(before: &[Word]) -> bool {
-    before.iter().any(|word| {
-        is_among(
-            &word.folded,
-            "plus moins dessus dessous depasse depassent superieur inferieur than over under",
-        )
-    })
+/// The day that a date names, if it is complete, real and unambiguous.
+fn certain_day(readings: &[Date], language: Option<Language>) -> Option<civil::Date> {
+    let date = readings.first()?;
+    // English puts the month first in some countries only, so `03/04/2020` could be either day.
+    let is_ambiguous = readings.iter().any(|other| other.month != date.month);
+    if is_ambiguous && language == Some(Language::English) {
+        return None;
+    }
+    civil::Date::new(date.year?, date.month, date.day?).ok()
 }
 
+/// The month or the year that one word names. `before` holds all the words that precede it.
+fn month_or_year(word: &Word, before: &[Word], mentions: &[Mention]) -> Option<Span> {
+    let mention = mentions
+        .iter()
+        .find(|mention| overlap(&mention.range, &word.range));
+    match mention.map(|mention| &mention.value) {
+        Some(Mentioned::Date(readings)) if readings.first()?.day.is_none() => part_of_date(word),
+        Some(Mentioned::Number(number)) if !is_threshold(before) => number.year().map(Span::Year),
+        Some(_) => None,
+        None => {
+            // "May" is the month only when it has a capital in the middle of a sentence.
+            let is_verb = word.folded == "may" && (before.is_empty() || !word.is_capitalised);
+            if is_verb {
+                return None;
+            }
+            calendar::month(&word.folded).map(Span::Month)
+        }
+    }
+}
+
+/// Reads one word of a date that has no day, such as « mars 2020 ».
+fn part_of_date(word: &Word) -> Option<Span> {
+    match word.folded.parse() {
+        Ok(year) if year > YEARS_START_AFTER => Some(Span::Year(year)),
+        _ => calendar::month_in_date(&word.folded).map(Span::Month),
+    }
+}
+
+fn is_threshold(before: &[Word]) -> bool {
+    let nearest = before.iter().rev().take(THRESHOLD_LOOKBACK);
+    WordList::BeforeThreshold.contains_any(nearest.map(|word| &word.folded))
+}
+
+/// Reads two words such as "last year".
 fn relative_year(first: &Word, second: &Word, today: civil::Date) -> Option<Period> {
-    let years_ago = match (first.folded.as_str(), second.folded.as_str()) {
-        ("an" | "annee", "dernier" | "derniere" | "passe" | "passee") | ("last", "year") => 1,
-        ("this", "year") => 0,
-        _ => return None,
+    let year = if WordList::LastYear.contains_phrase(&first.folded, &second.folded) {
+        today.year() - 1
+    } else if WordList::ThisYear.contains_phrase(&first.folded, &second.folded) {
+        today.year()
+    } else {
+        return None;
     };
     Some(Period {
         range: first.range.start..second.range.end,
-        span: Span::Year(today.year() - years_ago),
+        span: Span::Year(year),
     })
 }
 

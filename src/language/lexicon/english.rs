@@ -11,6 +11,7 @@ pub fn words(list: WordList) -> &'static str {
              our me you it that this show give list did does do hello hi thanks thank please same \
              average highest lowest by per from to"
         }
+        ForeignWord => "",
 
         // What a message is for
         Courtesy => {

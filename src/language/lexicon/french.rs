@@ -11,6 +11,7 @@ pub fn words(list: WordList) -> &'static str {
              avec sur au aux par je moi mon mes nous notre nos vous pas qui quoi quand ou comment \
              pourquoi bonjour salut merci meme moins moyenne moyen donne cette ce il"
         }
+        ForeignWord => "",
 
         // What a message is for
         Courtesy => {

@@ -8,6 +8,8 @@ pub enum WordList {
     // Telling the language of a message
     /// Frequent words that belong to one language only.
     CommonWord,
+    /// Frequent words of neighbouring languages, which French and English lack.
+    ForeignWord,
 
     // What a message is for
     /// Every word that thanks and greetings are made of.

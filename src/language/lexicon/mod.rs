@@ -6,19 +6,17 @@
 //!
 //! To add a list, name it in `list.rs`. The compiler then asks for its French and English words.
 
-mod english;
+pub mod english;
 pub mod french;
 mod list;
-mod other;
+pub mod other;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use strum::VariantArray;
 
 pub use self::list::WordList;
 use crate::domain::Language;
-use crate::domain::text::folded_words;
 
 impl WordList {
     /// The words of this list in every language.
@@ -73,46 +71,6 @@ fn merge_languages(&list: &WordList) -> Vec<&'static str> {
     words
 }
 
-/// The months from January, as a language writes them.
-pub fn month_names(language: Language) -> [&'static str; 12] {
-    match language {
-        Language::French => french::MONTH_NAMES,
-        Language::English => english::MONTH_NAMES,
-    }
-}
-
-/// The month, from 1 to 12, that a folded word names in full.
-pub fn month(word: &str) -> Option<i8> {
-    static MONTHS: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
-        index_months(&[
-            french::MONTH_NAMES,
-            english::MONTH_NAMES,
-            other::MONTH_NAMES,
-        ])
-    });
-    MONTHS.get(word).copied()
-}
-
-/// The month, from 1 to 12, that a folded word abbreviates.
-pub fn abbreviated_month(word: &str) -> Option<i8> {
-    static MONTHS: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
-        index_months(&[french::MONTH_ABBREVIATIONS, english::MONTH_ABBREVIATIONS])
-    });
-    MONTHS.get(word).copied()
-}
-
-fn index_months(languages: &[[&str; 12]]) -> HashMap<String, i8> {
-    let mut months = HashMap::new();
-    for language in languages {
-        for (number, names) in (1..).zip(language) {
-            for name in folded_words(names) {
-                months.insert(name, number);
-            }
-        }
-    }
-    months
-}
-
 /// The number from two to ten that a folded word spells.
 pub fn small_number(word: &str) -> Option<usize> {
     const FIRST: usize = 2;
@@ -128,6 +86,7 @@ mod tests {
 
     use super::WordList::*;
     use super::*;
+    use crate::domain::text::folded_words;
 
     const NOT_FOLDED: [WordList; 11] = [
         OrdinalSuffix,
@@ -176,18 +135,17 @@ mod tests {
 
     #[test]
     fn a_common_word_belongs_to_one_language() {
-        let languages = [french::words, english::words, other::words];
-        let listed = languages.map(|words| words(CommonWord)).join(" ");
-        assert_eq!(listed.split_whitespace().count(), CommonWord.words().len());
+        for word in french::words(CommonWord).split_whitespace() {
+            assert!(!CommonWord.contains_in(Language::English, word), "{word}");
+        }
+        assert!(!CommonWord.contains_any(ForeignWord.words()));
     }
 
     #[test]
-    fn phrases_months_and_numbers_are_found_in_each_language() {
+    fn phrases_and_numbers_are_found_in_each_language() {
         assert!(LastYear.contains_phrase("an", "dernier"));
         assert!(!LastYear.contains_phrase("last", "dernier"));
         assert!(True.contains_ignoring_case("VRAI"));
-        assert_eq!(["aout", "august", "agosto"].map(month), [Some(8); 3]);
-        assert_eq!(["fevr", "feb"].map(abbreviated_month), [Some(2); 2]);
         assert_eq!(["dix", "ten"].map(small_number), [Some(10); 2]);
     }
 }

@@ -5,7 +5,7 @@ use super::list::WordList::{self, *};
 /// The words of a list, separated by spaces.
 pub fn words(list: WordList) -> &'static str {
     match list {
-        CommonWord => {
+        ForeignWord => {
             "cual cuales cuanto cuanta cuantos cuantas fue los las del por hola gracias wie viel \
              viele welche welcher der die das und ist quale quali quanto quanti della nel grazie \
              qual quantos foi obrigado hoeveel wat het"

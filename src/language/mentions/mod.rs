@@ -1,16 +1,24 @@
 //! Finds the numbers, dates and times in a text, however French or English writes them.
 
 mod dates;
-mod numbers;
+mod in_digits;
+mod in_words;
+mod numeral;
+mod units;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use self::dates::dates_and_times;
-use self::numbers::{digit, numbers, spelled_numbers};
-use crate::domain::text::is_among;
+/// Whole numbers in this range can be years.
+const PLAUSIBLE_YEARS: RangeInclusive<i64> = 1900..=2100;
+/// Below this, a float holds every whole number exactly.
+const EXACT_INTEGER_LIMIT: f64 = 1e15;
+const UNIT_SYMBOLS: &[&str] = &[
+    "%", "°", "€", "$", "£", "¥", "mm", "cm", "m", "km", "kg", "g", "t", "h", "hpa",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mention {
+    /// Where it is in the text, in bytes.
     pub range: Range<usize>,
     pub value: Mentioned,
 }
@@ -18,7 +26,7 @@ pub struct Mention {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mentioned {
     Number(Number),
-    /// `03/04/2024` has two readings, the day-first one first.
+    /// Each date that the text can mean. For `03/04/2024`, 3 April comes before 4 March.
     Date(Vec<Date>),
     Time {
         hour: i8,
@@ -33,20 +41,23 @@ pub struct Date {
     pub day: Option<i8>,
 }
 
-/// Signs are left out, since « une baisse de 3 » states -3.
+/// A number without its sign, because words can carry the sign: « une baisse de 3 » states -3.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Number {
-    /// `1,234` has two, and so has « 2 millions », whose column may already count in millions.
+    /// Each value that the text can mean. `1,234` has two. So has « 2 millions », because the
+    /// column that it comes from may already count in millions.
     pub readings: Vec<Reading>,
+    /// Its digits, with no separator or decimal mark.
     pub digits: String,
     /// The symbol or the folded word that follows it, such as `%`, `°` or `jours`.
     pub unit: String,
 }
 
+/// One value that a written number can mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reading {
     pub value: f64,
-    /// What its last digit is worth.
+    /// What its last digit is worth: 0.1 for `42.4`.
     pub step: f64,
 }
 
@@ -55,46 +66,61 @@ impl Number {
         self.unit == "%"
     }
 
-    /// Its value, if it is written as a whole number in only one way.
+    /// Its value, if it can only be read as a whole number.
     pub fn integer(&self) -> Option<i64> {
         match self.readings[..] {
-            [Reading { value, step: 1.0 }] if value < 1e15 => Some(value as i64),
+            [Reading { value, step: 1.0 }] if value < EXACT_INTEGER_LIMIT => Some(value as i64),
             _ => None,
         }
     }
 
+    /// Whether its unit is the symbol of a currency or a measure, rather than just the next word.
     pub fn has_symbol(&self) -> bool {
-        is_among(&self.unit, "% ° € $ £ ¥ mm cm m km kg g t h hpa")
+        UNIT_SYMBOLS.contains(&self.unit.as_str())
     }
 
+    /// Its value, if it can be a year.
     pub fn year(&self) -> Option<i16> {
-        self.integer()
-            .filter(|year| (1900..=2100).contains(year) && !self.has_symbol())
-            .map(|year| year as i16)
+        let value = self.integer()?;
+        if self.has_symbol() || !PLAUSIBLE_YEARS.contains(&value) {
+            return None;
+        }
+        Some(value as i16)
     }
 }
 
-/// In the order of the text. Ranks (« 3e »), list markers and codes (`T1`, `FAC-12`) are not figures.
+/// The mentions in the order of the text, with no overlap. Ranks (« 3e »), list markers and codes
+/// (`T1`, `FAC-12`) are left out.
 pub fn mentions(text: &str) -> Vec<Mention> {
-    let mut found = Vec::new();
-    if text.contains(|letter| digit(letter).is_some()) {
-        let (mut position, dates) = (0, dates_and_times(text));
-        for date in dates {
-            numbers(text, position..date.range.start, &mut found);
-            position = date.range.end;
-            found.push(date);
-        }
-        numbers(text, position..text.len(), &mut found);
+    let mut found = mentions_with_digits(text);
+    for number in in_words::find_numbers(text) {
+        push_unless_overlapping(&mut found, number);
     }
-    let is_free = |spelled: &Mention| {
-        !found
-            .iter()
-            .any(|other| overlap(&other.range, &spelled.range))
-    };
-    let spelled: Vec<_> = spelled_numbers(text).into_iter().filter(is_free).collect();
-    found.extend(spelled);
     found.sort_by_key(|mention| mention.range.start);
     found
+}
+
+/// Finds the dates and times first, then the numbers in the gaps between them.
+fn mentions_with_digits(text: &str) -> Vec<Mention> {
+    let mut found = Vec::new();
+    if !text.contains(numeral::is_digit) {
+        return found;
+    }
+    let mut gap_start = 0;
+    for date in dates::find_dates_and_times(text) {
+        found.extend(in_digits::find_numbers(text, gap_start..date.range.start));
+        gap_start = date.range.end;
+        found.push(date);
+    }
+    found.extend(in_digits::find_numbers(text, gap_start..text.len()));
+    found
+}
+
+fn push_unless_overlapping(found: &mut Vec<Mention>, mention: Mention) {
+    let mut earlier = found.iter();
+    if !earlier.any(|other| overlap(&other.range, &mention.range)) {
+        found.push(mention);
+    }
 }
 
 pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
@@ -152,22 +178,31 @@ mod tests {
         }
     }
 
+    /// Pieces of numbers and dates, mixed with any other character.
+    const NUMBER_LIKE_TEXT: &str = "([0-9]{1,4}|[ .,/:hTé万−\u{202f}-]|mai |vingt |k|\\PC){0,16}";
+
     proptest! {
         #![proptest_config(seeded(300))]
 
         #[test]
         fn a_number_that_we_write_is_read_back(cents in 0_u64..10_000_000_000, is_french: bool) {
             let language = if is_french { Language::French } else { Language::English };
-            let text = format!("Total : {} €.", numbers::localised(&format!("{}.{:02}", cents / 100, cents % 100), language));
-            let [Mention { value: Mentioned::Number(number), .. }] = &mentions(&text)[..] else { panic!("{text}") };
+            let plain = format!("{}.{:02}", cents / 100, cents % 100);
+            let text = format!("Total : {} €.", numbers::localised(&plain, language));
+            let [Mention { value: Mentioned::Number(number), .. }] = &mentions(&text)[..] else {
+                panic!("{text}")
+            };
             prop_assert_eq!(number.readings[0].value, cents as f64 / 100.0);
         }
 
         #[test]
-        fn mentions_never_overlap_or_split_a_character(text in "([0-9]{1,4}|[ .,/:hTé万−\u{202f}-]|mai |vingt |k|\\PC){0,16}") {
-            let ranges: Vec<_> = mentions(&text).into_iter().map(|mention| mention.range).collect();
-            prop_assert!(ranges.iter().all(|range| text.get(range.clone()).is_some_and(|figure| !figure.is_empty())));
-            prop_assert!(ranges.windows(2).all(|pair| pair[0].end <= pair[1].start), "{ranges:?}");
+        fn mentions_never_overlap_or_split_a_character(text in NUMBER_LIKE_TEXT) {
+            let mut previous_end = 0;
+            for Mention { range, .. } in mentions(&text) {
+                prop_assert!(previous_end <= range.start, "{range:?}");
+                previous_end = range.end;
+                prop_assert!(text.get(range).is_some_and(|figure| !figure.is_empty()));
+            }
         }
     }
 }
