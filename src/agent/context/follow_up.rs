@@ -1,161 +1,203 @@
-//! Turns « Et pour Metz ? » into a whole question, for models that cannot follow a conversation.
+//! Turns a follow-up such as « Et pour Metz ? » into a whole question, for models that cannot
+//! follow a conversation.
+//!
+//! When the follow-up only changes values, [`by_substitution`] needs no model. Otherwise the model
+//! is sent a [`request`] to rewrite it, and its reply is [`checked`].
 
-use std::mem::discriminant;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::knowledge::Linked;
 use super::linking::stems;
-use crate::domain::text::{folded_words, is_among, one_line};
-use crate::language::mentions::{Mentioned, mentions, overlap};
+use crate::domain::text::{folded_words, one_line};
+use crate::language::lexicon::WordList;
+use crate::language::mentions::{Mention, Mentioned, mentions, overlap};
 use crate::language::periods::Span;
 use crate::model::Message;
 
-/// All that a follow-up may hold besides its new values, for them to be swapped in with no model.
-const FILLER: &str = "et puis pour a au aux en de d du des le la l les dans sur chez meme question chose pareil idem alors \
-    maintenant plutot avec mois annee and what how about for in at on the same now then with";
-
-/// The earlier question with the message's values in place of those of the same kind. `None` if there is more to it.
-pub fn by_substitution(previous: &Linked, message: &Linked) -> Option<String> {
-    let (old, new) = (slots(previous), slots(message));
-    let mut rest = message.text.to_owned();
-    new.iter()
-        .for_each(|(_, range)| rest.replace_range(range.clone(), &" ".repeat(range.len())));
-    let units: Vec<_> = folded_words(previous.text);
-    let has_number = new.iter().any(|(kind, _)| *kind == Kind::Number);
-    if new.is_empty()
-        || !folded_words(&rest)
-            .iter()
-            .all(|word| is_among(word, FILLER) || (has_number && units.contains(word)))
-    {
-        return None;
-    }
-    let mut edits = Vec::new();
-    for (kind, range) in &new {
-        let (mut matching, is_alone) = (
-            old.iter().filter(|(other, _)| other == kind),
-            new.iter().filter(|(other, _)| other == kind).count() == 1,
-        );
-        let (_, place) = matching
-            .next()
-            .filter(|_| is_alone && matching.next().is_none())?;
-        edits.push((place.clone(), &message.text[range.clone()]));
-    }
-    edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
-    Some(
-        edits
-            .into_iter()
-            .fold(previous.text.to_owned(), |text, (place, value)| {
-                format!("{}{value}{}", &text[..place.start], &text[place.end..])
-            }),
-    )
+/// A part of a question that a follow-up can replace.
+struct Slot<'a> {
+    kind: SlotKind<'a>,
+    range: Range<usize>,
+    text: &'a str,
 }
 
-#[derive(PartialEq)]
-enum Kind<'a> {
-    Column(&'a str),
-    Period(std::mem::Discriminant<Span>),
+#[derive(Clone, Copy, PartialEq)]
+enum SlotKind<'a> {
+    StoredValue { column: &'a str },
+    Day,
+    Month,
+    Year,
     Number,
 }
 
-fn slots<'a>(message: &'a Linked) -> Vec<(Kind<'a>, Range<usize>)> {
-    let values = message
-        .values
-        .iter()
-        .map(|value| (Kind::Column(&value.stored.column), value.range.clone()));
-    let mut slots: Vec<_> = values
-        .chain(message.periods.iter().map(|period| {
-            (
-                Kind::Period(discriminant(&period.span)),
-                period.range.clone(),
-            )
-        }))
-        .collect();
-    for mention in mentions(message.text) {
-        if matches!(mention.value, Mentioned::Number(_))
-            && !slots
-                .iter()
-                .any(|(_, range)| overlap(range, &mention.range))
-        {
-            slots.push((Kind::Number, mention.range));
+fn slots<'a>(message: &'a Linked) -> Vec<Slot<'a>> {
+    let slot = |kind, range: &Range<usize>| Slot {
+        kind,
+        range: range.clone(),
+        text: &message.text[range.clone()],
+    };
+    let mut slots = Vec::new();
+    for value in &message.values {
+        let column = &value.stored.column;
+        slots.push(slot(SlotKind::StoredValue { column }, &value.range));
+    }
+    for period in &message.periods {
+        let kind = match period.span {
+            Span::Day(_) => SlotKind::Day,
+            Span::Month(_) => SlotKind::Month,
+            Span::Year(_) => SlotKind::Year,
+        };
+        slots.push(slot(kind, &period.range));
+    }
+    for Mention { range, value } in mentions(message.text) {
+        let is_taken = slots.iter().any(|taken| overlap(&taken.range, &range));
+        if matches!(value, Mentioned::Number(_)) && !is_taken {
+            slots.push(slot(SlotKind::Number, &range));
         }
     }
     slots
 }
 
-const EXAMPLES: [[&str; 3]; 4] = [
-    [
-        "Combien de colis livrés à Pau en 2016 ?",
-        "Et pour Reims en avril ?",
-        "Combien de colis livrés à Reims en avril 2016 ?",
-    ],
-    [
-        "Quel est le prix moyen à Metz ?",
-        "Et le stock total ?",
-        "Quel est le stock total à Metz ?",
-    ],
-    [
-        "Quelle est la plus grosse facture à Vannes ?",
-        "Quand ça ?",
-        "À quelle date est la plus grosse facture à Vannes ?",
-    ],
-    [
-        "Quel magasin vend le plus de livres ?",
-        "Et celui qui en vend le moins ?",
-        "Quel magasin vend le moins de livres ?",
-    ],
-];
-
-/// The examples come right before the task: a small model does not follow ones that are far up the prompt.
-pub fn request(previous: &str, message: &str) -> Vec<Message> {
-    let task = |previous: &str, message: &str| {
-        Message::User(format!(
-            "Previous: {previous}\nNew: {message}\nRewrite the new question in full."
-        ))
-    };
-    let examples = EXAMPLES.iter().flat_map(|[previous, message, whole]| {
-        [task(previous, message), Message::assistant(*whole)]
-    });
-    examples.chain([task(previous, message)]).collect()
+/// The previous question, with the values of the message in place of those of the same kind.
+/// `None` if the message says anything more, or if it is unclear which value it replaces.
+pub fn by_substitution(previous: &Linked, message: &Linked) -> Option<String> {
+    let old_slots = slots(previous);
+    let new_slots = slots(message);
+    if new_slots.is_empty() || !only_gives_values(previous, message, &new_slots) {
+        return None;
+    }
+    let mut replacements = Vec::new();
+    for slot in &new_slots {
+        let old = only_slot_of_kind(&old_slots, slot.kind)?;
+        let new = only_slot_of_kind(&new_slots, slot.kind)?;
+        replacements.push((old, new));
+    }
+    // Replacing from the end keeps the earlier ranges valid.
+    replacements.sort_by_key(|(old, _)| Reverse(old.range.start));
+    let mut question = previous.text.to_owned();
+    for (old, new) in replacements {
+        question.replace_range(old.range.clone(), new.text);
+    }
+    Some(question)
 }
 
-/// The model's rewriting, unless it lost part of the message or brought in a value from nowhere. Failing that, the two
-/// questions are put end to end.
-pub fn checked(rewritten: &Linked, previous: &Linked, message: &Linked) -> String {
-    let kept = stems(rewritten.text);
-    let is_whole = stems(message.text)
-        .iter()
-        .all(|stem| kept.contains(stem) || is_among(stem, OPTIONAL));
-    let known = folded_words(&format!("{} {}", previous.text, message.text));
-    let is_known = |(_, range): &(Kind, Range<usize>)| {
-        folded_words(&rewritten.text[range.clone()])
-            .iter()
-            .all(|word| known.contains(word))
-    };
-    let is_kept = |(_, range): &(Kind, Range<usize>)| {
-        rewritten
-            .text
-            .to_lowercase()
-            .contains(&message.text[range.clone()].to_lowercase())
-    };
-    let is_sound =
-        is_whole && slots(rewritten).iter().all(is_known) && slots(message).iter().all(is_kept);
-    let is_one_question =
-        !rewritten.text.contains('\n') && rewritten.text.len() > message.text.len() / 2;
-    if is_sound && is_one_question {
-        rewritten.text.replace('？', "?")
-    } else {
-        one_line(&format!("{} {}", previous.text, message.text))
+/// Whether the message has nothing but filler words around its slots.
+fn only_gives_values(previous: &Linked, message: &Linked, slots: &[Slot]) -> bool {
+    let mut rest = message.text.to_owned();
+    for slot in slots {
+        rest.replace_range(slot.range.clone(), &" ".repeat(slot.range.len()));
+    }
+    // A new number can come with words of the previous question, such as its unit.
+    let has_number = slots.iter().any(|slot| slot.kind == SlotKind::Number);
+    let previous_words = folded_words(previous.text);
+    folded_words(&rest).iter().all(|word| {
+        WordList::FollowUpFiller.contains(word) || (has_number && previous_words.contains(word))
+    })
+}
+
+fn only_slot_of_kind<'a>(slots: &'a [Slot], kind: SlotKind) -> Option<&'a Slot<'a>> {
+    let matching: Vec<_> = slots.iter().filter(|slot| slot.kind == kind).collect();
+    match matching[..] {
+        [only] => Some(only),
+        _ => None,
     }
 }
 
-/// « Et quand ? » adds a question word and nothing else, which a small model's rewriting only blurs.
+/// Whether a message only adds a question word, as « Et quand ? » does. A small model would only
+/// make it less clear by rewriting it.
 pub fn only_asks_for_more(message: &Linked) -> bool {
-    slots(message).is_empty()
-        && stems(message.text)
-            .iter()
-            .all(|stem| is_among(stem, OPTIONAL))
+    slots(message).is_empty() && stems(message.text).iter().all(|stem| is_optional(stem))
 }
 
-/// Stems that a good rewriting may drop or replace.
-const OPTIONAL: &str = "mem meme quest chos parei idem alor maint pluto cel cell celui ceu ca cela cett ces quand jour dat \
-    ann anne ba bas and about sam now then that when day ther";
+fn is_optional(stem: &str) -> bool {
+    WordList::OptionalStem.contains(stem)
+}
+
+struct RewritingExample {
+    previous: &'static str,
+    follow_up: &'static str,
+    rewritten: &'static str,
+}
+
+const EXAMPLES: [RewritingExample; 4] = [
+    RewritingExample {
+        previous: "Combien de colis livrés à Pau en 2016 ?",
+        follow_up: "Et pour Reims en avril ?",
+        rewritten: "Combien de colis livrés à Reims en avril 2016 ?",
+    },
+    RewritingExample {
+        previous: "Quel est le prix moyen à Metz ?",
+        follow_up: "Et le stock total ?",
+        rewritten: "Quel est le stock total à Metz ?",
+    },
+    RewritingExample {
+        previous: "Quelle est la plus grosse facture à Vannes ?",
+        follow_up: "Quand ça ?",
+        rewritten: "À quelle date est la plus grosse facture à Vannes ?",
+    },
+    RewritingExample {
+        previous: "Quel magasin vend le plus de livres ?",
+        follow_up: "Et celui qui en vend le moins ?",
+        rewritten: "Quel magasin vend le moins de livres ?",
+    },
+];
+
+/// The messages that ask a model to rewrite a follow-up. The examples come right before the task,
+/// because a small model does not follow examples that are far up the prompt.
+pub fn request(previous: &str, message: &str) -> Vec<Message> {
+    let mut messages = Vec::new();
+    for example in &EXAMPLES {
+        messages.push(rewriting_task(example.previous, example.follow_up));
+        messages.push(Message::assistant(example.rewritten));
+    }
+    messages.push(rewriting_task(previous, message));
+    messages
+}
+
+fn rewriting_task(previous: &str, follow_up: &str) -> Message {
+    Message::User(format!(
+        "Previous: {previous}\nNew: {follow_up}\nRewrite the new question in full."
+    ))
+}
+
+/// The question as the model rewrote it, unless it lost part of the message or invented a value.
+/// In that case, the two questions put end to end.
+pub fn checked(rewritten: &Linked, previous: &Linked, message: &Linked) -> String {
+    let both_questions = format!("{} {}", previous.text, message.text);
+    let is_faithful = looks_like_one_question(rewritten, message)
+        && keeps_words(rewritten, message)
+        && keeps_values(rewritten, message)
+        && takes_values_from(rewritten, &both_questions);
+    if is_faithful {
+        rewritten.text.replace('？', "?")
+    } else {
+        one_line(&both_questions)
+    }
+}
+
+fn looks_like_one_question(rewritten: &Linked, message: &Linked) -> bool {
+    !rewritten.text.contains('\n') && rewritten.text.len() > message.text.len() / 2
+}
+
+fn keeps_words(rewritten: &Linked, message: &Linked) -> bool {
+    let kept = stems(rewritten.text);
+    stems(message.text)
+        .difference(&kept)
+        .all(|lost| is_optional(lost))
+}
+
+fn keeps_values(rewritten: &Linked, message: &Linked) -> bool {
+    let rewritten = rewritten.text.to_lowercase();
+    slots(message)
+        .iter()
+        .all(|slot| rewritten.contains(&slot.text.to_lowercase()))
+}
+
+fn takes_values_from(rewritten: &Linked, source: &str) -> bool {
+    let known_words = folded_words(source);
+    slots(rewritten)
+        .iter()
+        .flat_map(|slot| folded_words(slot.text))
+        .all(|word| known_words.contains(&word))
+}
