@@ -102,7 +102,7 @@ impl Vocabulary {
     }
 
     /// The columns that a word of the message points to more than to any other column. The words
-    /// of `terms` are ignored. `preferred_stem` only breaks ties: it is "min" for « la plus basse ».
+    /// of `terms` are ignored. `preferred_stem` only breaks ties: "min" for « la plus basse ».
     pub fn columns(
         &self,
         message: &str,
