@@ -1,107 +1,182 @@
-//! Traces each column of a result to the stored column that it comes from, for readable titles and units.
+//! Traces each column of a result to the stored column that it comes from, to give it a title and a unit.
 
-use sqlparser::ast::{SelectItem, SetExpr, Statement};
+use sqlparser::ast::SelectItem;
 
-use super::tree::parse;
-use crate::domain::text::is_among;
-use crate::domain::{Column, Heading, Notes, Schema, Wording, quoted_identifier};
+use super::Dialect;
+use super::tree::{outermost_select, parse};
+use crate::domain::{Column, Heading, Notes, Schema, TableSchema, Wording};
 
-/// These keep the unit of what they are given.
-const SAME_UNIT: &str = "avg sum min max median";
-const OTHER_FUNCTIONS: &str = "count count_star year quarter month day";
+/// Functions that change how a value is written, and not what it means.
+const FORMATTING_FUNCTIONS: &[&str] = &["round", "cast"];
 
-pub fn headings(sql: &str, columns: &[Column], schema: &Schema, notes: &Notes) -> Vec<Heading> {
-    let expressions = selected(sql).filter(|expressions| expressions.len() == columns.len());
-    let heading = |(index, column): (usize, &Column)| {
-        let (expression, is_aliased) = expressions
-            .as_ref()
-            .map_or((column.name.as_str(), false), |all| {
-                (&all[index].0, all[index].1)
-            });
-        let found = heading(expression, schema, notes);
-        if is_aliased {
-            Heading {
-                unit: found.unit,
-                ..Heading::default()
-            }
-        } else {
-            found
+/// A function that a title can name. It displays as the name that [`Heading::function`] holds.
+#[derive(Clone, Copy, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+enum Function {
+    Avg,
+    Sum,
+    Min,
+    Max,
+    Median,
+    /// DuckDB names the column of `count(*)` `count_star()`.
+    #[strum(to_string = "count", serialize = "count_star")]
+    Count,
+    Year,
+    Quarter,
+    Month,
+    Day,
+}
+
+impl Function {
+    fn keeps_unit(self) -> bool {
+        matches!(
+            self,
+            Self::Avg | Self::Sum | Self::Min | Self::Max | Self::Median
+        )
+    }
+}
+
+/// What an expression does to its column.
+enum Calculation {
+    None,
+    Call(Function),
+    /// Arithmetic, a CASE, an unknown function or several functions. The result's meaning and unit are unknown.
+    Other,
+}
+
+/// One item in the list of a SELECT.
+struct Selected {
+    expression: String,
+    has_alias: bool,
+}
+
+/// A heading for each of the `columns` that `sql` gave.
+pub fn headings(
+    sql: &str,
+    dialect: &Dialect,
+    columns: &[Column],
+    schema: &Schema,
+    notes: &Notes,
+) -> Vec<Heading> {
+    let items = match select_list(sql, dialect) {
+        Some(items) if items.len() == columns.len() => items,
+        // An engine names a column that has no alias after its expression, so the name can stand in for it.
+        _ => columns
+            .iter()
+            .map(|column| Selected {
+                expression: column.name.clone(),
+                has_alias: false,
+            })
+            .collect(),
+    };
+    let mut headings = Vec::new();
+    for item in items {
+        let mut heading = heading(&item.expression, dialect, schema, notes);
+        // An alias is already a title.
+        if item.has_alias {
+            heading.subject = None;
+            heading.function = None;
         }
-    };
-    columns.iter().enumerate().map(heading).collect()
+        headings.push(heading);
+    }
+    headings
 }
 
-/// Each expression of the outermost SELECT, and whether it has an alias.
-fn selected(sql: &str) -> Option<Vec<(String, bool)>> {
-    let Statement::Query(query) = parse(sql)?.pop()? else {
-        return None;
-    };
-    let SetExpr::Select(select) = *query.body else {
-        return None;
-    };
-    let item = |item: &SelectItem| match item {
-        SelectItem::UnnamedExpr(expression) => Some((expression.to_string(), false)),
-        SelectItem::ExprWithAlias { expr, .. } => Some((expr.to_string(), true)),
-        _ => None,
-    };
-    select.projection.iter().map(item).collect()
+/// The items of the outermost SELECT, unless one of them is a `*`.
+fn select_list(sql: &str, dialect: &Dialect) -> Option<Vec<Selected>> {
+    let statements = parse(sql, dialect)?;
+    let mut items = Vec::new();
+    for item in &outermost_select(&statements)?.projection {
+        let (SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. }) = item else {
+            return None;
+        };
+        items.push(Selected {
+            expression: expr.to_string(),
+            has_alias: matches!(item, SelectItem::ExprWithAlias { .. }),
+        });
+    }
+    Some(items)
 }
 
-fn heading(expression: &str, schema: &Schema, notes: &Notes) -> Heading {
-    let words: Vec<_> = expression
+fn heading(expression: &str, dialect: &Dialect, schema: &Schema, notes: &Notes) -> Heading {
+    let stored = stored_column(expression, dialect, schema);
+    // The column's name is taken out, because it may hold a hyphen, a slash or parentheses.
+    let around_column = match stored {
+        Some((_, column)) => expression.replace(&column.name, ""),
+        None => expression.to_owned(),
+    };
+    let function = match calculation(&around_column.to_lowercase()) {
+        Calculation::None => None,
+        Calculation::Call(function) => Some(function),
+        Calculation::Other => return Heading::default(),
+    };
+
+    let mut heading = Heading {
+        function: function.map(|function| function.to_string()),
+        ..Heading::default()
+    };
+    let Some((table, column)) = stored else {
+        return heading;
+    };
+    if let Some(column_notes) = notes.column(&table.name, &column.name) {
+        heading.subject = column_notes.label.clone();
+        if function.is_none_or(Function::keeps_unit) {
+            heading.unit = column_notes.unit.clone();
+        }
+    }
+    if heading.subject.is_none() && function.is_some() {
+        heading.subject = Some(Wording::Plain(column.name.clone()));
+    }
+    heading
+}
+
+/// The stored column that an expression names, unless it names several. If that name is in several tables, the first
+/// table is taken.
+fn stored_column<'a>(
+    expression: &str,
+    dialect: &Dialect,
+    schema: &'a Schema,
+) -> Option<(&'a TableSchema, &'a Column)> {
+    let words: Vec<String> = expression
         .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
         .map(str::to_lowercase)
         .collect();
-    let is_used = |name: &str| {
-        expression == name
-            || expression.contains(&quoted_identifier(name))
-            || words.contains(&name.to_lowercase())
-    };
-    let mut used = schema.columns().filter(|(_, column)| is_used(&column.name));
-    let stored = used
-        .next()
-        .filter(|(_, first)| used.all(|(_, other)| other.name == first.name));
-
-    let rest = stored
-        .map_or(expression.to_owned(), |(_, column)| {
-            expression.replace(&column.name, "")
-        })
-        .to_lowercase();
-    let called = rest.split('(').rev().skip(1).map(|before| {
-        before
-            .trim_matches('"')
-            .rsplit([' ', ','])
-            .next()
-            .unwrap_or_default()
+    let mut named = schema.columns().filter(|(_, column)| {
+        expression == column.name
+            || expression.contains(&dialect.quoted_identifier(&column.name))
+            || words.contains(&column.name.to_lowercase())
     });
-    let called: Vec<_> = called
-        .filter(|function| !is_among(function, "round cast"))
-        .collect();
-    let function = match called[..] {
-        _ if rest.replace("(*)", "").contains(['*', '/', '+', '-']) || rest.contains("case ") => {
-            return Heading::default();
-        }
-        [] => None,
-        [function] if is_among(function, SAME_UNIT) || is_among(function, OTHER_FUNCTIONS) => {
-            Some(function.trim_end_matches("_star"))
-        }
-        _ => return Heading::default(),
-    };
-    let noted = stored
-        .and_then(|(table, column)| notes.column(&table.name, &column.name))
-        .cloned()
-        .unwrap_or_default();
-    let name = stored
-        .filter(|_| function.is_some())
-        .map(|(_, column)| Wording::Plain(column.name.clone()));
-    let unit = noted
-        .unit
-        .filter(|_| function.is_none_or(|function| is_among(function, SAME_UNIT)));
-    Heading {
-        subject: noted.label.or(name),
-        function: function.map(String::from),
-        unit,
+    let (table, column) = named.next()?;
+    if named.any(|(_, other)| other.name != column.name) {
+        return None;
     }
+    Some((table, column))
+}
+
+/// `expression` is in lower case.
+fn calculation(expression: &str) -> Calculation {
+    let has_arithmetic = expression.replace("(*)", "").contains(['*', '/', '+', '-']);
+    if has_arithmetic || expression.contains("case ") {
+        return Calculation::Other;
+    }
+    let mut names = called_functions(expression);
+    names.retain(|name| !FORMATTING_FUNCTIONS.contains(name));
+    match names[..] {
+        [] => Calculation::None,
+        [name] => name.parse().map_or(Calculation::Other, Calculation::Call),
+        _ => Calculation::Other,
+    }
+}
+
+/// The word in front of each opening parenthesis.
+fn called_functions(expression: &str) -> Vec<&str> {
+    let Some((before_last_parenthesis, _)) = expression.rsplit_once('(') else {
+        return Vec::new();
+    };
+    before_last_parenthesis
+        .split('(')
+        .filter_map(|before| before.trim_matches('"').rsplit([' ', ',']).next())
+        .collect()
 }
 
 #[cfg(test)]
@@ -109,6 +184,7 @@ mod tests {
     use super::*;
     use crate::domain::Language;
     use crate::render::Translator;
+    use crate::sql::DUCKDB;
     use crate::testing::{schema, step};
 
     #[test]
@@ -125,6 +201,7 @@ mod tests {
                 "Total du mois (€)",
             ),
             ("count(*)", "x", "Nombre"),
+            ("*", "count_star()", "Nombre"),
             ("count(montant) AS n", "n", "N"),
             ("year(date)", "x", "Année"),
             ("100 * montant / 3 AS part", "part", "Part"),
@@ -132,6 +209,7 @@ mod tests {
             let mut step = step(&[name], serde_json::json!([]));
             step.headings = headings(
                 &format!("SELECT {expression} FROM ventes v"),
+                &DUCKDB,
                 &step.table.columns,
                 &schema(),
                 &notes,

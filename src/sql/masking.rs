@@ -1,4 +1,4 @@
-//! A query as it may appear in a trace that holds no content.
+//! Removes the values from a query, for a trace or a model that may not see them.
 
 use sqlparser::dialect::PostgreSqlDialect;
 use sqlparser::keywords::Keyword;
@@ -8,53 +8,41 @@ use crate::domain::Schema;
 use crate::domain::text::one_line;
 
 pub struct Statement {
-    /// Literals are `?`. Comments are gone, and aliases are numbered, since a model writes `AS total_dupont`.
+    /// The query with `?` for each literal, and no comments. Aliases become `_1`, `_2` and so on, because a model
+    /// puts values in them, as in `AS total_dupont`.
     pub masked: String,
-    /// The tables of the schema that it names.
+    /// The tables of the schema that the query names.
     pub tables: Vec<String>,
 }
 
 impl Statement {
     pub fn read(sql: &str, schema: &Schema) -> Self {
-        // This dialect has DuckDB's strings: E'…' and $$…$$. Where the end of a string is unknown, nothing is kept.
+        // PostgreSQL's tokenizer is used for every engine, because it knows DuckDB's E'…' and $$…$$ strings too.
+        // If it cannot find the end of a string, nothing of the query is kept.
         let tokens = Tokenizer::new(&PostgreSqlDialect {}, sql)
             .tokenize()
             .unwrap_or_default();
-        let is_column = |name: &str| {
-            schema
-                .tables
-                .iter()
-                .any(|table| table.column(name).is_some())
-        };
-        let (mut masked, mut tables, mut aliases) = (String::new(), Vec::new(), Vec::new());
+        let mut masked = String::new();
+        let mut tables = Vec::new();
+        let mut aliases = Aliases::default();
         for (index, token) in tokens.iter().enumerate() {
-            match token {
-                Token::Word(word) => {
-                    let table = schema.table(&word.value).map(|table| &table.name);
-                    tables.extend(table.filter(|name| !tables.contains(*name)).cloned());
-                    if table.is_some()
-                        || is_column(&word.value)
-                        || is_syntax(word, tokens.get(index + 1))
-                    {
-                        masked += &word.to_string();
-                    } else {
-                        let alias = word.value.to_lowercase();
-                        let number = aliases
-                            .iter()
-                            .position(|known| *known == alias)
-                            .unwrap_or(aliases.len());
-                        aliases.extend((number == aliases.len()).then_some(alias));
-                        masked += &format!("_{}", number + 1);
-                    }
-                }
-                Token::Whitespace(
-                    Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_),
-                ) => masked.push(' '),
-                // Whatever is not plainly punctuation is taken for a literal.
-                other => match other.to_string() {
-                    symbol if symbol.chars().all(is_operator_or_space) => masked += &symbol,
-                    _ => masked.push('?'),
-                },
+            let Token::Word(word) = token else {
+                masked += &masked_symbol(token);
+                continue;
+            };
+            let table = schema.table(&word.value);
+            if let Some(table) = table
+                && !tables.contains(&table.name)
+            {
+                tables.push(table.name.clone());
+            }
+            if table.is_some()
+                || is_column(word, schema)
+                || is_keyword_or_function(word, tokens.get(index + 1))
+            {
+                masked += &word.to_string();
+            } else {
+                masked += &format!("_{}", aliases.number(word));
             }
         }
         Self {
@@ -64,14 +52,54 @@ impl Statement {
     }
 }
 
-fn is_syntax(word: &Word, next: Option<&Token>) -> bool {
-    word.quote_style.is_none()
-        && (word.keyword != Keyword::NoKeyword || next == Some(&Token::LParen))
+/// The aliases of a query, in lower case and in the order of their first use.
+#[derive(Default)]
+struct Aliases(Vec<String>);
+
+impl Aliases {
+    /// The alias's number, counted from 1. A new alias gets the next one.
+    fn number(&mut self, word: &Word) -> usize {
+        let alias = word.value.to_lowercase();
+        if let Some(index) = self.0.iter().position(|known| *known == alias) {
+            return index + 1;
+        }
+        self.0.push(alias);
+        self.0.len()
+    }
+}
+
+fn is_column(word: &Word, schema: &Schema) -> bool {
+    schema
+        .tables
+        .iter()
+        .any(|table| table.column(&word.value).is_some())
+}
+
+fn is_keyword_or_function(word: &Word, next: Option<&Token>) -> bool {
+    let is_keyword = word.keyword != Keyword::NoKeyword;
+    let is_called = next == Some(&Token::LParen);
+    word.quote_style.is_none() && (is_keyword || is_called)
+}
+
+/// What stands for a token that is not a word. Anything that is not plainly punctuation is taken for a literal.
+fn masked_symbol(token: &Token) -> String {
+    if let Token::Whitespace(
+        Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_),
+    ) = token
+    {
+        return " ".into();
+    }
+    let text = token.to_string();
+    if text.chars().all(is_operator_or_space) {
+        text
+    } else {
+        "?".into()
+    }
 }
 
 fn is_operator_or_space(symbol: char) -> bool {
-    symbol.is_ascii_whitespace()
-        || (symbol.is_ascii_punctuation() && !matches!(symbol, '\'' | '"' | '$'))
+    let starts_a_quotation = matches!(symbol, '\'' | '"' | '$');
+    symbol.is_ascii_whitespace() || (symbol.is_ascii_punctuation() && !starts_a_quotation)
 }
 
 #[cfg(test)]

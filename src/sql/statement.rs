@@ -1,68 +1,83 @@
-//! What can be said of a statement's text before an engine sees it.
+//! Cleans a statement's text before an engine sees it, and explains why DuckDB's guard refused one.
 
 use sqlparser::dialect::DuckDbDialect;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
-const LABELS: [&str; 2] = ["SQLQuery:", "SQL:"];
+/// What models write in front of a query.
+const LABELS: &[&str] = &["SQLQuery:", "SQL:"];
+/// What models write after the opening fence of a code block.
+const FENCE_LANGUAGES: &[&str] = &["sql", "duckdb", "postgresql", "sqlite"];
+/// The keywords that start a statement that only reads.
+const READ_KEYWORDS: &[&str] = &["SELECT", "WITH", "FROM", "PIVOT"];
 
 /// The statement without the label or code fence that a model may have put around it.
 pub fn unwrapped(sql: &str) -> &str {
     let sql = without_label(sql.trim());
-    let Some(fenced) = sql.strip_prefix("```") else {
+    if !sql.starts_with("```") {
         return sql;
-    };
-    let inside = fenced
+    }
+    let inside_fences = sql
         .trim_start_matches('`')
         .trim_end_matches([';', ' ', '\n'])
         .trim_end_matches('`');
-    let first_word = inside.split(char::is_whitespace).next().unwrap_or_default();
-    let is_language = ["sql", "duckdb", "postgresql", "sqlite"]
-        .iter()
-        .any(|name| name.eq_ignore_ascii_case(first_word));
-    without_label(
-        if is_language {
-            &inside[first_word.len()..]
-        } else {
-            inside
-        }
-        .trim(),
-    )
+    without_label(without_language(inside_fences).trim())
 }
 
 fn without_label(sql: &str) -> &str {
-    let label = LABELS.iter().find(|label| {
-        sql.get(..label.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(label))
-    });
-    label.map_or(sql, |label| sql[label.len()..].trim_start())
+    for label in LABELS {
+        if let Some((start, rest)) = sql.split_at_checked(label.len())
+            && start.eq_ignore_ascii_case(label)
+        {
+            return rest.trim_start();
+        }
+    }
+    sql
 }
 
-/// Why a statement that the engine does not take for a single SELECT is refused.
+fn without_language(code: &str) -> &str {
+    let (first_word, rest) = code.split_once(char::is_whitespace).unwrap_or((code, ""));
+    let is_language = FENCE_LANGUAGES
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(first_word));
+    if is_language { rest } else { code }
+}
+
+/// Tells the model what is wrong with a text that DuckDB does not take for a single SELECT.
 pub fn refusal_reason(sql: &str) -> String {
+    let statements = words_by_statement(sql);
+    if statements.len() > 1 {
+        return "Only one statement may run at a time. Send a single SELECT.".into();
+    }
+    let words = statements.concat();
+    if let Some(first) = words.first()
+        && !READ_KEYWORDS.contains(&first.as_str())
+    {
+        return format!("{first} is not allowed: the data is read-only. Send a SELECT.");
+    }
+    if words.iter().any(|word| word == "PIVOT") {
+        return "PIVOT needs its columns listed: write ON column IN ('a', 'b').".into();
+    }
+    "Only a SELECT is allowed: the data is read-only.".into()
+}
+
+/// The unquoted words of each statement that has any, in upper case.
+fn words_by_statement(sql: &str) -> Vec<Vec<String>> {
     let tokens = Tokenizer::new(&DuckDbDialect, sql)
         .tokenize()
         .unwrap_or_default();
-    let statements: Vec<Vec<String>> = (tokens.split(|token| *token == Token::SemiColon))
-        .map(|statement| statement.iter().filter_map(keyword).collect::<Vec<_>>())
-        .filter(|keywords| !keywords.is_empty())
-        .collect();
-    let is_read = |keyword: &str| ["SELECT", "WITH", "FROM", "PIVOT"].contains(&keyword);
-    match statements.as_slice() {
-        [_, _, ..] => "Only one statement may run at a time. Send a single SELECT.".into(),
-        [keywords] if !is_read(&keywords[0]) => {
-            format!(
-                "{} is not allowed: the data is read-only. Send a SELECT.",
-                keywords[0]
-            )
-        }
-        [keywords] if keywords.iter().any(|keyword| keyword == "PIVOT") => {
-            "PIVOT needs its columns listed: write ON column IN ('a', 'b').".into()
-        }
-        _ => "Only a SELECT is allowed: the data is read-only.".into(),
-    }
+    tokens
+        .split(|token| *token == Token::SemiColon)
+        .map(|statement| {
+            statement
+                .iter()
+                .filter_map(unquoted_word)
+                .collect::<Vec<_>>()
+        })
+        .filter(|words| !words.is_empty())
+        .collect()
 }
 
-fn keyword(token: &Token) -> Option<String> {
+fn unquoted_word(token: &Token) -> Option<String> {
     match token {
         Token::Word(word) if word.quote_style.is_none() => Some(word.value.to_uppercase()),
         _ => None,

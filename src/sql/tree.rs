@@ -1,29 +1,26 @@
-//! Finding one's way in sqlparser's tree.
+//! Parses SQL, and finds or changes parts of sqlparser's syntax tree.
 
 use sqlparser::ast::{
-    BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr, Ident,
+    BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr,
     Select, SetExpr, Statement,
 };
-use sqlparser::dialect::DuckDbDialect;
 use sqlparser::parser::Parser;
 
-use crate::domain::text::is_among;
-use crate::domain::{DatePart, Operator};
+use super::Dialect;
 
-/// The tree is dropped recursively, so its size is bounded.
+/// A tree is dropped recursively, so a very long query could overflow the stack.
 const MAX_SQL_BYTES: usize = 6000;
 
-pub fn parse(sql: &str) -> Option<Vec<Statement>> {
-    Parser::parse_sql(
-        &DuckDbDialect,
-        Some(sql).filter(|sql| sql.len() <= MAX_SQL_BYTES)?,
-    )
-    .ok()
+pub fn parse(sql: &str, dialect: &Dialect) -> Option<Vec<Statement>> {
+    if sql.len() > MAX_SQL_BYTES {
+        return None;
+    }
+    Parser::parse_sql(dialect.parser, sql).ok()
 }
 
 /// The query, grouped by every column that it selects without an aggregate.
-pub fn grouped(sql: &str) -> Option<String> {
-    let Statement::Query(mut query) = parse(sql)?.pop()? else {
+pub fn with_group_by_all(sql: &str, dialect: &Dialect) -> Option<String> {
+    let Statement::Query(mut query) = parse(sql, dialect)?.pop()? else {
         return None;
     };
     let SetExpr::Select(select) = &mut *query.body else {
@@ -33,91 +30,47 @@ pub fn grouped(sql: &str) -> Option<String> {
     Some(query.to_string())
 }
 
-pub fn outermost(statements: &[Statement]) -> Option<&Select> {
+/// The SELECT that gives a query its rows. A union has none.
+pub fn outermost_select(statements: &[Statement]) -> Option<&Select> {
     let [Statement::Query(query)] = statements else {
         return None;
     };
     query.body.as_select()
 }
 
-/// The parts of a chain of ANDs, or of ORs.
-pub fn operands<'a>(condition: &'a Expr, wanted: &BinaryOperator) -> Vec<&'a Expr> {
-    let (mut pending, mut parts) = (vec![condition], Vec::new());
-    while let Some(next) = pending.pop() {
-        match next {
+/// The operands of a chain of ANDs, or of ORs, from left to right and without their parentheses.
+pub fn operands<'a>(chain: &'a Expr, operator: &BinaryOperator) -> Vec<&'a Expr> {
+    let mut operands = Vec::new();
+    let mut pending = vec![chain];
+    while let Some(expression) = pending.pop() {
+        match expression {
             Expr::Nested(inner) => pending.push(inner),
-            Expr::BinaryOp { left, op, right } if op == wanted => {
-                pending.extend([&**right, &**left])
+            Expr::BinaryOp { left, op, right } if op == operator => {
+                pending.push(right);
+                pending.push(left);
             }
-            part => parts.push(part),
+            operand => operands.push(operand),
         }
     }
-    parts
+    operands
 }
 
-pub fn operator(operator: &BinaryOperator) -> Option<Operator> {
-    Some(match operator {
-        BinaryOperator::Eq => Operator::Is,
-        BinaryOperator::NotEq => Operator::IsNot,
-        BinaryOperator::Lt => Operator::Below,
-        BinaryOperator::LtEq => Operator::AtMost,
-        BinaryOperator::Gt => Operator::Above,
-        BinaryOperator::GtEq => Operator::AtLeast,
-        _ => return None,
-    })
+/// A function's name, in lower case.
+pub fn function_name(function: &Function) -> String {
+    function.name.to_string().to_lowercase()
 }
 
-/// The only argument of a call to one of these functions.
-pub fn argument_of<'a>(expression: &'a Expr, functions: &str) -> Option<(&'a Expr, String)> {
-    let Expr::Function(function) = expression else {
-        return None;
-    };
-    let FunctionArguments::List(list) = &function.args else {
-        return None;
-    };
-    let [FunctionArg::Unnamed(FunctionArgExpr::Expr(argument))] = &list.args[..] else {
-        return None;
-    };
-    Some((argument, function.name.to_string().to_lowercase()))
-        .filter(|(_, name)| is_among(name, functions))
-}
-
-pub fn untidied(mut expression: &Expr) -> (&Expr, Vec<String>) {
-    let mut functions = Vec::new();
-    while let Some((inner, function)) = argument_of(expression, "lower upper strip_accents") {
-        functions.insert(0, function);
-        expression = inner;
+pub fn arguments(function: &Function) -> &[FunctionArg] {
+    match &function.args {
+        FunctionArguments::List(list) => &list.args,
+        FunctionArguments::None | FunctionArguments::Subquery(_) => &[],
     }
-    (expression, functions)
 }
 
-pub fn column_of(subject: &Expr) -> Option<(&Ident, Option<DatePart>)> {
-    let part_of = |date, part: String| {
-        Some((
-            column_of(date).filter(|(_, part)| part.is_none())?.0,
-            Some(part.trim_matches('\'').parse().ok()?),
-        ))
-    };
-    match subject {
-        Expr::Identifier(column) => Some((column, None)),
-        Expr::CompoundIdentifier(path) => Some((path.last()?, None)),
-        Expr::Extract { field, expr, .. } => part_of(expr, field.to_string()),
-        Expr::Function(function) => {
-            let FunctionArguments::List(list) = &function.args else {
-                return None;
-            };
-            match &list.args[..] {
-                [FunctionArg::Unnamed(FunctionArgExpr::Expr(date))] => {
-                    part_of(date, function.name.to_string())
-                }
-                [part, FunctionArg::Unnamed(FunctionArgExpr::Expr(date))]
-                    if function.name.to_string().eq_ignore_ascii_case("date_part") =>
-                {
-                    part_of(date, part.to_string())
-                }
-                _ => None,
-            }
-        }
+/// The argument of a call that has exactly one.
+pub fn only_argument(function: &Function) -> Option<&Expr> {
+    match arguments(function) {
+        [FunctionArg::Unnamed(FunctionArgExpr::Expr(argument))] => Some(argument),
         _ => None,
     }
 }

@@ -1,89 +1,42 @@
-//! Finds out which filter matched nothing, and what the data holds instead.
+//! Finds out which conditions of a query match nothing, and what the data holds instead.
 
-use std::ops::Range;
+use std::cmp::Reverse;
+use std::ops::{Range, RangeInclusive};
 
-use super::Queries;
-use crate::agent::context::linking::{StoredValue, key, typos_between};
-use crate::domain::{
-    Column, Operator, Substitution, Table, TableSchema, Value, cell_text, identifier, literal,
-    quoted_identifier,
-};
-use crate::sql::filters::{Conditions, Located};
+use super::miss::Miss;
+use super::probe::{Probe, StoredColumn};
+use super::spelling::{Candidate, clear_match};
+use crate::agent::context::linking::StoredValue;
+use crate::domain::{Operator, Substitution, Table, Value, cell_text};
+use crate::sql::Dialect;
+use crate::sql::filters::{Conditions, LocatedComparison, RequiredComparison};
 
-const NEAREST: usize = 5;
-/// Each costs a query.
+/// How many comparisons are checked, and how many values in each. Every check may cost a query.
 const MAX_CHECKS: usize = 12;
-
-/// Holds stored values, so only `Disclosure` shows it to a model.
-#[derive(Debug)]
-pub enum Miss {
-    Value {
-        column: String,
-        written: String,
-        nearest: Vec<String>,
-        elsewhere: Vec<StoredValue>,
-    },
-    Range {
-        condition: String,
-        column: String,
-        first: String,
-        last: String,
-        is_period: bool,
-    },
-}
-
-impl Miss {
-    pub fn stored_values(&self) -> Vec<&String> {
-        match self {
-            Self::Value { nearest, .. } => nearest.iter().collect(),
-            Self::Range { first, last, .. } => vec![first, last],
-        }
-    }
-
-    /// No day above 50 degrees is a true zero. No row for a town or a year is an absence of data.
-    pub fn is_absence(&self) -> bool {
-        !matches!(
-            self,
-            Self::Range {
-                is_period: false,
-                ..
-            }
-        )
-    }
-}
+/// A column of integers that all lie in this range is taken for a column of years.
+const PLAUSIBLE_YEARS: RangeInclusive<u16> = 1900..=2100;
 
 #[derive(Default)]
 pub struct Diagnosis {
     pub misses: Vec<Miss>,
-    /// Values that have one clear counterpart in the data, and the edits that would use it.
+    /// The missing values that have one clear counterpart in the data.
     pub substitutions: Vec<Substitution>,
-    edits: Vec<(Range<usize>, String)>,
+    /// The changes to the query's text that make those substitutions.
+    edits: Vec<Edit>,
+}
+
+struct Edit {
+    range: Range<usize>,
+    replacement: String,
 }
 
 impl Diagnosis {
-    pub fn corrected(&self, sql: &str) -> String {
-        let mut edits: Vec<_> = self.edits.iter().collect();
-        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-        edits
-            .into_iter()
-            .fold(sql.to_owned(), |sql, (range, text)| {
-                format!("{}{text}{}", &sql[..range.start], &sql[range.end..])
-            })
-    }
-}
-
-/// An aggregate over no rows gives one row, of NULL or 0.
-pub fn looks_empty(table: &Table) -> bool {
-    let is_blank = |cell: &Value| cell.is_null() || cell_text(cell).parse() == Ok(0.0);
-    table.rows.len() <= 1 && table.rows.iter().flatten().all(is_blank)
-}
-
-impl Queries<'_> {
-    pub(super) async fn diagnose(&self, conditions: &Conditions, result: &Table) -> Diagnosis {
-        let mut diagnosis = Diagnosis::default();
-        for located in conditions.required.iter().take(MAX_CHECKS) {
-            let Some((table, column)) =
-                conditions.column(&located.comparison, self.source.schema())
+    /// Checks the conditions of a query that gave `result`.
+    pub async fn of(conditions: &Conditions, result: &Table, probe: &Probe<'_>) -> Self {
+        let mut diagnosis = Self::default();
+        for required in conditions.required.iter().take(MAX_CHECKS) {
+            let located = &required.located;
+            let Some((table, column)) = conditions.column(&located.comparison, probe.schema())
             else {
                 continue;
             };
@@ -91,235 +44,206 @@ impl Queries<'_> {
             if table.rows.is_none() {
                 continue;
             }
-            let is_exact =
-                located.comparison.operator == Operator::Is && located.tidying.is_empty();
-            let is_search = matches!(located.comparison.operator, Operator::Is | Operator::Like)
-                && located.comparison.part.is_none();
-            // One absent value among several leaves a result that looks whole, so exact ones are always checked.
-            if column.is_text()
-                && is_search
-                && (is_exact
-                    || (looks_empty(result) && self.matches_nothing(table, &located.sql).await))
+            let stored = StoredColumn { table, column };
+            if column.is_text() {
+                diagnosis.check_text(located, stored, result, probe).await;
+            } else if looks_empty(result)
+                && let Some(condition) = whole_condition_on_column(required, conditions)
             {
-                self.check_values(table, column, located, is_exact, &mut diagnosis)
-                    .await;
-            } else if looks_empty(result) && !column.is_text() {
-                // Each bound of a missing year matches some rows; only together do they match none.
-                let is_sibling = |other: &&Located| {
-                    other.group == located.group
-                        && other.comparison.column == located.comparison.column
-                };
-                let siblings: Vec<_> = conditions.required.iter().filter(is_sibling).collect();
-                if std::ptr::eq(siblings[0], located) {
-                    let condition = siblings
-                        .iter()
-                        .map(|sibling| sibling.sql.as_str())
-                        .collect::<Vec<_>>()
-                        .join(" AND ");
-                    diagnosis
-                        .misses
-                        .extend(self.check_range(table, column, condition).await);
-                }
+                diagnosis.check_range(condition, stored, probe).await;
             }
         }
         diagnosis
     }
 
-    async fn check_values(
-        &self,
-        table: &TableSchema,
-        column: &Column,
-        located: &Located,
-        is_exact: bool,
-        diagnosis: &mut Diagnosis,
+    /// The query with every substitution made.
+    pub fn corrected(&self, sql: &str) -> String {
+        // Editing from the end keeps the ranges of the remaining edits valid.
+        let mut edits: Vec<_> = self.edits.iter().collect();
+        edits.sort_by_key(|edit| Reverse(edit.range.start));
+        let mut corrected = sql.to_owned();
+        for edit in edits {
+            corrected.replace_range(edit.range.clone(), &edit.replacement);
+        }
+        corrected
+    }
+
+    async fn check_text(
+        &mut self,
+        located: &LocatedComparison,
+        stored: StoredColumn<'_>,
+        result: &Table,
+        probe: &Probe<'_>,
     ) {
-        for (pattern, place) in located
-            .comparison
-            .values
-            .iter()
-            .zip(&located.strings)
-            .take(MAX_CHECKS)
-        {
-            let Some(place) = place.clone() else { continue };
-            let written = &if is_exact {
-                pattern.clone()
-            } else {
-                pattern.trim_matches('%').to_owned()
+        let comparison = &located.comparison;
+        let is_search = matches!(comparison.operator, Operator::Is | Operator::Like);
+        if !is_search || comparison.part.is_some() {
+            return;
+        }
+        // One missing value among several leaves a result that looks complete, so exact values are always checked.
+        // A pattern, or a comparison that ignores case or accents, is checked only if it matches nothing at all.
+        let is_exact = comparison.operator == Operator::Is && located.normalisers.is_empty();
+        let needs_check = is_exact
+            || (looks_empty(result) && probe.matches_nothing(stored.table, &located.sql).await);
+        if !needs_check {
+            return;
+        }
+
+        let values = comparison.values.iter().zip(&located.string_ranges);
+        for (value, range) in values.take(MAX_CHECKS) {
+            let Some(range) = range.clone() else {
+                continue;
             };
-            if is_exact && self.holds(table, column, written).await {
+            if is_exact && !probe.lacks(stored, value).await {
                 continue;
             }
-            let nearest = self.nearest(table, column, written).await;
-            let written_key = key(written);
-            let mut elsewhere = self.values.spelled_like(&written_key, true);
-            elsewhere.retain(|stored| stored.table != table.name || stored.column != column.name);
-
-            let near = nearest.iter().filter_map(|value| {
-                Some((
-                    typos_between(&written_key, &key(value))?,
-                    column.name.as_str(),
-                    value,
-                ))
-            });
-            // Another column can stand in only if the comparison has no other value.
-            let movable = elsewhere
-                .iter()
-                .filter(|stored| stored.table == table.name && located.strings.len() == 1);
-            let moved = movable.filter_map(|stored| {
-                Some((
-                    typos_between(&written_key, &key(&stored.value))?,
-                    stored.column.as_str(),
-                    &stored.value,
-                ))
-            });
-            let mut candidates: Vec<_> = near
-                .chain(moved)
-                .map(|(typos, holder, value)| ((typos, holder != column.name), holder, value))
-                .collect();
-            candidates.sort_by_key(|candidate| candidate.0);
-            if let [(rank, holder, stored), others @ ..] = &candidates[..]
-                && !others.iter().any(|(other_rank, other_holder, other)| {
-                    other_rank == rank && (other_holder == holder || key(other) != key(stored))
-                })
-            {
-                let tidied = located
-                    .tidying
-                    .iter()
-                    .fold(literal(stored), |value, function| {
-                        format!("{function}({value})")
-                    });
-                diagnosis.edits.push((place, tidied));
-                diagnosis.edits.extend(
-                    located
-                        .column
-                        .clone()
-                        .filter(|_| rank.1)
-                        .map(|name| (name, identifier(holder).into())),
-                );
-                diagnosis.substitutions.push(Substitution {
-                    written: written.clone(),
-                    stored: (*stored).clone(),
-                    column: (*holder).into(),
-                });
-            }
-            diagnosis.misses.push(Miss::Value {
-                column: column.name.clone(),
-                written: written.clone(),
-                nearest,
-                elsewhere,
-            });
+            let written = if is_exact {
+                value
+            } else {
+                value.trim_matches('%')
+            };
+            let missing = MissingValue {
+                written,
+                range,
+                located,
+                stored,
+            };
+            self.add_missing_value(missing, probe).await;
         }
     }
 
-    async fn matches_nothing(&self, table: &TableSchema, condition: &str) -> bool {
-        let found = self
-            .look_up(format!(
-                "SELECT 1 FROM {} WHERE {condition} LIMIT 1",
-                table.sql_name()
-            ))
-            .await;
-        found.is_some_and(|rows| rows.is_empty())
-    }
-
-    async fn holds(&self, table: &TableSchema, column: &Column, written: &str) -> bool {
-        match self
-            .values
-            .all_of(&table.name, &column.name)
-            .map(|mut values| values.any(|value| value == written))
-        {
-            Some(is_held) => is_held,
-            None => {
-                !self
-                    .matches_nothing(
-                        table,
-                        &format!("{} = {}", quoted_identifier(&column.name), literal(written)),
-                    )
-                    .await
-            }
+    async fn add_missing_value(&mut self, missing: MissingValue<'_>, probe: &Probe<'_>) {
+        let nearest = probe.nearest_values(missing.stored, missing.written).await;
+        let elsewhere = probe.values_elsewhere(missing.stored, missing.written);
+        let candidates = missing.candidates(&nearest, &elsewhere);
+        if let Some(meant) = clear_match(missing.written, &candidates) {
+            self.add_substitution(&missing, meant, probe.dialect());
         }
-    }
-
-    async fn nearest(&self, table: &TableSchema, column: &Column, written: &str) -> Vec<String> {
-        let mut candidates: Vec<String> = match self
-            .values
-            .all_of(&table.name, &column.name)
-            .map(|values| values.map(String::from).collect())
-        {
-            Some(values) => values,
-            None => {
-                let (from, name, text) = (
-                    table.sql_name(),
-                    quoted_identifier(&column.name),
-                    literal(written),
-                );
-                let unlikeness = (self.source.dialect().order_by_similarity)("v", &text);
-                let values = format!("SELECT DISTINCT CAST({name} AS VARCHAR) AS v FROM {from}");
-                self.look_up(format!(
-                        "SELECT v FROM ({values}) AS stored WHERE length(v) <= 200 ORDER BY {unlikeness} LIMIT 20"
-                    ))
-                    .await
-                    .unwrap_or_default()
-            }
-        };
-        let written = key(&crate::domain::text::clip(written, 200));
-        candidates.sort_by_cached_key(|value| {
-            let value = key(value);
-            (
-                typos_between(&written, &value).unwrap_or(usize::MAX),
-                ((1.0 - strsim::jaro_winkler(&written, &value)) * 1e6) as u32,
-            )
+        self.misses.push(Miss::Value {
+            column: missing.stored.column.name.clone(),
+            written: missing.written.into(),
+            nearest,
+            elsewhere,
         });
-        candidates.truncate(NEAREST);
-        candidates
+    }
+
+    fn add_substitution(&mut self, missing: &MissingValue, meant: &Candidate, dialect: &Dialect) {
+        // The stored value goes through the same functions as its column, or the two would not be equal.
+        let mut replacement = dialect.literal(meant.value);
+        for normaliser in &missing.located.normalisers {
+            replacement = format!("{normaliser}({replacement})");
+        }
+        self.edits.push(Edit {
+            range: missing.range.clone(),
+            replacement,
+        });
+        if meant.is_in_other_column
+            && let Some(range) = missing.located.column_range.clone()
+        {
+            let replacement = dialect.identifier(meant.column).into();
+            self.edits.push(Edit { range, replacement });
+        }
+        self.substitutions.push(Substitution {
+            written: missing.written.into(),
+            stored: meant.value.into(),
+            column: meant.column.into(),
+        });
     }
 
     async fn check_range(
-        &self,
-        table: &TableSchema,
-        column: &Column,
+        &mut self,
         condition: String,
-    ) -> Option<Miss> {
-        let (from, name) = (table.sql_name(), quoted_identifier(&column.name));
-        self.matches_nothing(table, &condition)
-            .await
-            .then_some(())?;
-        let [first, last] = self
-            .look_up(format!("SELECT min({name}), max({name}) FROM {from}"))
-            .await?
-            .try_into()
-            .ok()?;
-        let is_year = |text: &String| {
-            text.parse()
-                .is_ok_and(|year: u16| (1900..=2100).contains(&year))
+        stored: StoredColumn<'_>,
+        probe: &Probe<'_>,
+    ) {
+        if !probe.matches_nothing(stored.table, &condition).await {
+            return;
+        }
+        let Some((first, last)) = probe.min_and_max(stored).await else {
+            return;
         };
-        let is_period = column.is_date() || (is_year(&first) && is_year(&last));
-        Some(Miss::Range {
+        let is_period = stored.column.is_date() || (is_year(&first) && is_year(&last));
+        self.misses.push(Miss::Range {
             condition,
-            column: column.name.clone(),
+            column: stored.column.name.clone(),
             first,
             last,
             is_period,
-        })
+        });
     }
+}
 
-    /// All the cells of a small query of our own, as text.
-    async fn look_up(&self, sql: String) -> Option<Vec<String>> {
-        let limits = crate::source::QueryLimits {
-            max_rows: 20,
-            ..self.limits
-        };
-        let table = self
-            .source
-            .query(crate::source::QueryRequest { sql, limits })
-            .await
-            .ok()?;
-        Some(
-            table
-                .rows
-                .iter()
-                .flatten()
-                .map(|cell| cell_text(cell).into())
-                .collect(),
-        )
+/// A string of the query that the column it is compared with lacks.
+struct MissingValue<'a> {
+    written: &'a str,
+    /// Its place in the query.
+    range: Range<usize>,
+    located: &'a LocatedComparison,
+    stored: StoredColumn<'a>,
+}
+
+impl<'a> MissingValue<'a> {
+    /// The stored values that could take its place in the query.
+    fn candidates(
+        &self,
+        nearest: &'a [String],
+        elsewhere: &'a [StoredValue],
+    ) -> Vec<Candidate<'a>> {
+        let mut candidates = Vec::new();
+        for value in nearest {
+            candidates.push(Candidate {
+                value,
+                column: &self.stored.column.name,
+                is_in_other_column: false,
+            });
+        }
+        // The comparison can move to another column of its table only if it has no other value.
+        if self.located.comparison.values.len() > 1 {
+            return candidates;
+        }
+        for other in elsewhere {
+            if other.table == self.stored.table.name {
+                candidates.push(Candidate {
+                    value: &other.value,
+                    column: &other.column,
+                    is_in_other_column: true,
+                });
+            }
+        }
+        candidates
     }
+}
+
+/// Whether a result could come from no rows at all. An aggregate over no rows gives one row, of NULL or 0.
+pub fn looks_empty(table: &Table) -> bool {
+    table.rows.len() <= 1 && table.rows.iter().flatten().all(is_null_or_zero)
+}
+
+fn is_null_or_zero(cell: &Value) -> bool {
+    cell.is_null() || cell_text(cell).parse() == Ok(0.0)
+}
+
+/// All the comparisons on one column in one group, joined by AND. They are checked together because each bound of a
+/// missing year matches some rows on its own. Only the first of them gets the condition, so that it is checked once.
+fn whole_condition_on_column(
+    required: &RequiredComparison,
+    conditions: &Conditions,
+) -> Option<String> {
+    let column = &required.located.comparison.column;
+    let mut parts = Vec::new();
+    for other in &conditions.required {
+        if other.group != required.group || other.located.comparison.column != *column {
+            continue;
+        }
+        if parts.is_empty() && !std::ptr::eq(other, required) {
+            return None;
+        }
+        parts.push(other.located.sql.as_str());
+    }
+    Some(parts.join(" AND "))
+}
+
+fn is_year(text: &str) -> bool {
+    text.parse()
+        .is_ok_and(|year| PLAUSIBLE_YEARS.contains(&year))
 }
