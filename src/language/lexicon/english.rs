@@ -112,6 +112,7 @@ pub fn words(list: WordList) -> &'static str {
         YearUnit => "year years",
         TimesUnit => "times x",
         Ratio => "per ratio average",
+        Mean => "average mean",
         Product => "each times",
         EarlierAnswer => "previously previous earlier",
         BeforeFinalName => "for at about",

@@ -138,6 +138,7 @@ pub fn words(list: WordList) -> &'static str {
         YearUnit => "an ans annees",
         TimesUnit => "fois x",
         Ratio => "par ratio moyenne moyen",
+        Mean => "moyenne moyen",
         Product => "chacun chacune unitaire fois soit",
         EarlierAnswer => "precedemment precedent precedente auparavant",
         BeforeFinalName => "a pour chez sur",

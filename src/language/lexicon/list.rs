@@ -178,6 +178,8 @@ pub enum WordList {
     TimesUnit,
     /// Words of a sentence that divides one figure by another.
     Ratio,
+    /// Words of a sentence that averages several figures.
+    Mean,
     /// Words of a sentence that multiplies two figures.
     Product,
     /// Words of an answer that point to an earlier one.

@@ -1,161 +1,224 @@
-//! Figures that follow from others in the same answer.
+//! Finds the figures that were computed from others in the same answer.
 //!
-//! With enough operands and operations any number can be reached, so both are kept few.
+//! Any number can be reached with enough operands and operations, so only a few of each are tried.
 
 use super::cells::Cells;
-use super::written::Written;
-use crate::domain::Origin;
-use crate::domain::text::{folded_words, is_among};
-use crate::language::mentions::{Mentioned, Number};
+use super::claim::Claim;
+use crate::domain::text::folded_words;
+use crate::domain::{CellRef, Figure, Origin};
+use crate::language::lexicon::WordList;
+use crate::language::mentions::Number;
 
-/// Pairs are taken among this many figures, the nearest to the one being explained.
+/// Operands are chosen among this many figures: those nearest to the one that is being explained.
 const NEIGHBOURS: usize = 4;
+/// The second pass lets a percentage rest on a difference that comes later in the text.
+const PASSES: usize = 2;
 
-struct Operand<'a> {
-    position: usize,
-    number: &'a Number,
-    /// As written, and before rounding.
-    values: [f64; 2],
-    origin: Origin,
-}
-
-pub fn find(figures: &[Written], origins: &mut [Option<Origin>], cells: &Cells) {
-    let mut operands: Vec<_> = (0..figures.len())
-        .filter_map(|position| operand(position, &figures[position], origins[position]?, cells))
-        .collect();
-    // Twice, so that a percentage may rest on a difference that comes after it.
-    for position in (0..figures.len()).chain(0..figures.len()) {
-        let figure = &figures[position];
-        let (Mentioned::Number(number), None) = (figure.value(), origins[position]) else {
-            continue;
-        };
-        operands.sort_by_key(|operand| (operand.position.abs_diff(position), operand.position));
-        if results(figure, number, &operands)
-            .into_iter()
-            .any(|result| figure.states(result))
-        {
-            origins[position] = Some(Origin::Computed);
-            operands.extend(operand(position, figure, Origin::Computed, cells));
-        }
-    }
-}
-
-fn operand<'a>(
-    position: usize,
-    figure: &Written<'a>,
-    origin: Origin,
-    cells: &Cells,
-) -> Option<Operand<'a>> {
-    let Mentioned::Number(number) = figure.value() else {
-        return None;
-    };
-    let exact = if let Origin::Cell(cell) = origin {
-        cells.value_at(cell)
-    } else {
-        None
-    };
-    let exact = exact
-        .into_iter()
-        .flat_map(|value| [value, value * 100.0])
-        .find(|&value| figure.states(value));
-    let nearest =
-        |reading: &f64| exact.is_none_or(|exact| (reading - exact).abs() <= exact / 2.0 + 0.5);
-    let written = number
-        .readings
-        .iter()
-        .map(|reading| reading.value)
-        .find(nearest)?;
-    Some(Operand {
-        position,
-        number,
-        values: [written, exact.unwrap_or(written)],
-        origin,
-    })
-}
-
-fn results(figure: &Written, number: &Number, operands: &[Operand]) -> Vec<f64> {
-    let words = folded_words(figure.sentence());
-    let says = |cues: &str| words.iter().any(|word| is_among(word, cues));
-    let (years, amounts): (Vec<_>, Vec<_>) = operands.iter().partition(|operand| {
-        operand.number.year().is_some() && !matches!(operand.origin, Origin::Cell(_))
-    });
-    let mut results = Vec::new();
-    if is_among(&number.unit, "an ans annees year years") {
-        let spans = years.iter().flat_map(|one| {
-            years
-                .iter()
-                .map(|other| (one.values[0] - other.values[0]).abs())
-        });
-        results.extend(spans.flat_map(|span| [span, span + 1.0]));
-    }
-    let is_ratio =
-        is_among(&number.unit, "fois times x") || says("par per ratio moyenne moyen average");
-    let is_product = says("chacun chacune each unitaire fois times soit")
-        || figure.sentence().contains(['×', '*']);
-    let near = &amounts[..amounts.len().min(NEIGHBOURS)];
-    for version in 0..2 {
-        for (one, other) in near
-            .iter()
-            .flat_map(|one| near.iter().map(move |other| (one, other)))
-            .filter(|(one, other)| one.position != other.position)
-        {
-            let (a, b) = (one.values[version], other.values[version]);
-            let are_alike = one.number.is_percent() == other.number.is_percent();
-            if number.is_percent() && are_alike {
-                results.extend([100.0 * a / b, 100.0 * (a - b) / b]);
-            }
-            if are_alike && (!number.is_percent() || one.number.is_percent()) {
-                results.extend([a + b, a - b]);
-            }
-            results.extend((is_ratio && !number.is_percent()).then_some(a / b));
-            results.extend((is_product && !number.is_percent()).then_some(
-                if other.number.is_percent() {
-                    a * b / 100.0
-                } else {
-                    a * b
-                },
+/// Gives [`Origin::Computed`] to each figure with no origin that follows from figures that have one. There is one
+/// claim for each figure, in the same order.
+pub fn mark_computed(claims: &[Claim], figures: &mut [Figure], cells: &Cells) {
+    let mut operands = Vec::new();
+    for (position, claim) in claims.iter().enumerate() {
+        if figures[position].origin.is_some() {
+            operands.extend(Operand::new(
+                position,
+                claim,
+                figures[position].cell(),
+                cells,
             ));
         }
-        results.extend(
-            near.iter()
-                .filter(|share| number.is_percent() && share.number.is_percent())
-                .map(|share| 100.0 - share.values[version]),
-        );
-        results.extend(totals(
-            number,
-            &amounts,
-            version,
-            says("moyenne moyen average mean"),
-        ));
     }
-    results
+    for _ in 0..PASSES {
+        for (position, claim) in claims.iter().enumerate() {
+            if figures[position].origin.is_some() {
+                continue;
+            }
+            operands.sort_by_key(|operand| (operand.position.abs_diff(position), operand.position));
+            if follows_from(claim, &operands) {
+                figures[position].origin = Some(Origin::Computed);
+                operands.extend(Operand::new(position, claim, None, cells));
+            }
+        }
+    }
 }
 
-/// The sum, the mean or the shares of the figures cited from one column.
-fn totals(number: &Number, amounts: &[&Operand], version: usize, is_mean: bool) -> Vec<f64> {
-    let column = |operand: &Operand| {
-        if let Origin::Cell(cell) = operand.origin {
-            Some(cell.column)
-        } else {
-            None
-        }
-    };
-    let mut results = Vec::new();
-    for member in amounts.iter().take(NEIGHBOURS) {
-        let group: Vec<_> = amounts
+/// A number of the answer that has an origin.
+struct Operand {
+    /// Its index among the answer's figures.
+    position: usize,
+    written: f64,
+    /// The value of its cell before rounding, or else the written one.
+    exact: f64,
+    is_percent: bool,
+    /// It is a year, and not a cell's value that looks like one.
+    is_year: bool,
+    /// The column of its cell, if it comes from one.
+    column: Option<usize>,
+}
+
+impl Operand {
+    fn new(position: usize, claim: &Claim, cell: Option<CellRef>, cells: &Cells) -> Option<Self> {
+        let number = claim.number()?;
+        let exact = cell.and_then(|cell| exact_value(claim, cell, cells));
+        // « 1,234 » has two readings, and the cell tells which one is meant.
+        let written = number
+            .readings
             .iter()
-            .filter(|other| column(other) == column(member))
-            .map(|other| other.values[version])
-            .collect();
-        let sum: f64 = group.iter().sum();
-        if group.len() > 1 {
-            results.push(if number.is_percent() && !member.number.is_percent() {
-                100.0 * member.values[version] / sum
-            } else {
-                sum
-            });
-            results.extend(is_mean.then_some(sum / group.len() as f64));
+            .map(|reading| reading.value)
+            .find(|&value| exact.is_none_or(|exact| has_same_magnitude(value, exact)))?;
+        Some(Self {
+            position,
+            written,
+            exact: exact.unwrap_or(written),
+            is_percent: number.is_percent(),
+            is_year: number.year().is_some() && cell.is_none(),
+            column: cell.map(|cell| cell.column),
+        })
+    }
+}
+
+/// The number that a claim was rounded from. A share stored as 0.25 may have been written as 25 %.
+fn exact_value(claim: &Claim, cell: CellRef, cells: &Cells) -> Option<f64> {
+    let stored = cells.number_at(cell)?;
+    [stored, stored * 100.0]
+        .into_iter()
+        .find(|&value| claim.could_mean(value))
+}
+
+/// Whether a value is within half of the exact one, give or take rounding to a whole number.
+fn has_same_magnitude(value: f64, exact: f64) -> bool {
+    (value - exact).abs() <= exact / 2.0 + 0.5
+}
+
+/// `operands` are sorted by their distance from the claim, the nearest first.
+fn follows_from(claim: &Claim, operands: &[Operand]) -> bool {
+    let Some(number) = claim.number() else {
+        return false;
+    };
+    let (years, amounts): (Vec<_>, Vec<_>) = operands.iter().partition(|operand| operand.is_year);
+    let mut results = Vec::new();
+    if WordList::YearUnit.contains(&number.unit) {
+        results.extend(durations(&years));
+    }
+    // A model computes either with the figures that it wrote, or with the values that it read.
+    let operations = Operations::suggested_by(claim, number);
+    results.extend(operations.results(&amounts, |operand| operand.written));
+    results.extend(operations.results(&amounts, |operand| operand.exact));
+    results.into_iter().any(|result| claim.could_mean(result))
+}
+
+/// How many years lie between any two, with and without counting both ends.
+fn durations(years: &[&Operand]) -> Vec<f64> {
+    let mut durations = Vec::new();
+    for one in years {
+        for other in years {
+            let difference = (one.written - other.written).abs();
+            durations.extend([difference, difference + 1.0]);
         }
     }
-    results
+    durations
+}
+
+/// Which operations may have given a figure. Sums and differences need no hint from its sentence.
+struct Operations {
+    gives_percent: bool,
+    may_divide: bool,
+    may_multiply: bool,
+    may_average: bool,
+}
+
+/// Picks one of an operand's two values.
+type ValueOf = fn(&Operand) -> f64;
+
+impl Operations {
+    fn suggested_by(claim: &Claim, number: &Number) -> Self {
+        let words = folded_words(claim.sentence());
+        Self {
+            gives_percent: number.is_percent(),
+            may_divide: WordList::TimesUnit.contains(&number.unit)
+                || WordList::Ratio.contains_any(&words),
+            may_multiply: WordList::Product.contains_any(&words)
+                || claim.sentence().contains(['×', '*']),
+            may_average: WordList::Mean.contains_any(&words),
+        }
+    }
+
+    fn results(&self, amounts: &[&Operand], value_of: ValueOf) -> Vec<f64> {
+        let nearest = &amounts[..amounts.len().min(NEIGHBOURS)];
+        let mut results = Vec::new();
+        for one in nearest {
+            for other in nearest {
+                if one.position != other.position {
+                    results.extend(self.results_of_pair(one, other, value_of));
+                }
+            }
+            if self.gives_percent && one.is_percent {
+                let remaining_share = 100.0 - value_of(one);
+                results.push(remaining_share);
+            }
+            results.extend(self.results_of_column(one, amounts, value_of));
+        }
+        results
+    }
+
+    fn results_of_pair(&self, one: &Operand, other: &Operand, value_of: ValueOf) -> Vec<f64> {
+        let a = value_of(one);
+        let b = value_of(other);
+        let are_alike = one.is_percent == other.is_percent;
+        let mut results = Vec::new();
+        if self.gives_percent {
+            if are_alike {
+                let share = 100.0 * a / b;
+                let change = 100.0 * (a - b) / b;
+                results.extend([share, change]);
+            }
+            if one.is_percent && other.is_percent {
+                results.extend([a + b, a - b]);
+            }
+            return results;
+        }
+        if are_alike {
+            results.extend([a + b, a - b]);
+        }
+        if self.may_divide {
+            results.push(a / b);
+        }
+        if self.may_multiply {
+            results.push(if other.is_percent {
+                a * b / 100.0
+            } else {
+                a * b
+            });
+        }
+        results
+    }
+
+    /// The sum and the mean of the figures cited from the same column as `member`, or its share of that sum. Figures
+    /// that come from no cell count as one column.
+    fn results_of_column(
+        &self,
+        member: &Operand,
+        amounts: &[&Operand],
+        value_of: ValueOf,
+    ) -> Vec<f64> {
+        let values: Vec<f64> = amounts
+            .iter()
+            .filter(|other| other.column == member.column)
+            .map(|other| value_of(other))
+            .collect();
+        let mut results = Vec::new();
+        if values.len() < 2 {
+            return results;
+        }
+        let sum: f64 = values.iter().sum();
+        if self.gives_percent && !member.is_percent {
+            results.push(100.0 * value_of(member) / sum);
+        } else {
+            results.push(sum);
+        }
+        if self.may_average {
+            results.push(sum / values.len() as f64);
+        }
+        results
+    }
 }

@@ -1,176 +1,222 @@
 //! The figures that a turn's results hold.
 
-use super::written::Written;
+use std::cmp::Reverse;
+
+use super::claim::Claim;
 use crate::domain::text::{clip, folded_words};
 use crate::domain::{CellRef, Origin, Table, Value, cell_text};
 use crate::language::calendar;
 use crate::language::mentions::{Mentioned, Number, mentions};
 
-/// No more of a cell than this is ever shown to a model.
-const READ_BYTES: usize = 1000;
-/// A float holds this many digits; longer numbers are compared as text.
+/// A model is never shown more of a cell than this.
+const MAX_CELL_BYTES: usize = 1000;
+/// Each item of a list takes at least two of those bytes, with its comma.
+const MAX_LIST_ITEMS: usize = MAX_CELL_BYTES / 2;
+/// A float holds this many digits. Longer numbers are also compared as text.
 const FLOAT_DIGITS: usize = 15;
+/// A longer text is more than the name of a month.
+const MAX_MONTH_NAME_BYTES: usize = 11;
 
 #[derive(Clone, Default)]
 pub struct Cells {
-    /// Without their signs, each with its digits.
-    numbers: Vec<(f64, String, CellRef)>,
+    numbers: Vec<NumberInCell>,
+    /// The cells that hold a negative number.
     negative: Vec<CellRef>,
-    /// Dates and times.
-    moments: Vec<(Mentioned, CellRef)>,
-    /// Text cells, in lower case. They tell which row a sentence is about.
-    labels: Vec<(String, CellRef)>,
+    dates_and_times: Vec<DateOrTimeInCell>,
+    labels: Vec<Label>,
+}
+
+#[derive(Clone)]
+struct NumberInCell {
+    /// Without its sign.
+    value: f64,
+    digits: String,
+    cell: CellRef,
+}
+
+#[derive(Clone)]
+struct DateOrTimeInCell {
+    value: Mentioned,
+    cell: CellRef,
+}
+
+/// A cell of text. It tells which row a sentence is about.
+#[derive(Clone)]
+struct Label {
+    lower_case: String,
+    cell: CellRef,
 }
 
 impl Cells {
+    /// Adds the first `rows` rows of a step's table.
     pub fn add(&mut self, step: usize, table: &Table, rows: usize) {
         for (row, values) in table.rows.iter().take(rows).enumerate() {
-            for (column, (value, described)) in values.iter().zip(&table.columns).enumerate() {
-                self.add_cell(value, described.is_numeric(), CellRef { step, row, column });
+            for (column, (value, definition)) in values.iter().zip(&table.columns).enumerate() {
+                let cell = CellRef { step, row, column };
+                match value {
+                    // Decimals and very large integers come as strings.
+                    Value::String(text) if definition.is_numeric() => self.add_number(text, cell),
+                    _ => self.add_value(value, cell),
+                }
             }
         }
     }
 
-    fn add_cell(&mut self, value: &Value, is_numeric: bool, cell: CellRef) {
+    fn add_value(&mut self, value: &Value, cell: CellRef) {
         match value {
             Value::Null | Value::Bool(_) => {}
-            Value::Array(items) => items
-                .iter()
-                .take(READ_BYTES / 2)
-                .for_each(|item| self.add_cell(item, false, cell)),
-            Value::Object(fields) => fields
-                .values()
-                .for_each(|field| self.add_cell(field, false, cell)),
-            Value::String(text) if !is_numeric => {
-                let text = clip(text, READ_BYTES);
-                for mention in mentions(&text) {
-                    match mention.value {
-                        Mentioned::Number(Number {
-                            readings, digits, ..
-                        }) => {
-                            self.numbers.extend(
-                                readings
-                                    .iter()
-                                    .map(|reading| (reading.value, digits.clone(), cell)),
-                            );
-                        }
-                        moment => self.moments.push((moment, cell)),
-                    }
+            Value::Number(_) => self.add_number(&cell_text(value), cell),
+            Value::String(text) => self.add_text(&clip(text, MAX_CELL_BYTES), cell),
+            Value::Array(items) => {
+                for item in items.iter().take(MAX_LIST_ITEMS) {
+                    self.add_value(item, cell);
                 }
-                self.labels.push((text.to_lowercase(), cell));
             }
-            number => {
-                let text = cell_text(number);
-                self.negative.extend(text.starts_with('-').then_some(cell));
-                let digits = text.replace(|letter: char| !letter.is_ascii_digit(), "");
-                self.numbers.extend(
-                    text.parse::<f64>()
-                        .ok()
-                        .filter(|value| value.is_finite())
-                        .map(|value| (value.abs(), digits, cell)),
-                );
+            Value::Object(fields) => {
+                for field in fields.values() {
+                    self.add_value(field, cell);
+                }
             }
         }
     }
 
-    pub fn with_number(&self, figure: &Written, number: &Number) -> Option<Origin> {
-        let significant = number.digits.trim_end_matches('0');
-        let spans: Vec<_> = number
-            .readings
-            .iter()
-            .map(|&reading| figure.span(reading))
-            .collect();
-        let is_within = |value: f64| {
-            spans
-                .iter()
-                .any(|&(low, high)| (low..=high).contains(&value))
-        };
-        let fitting = self.numbers.iter().filter(|(value, digits, cell)| {
-            let is_near = is_within(*value) || (number.is_percent() && is_within(value * 100.0));
-            is_near
-                && !(self.negative.contains(cell) && figure.is_plainly_above_zero())
-                && (significant.len() <= FLOAT_DIGITS || digits.starts_with(significant))
+    fn add_number(&mut self, text: &str, cell: CellRef) {
+        if text.starts_with('-') {
+            self.negative.push(cell);
+        }
+        if let Ok(value) = text.parse::<f64>()
+            && value.is_finite()
+        {
+            self.numbers.push(NumberInCell {
+                value: value.abs(),
+                digits: text.chars().filter(char::is_ascii_digit).collect(),
+                cell,
+            });
+        }
+    }
+
+    fn add_text(&mut self, text: &str, cell: CellRef) {
+        for mention in mentions(text) {
+            match mention.value {
+                Mentioned::Number(number) => {
+                    for reading in &number.readings {
+                        self.numbers.push(NumberInCell {
+                            value: reading.value,
+                            digits: number.digits.clone(),
+                            cell,
+                        });
+                    }
+                }
+                value => self.dates_and_times.push(DateOrTimeInCell { value, cell }),
+            }
+        }
+        self.labels.push(Label {
+            lower_case: text.to_lowercase(),
+            cell,
         });
-        let as_date_part = || {
-            self.with_value(
-                figure,
-                |value| matches!(value, Mentioned::Date(dates) if dates.iter().any(|date| figure.is_part_of(date))),
-            )
-        };
-        self.likeliest(figure, fitting.map(|&(.., cell)| cell))
-            .or_else(as_date_part)
     }
 
-    pub fn with_value(
+    /// The cell that a claimed number was read from. It may be the year or the day of a date.
+    pub fn find_number(&self, claim: &Claim, number: &Number) -> Option<Origin> {
+        let intervals = claim.intervals();
+        let is_in_range = |value: f64| intervals.iter().any(|interval| interval.contains(&value));
+        let significant_digits = number.digits.trim_end_matches('0');
+        let mut matching = Vec::new();
+        for known in &self.numbers {
+            // A share stored as 0.25 may be written as 25 %.
+            let is_near = is_in_range(known.value)
+                || (number.is_percent() && is_in_range(known.value * 100.0));
+            if !is_near {
+                continue;
+            }
+            let has_wrong_sign =
+                self.negative.contains(&known.cell) && claim.is_positive_temperature();
+            let has_wrong_digits = significant_digits.len() > FLOAT_DIGITS
+                && !known.digits.starts_with(significant_digits);
+            if !has_wrong_sign && !has_wrong_digits {
+                matching.push(known.cell);
+            }
+        }
+        if !matching.is_empty() {
+            return self.likeliest(claim, matching);
+        }
+        self.find_date_or_time(claim, |known| match known {
+            Mentioned::Date(dates) => dates.iter().any(|date| claim.is_part_of(date)),
+            _ => false,
+        })
+    }
+
+    pub fn find_date_or_time(
         &self,
-        figure: &Written,
-        fits: impl Fn(&Mentioned) -> bool,
+        claim: &Claim,
+        matches: impl Fn(&Mentioned) -> bool,
     ) -> Option<Origin> {
-        self.likeliest(
-            figure,
-            self.moments
-                .iter()
-                .filter(|(value, _)| fits(value))
-                .map(|&(_, cell)| cell),
-        )
+        let matching = self
+            .dates_and_times
+            .iter()
+            .filter(|known| matches(&known.value));
+        self.likeliest(claim, matching.map(|known| known.cell))
     }
 
-    /// A row that holds all these integers, as when a date is split into columns.
-    pub fn with_integers(&self, integers: &[i64]) -> Option<Origin> {
-        let holding = |integer: i64| {
-            self.numbers
-                .iter()
-                .filter(move |(value, ..)| *value == integer as f64)
-                .map(|&(.., cell)| cell)
-        };
+    /// Finds a row that holds all these integers, as when a date is split into columns. Gives the cell of the first.
+    pub fn find_row_with(&self, integers: &[i64]) -> Option<Origin> {
         let (&first, others) = integers.split_first()?;
-        let is_complete = |cell: &CellRef| {
-            others
-                .iter()
-                .all(|&other| holding(other).any(|beside| same_row(beside, *cell)))
-        };
-        holding(first).find(is_complete).map(Origin::Cell)
+        self.cells_holding(first)
+            .find(|&cell| others.iter().all(|&other| self.row_holds(cell, other)))
+            .map(Origin::Cell)
     }
 
     pub fn names_month(&self, month: i8) -> bool {
-        self.labels.iter().any(|(label, _)| {
-            label.len() < 12
-                && folded_words(label)
-                    .iter()
-                    .any(|word| calendar::month_in_date(word) == Some(month))
-        })
+        self.labels
+            .iter()
+            .filter(|label| label.lower_case.len() <= MAX_MONTH_NAME_BYTES)
+            .flat_map(|label| folded_words(&label.lower_case))
+            .any(|word| calendar::month_in_date(&word) == Some(month))
     }
 
     pub fn is_empty(&self) -> bool {
         self.numbers.is_empty() && self.labels.is_empty()
     }
 
-    pub fn has_dates(&self) -> bool {
-        !self.moments.is_empty()
+    pub fn has_dates_or_times(&self) -> bool {
+        !self.dates_and_times.is_empty()
     }
 
-    /// The exact number that a figure was rounded from.
-    pub fn value_at(&self, cell: CellRef) -> Option<f64> {
+    /// The first number that a cell holds, without its sign.
+    pub fn number_at(&self, cell: CellRef) -> Option<f64> {
+        let known = self.numbers.iter().find(|known| known.cell == cell)?;
+        Some(known.value)
+    }
+
+    fn cells_holding(&self, integer: i64) -> impl Iterator<Item = CellRef> {
         self.numbers
             .iter()
-            .find(|&&(.., other)| other == cell)
-            .map(|&(value, ..)| value)
+            .filter(move |known| known.value == integer as f64)
+            .map(|known| known.cell)
     }
 
-    /// Among cells that hold the same figure: one in a row that the sentence names, from the latest result.
-    fn likeliest(&self, figure: &Written, cells: impl Iterator<Item = CellRef>) -> Option<Origin> {
-        let sentence = figure.sentence().to_lowercase();
-        let is_named = |cell: CellRef| {
-            self.labels
-                .iter()
-                .any(|(label, beside)| same_row(*beside, cell) && sentence.contains(label))
-        };
+    fn row_holds(&self, cell: CellRef, integer: i64) -> bool {
+        self.cells_holding(integer)
+            .any(|other| are_in_same_row(cell, other))
+    }
+
+    /// Chooses among cells that hold the same figure. A row that the sentence names is preferred, and then the latest
+    /// result.
+    fn likeliest(&self, claim: &Claim, cells: impl IntoIterator<Item = CellRef>) -> Option<Origin> {
+        let sentence = claim.sentence().to_lowercase();
         cells
-            .min_by_key(|&cell| (!is_named(cell), std::cmp::Reverse(cell.step)))
+            .into_iter()
+            .min_by_key(|&cell| Reverse((self.is_row_named(cell, &sentence), cell.step)))
             .map(Origin::Cell)
+    }
+
+    fn is_row_named(&self, cell: CellRef, sentence: &str) -> bool {
+        self.labels
+            .iter()
+            .any(|label| are_in_same_row(label.cell, cell) && sentence.contains(&label.lower_case))
     }
 }
 
-fn same_row(one: CellRef, other: CellRef) -> bool {
-    (one.step, one.row) == (other.step, other.row)
+fn are_in_same_row(one: CellRef, other: CellRef) -> bool {
+    one.step == other.step && one.row == other.row
 }
