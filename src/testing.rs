@@ -1,5 +1,6 @@
 //! Helpers for unit tests.
 
+use jiff::Timestamp;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::domain::{
@@ -18,16 +19,8 @@ pub fn seeded(cases: u32) -> Config {
 
 /// One table, `ventes`, with no samples.
 pub fn schema() -> Schema {
-    let columns = [
-        ("client", "VARCHAR"),
-        ("date", "DATE"),
-        ("montant", "DOUBLE"),
-    ]
-    .map(|(name, sql_type)| ColumnSchema {
-        column: Column {
-            name: name.into(),
-            sql_type: sql_type.into(),
-        },
+    let columns = ["client", "date DATE", "montant DOUBLE"].map(|definition| ColumnSchema {
+        column: column(definition),
         ..Default::default()
     });
     let table = TableSchema {
@@ -44,7 +37,7 @@ pub fn schema() -> Schema {
 
 /// A turn that was answered with no query.
 pub fn answered(question: &str, answer: &str) -> Turn {
-    let mut turn = Turn::new(question.into(), Privacy::Results, jiff::Timestamp::now());
+    let mut turn = Turn::new(question.into(), Privacy::Results, Timestamp::now());
     turn.answer = Answer {
         text: answer.into(),
         as_written: answer.into(),
@@ -54,22 +47,29 @@ pub fn answered(question: &str, answer: &str) -> Turn {
     turn
 }
 
-/// A step that worked. Each column is its name, then its type unless that is VARCHAR.
+/// A step that worked. Each column is defined as for [`column`].
 pub fn step(columns: &[impl AsRef<str>], rows: serde_json::Value) -> Step {
-    let column = |text: &str| {
-        let (name, sql_type) = text.split_once(' ').unwrap_or((text, "VARCHAR"));
-        Column {
-            name: name.into(),
-            sql_type: sql_type.into(),
-        }
+    let table = Table {
+        columns: columns
+            .iter()
+            .map(|definition| column(definition.as_ref()))
+            .collect(),
+        rows: serde_json::from_value(rows).unwrap(),
+        ..Table::default()
     };
-    let columns = columns.iter().map(|text| column(text.as_ref())).collect();
     Step {
-        table: Table {
-            columns,
-            rows: serde_json::from_value(rows).unwrap(),
-            ..Table::default()
-        },
+        table,
         ..Step::default()
+    }
+}
+
+/// `definition` is a name, followed by a space and a type unless the type is VARCHAR.
+fn column(definition: &str) -> Column {
+    let (name, sql_type) = definition
+        .split_once(' ')
+        .unwrap_or((definition, "VARCHAR"));
+    Column {
+        name: name.into(),
+        sql_type: sql_type.into(),
     }
 }

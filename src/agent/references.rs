@@ -6,145 +6,197 @@ use std::sync::{Arc, LazyLock};
 use regex::{Captures, Regex};
 
 use crate::domain::text::{clip, escaped_for_markdown};
-use crate::domain::{CellRef, Figure, Language, Origin, Step, cell_text};
+use crate::domain::{CellRef, Column, Figure, Language, Origin, Step, Table, Value, cell_text};
 use crate::language::{calendar, numbers};
 
-const LISTED_ROWS: usize = 12;
-const CELL_BYTES: usize = 200;
+/// A reference to a whole column lists at most this many values.
+const MAX_LISTED_ROWS: usize = 12;
+const MAX_CELL_BYTES: usize = 200;
+const COLUMN_LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-/// As in a spreadsheet: `{{B3}}` is a cell and `{{B}}` a column. Steps after the first have their number in front.
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    let whole = r"\{\{? *(?:(?<step>[0-9]+):)?(?<column>[A-Z])(?<row>[0-9]*) *\}\}?";
+    let malformed_or_unfinished = r"\{\{|\{\z";
+    Regex::new(&format!("{whole}|{malformed_or_unfinished}")).expect("a valid pattern")
+});
+
+/// As in a spreadsheet, `{{B3}}` is a cell and `{{B}}` is a column. Steps after the first have their number in front,
+/// as in `{{2:B3}}`. The arguments count from 0.
 pub fn reference(step: usize, column: usize, row: Option<usize>) -> String {
-    let step = if step == 0 {
-        String::new()
-    } else {
-        format!("{}:", step + 1)
-    };
-    let row = row.map(|row| (row + 1).to_string()).unwrap_or_default();
-    format!(
-        "{{{{{step}{}{row}}}}}",
-        char::from(b'A' + (column % 26) as u8)
-    )
+    let mut address = String::new();
+    if step > 0 {
+        address += &format!("{}:", step + 1);
+    }
+    address.push(COLUMN_LETTERS[column % COLUMN_LETTERS.len()].into());
+    if let Some(row) = row {
+        address += &(row + 1).to_string();
+    }
+    ["{{", &address, "}}"].concat()
 }
 
+/// An answer whose references were replaced with their values.
 #[derive(Default)]
 pub struct Filled {
     pub text: String,
     /// The numbers and dates that were filled in.
     pub figures: Vec<Figure>,
-    /// Each reference's place in the template, and its value's place in the text.
-    pub places: Vec<(Range<usize>, Range<usize>)>,
-    /// The text stops at a reference that points to no cell.
+    /// A reference points to no cell, and the text stops there.
     pub is_broken: bool,
+    pub replacements: Vec<Replacement>,
+}
+
+/// Where a reference was, and where its value is.
+pub struct Replacement {
+    in_template: Range<usize>,
+    in_text: Range<usize>,
 }
 
 pub fn fill(template: &str, steps: &[Arc<Step>], language: Language) -> Filled {
-    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-        // The second form is what is left of a reference that is malformed, or still being written.
-        Regex::new(r"\{\{? *(?:(?<step>[0-9]+):)?(?<column>[A-Z])(?<row>[0-9]*) *\}\}?|\{\{|\{\z")
-            .expect("a valid pattern")
-    });
-    let (mut filled, mut copied) = (Filled::default(), 0);
+    let mut filled = Filled::default();
+    let mut copied_up_to = 0;
     for captures in REFERENCE.captures_iter(template) {
-        let place = captures.get_match().range();
-        filled.text += &template[copied..place.start];
-        let Some((cells, has_more)) = cells(&captures, steps) else {
-            return Filled {
-                is_broken: true,
-                ..filled
-            };
+        let in_template = captures.get_match().range();
+        filled.text += &template[copied_up_to..in_template.start];
+        copied_up_to = in_template.end;
+
+        let Some(target) = Target::of(&captures, steps) else {
+            filled.is_broken = true;
+            return filled;
         };
         let start = filled.text.len();
-        for (index, cell) in cells.into_iter().enumerate() {
-            filled.text += if index > 0 {
-                list_separator(&steps[cell.step], cell)
-            } else {
-                ""
-            };
-            filled.push(&steps[cell.step], cell, language);
-        }
-        filled.text += if has_more { "…" } else { "" };
-        copied = place.end;
-        filled.places.push((place, start..filled.text.len()));
+        filled.push_values(&target, language);
+        let in_text = start..filled.text.len();
+        filled.replacements.push(Replacement {
+            in_template,
+            in_text,
+        });
     }
-    filled.text += &template[copied..];
+    filled.text += &template[copied_up_to..];
     filled
 }
 
-fn cells(captures: &Captures, steps: &[Arc<Step>]) -> Option<(Vec<CellRef>, bool)> {
-    let has_rows = |step: &Arc<Step>| step.has_result() && !step.nothing_matched;
-    let step = match captures.name("step") {
-        Some(number) => number.as_str().parse::<usize>().ok()?.checked_sub(1)?,
-        None => steps.iter().position(has_rows)?,
-    };
-    let table = &steps.get(step).filter(|step| has_rows(step))?.table;
-    let column = Some(usize::from(
-        captures.name("column")?.as_str().as_bytes()[0] - b'A',
-    ))
-    .filter(|&column| column < table.columns.len())?;
-    let rows = match &captures["row"] {
-        "" => 0..table.rows.len().min(LISTED_ROWS),
-        number => number
-            .parse::<usize>()
-            .ok()
-            .filter(|row| (1..=table.rows.len()).contains(row))
-            .map(|row| row - 1..row)?,
-    };
-    let has_more = captures["row"].is_empty() && rows.end < table.rows.len();
-    Some((
-        rows.map(|row| CellRef { step, row, column }).collect(),
-        has_more,
-    ))
+/// The cells that a reference points to. They all exist.
+struct Target<'a> {
+    table: &'a Table,
+    step: usize,
+    column: usize,
+    rows: Range<usize>,
+    /// The reference is to a column that is too long to list in full.
+    has_more_rows: bool,
 }
 
-/// Numbers have commas of their own.
-fn list_separator(step: &Step, cell: CellRef) -> &'static str {
-    if step.table.columns[cell.column].is_numeric() {
-        "; "
-    } else {
-        ", "
+impl<'a> Target<'a> {
+    fn of(reference: &Captures, steps: &'a [Arc<Step>]) -> Option<Self> {
+        let step = match reference.name("step") {
+            Some(number) => index_of(number.as_str(), steps.len())?,
+            None => steps.iter().position(|step| has_rows(step))?,
+        };
+        if !has_rows(&steps[step]) {
+            return None;
+        }
+        let table = &steps[step].table;
+
+        let letter = reference.name("column")?.as_str().bytes().next()?;
+        let column = usize::from(letter - b'A');
+        if column >= table.columns.len() {
+            return None;
+        }
+
+        let row_number = reference.name("row")?.as_str();
+        let is_whole_column = row_number.is_empty();
+        let rows = if is_whole_column {
+            0..table.rows.len().min(MAX_LISTED_ROWS)
+        } else {
+            let row = index_of(row_number, table.rows.len())?;
+            row..row + 1
+        };
+        Some(Self {
+            table,
+            step,
+            column,
+            rows,
+            has_more_rows: is_whole_column && table.rows.len() > MAX_LISTED_ROWS,
+        })
     }
+}
+
+fn has_rows(step: &Step) -> bool {
+    step.has_result() && !step.nothing_matched
+}
+
+/// The index that a number counted from 1 stands for, if a list of that length has it.
+fn index_of(number: &str, length: usize) -> Option<usize> {
+    let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+    if index < length { Some(index) } else { None }
 }
 
 impl Filled {
-    fn push(&mut self, step: &Step, cell: CellRef, language: Language) {
-        let (value, column) = (
-            &step.table.rows[cell.row][cell.column],
-            &step.table.columns[cell.column],
-        );
-        let date = column
-            .is_date()
-            .then(|| calendar::in_words(&cell_text(value), language))
-            .flatten();
-        let start = self.text.len();
-        if value.is_null() {
-            self.text += "—";
-        } else if column.is_numeric() || column.is_date() {
-            self.text += &date.unwrap_or_else(|| numbers::cell(value, column, language));
-            self.figures.push(Figure {
-                range: start..self.text.len(),
-                origin: Some(Origin::Cell(cell)),
-            });
-        } else {
-            self.text += &escaped_for_markdown(&clip(&cell_text(value), CELL_BYTES));
-        }
-    }
-
-    /// The text with the filled values blanked out, which leaves what the model wrote itself, at the same offsets.
+    /// What the model wrote itself: the text with the filled values blanked out, so that offsets stay the same.
     pub fn own_words(&self) -> String {
         let mut text = self.text.clone();
-        for (_, value) in &self.places {
-            text.replace_range(value.clone(), &"_".repeat(value.len()));
+        for Replacement { in_text, .. } in &self.replacements {
+            text.replace_range(in_text.clone(), &"_".repeat(in_text.len()));
         }
         text
     }
 
-    /// Where an offset of the text, outside any filled value, is in the template.
+    /// Turns an offset of the text, outside any filled value, into an offset of the template.
     pub fn in_template(&self, offset: usize) -> usize {
-        self.places
+        let previous = self
+            .replacements
             .iter()
-            .rfind(|(_, value)| value.end <= offset)
-            .map_or(offset, |(place, value)| place.end + offset - value.end)
+            .rfind(|replacement| replacement.in_text.end <= offset);
+        match previous {
+            Some(previous) => previous.in_template.end + (offset - previous.in_text.end),
+            None => offset,
+        }
     }
+
+    fn push_values(&mut self, target: &Target, language: Language) {
+        let column = &target.table.columns[target.column];
+        // Numbers have commas of their own.
+        let separator = if column.is_numeric() { "; " } else { ", " };
+        for row in target.rows.clone() {
+            if row > target.rows.start {
+                self.text += separator;
+            }
+            let value = &target.table.rows[row][target.column];
+            if value.is_null() {
+                self.text += "—";
+            } else if column.is_numeric() || column.is_date() {
+                let cell = CellRef {
+                    step: target.step,
+                    row,
+                    column: target.column,
+                };
+                self.push_figure(&figure_text(value, column, language), cell);
+            } else {
+                self.text += &escaped_for_markdown(&clip(&cell_text(value), MAX_CELL_BYTES));
+            }
+        }
+        if target.has_more_rows {
+            self.text += "…";
+        }
+    }
+
+    fn push_figure(&mut self, text: &str, cell: CellRef) {
+        let start = self.text.len();
+        self.text += text;
+        self.figures.push(Figure {
+            range: start..self.text.len(),
+            origin: Some(Origin::Cell(cell)),
+        });
+    }
+}
+
+/// A number or a date, as a reader of that language writes it.
+fn figure_text(value: &Value, column: &Column, language: Language) -> String {
+    if column.is_date()
+        && let Some(date) = calendar::in_words(&cell_text(value), language)
+    {
+        return date;
+    }
+    numbers::cell(value, column, language)
 }
 
 #[cfg(test)]

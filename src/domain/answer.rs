@@ -1,3 +1,5 @@
+//! An answer, the figures in it, and where each of them came from.
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -22,10 +24,12 @@ pub struct Answer {
     /// In the order of the text.
     pub figures: Vec<Figure>,
     pub basis: Basis,
-    /// The answer as the model may be reminded of it: references unfilled, unverified figures gone.
+    /// The answer as the model sees it in later turns. Its references are not filled in, and its unverified figures
+    /// are removed.
     pub as_written: String,
 }
 
+/// What an answer rests on.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr,
 )]
@@ -48,10 +52,11 @@ pub enum Basis {
 pub struct Figure {
     /// In bytes of the answer's text.
     pub range: Range<usize>,
-    /// `None` is an unverified figure.
+    /// `None` when the figure is unverified.
     pub origin: Option<Origin>,
 }
 
+/// Where a figure came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -71,6 +76,7 @@ pub enum Origin {
     Computed,
 }
 
+/// A cell in one of a turn's results. All three indexes count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CellRef {
     pub step: usize,
@@ -80,10 +86,9 @@ pub struct CellRef {
 
 impl Figure {
     pub fn cell(&self) -> Option<CellRef> {
-        if let Some(Origin::Cell(cell)) = self.origin {
-            Some(cell)
-        } else {
-            None
+        match self.origin {
+            Some(Origin::Cell(cell)) => Some(cell),
+            _ => None,
         }
     }
 }
@@ -99,22 +104,21 @@ impl Answer {
 
     /// Whether the sentence cannot be relied on to carry the result.
     pub fn needs_table(&self) -> bool {
-        self.basis == Basis::Table
-            || self.unverified().next().is_some()
-            || !self.figures.iter().any(|figure| figure.cell().is_some())
+        let has_unverified_figure = self.unverified().next().is_some();
+        let cites_a_cell = self.figures.iter().any(|figure| figure.cell().is_some());
+        self.basis == Basis::Table || has_unverified_figure || !cites_a_cell
     }
 
     /// The text with each unverified figure rewritten.
     pub fn with_unverified(&self, rewrite: impl Fn(&str) -> String) -> String {
-        let (mut text, mut copied) = (String::new(), 0);
+        let mut text = String::new();
+        let mut copied_up_to = 0;
         for figure in self.unverified() {
-            text += self
-                .text
-                .get(copied..figure.range.start)
-                .unwrap_or_default();
+            let before = self.text.get(copied_up_to..figure.range.start);
+            text += before.unwrap_or_default();
             text += &rewrite(self.text_of(figure));
-            copied = figure.range.end;
+            copied_up_to = figure.range.end;
         }
-        text + self.text.get(copied..).unwrap_or_default()
+        text + self.text.get(copied_up_to..).unwrap_or_default()
     }
 }

@@ -1,10 +1,12 @@
+//! The reasons why a turn can fail.
+
 use serde::{Deserialize, Serialize};
 
 /// Why a turn has no answer. The sentence that the person reads is chosen later, in their language.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,
-    /// The technical cause and its remedy, in English. What it quotes of a provider follows the first `: `.
+    /// The technical cause and its remedy, in English. A provider's own words come after the first `: `.
     pub detail: String,
 }
 
@@ -42,7 +44,7 @@ pub enum FailureKind {
     ModelConfused,
     /// The model insisted on figures, and no query had succeeded.
     AnswerWithheld,
-    /// A query that was given, with no model to correct it.
+    /// The query came with the question and failed, so there was no model to correct it.
     QueryFailed,
     Internal,
 }

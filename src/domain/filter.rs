@@ -1,3 +1,5 @@
+//! The conditions of a query, in a form that can be put into words.
+
 use serde::{Deserialize, Serialize};
 
 /// A condition that a query really applied.
@@ -9,11 +11,11 @@ pub enum Filter {
     AllOf(Vec<Filter>),
     /// Conditions that bound one part of the query, such as a subquery, and not its whole result.
     Part(Vec<Filter>),
-    /// One that has no plainer form than its SQL.
+    /// A condition that has no plainer form than its SQL.
     Sql(String),
 }
 
-/// A column, or part of a date, against constants.
+/// Compares a column, or a part of a date column, with constants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     pub column: String,
@@ -46,7 +48,7 @@ pub enum DatePart {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Operator {
-    /// One of the values.
+    /// Equal to one of the values.
     Is,
     IsNot,
     Below,

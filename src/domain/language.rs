@@ -1,6 +1,8 @@
+//! The languages of the interface.
+
 use serde::{Deserialize, Serialize};
 
-/// A language of the interface. Models answer in any.
+/// A language of the interface. A model can answer in other languages too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Language {
     #[default]

@@ -1,4 +1,4 @@
-//! The vocabulary that every other module shares. Nothing here does I/O.
+//! The types that every other module shares. Nothing here does I/O.
 
 mod answer;
 mod conversation;
@@ -18,10 +18,11 @@ mod table;
 pub mod text;
 mod turn;
 mod upload;
+mod usage;
 
 pub use answer::{Answer, Basis, CellRef, Figure, Origin, Privacy};
 pub use conversation::{Conversation, ConversationKey};
-pub use event::{Activity, Event, NumberedEvent};
+pub use event::{Event, NumberedEvent};
 pub use failure::{Failure, FailureKind};
 pub use filter::{Comparison, DatePart, Filter, Operator};
 pub use language::Language;
@@ -36,8 +37,9 @@ pub use schema::{
 };
 pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};
 pub use table::{Column, Table, Value, cell_text};
-pub use turn::{Status, Turn, Usage};
+pub use turn::{Activity, Status, Turn};
 pub use upload::{Sharing, Upload, UploadedFile};
+pub use usage::Usage;
 
 /// An identifier that nobody can guess.
 pub fn random_id() -> String {

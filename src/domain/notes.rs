@@ -1,10 +1,10 @@
-//! What people know about their data and its schema does not say. `docs/data.md` describes the file.
+//! What people know about their data that its schema does not say. `docs/data.md` describes the file.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choices, Language, ReadAs, Schema};
+use super::{Choices, Language, ReadAs, Reading, Schema, TableSchema};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -28,7 +28,7 @@ pub struct Notes {
 pub struct TableNotes {
     pub description: Option<Wording>,
     columns: BTreeMap<String, ColumnNotes>,
-    /// These are as in [`Choices`].
+    /// This field and those below it say how to read the table's file. [`Choices`] describes them.
     pub header_row: Option<u64>,
     pub separator: Option<char>,
     pub encoding: Option<String>,
@@ -81,15 +81,9 @@ impl Wording {
 
 impl Notes {
     pub fn parse(source: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: Option<u32>,
-        }
         let source = source.trim_start_matches('\u{feff}');
-        // The version comes first, because a newer file would otherwise fail on its first unknown key.
-        if let Ok(Header {
-            version: Some(version),
-        }) = toml::from_str(source)
+        // The version is checked first, because a newer file would otherwise fail on its first unknown key.
+        if let Some(version) = declared_version(source)
             && version > FORMAT_VERSION
         {
             return Err(format!(
@@ -117,123 +111,102 @@ impl Notes {
 
     /// Drops the entries that say nothing.
     pub fn prune(&mut self) {
-        self.tables.values_mut().for_each(|table| {
+        for table in self.tables.values_mut() {
             table
                 .columns
-                .retain(|_, column| *column != ColumnNotes::default())
-        });
+                .retain(|_, column| *column != ColumnNotes::default());
+        }
         self.tables
             .retain(|_, table| *table != TableNotes::default());
     }
 
-    /// How each table is to be read, by its name in lower case.
+    /// How each table is to be read, by its name in lower case. Tables that make no choice are left out.
     pub fn choices(&self) -> BTreeMap<String, Choices> {
-        let choices = |(name, notes): (&String, &TableNotes)| {
-            let TableNotes {
-                header_row,
-                separator,
-                encoding,
-                keep_totals,
-                one_row_per_month,
-                columns,
-                ..
-            } = notes.clone();
-            let columns = columns
-                .iter()
-                .filter_map(|(name, notes)| Some((name.to_lowercase(), notes.read_as?)))
-                .collect();
-            (
-                name.to_lowercase(),
-                Choices {
-                    header_row,
-                    separator,
-                    encoding,
-                    keep_totals,
-                    one_row_per_month,
-                    columns,
-                },
-            )
-        };
-        self.tables
-            .iter()
-            .map(choices)
-            .filter(|(_, choices)| *choices != Choices::default())
-            .collect()
-    }
-
-    /// Where the notes say nothing, the database's comments and the units that came with the numbers stand in.
-    pub fn completed(mut self, schema: &Schema) -> Self {
-        for table in &schema.tables {
-            if let Some(comment) = &table.comment {
-                self.table_mut(&table.name)
-                    .description
-                    .get_or_insert_with(|| Wording::Plain(comment.clone()));
-            }
-            for (column, comment) in table
-                .columns
-                .iter()
-                .filter_map(|one| Some((&one.column.name, one.comment.as_ref()?)))
-            {
-                self.column_mut(&table.name, column)
-                    .description
-                    .get_or_insert_with(|| Wording::Plain(comment.clone()));
+        let mut by_table = BTreeMap::new();
+        for (name, table) in &self.tables {
+            let choices = table.choices();
+            if choices != Choices::default() {
+                by_table.insert(name.to_lowercase(), choices);
             }
         }
+        by_table
+    }
+
+    /// Fills the gaps in the notes with the database's comments, and with the units that were found in the files.
+    pub fn completed(mut self, schema: &Schema) -> Self {
+        for table in &schema.tables {
+            self.add_comments(table);
+        }
         for reading in &schema.readings {
-            let Some(table) = reading.table.as_ref().and_then(|name| schema.table(name)) else {
-                continue;
-            };
-            for (column, unit) in reading
-                .units
-                .iter()
-                .filter(|(column, _)| table.column(column).is_some())
-            {
-                self.column_mut(&table.name, column)
-                    .unit
-                    .get_or_insert_with(|| unit.clone());
+            if let Some(table) = reading.table.as_ref().and_then(|name| schema.table(name)) {
+                self.add_units(table, reading);
             }
         }
         self
     }
 
-    /// Every sentence of the notes, in both languages. Examples and the glossary are left out: their figures
-    /// are conditions, not facts.
+    fn add_comments(&mut self, table: &TableSchema) {
+        if let Some(comment) = &table.comment {
+            let notes = self.table_mut(&table.name);
+            notes
+                .description
+                .get_or_insert_with(|| Wording::Plain(comment.clone()));
+        }
+        for described in &table.columns {
+            if let Some(comment) = &described.comment {
+                let notes = self.column_mut(&table.name, &described.column.name);
+                notes
+                    .description
+                    .get_or_insert_with(|| Wording::Plain(comment.clone()));
+            }
+        }
+    }
+
+    fn add_units(&mut self, table: &TableSchema, reading: &Reading) {
+        for (column, unit) in &reading.units {
+            if table.column(column).is_some() {
+                let notes = self.column_mut(&table.name, column);
+                notes.unit.get_or_insert_with(|| unit.clone());
+            }
+        }
+    }
+
+    /// Every sentence of the notes, in both languages. The examples and the glossary are left out, because their
+    /// figures are conditions and not facts.
     pub fn statements(&self) -> Vec<&str> {
-        let columns = || {
-            self.tables
-                .values()
-                .flat_map(|table| table.columns.values())
-        };
-        let descriptions = self
+        let tables = self.tables.values();
+        let columns = self
             .tables
             .values()
-            .map(|table| &table.description)
-            .chain(columns().map(|column| &column.description));
-        let wordings = [&self.title, &self.description, &self.credit]
-            .into_iter()
-            .chain(descriptions)
-            .flatten()
-            .chain(&self.gaps);
-        let texts = wordings.flat_map(|wording| {
-            [
-                wording.text(Language::French),
-                wording.text(Language::English),
-            ]
-        });
-        texts.collect()
+            .flat_map(|table| table.columns.values());
+        let mut wordings: Vec<&Wording> = Vec::new();
+        wordings.extend(&self.title);
+        wordings.extend(&self.description);
+        wordings.extend(&self.credit);
+        wordings.extend(tables.filter_map(|table| table.description.as_ref()));
+        wordings.extend(columns.filter_map(|column| column.description.as_ref()));
+        wordings.extend(&self.gaps);
+
+        let mut statements = Vec::new();
+        for wording in wordings {
+            statements.push(wording.text(Language::French));
+            statements.push(wording.text(Language::English));
+        }
+        statements
     }
 
     /// A warning for each table or column that is described here and absent from the data.
     pub fn mismatches(&self, schema: &Schema) -> Vec<String> {
         let mut absent = Vec::new();
         for (name, notes) in &self.tables {
-            match schema.table(name) {
-                None => absent.push(format!("table {name}")),
-                Some(table) => absent.extend(
-                    (notes.columns.keys())
-                        .filter(|column| table.column(column).is_none())
-                        .map(|column| format!("column {name}.{column}")),
-                ),
+            let Some(table) = schema.table(name) else {
+                absent.push(format!("table {name}"));
+                continue;
+            };
+            for column in notes.columns.keys() {
+                if table.column(column).is_none() {
+                    absent.push(format!("column {name}.{column}"));
+                }
             }
         }
         absent
@@ -243,6 +216,35 @@ impl Notes {
     }
 }
 
+impl TableNotes {
+    fn choices(&self) -> Choices {
+        let mut columns = BTreeMap::new();
+        for (name, column) in &self.columns {
+            if let Some(read_as) = column.read_as {
+                columns.insert(name.to_lowercase(), read_as);
+            }
+        }
+        Choices {
+            header_row: self.header_row,
+            separator: self.separator,
+            encoding: self.encoding.clone(),
+            keep_totals: self.keep_totals,
+            one_row_per_month: self.one_row_per_month,
+            columns,
+        }
+    }
+}
+
+/// The version that a file of notes declares, whatever else it holds.
+fn declared_version(source: &str) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: Option<u32>,
+    }
+    toml::from_str::<Header>(source).ok()?.version
+}
+
+/// Finds an entry whatever the case of its name, as SQL does.
 fn find<'a, T>(entries: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
     entries
         .iter()
@@ -250,6 +252,7 @@ fn find<'a, T>(entries: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
         .map(|(_, entry)| entry)
 }
 
+/// Finds an entry whatever the case of its name, or adds an empty one.
 fn entry<'a, T: Default>(entries: &'a mut BTreeMap<String, T>, name: &str) -> &'a mut T {
     let key = entries
         .keys()

@@ -21,16 +21,17 @@ pub enum ChartKind {
     Line,
     Bar,
     Scatter,
-    /// The table alone.
+    /// No chart: only the table is shown.
     None,
 }
 
-/// What a result's column is, as far as its query and the notes tell.
+/// What the query and the notes tell about a column of a result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Heading {
     /// A name for people. `None` when the column's own name, such as an alias, is the best there is.
     pub subject: Option<Wording>,
-    /// What was done to the subject: `avg`, `count`, `year`… Set only where the query gave no alias.
+    /// The function that was applied to the subject, such as `avg`, `count` or `year`. It is set only if the query
+    /// gave the column no alias.
     pub function: Option<String>,
     pub unit: Option<String>,
 }

@@ -1,4 +1,9 @@
-/// Whether there is a model to ask. Only a local one is ever anything but ready.
+//! Whether the model can answer yet, and how far its setup has got.
+
+/// A smaller download is not worth a progress bar.
+const MIN_BYTES_FOR_PROGRESS: u64 = 50_000_000;
+
+/// Whether there is a model to ask. A remote model is always ready.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Readiness {
     Preparing(SetupStage),
@@ -44,14 +49,14 @@ pub enum SetupProblem {
 }
 
 impl SetupStage {
-    /// How far a download is, out of how much, unless it is too small to be worth a progress bar.
+    /// The bytes downloaded so far and the bytes to download in all, if the stage deserves a progress bar.
     pub fn bytes(&self) -> Option<(u64, u64)> {
         match *self {
             Self::Downloading {
                 done_bytes,
-                total_bytes: total @ 50_000_000..,
+                total_bytes,
                 ..
-            } => Some((done_bytes, total)),
+            } if total_bytes >= MIN_BYTES_FOR_PROGRESS => Some((done_bytes, total_bytes)),
             _ => None,
         }
     }

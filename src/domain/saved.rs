@@ -1,6 +1,8 @@
+//! What people keep or say about an answer: saved questions and feedback.
+
 use serde::{Deserialize, Serialize};
 
-/// A good answer's question, kept with the query that answered it.
+/// A question that was answered well, kept with the query that answered it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SavedQuestion {
     pub id: String,

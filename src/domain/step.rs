@@ -1,17 +1,22 @@
+//! A step of a turn, and the ways in which its query can fail.
+
 use serde::{Deserialize, Serialize};
 
 use super::{ChartKind, Filter, Heading, Table};
 
+/// A longer start of an error message is a sentence, which could quote a value, and not the name of a class.
+const MAX_ERROR_CLASS_BYTES: usize = 31;
+
 /// One use of a tool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
-    /// The name that the model calls it by.
+    /// The tool's name, as the model calls it.
     pub tool: String,
     #[serde(default)]
     pub kind: StepKind,
-    /// What was really run, substitutions included.
+    /// The query that really ran, after any substitutions.
     pub sql: String,
-    /// The Python that was given the query's rows. The table is then its result.
+    /// The Python code that was given the query's rows, if any. `table` is then the code's result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
     pub error: Option<QueryError>,
@@ -79,7 +84,7 @@ pub enum QueryErrorKind {
     Refused,
     /// The engine turned it down before reading any row.
     Invalid,
-    /// It failed on the data. This kind's message alone may quote stored values.
+    /// It failed on the data. This is the only kind whose message may quote stored values.
     Failed,
     Timeout,
 }
@@ -100,15 +105,16 @@ impl QueryError {
         }
     }
 
-    /// The engine's name for this sort of error, such as `Conversion Error`, which quotes nothing.
+    /// The engine's name for this sort of error, such as `Conversion Error`, or else our own code. Unlike the message,
+    /// it never quotes a value.
     pub fn class(&self) -> &str {
-        let is_class = |start: &&str| start.ends_with(" Error") && start.len() < 32;
-        let is_engines = matches!(self.kind, QueryErrorKind::Invalid | QueryErrorKind::Failed);
-        self.message
-            .split(':')
-            .next()
-            .filter(is_class)
-            .filter(|_| is_engines)
-            .unwrap_or(self.code())
+        let is_from_engine = matches!(self.kind, QueryErrorKind::Invalid | QueryErrorKind::Failed);
+        let start = self.message.split(':').next().unwrap_or_default();
+        let is_class = start.ends_with(" Error") && start.len() <= MAX_ERROR_CLASS_BYTES;
+        if is_from_engine && is_class {
+            start
+        } else {
+            self.code()
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! A query's result: its columns, rows and cells.
+
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,7 @@ pub fn cell_text(value: &Value) -> Cow<'_, str> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
+    /// The type under DuckDB's name for it, whatever the engine.
     pub sql_type: String,
 }
 
@@ -59,16 +62,15 @@ pub struct Table {
     pub rows: Vec<Vec<Value>>,
     /// The query has more rows than the cap let through.
     pub truncated: bool,
-    /// The query's own LIMIT was reached, so the number of rows counts nothing.
+    /// The query's own LIMIT was reached, so the number of rows is not a total.
     pub limit_reached: bool,
 }
 
 impl Table {
-    /// Notes whether the query's own LIMIT was reached. LIMIT 1 asks for the best row; nobody takes it for a count.
-    pub fn under_limit(self, limit: Option<usize>) -> Self {
-        Self {
-            limit_reached: self.rows.len() > 1 && limit == Some(self.rows.len()),
-            ..self
-        }
+    /// Records whether the query's own LIMIT was reached. `LIMIT 1` does not count: it asks for the best row, and
+    /// nobody takes that for a total.
+    pub fn under_limit(mut self, limit: Option<usize>) -> Self {
+        self.limit_reached = self.rows.len() > 1 && limit == Some(self.rows.len());
+        self
     }
 }

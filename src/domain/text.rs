@@ -6,32 +6,32 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+const MARKDOWN_SYMBOLS: &str = r"\`*_[]<>|#&";
+
 /// At most `max_bytes` of the text, with an ellipsis if that is not all of it.
 pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
     if text.len() <= max_bytes {
         return text.into();
     }
-    format!(
-        "{}…",
-        text[..text.floor_char_boundary(max_bytes)].trim_end()
-    )
-    .into()
+    let kept = &text[..text.floor_char_boundary(max_bytes)];
+    format!("{}…", kept.trim_end()).into()
 }
 
+/// The text with each run of white space turned into one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Text that Markdown will show as it is, on one line.
 pub fn escaped_for_markdown(text: &str) -> String {
-    let escape = |letter: char| {
-        "\\`*_[]<>|#&"
-            .contains(letter)
-            .then_some('\\')
-            .into_iter()
-            .chain([if letter == '\n' { ' ' } else { letter }])
-    };
-    text.chars().flat_map(escape).collect()
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if MARKDOWN_SYMBOLS.contains(letter) {
+            escaped.push('\\');
+        }
+        escaped.push(if letter == '\n' { ' ' } else { letter });
+    }
+    escaped
 }
 
 /// A run of letters and digits.
@@ -43,32 +43,41 @@ pub struct Word {
     pub is_capitalised: bool,
 }
 
+impl Word {
+    fn push(&mut self, letter: char) {
+        self.range.end += letter.len_utf8();
+        // Decomposing a letter separates it from its accents.
+        for part in letter.nfkd() {
+            if !is_combining_mark(part) {
+                self.folded.extend(part.to_lowercase());
+            }
+        }
+    }
+}
+
 pub fn words(text: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
-    for (start, letter) in text
-        .char_indices()
-        .filter(|&(_, letter)| letter.is_alphanumeric() || is_combining_mark(letter))
-    {
-        if words.last().is_none_or(|word| word.range.end != start) {
-            words.push(Word {
-                range: start..start,
-                folded: String::new(),
-                is_capitalised: letter.is_uppercase(),
-            });
+    for (offset, letter) in text.char_indices() {
+        if !letter.is_alphanumeric() && !is_combining_mark(letter) {
+            continue;
         }
-        if let Some(word) = words.last_mut() {
-            word.range.end = start + letter.len_utf8();
-            word.folded.extend(
-                letter
-                    .nfkd()
-                    .filter(|&part| !is_combining_mark(part))
-                    .flat_map(char::to_lowercase),
-            );
+        match words.last_mut() {
+            Some(word) if word.range.end == offset => word.push(letter),
+            _ => {
+                let mut word = Word {
+                    range: offset..offset,
+                    folded: String::new(),
+                    is_capitalised: letter.is_uppercase(),
+                };
+                word.push(letter);
+                words.push(word);
+            }
         }
     }
     words
 }
 
+/// The words of a text, in lower case and without accents.
 pub fn folded_words(text: &str) -> Vec<String> {
     words(text).into_iter().map(|word| word.folded).collect()
 }

@@ -1,24 +1,27 @@
+//! A turn of a conversation: one question, its steps and its answer.
+
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Answer, Event, Failure, Feedback, Privacy, QueryErrorKind, Step};
+use super::{Answer, Failure, Feedback, Privacy, QueryErrorKind, Step, Usage, random_id};
 
-/// A question and everything that came of it. Its serialised form is the stored one; `render::json` has the public one.
+/// A question and everything that came of it. It serialises to the stored format. The public JSON is in
+/// `render::json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     pub id: String,
     pub question: String,
-    /// The question as it would be asked with no conversation before it, when the model had to spell that out.
+    /// The question, reworded so that it can be understood without the conversation, if that was needed.
     pub restated: Option<String>,
     /// While the turn runs, a draft that stops short of any figure that has no source.
     pub answer: Answer,
-    /// The query, when it was given and no model was asked.
+    /// The query, if it came with the question. No model is asked then.
     pub given_sql: Option<String>,
     pub status: Status,
     pub failure: Option<Failure>,
-    /// What a running turn is doing.
+    /// `None` once the turn has ended.
     pub activity: Option<Activity>,
     /// Stored apart, because they are large and never change.
     #[serde(skip)]
@@ -29,7 +32,7 @@ pub struct Turn {
     pub privacy: Privacy,
     pub usage: Usage,
     pub trace_id: Option<String>,
-    /// Of its root span, for feedback to be attached to.
+    /// The id of the turn's root span, which feedback is attached to.
     pub span_id: Option<String>,
     /// Stored apart, since it comes after the turn has ended.
     #[serde(skip)]
@@ -59,29 +62,21 @@ impl Status {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
-    /// Cached tokens included.
-    pub input_tokens: u64,
-    pub cached_tokens: u64,
-    /// Reasoning tokens included.
-    pub output_tokens: u64,
-    pub cost_usd: Option<f64>,
+/// What a running turn is doing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    WaitingForModel,
+    Thinking,
+    Querying { sql: String },
 }
 
-impl Usage {
-    /// The total of several model calls. Its cost is unknown if that of any call is.
-    pub fn total(calls: &[Self]) -> Self {
-        let sum = |tokens: fn(&Self) -> u64| calls.iter().map(tokens).fold(0, u64::saturating_add);
-        Self {
-            input_tokens: sum(|call| call.input_tokens),
-            cached_tokens: sum(|call| call.cached_tokens),
-            output_tokens: sum(|call| call.output_tokens),
-            cost_usd: if calls.is_empty() {
-                None
-            } else {
-                calls.iter().map(|call| call.cost_usd).sum()
-            },
+impl Activity {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::WaitingForModel => "waiting_for_model",
+            Self::Thinking => "thinking",
+            Self::Querying { .. } => "querying",
         }
     }
 }
@@ -89,7 +84,7 @@ impl Usage {
 impl Turn {
     pub fn new(question: String, privacy: Privacy, asked_at: Timestamp) -> Self {
         Self {
-            id: super::random_id(),
+            id: random_id(),
             question,
             restated: None,
             answer: Answer::default(),
@@ -110,6 +105,7 @@ impl Turn {
         }
     }
 
+    /// The question in words that need no conversation before them.
     pub fn whole_question(&self) -> &str {
         self.restated.as_ref().unwrap_or(&self.question)
     }
@@ -140,21 +136,29 @@ impl Turn {
             .rfind(|(_, step)| step.has_result())
     }
 
-    /// The query that gives the main result again. Python's does not come from its query alone.
+    /// The query that would give the main result again. There is none if Python computed that result.
     pub fn query_to_save(&self) -> Option<&str> {
-        self.main_step()
-            .filter(|(_, step)| step.code.is_none())
-            .map(|(_, step)| step.sql.as_str())
+        let (_, step) = self.main_step()?;
+        if step.code.is_some() {
+            return None;
+        }
+        Some(&step.sql)
     }
 
-    /// The step whose rows go under the sentence. A single row is in the sentence already, unless that is in doubt.
+    /// The step whose rows are shown under the answer, with its index. A query's single row is not shown, because the
+    /// answer already states it, unless the answer is in doubt.
     pub fn featured_step(&self) -> Option<(usize, &Step)> {
+        let (index, step) = self.main_step()?;
+        if step.nothing_matched {
+            return None;
+        }
         let is_in_doubt = self.status != Status::Answered || self.answer.needs_table();
-        let helps = |step: &Step| {
-            !step.nothing_matched
-                && (step.table.rows.len() > 1 || step.code.is_some() || is_in_doubt)
-        };
-        self.main_step().filter(|(_, step)| helps(step))
+        let is_worth_showing = step.table.rows.len() > 1 || step.code.is_some() || is_in_doubt;
+        if is_worth_showing {
+            Some((index, step))
+        } else {
+            None
+        }
     }
 
     pub fn last_query_timed_out(&self) -> bool {
@@ -166,20 +170,5 @@ impl Turn {
         self.status = status;
         self.failure = failure;
         self.activity = None;
-    }
-
-    /// Every reader of a stream rebuilds the turn this way, so they all agree.
-    pub fn apply(&mut self, number: u64, event: &Event) {
-        match event {
-            Event::Snapshot(turn) => *self = Self::clone(turn),
-            Event::Activity(activity) => self.activity = Some(activity.clone()),
-            Event::Restated(question) => self.restated = Some(question.clone()),
-            Event::Step(step) => self.steps.push(step.clone()),
-            Event::AnswerGrew(text) => self.answer.text.push_str(text),
-            Event::AnswerReplaced(text) => self.answer.text.clone_from(text),
-            Event::Sent(body) => self.requests.push(body.clone()),
-            Event::Usage(usage) => self.usage = *usage,
-        }
-        self.last_event = number;
     }
 }
