@@ -1,58 +1,63 @@
-use std::borrow::{Borrow, Cow};
+//! Writes rows as CSV, for programs or for Excel.
+
+use std::borrow::Borrow;
 use std::io::Write;
 
 use crate::domain::{Column, Language, Value, cell_text};
 
-/// With no language, standard CSV for programs. With one, what Excel expects in it: a byte order mark and, in French,
-/// semicolons and decimal commas. NULL is nothing.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Writes standard CSV if `for_excel_in` is `None`.
+///
+/// With a language, it writes what Excel expects in that language: a byte order mark and, in
+/// French, semicolons and decimal commas. NULL is always an empty field.
 pub fn write(
     mut output: impl Write,
     columns: &[Column],
     rows: impl Iterator<Item = impl Borrow<Vec<Value>>>,
     for_excel_in: Option<Language>,
 ) -> csv::Result<()> {
-    let is_french = for_excel_in == Some(Language::French);
-    let mut format = csv::WriterBuilder::new();
+    let mut builder = csv::WriterBuilder::new();
     if for_excel_in.is_some() {
-        output.write_all("\u{feff}".as_bytes())?;
-        format
-            .terminator(csv::Terminator::CRLF)
-            .delimiter(if is_french { b';' } else { b',' });
+        output.write_all(BYTE_ORDER_MARK.as_bytes())?;
+        builder.terminator(csv::Terminator::CRLF);
     }
-    let mut writer = format.from_writer(output);
-    writer.write_record(
-        columns
-            .iter()
-            .map(|column| inert(column.name.as_str().into()).into_owned()),
-    )?;
+    if for_excel_in == Some(Language::French) {
+        builder.delimiter(b';');
+    }
+
+    let mut writer = builder.from_writer(output);
+    let names = columns.iter().map(|column| column.name.clone());
+    writer.write_record(names.map(escape_formula))?;
     for row in rows {
-        writer.write_record(row.borrow().iter().zip(columns).map(
-            |(value, column)| match cell_text(value) {
-                _ if value.is_null() => String::new(),
-                text if column.is_numeric() && text != "-Infinity" => {
-                    if is_french {
-                        text.replace('.', ",")
-                    } else {
-                        text.into()
-                    }
-                }
-                text if column.is_date() && for_excel_in.is_some() => {
-                    inert(text.replace('T', " ").trim_end_matches('Z').into()).into()
-                }
-                text => inert(text).into(),
-            },
-        ))?;
+        let cells = row.borrow().iter().zip(columns);
+        writer.write_record(cells.map(|(value, column)| field(value, column, for_excel_in)))?;
     }
     Ok(writer.flush()?)
 }
 
+fn field(value: &Value, column: &Column, for_excel_in: Option<Language>) -> String {
+    if value.is_null() {
+        return String::new();
+    }
+    let text = cell_text(value);
+    // A spreadsheet would run "-Infinity" as a formula, unlike any other negative number.
+    if column.is_numeric() && text != "-Infinity" {
+        return match for_excel_in {
+            Some(Language::French) => text.replace('.', ","),
+            _ => text.into_owned(),
+        };
+    }
+    if column.is_date() && for_excel_in.is_some() {
+        // Excel does not recognise a timestamp that has ISO 8601's `T` and `Z`.
+        return escape_formula(text.trim_end_matches('Z').replace('T', " "));
+    }
+    escape_formula(text.into_owned())
+}
+
 /// An apostrophe keeps a spreadsheet from running text as a formula.
-fn inert(text: Cow<'_, str>) -> Cow<'_, str> {
+fn escape_formula(text: String) -> String {
     let is_formula =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula {
-        format!("'{text}").into()
-    } else {
-        text
-    }
+    if is_formula { format!("'{text}") } else { text }
 }

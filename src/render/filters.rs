@@ -1,117 +1,118 @@
-//! A query's conditions in plain words: « ville = Lyon · année = 2023 ».
+//! A query's conditions in plain words, such as "city = Lyon · year = 2023".
 
 use super::Translator;
 use crate::domain::text::clip;
-use crate::domain::{Comparison, DatePart, Filter, Operator, Step};
+use crate::domain::{Comparison, DatePart, Filter, Operator, Step, Substitution};
 use crate::language::{calendar, numbers};
 
+/// The most that is shown of a condition that has no plainer form than its SQL.
+const MAX_SQL_BYTES: usize = 160;
+
 impl Translator {
-    /// What a person needs to judge whether the query was the right one, without reading it.
+    /// The lines that let a person judge a query without reading it: the values that were
+    /// corrected, then the filters.
     pub fn scope(self, step: &Step) -> Vec<String> {
-        let substitutions = step.substitutions.iter().map(|swap| {
-            self.with(
-                "substitution",
-                [
-                    ("written", (&swap.written).into()),
-                    ("stored", (&swap.stored).into()),
-                    ("column", (&swap.column).into()),
-                ],
-            )
-        });
-        let filters = match step.filters.as_deref() {
+        let mut lines = Vec::new();
+        for substitution in &step.substitutions {
+            lines.push(self.substitution(substitution));
+        }
+        lines.push(match step.filters.as_deref() {
             None => self.get("filters-unknown"),
             Some([]) => self.get("filters-none"),
             Some(filters) => self.filters(filters),
-        };
-        substitutions.chain([filters]).collect()
+        });
+        lines
     }
 
     pub fn filters(self, filters: &[Filter]) -> String {
-        filters
-            .iter()
-            .map(|filter| self.filter(filter, false))
-            .collect::<Vec<_>>()
-            .join(" · ")
+        let texts: Vec<_> = filters.iter().map(|filter| self.filter(filter)).collect();
+        texts.join(" · ")
     }
 
-    fn filter(self, filter: &Filter, is_nested: bool) -> String {
-        let (parts, link) = match filter {
-            Filter::Comparison(comparison) => return self.comparison(comparison),
-            Filter::Sql(sql) => return clip(sql, 160).into(),
-            Filter::Part(parts) => {
-                let text = self.filter(&Filter::AllOf(parts.clone()), false);
-                return self.with("filter-part", [("filters", text.into())]);
-            }
-            Filter::AnyOf(parts) => (parts, "or"),
-            Filter::AllOf(parts) => (parts, "and"),
-        };
-        let text = parts
-            .iter()
-            .map(|part| self.filter(part, true))
-            .collect::<Vec<_>>()
-            .join(&format!(" {} ", self.get(link)));
-        if is_nested { format!("({text})") } else { text }
-    }
-
-    fn comparison(
-        self,
-        Comparison {
-            column,
-            part,
-            operator,
-            values,
-        }: &Comparison,
-    ) -> String {
-        let subject = match part.map(|part| self.get(&format!("part-{}", <&str>::from(part)))) {
-            None => column.clone(),
-            Some(part) if column.eq_ignore_ascii_case("date") => part,
-            Some(part) => self.with(
-                "part-of",
-                [("part", part.into()), ("column", column.into())],
-            ),
-        };
-        let word = |value: &String| {
-            let month = value
-                .parse()
-                .ok()
-                .filter(|_| *part == Some(DatePart::Month))
-                .and_then(|month| calendar::month_name(month, self.0));
-            let plain = || {
-                if value.contains('.') {
-                    numbers::localised(value, self.0)
-                } else {
-                    value.clone()
-                }
-            };
-            let text = month
-                .map(String::from)
-                .or_else(|| calendar::in_words(value, self.0))
-                .unwrap_or_else(plain);
-            if *operator == Operator::Like {
-                text.replace('%', "…")
-            } else {
-                text
-            }
-        };
-        let words: Vec<_> = values.iter().map(word).collect();
-        let link = format!(
-            " {} ",
-            self.get(if *operator == Operator::IsNot {
-                "and"
-            } else {
-                "or"
-            })
-        );
-        let (first, last) = (
-            words.first().cloned().unwrap_or_default(),
-            words.last().cloned().unwrap_or_default(),
-        );
+    fn substitution(self, substitution: &Substitution) -> String {
         let arguments = [
-            ("subject", subject.into()),
-            ("values", words.join(&link).into()),
-            ("first", first.into()),
-            ("last", last.into()),
+            ("written", substitution.written.as_str().into()),
+            ("stored", substitution.stored.as_str().into()),
+            ("column", substitution.column.as_str().into()),
         ];
-        self.with(&format!("filter-{}", <&str>::from(*operator)), arguments)
+        self.with("substitution", arguments)
+    }
+
+    fn filter(self, filter: &Filter) -> String {
+        match filter {
+            Filter::Comparison(comparison) => self.comparison(comparison),
+            Filter::Sql(sql) => clip(sql, MAX_SQL_BYTES).into(),
+            Filter::AnyOf(filters) => self.joined_filters(filters, &self.get("or")),
+            Filter::AllOf(filters) => self.joined_filters(filters, &self.get("and")),
+            Filter::Part(filters) => {
+                let text = self.joined_filters(filters, &self.get("and"));
+                self.with("filter-part", [("filters", text.into())])
+            }
+        }
+    }
+
+    /// Joins filters with "and" or "or". A group inside the group gets parentheses.
+    fn joined_filters(self, filters: &[Filter], conjunction: &str) -> String {
+        let operand = |filter: &Filter| match filter {
+            Filter::AnyOf(_) | Filter::AllOf(_) => format!("({})", self.filter(filter)),
+            _ => self.filter(filter),
+        };
+        let operands: Vec<_> = filters.iter().map(operand).collect();
+        operands.join(&format!(" {conjunction} "))
+    }
+
+    fn comparison(self, comparison: &Comparison) -> String {
+        let mut values = Vec::new();
+        for value in &comparison.values {
+            let mut text = self.compared_value(value, comparison.part);
+            if comparison.operator == Operator::Like {
+                text = text.replace('%', "…");
+            }
+            values.push(text);
+        }
+        let conjunction = match comparison.operator {
+            Operator::IsNot => self.get("and"),
+            _ => self.get("or"),
+        };
+        let arguments = [
+            ("subject", self.comparison_subject(comparison).into()),
+            ("values", values.join(&format!(" {conjunction} ")).into()),
+            ("first", values.first().cloned().unwrap_or_default().into()),
+            ("last", values.last().cloned().unwrap_or_default().into()),
+        ];
+        let operator: &str = comparison.operator.into();
+        self.with(&format!("filter-{operator}"), arguments)
+    }
+
+    /// The column that is compared, or the part of it, such as its year.
+    fn comparison_subject(self, comparison: &Comparison) -> String {
+        let column = &comparison.column;
+        let Some(part) = comparison.part else {
+            return column.clone();
+        };
+        let part = self.get(&format!("part-{}", <&str>::from(part)));
+        // "Year" says as much as "year of date".
+        if column.eq_ignore_ascii_case("date") {
+            return part;
+        }
+        let arguments = [("part", part.into()), ("column", column.into())];
+        self.with("part-of", arguments)
+    }
+
+    fn compared_value(self, value: &str, part: Option<DatePart>) -> String {
+        if part == Some(DatePart::Month)
+            && let Ok(month) = value.parse()
+            && let Some(name) = calendar::month_name(month, self.language())
+        {
+            return name.into();
+        }
+        if let Some(date) = calendar::in_words(value, self.language()) {
+            return date;
+        }
+        // A whole number may be a year or a code, so its digits are not grouped.
+        if value.contains('.') {
+            return numbers::localised(value, self.language());
+        }
+        value.into()
     }
 }

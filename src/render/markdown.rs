@@ -1,5 +1,7 @@
-//! The only source of raw HTML. A model's text gets no link, no image and no markup of its own, since each is a way to
-//! send data out.
+//! Renders an answer's Markdown as HTML, with each figure marked by its source.
+//!
+//! This is the only place where untrusted text becomes raw HTML. A model's text gets no link, no
+//! image and no markup of its own, since each is a way to send data out.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -10,139 +12,174 @@ use pulldown_cmark::{CowStr, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use super::Translator;
 use crate::domain::{Answer, CellRef, Figure, Origin};
 
+const ALLOWED_TAGS: &[&str] = &[
+    "p",
+    "br",
+    "hr",
+    "strong",
+    "em",
+    "code",
+    "pre",
+    "blockquote",
+    "ul",
+    "ol",
+    "li",
+    "h3",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "th",
+    "td",
+    "span",
+    "mark",
+    "small",
+];
+
 static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
-    let tags = "p br hr strong em code pre blockquote ul ol li h3 table thead tbody tr th td span mark small";
-    let marks = HashSet::from(["class", "title", "tabindex", "data-cell"]);
+    let figure_attributes = HashSet::from(["class", "title", "tabindex", "data-cell"]);
     let mut sanitiser = ammonia::Builder::empty();
-    sanitiser
-        .tags(tags.split(' ').collect())
-        .generic_attributes(HashSet::new());
+    sanitiser.add_tags(ALLOWED_TAGS);
+    sanitiser.generic_attributes(HashSet::new());
     sanitiser.tag_attributes(HashMap::from([
         ("ol", HashSet::from(["start"])),
-        ("span", marks.clone()),
-        ("mark", marks),
+        ("span", figure_attributes.clone()),
+        ("mark", figure_attributes),
     ]));
     sanitiser
 });
 
-/// How a figure and its cell find each other within a turn.
-pub fn cell_id(CellRef { step, row, column }: CellRef) -> String {
-    format!("{step}-{row}-{column}")
-}
-
 pub fn to_html(answer: &Answer, t: Translator) -> String {
-    let (mut events, mut marked) = (Vec::new(), Vec::new());
-    let parser = Parser::new_ext(&answer.text, Options::ENABLE_TABLES).into_offset_iter();
-    for (event, range) in parser {
-        let mut with_marks =
-            |text: CowStr| mark_figures(&text, range.clone(), answer, t, &mut marked);
-        match event {
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                events.extend(with_marks(text))
-            }
-            Event::Code(text) => events.extend(
-                [
-                    vec![markup("<code>")],
-                    with_marks(text),
-                    vec![markup("</code>")],
-                ]
-                .concat(),
-            ),
-            Event::Start(Tag::HtmlBlock) => events.push(Event::Start(Tag::Paragraph)),
-            Event::End(TagEnd::HtmlBlock) => events.push(Event::End(TagEnd::Paragraph)),
-            Event::Start(Tag::Image { .. } | Tag::Link { .. })
-            | Event::End(TagEnd::Image | TagEnd::Link) => {}
-            // An answer sits under the page's own headings.
-            Event::Start(Tag::Heading { .. }) => events.push(markup("<h3>")),
-            Event::End(TagEnd::Heading(_)) => {
-                events.push(Event::End(TagEnd::Heading(HeadingLevel::H3)))
-            }
-            Event::SoftBreak => events.push(Event::HardBreak),
-            other => events.push(other),
-        }
+    let mut rewriter = Rewriter {
+        answer,
+        t,
+        events: Vec::new(),
+        marked_starts: Vec::new(),
+    };
+    let parser = Parser::new_ext(&answer.text, Options::ENABLE_TABLES);
+    for (event, source) in parser.into_offset_iter() {
+        rewriter.push_event(event, source);
     }
-    // Markdown can swallow a figure, as the number of a list for example. It must not escape its mark that way.
-    for figure in answer
-        .unverified()
-        .filter(|figure| !marked.contains(&figure.range.start))
-    {
-        events.extend(
-            [
-                vec![markup("<p>")],
-                marked_figure(answer.text_of(figure), figure, t),
-                vec![markup("</p>")],
-            ]
-            .concat(),
-        );
-    }
+    rewriter.push_missed_figures();
+
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    pulldown_cmark::html::push_html(&mut html, rewriter.events.into_iter());
     SANITISER.clean(&html).to_string()
 }
 
-fn markup(html: impl Into<CowStr<'static>>) -> Event<'static> {
-    Event::InlineHtml(html.into())
-}
-
-/// `text` is what the parser made of `source`, which may be a little longer: inline code has its backticks.
-fn mark_figures(
-    text: &str,
-    source: Range<usize>,
-    answer: &Answer,
+/// Turns the parser's events into those that are rendered.
+struct Rewriter<'a> {
+    answer: &'a Answer,
     t: Translator,
-    marked: &mut Vec<usize>,
-) -> Vec<Event<'static>> {
-    let plain = |text: &str| Event::Text(text.to_owned().into());
-    let Some(start) = answer.text[source.clone()]
-        .find(text)
-        .map(|offset| source.start + offset)
-    else {
-        return vec![plain(text)];
-    };
-    let (mut events, mut copied) = (Vec::new(), 0);
-    for figure in answer
-        .figures
-        .iter()
-        .filter(|figure| start <= figure.range.start && figure.range.end <= start + text.len())
-    {
-        events.push(plain(&text[copied..figure.range.start - start]));
-        events.extend(marked_figure(answer.text_of(figure), figure, t));
-        marked.push(figure.range.start);
-        copied = figure.range.end - start;
-    }
-    events.push(plain(&text[copied..]));
-    events
+    events: Vec<Event<'a>>,
+    /// Where each figure that has been marked starts in the answer.
+    marked_starts: Vec<usize>,
 }
 
-fn marked_figure(text: &str, figure: &Figure, t: Translator) -> Vec<Event<'static>> {
-    let text = Event::Text(text.to_owned().into());
-    let hint = |id: &str| ammonia::clean_text(&t.get(id));
-    let (open, close) = match figure.origin {
-        None => (
-            format!(
-                r#"<mark class="unverified" title="{}">"#,
-                hint("unverified-hint")
-            ),
-            format!(" <small>{}</small></mark>", hint("unverified")),
-        ),
-        Some(Origin::Cell(cell)) => (
-            format!(
-                r#"<span class="figure" tabindex="0" data-cell="{}" title="{}">"#,
-                cell_id(cell),
-                hint("origin-cell")
-            ),
-            "</span>".into(),
-        ),
-        Some(origin @ (Origin::Computed | Origin::Earlier)) => (
-            format!(
-                r#"<span class="figure" title="{}">"#,
-                hint(&format!("origin-{}", <&str>::from(origin)))
-            ),
-            "</span>".into(),
-        ),
-        Some(_) => return vec![text],
-    };
-    vec![markup(open), text, markup(close)]
+impl<'a> Rewriter<'a> {
+    /// `source` is the part of the answer that the event was parsed from.
+    fn push_event(&mut self, event: Event<'a>, source: Range<usize>) {
+        match event {
+            // The model's own HTML is shown as text.
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                self.push_text_with_figures(&text, source);
+            }
+            Event::Start(Tag::HtmlBlock) => self.events.push(Event::Start(Tag::Paragraph)),
+            Event::End(TagEnd::HtmlBlock) => self.events.push(Event::End(TagEnd::Paragraph)),
+            Event::Code(text) => {
+                self.push_html("<code>");
+                self.push_text_with_figures(&text, source);
+                self.push_html("</code>");
+            }
+            // Only the text of a link or an image is kept.
+            Event::Start(Tag::Image { .. } | Tag::Link { .. })
+            | Event::End(TagEnd::Image | TagEnd::Link) => {}
+            // An answer sits under the page's own headings.
+            Event::Start(Tag::Heading { .. }) => self.push_html("<h3>"),
+            Event::End(TagEnd::Heading(_)) => {
+                let end = TagEnd::Heading(HeadingLevel::H3);
+                self.events.push(Event::End(end));
+            }
+            Event::SoftBreak => self.events.push(Event::HardBreak),
+            other => self.events.push(other),
+        }
+    }
+
+    /// `source` may be a little longer than `text`: for inline code, it includes the backticks.
+    fn push_text_with_figures(&mut self, text: &str, source: Range<usize>) {
+        let answer = self.answer;
+        let Some(offset) = answer.text[source.clone()].find(text) else {
+            self.push_text(text);
+            return;
+        };
+        let start = source.start + offset;
+        let end = start + text.len();
+
+        let mut position = start;
+        for figure in &answer.figures {
+            if start <= figure.range.start && figure.range.end <= end {
+                self.push_text(&answer.text[position..figure.range.start]);
+                self.push_figure(figure);
+                self.marked_starts.push(figure.range.start);
+                position = figure.range.end;
+            }
+        }
+        self.push_text(&answer.text[position..end]);
+    }
+
+    /// Markdown can take a figure for syntax, such as the number of a list item. An unverified one
+    /// must still get its mark, so it is repeated at the end.
+    fn push_missed_figures(&mut self) {
+        for figure in self.answer.unverified() {
+            if !self.marked_starts.contains(&figure.range.start) {
+                self.push_html("<p>");
+                self.push_figure(figure);
+                self.push_html("</p>");
+            }
+        }
+    }
+
+    fn push_figure(&mut self, figure: &Figure) {
+        let text = self.answer.text_of(figure);
+        match figure.origin {
+            None => {
+                let title = self.escaped_message("unverified-hint");
+                let label = self.escaped_message("unverified");
+                self.push_html(format!(r#"<mark class="unverified" title="{title}">"#));
+                self.push_text(text);
+                self.push_html(format!(" <small>{label}</small></mark>"));
+            }
+            Some(Origin::Cell(CellRef { step, row, column })) => {
+                let title = self.escaped_message("origin-cell");
+                // `public/results.js` reads this to find the cell within the turn.
+                let cell = format!("{step}-{row}-{column}");
+                self.push_html(format!(
+                    r#"<span class="figure" tabindex="0" data-cell="{cell}" title="{title}">"#
+                ));
+                self.push_text(text);
+                self.push_html("</span>");
+            }
+            Some(origin @ (Origin::Computed | Origin::Earlier)) => {
+                let title = self.escaped_message(&format!("origin-{}", <&str>::from(origin)));
+                self.push_html(format!(r#"<span class="figure" title="{title}">"#));
+                self.push_text(text);
+                self.push_html("</span>");
+            }
+            Some(_) => self.push_text(text),
+        }
+    }
+
+    fn push_text(&mut self, text: &str) {
+        self.events.push(Event::Text(text.to_owned().into()));
+    }
+
+    fn push_html(&mut self, html: impl Into<CowStr<'a>>) {
+        self.events.push(Event::InlineHtml(html.into()));
+    }
+
+    fn escaped_message(&self, id: &str) -> String {
+        ammonia::clean_text(&self.t.get(id))
+    }
 }
 
 #[cfg(test)]

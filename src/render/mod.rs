@@ -1,19 +1,23 @@
-//! Turns values into text for a given reader. Model output, cells and names are untrusted in every form.
+//! Turns values into text for a given reader.
+//!
+//! A model's output, cells and names are untrusted, so every format here escapes them in its own way.
 
 pub mod chart;
+mod columns;
 pub mod csv;
 mod filters;
-mod headings;
 pub mod json;
 pub mod markdown;
 pub mod paging;
 mod reading;
 pub mod saved;
+mod setup;
 pub mod sql;
 mod starters;
 pub mod terminal;
 pub mod transcript;
 mod translator;
+mod turn;
 pub mod xlsx;
 
 pub use self::translator::Translator;

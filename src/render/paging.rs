@@ -1,80 +1,114 @@
 //! Which rows of a table are on screen, and in what order.
 
+use std::cmp::Ordering;
+
 use serde::Deserialize;
 
 use crate::domain::text::folded_words;
-use crate::domain::{Table, cell_text};
+use crate::domain::{Column, Table, Value, cell_text};
 
 pub const ROWS_PER_PAGE: usize = 12;
+/// Only the beginning of a long cell is compared when sorting.
+const MAX_SORTED_BYTES: usize = 200;
 
-/// As it comes in an address. Whatever is out of range is brought back into it.
+/// The order and the page that a URL asks for. Values that are out of range are not an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Paging {
+    /// The index of the column to sort by.
     pub sort: Option<usize>,
     pub descending: bool,
-    /// From 0.
+    /// Counted from 0.
     pub page: usize,
-    /// Shows the page that has this row, whichever that is.
+    /// Asks for the page that has the row with this index, in place of `page`.
     pub row: Option<usize>,
+}
+
+/// The page that is really shown.
+pub struct TablePage {
+    pub paging: Paging,
+    /// The indexes of its rows in the table.
+    pub rows: Vec<usize>,
 }
 
 impl Paging {
     pub fn to_query(self) -> String {
-        let sort = self
-            .sort
-            .map(|column| format!("&sort={column}&descending={}", self.descending));
-        format!("page={}{}", self.page, sort.unwrap_or_default())
+        let mut query = format!("page={}", self.page);
+        if let Some(column) = self.sort {
+            query += &format!("&sort={column}&descending={}", self.descending);
+        }
+        query
     }
 
-    /// The page that is really shown, and the indexes of its rows.
-    pub fn apply(self, table: &Table) -> (Self, Vec<usize>) {
-        let mut order: Vec<_> = (0..table.rows.len()).collect();
-        if let Some(column) = self.sort.filter(|&column| column < table.columns.len()) {
-            let key = |row: &Vec<_>| {
-                let (text, is_numeric) =
-                    (cell_text(&row[column]), table.columns[column].is_numeric());
-                // Words decide between numbers too long for a float to tell apart.
-                (
-                    text.parse().ok().filter(|_| is_numeric).unwrap_or(0.0_f64),
-                    folded_words(&text[..text.floor_char_boundary(200)]),
-                )
-            };
-            let keys: Vec<_> = table.rows.iter().map(key).collect();
-            order.sort_by(|&one, &other| {
-                let ascending = keys[one]
-                    .0
-                    .total_cmp(&keys[other].0)
-                    .then_with(|| keys[one].1.cmp(&keys[other].1));
-                let nulls_last = table.rows[one][column]
-                    .is_null()
-                    .cmp(&table.rows[other][column].is_null());
-                nulls_last.then(if self.descending {
-                    ascending.reverse()
-                } else {
-                    ascending
-                })
-            });
-        }
-        let holding_row = self
-            .row
-            .and_then(|row| order.iter().position(|&index| index == row))
-            .map(|position| position / ROWS_PER_PAGE);
-        let page = holding_row
-            .unwrap_or(self.page)
-            .min(order.len().saturating_sub(1) / ROWS_PER_PAGE);
-        (
-            Self {
+    pub fn apply(self, table: &Table) -> TablePage {
+        let order = self.row_order(table);
+        let page = self.page_number(&order);
+        let rows = order.into_iter().skip(page * ROWS_PER_PAGE);
+        TablePage {
+            paging: Self {
                 page,
                 row: None,
                 ..self
             },
-            order
-                .into_iter()
-                .skip(page * ROWS_PER_PAGE)
-                .take(ROWS_PER_PAGE)
-                .collect(),
-        )
+            rows: rows.take(ROWS_PER_PAGE).collect(),
+        }
+    }
+
+    /// The indexes of all the rows, sorted.
+    fn row_order(self, table: &Table) -> Vec<usize> {
+        let mut order: Vec<_> = (0..table.rows.len()).collect();
+        if let Some(index) = self.sort
+            && let Some(column) = table.columns.get(index)
+        {
+            let cells = table.rows.iter().map(|row| &row[index]);
+            let keys: Vec<_> = cells.map(|cell| SortKey::new(cell, column)).collect();
+            order.sort_by(|&one, &other| self.compare(&keys[one], &keys[other]));
+        }
+        order
+    }
+
+    /// NULL comes last in both directions.
+    fn compare(self, one: &SortKey, other: &SortKey) -> Ordering {
+        let by_number = one.number.total_cmp(&other.number);
+        let mut by_value = by_number.then_with(|| one.words.cmp(&other.words));
+        if self.descending {
+            by_value = by_value.reverse();
+        }
+        one.is_null.cmp(&other.is_null).then(by_value)
+    }
+
+    fn page_number(self, order: &[usize]) -> usize {
+        if let Some(row) = self.row
+            && let Some(position) = order.iter().position(|&index| index == row)
+        {
+            return position / ROWS_PER_PAGE;
+        }
+        let last_page = order.len().saturating_sub(1) / ROWS_PER_PAGE;
+        self.page.min(last_page)
+    }
+}
+
+struct SortKey {
+    is_null: bool,
+    /// Zero in a column that is not numeric.
+    number: f64,
+    /// These also order numbers that have too many digits for a float to tell apart.
+    words: Vec<String>,
+}
+
+impl SortKey {
+    fn new(cell: &Value, column: &Column) -> Self {
+        let text = cell_text(cell);
+        let number = if column.is_numeric() {
+            text.parse().unwrap_or(0.0)
+        } else {
+            0.0
+        };
+        Self {
+            is_null: cell.is_null(),
+            number,
+            words: folded_words(&text[..text.floor_char_boundary(MAX_SORTED_BYTES)]),
+        }
     }
 }
 
@@ -87,28 +121,24 @@ mod tests {
 
     #[test]
     fn numbers_sort_as_numbers_words_ignore_accents_and_null_comes_last() {
-        let table = step(
-            &["nom", "n DECIMAL(9,1)"],
-            json!([
-                ["Zoé", "10.0"],
-                [null, null],
-                ["Émile", "9.5"],
-                ["anna", "-20.0"]
-            ]),
-        )
-        .table;
-        let order = |sort, descending| {
-            Paging {
-                sort: Some(sort),
-                descending,
-                page: 99,
-                row: None,
-            }
-            .apply(&table)
-            .1
+        let rows = json!([
+            ["Zoé", "10.0"],
+            [null, null],
+            ["Émile", "9.5"],
+            ["anna", "-20.0"]
+        ]);
+        let table = step(&["nom", "n DECIMAL(9,1)"], rows).table;
+        let ascending = |column| Paging {
+            sort: Some(column),
+            page: 99,
+            ..Paging::default()
         };
-        assert_eq!(order(0, false), [3, 2, 0, 1]);
-        assert_eq!(order(1, true), [0, 2, 3, 1]);
-        assert_eq!(order(7, true), [0, 1, 2, 3]);
+        let descending = |column| Paging {
+            descending: true,
+            ..ascending(column)
+        };
+        assert_eq!(ascending(0).apply(&table).rows, [3, 2, 0, 1]);
+        assert_eq!(descending(1).apply(&table).rows, [0, 2, 3, 1]);
+        assert_eq!(descending(7).apply(&table).rows, [0, 1, 2, 3]);
     }
 }

@@ -3,35 +3,35 @@
 use serde::Serialize;
 use serde_json::json;
 
-use crate::domain::SavedQuestion;
+use crate::domain::{Example, SavedQuestion};
 
-pub fn as_notes(questions: &[SavedQuestion]) -> Result<String, toml::ser::Error> {
-    #[derive(Serialize)]
-    struct Example<'a> {
-        question: &'a str,
-        sql: &'a str,
-    }
-    #[derive(Serialize)]
-    struct Notes<'a> {
-        examples: Vec<Example<'a>>,
-    }
-    toml::to_string(&Notes {
-        examples: questions
-            .iter()
-            .map(|saved| Example {
-                question: &saved.question,
-                sql: &saved.sql,
-            })
-            .collect(),
-    })
+/// The part of a notes file that holds examples.
+#[derive(Serialize)]
+struct NotesFile {
+    examples: Vec<Example>,
 }
 
+pub fn as_notes(questions: &[SavedQuestion]) -> Result<String, toml::ser::Error> {
+    let examples = questions.iter().map(example).collect();
+    toml::to_string(&NotesFile { examples })
+}
+
+/// One line of JSON for each question.
 pub fn as_evaluation(questions: &[SavedQuestion]) -> String {
-    let case = |(number, saved): (usize, &SavedQuestion)| {
-        format!(
-            "{}\n",
-            json!({"id": format!("saved-{number}"), "turns": [{"question": saved.question, "sql": saved.sql}]})
-        )
-    };
-    (1..).zip(questions).map(case).collect()
+    let mut lines = String::new();
+    for (index, saved) in questions.iter().enumerate() {
+        let case = json!({
+            "id": format!("saved-{}", index + 1),
+            "turns": [{"question": saved.question, "sql": saved.sql}],
+        });
+        lines += &format!("{case}\n");
+    }
+    lines
+}
+
+fn example(saved: &SavedQuestion) -> Example {
+    Example {
+        question: saved.question.clone(),
+        sql: saved.sql.clone(),
+    }
 }

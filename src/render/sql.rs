@@ -1,109 +1,226 @@
-//! Lays a query out and tells its parts apart. Only white space changes, so what is shown still runs the same.
+//! Lays out a query and classifies its tokens for highlighting.
+//!
+//! Only white space changes, so the query that is shown runs the same as the original.
 
 use sqlparser::dialect::PostgreSqlDialect;
 use sqlparser::tokenizer::{Location, Token, Tokenizer, Whitespace};
 
-use crate::domain::text::is_among;
+/// The words that begin a clause.
+const CLAUSES: &[&str] = &[
+    "SELECT",
+    "FROM",
+    "WHERE",
+    "GROUP",
+    "HAVING",
+    "QUALIFY",
+    "ORDER",
+    "LIMIT",
+    "UNION",
+    "EXCEPT",
+    "INTERSECT",
+    "JOIN",
+    "LEFT",
+    "RIGHT",
+    "INNER",
+    "FULL",
+    "CROSS",
+];
+/// After one of these the clause goes on, as in `LEFT JOIN` or `IS DISTINCT FROM`.
+const CLAUSE_MODIFIERS: &[&str] = &[
+    "LEFT", "RIGHT", "INNER", "FULL", "CROSS", "OUTER", "ASOF", "DISTINCT",
+];
+const OTHER_KEYWORDS: &[&str] = &[
+    "ALL",
+    "AND",
+    "AS",
+    "ASC",
+    "BETWEEN",
+    "BY",
+    "CASE",
+    "CAST",
+    "DESC",
+    "DISTINCT",
+    "ELSE",
+    "END",
+    "EXISTS",
+    "FALSE",
+    "FILTER",
+    "ILIKE",
+    "IN",
+    "INTERVAL",
+    "IS",
+    "LIKE",
+    "NOT",
+    "NULL",
+    "NULLS",
+    "OFFSET",
+    "ON",
+    "OR",
+    "OUTER",
+    "OVER",
+    "PARTITION",
+    "PIVOT",
+    "RECURSIVE",
+    "THEN",
+    "TRUE",
+    "USING",
+    "WHEN",
+    "WITH",
+];
+const MAX_INDENT_LEVELS: usize = 8;
 
-const CLAUSES: &str = "SELECT FROM WHERE GROUP HAVING QUALIFY ORDER LIMIT UNION EXCEPT INTERSECT JOIN LEFT RIGHT INNER FULL CROSS";
-const KEYWORDS: &str = "ALL AND AS ASC BETWEEN BY CASE CAST DESC DISTINCT ELSE END EXISTS FALSE FILTER ILIKE IN INTERVAL IS LIKE NOT \
-    NULL NULLS OFFSET ON OR OUTER OVER PARTITION PIVOT RECURSIVE THEN TRUE USING WHEN WITH";
+#[derive(Clone, Copy, PartialEq)]
+pub enum Highlight {
+    Keyword,
+    Literal,
+    Comment,
+    Plain,
+}
 
-/// Pieces of the query, each with its class: `keyword`, `literal`, `remark` or none.
-pub fn highlighted(sql: &str) -> Vec<(&'static str, String)> {
+pub struct Piece {
+    pub highlight: Highlight,
+    pub text: String,
+}
+
+impl Piece {
+    fn plain(text: &str) -> Self {
+        Self {
+            highlight: Highlight::Plain,
+            text: text.into(),
+        }
+    }
+}
+
+/// Splits a query into pieces, and puts each clause on a line of its own.
+pub fn highlighted(sql: &str) -> Vec<Piece> {
     let Ok(tokens) = Tokenizer::new(&PostgreSqlDialect {}, sql).tokenize_with_location() else {
-        return vec![("", sql.into())];
+        return vec![Piece::plain(sql)];
     };
     // A query that has line breaks was laid out by its author.
-    let is_laid_out = sql.contains('\n');
-    let mut rest = Cursor {
-        text: sql,
-        at: Location { line: 1, column: 1 },
-    };
-    let (mut pieces, mut previous): (Vec<(&str, String)>, _) = (Vec::new(), String::new());
-    // For each open parenthesis, whether it holds a query: the FROM of EXTRACT begins no line.
-    let mut nesting = vec![true];
+    let needs_layout = !sql.contains('\n');
+    let mut cursor = Cursor::new(sql);
+    let mut layout = Layout::default();
+    let mut pieces: Vec<Piece> = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
-        let text = rest.take_until(token.span.end);
-        let word = if matches!(token.token, Token::Word(_)) {
-            text.to_uppercase()
-        } else {
-            String::new()
-        };
-        let is_call = tokens
-            .get(index + 1)
-            .is_some_and(|next| next.token == Token::LParen);
-        let class = match &token.token {
-            Token::Whitespace(
-                Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_),
-            ) => "remark",
-            Token::Word(_)
-                if (is_among(&word, CLAUSES) && !is_call) || is_among(&word, KEYWORDS) =>
-            {
-                "keyword"
+        let text = cursor.take_until(token.span.end);
+        let next = tokens.get(index + 1).map(|next| &next.token);
+        let highlight = highlight_of(&token.token, text, next);
+        let begins_line = layout.advance(&token.token, text, highlight);
+        if begins_line
+            && needs_layout
+            && let Some(previous) = pieces.last_mut()
+            && previous.text == " "
+        {
+            previous.text = layout.line_break();
+        }
+        let text = text.into();
+        pieces.push(Piece { highlight, text });
+    }
+    pieces.push(Piece::plain(cursor.rest));
+    pieces
+}
+
+fn highlight_of(token: &Token, text: &str, next: Option<&Token>) -> Highlight {
+    match token {
+        Token::Word(_) if is_keyword(text, next) => Highlight::Keyword,
+        Token::Number(..)
+        | Token::SingleQuotedString(_)
+        | Token::EscapedStringLiteral(_)
+        | Token::DollarQuotedString(_) => Highlight::Literal,
+        Token::Whitespace(
+            Whitespace::SingleLineComment { .. } | Whitespace::MultiLineComment(_),
+        ) => Highlight::Comment,
+        _ => Highlight::Plain,
+    }
+}
+
+fn is_keyword(word: &str, next: Option<&Token>) -> bool {
+    let word = word.to_uppercase();
+    // `left(name, 3)` is a function, not a join.
+    let is_call = next == Some(&Token::LParen);
+    OTHER_KEYWORDS.contains(&word.as_str()) || (CLAUSES.contains(&word.as_str()) && !is_call)
+}
+
+/// What a pair of parentheses holds.
+#[derive(PartialEq)]
+enum Parentheses {
+    Query,
+    Expression,
+}
+
+/// Follows the tokens of a query, to tell where its lines begin.
+#[derive(Default)]
+struct Layout {
+    /// Those that are open, outermost first.
+    open: Vec<Parentheses>,
+    /// In upper case.
+    previous_word: String,
+}
+
+impl Layout {
+    /// Takes the next token, and returns whether it begins a line.
+    fn advance(&mut self, token: &Token, text: &str, highlight: Highlight) -> bool {
+        match token {
+            Token::LParen => self.open.push(Parentheses::Expression),
+            Token::RParen => {
+                self.open.pop();
             }
-            Token::Number(..)
-            | Token::SingleQuotedString(_)
-            | Token::EscapedStringLiteral(_)
-            | Token::DollarQuotedString(_) => "literal",
-            _ => "",
-        };
-        match token.token {
-            Token::LParen => nesting.push(false),
-            Token::RParen if nesting.len() > 1 => drop(nesting.pop()),
-            _ if word == "SELECT" => nesting
-                .last_mut()
-                .into_iter()
-                .for_each(|holds_query| *holds_query = true),
+            Token::Word(_) => return self.advance_word(text.to_uppercase(), highlight),
             _ => {}
         }
-        let opens_clause = class == "keyword"
-            && is_among(&word, CLAUSES)
-            && !is_among(&previous, "LEFT RIGHT INNER FULL CROSS OUTER ASOF DISTINCT");
-        if let Some(("", space)) = pieces.last_mut().filter(|(_, last)| last == " ")
-            && opens_clause
-            && !is_laid_out
-            && nesting.last() == Some(&true)
-        {
-            *space = format!("\n{}", "  ".repeat((nesting.len() - 1).min(8)));
-        }
-        if !word.is_empty() {
-            previous = word;
-        }
-        pieces.push((class, text.into()));
+        false
     }
-    pieces.push(("", rest.text.into()));
-    pieces
+
+    fn advance_word(&mut self, word: String, highlight: Highlight) -> bool {
+        if word == "SELECT"
+            && let Some(innermost) = self.open.last_mut()
+        {
+            *innermost = Parentheses::Query;
+        }
+        let begins_clause = highlight == Highlight::Keyword
+            && CLAUSES.contains(&word.as_str())
+            && !CLAUSE_MODIFIERS.contains(&self.previous_word.as_str());
+        self.previous_word = word;
+        // The FROM of `extract(year FROM day)` is not a clause.
+        begins_clause && self.open.last() != Some(&Parentheses::Expression)
+    }
+
+    fn line_break(&self) -> String {
+        let levels = self.open.len().min(MAX_INDENT_LEVELS);
+        format!("\n{}", "  ".repeat(levels))
+    }
 }
 
 /// Slices the original text, since a token does not keep how it was spelled.
 struct Cursor<'a> {
-    text: &'a str,
-    at: Location,
+    rest: &'a str,
+    location: Location,
 }
 
 impl<'a> Cursor<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            rest: text,
+            location: Location { line: 1, column: 1 },
+        }
+    }
+
     fn take_until(&mut self, end: Location) -> &'a str {
         let mut length = 0;
-        for letter in self.text.chars() {
-            if self.at >= end {
+        for letter in self.rest.chars() {
+            if self.location >= end {
                 break;
             }
-            self.at = if letter == '\n' {
-                Location {
-                    line: self.at.line + 1,
-                    column: 1,
-                }
+            if letter == '\n' {
+                self.location.line += 1;
+                self.location.column = 1;
             } else {
-                Location {
-                    column: self.at.column + 1,
-                    ..self.at
-                }
-            };
+                self.location.column += 1;
+            }
             length += letter.len_utf8();
         }
-        let taken;
-        (taken, self.text) = self.text.split_at(length);
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
         taken
     }
 }
@@ -116,7 +233,10 @@ mod tests {
     use crate::testing::seeded;
 
     fn laid_out(sql: &str) -> String {
-        highlighted(sql).into_iter().map(|(_, text)| text).collect()
+        highlighted(sql)
+            .into_iter()
+            .map(|piece| piece.text)
+            .collect()
     }
 
     #[test]
@@ -134,8 +254,8 @@ mod tests {
 
         #[test]
         fn nothing_but_white_space_changes(sql in "(SELECT| FROM | WHERE |'é from'|\"売\"|--|/\\*|\\*/|[()'$ \n\r]|1\\.5|\\PC){0,12}") {
-            let (before, after) = (&sql, laid_out(&sql));
-            prop_assert_eq!(before.split_whitespace().collect::<Vec<_>>(), after.split_whitespace().collect::<Vec<_>>());
+            let after = laid_out(&sql);
+            prop_assert_eq!(sql.split_whitespace().collect::<Vec<_>>(), after.split_whitespace().collect::<Vec<_>>());
         }
     }
 }

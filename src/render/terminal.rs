@@ -7,7 +7,8 @@ use crate::domain::{Column, Table, Value, cell_text};
 
 pub const MAX_CELL_BYTES: usize = 200;
 
-/// Control characters, and those that reverse the direction of text, become visible. Tabs and line breaks stay.
+/// Replaces control characters, and those that reverse the direction of text, with a visible mark.
+/// Tabs and line breaks are kept.
 pub fn inert(text: &str) -> String {
     let visible = |letter: char| match letter {
         '\n' | '\t' => letter,
@@ -18,29 +19,28 @@ pub fn inert(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(visible).collect()
 }
 
-/// The first `max_rows` rows, each cell written by `write`.
+/// Draws the first `max_rows` rows of a table. `write` gives the text of each cell.
 pub fn table(table: &Table, max_rows: usize, write: impl Fn(&Value, &Column) -> String) -> String {
-    let shown = |text: &str| inert(&clip(text, MAX_CELL_BYTES)).replace('\t', " ");
     let mut grid = comfy_table::Table::new();
     grid.load_style(presets::UTF8_FULL_CONDENSED);
-    grid.set_header(table.columns.iter().map(|column| shown(&column.name)));
+    grid.set_header(table.columns.iter().map(|column| grid_cell(&column.name)));
     for row in table.rows.iter().take(max_rows) {
-        grid.add_row(
-            row.iter()
-                .zip(&table.columns)
-                .map(|(value, column)| shown(&write(value, column))),
-        );
+        let cells = row.iter().zip(&table.columns);
+        grid.add_row(cells.map(|(value, column)| grid_cell(&write(value, column))));
     }
-    for (drawn, _) in grid
-        .column_iter_mut()
-        .zip(&table.columns)
-        .filter(|(_, column)| column.is_numeric())
-    {
-        drawn.set_cell_alignment(CellAlignment::Right);
+    for (grid_column, column) in grid.column_iter_mut().zip(&table.columns) {
+        if column.is_numeric() {
+            grid_column.set_cell_alignment(CellAlignment::Right);
+        }
     }
     grid.to_string()
 }
 
+/// A `write` function for [`table`] that keeps every digit.
 pub fn exact(value: &Value, _: &Column) -> String {
     cell_text(value).into()
+}
+
+fn grid_cell(text: &str) -> String {
+    inert(&clip(text, MAX_CELL_BYTES)).replace('\t', " ")
 }

@@ -1,11 +1,14 @@
-//! A conversation as a Markdown file. Whatever opens it must fetch nothing, so links and markup are escaped.
+//! A conversation as a Markdown file.
+//!
+//! Links and markup are escaped, so that the program that opens the file fetches nothing.
 
 use super::Translator;
 use crate::domain::text::{clip, escaped_for_markdown, one_line};
-use crate::domain::{Basis, Conversation, Notes, Step, Turn};
+use crate::domain::{Basis, Column, Conversation, Notes, Step, Turn};
 
 const SHOWN_ROWS: usize = 50;
 const MAX_CELL_BYTES: usize = 200;
+const MIN_FENCE_LENGTH: usize = 3;
 
 pub fn markdown(
     conversation: &Conversation,
@@ -13,86 +16,100 @@ pub fn markdown(
     notes: &Notes,
     t: Translator,
 ) -> String {
-    let mut blocks = vec![format!("# {}", text(&conversation.title))];
+    let mut blocks = vec![format!("# {}", escaped(&conversation.title))];
     for turn in turns {
-        blocks.push(format!("## {}", text(&turn.question)));
-        // The answer keeps its emphasis and its lists. A bracket that is escaped already stays so.
-        blocks.push(
-            t.marked_answer(&turn.answer)
-                .replace("\\[", "[")
-                .replace("\\<", "<")
-                .replace('[', "&#91;")
-                .replace('<', "&lt;"),
-        );
-        blocks.extend(t.problem(turn));
-        blocks.extend(
-            (turn.answer.basis == Basis::NotFromData).then(|| t.get("basis-not_from_data")),
-        );
-        blocks.extend(
-            turn.steps
-                .iter()
-                .filter(|step| step.has_result())
-                .flat_map(|step| proof(step, t)),
-        );
+        blocks.extend(turn_blocks(turn, t));
     }
-    blocks.extend(notes.credit.as_ref().map(|credit| text(credit.text(t.0))));
+    if let Some(credit) = &notes.credit {
+        blocks.push(escaped(&t.wording(credit)));
+    }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
 }
 
-fn proof(step: &Step, t: Translator) -> [String; 4] {
-    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let columns = &step.table.columns;
-    let mut lines = vec![
-        line(
-            (0..columns.len())
-                .map(|index| text(&t.title(step, index)))
-                .collect(),
-        ),
-        line(
-            columns
-                .iter()
-                .map(|column| if column.is_numeric() { "--:" } else { "---" }.into())
-                .collect(),
-        ),
+fn turn_blocks(turn: &Turn, t: Translator) -> Vec<String> {
+    let mut blocks = vec![
+        format!("## {}", escaped(&turn.question)),
+        without_links_or_html(&t.marked_answer(&turn.answer)),
     ];
-    lines.extend(step.table.rows.iter().take(SHOWN_ROWS).map(|row| {
-        line(
-            row.iter()
-                .zip(columns)
-                .map(|(value, column)| text(&clip(&t.cell(value, column), MAX_CELL_BYTES)))
-                .collect(),
-        )
-    }));
-    [
-        if step.nothing_matched {
-            t.get("no-rows")
-        } else {
-            lines.join("\n")
-        },
-        text(
-            &[t.cuts(step, SHOWN_ROWS, MAX_CELL_BYTES), t.scope(step)]
-                .concat()
-                .join(" "),
-        ),
-        fenced("sql", &step.sql),
-        step.code
-            .as_ref()
-            .map(|code| fenced("python", code))
-            .unwrap_or_default(),
-    ]
+    if let Some(problem) = t.problem(turn) {
+        blocks.push(problem);
+    }
+    if turn.answer.basis == Basis::NotFromData {
+        blocks.push(t.get("basis-not_from_data"));
+    }
+    for step in &turn.steps {
+        if step.has_result() {
+            blocks.extend(step_blocks(step, t));
+        }
+    }
+    blocks
 }
 
-fn fenced(language: &str, code: &str) -> String {
-    let longest_run = code
-        .split(|letter| letter != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
+fn step_blocks(step: &Step, t: Translator) -> Vec<String> {
+    let result = if step.nothing_matched {
+        t.get("no-rows")
+    } else {
+        table(step, t)
+    };
+    let mut notices = t.cuts(step, SHOWN_ROWS, MAX_CELL_BYTES);
+    notices.extend(t.scope(step));
+
+    let mut blocks = vec![
+        result,
+        escaped(&notices.join(" ")),
+        code_block("sql", &step.sql),
+    ];
+    if let Some(code) = &step.code {
+        blocks.push(code_block("python", code));
+    }
+    blocks
+}
+
+fn table(step: &Step, t: Translator) -> String {
+    let columns = &step.table.columns;
+    let titles = (0..columns.len()).map(|index| escaped(&t.title(step, index)));
+    let mut lines = vec![
+        table_line(titles),
+        table_line(columns.iter().map(alignment)),
+    ];
+    for row in step.table.rows.iter().take(SHOWN_ROWS) {
+        let cells = row
+            .iter()
+            .zip(columns)
+            .map(|(value, column)| escaped(&clip(&t.cell(value, column), MAX_CELL_BYTES)));
+        lines.push(table_line(cells));
+    }
+    lines.join("\n")
+}
+
+fn table_line(cells: impl Iterator<Item = String>) -> String {
+    let cells: Vec<_> = cells.collect();
+    format!("| {} |", cells.join(" | "))
+}
+
+fn alignment(column: &Column) -> String {
+    let rule = if column.is_numeric() { "--:" } else { "---" };
+    rule.into()
+}
+
+/// The fence is longer than any run of backticks in the code, so the code cannot close it.
+fn code_block(language: &str, code: &str) -> String {
+    let backtick_runs = code.split(|letter| letter != '`');
+    let longest_run = backtick_runs.map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(MIN_FENCE_LENGTH.max(longest_run + 1));
     format!("{fence}{language}\n{code}\n{fence}")
 }
 
-fn text(plain: &str) -> String {
-    escaped_for_markdown(&one_line(plain))
+/// Keeps emphasis and lists. A bracket that was already escaped is not escaped twice.
+fn without_links_or_html(markdown: &str) -> String {
+    markdown
+        .replace("\\[", "[")
+        .replace("\\<", "<")
+        .replace('[', "&#91;")
+        .replace('<', "&lt;")
+}
+
+fn escaped(text: &str) -> String {
+    escaped_for_markdown(&one_line(text))
 }

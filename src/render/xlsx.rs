@@ -1,8 +1,8 @@
-//! A workbook in which numbers are numbers and dates are dates. Text is never a formula.
+//! Writes rows as an Excel workbook. Numbers and dates keep their types, and text is never a formula.
 
 use std::io::{Seek, Write};
 
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
+use rust_xlsxwriter::{ColNum, ExcelDateTime, Format, RowNum, Workbook, Worksheet, XlsxError};
 
 use crate::domain::text::clip;
 use crate::domain::{Column, Language, Value, cell_text};
@@ -12,72 +12,122 @@ const EXACT_DIGITS: usize = 15;
 /// Excel's own limit is 32,767 characters.
 const MAX_CELL_BYTES: usize = 32_000;
 
+// Column widths are in characters.
+const MIN_NUMBER_WIDTH: usize = 12;
+const MIN_TEXT_WIDTH: usize = 20;
+const MAX_WIDTH: usize = 50;
+const HEADER_PADDING: usize = 4;
+
 pub fn write(
     output: impl Write + Seek + Send,
     columns: &[Column],
     rows: impl Iterator<Item = Vec<Value>>,
     language: Language,
 ) -> Result<(), XlsxError> {
-    let day = if language == Language::French {
-        "dd/mm/yyyy"
-    } else {
-        "yyyy-mm-dd"
-    };
-    let formats = [day.to_owned(), format!("{day} hh:mm:ss")]
-        .map(|pattern| Format::new().set_num_format(pattern));
+    let formats = DateFormats::new(language);
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet_with_constant_memory()?;
-    for (index, column) in (0..).zip(columns) {
-        let width = if column.is_numeric() { 12 } else { 20 };
-        sheet.set_column_width(
-            index,
-            (column.name.chars().count() + 4).clamp(width, 50) as f64,
-        )?;
-        sheet.write_string_with_format(
-            0,
-            index,
-            clip(&column.name, MAX_CELL_BYTES),
-            &Format::new().set_bold(),
-        )?;
-    }
-    sheet.set_freeze_panes(1, 0)?;
-    for (line, row) in (1..).zip(rows) {
-        for (index, (value, column)) in (0..).zip(row.iter().zip(columns)) {
-            write_cell(sheet, (line, index), value, column, &formats)?;
+    write_header(sheet, columns)?;
+    for (row_number, row) in (1..).zip(rows) {
+        for (column_number, (value, column)) in (0..).zip(row.iter().zip(columns)) {
+            write_cell(sheet, row_number, column_number, value, column, &formats)?;
         }
     }
     workbook.save_to_writer(output)
 }
 
+fn write_header(sheet: &mut Worksheet, columns: &[Column]) -> Result<(), XlsxError> {
+    let bold = Format::new().set_bold();
+    for (column_number, column) in (0..).zip(columns) {
+        let name = clip(&column.name, MAX_CELL_BYTES);
+        sheet.set_column_width(column_number, width(column) as f64)?;
+        sheet.write_string_with_format(0, column_number, name, &bold)?;
+    }
+    sheet.set_freeze_panes(1, 0)?;
+    Ok(())
+}
+
+fn width(column: &Column) -> usize {
+    let min_width = if column.is_numeric() {
+        MIN_NUMBER_WIDTH
+    } else {
+        MIN_TEXT_WIDTH
+    };
+    let header_width = column.name.chars().count() + HEADER_PADDING;
+    header_width.clamp(min_width, MAX_WIDTH)
+}
+
 fn write_cell(
     sheet: &mut Worksheet,
-    (row, index): (u32, u16),
+    row_number: RowNum,
+    column_number: ColNum,
     value: &Value,
     column: &Column,
-    formats: &[Format; 2],
+    formats: &DateFormats,
 ) -> Result<(), XlsxError> {
-    let text = cell_text(value);
-    let is_exact =
-        || value.is_f64() || text.replace(['-', '.'], "").trim_matches('0').len() <= EXACT_DIGITS;
-    let number = (column.is_numeric() && is_exact())
-        .then(|| text.parse::<f64>().ok())
-        .flatten()
-        .filter(|number| number.is_finite());
-    // Excel's calendar begins in 1900; an earlier date stays text.
-    let date = (column.is_date() && text.starts_with(char::is_numeric))
-        .then(|| ExcelDateTime::parse_from_str(&text).ok())
-        .flatten();
-    match (value, number, date) {
-        (Value::Null, ..) => Ok(sheet),
-        (Value::Bool(flag), ..) => sheet.write_boolean(row, index, *flag),
-        (_, Some(number), _) => sheet.write_number(row, index, number),
-        (_, _, Some(date)) => sheet.write_datetime_with_format(
-            row,
-            index,
-            date,
-            &formats[usize::from(text.len() > 10)],
-        ),
-        _ => sheet.write_string(row, index, clip(&text, MAX_CELL_BYTES)),
+    if value.is_null() {
+        return Ok(());
     }
-    .map(drop)
+    let text = cell_text(value);
+    if let Some(boolean) = value.as_bool() {
+        sheet.write_boolean(row_number, column_number, boolean)?;
+    } else if column.is_numeric()
+        && let Some(number) = exact_number(value, &text)
+    {
+        sheet.write_number(row_number, column_number, number)?;
+    } else if column.is_date()
+        && let Some(date) = excel_date(&text)
+    {
+        let format = formats.for_text(&text);
+        sheet.write_datetime_with_format(row_number, column_number, date, format)?;
+    } else {
+        sheet.write_string(row_number, column_number, clip(&text, MAX_CELL_BYTES))?;
+    }
+    Ok(())
+}
+
+/// The value as a number, if Excel can hold it without rounding. `text` is the value as text.
+fn exact_number(value: &Value, text: &str) -> Option<f64> {
+    if !value.is_f64() && significant_digits(text) > EXACT_DIGITS {
+        return None;
+    }
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+fn significant_digits(number: &str) -> usize {
+    number.replace(['-', '.'], "").trim_matches('0').len()
+}
+
+/// `None` for a date before 1900, where Excel's calendar begins.
+fn excel_date(text: &str) -> Option<ExcelDateTime> {
+    if !text.starts_with(char::is_numeric) {
+        return None;
+    }
+    ExcelDateTime::parse_from_str(text).ok()
+}
+
+struct DateFormats {
+    date: Format,
+    date_and_time: Format,
+}
+
+impl DateFormats {
+    fn new(language: Language) -> Self {
+        let date = match language {
+            Language::French => "dd/mm/yyyy",
+            Language::English => "yyyy-mm-dd",
+        };
+        Self {
+            date: Format::new().set_num_format(date),
+            date_and_time: Format::new().set_num_format(format!("{date} hh:mm:ss")),
+        }
+    }
+
+    fn for_text(&self, iso_text: &str) -> &Format {
+        if iso_text.len() > "YYYY-MM-DD".len() {
+            &self.date_and_time
+        } else {
+            &self.date
+        }
+    }
 }

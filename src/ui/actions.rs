@@ -1,62 +1,114 @@
+//! What a person can do with a finished turn: rate it, save its question or ask it again.
+
 use leptos::prelude::*;
 
+use super::context::TurnContext;
 use super::icon::{self, Icon};
-use super::{TurnContext, paths};
 use crate::domain::{Rating, Turn};
+use crate::render::Translator;
 
-/// What can be done with a finished turn: rate it, save its question, ask it again.
-#[component]
-pub fn Actions(turn: Turn, context: TurnContext) -> impl IntoView {
+pub fn actions(turn: &Turn, context: &TurnContext) -> AnyView {
     let t = context.t;
-    let address = |action| paths::turn(&context.conversation_id, &turn.id, action);
-    let rating = turn.feedback.as_ref().map(|feedback| feedback.rating);
-    let thumb = |own: Rating| {
-        let name = <&str>::from(own);
-        let label = t.get(&format!("rate-{name}"));
-        view! {
-            <button class=format!("quiet thumb-{name}") name="rating" value=name data-key=name aria-pressed=(rating == Some(own)).to_string() aria-label=label.clone() title=label>
-                <Icon shape=icon::THUMB />
-            </button>
-        }
-    };
-    let save = turn.query_to_save().map(|sql| {
-        let saved = context.saved.iter().find(|saved| saved.sql == sql);
-        let label = t.get(if saved.is_some() { "saved" } else { "save" });
-        let wording = saved.map_or(turn.whole_question(), |saved| &saved.question).to_owned();
-        view! {
-            <details class="pop" class:is-saved=saved.is_some()>
-                <summary class="button quiet" data-key="save" aria-label=label.clone() title=label><Icon shape=icon::BOOKMARK /></summary>
-                <form method="post" action=address("save") data-in-place="">
-                    <label>{t.get("save-as")} <input name="question" value=wording required /></label>
-                    <button class="outline" data-key="save">{t.get("save-confirm")}</button>
-                </form>
-            </details>
-        }
-    });
-    let retry = (!turn.is_worth_retrying()).then(|| {
-        view! {
-            <form method="post" action=address("retry") data-in-place="">
-                <button class="quiet" aria-label=t.get("ask-again") title=t.get("ask-again")><Icon shape=icon::RETRY /></button>
-            </form>
-        }
-    });
-    let comment = turn.feedback.as_ref().map(|feedback| {
-        let label = t.get(if feedback.comment.is_empty() { "comment-send" } else { "comment-update" });
-        view! {
-            <form class="comment" method="post" action=address("feedback") data-in-place="">
-                <input type="hidden" name="rating" value={<&str>::from(feedback.rating)} />
-                <input name="comment" value=feedback.comment.clone() aria-label=t.get("comment") placeholder=t.get("comment") />
-                <button class="outline" data-key="comment">{label}</button>
-            </form>
-        }
-    });
     view! {
         <div class="actions">
-            <form method="post" action=address("feedback") data-in-place="">{thumb(Rating::Up)} {thumb(Rating::Down)}</form>
-            {save}
-            {retry}
+            <form method="post" action=context.turn_path(turn, "feedback") data-in-place="">
+                {rating_button(t, turn, Rating::Up)}
+                {rating_button(t, turn, Rating::Down)}
+            </form>
+            {save_menu(turn, context)}
+            {ask_again_form(turn, context)}
         </div>
-        {comment}
+        {comment_form(turn, context)}
     }
     .into_any()
+}
+
+fn rating_button(t: Translator, turn: &Turn, rating: Rating) -> AnyView {
+    let name: &str = rating.into();
+    let label = t.get(&format!("rate-{name}"));
+    let given_rating = turn.feedback.as_ref().map(|feedback| feedback.rating);
+    let is_pressed = given_rating == Some(rating);
+    view! {
+        <button
+            class=format!("quiet thumb-{name}")
+            name="rating"
+            value=name
+            data-key=name
+            aria-pressed=is_pressed.to_string()
+            aria-label=label.clone()
+            title=label
+        >
+            <Icon shape=icon::THUMB />
+        </button>
+    }
+    .into_any()
+}
+
+/// `None` if the turn has no query to save.
+fn save_menu(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
+    let t = context.t;
+    let sql = turn.query_to_save()?;
+    let saved = context.saved.iter().find(|saved| saved.sql == sql);
+    let label = match saved {
+        Some(_) => t.get("saved"),
+        None => t.get("save"),
+    };
+    let question = saved.map_or(turn.whole_question(), |saved| &saved.question);
+    let menu = view! {
+        <details class="pop" class:is-saved=saved.is_some()>
+            <summary class="button quiet" data-key="save" aria-label=label.clone() title=label>
+                <Icon shape=icon::BOOKMARK />
+            </summary>
+            <form method="post" action=context.turn_path(turn, "save") data-in-place="">
+                <label>
+                    {t.get("save-as")}
+                    <input name="question" value=question.to_owned() required />
+                </label>
+                <button class="outline" data-key="save">{t.get("save-confirm")}</button>
+            </form>
+        </details>
+    };
+    Some(menu.into_any())
+}
+
+fn ask_again_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
+    // A turn that went wrong already has this button, under its problem.
+    if turn.is_worth_retrying() {
+        return None;
+    }
+    let label = context.t.get("ask-again");
+    let form = view! {
+        <form method="post" action=context.turn_path(turn, "retry") data-in-place="">
+            <button class="quiet" aria-label=label.clone() title=label>
+                <Icon shape=icon::RETRY />
+            </button>
+        </form>
+    };
+    Some(form.into_any())
+}
+
+/// `None` until the turn is rated.
+fn comment_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
+    let t = context.t;
+    let feedback = turn.feedback.as_ref()?;
+    let rating: &str = feedback.rating.into();
+    let label = if feedback.comment.is_empty() {
+        t.get("comment-send")
+    } else {
+        t.get("comment-update")
+    };
+    let action = context.turn_path(turn, "feedback");
+    let form = view! {
+        <form class="comment" method="post" action=action data-in-place="">
+            <input type="hidden" name="rating" value=rating />
+            <input
+                name="comment"
+                value=feedback.comment.clone()
+                aria-label=t.get("comment")
+                placeholder=t.get("comment")
+            />
+            <button class="outline" data-key="comment">{label}</button>
+        </form>
+    };
+    Some(form.into_any())
 }

@@ -1,170 +1,114 @@
-use std::sync::Arc;
+//! The panel beside a conversation that describes its data and its model.
 
 use leptos::prelude::*;
 
+use super::data_view::DataView;
 use super::icon::{self, Icon};
-use super::table::{alignment, body};
-use super::{paths, readings};
-use crate::domain::{
-    ColumnSchema, Notes, Privacy, Readiness, Reading, Schema, TableSchema, Upload,
-};
+use super::{paths, readings, table_schema};
+use crate::domain::{Readiness, TableSchema};
 use crate::render::Translator;
 
-/// The panel is part of every page, so past these it points to the data's own page.
-const SHOWN_TABLES: usize = 12;
-const SHOWN_COLUMNS: usize = 100;
-const SHOWN_REMARKS: usize = 8;
-
-/// A data set, as a page shows it.
-#[derive(Clone)]
-pub struct DataView {
-    pub upload: Option<Upload>,
-    pub schema: Arc<Schema>,
-    pub notes: Arc<Notes>,
-    pub warnings: Vec<String>,
-    pub privacy: Privacy,
-}
-
-impl DataView {
-    pub fn upload_id(&self) -> Option<&str> {
-        self.upload.as_ref().map(|upload| upload.id.as_str())
-    }
-
-    pub fn title(&self, t: Translator) -> Option<String> {
-        self.upload
-            .as_ref()
-            .map(|upload| upload.name.clone())
-            .or_else(|| Some(self.notes.title.as_ref()?.text(t.0).into()))
-    }
-
-    /// Those of a table, or those that are about none.
-    pub fn readings<'a>(&'a self, table: Option<&str>) -> impl Iterator<Item = &'a Reading> {
-        self.schema
-            .readings
-            .iter()
-            .filter(move |reading| reading.table.as_deref() == table)
-    }
-}
+// The panel is sent with every conversation, so beyond these limits it links to the data page.
+const MAX_TABLES: usize = 12;
+const MAX_FILES: usize = 12;
+const MAX_COLUMNS: usize = 100;
+const MAX_REMARKS: usize = 8;
 
 #[component]
 pub fn DataPanel(t: Translator, data: DataView, model: Readiness) -> impl IntoView {
-    let DataView {
-        schema,
-        notes,
-        warnings,
-        privacy,
-        ..
-    } = data.clone();
-    let cautions: Vec<_> = notes
-        .gaps
+    let title = data.title(t).unwrap_or_else(|| t.get("data"));
+    let description = data.notes.description.as_ref().map(|text| t.wording(text));
+    let tables = data
+        .schema
+        .tables
         .iter()
-        .map(|gap| gap.text(t.0).to_owned())
-        .chain(warnings)
-        .collect();
-    let cautions = (!cautions.is_empty()).then(|| {
-        view! {
-            <h3>{t.get("gaps")}</h3>
-            <ul>{cautions.into_iter().map(|caution| view! { <li>{caution}</li> }).collect_view()}</ul>
-        }
-    });
-    let is_small = schema.tables.len() <= SHOWN_TABLES
-        && schema
-            .tables
-            .iter()
-            .all(|table| table.columns.len() <= SHOWN_COLUMNS);
-    let link = match &data.upload {
-        Some(_) => Some(t.get("manage-data")),
-        None => (!is_small || !schema.readings.is_empty())
-            .then(|| t.count("all-tables", schema.tables.len())),
-    };
-    let model = match model {
+        .take(MAX_TABLES)
+        .map(|table| table_section(t, table, &data));
+    let file_readings = data
+        .file_readings()
+        .take(MAX_FILES)
+        .map(|reading| readings::shortened(t, reading, &data.schema, MAX_REMARKS));
+    let model_name = match model {
         Readiness::Ready {
             model, provider, ..
         } => Some(format!("{model} · {provider}")),
         _ => None,
     };
+    let privacy: &str = data.privacy.into();
+    let credit = data.notes.credit.as_ref().map(|text| t.wording(text));
     view! {
         <aside id="data-panel" popover="auto" aria-label=t.get("data")>
             <header>
-                <h2>{data.title(t).unwrap_or_else(|| t.get("data"))}</h2>
+                <h2>{title}</h2>
                 <button class="quiet" popovertarget="data-panel" aria-label=t.get("close")>
                     <Icon shape=icon::CLOSE />
                 </button>
             </header>
-            {notes.description.as_ref().map(|description| view! { <p>{description.text(t.0).to_owned()}</p> })}
-            {link.map(|link| view! { <p><a href=paths::data_table(data.upload_id(), None)>{link}</a></p> })}
-            {schema.tables.iter().take(SHOWN_TABLES).map(|described| table(t, described, &data)).collect_view()}
-            {data.readings(None).take(SHOWN_TABLES).map(|reading| readings::reading(t, reading, &schema, SHOWN_REMARKS)).collect_view()}
-            {cautions}
+            {description.map(|description| view! { <p>{description}</p> })}
+            {data_page_link(t, &data)}
+            {tables.collect_view()}
+            {file_readings.collect_view()}
+            {gaps_section(t, &data)}
             <h3>{t.get("model")}</h3>
-            {model.map(|model| view! { <p>{model}</p> })}
-            <p>{t.get(&format!("privacy-{}", <&str>::from(privacy)))}</p>
-            {notes.credit.as_ref().map(|credit| view! { <p class="hint">{credit.text(t.0).to_owned()}</p> })}
+            {model_name.map(|name| view! { <p>{name}</p> })}
+            <p>{t.get(&format!("privacy-{privacy}"))}</p>
+            {credit.map(|credit| view! { <p class="hint">{credit}</p> })}
         </aside>
     }
     .into_any()
 }
 
-fn table(t: Translator, table: &TableSchema, data: &DataView) -> AnyView {
-    let details = match table.columns.len() {
-        ..=SHOWN_COLUMNS => [columns(t, table, &data.notes), preview(t, table)].into_any(),
-        count => {
-            view! { <a href=paths::data_table(data.upload_id(), Some(&table.name))>{t.count("all-columns", count)}</a> }
-                .into_any()
+/// `None` when the data page has nothing more to offer than the panel.
+fn data_page_link(t: Translator, data: &DataView) -> Option<AnyView> {
+    let tables = &data.schema.tables;
+    let fits_in_panel = tables.len() <= MAX_TABLES
+        && tables
+            .iter()
+            .all(|table| table.columns.len() <= MAX_COLUMNS);
+    let text = if data.upload.is_some() {
+        t.get("manage-data")
+    } else if fits_in_panel && data.schema.readings.is_empty() {
+        return None;
+    } else {
+        t.count("all-tables", tables.len())
+    };
+    let href = paths::data_table(data.upload_id(), None);
+    Some(view! { <p><a href=href>{text}</a></p> }.into_any())
+}
+
+fn table_section(t: Translator, table: &TableSchema, data: &DataView) -> AnyView {
+    let table_readings = data
+        .table_readings(table)
+        .map(|reading| readings::shortened(t, reading, &data.schema, MAX_REMARKS));
+    let columns = if table.columns.len() <= MAX_COLUMNS {
+        view! {
+            {table_schema::columns(t, table, &data.notes)}
+            {table_schema::preview(t, table)}
         }
+        .into_any()
+    } else {
+        let href = paths::data_table(data.upload_id(), Some(&table.name));
+        view! { <a href=href>{t.count("all-columns", table.columns.len())}</a> }.into_any()
     };
     view! {
         <h3>{table.name.clone()} " " <span class="hint">{t.size(table.rows)}</span></h3>
-        {data.readings(Some(&table.name)).map(|reading| readings::reading(t, reading, &data.schema, SHOWN_REMARKS)).collect_view()}
-        {details}
+        {table_readings.collect_view()}
+        {columns}
     }
     .into_any()
 }
 
-pub fn columns(t: Translator, table: &TableSchema, notes: &Notes) -> AnyView {
-    let description = notes
-        .table(&table.name)
-        .and_then(|notes| notes.description.as_ref());
-    view! {
-        {description.map(|description| view! { <p>{description.text(t.0).to_owned()}</p> })}
-        <dl class="columns">{table.columns.iter().map(|described| column(t, &table.name, described, notes)).collect_view()}</dl>
+/// What the notes say that the data lacks, then the warnings about it.
+fn gaps_section(t: Translator, data: &DataView) -> Option<AnyView> {
+    let mut gaps: Vec<_> = data.notes.gaps.iter().map(|gap| t.wording(gap)).collect();
+    gaps.extend_from_slice(&data.warnings);
+    if gaps.is_empty() {
+        return None;
     }
-    .into_any()
-}
-
-pub fn preview(t: Translator, table: &TableSchema) -> AnyView {
-    let columns: Vec<_> = table
-        .columns
-        .iter()
-        .map(|described| described.column.clone())
-        .collect();
-    view! {
-        <div class="rows preview" tabindex="0" role="group" aria-label=t.get("preview")>
-            <table>
-                <caption class="hint">{t.get("preview")}</caption>
-                <thead>
-                    <tr>{columns.iter().map(|column| view! { <th scope="col" class=alignment(column)>{column.name.clone()}</th> }).collect_view()}</tr>
-                </thead>
-                {body(t, table.samples.iter().enumerate(), &columns)}
-            </table>
-        </div>
-    }
-    .into_any()
-}
-
-fn column(t: Translator, table: &str, described: &ColumnSchema, notes: &Notes) -> AnyView {
-    let column = &described.column;
-    let unit = notes
-        .column(table, &column.name)
-        .and_then(|notes| notes.unit.clone());
-    view! {
-        <div>
-            <dt>
-                <code>{column.name.clone()}</code>
-                <span class="tag">{unit.unwrap_or_else(|| column.sql_type.to_lowercase())}</span>
-            </dt>
-            <dd>{t.column_description(table, described, notes)}</dd>
-        </div>
-    }
-    .into_any()
+    let items = gaps.into_iter().map(|gap| view! { <li>{gap}</li> });
+    let section = view! {
+        <h3>{t.get("gaps")}</h3>
+        <ul>{items.collect_view()}</ul>
+    };
+    Some(section.into_any())
 }

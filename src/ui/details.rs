@@ -1,93 +1,90 @@
+//! The line under an answer, which opens to show how the answer was reached.
+
 use leptos::prelude::*;
 
+use super::context::TurnContext;
 use super::icon::{self, Icon};
-use super::result::{ResultCard, Shown};
-use super::{TurnContext, paths};
-use crate::domain::Turn;
-use crate::render::sql;
+use super::step::StepView;
+use crate::domain::{Step, Turn};
+use crate::render::Translator;
 
-/// The proof of an answer: each query, with its rows or its error.
-#[component]
-pub fn Details(turn: Turn, context: TurnContext, featured_step: Option<usize>) -> impl IntoView {
+pub fn details(turn: &Turn, context: &TurnContext) -> AnyView {
     let t = context.t;
-    let restated = turn
-        .restated
-        .as_ref()
-        .map(|question| t.with("restated", [("question", question.into())]));
-    let is_to_correct = turn.given_sql.is_some() && turn.failure.is_some();
-    let steps = turn.steps.iter().cloned().enumerate().map(|(index, step)| {
-        if step.is_lookup() {
-            return view! { <p class="hint">{step.error.as_ref().map_or_else(|| t.lookup(&step), |error| error.message.clone())}</p> }.into_any();
-        }
-        let number = turn.steps[..=index].iter().filter(|step| !step.is_lookup()).count();
-        let shown = Shown { context: context.clone(), turn_id: turn.id.clone(), index, step };
-        view! { <StepView shown number is_featured=featured_step == Some(index) is_to_correct /> }.into_any()
+    let restated = turn.restated.as_ref().map(|question| {
+        let text = t.with("restated", [("question", question.into())]);
+        view! { <p class="hint">{text}</p> }
     });
-    let sent = turn
-        .given_sql
-        .is_none()
-        .then(|| paths::turn(&context.conversation_id, &turn.id, "sent"));
-    let trace = context
-        .trace_link_prefix
-        .clone()
-        .zip(turn.trace_id.as_deref())
-        .map(|(prefix, id)| prefix + id);
+    let usage = t
+        .usage(turn.usage)
+        .map(|usage| view! { <span>{usage}</span> });
     view! {
-        <details class="proof" open=is_to_correct>
+        <details class="proof" open=needs_correction(turn)>
             <summary>
                 <Icon shape=icon::CHEVRON />
-                {t.summary(&turn)}
+                {t.summary(turn)}
             </summary>
-            {restated.map(|restated| view! { <p class="hint">{restated}</p> })}
-            {steps.collect_view()}
+            {restated}
+            {steps(turn, context)}
             <p class="hint usage">
-                {sent.map(|address| view! { <a href=address>{t.get("sent")}</a> })}
-                {t.usage(turn.usage).map(|usage| view! { <span>{usage}</span> })}
-                {trace.map(|address| view! { <a href=address target="_blank" rel="noreferrer">{t.get("trace")}</a> })}
+                {sent_link(turn, context)}
+                {usage}
+                {trace_link(turn, context)}
             </p>
         </details>
     }
     .into_any()
 }
 
-#[component]
-fn StepView(shown: Shown, number: usize, is_featured: bool, is_to_correct: bool) -> impl IntoView {
-    let (t, step) = (shown.context.t, shown.step.clone());
-    let note = if step.error.is_some() {
-        t.get("step-failed")
-    } else {
-        t.seconds(step.duration_ms)
-    };
-    let outcome = match &step.error {
-        Some(error) => {
-            view! { <pre class="error" lang="en">{error.message.clone()}</pre> }.into_any()
+/// Whether the person wrote the query and it failed. The details and the editor then start open.
+fn needs_correction(turn: &Turn) -> bool {
+    turn.given_sql.is_some() && turn.failure.is_some()
+}
+
+fn steps(turn: &Turn, context: &TurnContext) -> Vec<AnyView> {
+    let featured_index = turn.featured_step().map(|(index, _)| index);
+    let mut views = Vec::new();
+    let mut query_number = 0;
+    for (index, step) in turn.steps.iter().enumerate() {
+        if step.is_lookup() {
+            views.push(lookup(context.t, step));
+            continue;
         }
-        None if is_featured => view! { <p class="hint">{t.get("result-above")}</p> }.into_any(),
-        None => view! { <ResultCard shown=shown.clone() /> }.into_any(),
-    };
-    let pieces = sql::highlighted(&step.sql);
-    let laid_out: String = pieces.iter().map(|(_, text)| text.as_str()).collect();
-    let piece = |(class, text): (&'static str, String)| match class {
-        "" => text.into_any(),
-        _ => view! { <span class=class>{text}</span> }.into_any(),
-    };
-    view! {
-        <section class="step">
-            <h2>{t.count("step", number)} " " <span class="hint">{note}</span></h2>
-            <pre class="sql"><code>{pieces.into_iter().filter(|(_, text)| !text.is_empty()).map(piece).collect_view()}</code></pre>
-            <div class="sql-tools">
-                <button type="button" class="link scripted" data-copy="" data-done=t.get("copied")>{t.get("copy")}</button>
-                <details class="editor" open=is_to_correct>
-                    <summary class="link">{t.get("edit-sql")}</summary>
-                    <form method="post" action=paths::action(&shown.context.conversation_id, "query") data-in-place="">
-                        <textarea name="sql" rows="5" required spellcheck="false" aria-label=t.get("edit-sql") inner_html=ammonia::clean_text(&laid_out)></textarea>
-                        <button class="outline">{t.get("run-sql")}</button>
-                    </form>
-                </details>
-            </div>
-            {step.code.clone().map(|code| view! { <h2>"Python"</h2> <pre class="sql python"><code>{code}</code></pre> })}
-            {outcome}
-        </section>
+        query_number += 1;
+        let is_featured = featured_index == Some(index);
+        let query = view! {
+            <StepView
+                query=context.step(turn, index)
+                number=query_number
+                is_featured
+                opens_editor=needs_correction(turn)
+            />
+        };
+        views.push(query.into_any());
     }
-    .into_any()
+    views
+}
+
+fn lookup(t: Translator, step: &Step) -> AnyView {
+    let text = match &step.error {
+        Some(error) => error.message.clone(),
+        None => t.lookup(step),
+    };
+    view! { <p class="hint">{text}</p> }.into_any()
+}
+
+fn sent_link(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
+    // A query that the person gave is run without the model, so nothing was sent.
+    if turn.given_sql.is_some() {
+        return None;
+    }
+    let href = context.turn_path(turn, "sent");
+    Some(view! { <a href=href>{context.t.get("sent")}</a> }.into_any())
+}
+
+fn trace_link(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
+    let prefix = context.trace_link_prefix.as_ref()?;
+    let trace_id = turn.trace_id.as_ref()?;
+    let href = format!("{prefix}{trace_id}");
+    let text = context.t.get("trace");
+    Some(view! { <a href=href target="_blank" rel="noreferrer">{text}</a> }.into_any())
 }

@@ -1,3 +1,5 @@
+//! Line icons, each an SVG path on a grid of 24 by 24.
+
 use leptos::prelude::*;
 
 pub const PLUS: &str = "M12 5v14M5 12h14";

@@ -1,10 +1,26 @@
-//! Leptos components: data in, HTML out. The page works as plain forms; the script only swaps in what these render.
+//! The Leptos components, which turn data into HTML on the server.
+//!
+//! The page works with plain forms. The scripts in `public/` only swap in HTML that is rendered
+//! here, and they rely on these attributes:
+//!
+//! - `data-in-place` marks a form that is sent without loading a new page.
+//! - `data-region` marks an element that is replaced after such a form is sent.
+//! - `data-stream` is the URL that streams new versions of an element.
+//! - `data-key` names a control, so that it gets the focus back after it is replaced.
+//!
+//! The class `scripted` marks what needs JavaScript, and `scriptless` what is shown only without it.
 
 mod actions;
+mod assets;
 mod composer;
+mod context;
 mod data_page;
 mod data_panel;
+mod data_view;
 mod details;
+mod document;
+mod fields;
+mod grid;
 mod icon;
 mod model_status;
 mod page;
@@ -14,23 +30,28 @@ mod result;
 mod sent;
 mod sidebar;
 mod sign_in;
+mod step;
 mod table;
 mod table_form;
+mod table_schema;
 mod title_bar;
 mod turn;
+mod upload_files;
 mod upload_form;
+mod upload_notes;
 mod welcome;
 
 use leptos::prelude::*;
 
+pub use self::context::{StepContext as Shown, TurnContext};
 pub use self::data_page::DataPage;
-pub use self::data_panel::DataView;
+pub use self::data_view::DataView;
 pub use self::model_status::ModelBanner;
 pub use self::page::{Page, PageData};
-pub use self::result::{ResultPage, Shown};
+pub use self::result::ResultPage;
 pub use self::sent::SentPage;
 pub use self::sign_in::SignInPage;
-pub use self::turn::{TurnContext, TurnView};
+pub use self::turn::TurnView;
 pub use self::upload_form::UploadOffer;
 
 /// Renders part of a page, for the script to swap in.

@@ -1,17 +1,24 @@
+//! The main page: a conversation, with the sidebar, the question box and the data panel.
+
 use leptos::prelude::*;
 
 use super::composer::Composer;
-use super::data_panel::{DataPanel, DataView};
+use super::context::TurnContext;
+use super::data_panel::DataPanel;
+use super::data_view::DataView;
+use super::document::{Head, script};
+use super::model_status::ModelBanner;
 use super::sidebar::{DataChoices, Sidebar};
 use super::title_bar::TitleBar;
+use super::turn::TurnView;
 use super::upload_form::{UploadDialog, UploadOffer};
 use super::welcome::Welcome;
-use super::{ModelBanner, TurnContext, TurnView, paths};
+use super::{assets, paths};
 use crate::domain::{Conversation, Readiness, Turn, Upload};
-use crate::render::Translator;
 
 pub struct PageData {
     pub context: TurnContext,
+    /// Those that the sidebar lists.
     pub conversations: Vec<Conversation>,
     pub search: String,
     /// `None` until the first question.
@@ -20,17 +27,31 @@ pub struct PageData {
     /// The name of the server's own data.
     pub own_data: String,
     pub uploads: Vec<Upload>,
+    /// `None` if the server takes no uploads.
     pub offer: Option<UploadOffer>,
     pub may_sign_out: bool,
     pub model: Readiness,
-    /// Why the last request was turned down.
+    /// Why the last request was refused.
     pub notice: Option<String>,
-    /// The question that was turned down, so that it is not lost.
+    /// The question that was refused. It goes back in the question box, so that it is not lost.
     pub draft: String,
+}
+
+impl PageData {
+    /// Without JavaScript, the page follows a running turn by reloading itself.
+    fn refresh_url(&self) -> Option<String> {
+        let (conversation, turns) = self.open.as_ref()?;
+        // Reloading would wipe the draft.
+        if turns.iter().any(Turn::is_running) && self.draft.is_empty() {
+            return Some(paths::conversation(&conversation.id));
+        }
+        None
+    }
 }
 
 #[component]
 pub fn Page(data: PageData) -> impl IntoView {
+    let refresh_url = data.refresh_url();
     let PageData {
         context,
         conversations,
@@ -45,47 +66,35 @@ pub fn Page(data: PageData) -> impl IntoView {
         notice,
         draft,
     } = data;
-    let (t, (conversation, turns)) = (context.t, open.unzip());
-    let turns = turns.unwrap_or_default();
-    let (id, title) = conversation
-        .clone()
-        .map(|open| (open.id, open.title))
-        .unzip();
-    // Refreshing would wipe a question that was turned down.
-    let refreshes = turns.iter().any(Turn::is_running) && draft.is_empty();
-    let refresh = id
-        .as_deref()
-        .filter(|_| refreshes)
-        .map(|id| format!("2; url={}", paths::conversation(id)));
+    let t = context.t;
+    let (conversation, turns) = open.unzip();
+    let conversation_id = conversation.as_ref().map(|open| open.id.clone());
+    let title = conversation.as_ref().map(|open| open.title.clone());
+    let upload_id = data.upload_id().map(String::from);
 
-    let thread = if turns.is_empty() {
-        view! { <Welcome t data=data.clone() saved=context.saved.clone() /> }.into_any()
-    } else {
-        turns
-            .into_iter()
-            .map(|turn| view! { <TurnView turn context=context.clone() /> })
-            .collect_view()
-            .into_any()
-    };
-    let upload = data.upload_id().map(String::from);
-    let choices = DataChoices {
-        own: own_data,
+    let data_choices = DataChoices {
+        own_name: own_data,
         uploads,
-        open_upload: upload.clone(),
+        open_upload_id: upload_id.clone(),
         takes_uploads: offer.is_some(),
     };
-    let credit = data
-        .notes
-        .credit
-        .as_ref()
-        .map(|credit| credit.text(t.0).to_owned());
+    let thread = thread(turns.unwrap_or_default(), &context, &data);
+    let credit = data.notes.credit.as_ref().map(|credit| t.wording(credit));
+    let scripts = assets::CONVERSATION_SCRIPTS.iter().map(script);
 
     view! {
         <!DOCTYPE html>
-        <html lang=t.0.code()>
-            <Head title refresh />
-            <body data-chart-library=paths::CHART_LIBRARY.url.as_str()>
-                <Sidebar t conversations open_id=id.clone() search data=choices may_sign_out />
+        <html lang=t.language().code()>
+            <Head title refresh_url />
+            <body data-chart-library=assets::CHART_LIBRARY.url.as_str()>
+                <Sidebar
+                    t
+                    conversations
+                    open_id=conversation_id.clone()
+                    search
+                    data=data_choices
+                    may_sign_out
+                />
                 <main>
                     <TitleBar t conversation />
                     <div class="scroller">
@@ -93,13 +102,14 @@ pub fn Page(data: PageData) -> impl IntoView {
                     </div>
                     <div class="bottom">
                         <ModelBanner t status=model.clone() />
-                        <Composer t conversation_id=id upload notice draft />
+                        <Composer t conversation_id upload_id notice draft />
                         {credit.map(|credit| view! { <p class="credit">{credit}</p> })}
                     </div>
                     <p id="announcer" class="unseen" role="status"></p>
                 </main>
                 <div id="tooltip" hidden></div>
-                {paths::SCRIPTS.iter().chain([&*paths::UPLOAD_SCRIPT]).map(|script| view! { <script type="module" src=script.url.as_str()></script> }).collect_view()}
+                {scripts.collect_view()}
+                {script(&assets::UPLOAD_SCRIPT)}
                 <DataPanel t data model />
                 {offer.map(|offer| view! { <UploadDialog t offer /> })}
             </body>
@@ -108,43 +118,15 @@ pub fn Page(data: PageData) -> impl IntoView {
     .into_any()
 }
 
-/// A plain page. `back` is the address that it leads back to, and the link's text.
-#[component]
-pub fn Document(
-    t: Translator,
-    title: String,
-    back: (String, String),
-    children: Children,
-) -> impl IntoView {
-    view! {
-        <!DOCTYPE html>
-        <html lang=t.0.code()>
-            <Head title=Some(title.clone()) refresh=None />
-            <body>
-                <main class="document">
-                    <div id="document">
-                        <a href=back.0>{back.1}</a>
-                        <h1>{title}</h1>
-                        {children()}
-                    </div>
-                </main>
-            </body>
-        </html>
+/// The turns of the conversation, or the welcome if it has none.
+fn thread(turns: Vec<Turn>, context: &TurnContext, data: &DataView) -> AnyView {
+    if turns.is_empty() {
+        let saved = context.saved.clone();
+        return view! { <Welcome t=context.t data=data.clone() saved /> }.into_any();
     }
-    .into_any()
-}
-
-#[component]
-pub fn Head(title: Option<String>, refresh: Option<String>) -> impl IntoView {
-    view! {
-        <head>
-            <meta charset="utf-8" />
-            <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
-            <title inner_html=ammonia::clean_text(&title.map_or("Causette".into(), |title| format!("{title} · Causette")))></title>
-            <link rel="icon" href=paths::ICON.url.as_str() />
-            <link rel="stylesheet" href=paths::STYLESHEET.url.as_str() />
-            {refresh.map(|refresh| view! { <noscript inner_html=format!("<meta http-equiv=\"refresh\" content=\"{refresh}\">")></noscript> })}
-        </head>
-    }
-    .into_any()
+    turns
+        .into_iter()
+        .map(|turn| view! { <TurnView turn context=context.clone() /> })
+        .collect_view()
+        .into_any()
 }

@@ -1,10 +1,8 @@
-//! The addresses that pages point to. The router is built from the same functions.
+//! The URLs that pages point to. The router is built from the same functions.
 
-use std::sync::LazyLock;
+use url::form_urlencoded;
 
-use sha2::{Digest, Sha256};
-
-use crate::config::site;
+pub use super::assets::assets;
 
 pub const ASK: &str = "/ask";
 pub const UPLOADS: &str = "/data";
@@ -15,19 +13,25 @@ pub const LANGUAGE: &str = "/language";
 pub const MODEL_STREAM: &str = "/model/stream";
 pub const MODEL_RETRY: &str = "/model/retry";
 
-/// An empty conversation about an upload, or else the server's own data.
+/// An empty conversation about an upload, or about the server's own data if there is none.
 pub fn welcome(upload: Option<&str>) -> String {
-    upload.map_or("/".into(), |id| format!("/?data={id}"))
+    match upload {
+        Some(id) => format!("/?data={id}"),
+        None => "/".into(),
+    }
 }
 
+/// The page of an upload, or of the server's own data, opened at one of its tables.
 pub fn data_table(upload: Option<&str>, table: Option<&str>) -> String {
-    let query = table.map(|name| {
-        format!(
-            "?table={}",
-            url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>()
-        )
-    });
-    upload.map_or(UPLOADS.into(), |id| format!("{UPLOADS}/{id}")) + &query.unwrap_or_default()
+    let mut url = match upload {
+        Some(id) => format!("{UPLOADS}/{id}"),
+        None => UPLOADS.into(),
+    };
+    if let Some(name) = table {
+        url.push_str("?table=");
+        url.extend(form_urlencoded::byte_serialize(name.as_bytes()));
+    }
+    url
 }
 
 pub fn upload(id: &str, action: &str) -> String {
@@ -42,6 +46,7 @@ pub fn conversation(id: &str) -> String {
     format!("/c/{id}")
 }
 
+/// An action on a conversation.
 pub fn action(id: &str, action: &str) -> String {
     format!("/c/{id}/{action}")
 }
@@ -56,84 +61,4 @@ pub fn saved(id: &str, action: &str) -> String {
 
 pub fn turn(id: &str, turn: &str, action: &str) -> String {
     format!("/c/{id}/turns/{turn}/{action}")
-}
-
-/// A file that is compiled into the binary.
-pub struct Asset {
-    pub path: String,
-    /// The path with a digest of the content, so that browsers can keep it for good.
-    pub url: String,
-    pub content_type: &'static str,
-    pub content: &'static str,
-}
-
-fn asset(suffix: &str, content_type: &'static str, content: &'static str) -> Asset {
-    let path = format!("/{}/{}{suffix}", site().site_pkg_dir, site().output_name);
-    let url = format!(
-        "{path}?v={}",
-        &format!("{:x}", Sha256::digest(content))[..10]
-    );
-    Asset {
-        path,
-        url,
-        content_type,
-        content,
-    }
-}
-
-const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
-const STYLES: &str = concat!(
-    include_str!("../../style/base.css"),
-    include_str!("../../style/layout.css"),
-    include_str!("../../style/thread.css"),
-    include_str!("../../style/result.css"),
-    include_str!("../../style/data.css"),
-    include_str!("../../style/print.css"),
-);
-const VEGA: &str = concat!(
-    include_str!("../../public/vendor/vega.min.js"),
-    "\n",
-    include_str!("../../public/vendor/vega-lite.min.js"),
-    "\n",
-    include_str!("../../public/vendor/vega-embed.min.js"),
-);
-
-pub static STYLESHEET: LazyLock<Asset> =
-    LazyLock::new(|| asset(".css", "text/css; charset=utf-8", STYLES));
-pub static ICON: LazyLock<Asset> = LazyLock::new(|| {
-    asset(
-        ".svg",
-        "image/svg+xml",
-        include_str!("../../public/causette.svg"),
-    )
-});
-pub static CHART_LIBRARY: LazyLock<Asset> = LazyLock::new(|| asset("-vega.js", JAVASCRIPT, VEGA));
-pub static UPLOAD_SCRIPT: LazyLock<Asset> = LazyLock::new(|| {
-    asset(
-        "-uploads.js",
-        JAVASCRIPT,
-        include_str!("../../public/uploads.js"),
-    )
-});
-/// They import nothing from each other, and meet only in the document.
-pub static SCRIPTS: LazyLock<[Asset; 3]> = LazyLock::new(|| {
-    [
-        asset(".js", JAVASCRIPT, include_str!("../../public/causette.js")),
-        asset(
-            "-results.js",
-            JAVASCRIPT,
-            include_str!("../../public/results.js"),
-        ),
-        asset(
-            "-charts.js",
-            JAVASCRIPT,
-            include_str!("../../public/charts.js"),
-        ),
-    ]
-});
-
-pub fn assets() -> impl Iterator<Item = &'static Asset> {
-    [&*STYLESHEET, &*ICON, &*CHART_LIBRARY, &*UPLOAD_SCRIPT]
-        .into_iter()
-        .chain(&*SCRIPTS)
 }

@@ -1,69 +1,64 @@
+//! The page that shows what a turn sent to the model, read back from the very bytes that left.
+
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::page::Document;
+use super::document::{BackLink, Document};
 use crate::render::Translator;
 
-/// Each request of a turn, read back from the bytes that left.
+/// The fields in which a message of either wire format can have text.
+const TEXT_FIELDS: [&str; 3] = ["content", "output", "arguments"];
+
 #[component]
 pub fn SentPage(t: Translator, conversation_id: String, bodies: Vec<String>) -> impl IntoView {
-    let mut previous = Vec::new();
-    let request = |(index, body): (usize, String)| {
-        let messages = messages(&body);
-        let repeated = if messages.starts_with(&previous) {
-            previous.len()
+    let mut requests = Vec::new();
+    let mut previous_messages = Vec::new();
+    for (index, body) in bodies.into_iter().enumerate() {
+        let messages = messages_in(&body);
+        // A request usually begins with all of the one before it, which is not shown twice.
+        let repeated = if messages.starts_with(&previous_messages) {
+            previous_messages.len()
         } else {
             0
         };
-        let new: Vec<_> = messages[repeated..].iter().map(message).collect();
-        previous = messages;
-        view! {
+        requests.push(view! {
             <h2>{t.count("sent-request", index + 1)}</h2>
             {(repeated > 0).then(|| view! { <p>{t.count("sent-repeated", repeated)}</p> })}
-            {new}
+            {messages[repeated..].iter().map(message_view).collect_view()}
             <details>
                 <summary class="hint">{t.get("sent-raw")}</summary>
                 <pre>{body}</pre>
             </details>
-        }
-    };
-    let requests: Vec<_> = bodies.into_iter().enumerate().map(request).collect();
-    view! { <Document t title=t.get("sent") back=(super::paths::conversation(&conversation_id), t.get("back"))>{requests}</Document> }
+        });
+        previous_messages = messages;
+    }
+    let back = BackLink::to_conversation(t, &conversation_id);
+    view! { <Document t title=t.get("sent") back>{requests}</Document> }
 }
 
-/// The two wire formats name the list differently.
-fn messages(body: &str) -> Vec<Value> {
+/// The chat format calls the list `messages`, and the responses format calls it `input`.
+fn messages_in(body: &str) -> Vec<Value> {
     let body: Value = serde_json::from_str(body).unwrap_or_default();
-    body["messages"]
-        .as_array()
-        .or(body["input"].as_array())
-        .cloned()
-        .unwrap_or_default()
+    let messages = body["messages"].as_array().or(body["input"].as_array());
+    messages.cloned().unwrap_or_default()
 }
 
-fn message(message: &Value) -> AnyView {
-    let author = message["role"]
-        .as_str()
-        .or(message["type"].as_str())
-        .unwrap_or_default()
-        .to_owned();
-    let calls = message["tool_calls"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|call| &call["function"]["arguments"]);
-    let parts = ["content", "output", "arguments"]
-        .into_iter()
-        .map(|field| &message[field])
-        .chain(calls);
-    let text = parts
-        .filter_map(Value::as_str)
-        .filter(|text| !text.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n");
+fn message_view(message: &Value) -> AnyView {
+    // In the responses format, a tool call and its output have a type and no role.
+    let author = message["role"].as_str().or(message["type"].as_str());
     view! {
-        <p class="hint" lang="en">{author}</p>
-        <pre>{text}</pre>
+        <p class="hint" lang="en">{author.unwrap_or_default().to_owned()}</p>
+        <pre>{message_text(message)}</pre>
     }
     .into_any()
+}
+
+fn message_text(message: &Value) -> String {
+    let mut parts = Vec::from(TEXT_FIELDS.map(|field| &message[field]));
+    if let Some(calls) = message["tool_calls"].as_array() {
+        parts.extend(calls.iter().map(|call| &call["function"]["arguments"]));
+    }
+    let texts = parts.into_iter().filter_map(Value::as_str);
+    let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
+    texts.join("\n")
 }

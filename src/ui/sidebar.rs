@@ -1,22 +1,27 @@
+//! The sidebar: the data sets, the list of conversations, and the choice of language.
+
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use leptos::prelude::*;
 
+use super::fields::upload_field;
 use super::icon::{self, Icon};
-use super::paths;
-use super::welcome::data_field;
+use super::{assets, paths};
 use crate::domain::{Conversation, Language, Upload};
 use crate::render::Translator;
 
+const HOURS_PER_DAY: i64 = 24;
+
 /// The data sets that a new conversation can be about.
 pub struct DataChoices {
-    /// The name of the server's own.
-    pub own: String,
+    /// The name of the server's own data.
+    pub own_name: String,
     pub uploads: Vec<Upload>,
-    pub open_upload: Option<String>,
+    pub open_upload_id: Option<String>,
     pub takes_uploads: bool,
 }
 
-/// A popover, so that it opens on a phone with no script. Wide screens show it all the time.
+/// It is a popover, so that a phone can open it without JavaScript. Wide screens always show it.
 #[component]
 pub fn Sidebar(
     t: Translator,
@@ -26,92 +31,165 @@ pub fn Sidebar(
     data: DataChoices,
     may_sign_out: bool,
 ) -> impl IntoView {
-    let entry = |Conversation { id, title, .. }: &Conversation| {
-        let current = (open_id.as_ref() == Some(id)).then_some("page");
-        view! { <li><a href=paths::conversation(id) aria-current=current>{title.clone()}</a></li> }
+    let open_id = open_id.as_deref();
+    let upload_id = data.open_upload_id.as_deref();
+    let current_path = open_id.map_or("/".into(), paths::conversation);
+    let list = if !conversations.is_empty() {
+        conversation_groups(t, &conversations, open_id)
+    } else if search.is_empty() {
+        view! { <p class="hint">{t.get("no-conversations")}</p> }.into_any()
+    } else {
+        view! { <p class="hint">{t.get("no-match")}</p> }.into_any()
     };
-    let groups = conversations
-        .chunk_by(|one, other| age(one) == age(other))
-        .map(|group| {
-            view! {
-                <h2 class="hint">{t.get(age(&group[0]))}</h2>
-                <ul>{group.iter().map(entry).collect_view()}</ul>
-            }
-        });
-    let nothing = conversations.is_empty().then(|| {
-        t.get(if search.is_empty() {
-            "no-conversations"
-        } else {
-            "no-match"
-        })
+    let sign_out = may_sign_out.then(|| {
+        view! {
+            <form method="post" action=paths::SIGN_OUT>
+                <button class="link">{t.get("sign-out")}</button>
+            </form>
+        }
     });
-    let upload = data.open_upload.as_deref();
-    let here = open_id.as_deref().map_or("/".into(), paths::conversation);
-    let language = |(language, name): (Language, &'static str)| {
-        view! { <button name="language" value=language.code() lang=language.code() aria-pressed=(language == t.0).to_string()>{name}</button> }
-    };
     view! {
         <nav id="sidebar" popover="auto" aria-label=t.get("conversations")>
             <p class="brand">
-                <img src=paths::ICON.url.as_str() alt="" width="26" height="26" />
+                <img src=assets::ICON.url.as_str() alt="" width="26" height="26" />
                 "Causette"
             </p>
-            <a class="button outline" href=paths::welcome(upload)>
+            <a class="button outline" href=paths::welcome(upload_id)>
                 <Icon shape=icon::PLUS />
                 {t.get("new-conversation")}
             </a>
-            {datasets(t, &data)}
-            <form role="search" action=here>
-                {data_field(upload)}
-                <input id="search" type="search" name="search" value=search aria-label=t.get("search") placeholder=t.get("search") />
+            {data.takes_uploads.then(|| dataset_list(t, &data))}
+            <form role="search" action=current_path>
+                {upload_field(upload_id)}
+                <input
+                    id="search"
+                    type="search"
+                    name="search"
+                    value=search
+                    aria-label=t.get("search")
+                    placeholder=t.get("search")
+                />
             </form>
-            <div id="conversations" data-region="">
-                {nothing.map(|nothing| view! { <p class="hint">{nothing}</p> })}
-                {groups.collect_view()}
-            </div>
-            <form id="language" class="views" method="post" action=paths::LANGUAGE data-region="">
-                {open_id.clone().map(|id| view! { <input type="hidden" name="conversation" value=id /> })}
-                {data_field(upload)}
-                {[(Language::French, "Français"), (Language::English, "English")].map(language)}
-            </form>
-            {may_sign_out.then(|| view! { <form method="post" action=paths::SIGN_OUT><button class="link">{t.get("sign-out")}</button></form> })}
+            <div id="conversations" data-region="">{list}</div>
+            {language_form(t, open_id, upload_id)}
+            {sign_out}
         </nav>
     }
     .into_any()
 }
 
-fn datasets(t: Translator, data: &DataChoices) -> Option<AnyView> {
-    let entry = |id: Option<&str>, name: &String| {
-        let current = (data.open_upload.as_deref() == id).then_some("true");
-        view! { <li><a href=paths::welcome(id) aria-current=current><Icon shape=icon::TABLE /> <span>{name.clone()}</span></a></li> }
-    };
-    let uploads = data
-        .uploads
-        .iter()
-        .map(|upload| entry(Some(&upload.id), &upload.name))
-        .collect_view();
-    data.takes_uploads.then(|| {
+fn dataset_list(t: Translator, data: &DataChoices) -> AnyView {
+    let link = |upload_id: Option<&str>, name: &str| {
+        let is_open = data.open_upload_id.as_deref() == upload_id;
         view! {
-            <div id="datasets">
-                <ul aria-label=t.get("datasets")>{entry(None, &data.own)} {uploads}</ul>
-                <button class="quiet" popovertarget="upload"><Icon shape=icon::UPLOAD /> {t.get("add-data")}</button>
-            </div>
+            <li>
+                <a href=paths::welcome(upload_id) aria-current=is_open.then_some("true")>
+                    <Icon shape=icon::TABLE />
+                    <span>{name.to_owned()}</span>
+                </a>
+            </li>
         }
-        .into_any()
-    })
+    };
+    let mut links = vec![link(None, &data.own_name)];
+    for upload in &data.uploads {
+        links.push(link(Some(&upload.id), &upload.name));
+    }
+    view! {
+        <div id="datasets">
+            <ul aria-label=t.get("datasets")>{links}</ul>
+            <button class="quiet" popovertarget="upload">
+                <Icon shape=icon::UPLOAD />
+                {t.get("add-data")}
+            </button>
+        </div>
+    }
+    .into_any()
 }
 
-/// In the server's time zone, which is usually the person's.
-fn age(conversation: &Conversation) -> &'static str {
-    let day = |moment| TimeZone::system().to_datetime(moment).date();
-    match day(jiff::Timestamp::now())
-        .duration_since(day(conversation.updated_at))
-        .as_hours()
-        / 24
-    {
-        ..=0 => "today",
-        1 => "yesterday",
-        2..=7 => "this-week",
-        _ => "earlier",
+/// The conversations, under headings such as "Today". They must be sorted, the latest first.
+fn conversation_groups(
+    t: Translator,
+    conversations: &[Conversation],
+    open_id: Option<&str>,
+) -> AnyView {
+    let mut groups = Vec::new();
+    for group in conversations.chunk_by(|one, other| Age::of(one) == Age::of(other)) {
+        let heading = t.get(Age::of(&group[0]).message_id());
+        let links = group.iter().map(|entry| conversation_link(entry, open_id));
+        groups.push(view! {
+            <h2 class="hint">{heading}</h2>
+            <ul>{links.collect_view()}</ul>
+        });
+    }
+    groups.into_any()
+}
+
+fn conversation_link(conversation: &Conversation, open_id: Option<&str>) -> AnyView {
+    let is_open = open_id == Some(&conversation.id);
+    view! {
+        <li>
+            <a href=paths::conversation(&conversation.id) aria-current=is_open.then_some("page")>
+                {conversation.title.clone()}
+            </a>
+        </li>
+    }
+    .into_any()
+}
+
+/// The hidden fields let the server come back to the same page.
+fn language_form(t: Translator, open_id: Option<&str>, upload_id: Option<&str>) -> AnyView {
+    let conversation_field =
+        open_id.map(|id| view! { <input type="hidden" name="conversation" value=id.to_owned() /> });
+    let button = |language: Language, name: &'static str| {
+        let code = language.code();
+        let is_chosen = language == t.language();
+        view! {
+            <button name="language" value=code lang=code aria-pressed=is_chosen.to_string()>
+                {name}
+            </button>
+        }
+    };
+    view! {
+        <form id="language" class="views" method="post" action=paths::LANGUAGE data-region="">
+            {conversation_field}
+            {upload_field(upload_id)}
+            {button(Language::French, "Français")}
+            {button(Language::English, "English")}
+        </form>
+    }
+    .into_any()
+}
+
+/// When a conversation was last used.
+#[derive(Clone, Copy, PartialEq)]
+enum Age {
+    Today,
+    Yesterday,
+    ThisWeek,
+    Earlier,
+}
+
+impl Age {
+    /// Days are those of the server's time zone, which is usually the person's too.
+    fn of(conversation: &Conversation) -> Self {
+        let zone = TimeZone::system();
+        let today = zone.to_datetime(Timestamp::now()).date();
+        let last_used = zone.to_datetime(conversation.updated_at).date();
+        let days = today.duration_since(last_used).as_hours() / HOURS_PER_DAY;
+        match days {
+            ..=0 => Self::Today,
+            1 => Self::Yesterday,
+            2..=7 => Self::ThisWeek,
+            _ => Self::Earlier,
+        }
+    }
+
+    fn message_id(self) -> &'static str {
+        match self {
+            Self::Today => "today",
+            Self::Yesterday => "yesterday",
+            Self::ThisWeek => "this-week",
+            Self::Earlier => "earlier",
+        }
     }
 }

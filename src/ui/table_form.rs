@@ -1,92 +1,160 @@
+//! The form in which the owner of an upload describes a table, and corrects how it is read.
+
 use leptos::prelude::*;
 use strum::IntoEnumIterator;
 
+use super::data_view::DataView;
 use super::paths;
-use crate::domain::{ColumnSchema, Notes, ReadAs, TableSchema, Upload, Wording};
+use crate::domain::{Column, ReadAs, TableSchema, Upload};
 use crate::render::Translator;
 
-pub fn text_of(t: Translator, wording: &Option<Wording>) -> String {
-    wording
-        .as_ref()
-        .map(|wording| wording.text(t.0).into())
-        .unwrap_or_default()
-}
-
-fn option(value: &'static str, label: String, is_chosen: bool) -> AnyView {
-    view! { <option value=value selected=is_chosen>{label}</option> }.into_any()
-}
-
-/// What a table and its columns mean, and how they are read. `completed` has the units that came with the numbers.
-pub fn form(
-    t: Translator,
-    upload: &Upload,
-    table: &TableSchema,
-    completed: &Notes,
-    takes_choices: bool,
-) -> AnyView {
-    let notes = upload.notes.table(&table.name).cloned().unwrap_or_default();
-    let column = |ColumnSchema { column, .. }: &ColumnSchema| {
-        let own = upload
-            .notes
-            .column(&table.name, &column.name)
-            .cloned()
-            .unwrap_or_default();
-        let found_unit = completed
-            .column(&table.name, &column.name)
-            .and_then(|notes| notes.unit.clone());
-        let label = |id: &str| format!("{} · {}", column.name, t.get(id));
-        let reading = |choice: ReadAs| {
-            option(
-                choice.into(),
-                t.get(&format!("read-{}", <&str>::from(choice))),
-                own.read_as == Some(choice),
-            )
-        };
-        view! {
-            <div class="column">
-                <input type="hidden" name="column" value=column.name.clone() />
-                <span><code>{column.name.clone()}</code> " " <span class="tag">{column.sql_type.to_lowercase()}</span></span>
-                <input name="about" value=text_of(t, &own.description) placeholder=t.get("description") aria-label=label("description") />
-                <input name="unit" value=own.unit.clone() placeholder=found_unit.unwrap_or_else(|| t.get("unit")) aria-label=label("unit") />
-                {takes_choices.then(|| view! {
-                    <select name="read_as" aria-label=label("read-as")>
-                        {option("", t.get("read-guessed"), false)}
-                        {ReadAs::iter().map(reading).collect_view()}
-                    </select>
-                })}
-            </div>
-        }
+pub fn table_form(t: Translator, data: &DataView, upload: &Upload, table: &TableSchema) -> AnyView {
+    let form = TableForm {
+        t,
+        data,
+        upload,
+        table: &table.name,
+        takes_choices: data.takes_choices(table),
     };
-    let totals = [
-        ("", "totals-guessed", None),
-        ("true", "totals-kept", Some(true)),
-        ("false", "totals-dropped", Some(false)),
-    ];
-    let choices = takes_choices.then(|| view! {
-        <div class="choices">
-            <label>{t.get("header-row")} <input type="number" name="header_row" min="0" value=notes.header_row placeholder=t.get("read-guessed") /></label>
-            <label>
-                {t.get("totals")}
-                <select name="keep_totals">{totals.map(|(value, id, choice)| option(value, t.get(id), notes.keep_totals == choice))}</select>
-            </label>
-            <label>
-                {t.get("month-columns")}
-                <select name="one_row_per_month">
-                    {option("false", t.get("months-as-columns"), false)}
-                    {option("true", t.get("months-as-rows"), notes.one_row_per_month)}
-                </select>
-            </label>
-        </div>
-    });
+    let notes = upload.notes.table(&table.name);
+    let description = notes.and_then(|notes| notes.description.as_ref());
+    let description = description.map(|text| t.wording(text)).unwrap_or_default();
+    let columns = table
+        .columns
+        .iter()
+        .map(|schema| form.column_fields(&schema.column));
     view! {
-        <form method="post" action=paths::upload(&upload.id, "table") class="notes" data-offline=t.get("upload-offline")>
+        <form
+            method="post"
+            action=paths::upload(&upload.id, "table")
+            class="notes"
+            data-offline=t.get("upload-offline")
+        >
             <input type="hidden" name="table" value=table.name.clone() />
-            <label>{t.get("table-description")} <input name="description" value=text_of(t, &notes.description) /></label>
-            <div class="columns">{table.columns.iter().map(column).collect_view()}</div>
-            {choices}
+            <label>
+                {t.get("table-description")}
+                <input name="description" value=description />
+            </label>
+            <div class="columns">{columns.collect_view()}</div>
+            {form.takes_choices.then(|| form.layout_fields())}
             <p class="notice" role="alert"></p>
             <button class="primary">{t.get("save-confirm")}</button>
         </form>
+    }
+    .into_any()
+}
+
+struct TableForm<'a> {
+    t: Translator,
+    data: &'a DataView,
+    /// Its notes hold only what the owner wrote, unlike those of `data`.
+    upload: &'a Upload,
+    table: &'a str,
+    takes_choices: bool,
+}
+
+impl TableForm<'_> {
+    fn column_fields(&self, column: &Column) -> AnyView {
+        let t = self.t;
+        let notes = self.upload.notes.column(self.table, &column.name);
+        let notes = notes.cloned().unwrap_or_default();
+        let description = notes.description.map(|text| t.wording(&text));
+        let label = |id: &str| format!("{} · {}", column.name, t.get(id));
+        let read_as = self.takes_choices.then(|| {
+            view! {
+                <select name="read_as" aria-label=label("read-as")>
+                    {read_as_options(t, notes.read_as)}
+                </select>
+            }
+        });
+        view! {
+            <div class="column">
+                <input type="hidden" name="column" value=column.name.clone() />
+                <span>
+                    <code>{column.name.clone()}</code>
+                    " "
+                    <span class="tag">{column.sql_type.to_lowercase()}</span>
+                </span>
+                <input
+                    name="about"
+                    value=description.unwrap_or_default()
+                    placeholder=t.get("description")
+                    aria-label=label("description")
+                />
+                <input
+                    name="unit"
+                    value=notes.unit
+                    placeholder=self.unit_placeholder(column)
+                    aria-label=label("unit")
+                />
+                {read_as}
+            </div>
+        }
+        .into_any()
+    }
+
+    /// Shows the unit that came with the column's numbers, if there was one.
+    fn unit_placeholder(&self, column: &Column) -> String {
+        let notes = self.data.notes.column(self.table, &column.name);
+        let unit = notes.and_then(|notes| notes.unit.clone());
+        unit.unwrap_or_else(|| self.t.get("unit"))
+    }
+
+    /// The choices about the table as a whole: its header, its totals and its month columns.
+    fn layout_fields(&self) -> AnyView {
+        let t = self.t;
+        let notes = self.upload.notes.table(self.table);
+        let notes = notes.cloned().unwrap_or_default();
+        let keeps_totals = notes.keep_totals == Some(true);
+        let drops_totals = notes.keep_totals == Some(false);
+        view! {
+            <div class="choices">
+                <label>
+                    {t.get("header-row")}
+                    <input
+                        type="number"
+                        name="header_row"
+                        min="0"
+                        value=notes.header_row
+                        placeholder=t.get("read-guessed")
+                    />
+                </label>
+                <label>
+                    {t.get("totals")}
+                    <select name="keep_totals">
+                        <option value="" selected=notes.keep_totals.is_none()>
+                            {t.get("totals-guessed")}
+                        </option>
+                        <option value="true" selected=keeps_totals>{t.get("totals-kept")}</option>
+                        <option value="false" selected=drops_totals>
+                            {t.get("totals-dropped")}
+                        </option>
+                    </select>
+                </label>
+                <label>
+                    {t.get("month-columns")}
+                    <select name="one_row_per_month">
+                        <option value="false">{t.get("months-as-columns")}</option>
+                        <option value="true" selected=notes.one_row_per_month>
+                            {t.get("months-as-rows")}
+                        </option>
+                    </select>
+                </label>
+            </div>
+        }
+        .into_any()
+    }
+}
+
+fn read_as_options(t: Translator, chosen: Option<ReadAs>) -> AnyView {
+    let option = |choice: ReadAs| {
+        let name: &str = choice.into();
+        let is_chosen = chosen == Some(choice);
+        view! { <option value=name selected=is_chosen>{t.get(&format!("read-{name}"))}</option> }
+    };
+    view! {
+        <option value="">{t.get("read-guessed")}</option>
+        {ReadAs::iter().map(option).collect_view()}
     }
     .into_any()
 }

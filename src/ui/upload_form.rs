@@ -1,3 +1,5 @@
+//! The dialog that takes a new upload, and the parts of it that the data page also uses.
+
 use leptos::prelude::*;
 
 use super::icon::{self, Icon};
@@ -5,36 +7,50 @@ use super::paths;
 use crate::domain::Privacy;
 use crate::render::Translator;
 
+const BYTES_PER_MEGABYTE: u64 = 1_000_000;
+
 /// The terms on which the server takes files.
 #[derive(Clone)]
 pub struct UploadOffer {
-    /// The provider, unless the model is local.
+    /// The provider that the data would be sent to. `None` if the model is local.
     pub recipient: Option<String>,
-    /// The server's own mode, which no data set can loosen.
+    /// The server's own mode. No data set can share more than it allows.
     pub privacy: Privacy,
     pub max_bytes: u64,
 }
 
-/// A popover, which a file that is dropped on the page opens too.
+impl UploadOffer {
+    fn max_megabytes(&self) -> u64 {
+        self.max_bytes / BYTES_PER_MEGABYTE
+    }
+}
+
+/// A popover. Dropping a file on the page also opens it.
 #[component]
 pub fn UploadDialog(t: Translator, offer: UploadOffer) -> impl IntoView {
-    let limit = t.with(
-        "upload-formats",
-        [("detail", (offer.max_bytes / 1_000_000).into())],
-    );
-    let is_local = offer.recipient.is_none();
+    let formats = t.with("upload-formats", [("detail", offer.max_megabytes().into())]);
+    // With a local model there is no privacy to choose, so a dropped file is sent at once.
+    let sends_at_once = offer.recipient.is_none();
     view! {
-        <div id="upload" popover="auto" role="dialog" aria-label=t.get("add-data") data-at-once=is_local>
+        <div
+            id="upload"
+            popover="auto"
+            role="dialog"
+            aria-label=t.get("add-data")
+            data-at-once=sends_at_once
+        >
             <header>
                 <h2>{t.get("add-data")}</h2>
-                <button class="quiet" popovertarget="upload" aria-label=t.get("close")><Icon shape=icon::CLOSE /></button>
+                <button class="quiet" popovertarget="upload" aria-label=t.get("close")>
+                    <Icon shape=icon::CLOSE />
+                </button>
             </header>
             <FileForm t action=paths::UPLOADS.into() offer=offer.clone()>
                 <label class="drop">
                     <Icon shape=icon::UPLOAD />
                     <span>{t.get("upload-files")}</span>
                     <input type="file" name="file" multiple required />
-                    <span class="hint">{limit}</span>
+                    <span class="hint">{formats}</span>
                 </label>
                 <PrivacyChoice t offer chosen=Privacy::Schema />
                 <button class="primary">{t.get("upload-send")}</button>
@@ -44,7 +60,7 @@ pub fn UploadDialog(t: Translator, offer: UploadOffer) -> impl IntoView {
     .into_any()
 }
 
-/// A form that sends files. The script shows its progress and its refusal in place.
+/// A form that sends files. The script shows the progress, or the refusal, inside the form.
 #[component]
 pub fn FileForm(
     t: Translator,
@@ -52,14 +68,26 @@ pub fn FileForm(
     offer: UploadOffer,
     children: Children,
 ) -> impl IntoView {
-    let too_large = t.with(
-        "error-upload_too_large",
-        [("detail", (offer.max_bytes / 1_000_000).to_string().into())],
-    );
+    let limit = offer.max_megabytes().to_string();
+    let too_large = t.with("error-upload_too_large", [("detail", limit.into())]);
     view! {
-        <form class="files" method="post" action=action enctype="multipart/form-data" data-max-bytes=offer.max_bytes data-too-large=too_large data-offline=t.get("upload-offline")>
+        <form
+            class="files"
+            method="post"
+            action=action
+            enctype="multipart/form-data"
+            data-max-bytes=offer.max_bytes
+            data-too-large=too_large
+            data-offline=t.get("upload-offline")
+        >
             {children()}
-            <div class="progress" hidden data-sending=t.get("upload-sending") data-reading=t.get("upload-reading") data-address=paths::UPLOAD_PROGRESS>
+            <div
+                class="progress"
+                hidden
+                data-sending=t.get("upload-sending")
+                data-reading=t.get("upload-reading")
+                data-address=paths::UPLOAD_PROGRESS
+            >
                 <progress max="100" aria-label=t.get("upload-sending")></progress>
                 <span class="hint" role="status"></span>
             </div>
@@ -69,25 +97,34 @@ pub fn FileForm(
     .into_any()
 }
 
+/// Asks what the provider may see of the data.
 #[component]
 pub fn PrivacyChoice(t: Translator, offer: UploadOffer, chosen: Privacy) -> impl IntoView {
-    let Some(recipient) = offer.recipient else {
+    let Some(recipient) = &offer.recipient else {
         return view! { <p class="hint">{t.get("upload-local")}</p> }.into_any();
-    };
-    let choice = |privacy: Privacy| {
-        let name = <&str>::from(privacy);
-        view! {
-            <label class="choice">
-                <input type="radio" name="privacy" value=name checked=privacy == chosen disabled=privacy == Privacy::Results && offer.privacy == Privacy::Schema />
-                <span><b>{t.get(&format!("share-{name}"))}</b> <span class="hint">{t.get(&format!("privacy-{name}"))}</span></span>
-            </label>
-        }
     };
     view! {
         <fieldset>
             <legend>{t.with("upload-recipient", [("provider", recipient.into())])}</legend>
-            {[Privacy::Schema, Privacy::Results].map(choice)}
+            {privacy_option(t, Privacy::Schema, chosen, &offer)}
+            {privacy_option(t, Privacy::Results, chosen, &offer)}
         </fieldset>
+    }
+    .into_any()
+}
+
+fn privacy_option(t: Translator, mode: Privacy, chosen: Privacy, offer: &UploadOffer) -> AnyView {
+    let name: &str = mode.into();
+    let is_chosen = mode == chosen;
+    let is_forbidden = mode == Privacy::Results && offer.privacy == Privacy::Schema;
+    view! {
+        <label class="choice">
+            <input type="radio" name="privacy" value=name checked=is_chosen disabled=is_forbidden />
+            <span>
+                <b>{t.get(&format!("share-{name}"))}</b>
+                <span class="hint">{t.get(&format!("privacy-{name}"))}</span>
+            </span>
+        </label>
     }
     .into_any()
 }

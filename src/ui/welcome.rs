@@ -1,76 +1,107 @@
+//! What an empty conversation shows: what the data covers, and questions to click.
+
 use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use super::data_view::DataView;
+use super::fields::upload_field;
 use super::icon::{self, Icon};
-use super::{DataView, paths, readings};
+use super::{assets, paths, readings};
 use crate::domain::{SavedQuestion, Schema};
 use crate::render::Translator;
 
-const NAMED_TABLES: usize = 8;
+const MAX_NAMED_TABLES: usize = 8;
 
-/// What an empty conversation shows: what the data covers, and questions to click.
 #[component]
 pub fn Welcome(t: Translator, data: DataView, saved: Arc<[SavedQuestion]>) -> impl IntoView {
-    let (DataView { schema, notes, .. }, title) = (
-        &data,
-        data.title(t).unwrap_or_else(|| t.get("welcome-title")),
-    );
-    let description = notes
-        .description
-        .as_ref()
-        .map_or_else(|| contents(t, schema), |text| text.text(t.0).into());
-    let starter = |question: String| view! { <button name="question" value=question.clone()>{question.replace(" ?", "\u{a0}?")}</button> };
+    let title = data.title(t).unwrap_or_else(|| t.get("welcome-title"));
+    let description = match &data.notes.description {
+        Some(description) => t.wording(description),
+        None => describe_tables(t, &data.schema),
+    };
+    let starters = t.starters(&data.schema, &data.notes);
     view! {
         <section class="welcome">
-            <img src=paths::ICON.url.as_str() alt="" width="44" height="44" />
+            <img src=assets::ICON.url.as_str() alt="" width="44" height="44" />
             <h2>{title}</h2>
             <p>{description}</p>
             {readings::summary(t, &data)}
-            {(!saved.is_empty()).then(|| view! { <ul class="starters saved" aria-label=t.get("saved-questions")>{saved.iter().map(|one| saved_starter(t, one, data.upload_id())).collect_view()}</ul> })}
-            <form class="starters" method="post" action=paths::ASK aria-label=t.get("starters") data-in-place="">
-                {data_field(data.upload_id())}
-                {t.starters(schema, notes).into_iter().map(starter).collect_view()}
+            {saved_questions(t, &saved, data.upload_id())}
+            <form
+                class="starters"
+                method="post"
+                action=paths::ASK
+                aria-label=t.get("starters")
+                data-in-place=""
+            >
+                {upload_field(data.upload_id())}
+                {starters.into_iter().map(starter_button).collect_view()}
             </form>
         </section>
     }
     .into_any()
 }
 
-/// Tells a form that starts a conversation which data it is about.
-pub fn data_field(upload: Option<&str>) -> Option<AnyView> {
-    upload.map(|id| view! { <input type="hidden" name="data" value=id.to_owned() /> }.into_any())
+fn starter_button(question: String) -> impl IntoView {
+    // French puts a space before a question mark, and the line must not break there.
+    let label = question.replace(" ?", "\u{a0}?");
+    view! { <button name="question" value=question>{label}</button> }
 }
 
-fn saved_starter(t: Translator, saved: &SavedQuestion, upload: Option<&str>) -> AnyView {
-    let remove = t.with("unsave", [("question", (&saved.question).into())]);
+fn saved_questions(
+    t: Translator,
+    questions: &[SavedQuestion],
+    upload_id: Option<&str>,
+) -> Option<AnyView> {
+    if questions.is_empty() {
+        return None;
+    }
+    let items = questions
+        .iter()
+        .map(|saved| saved_question(t, saved, upload_id));
+    let list = view! {
+        <ul class="starters saved" aria-label=t.get("saved-questions")>{items.collect_view()}</ul>
+    };
+    Some(list.into_any())
+}
+
+fn saved_question(t: Translator, saved: &SavedQuestion, upload_id: Option<&str>) -> AnyView {
+    let remove_label = t.with("unsave", [("question", saved.question.as_str().into())]);
     view! {
         <li>
             <form method="post" action=paths::saved(&saved.id, "run") data-in-place="">
-                {data_field(upload)}
-                <button><Icon shape=icon::BOOKMARK /> {saved.question.clone()}</button>
+                {upload_field(upload_id)}
+                <button>
+                    <Icon shape=icon::BOOKMARK />
+                    {saved.question.clone()}
+                </button>
             </form>
             <form method="post" action=paths::saved(&saved.id, "delete") data-in-place="">
-                {data_field(upload)}
-                <button class="quiet" aria-label=remove.clone() title=remove><Icon shape=icon::CLOSE /></button>
+                {upload_field(upload_id)}
+                <button class="quiet" aria-label=remove_label.clone() title=remove_label>
+                    <Icon shape=icon::CLOSE />
+                </button>
             </form>
         </li>
     }
     .into_any()
 }
 
-fn contents(t: Translator, schema: &Schema) -> String {
-    let named = schema.tables.iter().take(NAMED_TABLES);
-    let mut tables: Vec<_> = named
-        .map(|table| format!("{} ({})", table.name, t.size(table.rows)).replace(" ()", ""))
-        .collect();
-    tables.extend(
-        (schema.tables.len() > NAMED_TABLES)
-            .then(|| t.count("more-tables", schema.tables.len() - NAMED_TABLES)),
-    );
-    if tables.is_empty() {
-        String::new()
-    } else {
-        t.with("welcome-tables", [("tables", tables.join(", ").into())])
+/// A sentence that names the tables, for data whose notes have no description.
+fn describe_tables(t: Translator, schema: &Schema) -> String {
+    if schema.tables.is_empty() {
+        return String::new();
     }
+    let mut names = Vec::new();
+    for table in schema.tables.iter().take(MAX_NAMED_TABLES) {
+        names.push(match table.rows {
+            Some(rows) => format!("{} ({})", table.name, t.count("rows", rows)),
+            None => table.name.clone(),
+        });
+    }
+    if schema.tables.len() > MAX_NAMED_TABLES {
+        names.push(t.count("more-tables", schema.tables.len() - MAX_NAMED_TABLES));
+    }
+    t.with("welcome-tables", [("tables", names.join(", ").into())])
 }

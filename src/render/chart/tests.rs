@@ -1,4 +1,7 @@
+//! Tests of the choice of a chart, and of its data.
+
 use proptest::prelude::*;
+use serde_json::json;
 
 use super::*;
 use crate::domain::ChartKind::{Bar, Line, Scatter};
@@ -48,7 +51,8 @@ fn the_shape_of_a_result_chooses_its_chart() {
             Some(Scatter),
         ),
     ] {
-        assert_eq!(default_kind(&step(columns, rows)), expected, "{columns:?}");
+        let step = step(columns, rows);
+        assert_eq!(Charts::of(&step).default_kind(), expected, "{columns:?}");
     }
 }
 
@@ -59,15 +63,15 @@ fn a_hint_is_taken_only_when_it_suits() {
         json!([["Metz", 2.0, 1.0], ["Pau", 1.0, 5.0]]),
     );
     let hinted = |hint| {
-        default_kind(&Step {
+        let step = Step {
             chart_hint: Some(hint),
             ..ranking.clone()
-        })
+        };
+        Charts::of(&step).default_kind()
     };
-    assert_eq!(
-        [Scatter, Line, ChartKind::None].map(hinted),
-        [Some(Scatter), Some(Bar), None]
-    );
+    assert_eq!(hinted(Scatter), Some(Scatter));
+    assert_eq!(hinted(Line), Some(Bar));
+    assert_eq!(hinted(ChartKind::None), None);
 }
 
 #[test]
@@ -76,7 +80,9 @@ fn a_missing_period_breaks_the_line() {
         &["annee BIGINT", "t DOUBLE"],
         json!([[2018, 1.5], [2019, null], [2020, 2.0], [2022, 3.0]]),
     );
-    let chart = specification(&years, Line, Translator::default()).unwrap();
+    let chart = Charts::of(&years)
+        .specification(Line, Translator::default())
+        .unwrap();
     let drawn: Vec<_> = chart["data"]["values"]
         .as_array()
         .unwrap()
@@ -93,10 +99,8 @@ fn a_missing_period_breaks_the_line() {
             [2022.0, 3.0]
         ])
     );
-    assert_eq!(
-        (&chart["title"], &chart["data"]["values"][0]["tip"]),
-        (&json!("T par annee"), &json!("2018 · 1,5"))
-    );
+    assert_eq!(chart["title"], "T par annee");
+    assert_eq!(chart["data"]["values"][0]["tip"], "2018 · 1,5");
 }
 
 proptest! {
@@ -104,14 +108,19 @@ proptest! {
 
     #[test]
     fn every_chart_that_is_offered_can_be_built(
-        columns in prop::collection::vec(prop::sample::select(vec!["a", "annee BIGINT", "mois BIGINT", "d DATE", "x DOUBLE", "l BIGINT[]"]), 1..5),
+        columns in prop::collection::vec(prop::sample::select(vec![
+            "a", "annee BIGINT", "mois BIGINT", "d DATE", "x DOUBLE", "l BIGINT[]",
+        ]), 1..5),
         cells in prop::collection::vec(prop::sample::select(vec![
-            json!(null), json!(1), json!(12), json!(2020), json!(-0.5), json!("NaN"), json!("2020-02-29"), json!("infinity"), json!([1]),
+            json!(null), json!(1), json!(12), json!(2020), json!(-0.5), json!("NaN"),
+            json!("2020-02-29"), json!("infinity"), json!([1]),
         ]), 0..24),
     ) {
         let step = step(&columns, json!(cells.chunks_exact(columns.len()).collect::<Vec<_>>()));
-        for kind in kinds(&step) {
-            prop_assert!(specification(&step, kind, Translator::default()).is_some_and(|chart| chart["data"]["values"].is_array()));
+        let charts = Charts::of(&step);
+        for &kind in charts.kinds() {
+            let chart = charts.specification(kind, Translator::default());
+            prop_assert!(chart.is_some_and(|chart| chart["data"]["values"].is_array()));
         }
     }
 }

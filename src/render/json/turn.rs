@@ -1,0 +1,146 @@
+//! The JSON of a turn: a question, its answer and how it was reached.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::step::Step;
+use crate::domain;
+use crate::render::Translator;
+
+#[derive(Serialize, ToSchema)]
+pub struct Turn<'a> {
+    id: &'a str,
+    question: &'a str,
+    restated: Option<&'a str>,
+    answer: String,
+    /// `running`, `answered`, `step_limit`, `cancelled`, `interrupted` or `failed`.
+    status: &'static str,
+    error: Option<Problem<'a>>,
+    steps: Vec<Step<'a>>,
+    figures: Vec<Figure<'a>>,
+    /// `data`, `conversation`, `not_from_data` or `table`.
+    basis: &'static str,
+    privacy: &'static str,
+    usage: Usage,
+    feedback: Option<Feedback<'a>>,
+    trace_id: Option<&'a str>,
+    #[schema(value_type = String, format = DateTime)]
+    asked_at: jiff::Timestamp,
+    duration_ms: u64,
+}
+
+impl<'a> From<&'a domain::Turn> for Turn<'a> {
+    fn from(turn: &'a domain::Turn) -> Self {
+        let t = Translator::for_question(&turn.question);
+        let mut answer = t.marked_answer(&turn.answer);
+        if answer.is_empty() {
+            // A program that only prints the answer should still tell its user what happened.
+            answer = t.problem(turn).unwrap_or_default();
+        }
+        let figures = turn.answer.figures.iter();
+        Self {
+            id: &turn.id,
+            question: &turn.question,
+            restated: turn.restated.as_deref(),
+            answer,
+            status: turn.status.code(),
+            error: turn.failure.as_ref().map(Problem::from),
+            steps: turn.steps.iter().map(|step| Step::new(step, t)).collect(),
+            figures: figures
+                .map(|figure| Figure::new(figure, &turn.answer))
+                .collect(),
+            basis: turn.answer.basis.into(),
+            privacy: turn.privacy.into(),
+            usage: turn.usage.into(),
+            feedback: turn.feedback.as_ref().map(Feedback::from),
+            trace_id: turn.trace_id.as_deref(),
+            asked_at: turn.asked_at,
+            duration_ms: turn.duration_ms,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Problem<'a> {
+    pub code: &'a str,
+    pub message: &'a str,
+}
+
+impl<'a> From<&'a domain::Failure> for Problem<'a> {
+    fn from(failure: &'a domain::Failure) -> Self {
+        Self {
+            code: failure.kind.code(),
+            message: &failure.detail,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Figure<'a> {
+    text: &'a str,
+    verified: bool,
+    source: Option<&'static str>,
+    cell: Option<Cell>,
+}
+
+impl<'a> Figure<'a> {
+    fn new(figure: &domain::Figure, answer: &'a domain::Answer) -> Self {
+        Self {
+            text: answer.text_of(figure),
+            verified: figure.origin.is_some(),
+            source: figure.origin.map(Into::into),
+            cell: figure.cell().map(Cell::from),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Cell {
+    step: usize,
+    row: usize,
+    column: usize,
+}
+
+impl From<domain::CellRef> for Cell {
+    fn from(cell: domain::CellRef) -> Self {
+        Self {
+            step: cell.step,
+            row: cell.row,
+            column: cell.column,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub cached_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_usd: Option<f64>,
+}
+
+impl From<domain::Usage> for Usage {
+    fn from(usage: domain::Usage) -> Self {
+        Self {
+            input_tokens: usage.input_tokens,
+            cached_tokens: usage.cached_tokens,
+            output_tokens: usage.output_tokens,
+            cost_usd: usage.cost_usd,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Feedback<'a> {
+    rating: domain::Rating,
+    comment: &'a str,
+}
+
+impl<'a> From<&'a domain::Feedback> for Feedback<'a> {
+    fn from(feedback: &'a domain::Feedback) -> Self {
+        Self {
+            rating: feedback.rating,
+            comment: &feedback.comment,
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! What the pages know about a data set.
+
+use std::sync::Arc;
+
+use crate::domain::{Notes, Privacy, Reading, Schema, TableSchema, Upload};
+use crate::render::Translator;
+
+#[derive(Clone)]
+pub struct DataView {
+    /// `None` for the server's own data.
+    pub upload: Option<Upload>,
+    pub schema: Arc<Schema>,
+    pub notes: Arc<Notes>,
+    pub warnings: Vec<String>,
+    pub privacy: Privacy,
+}
+
+impl DataView {
+    pub fn upload_id(&self) -> Option<&str> {
+        self.upload.as_ref().map(|upload| upload.id.as_str())
+    }
+
+    /// The name of the upload, or else the title that the notes give.
+    pub fn title(&self, t: Translator) -> Option<String> {
+        match &self.upload {
+            Some(upload) => Some(upload.name.clone()),
+            None => self.notes.title.as_ref().map(|title| t.wording(title)),
+        }
+    }
+
+    /// The accounts of how a table was read.
+    pub fn table_readings(&self, table: &TableSchema) -> impl Iterator<Item = &Reading> {
+        let readings = self.schema.readings.iter();
+        readings.filter(|reading| reading.table.as_ref() == Some(&table.name))
+    }
+
+    /// The accounts that are about a whole file instead of one table.
+    pub fn file_readings(&self) -> impl Iterator<Item = &Reading> {
+        let readings = self.schema.readings.iter();
+        readings.filter(|reading| reading.table.is_none())
+    }
+
+    /// Whether a person can correct how a table is read, as they can for text files and sheets.
+    pub fn takes_choices(&self, table: &TableSchema) -> bool {
+        self.table_readings(table)
+            .any(|reading| reading.takes_choices)
+    }
+}

@@ -1,0 +1,14 @@
+//! Small parts that several forms share.
+
+use leptos::prelude::*;
+
+/// Tells the server which upload a form is about. The server's own data needs no field.
+pub fn upload_field(upload_id: Option<&str>) -> Option<AnyView> {
+    let id = upload_id?.to_owned();
+    Some(view! { <input type="hidden" name="data" value=id /> }.into_any())
+}
+
+/// The `inner_html` of a `<textarea>` that holds this text. Leptos does not escape its children.
+pub fn textarea_html(text: &str) -> String {
+    ammonia::clean_text(text)
+}
