@@ -7,10 +7,13 @@
  */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** The key code of a key press that belongs to an input method. */
+const INPUT_METHOD_KEY_CODE = 229;
+
 const composer = /** @type {HTMLFormElement} */ (byId("composer"));
 const questionBox = /** @type {HTMLTextAreaElement} */ (byId("question"));
 
-/** @type {Map<string, EventSource>} The open streams, by the id of the element that each one renews. */
+/** @type {Map<string, EventSource>} The open streams, by the id of the element that each one updates. */
 const streams = new Map();
 let isSubmitting = false;
 
@@ -63,36 +66,56 @@ function setOffline(isOffline) {
 }
 
 /**
- * Brings the page up to date with a newly rendered one. Finished turns stay as they are, with whatever is open in them.
+ * Brings the page up to date with a newly rendered one.
  * @param {Document} page
- * @param {string | undefined} changedId A turn to renew even so.
+ * @param {string | undefined} changedId A finished turn whose buttons have changed.
  */
-function adopt(page, changedId) {
+function updatePage(page, changedId) {
   document.title = page.title;
   byId("notice").textContent = page.getElementById("notice")?.textContent ?? "";
   for (const region of page.querySelectorAll("[data-region]")) document.getElementById(region.id)?.replaceWith(region);
 
-  const kept = [...(page.getElementById("thread")?.children ?? [])].map((latest) => {
-    const shown = latest.id ? document.getElementById(latest.id) : null;
-    if (!shown || shown.dataset.stream) return latest;
-    // Only what follows the details can have changed, and the chart need not be drawn again.
-    if (shown.id === changedId) {
-      for (const old of shown.querySelectorAll(".actions, .comment")) old.remove();
-      shown.querySelector(".foot")?.append(...latest.querySelectorAll(".actions, .comment"));
-    }
-    return shown;
-  });
-  const thread = byId("thread");
-  for (const shown of [...thread.children]) if (!kept.includes(shown)) shown.remove();
-  kept.forEach((element, index) => {
-    if (thread.children[index] !== element) thread.insertBefore(element, thread.children[index] ?? null);
-  });
-  const last = kept.at(-1);
+  const latestTurns = [...(page.getElementById("thread")?.children ?? [])];
+  const turns = latestTurns.map((latest) => mergeTurn(latest, changedId));
+  setChildren(byId("thread"), turns);
+  const last = turns.at(-1);
   if (last?.matches(".turn")) announce(last);
   followStreams();
 }
 
 /**
+ * Chooses the element that shows a turn. A finished turn keeps the one it has, with whatever is open in it.
+ * @param {Element} latest The turn as the server has just rendered it.
+ * @param {string | undefined} changedId
+ * @returns {Element}
+ */
+function mergeTurn(latest, changedId) {
+  const shown = latest.id ? document.getElementById(latest.id) : null;
+  if (!shown || shown.dataset.stream) return latest;
+  // Only what follows the details can have changed, so the chart need not be drawn again.
+  if (shown.id === changedId) {
+    for (const old of shown.querySelectorAll(".actions, .comment")) old.remove();
+    shown.querySelector(".foot")?.append(...latest.querySelectorAll(".actions, .comment"));
+  }
+  return shown;
+}
+
+/**
+ * Like `replaceChildren`, but does not touch the children that are already in place.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+function setChildren(parent, children) {
+  for (const child of [...parent.children]) {
+    if (!children.includes(child)) child.remove();
+  }
+  for (const [index, child] of children.entries()) {
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+  }
+}
+
+/**
+ * Sends a form, and shows the page that comes back without loading it.
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} submitter
  */
@@ -106,19 +129,30 @@ async function submit(form, submitter) {
     return;
   }
   if (!page.getElementById("thread")) throw new Error(`not a page: ${response.status}`);
-  const [turn, lastBefore] = [form.closest(".turn"), byId("thread").lastElementChild?.id];
-  adopt(page, response.ok ? turn?.id : undefined);
-  if (!response.ok) return;
-  if (turn?.isConnected && byId("thread").lastElementChild?.id === lastBefore) {
-    /** @type {HTMLElement | null} */ (turn.querySelector(`[data-key="${submitter?.dataset.key}"]`))?.focus();
+  if (!response.ok) {
+    updatePage(page, undefined);
+    return;
+  }
+
+  const turn = form.closest(".turn");
+  const previousLastId = byId("thread").lastElementChild?.id;
+  updatePage(page, turn?.id);
+  const hasNewTurn = byId("thread").lastElementChild?.id !== previousLastId;
+  // After a rating or a save, the focus goes to the button that replaced the one that was pressed.
+  if (turn?.isConnected && !hasNewTurn) {
+    const button = turn.querySelector(`[data-key="${submitter?.dataset.key}"]`);
+    if (button instanceof HTMLElement) button.focus();
     return;
   }
 
   if (response.url !== location.href) history.pushState(null, "", response.url);
   // The box is emptied only once the question is stored, and keeps whatever was typed meanwhile.
-  if (form === composer && questionBox.value.startsWith(asked))
+  if (form === composer && questionBox.value.startsWith(asked)) {
     questionBox.value = questionBox.value.slice(asked.length);
+  }
+  // The thread is laid out from the bottom up, so 0 is its end.
   byId("thread").parentElement?.scrollTo({ top: 0 });
+  // On a touch screen, the focus would open the keyboard over the answer.
   if (matchMedia("(pointer: fine)").matches) questionBox.focus();
 }
 
@@ -139,7 +173,8 @@ document.addEventListener("submit", async (event) => {
 
 questionBox.addEventListener("keydown", (event) => {
   // Enter also confirms a word in Japanese or Korean input, which Safari reports by key code alone.
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+  const isComposing = event.isComposing || event.keyCode === INPUT_METHOD_KEY_CODE;
+  if (event.key !== "Enter" || event.shiftKey || isComposing) return;
   event.preventDefault();
   if (questionBox.value.trim()) composer.requestSubmit();
 });
@@ -153,18 +188,28 @@ byId("search").addEventListener("input", async (event) => {
   if (found && box.value === search) byId("conversations").replaceWith(found);
 });
 
-document.addEventListener("click", async (event) => {
+/** @param {HTMLButtonElement} button */
+async function copyQuery(button) {
+  const code = button.closest(".step")?.querySelector(".sql");
+  if (!code) return;
+  // Over plain HTTP there is no clipboard, so the text is selected for the person to copy.
+  if (!navigator.clipboard) {
+    getSelection()?.selectAllChildren(code);
+    return;
+  }
+  await navigator.clipboard.writeText(code.textContent ?? "");
+  const confirmation = button.dataset.done ?? "";
+  button.textContent = confirmation;
+  byId("announcer").textContent = confirmation;
+}
+
+document.addEventListener("click", (event) => {
   const button = event.target instanceof Element ? event.target.closest("button") : null;
   if (button?.hasAttribute("data-print")) {
     byId("conversation-menu").hidePopover();
     print();
   } else if (button?.hasAttribute("data-copy")) {
-    const code = button.closest(".step")?.querySelector(".sql");
-    if (!code) return;
-    // Over plain HTTP there is no clipboard, so the text is selected for the person to copy.
-    if (!navigator.clipboard) return getSelection()?.selectAllChildren(code);
-    await navigator.clipboard.writeText(code.textContent ?? "");
-    button.textContent = byId("announcer").textContent = button.dataset.done ?? "";
+    copyQuery(button);
   }
 });
 

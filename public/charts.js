@@ -4,15 +4,25 @@
 /** @typedef {{ toImageURL(format: string, scale: number): Promise<string>, finalize(): void }} View */
 /** @typedef {(element: Element, specification: object, options: object) => Promise<{ view: View }>} Embed */
 
+// These are in pixels.
+const TOOLTIP_OFFSET = { x: 12, y: 10 };
+const WINDOW_MARGIN = 4;
+const TITLE_MARGIN = 12;
+/** A PNG is drawn at twice the size, so that it is sharp on dense screens. */
+const PNG_SCALE = 2;
+
+const LIGHT_COLORS = { label: "#5f6472", grid: "#e8e9ed" };
+const DARK_COLORS = { label: "#a3a8b6", grid: "#32353e" };
+
 const tooltip = /** @type {HTMLElement} */ (document.getElementById("tooltip"));
 const darkScheme = matchMedia("screen and (prefers-color-scheme: dark)");
 
 /** @type {Promise<Embed> | undefined} */
 let library;
-/** @type {WeakMap<Element, View>} By the result that each belongs to. */
+/** @type {WeakMap<Element, View>} The chart that each result shows. */
 const views = new WeakMap();
-/** @type {WeakSet<Element>} */
-const noticed = new WeakSet();
+/** @type {WeakSet<Element>} The results that have been shown once. */
+const knownResults = new WeakSet();
 
 /** @returns {Promise<Embed>} */
 function loadLibrary() {
@@ -40,15 +50,17 @@ function showTooltip(_handler, event, _item, text) {
   tooltip.hidden = !text;
   if (!text) return;
   tooltip.textContent = String(text);
-  tooltip.style.left = `${Math.max(4, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 4))}px`;
-  tooltip.style.top = `${event.clientY - tooltip.offsetHeight - 10}px`;
+  const maxLeft = innerWidth - tooltip.offsetWidth - WINDOW_MARGIN;
+  const left = Math.max(WINDOW_MARGIN, Math.min(event.clientX + TOOLTIP_OFFSET.x, maxLeft));
+  tooltip.style.left = `${left}px`;
+  tooltip.style.top = `${event.clientY - tooltip.offsetHeight - TOOLTIP_OFFSET.y}px`;
 }
 
-/** @returns {object} The page's colours and type, as Vega's configuration. */
+/** @returns {object} The page's colours and font, as Vega's configuration. */
 function theme() {
   const { color, backgroundColor, fontFamily } = getComputedStyle(document.body);
-  const [labelColor, gridColor] = darkScheme.matches ? ["#a3a8b6", "#32353e"] : ["#5f6472", "#e8e9ed"];
-  const guides = { labelColor, titleColor: labelColor, gridColor };
+  const colors = darkScheme.matches ? DARK_COLORS : LIGHT_COLORS;
+  const guides = { labelColor: colors.label, titleColor: colors.label, gridColor: colors.grid };
   return { background: backgroundColor, font: fontFamily, title: { color }, axis: guides, legend: guides };
 }
 
@@ -71,10 +83,11 @@ async function show(result, kind) {
     ]);
     if (!response.ok) throw new Error(`no chart: ${response.status}`);
     const specification = await response.json();
+    // The person may have chosen another view in the meantime.
     if (result.dataset.view !== kind) return;
     views.get(result)?.finalize();
     const refuse = () => Promise.reject(new Error("A chart loads nothing."));
-    const { view } = await embed(chart, fitted(specification, chart.clientWidth), {
+    const { view } = await embed(chart, withFittedTitle(specification, chart.clientWidth), {
       // Expressions are interpreted, since the page's policy forbids eval.
       ast: true,
       loader: { load: refuse, sanitize: refuse, http: refuse, file: refuse },
@@ -97,8 +110,8 @@ async function show(result, kind) {
  * @param {number} width
  * @returns {object}
  */
-function fitted(specification, width) {
-  Object.assign(specification.config.title, { limit: width - 12 });
+function withFittedTitle(specification, width) {
+  Object.assign(specification.config.title, { limit: width - TITLE_MARGIN });
   return specification;
 }
 
@@ -106,8 +119,8 @@ function fitted(specification, width) {
 const results = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".result:has(.chart)"))];
 
 function showNewResults() {
-  for (const result of results().filter((result) => !noticed.has(result))) {
-    noticed.add(result);
+  for (const result of results().filter((result) => !knownResults.has(result))) {
+    knownResults.add(result);
     show(result, result.dataset.view ?? "none");
   }
 }
@@ -122,7 +135,7 @@ document.addEventListener("click", async (event) => {
     show(result, choose);
   } else if (image && view) {
     const link = document.createElement("a");
-    link.href = await view.toImageURL(image, image === "png" ? 2 : 1);
+    link.href = await view.toImageURL(image, image === "png" ? PNG_SCALE : 1);
     link.download = `causette.${image}`;
     link.click();
   }

@@ -7,7 +7,7 @@
  * @param {string} address
  * @returns {Promise<boolean>} Whether that worked.
  */
-async function turnTo(result, address) {
+async function loadPage(result, address) {
   const response = await fetch(address).catch(() => null);
   if (!response?.ok) return false;
   const grid = new DOMParser().parseFromString(await response.text(), "text/html").querySelector(".grid");
@@ -18,7 +18,8 @@ async function turnTo(result, address) {
 }
 
 /**
- * The thread grows upwards, which would move an element from under the pointer.
+ * Makes a change, then scrolls so that the element has not moved on the screen. The thread grows upwards, which would
+ * otherwise move the element from under the pointer.
  * @param {Element} element
  * @param {() => void} change
  */
@@ -33,7 +34,12 @@ document.addEventListener("click", async (event) => {
   const result = link?.closest(".result");
   if (!(link instanceof HTMLAnchorElement) || !result || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  if (!(await turnTo(result, link.href))) return location.assign(link.href);
+  const isLoaded = await loadPage(result, link.href);
+  if (!isLoaded) {
+    location.assign(link.href);
+    return;
+  }
+  // The link was replaced along with the table, so the focus goes to its new copy.
   const successor = result.querySelector(`[data-key="${link.dataset.key}"]`) ?? result.querySelector(".rows");
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 });
@@ -50,7 +56,7 @@ async function pointAtSource(event) {
   if (!figure || !result) return;
 
   const findCell = () => result.querySelector(`[data-row="${row}"]`)?.children[Number(column)];
-  if (!findCell()) await turnTo(result, `${result.querySelector(".grid")?.getAttribute("data-page")}&row=${row}`);
+  if (!findCell()) await loadPage(result, `${result.querySelector(".grid")?.getAttribute("data-page")}&row=${row}`);
   const cell = findCell();
   if (!cell || !figure.matches(":hover, :focus")) return;
   cell.classList.add("source");

@@ -1,5 +1,5 @@
 // @ts-check
-// Sends files with a progress bar, and takes those that are dropped on the page. The forms also work without it.
+// Sends files with a progress bar, and takes files that are dropped on the page. The forms also work without this.
 
 const POLL_MILLISECONDS = 300;
 
@@ -40,25 +40,25 @@ async function followReading(form) {
  * @param {HTMLFormElement} form
  * @param {string | null | undefined} message
  */
-function refuse(form, message) {
+function showRefusal(form, message) {
   form.ariaBusy = null;
   part(form, ".progress").hidden = true;
   part(form, ".notice").textContent = message || (form.dataset.offline ?? "");
-  // Otherwise, choosing the same file again once it is mended would change nothing.
+  // Otherwise, choosing the same file again after correcting it would fire no `change` event.
   /** @type {HTMLInputElement} */ (part(form, "[type=file]")).value = "";
 }
 
 /** @param {string} address */
-function show(address) {
+function goTo(address) {
   if (address === location.href.split("#")[0]) location.reload();
   else location.assign(address);
 }
 
 /** @param {HTMLFormElement} form */
-function send(form) {
+function sendFiles(form) {
   const fields = new FormData(form);
   const bytes = fields.getAll("file").reduce((sum, file) => sum + (file instanceof File ? file.size : 0), 0);
-  if (bytes > Number(form.dataset.maxBytes)) return refuse(form, form.dataset.tooLarge);
+  if (bytes > Number(form.dataset.maxBytes)) return showRefusal(form, form.dataset.tooLarge);
   form.ariaBusy = "true";
   part(form, ".notice").textContent = "";
 
@@ -67,10 +67,10 @@ function send(form) {
   const { sending } = part(form, ".progress").dataset;
   request.upload.onprogress = ({ loaded, total }) => showProgress(form, sending, (100 * loaded) / total);
   request.upload.onload = () => followReading(form);
-  request.onerror = () => refuse(form, null);
+  request.onerror = () => showRefusal(form, null);
   request.onload = () => {
-    if (request.status >= 400) return refuse(form, request.responseXML?.getElementById("notice")?.textContent);
-    show(request.responseURL);
+    if (request.status >= 400) return showRefusal(form, request.responseXML?.getElementById("notice")?.textContent);
+    goTo(request.responseURL);
   };
   request.open("POST", form.action);
   request.responseType = "document";
@@ -78,13 +78,13 @@ function send(form) {
 }
 
 /**
- * A refusal leaves the form as it was typed.
+ * Sends the form without loading a page, so that a refusal leaves what was typed in place.
  * @param {HTMLFormElement} form
  */
 async function sendNotes(form) {
   const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
   const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(fields) }).catch(() => null);
-  if (response?.ok) return show(response.url);
+  if (response?.ok) return goTo(response.url);
   const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
   part(form, ".notice").textContent = page.getElementById("notice")?.textContent || (form.dataset.offline ?? "");
 }
@@ -94,10 +94,10 @@ document.addEventListener("submit", (event) => {
   if (form.matches(".notes")) {
     event.preventDefault();
     sendNotes(form);
+  } else if (form.matches(".files")) {
+    event.preventDefault();
+    if (!form.ariaBusy) sendFiles(form);
   }
-  if (!form.matches(".files")) return;
-  event.preventDefault();
-  if (!form.ariaBusy) send(form);
 });
 
 document.addEventListener("change", ({ target }) => {
