@@ -239,20 +239,53 @@ mod tests {
         );
     }
 
+    const HOSTILE_PARTS: &[&str] = &[
+        "<script>",
+        "</script>",
+        "<img src=x onerror=go()>",
+        "![a](",
+        "[a](",
+        "http://a.example",
+        ")",
+        "<",
+        ">",
+        "`",
+        "```",
+        "\n",
+        "\n\n",
+        "|a|\n|:-|\n",
+        "<svg ",
+        "\"",
+        "[a]: http://a.example\n",
+        "![a]",
+        "<!--",
+        "&lt;",
+    ];
+    const HARMLESS_TAGS: &[&str] = &[
+        "p",
+        "br",
+        "code",
+        "pre",
+        "blockquote",
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "th",
+        "td",
+    ];
+
     proptest! {
         #![proptest_config(seeded(300))]
 
         #[test]
         fn no_tag_that_loads_or_runs_anything_gets_through(
-            parts in prop::collection::vec(prop::sample::select(vec![
-                "<script>", "</script>", "<img src=x onerror=go()>", "![a](", "[a](", "http://a.example", ")", "<", ">", "`",
-                "```", "\n", "\n\n", "|a|\n|:-|\n", "<svg ", "\"", "[a]: http://a.example\n", "![a]", "<!--", "&lt;",
-            ]), 1..10),
+            parts in prop::collection::vec(prop::sample::select(HOSTILE_PARTS), 1..10),
         ) {
             let html = to_html(&parts.concat());
             for tag in html.split('<').skip(1).map(|rest| rest.split('>').next().unwrap()) {
                 let name = tag.trim_start_matches('/');
-                prop_assert!(["p", "br", "code", "pre", "blockquote", "table", "thead", "tbody", "tr", "th", "td"].contains(&name), "{html}");
+                prop_assert!(HARMLESS_TAGS.contains(&name), "{html}");
             }
         }
     }

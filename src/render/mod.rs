@@ -1,6 +1,6 @@
 //! Turns values into text for a given reader.
 //!
-//! A model's output, cells and names are untrusted, so every format here escapes them in its own way.
+//! A model's output, cells and names are untrusted, so each format here escapes them.
 
 pub mod chart;
 mod columns;

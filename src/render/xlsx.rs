@@ -1,4 +1,4 @@
-//! Writes rows as an Excel workbook. Numbers and dates keep their types, and text is never a formula.
+//! Writes rows for Excel. Numbers and dates keep their types, and text is never a formula.
 
 use std::io::{Seek, Write};
 

@@ -39,7 +39,7 @@ pub static CHART_LIBRARY: LazyLock<Asset> =
     LazyLock::new(|| Asset::new("-vega.js", JAVASCRIPT, VEGA));
 pub static UPLOAD_SCRIPT: LazyLock<Asset> =
     LazyLock::new(|| Asset::new("-uploads.js", JAVASCRIPT, UPLOADS_JS));
-/// The scripts of a conversation. They import nothing from one another, and share only the document.
+/// The scripts of a conversation. They do not import one another, and share only the document.
 pub static CONVERSATION_SCRIPTS: LazyLock<[Asset; 3]> = LazyLock::new(|| {
     [
         Asset::new(".js", JAVASCRIPT, MAIN_JS),

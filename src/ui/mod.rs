@@ -8,7 +8,7 @@
 //! - `data-stream` is the URL that streams new versions of an element.
 //! - `data-key` names a control, so that it gets the focus back after it is replaced.
 //!
-//! The class `scripted` marks what needs JavaScript, and `scriptless` what is shown only without it.
+//! The class `scripted` marks what needs JavaScript, and `scriptless` what only shows without it.
 
 mod actions;
 mod assets;
