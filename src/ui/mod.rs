@@ -43,7 +43,7 @@ mod welcome;
 
 use leptos::prelude::*;
 
-pub use self::context::{StepContext as Shown, TurnContext};
+pub use self::context::{StepContext, TurnContext};
 pub use self::data_page::DataPage;
 pub use self::data_view::DataView;
 pub use self::model_status::ModelBanner;

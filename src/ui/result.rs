@@ -14,12 +14,12 @@ use crate::render::paging::Paging;
 
 /// One page of a result's table. The links that sort a table and turn its pages lead here.
 #[component]
-pub fn ResultPage(shown: StepContext, paging: Paging) -> impl IntoView {
-    let t = shown.context.t;
-    let back = BackLink::to_conversation(t, &shown.context.conversation_id);
+pub fn ResultPage(result: StepContext, paging: Paging) -> impl IntoView {
+    let t = result.context.t;
+    let back = BackLink::to_conversation(t, &result.context.conversation_id);
     view! {
         <Document t title=t.get("result") back>
-            <ResultCard result=shown paging />
+            <ResultCard result paging />
         </Document>
     }
 }

@@ -15,7 +15,8 @@ use utoipa::{IntoParams, ToSchema};
 use super::error::ApiError;
 use crate::domain::text::folded_words;
 use crate::domain::{ChartKind, Column, Language, Principal, Step};
-use crate::render::{Translator, chart, csv, transcript, xlsx};
+use crate::render::chart::Charts;
+use crate::render::{Translator, csv, transcript, xlsx};
 use crate::service::{Rows, Service, ServiceError};
 
 const MAX_NAME_WORDS: usize = 10;
@@ -90,13 +91,13 @@ pub struct ChartChoice {
 
 /// A step's chart, as Vega-Lite.
 pub fn chart(step: &Step, choice: ChartChoice, t: Translator) -> Result<Response, ApiError> {
-    let suitable_kinds = chart::kinds(step);
-    if let Some(kind) = choice.kind.or(suitable_kinds.first().copied())
-        && let Some(specification) = chart::specification(step, kind, t)
+    let charts = Charts::of(step);
+    if let Some(kind) = choice.kind.or(charts.kinds().first().copied())
+        && let Some(specification) = charts.specification(kind, t)
     {
         return Ok(Json(specification).into_response());
     }
-    let names: Vec<&str> = suitable_kinds.into_iter().map(Into::into).collect();
+    let names: Vec<&str> = charts.kinds().iter().copied().map(Into::into).collect();
     let names = names.join(", ");
     let message = format!("No such chart suits this result. Those that do: [{names}].");
     Err(ApiError::new(

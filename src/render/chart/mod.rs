@@ -63,11 +63,3 @@ impl<'a> Charts<'a> {
         Some(chart.into_specification(t.language()))
     }
 }
-
-pub fn kinds(step: &Step) -> Vec<ChartKind> {
-    Charts::of(step).kinds
-}
-
-pub fn specification(step: &Step, kind: ChartKind, t: Translator) -> Option<Value> {
-    Charts::of(step).specification(kind, t)
-}

@@ -11,7 +11,7 @@ use super::chat::{show_conversation_error, show_welcome_error};
 use super::views::turn_context;
 use super::visitor::Visitor;
 use crate::render::paging::Paging;
-use crate::ui::{ResultPage, SentPage, Shown, paths};
+use crate::ui::{ResultPage, SentPage, StepContext, paths};
 use crate::web::downloads::{self, ChartChoice, FormatChoice};
 use crate::web::error::ApiError;
 use crate::web::html::render;
@@ -72,13 +72,13 @@ async fn rows(
         Ok(step) => step,
         Err(error) => return show_conversation_error(&service, &visitor, id, error).await,
     };
-    let shown = Shown {
+    let result = StepContext {
         context: turn_context(&service, &visitor, id).await,
         turn_id,
         index,
         step,
     };
-    render(move || view! { <ResultPage shown paging /> }.into_any()).await
+    render(move || view! { <ResultPage result paging /> }.into_any()).await
 }
 
 async fn chart(
