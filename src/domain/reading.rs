@@ -4,43 +4,50 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::file_format::FileFormat;
 use super::text::{clip, one_line};
 
 const KEPT_EXAMPLES: usize = 3;
 const KEPT_LINES: usize = 5;
 const EXAMPLE_BYTES: usize = 60;
+/// Looking for new examples in more cases than this would cost time on every cell of a large file.
+const CASES_SEARCHED_FOR_EXAMPLES: u64 = 100;
+const MAX_DETAIL_BYTES: usize = 300;
 
-/// The account of one table, or of a file as a whole.
+/// How one table, or a file as a whole, was read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     pub file: String,
     pub table: Option<String>,
-    /// Such as `CSV, UTF-8, ";"`.
+    pub file_format: FileFormat,
+    /// `file_format`, as it is displayed.
     pub format: String,
     /// Whether [`Choices`] apply, as they do to text files and sheets.
     pub takes_choices: bool,
-    /// The sign, such as €, that was taken off a column's numbers.
+    /// By column name, the sign that was taken off its numbers, such as €.
     pub units: BTreeMap<String, String>,
     pub remarks: Vec<Remark>,
 }
 
 impl Reading {
     pub fn is_duckdb_database(&self) -> bool {
-        self.format == "DuckDB"
+        self.file_format == FileFormat::Duckdb
     }
 }
 
+/// Something that was guessed, left out or noticed while a file was read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub kind: RemarkKind,
     /// A column, a sheet or a table.
     pub subject: String,
     pub count: u64,
-    /// The first few.
+    /// The lines of the first few cases.
     pub lines: Vec<u64>,
     pub examples: Vec<String>,
 }
 
+/// The order matters: remarks are shown in it, and [`Remark::is_warning`] and [`Remark::is_doubt`] depend on it.
 #[derive(
     Clone,
     Copy,
@@ -147,13 +154,24 @@ impl Remark {
         if self.lines.len() < KEPT_LINES && self.lines.last() != Some(&line) {
             self.lines.push(line);
         }
-        // Looking further would cost time on every cell of a large file.
-        if self.count <= 100 && self.examples.len() < KEPT_EXAMPLES && !example.is_empty() {
+        let wants_example =
+            self.count <= CASES_SEARCHED_FOR_EXAMPLES && self.examples.len() < KEPT_EXAMPLES;
+        if wants_example && !example.is_empty() {
             let example = one_line(&clip(example, EXAMPLE_BYTES));
             if !self.examples.contains(&example) {
                 self.examples.push(example);
             }
         }
+    }
+
+    /// The remark, unless it counted no case.
+    pub fn if_any(self) -> Option<Self> {
+        if self.count > 0 { Some(self) } else { None }
+    }
+
+    /// Whether there were more cases than it could keep the lines of.
+    pub fn has_more_lines(&self) -> bool {
+        self.lines.len() >= KEPT_LINES && self.count > self.lines.len() as u64
     }
 
     /// Whether something was guessed or left out, and is not merely described.
@@ -170,11 +188,11 @@ impl Remark {
 /// What a person has decided about a table, in place of the guesses.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choices {
-    /// Counted from 1; 0 is no header.
+    /// Counted from 1. With 0, there is no header.
     pub header_row: Option<u64>,
     pub separator: Option<char>,
     pub encoding: Option<String>,
-    /// Unset, rows of totals are left out unless they may be data.
+    /// If it is unset, rows of totals are left out unless they may be data.
     pub keep_totals: Option<bool>,
     pub one_row_per_month: bool,
     /// By column name, in lower case.
@@ -223,6 +241,8 @@ pub enum LoadProblemKind {
     Unreadable,
     Empty,
     UnknownFormat,
+    /// The file has no known signature, and is not text in the encoding that it was read in.
+    NotText,
     Markup,
     Damaged,
     Password,
@@ -237,13 +257,19 @@ pub enum LoadProblemKind {
     Engine,
 }
 
+impl From<LoadProblemKind> for LoadProblem {
+    fn from(kind: LoadProblemKind) -> Self {
+        Self::new(kind, "")
+    }
+}
+
 impl LoadProblem {
-    /// The file is named further up, by whoever knows it.
+    /// The file's name is left empty, for a caller that knows it to fill in.
     pub fn new(kind: LoadProblemKind, detail: impl ToString) -> Self {
         Self {
             kind,
             file: String::new(),
-            detail: clip(&one_line(&detail.to_string()), 300).into(),
+            detail: clip(&one_line(&detail.to_string()), MAX_DETAIL_BYTES).into(),
         }
     }
 }

@@ -1,3 +1,5 @@
+//! A data set that a person sent, and who may see its values.
+
 use serde::{Deserialize, Serialize};
 
 use super::{Notes, Privacy};
@@ -19,8 +21,9 @@ pub struct UploadedFile {
     /// New for each content, so that a file that is being read is never overwritten.
     pub id: String,
     pub name: String,
-    /// It outlives a replacement, so that notes and saved questions still apply.
+    /// The name of its table. It is kept when the file is replaced, so that notes and saved questions still apply.
     pub table: String,
+    /// Whether the first sheet of a workbook is called `table` too, whatever its own name.
     pub names_its_sheet: bool,
     pub bytes: u64,
     /// The encoding to read this content in, unless the notes choose one. `None` leaves it to be detected.
@@ -28,7 +31,7 @@ pub struct UploadedFile {
     pub encoding: Option<String>,
 }
 
-/// Who the owner agreed may see values.
+/// Which models the owner has allowed to see values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Sharing {
@@ -39,7 +42,7 @@ pub enum Sharing {
 }
 
 impl Sharing {
-    /// `recipient` is the provider, unless the model is local. With no choice made, values stay home.
+    /// `recipient` is the provider, unless the model is local. If no choice was made, only a local model sees values.
     pub fn chosen(privacy: Option<Privacy>, recipient: Option<&str>) -> Self {
         match (privacy, recipient) {
             (Some(Privacy::Schema), _) => Self::Nobody,
@@ -59,11 +62,12 @@ impl Sharing {
 }
 
 impl Upload {
-    /// What conversations and saved questions know an upload by.
+    /// The id by which conversations and saved questions refer to an upload.
     pub fn dataset_id(id: &str) -> String {
         format!("{DATASET_PREFIX}{id}")
     }
 
+    /// The id of the upload that a data set is, if it is one.
     pub fn id_in(dataset_id: &str) -> Option<&str> {
         dataset_id.strip_prefix(DATASET_PREFIX)
     }

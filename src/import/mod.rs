@@ -5,11 +5,11 @@ mod delimited;
 mod folder;
 mod format;
 mod grid;
+mod input;
 mod loader;
 mod naming;
 mod native;
-mod package;
-mod sheet;
+mod problem;
 mod sqlite;
 #[cfg(test)]
 mod tests;
@@ -18,22 +18,26 @@ mod workbook;
 mod writer;
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::loader::load;
 pub use self::naming::table_for_file;
-use crate::domain::{Choices, LoadProblem, LoadProblemKind};
+pub use self::problem::{engine_problem, is_out_of_memory};
+use crate::domain::{Choices, LoadProblem};
 
 type Result<T> = std::result::Result<T, LoadProblem>;
 
+/// As many columns as a sheet of Excel has.
+const DEFAULT_MAX_COLUMNS: usize = 16_384;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LoadRequest {
-    /// None stands for the weather table.
+    /// With no files, the built-in weather table is loaded.
     pub files: Vec<DataFile>,
-    /// The only tables to load; none stands for all.
+    /// The only tables to load. If it is empty, all are loaded.
     pub tables: Vec<String>,
     /// By table name, in lower case.
     pub choices: BTreeMap<String, Choices>,
@@ -44,12 +48,14 @@ pub struct LoadRequest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DataFile {
     pub path: PathBuf,
-    /// What the person calls it.
+    /// The name that the person knows the file by.
     pub name: String,
-    /// What its table is called, unless its tables have names of their own.
+    /// The name of its table, unless its tables have names of their own.
     pub table: String,
-    /// Whether that goes for the first sheet of a workbook too.
+    /// Whether the first sheet of a workbook is called `table` too, whatever its own name.
     pub names_its_sheet: bool,
+    /// The encoding that is on record for the file, which replaces the guess. [`Choices::encoding`] outranks it.
+    pub encoding: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,13 +72,13 @@ pub struct Progress {
     pub percent: u8,
 }
 
-pub type OnProgress = std::sync::Arc<dyn Fn(Progress) + Send + Sync>;
+pub type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
 
 impl Default for Limits {
     fn default() -> Self {
         Self {
             max_unpacked_bytes: u64::MAX,
-            max_columns: 16_384,
+            max_columns: DEFAULT_MAX_COLUMNS,
             allows_duckdb: true,
         }
     }
@@ -80,79 +86,14 @@ impl Default for Limits {
 
 impl DataFile {
     pub fn at(path: PathBuf) -> Self {
-        let name = path
-            .file_name()
-            .unwrap_or(path.as_os_str())
-            .to_string_lossy()
-            .into_owned();
+        let name = path.file_name().unwrap_or(path.as_os_str());
+        let name = name.to_string_lossy().into_owned();
         Self {
             table: table_for_file(&name),
             name,
             path,
             names_its_sheet: false,
+            encoding: None,
         }
     }
-}
-
-pub fn is_out_of_memory(message: &str) -> bool {
-    [
-        "Out of Memory",
-        "could not allocate",
-        "failed to allocate",
-        "failed to pin",
-        "bad_alloc",
-        "Allocation failure",
-    ]
-    .iter()
-    .any(|sign| message.contains(sign))
-}
-
-pub fn engine_problem(error: impl ToString) -> LoadProblem {
-    let message = error.to_string();
-    LoadProblem::new(
-        if is_out_of_memory(&message) {
-            LoadProblemKind::OutOfMemory
-        } else {
-            LoadProblemKind::Engine
-        },
-        message,
-    )
-}
-
-/// An error of DuckDB's while it reads a file.
-fn file_problem(error: duckdb::Error) -> LoadProblem {
-    let problem = engine_problem(
-        error
-            .to_string()
-            .split("\n\nLINE ")
-            .next()
-            .unwrap_or_default(),
-    );
-    if problem.kind == LoadProblemKind::Engine {
-        damaged(problem.detail)
-    } else {
-        problem
-    }
-}
-
-fn damaged(error: impl ToString) -> LoadProblem {
-    LoadProblem::new(LoadProblemKind::Damaged, error)
-}
-
-fn too_large(limit: u64) -> LoadProblem {
-    LoadProblem::new(
-        LoadProblemKind::TooLargeUnpacked,
-        bytesize::ByteSize(limit).display().si(),
-    )
-}
-
-fn io_problem(error: io::Error) -> LoadProblem {
-    error
-        .downcast::<LoadProblem>()
-        .unwrap_or_else(|error| match error.kind() {
-            io::ErrorKind::InvalidInput
-            | io::ErrorKind::InvalidData
-            | io::ErrorKind::UnexpectedEof => damaged(error),
-            _ => LoadProblem::new(LoadProblemKind::Unreadable, error),
-        })
 }

@@ -1,23 +1,27 @@
 //! Names tables after their files and sheets.
 
+use std::collections::BTreeSet;
+
 use unicode_normalization::UnicodeNormalization;
 
-use crate::domain::text::is_among;
+use crate::language::lexicon::WordList;
+
+const MAX_NAME_CHARACTERS: usize = 100;
 
 /// `Ventes 2024.csv.gz` gives `Ventes_2024`.
-pub fn table_for_file(name: &str) -> String {
-    let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+pub fn table_for_file(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let name = name.strip_suffix(".gz").unwrap_or(name);
-    plain(
-        name.rsplit_once('.')
-            .filter(|(stem, _)| !stem.is_empty())
-            .map_or(name, |(stem, _)| stem),
-    )
+    match name.rsplit_once('.') {
+        Some((stem, _)) if !stem.is_empty() => table_name(stem),
+        _ => table_name(name),
+    }
 }
 
-pub fn plain(name: &str) -> String {
-    let name: String = name.nfc().take(100).collect();
-    let words: Vec<_> = name
+/// The words of a text, joined by underscores.
+pub fn table_name(text: &str) -> String {
+    let text: String = text.nfc().take(MAX_NAME_CHARACTERS).collect();
+    let words: Vec<_> = text
         .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
         .filter(|word| !word.is_empty())
         .collect();
@@ -28,39 +32,42 @@ pub fn plain(name: &str) -> String {
     }
 }
 
-/// « Feuil1 » says less than the name of its file.
+/// A name such as « Feuil1 », which says less than the name of its file.
 pub fn is_default_sheet(name: &str) -> bool {
-    is_among(
-        name.to_lowercase()
-            .trim_end_matches(|letter: char| letter.is_ascii_digit())
-            .trim(),
-        "feuil feuille sheet tabelle hoja foglio",
-    )
+    let name = name.to_lowercase();
+    let without_number = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    WordList::DefaultSheetName.contains(without_number.trim())
 }
 
+/// The names that tables have been given so far, in lower case.
 #[derive(Default)]
-pub struct Names(std::collections::HashSet<String>);
+pub struct TableNames(BTreeSet<String>);
 
-impl Names {
-    /// `wanted`, or else with the file's name in front, or else with a number.
-    pub fn take(&mut self, wanted: &str, file: &str) -> String {
-        let prefixed = (!wanted.eq_ignore_ascii_case(file)).then(|| format!("{file}_{wanted}"));
-        let mut candidates = [wanted.to_owned()]
-            .into_iter()
-            .chain(prefixed)
-            .chain((2_u32..).map(|number| format!("{wanted}_{number}")));
-        candidates
-            .find(|name| self.0.insert(name.to_lowercase()))
+impl TableNames {
+    /// Reserves `wanted`. If that is taken, it tries with the file's name in front, and then with a number.
+    pub fn reserve(&mut self, wanted: &str, file: &str) -> String {
+        if self.try_reserve(wanted) {
+            return wanted.into();
+        }
+        let prefixed = format!("{file}_{wanted}");
+        if !wanted.eq_ignore_ascii_case(file) && self.try_reserve(&prefixed) {
+            return prefixed;
+        }
+        (2_u32..)
+            .map(|number| format!("{wanted}_{number}"))
+            .find(|numbered| self.try_reserve(numbered))
             .unwrap_or_default()
+    }
+
+    fn try_reserve(&mut self, name: &str) -> bool {
+        self.0.insert(name.to_lowercase())
     }
 
     pub fn count(&self) -> usize {
         self.0.len()
     }
 
-    pub fn all(&self) -> Vec<&str> {
-        let mut all: Vec<_> = self.0.iter().map(String::as_str).collect();
-        all.sort_unstable();
-        all
+    pub fn sorted(&self) -> Vec<&str> {
+        self.0.iter().map(String::as_str).collect()
     }
 }

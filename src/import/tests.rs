@@ -9,7 +9,8 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 
 use super::*;
 use crate::domain::RemarkKind::{self, *};
-use crate::domain::{ReadAs, Schema, quoted_identifier};
+use crate::domain::{LoadProblemKind, ReadAs, Schema};
+use crate::sql::DUCKDB;
 use crate::testing::seeded;
 
 struct Loaded {
@@ -59,7 +60,7 @@ impl Loaded {
                 .map(|line| line.unwrap())
                 .collect()
         };
-        let name = quoted_identifier(name);
+        let name = DUCKDB.quoted_identifier(name);
         let header = lines(format!(
             "SELECT column_name || ' ' || column_type FROM (DESCRIBE {name})"
         ))
@@ -108,7 +109,7 @@ fn a_file_as_it_was_saved_gives_the_clean_table() {
             .flat_map(u16::to_le_bytes)
             .collect::<Vec<_>>()
     };
-    let cases: [(Vec<u8>, &[RemarkKind]); 17] = [
+    let cases: [(Vec<u8>, &[RemarkKind]); 16] = [
         (CLEAN.into(), &[]),
         (FRENCH.into(), &[]),
         (
@@ -122,7 +123,6 @@ fn a_file_as_it_was_saved_gives_the_clean_table() {
             utf16(&format!("\u{feff}{}", FRENCH.replace(';', "\t"))),
             &[],
         ),
-        (utf16(CLEAN), &[]),
         (gzipped(CLEAN.replace(',', "|").as_bytes()), &[]),
         (
             format!(
@@ -324,16 +324,63 @@ fn lookalikes_do_not_mislead() {
         loaded("Dupont;Jean\nMartin;Marie\nPetit;Luc\n").warnings(),
         [AssumedHeader]
     );
+}
+
+fn loaded_as(content: impl AsRef<[u8]>, encoding: &str) -> Loaded {
+    let choices = Choices {
+        encoding: Some(encoding.into()),
+        ..Choices::default()
+    };
+    load_with(content, choices, Limits::default()).unwrap()
+}
+
+#[test]
+fn a_chosen_encoding_replaces_the_guess() {
     for (encoding, name) in [
         (encoding_rs::SHIFT_JIS, "りんご"),
         (encoding_rs::MACINTOSH, "Crème brûlée à emporter"),
     ] {
         let text = format!("nom,n\n{}", format!("{name},1\n").repeat(200));
-        assert_eq!(
-            loaded(encoding.encode(&text).0).table("t")[1],
-            format!("{name}|1")
-        );
+        let read = loaded_as(encoding.encode(&text).0, encoding.name());
+        assert_eq!(read.table("t")[1], format!("{name}|1"));
+        let format = read.schema.readings[0].file_format.to_string();
+        assert_eq!(format, format!("CSV · {} · \",\"", encoding.name()));
     }
+}
+
+#[test]
+fn utf_16_without_a_mark_is_refused_until_it_is_chosen() {
+    let little_endian: Vec<_> = FRENCH.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big_endian: Vec<_> = FRENCH.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for (content, encoding) in [(little_endian, "utf-16le"), (big_endian, "utf-16be")] {
+        assert_eq!(
+            refusal(&content, Limits::default()).0,
+            LoadProblemKind::NotText
+        );
+        assert_eq!(loaded_as(&content, encoding).table("t"), TABLE);
+    }
+}
+
+#[test]
+fn a_first_accent_far_down_decides_the_encoding() {
+    let text = format!("nom,n\r\n{}Zoé,2", "Bob,1\r\n".repeat(60_000));
+    for encoding in [encoding_rs::UTF_8, encoding_rs::WINDOWS_1252] {
+        let read = loaded(encoding.encode(&text).0);
+        let table = read.table("t");
+        assert_eq!(table.len(), 60_002);
+        assert_eq!(table[60_001], "Zoé|2");
+        assert_eq!(read.warnings(), []);
+    }
+}
+
+#[test]
+fn padding_is_dropped_and_bytes_that_are_not_of_the_encoding_are_reported() {
+    let padded = format!("{CLEAN}\x1a{}", "\0".repeat(200_000));
+    assert_eq!(loaded(padded).table("t"), TABLE);
+
+    let read = loaded_as(b"nom,n\nZo\xe9,1\n", "utf-8");
+    assert_eq!(read.table("t")[1], "Zo\u{fffd}|1");
+    assert_eq!(read.warnings(), [BadBytes]);
 }
 
 #[test]
@@ -632,8 +679,8 @@ proptest! {
         let loaded: usize = read.schema.tables.iter().map(|table| read.table(&table.name).len() - 1).sum();
         let takes_rows = [Header, MaybeHeader, AssumedHeader, TwoRowHeader, Titles, Footers, Totals, UnprovenTotals, RepeatedHeaders];
         let remarks = read.schema.readings.iter().flat_map(|reading| &reading.remarks);
-        let told: u64 = remarks.filter(|remark| takes_rows.contains(&remark.kind)).map(|remark| remark.count).sum();
-        prop_assert_eq!(loaded as u64 + told, filled, "{}", content);
+        let reported: u64 = remarks.filter(|remark| takes_rows.contains(&remark.kind)).map(|remark| remark.count).sum();
+        prop_assert_eq!(loaded as u64 + reported, filled, "{}", content);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Builds columns of values, and appends them to a DuckDB table.
 
+use std::fmt;
 use std::sync::Arc;
 
 use duckdb::Connection;
@@ -10,67 +11,74 @@ use duckdb::arrow::array::{
 };
 use duckdb::arrow::datatypes::DataType;
 
-use super::{Result, engine_problem};
-use crate::domain::quoted_identifier;
+use super::Result;
+use super::cell::MICROSECONDS_PER_DAY;
+use super::problem::engine_problem;
+use crate::sql::DUCKDB;
 
-/// In microseconds.
-pub const DAY: i64 = 86_400_000_000;
-/// A batch ends at either.
+/// How many digits DuckDB's largest `DECIMAL` holds.
+pub const DECIMAL_DIGITS: u8 = 38;
+/// A batch ends when it reaches this many rows, or [`BATCH_BYTES`].
 pub const BATCH_ROWS: usize = 8192;
 pub const BATCH_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Storage {
+pub enum SqlType {
     Text,
     Bytes,
     Integer,
     Float,
-    Exact(i8),
+    Decimal { scale: i8 },
     Date,
     Timestamp { is_zoned: bool },
     Time,
     Boolean,
 }
 
-impl Storage {
-    fn sql(self) -> String {
+impl fmt::Display for SqlType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Text => "VARCHAR",
-            Self::Bytes => "BLOB",
-            Self::Integer => "BIGINT",
-            Self::Float => "DOUBLE",
-            Self::Exact(decimals) => return format!("DECIMAL(38, {decimals})"),
-            Self::Date => "DATE",
-            Self::Timestamp { is_zoned: false } => "TIMESTAMP",
-            Self::Timestamp { is_zoned: true } => "TIMESTAMPTZ",
-            Self::Time => "TIME",
-            Self::Boolean => "BOOLEAN",
+            Self::Text => f.write_str("VARCHAR"),
+            Self::Bytes => f.write_str("BLOB"),
+            Self::Integer => f.write_str("BIGINT"),
+            Self::Float => f.write_str("DOUBLE"),
+            Self::Decimal { scale } => write!(f, "DECIMAL({DECIMAL_DIGITS}, {scale})"),
+            Self::Date => f.write_str("DATE"),
+            Self::Timestamp { is_zoned: false } => f.write_str("TIMESTAMP"),
+            Self::Timestamp { is_zoned: true } => f.write_str("TIMESTAMPTZ"),
+            Self::Time => f.write_str("TIME"),
+            Self::Boolean => f.write_str("BOOLEAN"),
         }
-        .into()
     }
 }
 
-/// Each method takes the values of the storages that it names. Any other would be a missing value.
+pub struct NewColumn<'a> {
+    pub name: &'a str,
+    pub sql_type: SqlType,
+}
+
+/// Collects the values of one column. A value that does not suit the column's type is appended as a null.
 pub enum Builder {
     Text(StringBuilder),
     Bytes(BinaryBuilder),
     Integer(Int64Builder),
     Float(Float64Builder),
-    Exact(Decimal128Builder),
+    Decimal(Decimal128Builder),
     Date(Date32Builder),
     Timestamp(TimestampMicrosecondBuilder),
     Time(Time64MicrosecondBuilder),
     Boolean(BooleanBuilder),
 }
 
-macro_rules! with_any {
+/// Does the same thing whichever Arrow builder is inside.
+macro_rules! with_inner {
     ($builder:expr, $name:ident => $action:expr) => {
         match $builder {
             Builder::Text($name) => $action,
             Builder::Bytes($name) => $action,
             Builder::Integer($name) => $action,
             Builder::Float($name) => $action,
-            Builder::Exact($name) => $action,
+            Builder::Decimal($name) => $action,
             Builder::Date($name) => $action,
             Builder::Timestamp($name) => $action,
             Builder::Time($name) => $action,
@@ -80,26 +88,30 @@ macro_rules! with_any {
 }
 
 impl Builder {
-    pub fn new(storage: Storage) -> Self {
-        match storage {
-            Storage::Text => Self::Text(StringBuilder::new()),
-            Storage::Bytes => Self::Bytes(BinaryBuilder::new()),
-            Storage::Integer => Self::Integer(Int64Builder::new()),
-            Storage::Float => Self::Float(Float64Builder::new()),
-            Storage::Exact(decimals) => Self::Exact(
-                Decimal128Builder::new().with_data_type(DataType::Decimal128(38, decimals)),
+    pub fn new(sql_type: SqlType) -> Self {
+        match sql_type {
+            SqlType::Text => Self::Text(StringBuilder::new()),
+            SqlType::Bytes => Self::Bytes(BinaryBuilder::new()),
+            SqlType::Integer => Self::Integer(Int64Builder::new()),
+            SqlType::Float => Self::Float(Float64Builder::new()),
+            SqlType::Decimal { scale } => Self::Decimal(
+                Decimal128Builder::new()
+                    .with_data_type(DataType::Decimal128(DECIMAL_DIGITS, scale)),
             ),
-            Storage::Date => Self::Date(Date32Builder::new()),
-            Storage::Timestamp { is_zoned } => Self::Timestamp(
-                TimestampMicrosecondBuilder::new().with_timezone_opt(is_zoned.then_some("UTC")),
-            ),
-            Storage::Time => Self::Time(Time64MicrosecondBuilder::new()),
-            Storage::Boolean => Self::Boolean(BooleanBuilder::new()),
+            SqlType::Date => Self::Date(Date32Builder::new()),
+            SqlType::Timestamp { is_zoned: false } => {
+                Self::Timestamp(TimestampMicrosecondBuilder::new())
+            }
+            SqlType::Timestamp { is_zoned: true } => {
+                Self::Timestamp(TimestampMicrosecondBuilder::new().with_timezone("UTC"))
+            }
+            SqlType::Time => Self::Time(Time64MicrosecondBuilder::new()),
+            SqlType::Boolean => Self::Boolean(BooleanBuilder::new()),
         }
     }
 
     pub fn null(&mut self) {
-        with_any!(self, builder => builder.append_null());
+        with_inner!(self, builder => builder.append_null());
     }
 
     #[inline]
@@ -121,7 +133,6 @@ impl Builder {
     pub fn integer(&mut self, value: i64) {
         match self {
             Self::Integer(builder) => builder.append_value(value),
-            Self::Boolean(builder) => builder.append_value(value != 0),
             _ => self.float(value as f64),
         }
     }
@@ -134,72 +145,86 @@ impl Builder {
         }
     }
 
-    pub fn exact(&mut self, digits: i128) {
+    pub fn boolean(&mut self, value: bool) {
         match self {
-            Self::Exact(builder) => builder.append_value(digits),
+            Self::Boolean(builder) => builder.append_value(value),
             _ => self.null(),
         }
     }
 
-    /// Since 1970, or since midnight for a time.
+    pub fn decimal(&mut self, digits: i128) {
+        match self {
+            Self::Decimal(builder) => builder.append_value(digits),
+            _ => self.null(),
+        }
+    }
+
+    /// Counted since 1970, or since midnight for a time.
     #[inline]
     pub fn moment(&mut self, microseconds: i64) {
         match self {
             Self::Date(builder) => {
-                builder.append_option(microseconds.div_euclid(DAY).try_into().ok())
+                let days = microseconds.div_euclid(MICROSECONDS_PER_DAY);
+                builder.append_option(days.try_into().ok());
             }
             Self::Timestamp(builder) => builder.append_value(microseconds),
             Self::Time(builder) => builder.append_value(microseconds),
             _ => self.null(),
         }
     }
+
+    fn finish(&mut self) -> ArrayRef {
+        with_inner!(self, builder => Arc::new(builder.finish()))
+    }
 }
 
 /// Takes what the builders hold, and leaves them empty.
-pub fn batch<'a>(builders: impl Iterator<Item = &'a mut Builder>) -> Result<RecordBatch> {
-    let arrays = builders.map(|builder| {
-        (
-            "",
-            with_any!(builder, builder => Arc::new(builder.finish()) as ArrayRef),
-        )
-    });
-    RecordBatch::try_from_iter(arrays).map_err(engine_problem)
+pub fn take_batch<'a>(builders: impl Iterator<Item = &'a mut Builder>) -> Result<RecordBatch> {
+    // The appender goes by position, so the columns need no names.
+    let columns = builders.map(|builder| ("", builder.finish()));
+    RecordBatch::try_from_iter(columns).map_err(engine_problem)
 }
 
-/// Creates the table, in place of any of that name.
-pub fn write<'a>(
+/// Creates the table, in place of any of that name, and fills it.
+pub fn write(
     connection: &Connection,
     table: &str,
-    columns: impl Iterator<Item = (&'a str, Storage)>,
+    columns: &[NewColumn],
     batches: impl Iterator<Item = Result<RecordBatch>>,
 ) -> Result<()> {
-    let columns: Vec<_> = columns
-        .map(|(name, storage)| format!("{} {}", quoted_identifier(name), storage.sql()))
+    let execute = |sql: &str| connection.execute_batch(sql).map_err(engine_problem);
+    let definitions: Vec<_> = columns
+        .iter()
+        .map(|column| {
+            format!(
+                "{} {}",
+                DUCKDB.quoted_identifier(column.name),
+                column.sql_type
+            )
+        })
         .collect();
-    let name = quoted_identifier(table);
-    let create = format!(
+    let name = DUCKDB.quoted_identifier(table);
+    execute(&format!(
         "DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({})",
-        columns.join(", ")
-    );
-    connection.execute_batch(&create).map_err(engine_problem)?;
+        definitions.join(", ")
+    ))?;
     // Appending is one thread's work. With more, this one would spin while it waits for another.
-    connection
-        .execute_batch("SET threads = 1")
-        .map_err(engine_problem)?;
-    let appended = connection
-        .appender(table)
-        .map_err(engine_problem)
-        .and_then(|mut appender| {
-            for batch in batches {
-                appender
-                    .append_record_batch(batch?)
-                    .map_err(engine_problem)?;
-            }
-            appender.flush().map_err(engine_problem)
-        });
-    appended.and(
-        connection
-            .execute_batch("RESET threads")
-            .map_err(engine_problem),
-    )
+    execute("SET threads = 1")?;
+    let appended = append(connection, table, batches);
+    let reset = execute("RESET threads");
+    appended.and(reset)
+}
+
+fn append(
+    connection: &Connection,
+    table: &str,
+    batches: impl Iterator<Item = Result<RecordBatch>>,
+) -> Result<()> {
+    let mut appender = connection.appender(table).map_err(engine_problem)?;
+    for batch in batches {
+        appender
+            .append_record_batch(batch?)
+            .map_err(engine_problem)?;
+    }
+    appender.flush().map_err(engine_problem)
 }

@@ -6,51 +6,39 @@ use crate::language::numbers;
 
 impl Translator {
     pub fn remark(self, remark: &Remark) -> String {
-        let quoted = |text: &String| match self.0 {
-            Language::French => format!("«\u{a0}{text}\u{a0}»"),
-            Language::English => format!("\"{text}\""),
-        };
-        let more = if remark.count > remark.lines.len() as u64 && remark.lines.len() > 4 {
-            "…"
-        } else {
-            ""
-        };
-        let lines = remark
-            .lines
-            .iter()
-            .map(u64::to_string)
-            .collect::<Vec<_>>()
-            .join(", ")
-            + more;
+        let kind: &str = remark.kind.into();
+        let number = numbers::localised(&remark.count.to_string(), self.0);
         self.with(
-            &format!("remark-{}", <&str>::from(remark.kind)),
+            &format!("remark-{kind}"),
             [
                 ("subject", remark.subject.as_str().into()),
                 ("count", remark.count.into()),
-                (
-                    "number",
-                    numbers::localised(&remark.count.to_string(), self.0).into(),
-                ),
-                (
-                    "lines",
-                    self.with(
-                        "lines",
-                        [("count", remark.lines.len().into()), ("list", lines.into())],
-                    )
-                    .into(),
-                ),
-                (
-                    "examples",
-                    remark
-                        .examples
-                        .iter()
-                        .map(quoted)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                        .into(),
-                ),
+                ("number", number.into()),
+                ("lines", self.remark_lines(remark).into()),
+                ("examples", self.remark_examples(remark).into()),
             ],
         )
+    }
+
+    fn remark_lines(self, remark: &Remark) -> String {
+        let lines: Vec<_> = remark.lines.iter().map(u64::to_string).collect();
+        let mut list = lines.join(", ");
+        if remark.has_more_lines() {
+            list.push('…');
+        }
+        self.with(
+            "lines",
+            [("count", lines.len().into()), ("list", list.into())],
+        )
+    }
+
+    fn remark_examples(self, remark: &Remark) -> String {
+        let quote = |text: &String| match self.0 {
+            Language::French => format!("«\u{a0}{text}\u{a0}»"),
+            Language::English => format!("\"{text}\""),
+        };
+        let examples: Vec<_> = remark.examples.iter().map(quote).collect();
+        examples.join(", ")
     }
 
     /// Such as `ventes.csv → ventes · 340 rows · CSV · UTF-8 · ";"`.
@@ -69,24 +57,24 @@ impl Translator {
 
     /// Everything that was guessed or left out, each with its place.
     pub fn reading_warnings(self, schema: &Schema) -> Vec<String> {
-        let warnings = |reading: &Reading| {
-            let place = reading
-                .table
-                .as_ref()
-                .map_or(reading.file.clone(), |table| {
-                    format!("{} ({table})", reading.file)
-                });
-            let remarks = reading.remarks.iter().filter(|remark| remark.is_warning());
-            remarks
-                .map(|remark| format!("{place}: {}", self.remark(remark)))
-                .collect::<Vec<_>>()
-        };
-        schema.readings.iter().flat_map(warnings).collect()
+        let mut warnings = Vec::new();
+        for reading in &schema.readings {
+            let place = match &reading.table {
+                Some(table) => format!("{} ({table})", reading.file),
+                None => reading.file.clone(),
+            };
+            for remark in reading.remarks.iter().filter(|remark| remark.is_warning()) {
+                warnings.push(format!("{place}: {}", self.remark(remark)));
+            }
+        }
+        warnings
     }
 
-    pub fn load_problem(self, LoadProblem { kind, file, detail }: &LoadProblem) -> String {
+    pub fn load_problem(self, problem: &LoadProblem) -> String {
+        let LoadProblem { kind, file, detail } = problem;
+        let kind: &str = kind.into();
         self.with(
-            &format!("load-{}", <&str>::from(kind)),
+            &format!("load-{kind}"),
             [("file", file.into()), ("detail", detail.into())],
         )
     }
@@ -109,9 +97,8 @@ mod tests {
     fn every_remark_and_problem_has_its_sentence() {
         for t in [Language::French, Language::English].map(Translator) {
             let remarks = RemarkKind::iter().map(|kind| t.remark(&Remark::new(kind, "x")));
-            for sentence in remarks.chain(
-                LoadProblemKind::iter().map(|kind| t.load_problem(&LoadProblem::new(kind, ""))),
-            ) {
+            let problems = LoadProblemKind::iter().map(|kind| t.load_problem(&kind.into()));
+            for sentence in remarks.chain(problems) {
                 assert!(
                     sentence.ends_with('.') && !sentence.contains("Unknown localization"),
                     "{sentence}"

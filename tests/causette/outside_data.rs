@@ -131,22 +131,25 @@ async fn the_csv_spectrum_cases_give_their_values() {
 
 /// Numbers to nine digits, dates without their midnight, and the rows sorted: ties leave the order open.
 fn comparable(rows: Vec<Vec<Value>>) -> Vec<Vec<String>> {
-    let cell = |value: Value| match value.as_f64().or_else(|| value.as_str()?.parse().ok()) {
-        Some(number) => format!("{number:.8e}"),
-        None if value
-            .as_str()
-            .is_some_and(|text| text.get(4..5) == Some("-")) =>
-        {
-            value.to_string().replace('T', " ").replace(" 00:00:00", "")
-        }
-        None => value.to_string(),
-    };
     let mut rows: Vec<Vec<_>> = rows
         .into_iter()
-        .map(|row| row.into_iter().map(cell).collect())
+        .map(|row| row.into_iter().map(comparable_cell).collect())
         .collect();
     rows.sort();
     rows
+}
+
+fn comparable_cell(value: Value) -> String {
+    if let Some(number) = value.as_f64().or_else(|| value.as_str()?.parse().ok()) {
+        return format!("{number:.8e}");
+    }
+    let is_date = value
+        .as_str()
+        .is_some_and(|text| text.get(4..5) == Some("-"));
+    if is_date {
+        return value.to_string().replace('T', " ").replace(" 00:00:00", "");
+    }
+    value.to_string()
 }
 
 fn sqlite_rows(connection: &rusqlite::Connection, sql: &str) -> Vec<Vec<Value>> {
@@ -182,7 +185,8 @@ async fn spiders_queries_give_the_rows_that_sqlite_gives() {
             .or_default()
             .push(case["sql"].clone());
     }
-    let (mut checked, mut wrong) = (0, Vec::new());
+    let mut checked = 0;
+    let mut wrong = Vec::new();
     for (file, queries) in queries {
         let app = Setup::new()
             .await
@@ -198,13 +202,11 @@ async fn spiders_queries_give_the_rows_that_sqlite_gives() {
                 .ok()
                 .map(comparable);
             let theirs = comparable(sqlite_rows(&sqlite, &sql));
-            wrong.extend((ours.as_ref() != Some(&theirs)).then(|| {
-                format!(
-                    "{file}: {sql}\n{:.300}\n{:.300}",
-                    result.to_string(),
-                    format!("{theirs:?}")
-                )
-            }));
+            if ours.as_ref() != Some(&theirs) {
+                let ours = result.to_string();
+                let theirs = format!("{theirs:?}");
+                wrong.push(format!("{file}: {sql}\n{ours:.300}\n{theirs:.300}"));
+            }
             checked += 1;
         }
     }
@@ -244,18 +246,18 @@ async fn a_model_explores_chinook_and_corrects_itself() {
         .ask("Which sales agent made the most in sales in 2009?")
         .await;
 
-    let told: Vec<_> = setup
+    let tool_outputs: Vec<_> = setup
         .model
         .requests()
         .iter()
         .map(|request| request.last_message().to_owned())
         .collect();
-    assert_contains(&told[1], "PlaylistTrack (PlaylistId, TrackId)");
+    assert_contains(&tool_outputs[1], "PlaylistTrack (PlaylistId, TrackId)");
     assert_contains(
-        &told[2],
+        &tool_outputs[2],
         "FOREIGN KEY (SupportRepId) REFERENCES Employee (EmployeeId)",
     );
-    assert!(told[3].starts_with("Error"), "{}", told[3]);
+    assert!(tool_outputs[3].starts_with("Error"), "{}", tool_outputs[3]);
     assert_eq!(turn["steps"][3]["rows"], json!([["Steve Johnson", 164.34]]));
     assert_eq!(
         (&turn["status"], &turn["figures"][0]["cell"]),

@@ -2,9 +2,26 @@
 
 mod date;
 mod number;
+#[cfg(test)]
+mod tests;
 
-pub use self::date::{Moment, Order, is_month};
-pub use self::number::{Mark, Number};
+pub use self::date::{
+    ByOrder, DateOrder, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, Moment, SECONDS_PER_DAY,
+    is_month,
+};
+pub use self::number::{ByMark, DecimalMark, MAX_EXACT_FLOAT, Number, Unit};
+use crate::language::lexicon::WordList;
+
+/// The first byte of the accented letters of Western languages, in UTF-8.
+pub const ACCENTED_LETTER_START: u8 = 0xc3;
+// These spare most texts any search in the lexicon. A test checks that they let all of its words through.
+const MONTH_INITIALS: &[u8] = b"jfmasond";
+const KEYWORD_INITIALS: &[u8] = b"nstvf";
+const LONGEST_KEYWORD: usize = 6;
+const LONGEST_MISSING_UNLESS_CODE: usize = 3;
+const LONGEST_MISSING_UNLESS_TEXT: usize = 4;
+/// Anything longer that is not a number or a date is text.
+const LONGEST_SPECIAL_VALUE: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell {
@@ -13,7 +30,7 @@ pub enum Cell {
     Number(Number),
     /// Digits that would lose something as a number, such as `01400`.
     Code,
-    /// Such as `< 0,03`: it belongs among numbers, and is not one.
+    /// Such as `< 0,03`. It belongs among numbers, and is not one.
     Bound,
     Moment(Moment),
     /// Microseconds since midnight.
@@ -22,79 +39,72 @@ pub enum Cell {
     Text,
 }
 
-/// How surely a mark means that there is no value.
+/// When a mark such as `N/A` means that there is no value, from the surest to the least sure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Missing {
     Always,
-    /// `NA` is also Namibia, and `-` a grade.
+    /// `NA` is also Namibia, and `-` is also a grade.
     UnlessCode,
     /// Only among numbers or dates.
     UnlessText,
 }
 
-const ALWAYS_MISSING: &[&str] = &["null", "n/a", "\\n", "(null)", "(vide)", "(blank)"];
-const SPREADSHEET_ERRORS: &[&str] = &[
-    "#n/a", "#div/0!", "#value!", "#valeur!", "#ref!", "#name?", "#nom?", "#num!", "#nombre!",
-    "#null!", "#nul!",
-];
-const MISSING_UNLESS_CODE: &[&str] = &["na", "-", "–", "—", "--"];
-const MISSING_UNLESS_TEXT: &[&str] = &[
-    "nan", "nat", "none", "nil", "nd", "n.d.", "n.d", "n/d", "nc", "n.c.", "n.c", "n/c", "n.a.",
-    "ns", "n.s.", "s.o.", "so", ".", "..", "...", "…", "?", "///", ":",
-];
+/// Where a cell's text comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// The file holds it as text.
+    Text,
+    /// It is a workbook's own number or date, which we wrote out, with a decimal point.
+    Typed,
+    /// It is empty, because a merged cell to its left covers it.
+    Merged,
+}
 
 impl Cell {
-    /// `is_typed` is for a workbook's own numbers, which are written here with a decimal point.
-    #[inline]
-    pub fn read(text: &str, is_typed: bool) -> Self {
-        let bytes = text.as_bytes();
-        let Some(first) = bytes.first() else {
-            return Self::Empty;
-        };
-        // 0xc3 begins the accented letters, for which asking Unicode is slow.
-        let is_word = (*first == 0xc3 || text.starts_with(char::is_alphabetic))
-            && !text.starts_with("CHF")
-            && !text.starts_with("EUR");
-        let value = match first.to_ascii_lowercase() {
-            _ if !is_word => date::iso(bytes)
-                .or_else(|| number::plain(bytes, is_typed))
-                .or_else(|| number::read(text, is_typed))
-                .or_else(|| date::read(text)),
-            // Most texts go no further, by their first letter: it begins no month, then no word that we know.
-            b'j' | b'f' | b'm' | b'a' | b's' | b'o' | b'n' | b'd'
-                if bytes[bytes.len() - 1].is_ascii_digit() =>
-            {
-                date::read(text)
-            }
-            b'n' | b's' | b't' | b'v' | b'f' if text.len() <= 6 => None,
-            _ => return Self::Text,
-        };
-        value.unwrap_or_else(|| {
-            if text.len() > 16 {
-                Self::Text
-            } else {
-                Self::of_word(text)
-            }
-        })
+    pub fn of_text(text: &str) -> Self {
+        Self::read(text, Origin::Text)
     }
 
-    fn of_word(text: &str) -> Self {
-        let is_in = |marks: &[&str]| marks.iter().any(|mark| mark.eq_ignore_ascii_case(text));
-        let bounded = || {
-            text.strip_prefix(['<', '>', '≤', '≥'])
-                .map(|rest| rest.trim_start_matches(['=', ' ']))
+    #[inline]
+    pub fn read(text: &str, origin: Origin) -> Self {
+        let Some(initial) = text.as_bytes().first().map(u8::to_ascii_lowercase) else {
+            return Self::Empty;
         };
-        if is_in(ALWAYS_MISSING) || (text.starts_with('#') && is_in(SPREADSHEET_ERRORS)) {
-            Self::Missing(Missing::Always)
-        } else if text.len() <= 3 && is_in(MISSING_UNLESS_CODE) {
-            Self::Missing(Missing::UnlessCode)
-        } else if text.len() <= 4 && is_in(MISSING_UNLESS_TEXT) {
-            Self::Missing(Missing::UnlessText)
-        } else if is_in(&["true", "vrai", "false", "faux"]) {
-            Self::Boolean(!text.starts_with(['f', 'F']))
-        } else if is_in(&["traces", "trace"])
-            || bounded().is_some_and(|rest| number::read(rest, false).is_some())
+        if !begins_with_word(text) {
+            return date::read_iso(text.as_bytes())
+                .or_else(|| number::read_plain(text.as_bytes(), origin))
+                .or_else(|| number::read(text, origin))
+                .or_else(|| date::read(text))
+                .unwrap_or_else(|| Self::special_value_or_text(text));
+        }
+        let ends_with_digit = text.as_bytes().last().is_some_and(u8::is_ascii_digit);
+        if ends_with_digit && MONTH_INITIALS.contains(&initial) {
+            date::read(text).unwrap_or_else(|| Self::special_value_or_text(text))
+        } else if text.len() <= LONGEST_KEYWORD && KEYWORD_INITIALS.contains(&initial) {
+            Self::special_value_or_text(text)
+        } else {
+            Self::Text
+        }
+    }
+
+    fn special_value_or_text(text: &str) -> Self {
+        if text.len() > LONGEST_SPECIAL_VALUE {
+            return Self::Text;
+        }
+        let is_in = |list: WordList| list.contains_ignoring_case(text);
+        if is_in(WordList::AlwaysMissing)
+            || (text.starts_with('#') && is_in(WordList::SpreadsheetError))
         {
+            Self::Missing(Missing::Always)
+        } else if text.len() <= LONGEST_MISSING_UNLESS_CODE && is_in(WordList::MissingUnlessCode) {
+            Self::Missing(Missing::UnlessCode)
+        } else if text.len() <= LONGEST_MISSING_UNLESS_TEXT && is_in(WordList::MissingUnlessText) {
+            Self::Missing(Missing::UnlessText)
+        } else if is_in(WordList::True) {
+            Self::Boolean(true)
+        } else if is_in(WordList::False) {
+            Self::Boolean(false)
+        } else if is_in(WordList::TraceAmount) || is_inequality(text) {
             Self::Bound
         } else {
             Self::Text
@@ -106,5 +116,19 @@ impl Cell {
     }
 }
 
-#[cfg(test)]
-mod tests;
+/// The code of a currency is not counted as a word, since it may begin a number.
+#[inline]
+fn begins_with_word(text: &str) -> bool {
+    // Asking Unicode about an accented letter is slow.
+    let is_accented = text.as_bytes().first() == Some(&ACCENTED_LETTER_START);
+    (is_accented || text.starts_with(char::is_alphabetic))
+        && !text.starts_with("CHF")
+        && !text.starts_with("EUR")
+}
+
+fn is_inequality(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix(['<', '>', '≤', '≥']) else {
+        return false;
+    };
+    number::read(rest.trim_start_matches(['=', ' ']), Origin::Text).is_some()
+}

@@ -1,18 +1,20 @@
+//! Tests of how single cells are read.
+
 use proptest::prelude::*;
 
 use super::*;
 use crate::testing::seeded;
 
-fn number(text: &str, mark: Mark) -> Option<f64> {
-    if let Cell::Number(number) = Cell::read(text, false) {
+fn number(text: &str, mark: DecimalMark) -> Option<f64> {
+    if let Cell::Number(number) = Cell::of_text(text) {
         Some(number.value(mark))
     } else {
         None
     }
 }
 
-fn moment(text: &str, order: Order) -> Option<String> {
-    let Cell::Moment(moment) = Cell::read(text, false) else {
+fn moment(text: &str, order: DateOrder) -> Option<String> {
+    let Cell::Moment(moment) = Cell::of_text(text) else {
         return None;
     };
     Some(
@@ -38,13 +40,19 @@ fn a_number_with_one_reading_gets_it_under_either_mark() {
         ("１２", 12.0),
     ] {
         assert_eq!(
-            [number(text, Mark::Point), number(text, Mark::Comma)],
+            [
+                number(text, DecimalMark::Point),
+                number(text, DecimalMark::Comma)
+            ],
             [Some(value); 2],
             "{text}"
         );
     }
     assert_eq!(
-        [number("1.234", Mark::Point), number("1.234", Mark::Comma)],
+        [
+            number("1.234", DecimalMark::Point),
+            number("1.234", DecimalMark::Comma)
+        ],
         [Some(1.234), Some(1234.0)]
     );
 }
@@ -52,7 +60,7 @@ fn a_number_with_one_reading_gets_it_under_either_mark() {
 #[test]
 fn codes_are_neither_numbers_nor_dates() {
     for text in ["01400", "+33612345678", "01.11"] {
-        assert_eq!(Cell::read(text, false), Cell::Code, "{text}");
+        assert_eq!(Cell::of_text(text), Cell::Code, "{text}");
     }
     for text in [
         "06 12 34 56 78",
@@ -65,7 +73,7 @@ fn codes_are_neither_numbers_nor_dates() {
         "25:00",
         "12 rue 2024",
     ] {
-        assert_eq!(Cell::read(text, false), Cell::Text, "{text}");
+        assert_eq!(Cell::of_text(text), Cell::Text, "{text}");
     }
 }
 
@@ -81,46 +89,63 @@ fn dates_are_read_in_their_usual_forms() {
         "2024年4月3日",
     ] {
         assert_eq!(
-            moment(text, Order::Day).as_deref(),
+            moment(text, DateOrder::DayFirst).as_deref(),
             Some("2024-04-03T00:00:00Z"),
             "{text}"
         );
     }
     assert_eq!(
-        moment("1er août 99", Order::Month).unwrap(),
+        moment("1er août 99", DateOrder::MonthFirst).unwrap(),
         "1999-08-01T00:00:00Z"
     );
     assert_eq!(
-        moment("4/3/2024 12:05 AM", Order::Month).unwrap(),
+        moment("4/3/2024 12:05 AM", DateOrder::MonthFirst).unwrap(),
         "2024-04-03T00:05:00Z"
     );
     assert_eq!(
-        moment("2024-04-03T01:00:00.25+02:00", Order::Day).unwrap(),
+        moment("2024-04-03T01:00:00.25+02:00", DateOrder::DayFirst).unwrap(),
         "2024-04-02T23:00:00.25Z"
     );
-    assert_eq!(moment("13/04/2024", Order::Month), None);
+    assert_eq!(moment("13/04/2024", DateOrder::MonthFirst), None);
+}
+
+#[test]
+fn the_short_cuts_miss_no_word_of_the_lexicon() {
+    use WordList::*;
+    let lists = [
+        AlwaysMissing,
+        SpreadsheetError,
+        MissingUnlessCode,
+        MissingUnlessText,
+        True,
+        False,
+        TraceAmount,
+    ];
+    for word in lists.into_iter().flat_map(WordList::words) {
+        assert_ne!(Cell::of_text(word), Cell::Text, "{word}");
+    }
 }
 
 proptest! {
     #![proptest_config(seeded(2000))]
 
     #[test]
-    fn any_text_is_read_without_a_panic(text in "[-+(<0-9.,/: eE€%'TZ年é]{0,45}", is_typed: bool) {
-        if let Cell::Number(number) = Cell::read(text.trim(), is_typed) {
-            prop_assert!(number.value(Mark::Comma).is_finite());
+    fn any_text_is_read_without_a_panic(text in "[-+(<0-9.,/: eE€%'TZ年é]{0,45}", origin in prop::sample::select(&[Origin::Text, Origin::Typed][..])) {
+        if let Cell::Number(number) = Cell::read(text.trim(), origin) {
+            prop_assert!(number.value(DecimalMark::Comma).is_finite());
         }
     }
 
     #[test]
     fn the_short_cut_reads_as_the_long_way_does(text in "[0-9.,]{1,8}") {
-        let short = number::plain(text.as_bytes(), false);
-        prop_assert!(short.is_none() || short == number::read(&text, false));
+        let short = number::read_plain(text.as_bytes(), Origin::Text);
+        prop_assert!(short.is_none() || short == number::read(&text, Origin::Text));
     }
 
     #[test]
     fn an_amount_survives_any_locale(cents in -10_i64.pow(14)..10_i64.pow(14), locale in 0_usize..4) {
         let (thousands, decimal, mark) =
-            [(",", '.', Mark::Point), ("\u{202f}", ',', Mark::Comma), (".", ',', Mark::Comma), ("", '.', Mark::Point)][locale];
+            [(",", '.', DecimalMark::Point), ("\u{202f}", ',', DecimalMark::Comma), (".", ',', DecimalMark::Comma), ("", '.', DecimalMark::Point)][locale];
         let whole = (cents.abs() / 100).to_string();
         let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(|group| str::from_utf8(group).unwrap()).collect();
         let text = format!("{}{}{decimal}{:02}", if cents < 0 { "-" } else { "" }, groups.join(thousands), cents.abs() % 100);
@@ -129,6 +154,6 @@ proptest! {
 
     #[test]
     fn a_float_is_read_back_exactly(value in -1e6_f64..1e6) {
-        prop_assert_eq!(number(&value.to_string(), Mark::Point), Some(value));
+        prop_assert_eq!(number(&value.to_string(), DecimalMark::Point), Some(value));
     }
 }

@@ -1,88 +1,86 @@
-//! Walks the rows under the header, and sets aside those that are not data. Each one that goes is in a remark.
+//! Walks the rows under the header, and sets aside those that are not data. A remark counts each one that goes.
 
+use std::mem;
 use std::ops::ControlFlow;
 
-use super::ahead::each_row;
 use super::classes::{Class, has_values};
-use super::layout::{Layout, is_note};
+use super::layout::Layout;
+use super::read_ahead::for_each_row;
 use super::row::{Grid, Row};
-use super::totals::Totals;
+use super::totals::{Totals, Verdict};
 use crate::domain::{Remark, RemarkKind};
 use crate::import::Result;
 use crate::import::cell::Cell;
 
-/// More doubtful rows in a row than this are data.
+/// A longer run of doubtful rows is data.
 const MAX_FOOTER_ROWS: usize = 30;
+/// More words than this make a sentence.
+const MAX_WORDS_IN_NAME: usize = 4;
+/// A remark keeps only a few examples, and quoting every row would be slow.
+const MAX_QUOTED_ROWS: u64 = 10;
 
-pub type Keep<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
+type OnData<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
 
+/// The rows of a grid that are under its header.
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    pub grid: &'a dyn Grid,
+    pub layout: &'a Layout,
+    /// The person's choice, if there is one.
+    pub keep_totals: Option<bool>,
+}
+
+/// What a walk found besides the data.
 #[derive(Default)]
-pub struct Walked {
+pub struct Leftovers {
     pub remarks: Vec<Remark>,
     /// The line where another table begins.
-    pub next_table: Option<u64>,
+    pub next_table_line: Option<u64>,
+}
+
+impl Body<'_> {
+    /// Looks at up to `max_rows` rows, and gives those that are data to `on_data`.
+    pub fn walk(self, max_rows: usize, on_data: OnData) -> Result<Leftovers> {
+        let layout = self.layout;
+        let is_named = |index| layout.header.is_empty() || layout.name_in_header(index).is_some();
+        let mut walk = Walk {
+            layout,
+            is_delimited: self.grid.is_delimited(),
+            keep_totals: self.keep_totals,
+            totals: Totals::new(&layout.classes, is_named),
+            doubtful: Vec::new(),
+            on_data,
+            leftovers: Leftovers::default(),
+        };
+        let mut count = 0;
+        for_each_row(self.grid, layout.first_data_line, |row| {
+            walk.visit(row)?;
+            count += 1;
+            if count >= max_rows || walk.has_reached_next_table() {
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        walk.settle_last_rows()?;
+        Ok(walk.leftovers)
+    }
 }
 
 struct Walk<'a> {
     layout: &'a Layout,
     is_delimited: bool,
     keep_totals: Option<bool>,
-    totals: Totals,
+    totals: Totals<'a>,
     /// Rows that are a footer if no data follows them.
     doubtful: Vec<Row>,
-    keep: Keep<'a>,
-    walked: Walked,
-}
-
-pub fn walk(
-    grid: &dyn Grid,
-    layout: &Layout,
-    keep_totals: Option<bool>,
-    max_rows: usize,
-    keep: Keep,
-) -> Result<Walked> {
-    let is_named = |index| {
-        layout.header.is_empty()
-            || layout
-                .names
-                .get(index)
-                .is_some_and(|name: &String| !name.is_empty())
-    };
-    let (totals, is_delimited) = (Totals::new(&layout.classes, is_named), grid.is_delimited());
-    let mut walk = Walk {
-        layout,
-        is_delimited,
-        keep_totals,
-        totals,
-        doubtful: Vec::new(),
-        keep,
-        walked: Walked::default(),
-    };
-    let mut count = 0;
-    each_row(grid, layout.first_line, |row| {
-        walk.consider(row)?;
-        count += 1;
-        Ok(if count < max_rows && walk.walked.next_table.is_none() {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        })
-    })?;
-    walk.end()?;
-    Ok(walk.walked)
+    on_data: OnData<'a>,
+    leftovers: Leftovers,
 }
 
 impl Walk<'_> {
-    fn consider(&mut self, row: &Row) -> Result<()> {
-        let is_header =
-            |header: &Row| (0..header.span()).all(|index| header.text(index) == row.text(index));
-        if self
-            .layout
-            .header
-            .iter()
-            .any(|header| header.span() > 1 && is_header(header))
-        {
-            self.note(RemarkKind::RepeatedHeaders, row);
+    fn visit(&mut self, row: &Row) -> Result<()> {
+        if self.repeats_the_header(row) {
+            self.report(RemarkKind::RepeatedHeaders, row);
             return Ok(());
         }
         if self.is_doubtful(row) && self.doubtful.len() < MAX_FOOTER_ROWS {
@@ -90,142 +88,159 @@ impl Walk<'_> {
             return Ok(());
         }
         if !self.doubtful.is_empty() {
-            self.settle_doubts(row)?;
+            self.settle_rows_before(row)?;
         }
-        if self.walked.next_table.is_some() {
-            Ok(())
-        } else {
-            self.accept(row)
+        if self.has_reached_next_table() {
+            return Ok(());
         }
+        self.accept(row)
+    }
+
+    fn has_reached_next_table(&self) -> bool {
+        self.leftovers.next_table_line.is_some()
+    }
+
+    fn repeats_the_header(&self, row: &Row) -> bool {
+        self.layout.header.iter().any(|header| {
+            let width = header.width();
+            width > 1 && (0..width).all(|index| header.text(index) == row.text(index))
+        })
     }
 
     fn is_doubtful(&self, row: &Row) -> bool {
-        if self.layout.classes.usual_count == 1 {
+        if self.layout.classes.is_single_column() {
             return false;
         }
-        match row.filled().take(3).count() {
-            1 => row.cells.iter().any(|cell| matches!(cell, Cell::Text)),
-            count => {
-                let may_be_header = row.blanks_before > 0 || !self.doubtful.is_empty();
-                (count == 2 && !has_values(row) && is_note(row))
-                    || (may_be_header && self.is_header(row))
-            }
+        // Counting further would cost time on every row.
+        let filled = row.filled().take(3).count();
+        if filled == 1 {
+            return row.cells.iter().any(|cell| matches!(cell, Cell::Text));
         }
+        if filled == 2 && !has_values(row) && row.is_note() {
+            return true;
+        }
+        let follows_a_break = row.blanks_before > 0 || !self.doubtful.is_empty();
+        follows_a_break && self.looks_like_header(row)
     }
 
-    fn is_header(&self, row: &Row) -> bool {
-        row.count() > 1
-            && !is_note(row)
+    fn looks_like_header(&self, row: &Row) -> bool {
+        row.filled_count() > 1
+            && !row.is_note()
             && !has_values(row)
             && self.layout.classes.fit(row).clashes > 0
-    }
-
-    /// Data follows the doubtful rows, so they are data too, or comments, or the top of another table.
-    fn settle_doubts(&mut self, next: &Row) -> Result<()> {
-        let doubtful = std::mem::take(&mut self.doubtful);
-        let gap = doubtful.iter().position(|row| row.blanks_before > 0);
-        let heads_a_table =
-            doubtful.last().is_some_and(|row| self.is_header(row)) && has_values(next);
-        let end = gap.filter(|_| heads_a_table);
-        self.walked.next_table = end.map(|end| doubtful[end].line);
-        for row in &doubtful[..end.unwrap_or(doubtful.len())] {
-            if row.count() <= 2 && self.cannot_be_data(row) {
-                self.note(RemarkKind::Footers, row)
-            } else {
-                self.accept(row)?
-            }
-        }
-        Ok(())
     }
 
     fn cannot_be_data(&self, row: &Row) -> bool {
         let is_misplaced = row
             .filled()
             .all(|index| self.layout.classes.get(index) != Class::Text);
-        is_note(row) || (row.count() == 1 && is_misplaced)
+        row.is_note() || (row.filled_count() == 1 && is_misplaced)
     }
 
-    fn end(&mut self) -> Result<()> {
-        let mut is_footer = false;
-        for row in std::mem::take(&mut self.doubtful) {
-            // A last row that has a name and nothing else may well be a record.
-            let is_sentence =
-                row.first_text().split_whitespace().count() > 4 || row.first_text().contains(':');
-            let is_unpadded = self.is_delimited && row.fields.len() == 1;
-            is_footer |=
-                row.blanks_before > 0 || is_sentence || is_unpadded || self.cannot_be_data(&row);
-            if is_footer {
-                self.note(RemarkKind::Footers, &row)
+    /// Data follows the doubtful rows, so they are data too, or comments, or the top of another table.
+    fn settle_rows_before(&mut self, next: &Row) -> Result<()> {
+        let mut doubtful = mem::take(&mut self.doubtful);
+        let ends_with_header = doubtful
+            .last()
+            .is_some_and(|row| self.looks_like_header(row));
+        if ends_with_header
+            && has_values(next)
+            && let Some(gap) = doubtful.iter().position(|row| row.blanks_before > 0)
+        {
+            self.leftovers.next_table_line = Some(doubtful[gap].line);
+            doubtful.truncate(gap);
+        }
+        for row in &doubtful {
+            if self.cannot_be_data(row) {
+                self.report(RemarkKind::Footers, row);
             } else {
-                self.accept(&row)?
+                self.accept(row)?;
             }
         }
         Ok(())
     }
 
+    /// A last row that has a name and nothing else may well be a record, so a footer needs a sign of its own.
+    fn settle_last_rows(&mut self) -> Result<()> {
+        let mut is_in_footer = false;
+        for row in mem::take(&mut self.doubtful) {
+            is_in_footer |= self.begins_a_footer(&row);
+            if is_in_footer {
+                self.report(RemarkKind::Footers, &row);
+            } else {
+                self.accept(&row)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn begins_a_footer(&self, row: &Row) -> bool {
+        let text = row.first_text();
+        let is_sentence = text.split_whitespace().count() > MAX_WORDS_IN_NAME || text.contains(':');
+        let lacks_separators = self.is_delimited && row.fields.len() == 1;
+        row.blanks_before > 0 || is_sentence || lacks_separators || self.cannot_be_data(row)
+    }
+
+    /// Passes the row on as data, unless it is a total.
     fn accept(&mut self, row: &Row) -> Result<()> {
         if row.blanks_before > 0 {
-            let remark = self.remark(RemarkKind::EmptyRows);
-            remark.count += row.blanks_before;
+            self.remark(RemarkKind::EmptyRows).count += row.blanks_before;
         }
-        match (
-            self.totals.judge(row, &self.layout.classes),
-            self.keep_totals,
-        ) {
-            (None, _) | (_, Some(true)) => {}
-            (Some(RemarkKind::MaybeTotals), None) => self.note(RemarkKind::MaybeTotals, row),
-            (Some(kind), choice) => {
-                self.note(
-                    if choice.is_some() {
-                        RemarkKind::Totals
-                    } else {
-                        kind
-                    },
-                    row,
-                );
+        if let Some(kind) = self.remark_on_totals(row) {
+            self.report(kind, row);
+            // A row that only may be a total stays in the table.
+            if kind != RemarkKind::MaybeTotals {
                 self.totals.end_group();
                 return Ok(());
             }
         }
-        let width = self.layout.names.len();
-        if self.is_delimited && width > 0 && row.fields.len() != width {
-            if row.fields.len() < width {
-                self.note(RemarkKind::ShortRows, row);
-            } else if row.span()
-                > self
-                    .layout
-                    .header
-                    .iter()
-                    .map(|header| header.fields.len())
-                    .max()
-                    .unwrap_or(0)
-            {
-                self.note(RemarkKind::LongRows, row);
-            }
-        }
+        self.check_length(row);
         self.totals.add(row);
-        (self.keep)(row)
+        (self.on_data)(row)
     }
 
-    fn note(&mut self, kind: RemarkKind, row: &Row) {
+    fn remark_on_totals(&self, row: &Row) -> Option<RemarkKind> {
+        match (self.totals.judge(row), self.keep_totals) {
+            (Verdict::Data, _) | (_, Some(true)) => None,
+            (Verdict::Total, _) | (_, Some(false)) => Some(RemarkKind::Totals),
+            (Verdict::UnprovenTotal, None) => Some(RemarkKind::UnprovenTotals),
+            (Verdict::MaybeTotal, None) => Some(RemarkKind::MaybeTotals),
+        }
+    }
+
+    fn check_length(&mut self, row: &Row) {
+        let width = self.layout.names.len();
+        if !self.is_delimited || width == 0 || row.fields.len() == width {
+            return;
+        }
+        let is_longer_than = |header: &Row| row.width() > header.fields.len();
+        if row.fields.len() < width {
+            self.report(RemarkKind::ShortRows, row);
+        } else if self.layout.header.iter().all(is_longer_than) {
+            self.report(RemarkKind::LongRows, row);
+        }
+    }
+
+    fn report(&mut self, kind: RemarkKind, row: &Row) {
         let remark = self.remark(kind);
-        let quote = if remark.count < 10 {
-            row.quote()
+        let example = if remark.count < MAX_QUOTED_ROWS {
+            row.excerpt()
         } else {
             String::new()
         };
-        remark.add(row.line, &quote);
+        remark.add(row.line, &example);
     }
 
+    /// The remark of that kind, which is created if it is the first.
     fn remark(&mut self, kind: RemarkKind) -> &mut Remark {
-        let remarks = &mut self.walked.remarks;
+        let remarks = &mut self.leftovers.remarks;
         let index = remarks
             .iter()
             .position(|remark| remark.kind == kind)
-            .unwrap_or_else(|| {
-                remarks.push(Remark::new(kind, ""));
-                remarks.len() - 1
-            });
+            .unwrap_or(remarks.len());
+        if index == remarks.len() {
+            remarks.push(Remark::new(kind, ""));
+        }
         &mut remarks[index]
     }
 }

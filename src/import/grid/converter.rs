@@ -4,102 +4,131 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::plan::PlannedColumn;
+use super::row::Row;
 use super::tally::SERIAL_DAYS;
-use super::typing::Kind;
+use super::typing::ColumnType;
 use crate::domain::{Remark, RemarkKind};
-use crate::import::cell::{Cell, Mark, Number};
-use crate::import::writer::{Builder, DAY, Storage};
+use crate::import::cell::{Cell, DecimalMark, MICROSECONDS_PER_SECOND, Number, SECONDS_PER_DAY};
+use crate::import::writer::{Builder, DECIMAL_DIGITS};
 
 /// The 1st of January 1970, as a spreadsheet counts days.
 const SERIAL_EPOCH: f64 = 25_569.0;
+/// The first byte of the usual combining accents, in UTF-8.
+const COMBINING_ACCENT_START: u8 = 0xcc;
 
 pub struct Converter {
-    kind: Kind,
+    position: usize,
+    column_type: ColumnType,
     pub builder: Builder,
-    /// The cells that were emptied because they do not fit the type, and those that meant "missing".
-    pub strays: Remark,
-    pub marks: Remark,
-}
-
-impl Kind {
-    pub fn storage(self) -> Storage {
-        match self {
-            Self::Text(_) => Storage::Text,
-            Self::Integer(_) => Storage::Integer,
-            Self::Float(_) => Storage::Float,
-            Self::Exact(_, decimals) => Storage::Exact(decimals),
-            Self::Date(_) => Storage::Date,
-            Self::Timestamp { is_zoned, .. } => Storage::Timestamp { is_zoned },
-            Self::Time => Storage::Time,
-            Self::Boolean => Storage::Boolean,
-        }
-    }
+    /// The cells that were emptied because they do not fit the type.
+    strays: Remark,
+    /// The cells that were emptied because they mean "missing".
+    missing_marks: Remark,
 }
 
 impl Converter {
-    pub fn new(name: &str, kind: Kind) -> Self {
-        let (strays, marks) = (
-            Remark::new(RemarkKind::Strays, name),
-            Remark::new(RemarkKind::MissingMarks, ""),
-        );
+    pub fn new(column: &PlannedColumn) -> Self {
         Self {
-            kind,
-            builder: Builder::new(kind.storage()),
-            strays,
-            marks,
+            position: column.position,
+            column_type: column.column_type,
+            builder: Builder::new(column.column_type.sql_type()),
+            strays: Remark::new(RemarkKind::Strays, &column.name),
+            missing_marks: Remark::new(RemarkKind::MissingMarks, ""),
         }
     }
 
-    pub fn push(&mut self, cell: &Cell, text: &str, line: u64) {
-        match (cell, self.kind) {
-            (Cell::Empty, _) => {}
-            (Cell::Missing(missing), Kind::Text(least)) if Some(*missing) > least => {
-                return self.builder.text(text);
+    /// Appends this column's cell of the row.
+    pub fn push(&mut self, row: &Row) {
+        let text = || row.text(self.position);
+        match (row.cell(self.position), self.column_type) {
+            (Cell::Empty, _) => self.builder.null(),
+            (Cell::Missing(missing), ColumnType::Text { empties }) if Some(*missing) > empties => {
+                self.builder.text(text());
             }
-            (Cell::Missing(_), _) => self.marks.add(line, text),
-            (_, Kind::Text(_)) => return self.builder.text(&composed(text)),
-            _ if self.convert(cell).is_some() => return,
-            _ => self.strays.add(line, text),
+            (Cell::Missing(_), _) => {
+                self.missing_marks.add(row.line, text());
+                self.builder.null();
+            }
+            (_, ColumnType::Text { .. }) => self.builder.text(&with_composed_accents(text())),
+            (cell, column_type) => {
+                if append_value(&mut self.builder, column_type, cell).is_none() {
+                    self.strays.add(row.line, text());
+                    self.builder.null();
+                }
+            }
         }
-        self.builder.null();
-    }
-
-    fn convert(&mut self, cell: &Cell) -> Option<()> {
-        match (self.kind, cell) {
-            (Kind::Integer(mark), Cell::Number(number)) if number.scale(mark) == 0 => {
-                self.builder.integer(number.digits.try_into().ok()?);
-            }
-            (Kind::Float(mark), Cell::Number(number)) => self.builder.float(number.value(mark)),
-            (Kind::Exact(mark, decimals), Cell::Number(number)) => {
-                let shift = u32::try_from(i16::from(decimals) - number.scale(mark)).ok()?;
-                let digits = number.digits.checked_mul(10_i128.checked_pow(shift)?)?;
-                self.builder
-                    .exact(Some(digits).filter(|digits| digits.unsigned_abs() < 10_u128.pow(38))?);
-            }
-            (Kind::Date(order) | Kind::Timestamp { order, .. }, Cell::Moment(moment)) => {
-                self.builder.moment(moment.microseconds(order)?);
-            }
-            (Kind::Date(_) | Kind::Timestamp { .. }, Cell::Number(number)) => {
-                self.builder.moment(serial(number)?)
-            }
-            (Kind::Time, Cell::Time(time)) => self.builder.moment(*time),
-            (Kind::Boolean, Cell::Boolean(value)) => self.builder.integer((*value).into()),
-            _ => return None,
-        }
-        Some(())
     }
 }
 
-fn serial(number: &Number) -> Option<i64> {
-    let days = Some(number.value(Mark::Point)).filter(|days| SERIAL_DAYS.contains(days))?;
-    Some(((days - SERIAL_EPOCH) * 86_400.0).round() as i64 * (DAY / 86_400))
+/// One remark for each column that had strays, and one for the missing marks of all the columns.
+pub fn remarks(converters: Vec<Converter>) -> Vec<Remark> {
+    let mut remarks = Vec::new();
+    let mut missing_marks = Remark::new(RemarkKind::MissingMarks, "");
+    for converter in converters {
+        remarks.extend(converter.strays.if_any());
+        missing_marks.count += converter.missing_marks.count;
+        missing_marks
+            .examples
+            .extend(converter.missing_marks.examples);
+    }
+    missing_marks.examples.sort();
+    missing_marks.examples.dedup();
+    remarks.extend(missing_marks.if_any());
+    remarks
+}
+
+/// Returns `None`, and appends nothing, if the cell does not fit the type.
+#[inline]
+fn append_value(builder: &mut Builder, column_type: ColumnType, cell: &Cell) -> Option<()> {
+    match (column_type, cell) {
+        (ColumnType::Integer(mark), Cell::Number(number)) if number.scale(mark) == 0 => {
+            builder.integer(number.digits.try_into().ok()?);
+        }
+        (ColumnType::Float(mark), Cell::Number(number)) => builder.float(number.value(mark)),
+        (ColumnType::Decimal { mark, scale }, Cell::Number(number)) => {
+            builder.decimal(rescaled(number, mark, scale)?)
+        }
+        (ColumnType::Date(order) | ColumnType::Timestamp { order, .. }, Cell::Moment(moment)) => {
+            builder.moment(moment.microseconds(order)?);
+        }
+        (ColumnType::Date(_) | ColumnType::Timestamp { .. }, Cell::Number(number)) => {
+            builder.moment(serial_date_microseconds(number)?);
+        }
+        (ColumnType::Time, Cell::Time(time)) => builder.moment(*time),
+        (ColumnType::Boolean, Cell::Boolean(value)) => builder.boolean(*value),
+        _ => return None,
+    }
+    Some(())
+}
+
+/// The number's digits when it is written with `scale` decimals, if a `DECIMAL` holds them.
+fn rescaled(number: &Number, mark: DecimalMark, scale: i8) -> Option<i128> {
+    let added_zeros = u32::try_from(i16::from(scale) - number.scale(mark)).ok()?;
+    let digits = number
+        .digits
+        .checked_mul(10_i128.checked_pow(added_zeros)?)?;
+    if digits.unsigned_abs() >= 10_u128.pow(DECIMAL_DIGITS.into()) {
+        return None;
+    }
+    Some(digits)
+}
+
+/// A spreadsheet's count of days, as a time since 1970 that is rounded to the second.
+fn serial_date_microseconds(number: &Number) -> Option<i64> {
+    let days = number.value(DecimalMark::Point);
+    if !SERIAL_DAYS.contains(&days) {
+        return None;
+    }
+    let seconds = (days - SERIAL_EPOCH) * SECONDS_PER_DAY as f64;
+    Some(seconds.round() as i64 * MICROSECONDS_PER_SECOND)
 }
 
 /// macOS saves « é » as two characters, which no question would match.
-fn composed(text: &str) -> Cow<'_, str> {
-    if !text.is_ascii() && text.as_bytes().contains(&0xcc) {
-        text.nfc().collect::<String>().into()
+fn with_composed_accents(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() && text.as_bytes().contains(&COMBINING_ACCENT_START) {
+        Cow::Owned(text.nfc().collect())
     } else {
-        text.into()
+        Cow::Borrowed(text)
     }
 }

@@ -1,73 +1,98 @@
-//! A table with a column for each month, which can be turned into a row for each.
+//! Notices a table that has a column for each month, and can turn it into one with a row for each.
 
 use duckdb::Connection;
 
-use super::typing::Kind;
-use super::{Planned, names, totals};
-use crate::domain::{Remark, RemarkKind, literal, quoted_identifier};
+use super::names::distinct_names;
+use super::plan::PlannedColumn;
+use super::total_labels::TotalLabel;
+use super::typing::ColumnType;
+use crate::domain::{Choices, Remark, RemarkKind};
+use crate::import::Result;
 use crate::import::cell::is_month;
-use crate::import::{Result, engine_problem};
+use crate::import::problem::engine_problem;
+use crate::sql::DUCKDB;
 
-const LEAST_MONTHS: usize = 3;
+const MIN_MONTHS: usize = 3;
+const MONTH_COLUMN: &str = "mois";
+const VALUE_COLUMN: &str = "valeur";
 
 pub fn arrange(
     connection: &Connection,
     table: &str,
-    plan: &[Planned],
-    into_rows: bool,
+    columns: &[PlannedColumn],
+    choices: &Choices,
 ) -> Result<Option<Remark>> {
-    let (months, others): (Vec<_>, Vec<_>) = plan.iter().partition(|column| is_month(&column.name));
-    let is_number = |column: &&&Planned| matches!(column.kind, Kind::Integer(_) | Kind::Float(_));
-    if months.len() < LEAST_MONTHS || months.iter().filter(is_number).count() * 2 < months.len() {
+    let (months, others): (Vec<_>, Vec<_>) =
+        columns.iter().partition(|column| is_month(&column.name));
+    let numeric_months = months.iter().filter(|month| is_numeric(month)).count();
+    if months.len() < MIN_MONTHS || numeric_months * 2 < months.len() {
         return Ok(None);
     }
-    if !into_rows {
-        return Ok(Some(
-            Remark::new(RemarkKind::MonthColumns, "").counting(months.len()),
-        ));
+    let mut kind = RemarkKind::MonthColumns;
+    if choices.one_row_per_month {
+        unpivot(
+            connection,
+            &DUCKDB.quoted_identifier(table),
+            &months,
+            &others,
+        )
+        .map_err(engine_problem)?;
+        kind = RemarkKind::Unpivoted;
     }
-    // A column of totals would be repeated on each month's row.
-    let kept = others
+    Ok(Some(Remark::new(kind, "").counting(months.len())))
+}
+
+fn unpivot(
+    connection: &Connection,
+    quoted_table: &str,
+    months: &[&PlannedColumn],
+    others: &[&PlannedColumn],
+) -> duckdb::Result<()> {
+    // If one month has a word in it, all the values become text, so that nothing is lost.
+    let has_text = months
         .iter()
-        .map(|column| column.name.clone())
-        .filter(|name| totals::label(name).is_none());
-    let wanted: Vec<_> = kept.chain(["mois".into(), "valeur".into()]).collect();
-    let mut selected: Vec<_> = names::distinct(&wanted, wanted.len())
+        .any(|month| !is_numeric(month) && !is_empty(connection, quoted_table, month));
+    let value_type = if has_text { "VARCHAR" } else { "DOUBLE" };
+    let labels: Vec<_> = months
         .iter()
-        .map(|name| quoted_identifier(name))
+        .map(|month| DUCKDB.literal(&month.name))
         .collect();
-    let labels: Vec<_> = months.iter().map(|month| literal(&month.name)).collect();
     let values: Vec<_> = months
         .iter()
-        .map(|month| quoted_identifier(&month.name))
+        .map(|month| format!("{}::{value_type}", DUCKDB.quoted_identifier(&month.name)))
         .collect();
-    // A month with a word in it is a column of text, and then so are all the values: nothing is lost.
-    let cast = |name: &String| format!("{name}::VARCHAR");
-    let has_words = |column: &&Planned| {
-        let count = format!(
-            "SELECT count({}) FROM {}",
-            quoted_identifier(&column.name),
-            quoted_identifier(table)
-        );
-        !is_number(&column) && connection.query_row(&count, [], |row| row.get(0)) != Ok(0_u64)
-    };
-    let values: Vec<_> = match months.iter().any(has_words) {
-        true => values.iter().map(cast).collect(),
-        false => values
-            .iter()
-            .map(|name| format!("{name}::DOUBLE"))
-            .collect(),
-    };
-    for (column, items) in selected.iter_mut().rev().zip([values, labels]) {
-        *column = format!("unnest([{}]) AS {column}", items.join(", "));
+
+    // A column of totals is left out, since it would be repeated on each month's row.
+    let kept = others
+        .iter()
+        .filter(|column| TotalLabel::of(&column.name).is_none());
+    let mut names: Vec<_> = kept.map(|column| column.name.clone()).collect();
+    names.extend([MONTH_COLUMN.into(), VALUE_COLUMN.into()]);
+    let mut selected: Vec<_> = distinct_names(&names, names.len())
+        .iter()
+        .map(|name| DUCKDB.quoted_identifier(name))
+        .collect();
+    if let [.., month, value] = &mut selected[..] {
+        *month = format!("unnest([{}]) AS {month}", labels.join(", "));
+        *value = format!("unnest([{}]) AS {value}", values.join(", "));
     }
-    let table = quoted_identifier(table);
-    let sql = format!(
-        "CREATE OR REPLACE TABLE {table} AS SELECT {} FROM {table}",
-        selected.join(", ")
-    );
-    connection.execute_batch(&sql).map_err(engine_problem)?;
-    Ok(Some(
-        Remark::new(RemarkKind::Unpivoted, "").counting(months.len()),
+    let selected = selected.join(", ");
+    connection.execute_batch(&format!(
+        "CREATE OR REPLACE TABLE {quoted_table} AS SELECT {selected} FROM {quoted_table}"
     ))
+}
+
+fn is_numeric(column: &PlannedColumn) -> bool {
+    matches!(
+        column.column_type,
+        ColumnType::Integer(_) | ColumnType::Float(_)
+    )
+}
+
+fn is_empty(connection: &Connection, quoted_table: &str, column: &PlannedColumn) -> bool {
+    let sql = format!(
+        "SELECT count({}) FROM {quoted_table}",
+        DUCKDB.quoted_identifier(&column.name)
+    );
+    connection.query_row(&sql, [], |row| row.get(0)) == Ok(0_u64)
 }

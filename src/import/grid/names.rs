@@ -4,109 +4,101 @@ use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::row::{Origin, Row};
-use crate::domain::text::{clip, folded_words, is_among, one_line};
-use crate::import::cell::Cell;
+use super::row::Row;
+use crate::domain::text::{clip, folded_words, one_line};
+use crate::import::cell::{Cell, Origin};
+use crate::language::lexicon::WordList;
 
 const MAX_NAME_BYTES: usize = 200;
+const FIRST_OF_MONTH: &str = "-01";
 
-pub fn of(header: &[Row]) -> Vec<String> {
-    let width = header.iter().map(Row::span).max().unwrap_or(0);
+pub fn from_header(header: &[Row]) -> Vec<String> {
     match header {
-        [upper, lower] => {
-            let has_merges = upper.origins.contains(&Origin::Continued);
-            let mut group = String::new();
-            let name = |(index, (above, below)): (usize, (String, String))| {
-                let goes_on = if has_merges {
-                    upper.origins.get(index) == Some(&Origin::Continued)
-                } else {
-                    !below.is_empty()
-                };
-                if !above.is_empty() || !goes_on {
-                    group = above;
-                }
-                if group == below {
-                    below
-                } else {
-                    format!("{group} {below}").trim().into()
-                }
-            };
-            labels(upper, width)
-                .into_iter()
-                .zip(labels(lower, width))
-                .enumerate()
-                .map(name)
-                .collect()
-        }
-        _ => header
-            .first()
-            .map(|row| labels(row, width))
-            .unwrap_or_default(),
+        [] => Vec::new(),
+        [row] => labels(row, row.width()),
+        [upper, lower, ..] => joined_labels(upper, lower),
     }
 }
 
-/// Above text, only its words or its case tell a header from a first record.
-pub fn look_like_names(row: &Row, rows: &[Row]) -> bool {
-    const USUAL: &str = "nom name prenom id code type email mail ville city pays country libelle label description titre title \
-        client customer produit product service categorie category statut status adresse address region question";
-    let case = |text: &str| {
-        (
-            text.starts_with(char::is_lowercase),
-            text.contains(char::is_lowercase),
-        )
-    };
-    let later = || rows.iter().filter(|other| other.line > row.line);
-    row.filled().any(|index| {
-        folded_words(row.text(index))
-            .iter()
-            .any(|word| is_among(word, USUAL))
-            || later().all(|other| case(other.text(index)) != case(row.text(index)))
-    })
+/// Puts the name of its group, from the upper row, in front of each label of the lower row.
+fn joined_labels(upper: &Row, lower: &Row) -> Vec<String> {
+    let width = upper.width().max(lower.width());
+    let has_merged_cells = upper.has_merged_cells();
+    let pairs = labels(upper, width).into_iter().zip(labels(lower, width));
+    let mut group = String::new();
+    let mut names = Vec::new();
+    for (index, (above, below)) in pairs.enumerate() {
+        let is_in_group = if has_merged_cells {
+            upper.origin(index) == Origin::Merged
+        } else {
+            !below.is_empty()
+        };
+        if !above.is_empty() || !is_in_group {
+            group = above;
+        }
+        if group == below {
+            names.push(below);
+        } else {
+            names.push(format!("{group} {below}").trim().into());
+        }
+    }
+    names
 }
 
 fn labels(row: &Row, width: usize) -> Vec<String> {
-    let is_typed_date = |index| {
-        matches!(row.cell(index), Cell::Moment(_)) && row.origins.get(index) == Some(&Origin::Typed)
-    };
+    let is_typed_date =
+        |index| matches!(row.cell(index), Cell::Moment(_)) && row.origin(index) == Origin::Typed;
     // A spreadsheet shows « janv-25 » and stores the first of the month.
     let are_months = (0..width)
         .filter(|&index| is_typed_date(index))
-        .all(|index| row.text(index).ends_with("-01"));
-    let label = |index| {
-        let text = row.text(index);
-        let text = if are_months && is_typed_date(index) {
-            &text[..text.len() - 3]
-        } else {
-            text
-        };
-        clip(
-            &one_line(&text.replace(char::is_control, " ")),
-            MAX_NAME_BYTES,
-        )
-        .nfc()
-        .collect()
-    };
-    (0..width).map(label).collect()
+        .all(|index| row.text(index).ends_with(FIRST_OF_MONTH));
+    let mut labels = Vec::new();
+    for index in 0..width {
+        let mut text = row.text(index);
+        if are_months && is_typed_date(index) {
+            text = text.strip_suffix(FIRST_OF_MONTH).unwrap_or(text);
+        }
+        let text = one_line(&text.replace(char::is_control, " "));
+        labels.push(clip(&text, MAX_NAME_BYTES).nfc().collect());
+    }
+    labels
+}
+
+/// Above columns of text, only its words or its case tell a header from a first record.
+pub fn look_like_names(header: &Row, rows: &[Row]) -> bool {
+    header.filled().any(|index| {
+        let name = header.text(index);
+        let mut below = rows.iter().filter(|row| row.line > header.line);
+        WordList::UsualHeader.contains_any(folded_words(name))
+            || below.all(|row| !have_same_case(name, row.text(index)))
+    })
+}
+
+fn have_same_case(one: &str, other: &str) -> bool {
+    one.starts_with(char::is_lowercase) == other.starts_with(char::is_lowercase)
+        && one.contains(char::is_lowercase) == other.contains(char::is_lowercase)
 }
 
 /// A different name for each of `width` columns, whatever the case.
-pub fn distinct(names: &[String], width: usize) -> Vec<String> {
-    let written: HashSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
+pub fn distinct_names(names: &[String], width: usize) -> Vec<String> {
+    let in_header: HashSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
     let mut taken = HashSet::new();
-    let name = |index: usize| {
-        let own = names.get(index).filter(|name| !name.is_empty());
-        let wanted = own
+    let mut distinct = Vec::new();
+    for index in 0..width {
+        let own_name = names.get(index).filter(|name| !name.is_empty());
+        let wanted = own_name
             .cloned()
             .unwrap_or_else(|| format!("column_{}", index + 1));
         let mut name = wanted.clone();
         for suffix in 2.. {
-            let belongs_to_another = own != Some(&name) && written.contains(&name.to_lowercase());
+            let belongs_to_another =
+                own_name != Some(&name) && in_header.contains(&name.to_lowercase());
             if !belongs_to_another && taken.insert(name.to_lowercase()) {
                 break;
             }
             name = format!("{wanted}_{suffix}");
         }
-        name
-    };
-    (0..width).map(name).collect()
+        distinct.push(name);
+    }
+    distinct
 }

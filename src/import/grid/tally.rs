@@ -1,26 +1,61 @@
-//! Counts what a column's cells could be.
+//! Counts what the cells of each column could be.
 
+use std::ops::Range;
+
+use super::row::Row;
 use crate::domain::{Remark, RemarkKind};
-use crate::import::cell::{Cell, Mark, Missing, Moment, Number};
+use crate::import::Result;
+use crate::import::cell::{ByMark, ByOrder, Cell, DecimalMark, Missing, Moment, Number, Unit};
+use crate::import::problem::check_width;
 
-/// A float keeps any number of so many.
-pub const SHORT_DIGITS: u32 = 15;
-/// 1954 to 2091, as a spreadsheet counts days.
-pub const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..70_000.0;
+/// A float keeps any number that has this many digits.
+pub const SAFE_FLOAT_DIGITS: i16 = 15;
+/// The years 1954 to 2091, as a spreadsheet counts days.
+pub const SERIAL_DAYS: Range<f64> = 20_000.0..70_000.0;
+const LIKELY_YEARS: Range<i128> = 1950..2100;
+/// A column is plainly text once its texts outnumber its other values by this many.
+const DECISIVE_TEXTS: u64 = 1000;
+
+pub struct Tallies {
+    pub columns: Vec<Tally>,
+    max_columns: usize,
+}
+
+impl Tallies {
+    pub fn new(width: usize, max_columns: usize) -> Self {
+        Self {
+            columns: vec![Tally::new(); width],
+            max_columns,
+        }
+    }
+
+    /// A row that is wider than those before it adds columns.
+    pub fn add(&mut self, row: &Row) -> Result<()> {
+        if row.cells.len() > self.columns.len() && row.width() > self.columns.len() {
+            check_width(row.width(), self.max_columns)?;
+            self.columns.resize(row.width(), Tally::new());
+        }
+        for (index, (tally, cell)) in self.columns.iter_mut().zip(&row.cells).enumerate() {
+            tally.add(cell, row.text(index), row.line);
+        }
+        Ok(())
+    }
+}
 
 #[derive(Clone)]
 pub struct Tally {
-    /// Missing marks apart.
+    /// The cells that are neither empty nor marked as missing.
     pub values: u64,
-    pub marks: u64,
+    pub missing_marks: u64,
     pub numbers: Numbers,
     pub dates: Dates,
     pub times: u64,
     pub booleans: u64,
     pub bounds: u64,
     pub codes: u64,
-    /// Such as `2A`, among numbers that may be codes too.
+    /// Such as `2A`, which suggests that the numbers beside it are codes too.
     pub has_lettered_code: bool,
+    /// In bytes.
     pub longest: usize,
     pub has_lower_case: bool,
     /// The cells that are plain text.
@@ -30,79 +65,72 @@ pub struct Tally {
 #[derive(Clone, Default)]
 pub struct Numbers {
     pub count: u64,
-    /// By [`Mark`]: those that can be read with it alone, and those that have decimals when read with it.
-    pub only_with: [u64; 2],
-    pub has_fraction: [bool; 2],
+    /// How many can be read with that mark and not with the other.
+    pub only_with: ByMark<u64>,
+    /// Whether any has decimals when it is read with that mark.
+    pub has_fraction: ByMark<bool>,
     /// The first that the two marks read differently.
     pub ambiguous: Option<String>,
-    pub doubled: Option<Remark>,
-    /// The most digits that one has: in all, before its decimal mark, and after. The first two ignore short numbers.
+    /// Those that are written like `4,417,08`.
+    pub doubled_marks: Option<Remark>,
+    /// The most digits that one has. Numbers that a float keeps for certain are not counted.
     pub most_digits: i16,
+    /// The same, for the digits before the decimal mark.
     pub most_whole_digits: i16,
     pub most_decimals: i16,
+    /// Whether the digits of one are too many for an `i64`.
     pub overflows: bool,
-    pub units: Vec<char>,
+    pub units: Vec<Unit>,
     pub with_unit: u64,
-    pub serials: u64,
-    /// Such as `10.2024`.
+    /// How many could be a spreadsheet's count of days.
+    pub serial_dates: u64,
+    /// How many could be a month, such as `10.2024`.
     pub months: u64,
 }
 
 #[derive(Clone, Default)]
 pub struct Dates {
     pub count: u64,
+    /// How many are written in a way that does not show their order.
     pub uncertain: u64,
-    /// By [`super::super::cell::Order`].
-    pub valid: [u64; 3],
+    /// How many are real dates in that order.
+    pub valid: ByOrder<u64>,
     /// The first that is another day if its month comes first.
     pub ambiguous: Option<String>,
+    /// The first whose year has two digits, with its text.
     pub short_year: Option<(String, Moment)>,
     pub has_time: bool,
     pub is_zoned: bool,
 }
 
-impl Default for Tally {
-    fn default() -> Self {
-        let (numbers, dates, texts) = (
-            Numbers::default(),
-            Dates::default(),
-            Remark::new(RemarkKind::Strays, ""),
-        );
-        let (
-            values,
-            marks,
-            times,
-            booleans,
-            bounds,
-            codes,
-            has_lettered_code,
-            longest,
-            has_lower_case,
-        ) = Default::default();
+impl Tally {
+    fn new() -> Self {
         Self {
-            values,
-            marks,
-            numbers,
-            dates,
-            times,
-            booleans,
-            bounds,
-            codes,
-            has_lettered_code,
-            longest,
-            has_lower_case,
-            texts,
+            values: 0,
+            missing_marks: 0,
+            numbers: Numbers::default(),
+            dates: Dates::default(),
+            times: 0,
+            booleans: 0,
+            bounds: 0,
+            codes: 0,
+            has_lettered_code: false,
+            longest: 0,
+            has_lower_case: false,
+            texts: Remark::new(RemarkKind::Strays, ""),
         }
     }
-}
 
-impl Tally {
+    pub fn is_empty(&self) -> bool {
+        self.values == 0 && self.missing_marks == 0
+    }
+
     #[inline]
-    pub fn add(&mut self, cell: &Cell, text: &str, line: u64) {
+    fn add(&mut self, cell: &Cell, text: &str, line: u64) {
         match cell {
             Cell::Empty => return,
             Cell::Missing(missing) => {
-                self.marks += 1;
+                self.missing_marks += 1;
                 if *missing == Missing::UnlessText {
                     self.longest = self.longest.max(text.len());
                 }
@@ -114,87 +142,118 @@ impl Tally {
             Cell::Boolean(_) => self.booleans += 1,
             Cell::Bound => self.bounds += 1,
             Cell::Code => self.codes += 1,
-            Cell::Text => {
-                // It no longer matters once the column is plainly text.
-                self.has_lettered_code = self.has_lettered_code
-                    || (self.texts.count * 2 < self.values + 1000
-                        && text.bytes().any(|byte| byte.is_ascii_digit())
-                        && !text.contains(' '));
-                self.has_lower_case = self.has_lower_case || text.contains(char::is_lowercase);
-                self.texts.add(line, text);
-            }
+            Cell::Text => self.add_text(text, line),
         }
         self.values += 1;
         self.longest = self.longest.max(text.len());
+    }
+
+    #[inline]
+    fn add_text(&mut self, text: &str, line: u64) {
+        // Codes no longer matter once the column is plainly text, and looking for them takes time.
+        let is_plainly_text = self.texts.count * 2 >= self.values + DECISIVE_TEXTS;
+        if !self.has_lettered_code && !is_plainly_text {
+            self.has_lettered_code =
+                text.bytes().any(|byte| byte.is_ascii_digit()) && !text.contains(' ');
+        }
+        if !self.has_lower_case {
+            self.has_lower_case = text.contains(char::is_lowercase);
+        }
+        self.texts.add(line, text);
     }
 }
 
 impl Numbers {
     fn add(&mut self, number: &Number, text: &str, line: u64) {
         self.count += 1;
-        match (number.with_point, number.with_comma) {
-            _ if number.is_typed => {}
-            (Some(_), None) => self.only_with[Mark::Point as usize] += 1,
-            (None, Some(_)) => self.only_with[Mark::Comma as usize] += 1,
-            _ if self.ambiguous.is_none() && number.is_ambiguous() => {
-                self.ambiguous = Some(text.into())
-            }
-            _ => {}
+        if !number.is_typed {
+            self.note_mark(number, text);
         }
-        let scales = [number.scale(Mark::Point), number.scale(Mark::Comma)];
-        self.has_fraction = [
-            self.has_fraction[0] || scales[0] != 0,
-            self.has_fraction[1] || scales[1] != 0,
-        ];
-        self.most_decimals = self.most_decimals.max(scales[0].max(scales[1]));
-        if number.digits.unsigned_abs() >= 10_u128.pow(SHORT_DIGITS) || scales[0].min(scales[1]) < 0
-        {
-            let length = number
-                .digits
-                .unsigned_abs()
-                .checked_ilog10()
-                .map_or(1, |log| log as i16 + 1);
-            self.most_digits = self.most_digits.max(length);
-            self.most_whole_digits = self
-                .most_whole_digits
-                .max(length - scales[0].min(scales[1]));
-            self.overflows |= i64::try_from(number.digits).is_err();
-        }
-        self.serials +=
-            u64::from(number.unit.is_none() && SERIAL_DAYS.contains(&number.value(Mark::Point)));
-        if number.with_point == Some(4) {
-            let (month, year) = (number.digits / 10_000, number.digits % 10_000);
-            self.months += u64::from((1..=12).contains(&month) && (1950..2100).contains(&year));
-        }
+        self.note_digits(number);
         if let Some(unit) = number.unit {
             self.with_unit += 1;
             if !self.units.contains(&unit) {
                 self.units.push(unit);
             }
+        } else if SERIAL_DAYS.contains(&number.value(DecimalMark::Point)) {
+            self.serial_dates += 1;
+        }
+        if may_be_month(number) {
+            self.months += 1;
         }
         if number.has_doubled_mark {
-            self.doubled
-                .get_or_insert_with(|| Remark::new(RemarkKind::DoubledMark, ""))
-                .add(line, text);
+            let remark = self
+                .doubled_marks
+                .get_or_insert_with(|| Remark::new(RemarkKind::DoubledMark, ""));
+            remark.add(line, text);
         }
     }
+
+    fn note_mark(&mut self, number: &Number, text: &str) {
+        match number.scales {
+            ByMark {
+                point: Some(_),
+                comma: None,
+            } => self.only_with.point += 1,
+            ByMark {
+                point: None,
+                comma: Some(_),
+            } => self.only_with.comma += 1,
+            _ if self.ambiguous.is_none() && number.is_ambiguous() => {
+                self.ambiguous = Some(text.into())
+            }
+            _ => {}
+        }
+    }
+
+    fn note_digits(&mut self, number: &Number) {
+        const FIRST_LONG_NUMBER: u128 = 10_u128.pow(SAFE_FLOAT_DIGITS as u32);
+        let with_point = number.scale(DecimalMark::Point);
+        let with_comma = number.scale(DecimalMark::Comma);
+        self.has_fraction.point |= with_point != 0;
+        self.has_fraction.comma |= with_comma != 0;
+        self.most_decimals = self.most_decimals.max(with_point).max(with_comma);
+
+        let magnitude = number.digits.unsigned_abs();
+        // An exponent can make it negative.
+        let fewest_decimals = with_point.min(with_comma);
+        if magnitude >= FIRST_LONG_NUMBER || fewest_decimals < 0 {
+            let digit_count = magnitude.checked_ilog10().map_or(1, |log| log as i16 + 1);
+            self.most_digits = self.most_digits.max(digit_count);
+            self.most_whole_digits = self.most_whole_digits.max(digit_count - fewest_decimals);
+            self.overflows |= i64::try_from(number.digits).is_err();
+        }
+    }
+}
+
+fn may_be_month(number: &Number) -> bool {
+    if number.scales.point != Some(4) {
+        return false;
+    }
+    let month = number.digits / 10_000;
+    let year = number.digits % 10_000;
+    (1..=12).contains(&month) && LIKELY_YEARS.contains(&year)
 }
 
 impl Dates {
     fn add(&mut self, moment: &Moment, text: &str) {
         self.count += 1;
-        self.uncertain += u64::from(!moment.is_certain);
-        for (valid, day) in self.valid.iter_mut().zip(moment.days) {
-            *valid += u64::from(day.is_some());
+        if !moment.is_certain {
+            self.uncertain += 1;
         }
-        if self.ambiguous.is_none()
-            && moment.days[0]
-                .zip(moment.days[1])
-                .is_some_and(|(one, other)| one != other)
-        {
+        if moment.days.day_first.is_some() {
+            self.valid.day_first += 1;
+        }
+        if moment.days.month_first.is_some() {
+            self.valid.month_first += 1;
+        }
+        if moment.days.year_first.is_some() {
+            self.valid.year_first += 1;
+        }
+        if self.ambiguous.is_none() && moment.is_ambiguous() {
             self.ambiguous = Some(text.into());
         }
-        if moment.has_short_year && self.short_year.is_none() {
+        if self.short_year.is_none() && moment.has_short_year {
             self.short_year = Some((text.into(), *moment));
         }
         self.has_time |= moment.time != 0;

@@ -1,103 +1,72 @@
 //! Tells rows of totals from data. A label is not enough, since Total is a company too: the figures must add up.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::classes::{Class, Classes};
 use super::row::Row;
-use crate::domain::RemarkKind;
-use crate::domain::text::{folded_words, is_among};
-use crate::import::cell::{Cell, Mark};
+use super::total_labels::{TotalLabel, may_contain_label};
+use crate::import::cell::{ByMark, Cell, DecimalMark, Number};
 
 /// A total of totals reaches back past the groups inside it.
 const REMEMBERED_GROUPS: usize = 200;
+/// A total may have been rounded, by a thousandth of itself at most and never by more than to one decimal.
+const RELATIVE_ROUNDING: f64 = 1e-3;
+const MAX_ROUNDING: f64 = 0.051;
+/// The error of adding up floats, which grows with their sum.
+const RELATIVE_FLOAT_ERROR: f64 = 1e-9;
 
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Data,
+    /// Its figures are the sums of rows above it.
+    Total,
+    /// It is labelled as a total and names nothing else, but its figures do not add up.
+    UnprovenTotal,
+    /// It has some sign of a total, and could as well be data.
+    MaybeTotal,
+}
+
+/// The running sum of a column.
 #[derive(Clone, Copy, Default)]
 struct Sum {
-    /// With a decimal point, and with a decimal comma.
-    values: [f64; 2],
+    value: ByMark<f64>,
+    /// How many numbers went into it, zeros apart.
     terms: u64,
 }
 
-pub struct Totals {
+/// How a row's figures compare with the sums of a group of rows.
+#[derive(Default)]
+struct Comparison {
+    figures: usize,
+    matching_figures: usize,
+    /// The most terms in any sum that a figure matches.
+    terms: u64,
+}
+
+pub struct Totals<'a> {
+    classes: &'a Classes,
     sums: Vec<Sum>,
-    /// The sums at the top, and after each row of totals.
-    starts: Vec<Vec<Sum>>,
-    /// The columns of text, codes and dates.
-    labels: Vec<usize>,
+    /// The sums as they were at the top, and after each row of totals.
+    group_starts: Vec<Vec<Sum>>,
+    /// The columns that say what a row is about: those of text, codes and dates.
+    key_columns: Vec<usize>,
     has_rows: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Label {
-    /// « Somme », which is also a département.
-    Weak,
-    Average,
-    /// « Total Nord »
-    Partial,
-    Exact,
-}
-
-/// A quick look at a whole row, which spares most from being read word by word.
-fn may_have_label(text: &str) -> bool {
-    // Plain alternatives are searched for several times faster than a pattern that ignores case.
-    static CUES: LazyLock<Regex> = LazyLock::new(|| {
-        let parts = "ota|ebnis|samt|Sum|sum|umul|semble|omme|oyenne|verage";
-        Regex::new(&format!("{parts}|{}|計", parts.to_uppercase())).expect("a valid pattern")
-    });
-    CUES.is_match(text) || text.starts_with('*')
-}
-
-pub fn label(text: &str) -> Option<Label> {
-    (text.len() <= 80 && may_have_label(text)).then_some(())?;
-    let words = folded_words(text);
-    let is_total = |word: &String| {
-        is_among(
-            word,
-            "total totaux totals totale totaal subtotal ergebnis gesamtergebnis summe zwischensumme gesamtsumme gesamt insgesamt",
-        ) || ["合計", "小計", "総計", "集計"]
-            .iter()
-            .any(|end| word.ends_with(end))
-    };
-    let is_qualifier =
-        |word: &String| is_among(word, "sous sub grand general generale montant ht ttc");
-    match &words[..] {
-        _ if words.iter().any(is_total) => Some(
-            if words
-                .iter()
-                .all(|word| is_total(word) || is_qualifier(word))
-            {
-                Label::Exact
-            } else {
-                Label::Partial
-            },
-        ),
-        [word] if is_among(word, "moyenne average") => Some(Label::Average),
-        [word] if is_among(word, "ensemble somme sum cumul") => Some(Label::Weak),
-        [.., last] if last.ends_with('計') => Some(Label::Weak),
-        // SAP's mark.
-        [] => Some(Label::Weak),
-        _ => None,
-    }
-}
-
-impl Totals {
-    pub fn new(classes: &Classes, named: impl Fn(usize) -> bool) -> Self {
-        let sums = vec![Sum::default(); classes.columns.len()];
-        let mut labels: Vec<_> = (0..sums.len())
-            .filter(|&index| classes.get(index) != Class::Number && named(index))
-            .collect();
-        // Among numbers alone, the first is the key.
-        labels.extend(
-            (labels.is_empty() && sums.len() > 1)
-                .then(|| (0..sums.len()).find(|&index| named(index)))
-                .flatten(),
-        );
+impl<'a> Totals<'a> {
+    pub fn new(classes: &'a Classes, is_named: impl Fn(usize) -> bool) -> Self {
+        let width = classes.columns.len();
+        let named: Vec<_> = (0..width).filter(|&index| is_named(index)).collect();
+        let mut key_columns = named.clone();
+        key_columns.retain(|&index| classes.get(index) != Class::Number);
+        // In a table of numbers alone, the first column is the key.
+        if key_columns.is_empty() && width > 1 {
+            key_columns.extend(named.first());
+        }
+        let sums = vec![Sum::default(); width];
         Self {
-            starts: vec![sums.clone()],
+            classes,
+            group_starts: vec![sums.clone()],
             sums,
-            labels,
+            key_columns,
             has_rows: false,
         }
     }
@@ -105,121 +74,184 @@ impl Totals {
     pub fn add(&mut self, row: &Row) {
         self.has_rows = true;
         for (sum, cell) in self.sums.iter_mut().zip(&row.cells) {
-            if let Cell::Number(number) = cell {
-                let value = number.value(Mark::Point);
-                sum.values[0] += value;
-                sum.values[1] += if number.is_ambiguous() {
-                    number.value(Mark::Comma)
-                } else {
-                    value
-                };
-                sum.terms += u64::from(number.digits != 0);
+            let Cell::Number(number) = cell else { continue };
+            let value = number.value(DecimalMark::Point);
+            sum.value.point += value;
+            sum.value.comma += if number.is_ambiguous() {
+                number.value(DecimalMark::Comma)
+            } else {
+                value
+            };
+            if number.digits != 0 {
+                sum.terms += 1;
             }
         }
     }
 
     pub fn end_group(&mut self) {
-        if self.starts.len() > REMEMBERED_GROUPS {
-            self.starts.remove(1);
+        if self.group_starts.len() > REMEMBERED_GROUPS {
+            // The top of the table stays, for the grand total.
+            self.group_starts.remove(1);
         }
-        self.starts.push(self.sums.clone());
+        self.group_starts.push(self.sums.clone());
     }
 
-    /// `None` for a row of data.
-    pub fn judge(&self, row: &Row, classes: &Classes) -> Option<RemarkKind> {
-        let texts = row
-            .cells
-            .iter()
-            .enumerate()
-            .filter(|(_, cell)| matches!(cell, Cell::Text))
-            .map(|(index, _)| index);
-        let labelled = may_have_label(row.fields.as_slice()).then(|| {
-            texts
-                .clone()
-                .filter_map(|index| Some((label(row.text(index))?, index)))
-                .max()
+    pub fn judge(&self, row: &Row) -> Verdict {
+        match strongest_label(row) {
+            Some((label, column)) => self.judge_labelled(row, label, column),
+            None => self.judge_unlabelled(row),
+        }
+    }
+
+    /// With no label, a row can be a total only if it names nothing, or nothing but its group.
+    fn judge_unlabelled(&self, row: &Row) -> Verdict {
+        let empty_keys = self.count_empty_keys(row);
+        let filled_keys = self.key_columns.len() - empty_keys;
+        if empty_keys == 0 || filled_keys > 1 || has_date(row) {
+            return Verdict::Data;
+        }
+        if filled_keys == 0 && self.mostly_adds_up(row, 2) {
+            return Verdict::Total;
+        }
+        let lacks_last_key = self
+            .key_columns
+            .last()
+            .is_some_and(|&column| is_empty(row, column));
+        if lacks_last_key && self.wholly_adds_up(row) {
+            return Verdict::Total;
+        }
+        // Such as « Solde au 31/03 », where a date should be.
+        let has_words_for_date = text_columns(row).any(|column| {
+            self.classes.get(column) == Class::Date
+                && !row.text(column).starts_with(char::is_numeric)
         });
-        let is_empty = |index: &&usize| matches!(row.cell(**index), Cell::Empty);
-        let empty = self.labels.iter().filter(is_empty).count();
-        let is_dated = || row.cells.iter().any(|cell| matches!(cell, Cell::Moment(_)));
-        let adds_up = |least_terms| {
-            self.starts
-                .iter()
-                .any(|start| self.adds_up(row, start, least_terms))
-        };
-        let Some((label, place)) = labelled.flatten() else {
-            // With no such word, only a row that names nothing, or only its group.
-            if empty == 0 || empty + 1 < self.labels.len() || is_dated() {
-                return None;
-            }
-            let names_its_group = self.labels.last().is_some_and(|last| is_empty(&last));
-            let mut starts = self.starts.first().into_iter().chain(self.starts.last());
-            if (empty == self.labels.len() && adds_up(Some(2)))
-                || (names_its_group && starts.any(|start| self.adds_up(row, start, None)))
-            {
-                return Some(RemarkKind::Totals);
-            }
-            // « Solde au 31/03 », where a date should be.
-            return texts
-                .into_iter()
-                .any(|index| {
-                    classes.get(index) == Class::Date
-                        && !row.text(index).starts_with(char::is_numeric)
-                })
-                .then_some(RemarkKind::MaybeTotals);
-        };
-        let others = self.labels.iter().filter(|index| **index != place).count();
-        let is_last_label = self
-            .labels
+        if has_words_for_date {
+            Verdict::MaybeTotal
+        } else {
+            Verdict::Data
+        }
+    }
+
+    fn judge_labelled(&self, row: &Row, label: TotalLabel, label_column: usize) -> Verdict {
+        let empty_keys = self.count_empty_keys(row);
+        let other_keys = self
+            .key_columns
             .iter()
-            .filter(|index| **index > place)
-            .all(|index| is_empty(&index));
-        let is_thin = classes.get(place) != Class::Text
-            || (empty > 0 && empty * 2 >= others && is_last_label && !is_dated());
+            .filter(|&&column| column != label_column)
+            .count();
+        let mut later_keys = self
+            .key_columns
+            .iter()
+            .filter(|&&column| column > label_column);
+        let names_little_else = empty_keys > 0
+            && empty_keys * 2 >= other_keys
+            && later_keys.all(|&column| is_empty(row, column))
+            && !has_date(row);
+        let is_label_misplaced = self.classes.get(label_column) != Class::Text;
+        let is_unlike_data = is_label_misplaced || names_little_else;
+
         // A group of one row proves nothing, unless other groups have had their totals.
-        if adds_up(Some(if is_thin || self.starts.len() > 1 {
+        let has_seen_totals = self.group_starts.len() > 1;
+        let min_terms = if is_unlike_data || has_seen_totals {
             1
         } else {
             2
-        })) {
-            Some(RemarkKind::Totals)
-        } else if is_thin
-            && self.has_rows
-            && (label > Label::Average || (label == Label::Average && empty == others))
-        {
-            Some(RemarkKind::UnprovenTotals)
+        };
+        if self.mostly_adds_up(row, min_terms) {
+            return Verdict::Total;
+        }
+        let is_label_convincing = match label {
+            TotalLabel::Plain | TotalLabel::WithName => true,
+            TotalLabel::Average => empty_keys == other_keys,
+            TotalLabel::Ambiguous => false,
+        };
+        if is_unlike_data && is_label_convincing && self.has_rows {
+            return Verdict::UnprovenTotal;
+        }
+        let reads_as_subtotal = label == TotalLabel::WithName
+            && !has_date(row)
+            && begins_or_ends_with_total(row.text(label_column));
+        if label == TotalLabel::Plain || is_unlike_data || reads_as_subtotal {
+            Verdict::MaybeTotal
         } else {
-            let text = row.text(place).to_lowercase();
-            let is_placed_so = label == Label::Partial
-                && !is_dated()
-                && (text.starts_with("total ") || text.ends_with(" total"));
-            (label == Label::Exact || is_thin || is_placed_so).then_some(RemarkKind::MaybeTotals)
+            Verdict::Data
         }
     }
 
-    /// With `least_terms`, half of the figures are enough, since a row of totals may hold rates and averages too.
-    fn adds_up(&self, row: &Row, start: &[Sum], least_terms: Option<u64>) -> bool {
-        let (mut figures, mut sums, mut terms) = (0, 0, 0);
-        for ((cell, sum), start) in row.cells.iter().zip(&self.sums).zip(start) {
+    fn count_empty_keys(&self, row: &Row) -> usize {
+        self.key_columns
+            .iter()
+            .filter(|&&column| is_empty(row, column))
+            .count()
+    }
+
+    /// Half of the figures are enough, since a row of totals may hold rates and averages too.
+    fn mostly_adds_up(&self, row: &Row, min_terms: u64) -> bool {
+        self.group_starts.iter().any(|start| {
+            let comparison = self.compare(row, start);
+            comparison.matching_figures * 2 >= comparison.figures && comparison.terms >= min_terms
+        })
+    }
+
+    /// A stricter test: every figure must be a sum of the whole table, or of the last group.
+    fn wholly_adds_up(&self, row: &Row) -> bool {
+        let starts = [self.group_starts.first(), self.group_starts.last()];
+        starts.into_iter().flatten().any(|start| {
+            let comparison = self.compare(row, start);
+            // A single figure is too often the sum of two others by chance.
+            let min_terms = if comparison.figures > 1 { 2 } else { 3 };
+            comparison.matching_figures == comparison.figures && comparison.terms >= min_terms
+        })
+    }
+
+    fn compare(&self, row: &Row, group_start: &[Sum]) -> Comparison {
+        let mut comparison = Comparison::default();
+        for ((cell, end), start) in row.cells.iter().zip(&self.sums).zip(group_start) {
             let Cell::Number(number) = cell else { continue };
-            let is_sum = |(index, mark): (usize, Mark)| {
-                let (value, expected) =
-                    (number.value(mark), sum.values[index] - start.values[index]);
-                (value - expected).abs() <= (value.abs() * 1e-3).min(0.051).max(value.abs() * 1e-9)
-            };
-            figures += 1;
-            if [Mark::Point, Mark::Comma]
-                .into_iter()
-                .enumerate()
-                .any(is_sum)
-            {
-                sums += 1;
-                terms = terms.max(sum.terms - start.terms);
+            comparison.figures += 1;
+            if is_sum_between(number, start, end) {
+                comparison.matching_figures += 1;
+                comparison.terms = comparison.terms.max(end.terms - start.terms);
             }
         }
-        match least_terms {
-            Some(least) => sums * 2 >= figures && terms >= least,
-            None => sums == figures && terms >= if figures > 1 { 2 } else { 3 },
-        }
+        comparison
     }
+}
+
+fn is_sum_between(number: &Number, start: &Sum, end: &Sum) -> bool {
+    [DecimalMark::Point, DecimalMark::Comma]
+        .into_iter()
+        .any(|mark| {
+            let value = number.value(mark);
+            let sum = end.value[mark] - start.value[mark];
+            let rounding = (value.abs() * RELATIVE_ROUNDING).min(MAX_ROUNDING);
+            (value - sum).abs() <= rounding.max(value.abs() * RELATIVE_FLOAT_ERROR)
+        })
+}
+
+/// The label, with its column.
+fn strongest_label(row: &Row) -> Option<(TotalLabel, usize)> {
+    if !may_contain_label(row.fields.as_slice()) {
+        return None;
+    }
+    text_columns(row)
+        .filter_map(|column| Some((TotalLabel::of(row.text(column))?, column)))
+        .max()
+}
+
+fn begins_or_ends_with_total(text: &str) -> bool {
+    let text = text.to_lowercase();
+    text.starts_with("total ") || text.ends_with(" total")
+}
+
+fn text_columns(row: &Row) -> impl Iterator<Item = usize> {
+    (0..row.cells.len()).filter(|&column| matches!(row.cell(column), Cell::Text))
+}
+
+fn is_empty(row: &Row, column: usize) -> bool {
+    matches!(row.cell(column), Cell::Empty)
+}
+
+fn has_date(row: &Row) -> bool {
+    row.cells.iter().any(|cell| matches!(cell, Cell::Moment(_)))
 }

@@ -1,36 +1,32 @@
-//! Takes each file to the reader of its format, and keeps the account.
+//! Takes each file to the reader of its format, and records how each table was read.
 
 mod databases;
 mod grids;
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use duckdb::Connection;
+use tempfile::NamedTempFile;
 
-use super::format::{self, Format};
-use super::naming::Names;
+use super::format::{self, BinaryFormat, TextFormat};
+use super::input::{Input, ReportProgress};
+use super::naming::TableNames;
+use super::problem::{damaged, io_problem};
 use super::text::TextFile;
-use super::{
-    DataFile, LoadRequest, OnProgress, Progress, Result, damaged, folder, io_problem, native,
-};
+use super::{DataFile, LoadRequest, OnProgress, Progress, Result, folder, native};
 use crate::domain::{
-    LoadProblem, LoadProblemKind, Reading, Remark, RemarkKind, Schema, TableSchema,
-    quoted_identifier,
+    Choices, FileFormat, LoadProblem, LoadProblemKind, Reading, Remark, RemarkKind, Schema,
+    TableSchema,
 };
+use crate::sql::DUCKDB;
 
-const DEMONSTRATION: &[u8] = include_bytes!("../../../data/meteo.parquet");
+const WEATHER: &[u8] = include_bytes!("../../../data/meteo.parquet");
 
-struct Loader<'a> {
-    connection: &'a Connection,
-    request: &'a LoadRequest,
-    on_progress: &'a OnProgress,
-    names: Names,
-    /// Its tables have their names, keys and comments, and are not described any further.
-    schema: Schema,
-}
-
+/// The tables of the schema have their names, keys and comments, and are not described any further.
 pub fn load(
     connection: &Connection,
     request: &LoadRequest,
@@ -40,204 +36,185 @@ pub fn load(
         connection,
         request,
         on_progress,
-        names: Names::default(),
+        names: TableNames::default(),
         schema: Schema::default(),
     };
     if request.files.is_empty() {
-        loader.demonstration()?;
+        loader.load_weather()?;
     }
     for file in &request.files {
-        let loaded = if file.path.is_dir() {
-            loader.folder(file)
+        if file.path.is_dir() {
+            loader.load_folder(file)?;
         } else {
-            loader.file(file)
-        };
-        loaded.map_err(|problem| {
-            if problem.file.is_empty() {
-                about(file, problem)
-            } else {
-                problem
-            }
-        })?;
+            loader.load_file(file)?;
+        }
     }
-    let Loader {
-        names, mut schema, ..
-    } = loader;
-    if let Some(unknown) = request
-        .tables
-        .iter()
-        .find(|wanted| !schema.tables.iter().any(|table| same(&table.name, wanted)))
-    {
-        let problem = LoadProblem::new(LoadProblemKind::UnknownTable, names.all().join(", "));
-        return Err(LoadProblem {
-            file: unknown.clone(),
-            ..problem
-        });
+    loader.check_requested_tables()?;
+
+    let mut schema = loader.schema;
+    drop_dangling_keys(&mut schema.tables);
+    for reading in &mut schema.readings {
+        reading.remarks.sort_by_key(|remark| remark.kind);
     }
-    let loaded = Schema {
-        tables: schema.tables.clone(),
-        ..Schema::default()
-    };
-    schema.tables.iter_mut().for_each(|table| {
-        table
-            .foreign_keys
-            .retain(|key| loaded.table(&key.table).is_some())
-    });
-    schema
-        .readings
-        .iter_mut()
-        .for_each(|reading| reading.remarks.sort_by_key(|remark| remark.kind));
     Ok(schema)
 }
 
-fn same(one: &str, other: &str) -> bool {
-    one.to_lowercase() == other.to_lowercase()
-}
-
-/// With the file's name, and without the place where an upload is kept.
-fn about(file: &DataFile, problem: LoadProblem) -> LoadProblem {
-    let path = std::path::absolute(&file.path).unwrap_or_default();
-    LoadProblem {
-        file: file.name.clone(),
-        detail: problem.detail.replace(&*path.to_string_lossy(), &file.name),
-        ..problem
-    }
+struct Loader<'a> {
+    connection: &'a Connection,
+    request: &'a LoadRequest,
+    on_progress: &'a OnProgress,
+    names: TableNames,
+    schema: Schema,
 }
 
 impl Loader<'_> {
-    fn demonstration(&mut self) -> Result<()> {
+    fn load_weather(&mut self) -> Result<()> {
         // DuckDB reads Parquet from paths only.
-        let mut copy = tempfile::NamedTempFile::new().map_err(io_problem)?;
-        copy.write_all(DEMONSTRATION).map_err(io_problem)?;
-        self.file(&DataFile {
-            path: copy.path().into(),
+        let mut copy = NamedTempFile::new().map_err(io_problem)?;
+        copy.write_all(WEATHER).map_err(io_problem)?;
+        self.load_file(&DataFile {
             name: "meteo.parquet".into(),
             table: "meteo".into(),
-            names_its_sheet: false,
+            ..DataFile::at(copy.path().into())
         })?;
         self.schema.readings.clear();
         Ok(())
     }
 
-    fn folder(&mut self, folder: &DataFile) -> Result<()> {
+    fn load_folder(&mut self, folder: &DataFile) -> Result<()> {
+        let paths = folder::files(&folder.path).map_err(|problem| naming_file(folder, problem))?;
         let mut has_data = false;
-        for (path, is_data) in folder::files(&folder.path)? {
-            let name = path
-                .strip_prefix(&folder.path)
-                .unwrap_or(&path)
-                .to_string_lossy()
-                .into_owned();
+        for path in paths {
+            let relative_path = path.strip_prefix(&folder.path).unwrap_or(&path);
             let file = DataFile {
-                name,
+                name: relative_path.to_string_lossy().into_owned(),
                 ..DataFile::at(path)
             };
-            match if is_data {
-                self.file(&file)
+            if self.load_if_data(&file)? {
+                has_data = true;
             } else {
-                Err(LoadProblem::new(LoadProblemKind::UnknownFormat, ""))
-            } {
-                Ok(()) => has_data = true,
-                Err(LoadProblem {
-                    kind:
-                        LoadProblemKind::UnknownFormat
-                        | LoadProblemKind::Empty
-                        | LoadProblemKind::NoTables,
-                    ..
-                }) => {
-                    self.note(&file, Remark::new(RemarkKind::SkippedFile, &file.name));
-                }
-                Err(problem) => return Err(about(&file, problem)),
+                self.add_file_remark(&file, Remark::new(RemarkKind::SkippedFile, &file.name));
             }
         }
-        if has_data {
-            Ok(())
-        } else {
-            Err(LoadProblem::new(LoadProblemKind::NoTables, ""))
+        if !has_data {
+            return Err(naming_file(folder, LoadProblemKind::NoTables.into()));
+        }
+        Ok(())
+    }
+
+    /// Returns whether the file held data.
+    fn load_if_data(&mut self, file: &DataFile) -> Result<bool> {
+        use LoadProblemKind::{Empty, NoTables, NotText, UnknownFormat};
+        if !folder::looks_like_data(&file.path) {
+            return Ok(false);
+        }
+        match self.load_file(file) {
+            Ok(()) => Ok(true),
+            Err(problem) if matches!(problem.kind, UnknownFormat | NotText | Empty | NoTables) => {
+                Ok(false)
+            }
+            Err(problem) => Err(problem),
         }
     }
 
-    fn file(&mut self, file: &DataFile) -> Result<()> {
-        let (on_progress, told) = (self.on_progress, AtomicU8::new(0));
-        on_progress(Progress {
-            file: file.name.clone(),
-            percent: 0,
-        });
-        let progress = |share: f64| {
-            let percent = (share * 100.0) as u8;
-            if told.swap(percent, Ordering::Relaxed) != percent {
-                on_progress(Progress {
-                    file: file.name.clone(),
-                    percent,
-                });
-            }
-        };
-        let (limits, known) = (self.request.limits, self.names.count());
-        let text = TextFile::new(&file.path, limits.max_unpacked_bytes, &progress)?;
+    fn load_file(&mut self, file: &DataFile) -> Result<()> {
+        let progress = FileProgress::start(&file.name, self.on_progress);
+        let tables_before = self.names.count();
         // Readers of old binary formats are known to panic on damaged files.
-        let read = AssertUnwindSafe(|| match format::of(&text, &file.name)? {
-            Format::Delimited => self.delimited(file, text),
-            format @ (Format::Zipped | Format::Compound) => {
-                self.workbook(file, format == Format::Zipped, &progress)
-            }
-            Format::Sqlite => self.sqlite(file, &progress),
-            Format::Duckdb if limits.allows_duckdb => self.duckdb(file),
-            Format::Duckdb => Err(LoadProblem::new(LoadProblemKind::DuckdbUpload, "")),
-            Format::Parquet => self.table(file, &file.table, "Parquet", |loader, table, _| {
-                native::parquet(
-                    loader.connection,
-                    &file.path,
-                    &table.name,
-                    limits.max_columns,
-                )
-            }),
-            Format::Json => self.table(file, &file.table, "JSON", |loader, table, reading| {
-                native::json(loader.connection, &text, &table.name, limits.max_columns)
-                    .map(|remarks| reading.remarks.extend(remarks))
-            }),
-        });
-        catch_unwind(read).unwrap_or_else(|_| Err(damaged("its reader stopped")))?;
-        if self.names.count() > known {
-            Ok(())
-        } else {
-            Err(LoadProblem::new(LoadProblemKind::NoTables, ""))
+        let read = AssertUnwindSafe(|| self.read_file(file, &|share| progress.report(share)));
+        let outcome = catch_unwind(read).unwrap_or_else(|_| Err(damaged("its reader stopped")));
+        outcome.map_err(|problem| naming_file(file, problem))?;
+        if self.names.count() == tables_before {
+            return Err(naming_file(file, LoadProblemKind::NoTables.into()));
         }
+        Ok(())
+    }
+
+    fn read_file(&mut self, file: &DataFile, report_progress: ReportProgress) -> Result<()> {
+        let limits = self.request.limits;
+        let input = Input::new(&file.path, limits.max_unpacked_bytes, report_progress)?;
+        match format::of_binary(&input)? {
+            Some(BinaryFormat::Parquet) => self.load_parquet(file),
+            Some(BinaryFormat::Workbook(container)) => {
+                self.load_workbook(file, container, report_progress)
+            }
+            Some(BinaryFormat::Sqlite) => self.load_sqlite(file, report_progress),
+            Some(BinaryFormat::Duckdb) if limits.allows_duckdb => self.load_duckdb(file),
+            Some(BinaryFormat::Duckdb) => Err(LoadProblemKind::DuckdbUpload.into()),
+            None => self.load_text(file, &input),
+        }
+    }
+
+    fn load_text(&mut self, file: &DataFile, input: &Input) -> Result<()> {
+        let chosen_encoding = self.choices(&file.table).encoding;
+        let encoding = chosen_encoding.as_deref().or(file.encoding.as_deref());
+        let text = TextFile::new(input, encoding)?;
+        match format::of_text(&text, &file.name)? {
+            TextFormat::Delimited => self.load_delimited(file, &text),
+            TextFormat::Json => self.load_json(file, &text),
+        }
+    }
+
+    fn load_parquet(&mut self, file: &DataFile) -> Result<()> {
+        let max_columns = self.request.limits.max_columns;
+        self.add_table(
+            file,
+            &file.table,
+            FileFormat::Parquet,
+            |loader, table, _| {
+                native::load_parquet(loader.connection, &file.path, &table.name, max_columns)
+            },
+        )
+    }
+
+    fn load_json(&mut self, file: &DataFile, text: &TextFile) -> Result<()> {
+        let max_columns = self.request.limits.max_columns;
+        self.add_table(
+            file,
+            &file.table,
+            FileFormat::Json,
+            |loader, table, reading| {
+                let remarks = native::load_json(loader.connection, text, &table.name, max_columns)?;
+                reading.remarks.extend(remarks);
+                Ok(())
+            },
+        )
     }
 
     /// Names a table, and has `create` make it unless `--tables` leaves it out.
-    fn table(
+    fn add_table(
         &mut self,
         file: &DataFile,
-        wanted: &str,
-        format: &str,
+        wanted_name: &str,
+        format: FileFormat,
         create: impl FnOnce(&Self, &mut TableSchema, &mut Reading) -> Result<()>,
     ) -> Result<()> {
-        let name = self.names.take(wanted, &file.table);
-        let shows = |name: &str| {
-            self.request.tables.is_empty()
-                || self.request.tables.iter().any(|listed| same(listed, name))
-        };
-        if !shows(&name) {
+        let name = self.names.reserve(wanted_name, &file.table);
+        if !self.is_requested(&name) {
             return Ok(());
         }
         let mut reading = Reading {
             file: file.name.clone(),
             table: Some(name.clone()),
-            format: format.into(),
+            format: format.to_string(),
+            file_format: format,
             ..Reading::default()
         };
-        reading.remarks.extend(
-            (name != wanted && shows(wanted))
-                .then(|| Remark::new(RemarkKind::RenamedTable, wanted)),
-        );
+        if name != wanted_name && self.is_requested(wanted_name) {
+            reading
+                .remarks
+                .push(Remark::new(RemarkKind::RenamedTable, wanted_name));
+        }
         let mut table = TableSchema {
             name,
             ..TableSchema::default()
         };
         if let Err(problem) = create(self, &mut table, &mut reading) {
-            let _ = self.connection.execute_batch(&format!(
+            let drop_table = format!(
                 "DROP TABLE IF EXISTS {}",
-                quoted_identifier(&table.name)
-            ));
+                DUCKDB.quoted_identifier(&table.name)
+            );
+            let _ = self.connection.execute_batch(&drop_table);
             return Err(problem);
         }
         self.schema.tables.push(table);
@@ -245,8 +222,8 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// A remark about no table. With `--tables` it could name one that must not exist.
-    fn note(&mut self, file: &DataFile, remark: Remark) {
+    /// Adds a remark that belongs to no table. With `--tables` it is dropped, since it could name a hidden table.
+    fn add_file_remark(&mut self, file: &DataFile, remark: Remark) {
         if self.request.tables.is_empty() {
             self.schema.readings.push(Reading {
                 file: file.name.clone(),
@@ -254,5 +231,86 @@ impl Loader<'_> {
                 ..Reading::default()
             });
         }
+    }
+
+    fn choices(&self, table: &str) -> Choices {
+        let choices = self.request.choices.get(&table.to_lowercase());
+        choices.cloned().unwrap_or_default()
+    }
+
+    fn is_requested(&self, table: &str) -> bool {
+        let requested = &self.request.tables;
+        requested.is_empty() || requested.iter().any(|name| is_same_name(name, table))
+    }
+
+    fn check_requested_tables(&self) -> Result<()> {
+        for requested in &self.request.tables {
+            let mut loaded = self.schema.tables.iter();
+            if !loaded.any(|table| is_same_name(&table.name, requested)) {
+                let known = self.names.sorted().join(", ");
+                let mut problem = LoadProblem::new(LoadProblemKind::UnknownTable, known);
+                problem.file.clone_from(requested);
+                return Err(problem);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reports the progress of one file, each time that its percentage changes.
+struct FileProgress<'a> {
+    file: &'a str,
+    on_progress: &'a OnProgress,
+    last_percent: AtomicU8,
+}
+
+impl<'a> FileProgress<'a> {
+    fn start(file: &'a str, on_progress: &'a OnProgress) -> Self {
+        on_progress(Progress {
+            file: file.into(),
+            percent: 0,
+        });
+        Self {
+            file,
+            on_progress,
+            last_percent: AtomicU8::new(0),
+        }
+    }
+
+    fn report(&self, share: f64) {
+        let percent = (share * 100.0) as u8;
+        if self.last_percent.swap(percent, Ordering::Relaxed) != percent {
+            (self.on_progress)(Progress {
+                file: self.file.into(),
+                percent,
+            });
+        }
+    }
+}
+
+/// Drops the foreign keys that point to a table that was not loaded.
+fn drop_dangling_keys(tables: &mut [TableSchema]) {
+    let loaded: HashSet<_> = tables
+        .iter()
+        .map(|table| table.name.to_ascii_lowercase())
+        .collect();
+    for table in tables {
+        table
+            .foreign_keys
+            .retain(|key| loaded.contains(&key.table.to_ascii_lowercase()));
+    }
+}
+
+fn is_same_name(one: &str, other: &str) -> bool {
+    one.to_lowercase() == other.to_lowercase()
+}
+
+/// Puts the file's name in a problem, and takes out its path, which would show where an upload is kept.
+fn naming_file(file: &DataFile, problem: LoadProblem) -> LoadProblem {
+    let path = path::absolute(&file.path).unwrap_or_default();
+    LoadProblem {
+        kind: problem.kind,
+        file: file.name.clone(),
+        detail: problem.detail.replace(&*path.to_string_lossy(), &file.name),
     }
 }

@@ -1,0 +1,304 @@
+//! Uploads on disk: `uploads/<owner>/<upload>/` holds the files as they were sent, and `upload.json`.
+
+mod format_1;
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use encoding_rs::{Encoding, UTF_8};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use tempfile::{NamedTempFile, TempPath};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::domain::{Owner, Upload, UploadedFile};
+use crate::import::DataFile;
+
+const FORMAT_VERSION: u32 = 2;
+const MANIFEST: &str = "upload.json";
+const INCOMING: &str = "incoming";
+/// The extension of the UTF-8 copy that the migration from format 1 makes of a file that mixes two encodings.
+const REPAIRED_EXTENSION: &str = "utf8";
+/// In hexadecimal digits, for an upload's id and for the name of an owner's folder.
+const ID_LENGTH: usize = 32;
+/// What a crash left behind is removed once it is too old to be another process's work.
+const ABANDONED_AFTER: Duration = Duration::from_secs(86_400);
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Manifest<T> {
+    version: u32,
+    upload: T,
+}
+
+#[derive(Clone)]
+pub struct UploadStore {
+    root: PathBuf,
+}
+
+impl UploadStore {
+    pub fn new(state_folder: &Path) -> Self {
+        Self {
+            root: state_folder.join("uploads"),
+        }
+    }
+
+    /// A person's name could hold anything, so their folder is named by its digest.
+    fn owner_folder(&self, owner: &Owner) -> PathBuf {
+        let digest = format!("{:x}", Sha256::digest(owner.as_str()));
+        self.root.join(&digest[..ID_LENGTH])
+    }
+
+    fn upload_folder(&self, owner: &Owner, id: &str) -> PathBuf {
+        self.owner_folder(owner).join(id)
+    }
+
+    pub fn file(&self, owner: &Owner, id: &str, file: &str) -> PathBuf {
+        self.upload_folder(owner, id).join(file)
+    }
+
+    /// The upload's files, as the engine loads them.
+    pub fn data_files(&self, owner: &Owner, upload: &Upload) -> Vec<DataFile> {
+        let mut data_files = Vec::new();
+        for file in &upload.files {
+            let original = self.file(owner, &upload.id, &file.id);
+            let repaired = original.with_extension(REPAIRED_EXTENSION);
+            let is_repaired = is_migrated_utf_8(upload, file) && repaired.exists();
+            data_files.push(DataFile {
+                path: if is_repaired { repaired } else { original },
+                name: file.name.clone(),
+                table: file.table.clone(),
+                names_its_sheet: file.names_its_sheet,
+                encoding: file.encoding.clone(),
+            });
+        }
+        data_files
+    }
+
+    /// A temporary file, on the same disk as the uploads so that it can be moved among them.
+    pub fn incoming(&self) -> io::Result<NamedTempFile> {
+        let folder = self.root.join(INCOMING);
+        create_private_folder(&folder)?;
+        NamedTempFile::new_in(folder)
+    }
+
+    /// An owner makes one change at a time, across processes. The lock lasts as long as the file is open.
+    pub fn try_lock(&self, owner: &Owner) -> io::Result<Option<File>> {
+        let folder = self.owner_folder(owner);
+        create_private_folder(&folder)?;
+        let lock = File::create(folder.join("lock"))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// An upload of an older format is migrated on the way.
+    pub fn read(&self, owner: &Owner, id: &str) -> io::Result<Option<Upload>> {
+        let Some(manifest) = self.read_manifest(owner, id)? else {
+            return Ok(None);
+        };
+        let mut upload = Upload::deserialize(&manifest.upload)?;
+        // The upload is still usable if this fails, as it does in a read-only folder. The next read tries again.
+        if manifest.version < FORMAT_VERSION
+            && let Err(error) = self.migrate(owner, &manifest, &mut upload)
+        {
+            tracing::warn!(
+                "The upload {id} could not be saved in format {FORMAT_VERSION}: {error}"
+            );
+        }
+        Ok(Some(upload))
+    }
+
+    fn read_manifest(&self, owner: &Owner, id: &str) -> io::Result<Option<Manifest<Value>>> {
+        if id.len() != ID_LENGTH || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Ok(None);
+        }
+        let json = match fs::read(self.file(owner, id, MANIFEST)) {
+            Ok(json) => json,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        let manifest: Manifest<Value> = serde_json::from_slice(&json)?;
+        let version = manifest.version;
+        if version > FORMAT_VERSION {
+            return Err(io::Error::other(format!(
+                "the upload has format {version}, so upgrade Causette"
+            )));
+        }
+        Ok(Some(manifest))
+    }
+
+    /// Records the encoding of each text file in `upload`, which was read from `stored`, and saves it.
+    fn migrate(
+        &self,
+        owner: &Owner,
+        stored: &Manifest<Value>,
+        upload: &mut Upload,
+    ) -> io::Result<()> {
+        // One file that cannot be read must not leave the others without their encoding.
+        let mut outcome = Ok(());
+        for file in &mut upload.files {
+            match format_1::detect_encoding(&self.file(owner, &upload.id, &file.id)) {
+                Ok(encoding) => file.encoding = encoding.map(|encoding| encoding.name().into()),
+                Err(error) => outcome = Err(error),
+            }
+        }
+        for file in upload
+            .files
+            .iter()
+            .filter(|file| is_migrated_utf_8(upload, file))
+        {
+            self.repair_if_mixed(&self.file(owner, &upload.id, &file.id))?;
+        }
+        outcome?;
+
+        // If a change is under way, either it saves the migrated upload or a later read does.
+        let Some(_lock) = self.try_lock(owner)? else {
+            return Ok(());
+        };
+        let is_unchanged = self.read_manifest(owner, &upload.id)?.as_ref() == Some(stored);
+        if is_unchanged {
+            self.write(owner, upload)?;
+        }
+        Ok(())
+    }
+
+    /// This needs no lock, because the copy appears all at once and is the same whoever makes it.
+    fn repair_if_mixed(&self, original: &Path) -> io::Result<()> {
+        let repaired = original.with_extension(REPAIRED_EXTENSION);
+        if repaired.exists() {
+            return Ok(());
+        }
+        // This comes first so that a read-only folder fails before the whole file is scanned.
+        let mut copy = self.incoming()?;
+        if !format_1::is_valid_utf_8(original)? {
+            format_1::write_repaired(original, &mut copy)?;
+            copy.as_file().sync_all()?;
+            copy.persist(repaired)?;
+        }
+        Ok(())
+    }
+
+    /// Sorted by name. An upload that cannot be read is logged, and does not hide the others.
+    pub fn list(&self, owner: &Owner) -> Vec<Upload> {
+        let mut uploads = Vec::new();
+        for entry in entries_at_depth(&self.owner_folder(owner), 1) {
+            match self.read(owner, &entry.file_name().to_string_lossy()) {
+                Ok(upload) => uploads.extend(upload),
+                Err(error) => tracing::warn!("{}: {error}", entry.path().display()),
+            }
+        }
+        uploads.sort_by_cached_key(|upload| (upload.name.to_lowercase(), upload.id.clone()));
+        uploads
+    }
+
+    pub fn add_file(
+        &self,
+        owner: &Owner,
+        id: &str,
+        file: &str,
+        content: TempPath,
+    ) -> io::Result<()> {
+        create_private_folder(&self.upload_folder(owner, id))?;
+        Ok(content.persist(self.file(owner, id, file))?)
+    }
+
+    /// Writes all of the manifest or none of it, even across a power cut.
+    pub fn write(&self, owner: &Owner, upload: &Upload) -> io::Result<()> {
+        let manifest = Manifest {
+            version: FORMAT_VERSION,
+            upload,
+        };
+        let mut file = self.incoming()?;
+        file.write_all(&serde_json::to_vec_pretty(&manifest)?)?;
+        file.as_file().sync_all()?;
+        self.add_file(owner, &upload.id, MANIFEST, file.into_temp_path())?;
+        File::open(self.upload_folder(owner, &upload.id))?.sync_all()
+    }
+
+    /// Removes the files that the upload does not list, or its whole folder if it has no manifest.
+    pub fn tidy(&self, owner: &Owner, id: &str) -> io::Result<()> {
+        let folder = self.upload_folder(owner, id);
+        let Some(upload) = self.read(owner, id)? else {
+            return fs::remove_dir_all(folder);
+        };
+        for entry in entries_at_depth(&folder, 1) {
+            // A repaired copy has the same stem as its original.
+            let stem = entry.path().file_stem().unwrap_or_default();
+            let is_listed = upload.files.iter().any(|file| stem == file.id.as_str());
+            if !is_listed && entry.file_name() != MANIFEST {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn remove(&self, owner: &Owner, id: &str) -> io::Result<()> {
+        fs::remove_file(self.file(owner, id, MANIFEST))?;
+        self.tidy(owner, id)
+    }
+
+    /// The size of everyone's files, including those that are still arriving.
+    pub fn bytes(&self) -> u64 {
+        let entries = WalkDir::new(&self.root).min_depth(1).into_iter().flatten();
+        entries
+            .filter_map(|entry| entry.metadata().ok())
+            .filter(|metadata| !metadata.is_dir())
+            .map(|metadata| metadata.len())
+            .sum()
+    }
+
+    /// Removes what a crash left behind: incoming files, and folders that have no manifest.
+    pub fn sweep(&self) {
+        for entry in entries_at_depth(&self.root, 2).filter(is_old) {
+            let path = entry.path();
+            if path
+                .parent()
+                .is_some_and(|parent| parent.ends_with(INCOMING))
+            {
+                let _ = fs::remove_file(path);
+            } else if path.is_dir() && matches!(path.join(MANIFEST).try_exists(), Ok(false)) {
+                let _ = fs::remove_dir_all(path);
+            }
+        }
+    }
+}
+
+/// Whether a file has an encoding on record, and is read as UTF-8 by that record or by the notes, which outrank it.
+fn is_migrated_utf_8(upload: &Upload, file: &UploadedFile) -> bool {
+    let Some(recorded) = &file.encoding else {
+        return false;
+    };
+    let choices = upload
+        .notes
+        .choices()
+        .remove(&file.table.to_lowercase())
+        .unwrap_or_default();
+    let label = choices.encoding.as_ref().unwrap_or(recorded);
+    Encoding::for_label(label.as_bytes()) == Some(UTF_8)
+}
+
+/// Any that cannot be read are left out.
+fn entries_at_depth(folder: &Path, depth: usize) -> impl Iterator<Item = DirEntry> + use<> {
+    WalkDir::new(folder)
+        .min_depth(depth)
+        .max_depth(depth)
+        .into_iter()
+        .flatten()
+}
+
+fn is_old(entry: &DirEntry) -> bool {
+    let Ok(modified) = fs::metadata(entry.path()).and_then(|metadata| metadata.modified()) else {
+        return false;
+    };
+    modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
+}
+
+fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
