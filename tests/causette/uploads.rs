@@ -1,5 +1,7 @@
 //! Data sets that people send.
 
+use std::fs::{self, File};
+
 use reqwest::Method;
 use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
@@ -151,12 +153,10 @@ async fn an_upload_is_joined_described_replaced_and_outlives_a_restart() {
         .1["error"]["code"],
         "no_dataset"
     );
-    let owners = std::fs::read_dir(setup.path("state/uploads"))
-        .unwrap()
-        .flatten();
+    let owners = fs::read_dir(setup.path("state/uploads")).unwrap().flatten();
     assert!(
         owners
-            .flat_map(|owner| std::fs::read_dir(owner.path()).unwrap().flatten())
+            .flat_map(|owner| fs::read_dir(owner.path()).unwrap().flatten())
             .all(|entry| entry.file_name() == "lock")
     );
 }
@@ -273,7 +273,7 @@ async fn limits_are_refused_by_name() {
         "422 \"a.csv has more than 2000 columns",
     );
     assert_contains(
-        refusal(&app, std::fs::read(setup.path("a.duckdb")).unwrap()).await,
+        refusal(&app, fs::read(setup.path("a.duckdb")).unwrap()).await,
         "422 \"a.csv is a DuckDB database",
     );
     upload(&app, files(&[("a.csv", MARCH)])).await;
@@ -298,7 +298,7 @@ async fn an_idle_engine_is_unloaded_and_comes_back() {
         .with("RUST_LOG", "info");
     let app = setup.serve().await;
     let (id, _) = upload(&app, files(&[("ventes_mars.csv", MARCH)])).await;
-    let log = || std::fs::read_to_string(setup.path("server.log")).unwrap();
+    let log = || fs::read_to_string(setup.path("server.log")).unwrap();
     eventually("the engine is unloaded", async || {
         log().contains("is unloaded").then_some(())
     })
@@ -333,44 +333,143 @@ async fn an_upload_stays_out_of_the_traces_of_a_weather_server() {
     assert_lacks(&attributes, "Zéphyrin");
 }
 
-/// The fixture is never rewritten: every later release must open it.
-#[tokio::test]
-async fn an_upload_of_format_1_opens_whole_and_a_newer_one_is_refused() {
-    let (id, mut setup) = ("f1af9723b4b1474e8e93d98deb0d4fac", Setup::new().await);
-    let folder = format!("state/uploads/25bf8e1a2393f1108d37029b3df55932/{id}");
-    for file in std::fs::read_dir(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/fixtures/uploads/format-1"
-    ))
-    .unwrap()
-    .flatten()
-    {
-        setup = setup.with_file(
-            &format!("{folder}/{}", file.file_name().display()),
-            std::fs::read(file.path()).unwrap(),
-        );
-    }
-    let app = setup.serve().await;
-    let dataset = app.get(&format!("/datasets/{id}")).await;
-    assert_eq!(
-        [
-            &dataset["name"],
-            &dataset["privacy"],
-            &dataset["notes"]["glossary"]["CA"]
-        ],
-        ["Ventes", "results", "sum(montant)"]
-    );
-    assert_eq!(
-        value(&app, id, "SELECT jour || ' ' || montant FROM ventes").await,
-        "2024-03-04 10.5"
-    );
+/// The id of the upload in the fixtures.
+const STORED_ID: &str = "f1af9723b4b1474e8e93d98deb0d4fac";
+const OWNER_FOLDER: &str = "state/uploads/25bf8e1a2393f1108d37029b3df55932";
 
-    setup.with_file(
-        &format!("{folder}/upload.json"),
-        r#"{"version": 2, "upload": []}"#,
+fn stored_path(name: &str) -> String {
+    format!("{OWNER_FOLDER}/{STORED_ID}/{name}")
+}
+
+fn stored_manifest(setup: &Setup) -> Value {
+    let json = fs::read(setup.path(&stored_path("upload.json"))).unwrap();
+    serde_json::from_slice(&json).unwrap()
+}
+
+/// The fixtures are never rewritten: every later release must open them.
+async fn with_stored_upload(fixture: &str) -> Setup {
+    let mut setup = Setup::new().await;
+    let folder = format!(
+        "{}/tests/fixtures/uploads/{fixture}",
+        env!("CARGO_MANIFEST_DIR")
     );
-    assert_contains(
-        app.get(&format!("/datasets/{id}")).await.to_string(),
-        "upgrade Causette",
-    );
+    for file in fs::read_dir(folder).unwrap().flatten() {
+        let path = stored_path(&file.file_name().to_string_lossy());
+        setup = setup.with_file(&path, fs::read(file.path()).unwrap());
+    }
+    setup
+}
+
+#[tokio::test]
+async fn an_upload_of_each_format_opens_whole_and_a_newer_one_is_refused() {
+    for fixture in ["format-1", "format-2"] {
+        let setup = with_stored_upload(fixture).await;
+        let app = setup.serve().await;
+        let path = format!("/datasets/{STORED_ID}");
+        let dataset = app.get(&path).await;
+        assert_eq!(dataset["name"], "Ventes");
+        assert_eq!(dataset["privacy"], "results");
+        assert_eq!(dataset["notes"]["glossary"]["CA"], "sum(montant)");
+        let row = value(&app, STORED_ID, "SELECT jour || ' ' || montant FROM ventes").await;
+        assert_eq!(row, "2024-03-04 10.5");
+        assert_eq!(stored_manifest(&setup)["version"], 2);
+
+        setup.with_file(
+            &stored_path("upload.json"),
+            r#"{"version": 3, "upload": []}"#,
+        );
+        assert_contains(app.get(&path).await.to_string(), "upgrade Causette");
+    }
+}
+
+/// Each table of `format-1-encodings`, with the encoding and the names that were read under format 1.
+const FORMAT_1_TEXTS: [(&str, &str, &str); 9] = [
+    ("utf16le", "UTF-16LE", "Éloïse à 5 €"),
+    ("utf16be", "UTF-16BE", "Éloïse à 5 €"),
+    ("japanese", "Shift_JIS", "りんご"),
+    ("mac", "macintosh", "Crème brûlée à emporter"),
+    ("windows", "windows-1252", "Éloïse à 5 €"),
+    ("packed", "macintosh", "Crème brûlée à emporter"),
+    ("records", "UTF-16LE", "Éloïse à 5 €"),
+    ("mixed", "UTF-8", "Zoé, Éloïse à 5 €"),
+    // Its first accent comes after 34 MB of padding, which is further than format 1 looked.
+    ("late", "UTF-8", "Zoé"),
+];
+
+async fn names_in(app: &App, table: &str) -> Value {
+    let sql = format!("SELECT string_agg(DISTINCT nom, ', ' ORDER BY nom) FROM {table}");
+    value(app, STORED_ID, &sql).await
+}
+
+async fn change_notes(app: &App, notes: Value) {
+    let path = format!("/datasets/{STORED_ID}");
+    let (status, body) = app.api(Method::PATCH, &path, json!({"notes": notes})).await;
+    assert_eq!(status, 200, "{body}");
+}
+
+#[tokio::test]
+async fn text_files_of_format_1_read_as_they_did_and_their_encodings_are_recorded() {
+    let setup = with_stored_upload("format-1-encodings").await;
+    let app = setup.serve().await;
+    // A change removes the files that an upload does not list, and must spare the repaired copies.
+    change_notes(&app, json!({"description": "Des noms."})).await;
+    app.kill().await;
+
+    let app = setup.serve().await;
+    let manifest = stored_manifest(&setup);
+    assert_eq!(manifest["version"], 2);
+    for (index, (table, encoding, names)) in FORMAT_1_TEXTS.into_iter().enumerate() {
+        assert_eq!(
+            manifest["upload"]["files"][index]["encoding"], encoding,
+            "{table}"
+        );
+        assert_eq!(names_in(&app, table).await, names, "{table}");
+    }
+}
+
+#[tokio::test]
+async fn a_recorded_encoding_gives_way_to_the_notes_and_goes_with_its_content() {
+    let setup = with_stored_upload("format-2").await;
+    let app = setup.serve().await;
+    let client = async || value(&app, STORED_ID, "SELECT client FROM ventes").await;
+    assert_eq!(client().await, "Zoé");
+
+    change_notes(
+        &app,
+        json!({"tables": {"ventes": {"encoding": "windows-1252"}}}),
+    )
+    .await;
+    assert_eq!(client().await, "ZoŽ");
+
+    change_notes(&app, json!({})).await;
+    let replacement = files(&[("ventes.csv", "client;montant\nÉloïse;2\n")]);
+    let path = format!("/datasets/{STORED_ID}/files/ce071d56581f4d1ab8d04a7b1a101798");
+    assert_eq!(send(&app, Method::PUT, &path, replacement).await.0, 200);
+    assert_eq!(client().await, "Éloïse");
+}
+
+#[tokio::test]
+async fn an_upload_that_cannot_be_saved_yet_is_read_and_migrated_later() {
+    let setup = with_stored_upload("format-1").await;
+    let app = setup.serve().await;
+    let read_and_get_version = async || {
+        assert_eq!(
+            value(&app, STORED_ID, "SELECT client FROM ventes").await,
+            "Odile"
+        );
+        stored_manifest(&setup)["version"].clone()
+    };
+
+    // A file where the folder of incoming files should be makes every write fail, even for root.
+    let obstacle = setup.path("state/uploads/incoming");
+    fs::write(&obstacle, "").unwrap();
+    assert_eq!(read_and_get_version().await, 1);
+    fs::remove_file(obstacle).unwrap();
+
+    let lock_of_a_change = File::create(setup.path(&format!("{OWNER_FOLDER}/lock"))).unwrap();
+    lock_of_a_change.lock().unwrap();
+    assert_eq!(read_and_get_version().await, 1);
+    lock_of_a_change.unlock().unwrap();
+
+    assert_eq!(read_and_get_version().await, 2);
 }
