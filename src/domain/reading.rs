@@ -19,9 +19,7 @@ const MAX_DETAIL_BYTES: usize = 300;
 pub struct Reading {
     pub file: String,
     pub table: Option<String>,
-    pub file_format: FileFormat,
-    /// `file_format`, as it is displayed.
-    pub format: String,
+    pub format: FileFormat,
     /// Whether [`Choices`] apply, as they do to text files and sheets.
     pub takes_choices: bool,
     /// By column name, the sign that was taken off its numbers, such as €.
@@ -31,7 +29,7 @@ pub struct Reading {
 
 impl Reading {
     pub fn is_duckdb_database(&self) -> bool {
-        self.file_format == FileFormat::Duckdb
+        self.format == FileFormat::Duckdb
     }
 }
 

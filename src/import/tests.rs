@@ -343,7 +343,7 @@ fn a_chosen_encoding_replaces_the_guess() {
         let text = format!("nom,n\n{}", format!("{name},1\n").repeat(200));
         let read = loaded_as(encoding.encode(&text).0, encoding.name());
         assert_eq!(read.table("t")[1], format!("{name}|1"));
-        let format = read.schema.readings[0].file_format.to_string();
+        let format = read.schema.readings[0].format.to_string();
         assert_eq!(format, format!("CSV · {} · \",\"", encoding.name()));
     }
 }

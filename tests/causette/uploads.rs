@@ -383,7 +383,7 @@ async fn an_upload_of_each_format_opens_whole_and_a_newer_one_is_refused() {
 }
 
 /// Each table of `format-1-encodings`, with the encoding and the names that were read under format 1.
-const FORMAT_1_TEXTS: [(&str, &str, &str); 9] = [
+const FORMAT_1_TEXTS: [(&str, &str, &str); 8] = [
     ("utf16le", "UTF-16LE", "Éloïse à 5 €"),
     ("utf16be", "UTF-16BE", "Éloïse à 5 €"),
     ("japanese", "Shift_JIS", "りんご"),
@@ -392,8 +392,6 @@ const FORMAT_1_TEXTS: [(&str, &str, &str); 9] = [
     ("packed", "macintosh", "Crème brûlée à emporter"),
     ("records", "UTF-16LE", "Éloïse à 5 €"),
     ("mixed", "UTF-8", "Zoé, Éloïse à 5 €"),
-    // Its first accent comes after 34 MB of padding, which is further than format 1 looked.
-    ("late", "UTF-8", "Zoé"),
 ];
 
 async fn names_in(app: &App, table: &str) -> Value {

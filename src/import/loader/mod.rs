@@ -196,8 +196,7 @@ impl Loader<'_> {
         let mut reading = Reading {
             file: file.name.clone(),
             table: Some(name.clone()),
-            format: format.to_string(),
-            file_format: format,
+            format,
             ..Reading::default()
         };
         if name != wanted_name && self.is_requested(wanted_name) {
