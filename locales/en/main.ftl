@@ -388,6 +388,7 @@ remark-unpivoted = { $number } columns of months became rows (mois, valeur), wit
 load-unreadable = { $file } cannot be read ({ $detail }). Check its path and its permissions.
 load-empty = { $file } is empty. Export it again.
 load-unknown_format = { $file } is not a known kind of data file. Save it as CSV or xlsx; if it is an archive, unpack it.
+load-not_text = { $file } is neither a known kind of data file nor readable text. If it is text, save it as UTF-8, or name its encoding in the notes, as in encoding = "utf-16le". Otherwise, save it as CSV or xlsx; if it is an archive, unpack it.
 load-markup = { $file } is an HTML page or XML. Open it in a spreadsheet, and save it as xlsx or CSV.
 load-damaged = { $file } is damaged or incomplete ({ $detail }). Export it again.
 load-password = { $file } has a password. Save a copy without one.

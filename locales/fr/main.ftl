@@ -388,6 +388,7 @@ remark-unpivoted = { $number } colonnes de mois sont devenues des lignes (mois, 
 load-unreadable = { $file } est illisible ({ $detail }). Vérifiez son chemin et ses droits.
 load-empty = { $file } est vide. Exportez-le à nouveau.
 load-unknown_format = { $file } n'est pas un fichier de données connu. Enregistrez-le en CSV ou en xlsx ; si c'est une archive, décompressez-la.
+load-not_text = { $file } n'est ni un fichier de données connu, ni du texte lisible. Si c'est du texte, enregistrez-le en UTF-8, ou indiquez son encodage dans les notes, par exemple encoding = "utf-16le". Sinon, enregistrez-le en CSV ou en xlsx ; si c'est une archive, décompressez-la.
 load-markup = { $file } est une page HTML ou du XML. Ouvrez-le dans un tableur, puis enregistrez-le en xlsx ou en CSV.
 load-damaged = { $file } est endommagé ou incomplet ({ $detail }). Exportez-le à nouveau.
 load-password = { $file } est protégé par un mot de passe. Enregistrez-en une copie sans.
