@@ -1,34 +1,114 @@
-//! The questions that people saved, each with the query that answered it.
+//! The questions that people saved, each with the query that answered it. Each is a document, scoped to its data set.
 
 use std::sync::Arc;
 
-use super::{Result, Store};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::documents::{Document, DocumentKind, Documents, WriteError};
+use super::{Result, Store, StoreError};
 use crate::domain::{Owner, SavedQuestion};
 
+const KIND: DocumentKind = DocumentKind::SavedQuestion;
+/// The format of [`Body`]. Raise it for a change that an older release would misread.
+const BODY_FORMAT: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Body {
+    format: u64,
+    question: String,
+    sql: String,
+}
+
+/// A saved question is replaced whole and never edited, so the last write wins: after a conflict, each method reads
+/// the current version and tries again.
 #[derive(Clone)]
-pub struct SavedQuestions(Arc<dyn Store>);
+pub struct SavedQuestions {
+    store: Arc<dyn Documents>,
+}
 
 impl SavedQuestions {
     pub fn new(store: Arc<dyn Store>) -> Self {
-        Self(store)
+        Self { store }
     }
 
-    /// Replaces one that has the same id.
+    /// Replaces any saved question that has the same id.
     pub async fn save(&self, owner: &Owner, dataset: &str, saved: &SavedQuestion) -> Result<()> {
-        self.0.save_question(owner, dataset, saved).await
+        let document = to_document(owner, dataset, saved);
+        loop {
+            let current = self.store.document(KIND, &saved.id).await?;
+            let version = current.as_ref().map(|stored| &stored.version);
+            match self.store.write_document(&document, version).await {
+                Ok(_) => return Ok(()),
+                Err(WriteError::Conflict) => continue,
+                Err(WriteError::Store(error)) => return Err(error),
+            }
+        }
     }
 
-    /// One owner's, or everyone's. The latest come first.
+    /// Lists one owner's saved questions, or everyone's. The latest come first.
     pub async fn list(&self, owner: Option<&Owner>, dataset: &str) -> Result<Vec<SavedQuestion>> {
-        self.0.saved_questions(owner, dataset).await
+        let listed = self.store.documents(KIND, dataset, owner).await?;
+        listed
+            .into_iter()
+            .map(|stored| from_document(stored.document))
+            .collect()
     }
 
-    /// Returns whether it existed.
+    /// Returns whether this owner had a saved question with this id.
     pub async fn delete(&self, owner: &Owner, id: &str) -> Result<bool> {
-        self.0.delete_saved_question(owner, id).await
+        loop {
+            let Some(stored) = self.store.document(KIND, id).await? else {
+                return Ok(false);
+            };
+            if stored.document.owner != *owner {
+                return Ok(false);
+            }
+            match self.store.delete_document(KIND, id, &stored.version).await {
+                Ok(()) => return Ok(true),
+                Err(WriteError::Conflict) => continue,
+                Err(WriteError::Store(error)) => return Err(error),
+            }
+        }
     }
 
+    /// Deletes all that this owner saved about a data set.
     pub async fn delete_all(&self, owner: &Owner, dataset: &str) -> Result<()> {
-        self.0.delete_saved_questions(owner, dataset).await
+        for stored in self.store.documents(KIND, dataset, Some(owner)).await? {
+            self.delete(owner, &stored.document.id).await?;
+        }
+        Ok(())
     }
+}
+
+fn to_document(owner: &Owner, dataset: &str, saved: &SavedQuestion) -> Document {
+    let body = Body {
+        format: BODY_FORMAT,
+        question: saved.question.clone(),
+        sql: saved.sql.clone(),
+    };
+    Document {
+        kind: KIND,
+        id: saved.id.clone(),
+        owner: owner.clone(),
+        scope: dataset.to_owned(),
+        body: json!(body),
+    }
+}
+
+fn from_document(Document { id, body, .. }: Document) -> Result<SavedQuestion> {
+    // Checked first, because a newer format may have other fields.
+    if let Some(format) = body["format"].as_u64()
+        && format > BODY_FORMAT
+    {
+        return Err(StoreError(format!(
+            "the saved question {id} has format {format} and this Causette reads up to {BODY_FORMAT}: upgrade Causette"
+        )));
+    }
+    let Body { question, sql, .. } = serde_json::from_value(body).map_err(|error| {
+        StoreError(format!(
+            "the saved question {id} is unreadable ({error}): delete it"
+        ))
+    })?;
+    Ok(SavedQuestion { id, question, sql })
 }

@@ -1,9 +1,21 @@
-//! Every read and write is one Lua script, which makes it atomic.
+//! The Lua scripts. Every read and write is one script, which makes it atomic.
 
 use std::sync::LazyLock;
 
 use redis::Script;
 
+/// The format of the keys that these scripts read and write.
+pub const FORMAT: u32 = 2;
+
+/// The migrations come first, in order. Each does nothing unless the store has the format before its own.
+pub static OPEN: LazyLock<Script> = LazyLock::new(|| {
+    Script::new(concat!(
+        include_str!("lua/migrate_to_2.lua"),
+        include_str!("lua/open.lua")
+    ))
+});
+
+/// Declares scripts that begin with `prelude.lua`.
 macro_rules! scripts {
     ($($name:ident = $file:literal,)*) => {$(
         pub static $name: LazyLock<Script> = LazyLock::new(|| {
@@ -12,30 +24,28 @@ macro_rules! scripts {
     )*};
 }
 
-pub static OPEN: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/open.lua")));
-
 scripts! {
     ADD_TO_COUNTER = "add_to_counter.lua",
     BEGIN_TURN = "begin_turn.lua",
     CONVERSATION = "conversation.lua",
     CONVERSATIONS = "conversations.lua",
     CREATE_CONVERSATION = "create_conversation.lua",
-    DELETE_SAVED_QUESTION = "delete_saved_question.lua",
-    DELETE_SAVED_QUESTIONS = "delete_saved_questions.lua",
+    DELETE_DOCUMENT = "delete_document.lua",
     DELETE_SESSION = "delete_session.lua",
     DISCARD = "discard.lua",
     DISCARD_OLD = "discard_old.lua",
+    DOCUMENT = "document.lua",
+    DOCUMENTS = "documents.lua",
     PING = "ping.lua",
     PURGE = "purge.lua",
     RENAME = "rename.lua",
     REQUEST_STOP = "request_stop.lua",
     REQUESTS = "requests.lua",
-    SAVE_QUESTION = "save_question.lua",
     SAVE_SESSION = "save_session.lua",
     SAVE_TURN = "save_turn.lua",
-    SAVED_PARTS = "saved_parts.lua",
-    SAVED_QUESTIONS = "saved_questions.lua",
+    SAVED_COUNTS = "saved_counts.lua",
     SESSION = "session.lua",
     SET_FEEDBACK = "set_feedback.lua",
     TURNS = "turns.lua",
+    WRITE_DOCUMENT = "write_document.lua",
 }

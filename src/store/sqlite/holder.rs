@@ -8,26 +8,26 @@ use std::path::{Path, PathBuf};
 
 use crate::domain::random_id;
 
+/// This process, as a holder of leases.
 pub struct Holder {
     pub id: String,
+    /// Has one lock file for each process, named after its id.
     folder: PathBuf,
     _lock: File,
 }
 
 impl Holder {
     pub fn register(state_folder: &Path) -> io::Result<Self> {
-        let (id, folder) = (random_id(), state_folder.join("processes"));
+        let folder = state_folder.join("processes");
         fs::create_dir_all(&folder)?;
-        for entry in fs::read_dir(&folder)?.flatten() {
-            if entry.path().extension().is_none() && !is_locked(&entry.path()) {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
-        // Locked under another name, which the sweep above leaves alone.
-        let unfinished = folder.join(format!("{id}.new"));
-        let lock = File::create(&unfinished)?;
+        remove_files_of_dead_processes(&folder)?;
+
+        // The file has an extension until it is locked, so that another process does not remove it meanwhile.
+        let id = random_id();
+        let temporary_path = folder.join(format!("{id}.new"));
+        let lock = File::create(&temporary_path)?;
         lock.lock()?;
-        fs::rename(unfinished, folder.join(&id))?;
+        fs::rename(temporary_path, folder.join(&id))?;
         Ok(Self {
             id,
             folder,
@@ -35,6 +35,7 @@ impl Holder {
         })
     }
 
+    /// Whether the process with this id is still running.
     pub fn sees_alive(&self, holder_id: &str) -> bool {
         holder_id == self.id || is_locked(&self.folder.join(holder_id))
     }
@@ -46,8 +47,20 @@ impl Drop for Holder {
     }
 }
 
+fn remove_files_of_dead_processes(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        let path = entry.path();
+        if path.extension().is_none() && !is_locked(&path) {
+            let _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
+
 fn is_locked(path: &Path) -> bool {
-    // Shared, so that two processes that look at once do not take each other for the holder.
-    File::open(path)
-        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    let Ok(file) = File::open(path) else {
+        return false;
+    };
+    // A shared lock, so that two processes that look at the same time do not take each other for the holder.
+    matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
 }

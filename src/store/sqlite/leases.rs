@@ -1,35 +1,70 @@
-//! Takes a lease from a process that has stalled or died.
+//! Takes leases away from processes that have stalled or died.
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 
+use super::clock::now;
 use super::holder::Holder;
-use super::now;
 
-/// Clears the conversation's lease if it has lapsed, and returns whether a turn still holds it.
-pub fn settle(connection: &Connection, holder: &Holder, conversation: i64) -> Result<bool> {
-    let sql = "SELECT number, lease_holder, lease_expires_at FROM turns WHERE conversation = ? AND lease_holder IS NOT NULL";
-    let lease: Option<(i64, String, i64)> = connection
-        .prepare_cached(sql)?
-        .query_row([conversation], |row| row.try_into())
-        .optional()?;
-    let Some((turn, holder_id, expires_at)) = lease else {
-        return Ok(false);
-    };
-    if expires_at > now() && holder.sees_alive(&holder_id) {
-        return Ok(true);
-    }
-    // If the holder saved in the meantime, the expiry has changed and its save stands.
-    let sql = "UPDATE turns SET lease_holder = NULL WHERE number = ? AND lease_expires_at = ?";
-    Ok(connection.execute(sql, [turn, expires_at])? == 0)
+#[derive(PartialEq, Eq)]
+pub enum Availability {
+    Free,
+    /// A running turn holds the conversation.
+    Busy,
 }
 
-pub fn settle_all(connection: &Connection, holder: &Holder) -> Result<()> {
+struct LeaseRow {
+    turn: i64,
+    holder_id: String,
+    expires_at: i64,
+}
+
+/// Clears the conversation's lease if it has expired or its process has died.
+pub fn clear_if_stale(
+    connection: &Connection,
+    holder: &Holder,
+    conversation: i64,
+) -> Result<Availability> {
+    let Some(lease) = read(connection, conversation)? else {
+        return Ok(Availability::Free);
+    };
+    if lease.expires_at > now() && holder.sees_alive(&lease.holder_id) {
+        return Ok(Availability::Busy);
+    }
+    // If its process has saved the turn since the read above, the expiry has changed and the lease is kept.
+    let cleared = connection.execute(
+        "UPDATE turns SET lease_holder = NULL WHERE number = ? AND lease_expires_at = ?",
+        [lease.turn, lease.expires_at],
+    )?;
+    if cleared == 0 {
+        return Ok(Availability::Busy);
+    }
+    Ok(Availability::Free)
+}
+
+pub fn clear_all_stale(connection: &Connection, holder: &Holder) -> Result<()> {
     let mut select = connection
         .prepare_cached("SELECT conversation FROM turns WHERE lease_holder IS NOT NULL")?;
-    let held: Vec<i64> = select
-        .query_map([], |row| row.get(0))?
+    let conversations: Vec<i64> = select
+        .query_map([], |row| row.get("conversation"))?
         .collect::<rusqlite::Result<_>>()?;
-    held.into_iter()
-        .try_for_each(|conversation| settle(connection, holder, conversation).map(drop))
+    for conversation in conversations {
+        clear_if_stale(connection, holder, conversation)?;
+    }
+    Ok(())
+}
+
+fn read(connection: &Connection, conversation: i64) -> Result<Option<LeaseRow>> {
+    let mut select = connection.prepare_cached(
+        "SELECT number, lease_holder, lease_expires_at FROM turns
+         WHERE conversation = ? AND lease_holder IS NOT NULL",
+    )?;
+    let lease = select.query_row([conversation], |row| {
+        Ok(LeaseRow {
+            turn: row.get("number")?,
+            holder_id: row.get("lease_holder")?,
+            expires_at: row.get("lease_expires_at")?,
+        })
+    });
+    Ok(lease.optional()?)
 }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::SqliteStore;
 use crate::domain::{Owner, Status};
+use crate::store::documents::{DocumentKind, Documents};
 use crate::store::tests::{LEASE, ask, begin, conversation, key, statuses};
 use crate::store::{Lease, Selection, Store};
 
@@ -33,10 +34,8 @@ fn a_newer_or_foreign_file_is_refused_and_left_as_it_is() {
 #[tokio::test]
 async fn a_process_that_is_gone_loses_its_lease_at_once() {
     let folder = tempfile::tempdir().unwrap();
-    let (gone, other) = (
-        SqliteStore::open(folder.path()).unwrap(),
-        SqliteStore::open(folder.path()).unwrap(),
-    );
+    let gone = SqliteStore::open(folder.path()).unwrap();
+    let other = SqliteStore::open(folder.path()).unwrap();
     let key = conversation(&gone).await;
     begin(&gone, &key, LEASE).await;
 
@@ -105,7 +104,7 @@ async fn an_interrupted_turn_is_read_although_nothing_can_be_written() {
     assert_eq!(statuses(&store, &key).await, [Status::Interrupted]);
 }
 
-/// Counts SQLite's instructions, which a scan would multiply and a busy machine does not.
+/// Counts SQLite's instructions. A table scan would multiply them, but unlike time they do not vary with the load.
 async fn cost_of_a_turn(store: &SqliteStore) -> usize {
     let instructions = Arc::new(AtomicUsize::new(0));
     let counted = instructions.clone();
@@ -118,7 +117,8 @@ async fn cost_of_a_turn(store: &SqliteStore) -> usize {
         .lock()
         .progress_handler(1, Some(count))
         .unwrap();
-    let (long, owner) = (key("longue"), Owner::local());
+    let long = key("longue");
+    let owner = Owner::local();
     let first = store
         .turns(&long, Selection::One("first".into()))
         .await
@@ -126,7 +126,10 @@ async fn cost_of_a_turn(store: &SqliteStore) -> usize {
     assert_eq!(first.len(), 1);
     ask(store, &long, "Combien ?").await.unwrap();
     store.conversation(&long).await.unwrap();
-    store.saved_questions(Some(&owner), "meteo").await.unwrap();
+    store
+        .documents(DocumentKind::SavedQuestion, "meteo", Some(&owner))
+        .await
+        .unwrap();
     store
         .turns(&long, Selection::LatestWithoutRows(5))
         .await
@@ -170,7 +173,7 @@ async fn a_turn_costs_no_more_with_100_000_stored() {
         INSERT INTO question_words SELECT 1, n FROM copies LIMIT 5000;
         INSERT INTO conversations (owner, id, dataset, title, updated_at)
             SELECT 'local', n, 'meteo', iif(n % 2, 'Titre', ''), iif(n % 2, n, 9e15) FROM copies LIMIT 5000;
-        INSERT INTO saved_questions SELECT n, n, n, 'meteo', '', '' FROM copies LIMIT 5000;";
+        INSERT INTO documents SELECT n, 'saved_question', n, n, 'meteo', '', '{}' FROM copies LIMIT 5000;";
     store.connection.lock().execute_batch(copies).unwrap();
     let with_many = cost_of_a_turn(&store).await;
 

@@ -1,9 +1,9 @@
-//! Stores that were written in format 1, which every later release must open.
+//! Stores that were written in each released format, which every later release must open.
 //!
-//! With `CAUSETTE_WRITE_FIXTURES` set to a folder, these tests also write there a store of the current format.
+//! With `CAUSETTE_WRITE_FIXTURES` set to a folder, these tests also write a store of the current format there.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,26 +15,40 @@ use super::{LEASE, Place, key, listed, owner};
 use crate::domain::{
     ConversationKey, Feedback, Privacy, Rating, SavedQuestion, Status, Step, Turn,
 };
-use crate::store::{Opening, Selection, Session, Store};
+use crate::store::{Opening, SavedQuestions, Selection, Session, Store};
 use crate::testing::step;
 
 const CENTURY: Duration = Duration::from_secs(100 * 365 * 86_400);
 
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/fixtures/stores")
-        .join(name)
+on_both_stores! {
+    format_1_opens_whole,
+    format_2_opens_whole,
+    a_new_store_reopens_whole,
 }
 
-fn destination(name: &str) -> Option<PathBuf> {
-    std::env::var_os("CAUSETTE_WRITE_FIXTURES").map(|folder| Path::new(&folder).join(name))
+async fn format_1_opens_whole(place: &Place) {
+    place.load_fixture(1);
+    assert_whole(place.open().await).await;
+}
+
+async fn format_2_opens_whole(place: &Place) {
+    place.load_fixture(2);
+    assert_whole(place.open().await).await;
+}
+
+async fn a_new_store_reopens_whole(place: &Place) {
+    fill(place.open().await).await;
+    if let Some(folder) = env::var_os("CAUSETTE_WRITE_FIXTURES") {
+        place.save_as_fixture(Path::new(&folder));
+    }
+    assert_whole(place.open().await).await;
 }
 
 fn parsed<T: DeserializeOwned>(value: Value) -> T {
     serde_json::from_value(value).unwrap()
 }
 
-fn weather() -> ConversationKey {
+pub fn weather() -> ConversationKey {
     ConversationKey {
         owner: owner("browser:1"),
         id: "météo".into(),
@@ -131,7 +145,7 @@ fn session() -> Session {
     }
 }
 
-async fn fill(store: &dyn Store) {
+async fn fill(store: Arc<dyn Store>) {
     store
         .create_conversation(&key("vide"), "ventes")
         .await
@@ -157,16 +171,17 @@ async fn fill(store: &dyn Store) {
         }
     }
     store.rename(&weather(), "Canicules").await.unwrap();
-    store
-        .save_question(&weather().owner, "meteo", &saved_question())
+    SavedQuestions::new(store.clone())
+        .save(&weather().owner, "meteo", &saved_question())
         .await
         .unwrap();
     store.save_session("cookie", session()).await.unwrap();
     store.add_to_counter("tokens", 940, CENTURY).await.unwrap();
 }
 
-async fn assert_whole(store: &dyn Store) {
-    let (key, mut turns) = (weather(), turns());
+async fn assert_whole(store: Arc<dyn Store>) {
+    let key = weather();
+    let mut turns = turns();
     let requests = std::mem::take(&mut turns[0].requests);
     turns[2].end(Status::Interrupted, None);
     turns[2].last_event += 1;
@@ -197,10 +212,11 @@ async fn assert_whole(store: &dyn Store) {
             .dataset,
         "ventes"
     );
-    assert!(listed(store, "", 9).await.is_empty());
+    assert!(listed(&*store, "", 9).await.is_empty());
+    let questions = SavedQuestions::new(store.clone());
     for owner in [Some(&key.owner), None] {
         assert_eq!(
-            store.saved_questions(owner, "meteo").await.unwrap(),
+            questions.list(owner, "meteo").await.unwrap(),
             [saved_question()]
         );
     }
@@ -210,53 +226,6 @@ async fn assert_whole(store: &dyn Store) {
         941
     );
 
-    super::ask(store, &key, "Et maintenant ?").await.unwrap();
+    super::ask(&*store, &key, "Et maintenant ?").await.unwrap();
     assert_eq!(store.remove_older_than(Timestamp::MAX).await.unwrap(), 2);
-}
-
-#[tokio::test]
-async fn sqlite_of_format_1_opens_whole() {
-    if let Some(path) = destination("new.sqlite") {
-        let place = Place::sqlite();
-        fill(&*place.open().await).await;
-        fs::copy(place.folder.path().join("causette.sqlite"), path).unwrap();
-    }
-    let place = Place::sqlite();
-    fs::copy(
-        fixture("1.sqlite"),
-        place.folder.path().join("causette.sqlite"),
-    )
-    .unwrap();
-
-    assert_whole(&*place.open().await).await;
-}
-
-#[tokio::test]
-#[ignore = "needs redis-server"]
-async fn redis_of_format_1_opens_whole() {
-    if let Some(path) = destination("new.redis.jsonl") {
-        let place = Place::redis();
-        fill(&*place.open().await).await;
-        let lines: Vec<_> = place
-            .redis
-            .unwrap()
-            .dump()
-            .iter()
-            .map(|command| json!(command).to_string())
-            .collect();
-        fs::write(path, lines.join("\n") + "\n").unwrap();
-    }
-    let place = Place::redis();
-    for line in fs::read_to_string(fixture("1.redis.jsonl"))
-        .unwrap()
-        .lines()
-    {
-        place
-            .redis
-            .as_ref()
-            .unwrap()
-            .command::<()>(&serde_json::from_str::<Vec<String>>(line).unwrap());
-    }
-
-    assert_whole(&*place.open().await).await;
 }

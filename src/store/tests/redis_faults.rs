@@ -7,10 +7,12 @@ use std::time::Duration;
 use futures::future::join_all;
 use jiff::Timestamp;
 
+use super::documents::example;
+use super::redis_proxy::{NetworkFault, Proxy};
 use super::redis_server::RedisServer;
-use super::{LEASE, ask, begin, conversation, key, statuses};
+use super::{LEASE, Place, ask, begin, conversation, key, statuses};
 use crate::domain::{Privacy, Status, Turn};
-use crate::store::{self, Begun, Lease, Opening, Result, Selection, Store};
+use crate::store::{self, Begun, Lease, Opening, Result, SavedQuestions, Selection, Store};
 
 async fn open(url: &str, password: Option<&str>) -> Result<Arc<dyn Store>> {
     store::open(Some(url), password.map(Into::into), Path::new("unused")).await
@@ -94,7 +96,8 @@ async fn a_user_needs_only_the_keys_of_the_store() {
 async fn turns_outlast_a_crash_of_redis() {
     let mut redis = RedisServer::start(&["--appendonly", "yes"]);
     let store = open(&redis.url(), None).await.unwrap();
-    let (key, lapsing) = (conversation(&*store).await, key("autre"));
+    let lapsing = key("autre");
+    let key = conversation(&*store).await;
     let earlier = ask(&*store, &key, "Avant").await.unwrap();
     let (turn, _) = begin(&*store, &key, LEASE).await;
     store.create_conversation(&lapsing, "meteo").await.unwrap();
@@ -133,7 +136,7 @@ async fn redis_may_come_back_empty() {
     ask(&*store, &key, "Encore").await.unwrap();
     assert_eq!(
         redis.command::<u32>(&["HGET", "causette:store", "format"]),
-        1
+        2
     );
 }
 
@@ -148,9 +151,9 @@ async fn calls_to_a_frozen_redis_time_out() {
     let (pings, opening) = tokio::join!(join_all((0..20).map(|_| store.ping())), open(&url, None));
     redis.signal("CONT");
 
-    pings
-        .into_iter()
-        .for_each(|ping| assert_fails(ping, "no answer"));
+    for ping in pings {
+        assert_fails(ping, "no answer");
+    }
     assert_fails(opening, "no answer");
     store.ping().await.unwrap();
 }
@@ -205,7 +208,7 @@ async fn a_full_redis_refuses_turns_but_lets_them_be_read_and_removed() {
 async fn a_newer_format_is_refused_and_left_as_it_is() {
     let redis = RedisServer::start(&[]);
     let already_open = open(&redis.url(), None).await.unwrap();
-    redis.command::<()>(&["HSET", "causette:store", "format", "2"]);
+    redis.command::<()>(&["HSET", "causette:store", "format", "3"]);
     let before = redis.dump();
 
     assert_fails(open(&redis.url(), None).await, "upgrade Causette");
@@ -217,4 +220,85 @@ async fn a_newer_format_is_refused_and_left_as_it_is() {
     );
 
     assert_eq!(redis.dump(), before);
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_document_whose_reply_was_lost_does_not_conflict_with_itself() {
+    let redis = RedisServer::start(&[]);
+    let proxy = Proxy::start(&redis).await;
+    let store = open(&proxy.url, None).await.unwrap();
+    let document = example("a", "ada", "meteo");
+    let first = store.write_document(&document, None).await.unwrap();
+
+    proxy.fail_next_reply(NetworkFault::LostReply);
+    let second = store.write_document(&document, Some(&first)).await.unwrap();
+
+    let stored = store.document(document.kind, "a").await.unwrap().unwrap();
+    assert_eq!(stored.version, second);
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_connection_that_goes_silent_is_replaced() {
+    let redis = RedisServer::start(&[]);
+    let proxy = Proxy::start(&redis).await;
+    let store = open(&proxy.url, None).await.unwrap();
+
+    proxy.fail_next_reply(NetworkFault::Silence);
+
+    assert_fails(store.ping().await, "no answer");
+    store.ping().await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn after_a_failover_writes_go_to_the_new_primary() {
+    let old_primary = RedisServer::start(&[]);
+    let new_primary = RedisServer::start(&[]);
+    let proxy = Proxy::start(&old_primary).await;
+    let store = open(&proxy.url, None).await.unwrap();
+
+    old_primary.command::<()>(&["REPLICAOF", "127.0.0.1", &new_primary.port.to_string()]);
+    proxy.send_new_connections_to(&new_primary);
+
+    ask(&*store, &key("essai"), "Après").await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_password_that_was_refused_is_tried_again() {
+    let redis = RedisServer::start(&[]);
+    redis.command::<()>(&["ACL", "SETUSER", "app", "on", ">sesame", "~*", "+@all"]);
+    let url = format!("redis://app@127.0.0.1:{}", redis.port);
+    let store = open(&url, Some("sesame")).await.unwrap();
+
+    redis.command::<()>(&["ACL", "SETUSER", "app", "off"]);
+    redis.command::<()>(&["CLIENT", "KILL", "USER", "app"]);
+    assert_fails(store.ping().await, "CAUSETTE_STORE_PASSWORD");
+    redis.command::<()>(&["ACL", "SETUSER", "app", "on"]);
+
+    store.ping().await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_restricted_user_can_migrate() {
+    let place = Place::redis();
+    place.load_fixture(1);
+    let redis = place.redis.as_ref().unwrap();
+    redis.command::<()>(&["ACL", "SETUSER", "app", "on", ">sesame"]);
+    redis.command::<()>(&[
+        "ACL",
+        "SETUSER",
+        "app",
+        "~causette:*",
+        "+@all",
+        "-@dangerous",
+    ]);
+
+    let url = format!("redis://app@127.0.0.1:{}", redis.port);
+    let questions = SavedQuestions::new(open(&url, Some("sesame")).await.unwrap());
+
+    assert_eq!(questions.list(None, "meteo").await.unwrap().len(), 1);
 }

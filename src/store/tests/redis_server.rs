@@ -85,30 +85,35 @@ impl RedisServer {
         let mut keys: Vec<String> = self.command(&["KEYS", "*"]);
         keys.sort();
         let mut commands = Vec::new();
-        for key in &keys {
-            let (write, values): (_, Vec<String>) =
-                match self.command::<String>(&["TYPE", key]).as_str() {
-                    "string" => ("SET", self.command(&["MGET", key])),
-                    "hash" => ("HSET", self.command(&["HGETALL", key])),
-                    "set" => ("SADD", self.command(&["SMEMBERS", key])),
-                    "list" => ("RPUSH", self.command(&["LRANGE", key, "0", "-1"])),
-                    _ => {
-                        // ZADD wants each score before its member.
-                        let scored: Vec<String> =
-                            self.command(&["ZREVRANGE", key, "0", "-1", "WITHSCORES"]);
-                        ("ZADD", scored.into_iter().rev().collect())
-                    }
-                };
-            commands.push([vec![write.into(), key.clone()], values].concat());
-            if let left @ 0.. = self.command::<i64>(&["PTTL", key]) {
-                let expiry = jiff::Timestamp::now().as_millisecond() + left;
-                commands.push(vec!["PEXPIREAT".into(), key.clone(), expiry.to_string()]);
+        for key in keys {
+            commands.push(self.command_that_writes(&key));
+            // It is negative for a key that does not expire.
+            let expires_at: i64 = self.command(&["PEXPIRETIME", &key]);
+            if expires_at >= 0 {
+                commands.push(vec!["PEXPIREAT".into(), key, expires_at.to_string()]);
             }
         }
         commands
     }
 
-    /// Returns whether it came up. Its log tells, because a port that answers may be someone else's.
+    fn command_that_writes(&self, key: &str) -> Vec<String> {
+        let key_type: String = self.command(&["TYPE", key]);
+        let (name, values): (_, Vec<String>) = match key_type.as_str() {
+            "string" => ("SET", self.command(&["MGET", key])),
+            "hash" => ("HSET", self.command(&["HGETALL", key])),
+            "set" => ("SADD", self.command(&["SMEMBERS", key])),
+            "list" => ("RPUSH", self.command(&["LRANGE", key, "0", "-1"])),
+            _ => {
+                // ZADD wants each score before its member, which reversing the reply gives.
+                let scored: Vec<String> =
+                    self.command(&["ZREVRANGE", key, "0", "-1", "WITHSCORES"]);
+                ("ZADD", scored.into_iter().rev().collect())
+            }
+        };
+        [vec![name.into(), key.into()], values].concat()
+    }
+
+    /// Returns whether the server came up. This reads its log, because a port that answers may be another test's.
     fn launch(&mut self) -> bool {
         let process = Command::new("redis-server")
             .args([

@@ -1,26 +1,44 @@
-local owner, id, turn, body, holder, lease, title, words, replaced = unpack(ARGV)
-local conversation, time = owned(owner, id), now()
-local old_title = redis.call('HGET', key('conversation', conversation), 'title')
-if not old_title then
+-- Stores a new turn and gives it the conversation's lease. Returns 'running', 'busy' or 'no_conversation'.
+-- `replaced_turn` may be absent.
+local owner, id, turn, body, holder, lease_duration, default_title, words, replaced_turn = unpack(ARGV)
+local conversation = owned(owner, id)
+local time = now()
+
+local title = redis.call('HGET', key('conversation', conversation), 'title')
+if not title then
   return 'no_conversation'
 end
-local running = settle_lease(conversation)
+local running = running_turn(conversation)
+if running == turn then
+  -- This same call has already run, and its reply was lost.
+  return 'running'
+end
 if running then
-  -- The call is made again when its reply is lost.
-  return running == turn and 'running' or 'busy'
+  return 'busy'
 end
 
 redis.call('HSET', key('turn', turn),
-  'conversation', conversation, 'body', body, 'steps', '[]', 'results', 0, 'requests', 0)
-if replaced ~= turn and redis.call('ZREM', key('turns', conversation), replaced) == 1 then
-  redis.call('UNLINK', key('turn', replaced))
+  'conversation', conversation,
+  'body', body,
+  'steps', '[]',
+  'results', 0,
+  'requests', 0)
+local turns = key('turns', conversation)
+if replaced_turn and replaced_turn ~= turn and has_turn(conversation, replaced_turn) then
+  redis.call('ZREM', turns, replaced_turn)
+  redis.call('UNLINK', key('turn', replaced_turn))
 end
-local last_position = redis.call('ZRANGE', key('turns', conversation), -1, -1, 'WITHSCORES')[2] or 0
-redis.call('ZADD', key('turns', conversation), last_position + 1, turn)
+redis.call('ZADD', turns, next_score(turns), turn)
 
-title = old_title == '' and title or old_title
+if title == '' then
+  title = default_title
+end
 redis.call('HSET', key('conversation', conversation),
-  'title', title, 'updated_at', time, 'lease_turn', turn, 'lease_holder', holder, 'lease_expires_at', time + lease)
+  'title', title,
+  'updated_at', time,
+  'lease_turn', turn,
+  'lease_holder', holder,
+  'lease_expires_at', time + lease_duration)
 redis.call('ZADD', key('conversations', 'all'), time, conversation)
 if title ~= '' then
   redis.call('ZADD', key('recent', owner), time, conversation)

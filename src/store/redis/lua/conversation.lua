@@ -1,3 +1,7 @@
+-- Returns a conversation's fields, or nil.
 local owner, id = unpack(ARGV)
-local fields = redis.call('HMGET', key('conversation', owned(owner, id)), 'id', 'dataset', 'title', 'updated_at')
-return fields[1] and fields
+local conversation_key = key('conversation', owned(owner, id))
+if redis.call('EXISTS', conversation_key) == 0 then
+  return false
+end
+return redis.call('HMGET', conversation_key, 'id', 'dataset', 'title', 'updated_at')

@@ -1,24 +1,28 @@
--- Searches one batch, the latest first. Returns where the next begins, if there may be one, and the matches.
-local owner, search, from, batch = unpack(ARGV)
+-- Searches one page of an owner's conversations, the latest first. Returns the next page's cursor and the matches.
+local owner, search, cursor, page_size = unpack(ARGV)
 
-local function matches(conversation, title_words)
-  local words = title_words .. ' ' .. table.concat(redis.call('SMEMBERS', key('words', conversation)), ' ')
+local function matches_search(conversation, title_words)
+  if search == '' then
+    return true
+  end
+  local question_words = redis.call('SMEMBERS', key('words', conversation))
+  local text = title_words .. ' ' .. table.concat(question_words, ' ')
   for word in string.gmatch(search, '[^ ]+') do
-    if not string.find(words, word, 1, true) then
+    -- The last argument makes it a search for plain text, not for a pattern.
+    if not string.find(text, word, 1, true) then
       return false
     end
   end
   return true
 end
 
-local listed = redis.call('ZREVRANGEBYSCORE', key('recent', owner), from, '-inf', 'LIMIT', 0, batch)
+local conversations, next_cursor = read_page(key('recent', owner), cursor, page_size)
 local found = {}
-for _, conversation in ipairs(listed) do
-  local fields =
-    redis.call('HMGET', key('conversation', conversation), 'id', 'dataset', 'title', 'updated_at', 'title_words')
-  local title_words = table.remove(fields)
-  if fields[1] and (search == '' or matches(conversation, title_words)) then
-    table.insert(found, fields)
+for _, conversation in ipairs(conversations) do
+  local id, dataset, title, updated_at, title_words = unpack(
+    redis.call('HMGET', key('conversation', conversation), 'id', 'dataset', 'title', 'updated_at', 'title_words'))
+  if id and matches_search(conversation, title_words) then
+    table.insert(found, { id, dataset, title, updated_at })
   end
 end
-return { #listed == tonumber(batch) and '(' .. redis.call('ZSCORE', key('recent', owner), listed[#listed]), found }
+return { next_cursor, found }

@@ -1,1 +1,3 @@
-redis.call('DEL', key('session', ARGV[1]))
+-- Deletes a session.
+local id = ARGV[1]
+redis.call('DEL', key('session', id))

@@ -1,2 +1,6 @@
+-- Discards one conversation, and returns whether it existed.
 local owner, id = unpack(ARGV)
-return discard(owned(owner, id)) and 1 or 0
+if discard(owned(owner, id)) then
+  return 1
+end
+return 0

@@ -1,4 +1,4 @@
--- Marks an empty database as a store, and returns the format and the id that it has.
+-- Marks an empty database as a store. Returns the store's format and id.
 local format, id = unpack(ARGV)
 if redis.call('EXISTS', 'causette:store') == 0 then
   redis.call('HSET', 'causette:store', 'format', format, 'id', id)

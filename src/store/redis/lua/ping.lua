@@ -1,2 +1,2 @@
--- The prelude has read the store.
+-- Succeeds if the store can be read. The prelude has already read its format.
 return 1

@@ -1,3 +1,4 @@
+-- Sets a conversation's title, and returns whether the conversation exists. One with no title is not listed.
 local owner, id, title, title_words = unpack(ARGV)
 local conversation = owned(owner, id)
 local updated_at = redis.call('HGET', key('conversation', conversation), 'updated_at')

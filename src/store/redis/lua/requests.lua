@@ -1,7 +1,12 @@
+-- Returns a turn's requests to the model, each as its difference from the one before.
 local owner, id, turn = unpack(ARGV)
-local requests = {}
-local count = has_turn(owned(owner, id), turn) and redis.call('HGET', key('turn', turn), 'requests') or 0
-for position = 0, count - 1 do
-  table.insert(requests, redis.call('HMGET', key('turn', turn), 'repeated_bytes:' .. position, 'request:' .. position))
+if not has_turn(owned(owner, id), turn) then
+  return {}
 end
-return requests
+
+local count = redis.call('HGET', key('turn', turn), 'requests') or 0
+local deltas = {}
+for position = 0, count - 1 do
+  table.insert(deltas, redis.call('HMGET', key('turn', turn), 'repeated_bytes:' .. position, 'request:' .. position))
+end
+return deltas

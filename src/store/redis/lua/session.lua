@@ -1,2 +1,7 @@
-local fields = redis.call('HMGET', key('session', ARGV[1]), 'body', 'expires_at')
-return fields[1] and fields
+-- Returns a session's body and expiry, or nil.
+local id = ARGV[1]
+local body, expires_at = unpack(redis.call('HMGET', key('session', id), 'body', 'expires_at'))
+if not body then
+  return false
+end
+return { body, expires_at }

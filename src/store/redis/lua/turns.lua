@@ -1,27 +1,36 @@
--- Reads the turn `only`, or if that is absent one batch, the latest first.
--- Returns where the next batch begins, if there may be one, and the turns.
-local owner, id, with_rows, from, batch, only = unpack(ARGV)
+-- Reads the turn `only_turn`, or if that is absent, one page of turns, the latest first.
+-- Returns the next page's cursor and the turns.
+local owner, id, rows_flag, cursor, page_size, only_turn = unpack(ARGV)
 local conversation = owned(owner, id)
-local running = settle_lease(conversation)
+local running = running_turn(conversation)
 
-local listed, next_from = {}, false
-if not only then
-  listed = redis.call('ZREVRANGEBYSCORE', key('turns', conversation), from, '-inf', 'LIMIT', 0, batch)
-  next_from = #listed == tonumber(batch) and '(' .. redis.call('ZSCORE', key('turns', conversation), listed[#listed])
-elseif has_turn(conversation, only) then
-  listed = { only }
+local function read_results(turn, count)
+  local results = {}
+  for position = 0, count - 1 do
+    table.insert(results, redis.call('HGET', key('turn', turn), 'result:' .. position))
+  end
+  return results
+end
+
+local turns = {}
+local next_cursor = false
+if not only_turn then
+  turns, next_cursor = read_page(key('turns', conversation), cursor, page_size)
+elseif has_turn(conversation, only_turn) then
+  turns = { only_turn }
 end
 
 local found = {}
-for _, turn in ipairs(listed) do
+for _, turn in ipairs(turns) do
   local body, feedback, steps, result_count =
     unpack(redis.call('HMGET', key('turn', turn), 'body', 'feedback', 'steps', 'results'))
   if body then
+    local holds_lease = turn == running and 1 or 0
     local results = {}
-    for position = 1, with_rows == '1' and tonumber(result_count) or 0 do
-      results[position] = redis.call('HGET', key('turn', turn), 'result:' .. position - 1)
+    if rows_flag == '1' then
+      results = read_results(turn, tonumber(result_count))
     end
-    table.insert(found, { body, feedback, turn == running and 1 or 0, steps, results })
+    table.insert(found, { body, feedback, holds_lease, steps, results })
   end
 end
-return { next_from, found }
+return { next_cursor, found }

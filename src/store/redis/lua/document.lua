@@ -1,0 +1,3 @@
+-- Returns a document, or nil.
+local kind, id = unpack(ARGV)
+return read_document(kind, id)

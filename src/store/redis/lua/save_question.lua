@@ -1,6 +1,0 @@
-local owner, dataset, id, question, sql = unpack(ARGV)
-local time = now()
-forget_question(id)
-redis.call('HSET', key('question', id), 'owner', owner, 'dataset', dataset, 'question', question, 'sql', sql)
-redis.call('ZADD', key('questions-on', dataset), time, id)
-redis.call('ZADD', key('questions-of', owned(owner, dataset)), time, id)
