@@ -1,80 +1,85 @@
-//! The start-up check: runs code that tries each wall of the jail, the same way that a model's code is run.
+//! The start-up check. It runs code that tries to break each restriction, the same way that a model's code is run.
 
+use std::env;
 use std::time::Duration;
+
+use tempfile::NamedTempFile;
 
 use super::jail::Jail;
 use super::{Fault, FaultKind, Limits, SandboxError, exchange};
 use crate::domain::{Column, Table, cell_text};
 
 const PROBE: &str = include_str!("python/probe.py");
+const ENDLESS_LOOP: &str = "while True: pass";
+const ENDLESS_PRINTING: &str = "while True: print('x' * 65536)";
 
-pub async fn prove(jail: &Jail, limits: Limits) -> Result<(), SandboxError> {
-    // Importing every library from a cold disk may take longer than a run is given.
-    let patient = Limits {
-        time: Duration::from_secs(120),
+/// Importing every library from a cold disk may take longer than a normal run is given.
+const LONG_TIME: Duration = Duration::from_secs(120);
+const SHORT_TIME: Duration = Duration::from_millis(50);
+
+/// bubblewrap's errors contain one of these when the system does not let it create namespaces.
+const NAMESPACE_ERRORS: &[&str] = &[
+    "namespace",
+    "uid map",
+    "loopback",
+    "Operation not permitted",
+];
+
+pub async fn run(jail: &Jail, limits: Limits) -> Result<(), SandboxError> {
+    let long = Limits {
+        time: LONG_TIME,
         ..limits
     };
-    probe(
-        jail,
-        Limits {
-            result_rows: usize::MAX,
-            ..patient
-        },
-    )
-    .await?;
-    let brief = Limits {
-        time: Duration::from_millis(50),
+    let short = Limits {
+        time: SHORT_TIME,
         ..limits
     };
+    probe(jail, long).await?;
     tokio::try_join!(
-        expect_stop(jail, brief, "while True: pass", FaultKind::Timeout),
-        expect_stop(
-            jail,
-            patient,
-            "while True: print('x' * 65536)",
-            FaultKind::Flood
-        ),
+        expect_fault(jail, short, ENDLESS_LOOP, FaultKind::Timeout),
+        expect_fault(jail, long, ENDLESS_PRINTING, FaultKind::Flood),
     )?;
     Ok(())
 }
 
-async fn probe(jail: &Jail, limits: Limits) -> Result<(), SandboxError> {
-    let host_file =
-        tempfile::NamedTempFile::new().map_err(SandboxError::file(&std::env::temp_dir()))?;
-    let (columns, row) = [
-        ("host_file", host_file.path().display().to_string()),
-        ("memory_bytes", limits.memory_bytes.to_string()),
-        ("temp_bytes", limits.temp_bytes.to_string()),
-    ]
-    .into_iter()
-    .map(|(name, value)| {
-        (
-            Column {
-                name: name.into(),
-                sql_type: "VARCHAR".into(),
-            },
-            value.into(),
-        )
-    })
-    .unzip();
-    let input = Table {
-        columns,
-        rows: vec![row],
-        ..Table::default()
-    };
+async fn probe(jail: &Jail, mut limits: Limits) -> Result<(), SandboxError> {
+    // The result has one row for each breach, and none may be cut off.
+    limits.result_rows = usize::MAX;
+    let host_file = NamedTempFile::new().map_err(SandboxError::file(&env::temp_dir()))?;
+    let input = probe_input(&host_file, limits);
 
     let output = exchange::run(jail, limits, PROBE, &input)
         .await
         .map_err(|fault| diagnose(jail, fault))?;
     let breaches: Vec<_> = output.table.rows.iter().flatten().map(cell_text).collect();
-    if breaches.is_empty() {
-        Ok(())
-    } else {
-        Err(SandboxError::Breached(breaches.join(", ")))
+    if !breaches.is_empty() {
+        return Err(SandboxError::Breached(breaches.join(", ")));
+    }
+    Ok(())
+}
+
+/// One row, which tells the probe what to try.
+fn probe_input(host_file: &NamedTempFile, limits: Limits) -> Table {
+    let text_column = |name: &str| Column {
+        name: name.into(),
+        sql_type: "VARCHAR".into(),
+    };
+    Table {
+        columns: vec![
+            text_column("host_file"),
+            text_column("memory_bytes"),
+            text_column("temp_bytes"),
+        ],
+        rows: vec![vec![
+            host_file.path().display().to_string().into(),
+            limits.memory_bytes.to_string().into(),
+            limits.temp_bytes.to_string().into(),
+        ]],
+        ..Table::default()
     }
 }
 
-async fn expect_stop(
+async fn expect_fault(
     jail: &Jail,
     limits: Limits,
     code: &str,
@@ -87,22 +92,19 @@ async fn expect_stop(
     }
 }
 
-fn diagnose(jail: &Jail, Fault { message, .. }: Fault) -> SandboxError {
-    let bubblewrap_says =
-        |words: &[&str]| message.starts_with("bwrap:") && words.iter().any(|w| message.contains(w));
-    if bubblewrap_says(&["Unknown option"]) {
-        SandboxError::OldBubblewrap(message)
-    } else if bubblewrap_says(&[
-        "namespace",
-        "uid map",
-        "loopback",
-        "Operation not permitted",
-    ]) {
-        SandboxError::NoNamespaces(message)
-    } else {
-        SandboxError::Broken {
-            reason: message,
-            folder: jail.environment.folder.clone(),
+/// Turns an unexpected fault into an error that says what to repair.
+fn diagnose(jail: &Jail, fault: Fault) -> SandboxError {
+    let message = fault.message;
+    if message.starts_with("bwrap:") {
+        if message.contains("Unknown option") {
+            return SandboxError::OldBubblewrap(message);
         }
+        if NAMESPACE_ERRORS.iter().any(|words| message.contains(words)) {
+            return SandboxError::NoNamespaces(message);
+        }
+    }
+    SandboxError::Broken {
+        reason: message,
+        folder: jail.environment.folder.clone(),
     }
 }

@@ -2,23 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use tokio::fs;
 use tokio::process::Command;
 
 use super::SandboxError;
 
 pub const REQUIREMENTS: &str = include_str!("python/requirements.txt");
-/// Written last, and holds the requirements: an interrupted or outdated installation does not match.
+/// This file is written last, and holds the requirements. An interrupted or outdated installation has no match for it.
 pub const MARKER: &str = "installed.txt";
 
 const DESCRIBE: &str = "import json, sys, sysconfig
 paths = sysconfig.get_paths()
-print(json.dumps([sys.version_info[1], paths['stdlib'], paths['platstdlib']]))";
+print(json.dumps({'minor_version': sys.version_info[1], 'stdlib': paths['stdlib'], 'platstdlib': paths['platstdlib']}))";
+
+/// What [`DESCRIBE`] prints.
+#[derive(Deserialize)]
+struct Description {
+    minor_version: u32,
+    stdlib: PathBuf,
+    /// The folder of the standard library's compiled modules.
+    platstdlib: PathBuf,
+}
 
 #[derive(Debug)]
 pub struct Environment {
     pub folder: PathBuf,
-    /// The real file, past any link or shim.
+    /// The real program, and not a link or a shim that leads to it.
     pub interpreter: PathBuf,
     /// One folder, or two where compiled modules are kept apart.
     pub standard_library: Vec<PathBuf>,
@@ -39,25 +49,18 @@ impl Environment {
 
     async fn inspect(folder: &Path) -> Option<Self> {
         let folder = fs::canonicalize(folder).await.ok()?;
-        fs::read_to_string(folder.join(MARKER))
-            .await
-            .ok()
-            .filter(|installed| installed == REQUIREMENTS)?;
+        let installed = fs::read_to_string(folder.join(MARKER)).await.ok()?;
+        if installed != REQUIREMENTS {
+            return None;
+        }
         let interpreter = fs::canonicalize(folder.join("bin/python")).await.ok()?;
-        let described = Command::new(&interpreter)
-            .args(["-I", "-S", "-c", DESCRIBE])
-            .env_clear()
-            .output()
-            .await
-            .ok()?;
-        let (minor, portable, compiled): (u32, PathBuf, PathBuf) =
-            serde_json::from_slice(&described.stdout).ok()?;
-        let mut standard_library = vec![portable, compiled];
+        let description = describe(&interpreter).await?;
+
+        let mut standard_library = vec![description.stdlib, description.platstdlib];
         standard_library.dedup();
-        // Absent once the system's Python has moved on to another version.
-        let packages = fs::canonicalize(folder.join(format!("lib/python3.{minor}/site-packages")))
-            .await
-            .ok()?;
+        // This folder is missing if the system's Python has changed version since the installation.
+        let packages = format!("lib/python3.{}/site-packages", description.minor_version);
+        let packages = fs::canonicalize(folder.join(packages)).await.ok()?;
         Some(Self {
             folder,
             interpreter,
@@ -65,4 +68,11 @@ impl Environment {
             packages,
         })
     }
+}
+
+async fn describe(interpreter: &Path) -> Option<Description> {
+    let mut python = Command::new(interpreter);
+    python.args(["-I", "-S", "-c", DESCRIBE]).env_clear();
+    let output = python.output().await.ok()?;
+    serde_json::from_slice(&output.stdout).ok()
 }

@@ -51,6 +51,7 @@ pub enum SandboxError {
 }
 
 impl SandboxError {
+    /// For `map_err`: names the file that an error is about.
     pub(super) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::File {
             path: path.into(),

@@ -1,19 +1,56 @@
-//! Why a run gave no table, told twice: in full, and in words that the code did not choose.
+//! Why a run gave no table. Each fault has a full message, and a redacted one with no text that the code chose.
 
 use std::fmt::Display;
 
-use super::Limits;
+use super::limits::{Limits, MEBIBYTE};
 use crate::domain::text::clip;
 
 const MAX_MESSAGE_BYTES: usize = 4000;
 
-/// The code can name an exception after a value, so only these names are repeated.
-const KNOWN_EXCEPTIONS: &str = "ArithmeticError AssertionError AttributeError ImportError IndentationError IndexError \
-    KeyError LookupError ModuleNotFoundError NameError NotImplementedError OSError FileNotFoundError PermissionError \
-    OverflowError RecursionError RuntimeError StopIteration SyntaxError SystemExit TypeError UnboundLocalError \
-    UnicodeError ValueError ZeroDivisionError FloatingPointError AxisError LinAlgError UFuncTypeError DataError \
-    DateParseError IndexingError IntCastingNaNError InvalidIndexError MergeError OutOfBoundsDatetime ParserError \
-    SpecificationError UndefinedVariableError MissingDataError PatsyError";
+/// The code could name an exception class after a value of the data, so a redacted message uses only these names.
+const KNOWN_EXCEPTIONS: &[&str] = &[
+    "ArithmeticError",
+    "AssertionError",
+    "AttributeError",
+    "ImportError",
+    "IndentationError",
+    "IndexError",
+    "KeyError",
+    "LookupError",
+    "ModuleNotFoundError",
+    "NameError",
+    "NotImplementedError",
+    "OSError",
+    "FileNotFoundError",
+    "PermissionError",
+    "OverflowError",
+    "RecursionError",
+    "RuntimeError",
+    "StopIteration",
+    "SyntaxError",
+    "SystemExit",
+    "TypeError",
+    "UnboundLocalError",
+    "UnicodeError",
+    "ValueError",
+    "ZeroDivisionError",
+    "FloatingPointError",
+    "AxisError",
+    "LinAlgError",
+    "UFuncTypeError",
+    "DataError",
+    "DateParseError",
+    "IndexingError",
+    "IntCastingNaNError",
+    "InvalidIndexError",
+    "MergeError",
+    "OutOfBoundsDatetime",
+    "ParserError",
+    "SpecificationError",
+    "UndefinedVariableError",
+    "MissingDataError",
+    "PatsyError",
+];
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum FaultKind {
@@ -46,10 +83,12 @@ impl Fault {
         traceback: &str,
         code: &str,
     ) -> Self {
-        let known = |name: &String| KNOWN_EXCEPTIONS.split(' ').find(|known| known == name);
-        let name = ancestry.iter().find_map(known).unwrap_or("Exception");
-        let line = line.and_then(|line| usize::try_from(line).ok());
-        let redacted = match line.filter(|line| (1..=code.lines().count()).contains(line)) {
+        let name = ancestry
+            .iter()
+            .map(String::as_str)
+            .find(|name| KNOWN_EXCEPTIONS.contains(name))
+            .unwrap_or("Exception");
+        let redacted = match line.filter(|&line| is_line_of(code, line)) {
             Some(line) => format!("{name} at line {line}"),
             None => name.into(),
         };
@@ -69,7 +108,7 @@ impl Fault {
     }
 
     pub(super) fn memory(limits: Limits) -> Self {
-        let mebibytes = limits.memory_bytes >> 20;
+        let mebibytes = limits.memory_bytes / MEBIBYTE;
         Self::fixed(
             FaultKind::Memory,
             format!("The code needs over {mebibytes} MiB. Aggregate in SQL first."),
@@ -129,6 +168,7 @@ impl Fault {
         self
     }
 
+    /// A fault whose message holds no data, and so needs no redacting.
     fn fixed(kind: FaultKind, sentence: impl Into<String>) -> Self {
         let redacted = sentence.into();
         Self {
@@ -137,4 +177,10 @@ impl Fault {
             redacted,
         }
     }
+}
+
+/// The code chooses the line number, and any number outside its own lines could be a value of the data.
+fn is_line_of(code: &str, line: i64) -> bool {
+    let lines = 1..=code.lines().count();
+    usize::try_from(line).is_ok_and(|line| lines.contains(&line))
 }

@@ -1,20 +1,21 @@
-//! What one run may use. Processes are not a setting: the code gets one, with one thread.
+//! What one run may use. The number of processes is not a setting: the code always gets one, with one thread.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-const MEBIBYTE: usize = 1 << 20;
+pub const MEBIBYTE: usize = 1024 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// By the clock, from when the rows start to be sent.
+    /// Elapsed time, counted from when the rows start to be sent.
     pub time: Duration,
     /// Address space, of which Python and its libraries take 200 MiB or more.
     pub memory_bytes: usize,
+    /// The size of the jail's /tmp.
     pub temp_bytes: NonZeroUsize,
-    /// For the result, and again for what is printed. Past it, the code is killed.
+    /// Applies separately to the result and to what is printed. Code that exceeds it is killed.
     pub output_bytes: usize,
-    /// Past it, the result is cut and marked as truncated.
+    /// A longer result is cut, and marked as truncated.
     pub result_rows: usize,
     pub concurrent_runs: NonZeroUsize,
 }

@@ -1,10 +1,12 @@
 //! Runs model-written Python in a jail. There is no way to run it outside one, and nothing that comes out is trusted.
 
+mod cell_types;
 mod check;
 mod environment;
 mod error;
 mod exchange;
 mod fault;
+mod inspection;
 mod install;
 mod jail;
 mod libraries;
@@ -22,14 +24,14 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use error::SandboxError;
-pub use fault::{Fault, FaultKind};
-pub use install::install;
-pub use limits::Limits;
 use tokio::sync::Semaphore;
 
+pub use self::error::SandboxError;
+pub use self::fault::{Fault, FaultKind};
+pub use self::install::install;
+use self::jail::Jail;
+pub use self::limits::Limits;
 use crate::domain::Table;
-use jail::Jail;
 
 #[cfg(not(all(
     target_os = "linux",
@@ -48,38 +50,38 @@ pub struct Output {
     pub printed: String,
 }
 
-/// A jail that passed its check. Clones share the bound on concurrent runs.
+/// A jail that passed its start-up check. Clones share the limit on concurrent runs.
 #[derive(Clone, Debug)]
 pub struct Sandbox {
     jail: Arc<Jail>,
     limits: Limits,
-    slots: Arc<Semaphore>,
-    inputs: Arc<Semaphore>,
+    run_slots: Arc<Semaphore>,
+    input_slots: Arc<Semaphore>,
 }
 
 impl Sandbox {
-    /// Proves that the jail holds, with the environment that [`install`] made in `cache`.
+    /// Checks that the jail holds, using the environment that [`install`] made in `cache`.
     pub async fn start(cache: &Path, limits: Limits) -> Result<Self, SandboxError> {
         let jail = Jail::prepare(cache).await?;
-        check::prove(&jail, limits).await?;
-        let [slots, inputs] =
-            [(); 2].map(|()| Arc::new(Semaphore::new(limits.concurrent_runs.get())));
+        check::run(&jail, limits).await?;
+        let slots = limits.concurrent_runs.get();
         Ok(Self {
             jail: Arc::new(jail),
             limits,
-            slots,
-            inputs,
+            run_slots: Arc::new(Semaphore::new(slots)),
+            input_slots: Arc::new(Semaphore::new(slots)),
         })
     }
 
-    /// To hold from before an input is fetched, so that those who wait for a slot do not fill the memory meanwhile.
+    /// Returns a permit to take before fetching an input, and to hold until the run ends. Otherwise the inputs of all
+    /// the runs that are waiting for a slot could fill the memory.
     pub async fn room_for_input(&self) -> impl Sized {
-        self.inputs.acquire().await
+        self.input_slots.acquire().await
     }
 
-    /// Runs `code` in a new jail, with `input` as `df`, once a slot is free. Dropping the future kills it.
+    /// Waits for a free slot, then runs `code` in a new jail, with `input` as `df`. Dropping the future kills the jail.
     pub async fn run(&self, code: &str, input: &Table) -> Result<Output, Fault> {
-        let _slot = self.slots.acquire().await.map_err(Fault::unavailable)?;
+        let _slot = self.run_slots.acquire().await.map_err(Fault::unavailable)?;
         exchange::run(&self.jail, self.limits, code, input).await
     }
 }

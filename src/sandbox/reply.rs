@@ -1,24 +1,19 @@
-//! Reads the jail's reply. The code can write it by hand, so every part is checked.
+//! Reads the jail's reply. The code can write a reply of its own, so every part is checked.
 
-use jiff::civil::{Date, DateTime};
 use serde::Deserialize;
 
+use super::cell_types::CellType;
 use super::{Fault, Limits};
 use crate::domain::text::clip;
 use crate::domain::{Column, Table, Value};
 
 pub const MAX_COLUMNS: usize = 200;
 const MAX_NAME_BYTES: usize = 200;
-const LARGEST_SAFE_INTEGER: u128 = 1 << 53;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Reply {
-    Table {
-        columns: Vec<Column>,
-        rows: Vec<Vec<Value>>,
-        truncated: bool,
-    },
+    Table(ReplyTable),
     Exception {
         ancestry: Vec<String>,
         line: Option<i64>,
@@ -28,27 +23,17 @@ enum Reply {
     NoResult,
 }
 
+#[derive(Deserialize)]
+struct ReplyTable {
+    columns: Vec<Column>,
+    rows: Vec<Vec<Value>>,
+    truncated: bool,
+}
+
 pub fn read(reply: &[u8], code: &str, limits: Limits) -> Result<Table, Fault> {
-    // serde_json bounds the depth, and the caller the size.
+    // serde_json limits the depth, and the caller has limited the size.
     match serde_json::from_slice(reply).map_err(|_| Fault::crashed())? {
-        Reply::Table {
-            mut columns,
-            rows,
-            truncated,
-        } => {
-            if rows.len() > limits.result_rows || !is_well_formed(&columns, &rows) {
-                return Err(Fault::crashed());
-            }
-            for column in &mut columns {
-                column.name = clip(&column.name, MAX_NAME_BYTES).into();
-            }
-            Ok(Table {
-                columns,
-                rows,
-                truncated,
-                limit_reached: false,
-            })
-        }
+        Reply::Table(table) => checked_table(table, limits).ok_or_else(Fault::crashed),
         Reply::Exception {
             ancestry,
             line,
@@ -59,69 +44,43 @@ pub fn read(reply: &[u8], code: &str, limits: Limits) -> Result<Table, Fault> {
     }
 }
 
-fn is_well_formed(columns: &[Column], rows: &[Vec<Value>]) -> bool {
-    let Some(checks) = columns
-        .iter()
-        .map(|column| cell_check(&column.sql_type))
-        .collect::<Option<Vec<_>>>()
-    else {
-        return false;
-    };
-    let fits = |row: &Vec<Value>| {
-        row.len() == checks.len()
-            && row
-                .iter()
-                .zip(&checks)
-                .all(|(cell, check)| cell.is_null() || check(cell))
-    };
-    (1..=MAX_COLUMNS).contains(&columns.len()) && rows.iter().all(fits)
-}
-
-fn cell_check(sql_type: &str) -> Option<fn(&Value) -> bool> {
-    Some(match sql_type {
-        "BOOLEAN" => Value::is_boolean,
-        "VARCHAR" => Value::is_string,
-        "BIGINT" | "HUGEINT" => is_integer,
-        "DOUBLE" => |cell| cell.is_f64() || matches!(cell.as_str(), Some("Infinity" | "-Infinity")),
-        "DATE" => |cell| cell.as_str().is_some_and(is_date),
-        "TIMESTAMP" => |cell| cell.as_str().is_some_and(is_timestamp),
-        "TIMESTAMP WITH TIME ZONE" => |cell| {
-            cell.as_str()
-                .and_then(|utc| utc.strip_suffix('Z'))
-                .is_some_and(is_timestamp)
-        },
-        _ => return None,
+/// Returns `None` for a table that the runner would never have written.
+fn checked_table(mut table: ReplyTable, limits: Limits) -> Option<Table> {
+    if table.rows.len() > limits.result_rows {
+        return None;
+    }
+    if table.columns.is_empty() || table.columns.len() > MAX_COLUMNS {
+        return None;
+    }
+    let mut types = Vec::new();
+    for column in &mut table.columns {
+        types.push(CellType::named(&column.sql_type)?);
+        column.name = clip(&column.name, MAX_NAME_BYTES).into();
+    }
+    if !table.rows.iter().all(|row| row_fits(row, &types)) {
+        return None;
+    }
+    Some(Table {
+        columns: table.columns,
+        rows: table.rows,
+        truncated: table.truncated,
+        limit_reached: false,
     })
 }
 
-fn is_integer(cell: &Value) -> bool {
-    match cell {
-        Value::String(digits) => (digits.parse::<i128>()).is_ok_and(|number| {
-            number.unsigned_abs() > LARGEST_SAFE_INTEGER && number.to_string() == *digits
-        }),
-        _ => cell
-            .as_i64()
-            .is_some_and(|number| u128::from(number.unsigned_abs()) <= LARGEST_SAFE_INTEGER),
+fn row_fits(row: &[Value], types: &[CellType]) -> bool {
+    if row.len() != types.len() {
+        return false;
     }
-}
-
-fn is_date(text: &str) -> bool {
-    text.parse::<Date>()
-        .is_ok_and(|date| date.to_string() == text)
-}
-
-/// Written back and compared, because the parser also takes offsets and free-text annotations.
-fn is_timestamp(text: &str) -> bool {
-    let is_written_so = |moment: DateTime| {
-        [0, 6, 9]
-            .iter()
-            .any(|digits| format!("{moment:.digits$}") == text)
-    };
-    text.parse().is_ok_and(is_written_so)
+    row.iter()
+        .zip(types)
+        .all(|(cell, cell_type)| cell_type.accepts(cell))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::iter::zip;
+
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::sample::select;
@@ -132,6 +91,7 @@ mod tests {
     use crate::testing::seeded;
 
     const CODE: &str = "a = 1\nb = 2\nc = 3";
+    const MAX_ROWS: usize = 2;
     const TYPES: [&str; 8] = [
         "BOOLEAN",
         "BIGINT",
@@ -148,7 +108,7 @@ mod tests {
             reply.to_string().as_bytes(),
             CODE,
             Limits {
-                result_rows: 2,
+                result_rows: MAX_ROWS,
                 ..Limits::default()
             },
         )
@@ -162,35 +122,62 @@ mod tests {
         json!({"table": {"columns": columns, "rows": rows, "truncated": false}})
     }
 
-    /// A cell, with the one type other than VARCHAR that may hold it.
-    type Sample = (Value, Option<&'static str>);
+    #[derive(Clone, Debug)]
+    struct Sample {
+        cell: Value,
+        /// The one type other than VARCHAR that may hold the cell.
+        own_type: Option<&'static str>,
+    }
 
-    fn fits((cell, &sql_type): (&Option<Sample>, &&str)) -> bool {
-        cell.as_ref().is_none_or(|(cell, own)| {
-            *own == Some(sql_type) || sql_type == "VARCHAR" && cell.is_string()
+    impl Sample {
+        fn fits(&self, sql_type: &str) -> bool {
+            self.cell.is_null()
+                || self.own_type == Some(sql_type)
+                || (sql_type == "VARCHAR" && self.cell.is_string())
+        }
+    }
+
+    /// Half of the cells are NULL, so that valid tables are common.
+    fn sample() -> impl Strategy<Value = Sample> {
+        let typed = |cell, sql_type| Sample {
+            cell,
+            own_type: Some(sql_type),
+        };
+        let untyped = |cell| Sample {
+            cell,
+            own_type: None,
+        };
+        let samples = vec![
+            typed(json!(true), "BOOLEAN"),
+            typed(json!(-7), "BIGINT"),
+            typed(json!("9007199254740993"), "BIGINT"),
+            typed(json!(0.5), "DOUBLE"),
+            typed(json!("-Infinity"), "DOUBLE"),
+            typed(json!("2024-02-29"), "DATE"),
+            typed(json!("2024-02-29T10:00:00.250000"), "TIMESTAMP"),
+            typed(json!("2024-02-29T10:00:00Z"), "TIMESTAMP WITH TIME ZONE"),
+            untyped(json!(9_007_199_254_740_993_u64)),
+            untyped(json!("7")),
+            untyped(json!("2023-02-29")),
+            untyped(json!("2024-02-29T10:00:00[u-ca=secret]")),
+            untyped(json!([1])),
+            untyped(json!({"a": 1})),
+        ];
+        prop_oneof![Just(untyped(Value::Null)), select(samples)]
+    }
+
+    fn is_valid(types: &[&str], rows: &[Vec<Sample>]) -> bool {
+        if types.is_empty() || types.contains(&"secret") || rows.len() > MAX_ROWS {
+            return false;
+        }
+        rows.iter().all(|row| {
+            row.len() == types.len()
+                && zip(row, types).all(|(sample, sql_type)| sample.fits(sql_type))
         })
     }
 
-    fn cells() -> Vec<Sample> {
-        vec![
-            (json!(true), Some("BOOLEAN")),
-            (json!(-7), Some("BIGINT")),
-            (json!("9007199254740993"), Some("BIGINT")),
-            (json!(0.5), Some("DOUBLE")),
-            (json!("-Infinity"), Some("DOUBLE")),
-            (json!("2024-02-29"), Some("DATE")),
-            (json!("2024-02-29T10:00:00.250000"), Some("TIMESTAMP")),
-            (
-                json!("2024-02-29T10:00:00Z"),
-                Some("TIMESTAMP WITH TIME ZONE"),
-            ),
-            (json!(9_007_199_254_740_993_u64), None),
-            (json!("7"), None),
-            (json!("2023-02-29"), None),
-            (json!("2024-02-29T10:00:00[u-ca=secret]"), None),
-            (json!([1]), None),
-            (json!({"a": 1}), None),
-        ]
+    fn cells(row: &[Sample]) -> Value {
+        row.iter().map(|sample| sample.cell.clone()).collect()
     }
 
     proptest! {
@@ -199,12 +186,10 @@ mod tests {
         #[test]
         fn a_table_is_accepted_exactly_when_it_is_flat_typed_and_within_the_cap(
             types in vec(select(&TYPES[..]), 0..3),
-            rows in vec(vec(prop::option::of(select(cells())), 1..3), 0..4),
+            rows in vec(vec(sample(), 1..3), 0..4),
         ) {
-            let is_valid = !types.is_empty() && !types.contains(&"secret") && rows.len() <= 2
-                && rows.iter().all(|row| row.len() == types.len() && row.iter().zip(&types).all(fits));
-            let bare = |row: Vec<Option<Sample>>| Value::from_iter(row.into_iter().map(|cell| Some(cell?.0)));
-            prop_assert_eq!(read_json(&table(&types, &rows.into_iter().map(bare).collect())).is_ok(), is_valid);
+            let reply = table(&types, &rows.iter().map(|row| cells(row)).collect());
+            prop_assert_eq!(read_json(&reply).is_ok(), is_valid(&types, &rows));
         }
 
         #[test]

@@ -1,5 +1,7 @@
-//! The system calls that jailed code may make. It is what keeps the code to one process and one thread, for root too,
-//! and its memory within its address space: there is no clone, socket, pipe, memfd or shared memory.
+//! The system calls that jailed code may make.
+//!
+//! The list has no clone, socket, pipe, memfd or shared memory. That is what keeps the code to one process and one
+//! thread, even under root, and keeps all its memory within its limited address space.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +23,7 @@ const ALLOWED: &[libc::c_long] = {
         SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, SYS_readlinkat, SYS_getdents64, SYS_getcwd, SYS_chdir,
         SYS_fcntl, SYS_dup, SYS_dup3, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_mkdirat, SYS_unlinkat,
         SYS_renameat2,
-        // Time and chance.
+        // Time and random numbers.
         SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_clock_nanosleep, SYS_nanosleep, SYS_getrandom,
         // The process itself.
         SYS_getpid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid, SYS_uname, SYS_getrusage,
@@ -58,31 +60,32 @@ pub fn filter() -> Result<Vec<u8>, SandboxError> {
 }
 
 fn program() -> Result<BpfProgram, BackendError> {
-    let mut rules: BTreeMap<_, _> = ALLOWED
-        .iter()
-        .chain(ALLOWED_ON_THIS_ARCHITECTURE)
-        .map(|&call| (call, Vec::new()))
-        .collect();
-    let request = |number| {
-        SeccompRule::new(vec![SeccompCondition::new(
-            1,
-            SeccompCmpArgLen::Dword,
-            SeccompCmpOp::Eq,
-            number,
-        )?])
-    };
-    // Python sets close-on-exec with these.
-    rules.insert(
-        libc::SYS_ioctl,
-        vec![request(libc::FIOCLEX as _)?, request(libc::FIONCLEX as _)?],
-    );
+    let mut rules = BTreeMap::new();
+    for &call in ALLOWED.iter().chain(ALLOWED_ON_THIS_ARCHITECTURE) {
+        // A call with no rules is allowed whatever its arguments.
+        rules.insert(call, Vec::new());
+    }
+    // Python sets and clears close-on-exec with these two requests.
+    let allowed_ioctls = vec![
+        ioctl_request_is(libc::FIOCLEX as _)?,
+        ioctl_request_is(libc::FIONCLEX as _)?,
+    ];
+    rules.insert(libc::SYS_ioctl, allowed_ioctls);
+
     // On ENOSYS, unlike EPERM, the C library falls back from a recent call to an older one.
-    let refusal = SeccompAction::Errno(libc::ENOSYS.unsigned_abs());
-    SeccompFilter::new(
-        rules,
-        refusal,
-        SeccompAction::Allow,
-        std::env::consts::ARCH.try_into()?,
-    )?
-    .try_into()
+    let if_not_listed = SeccompAction::Errno(libc::ENOSYS.unsigned_abs());
+    let if_listed = SeccompAction::Allow;
+    let architecture = std::env::consts::ARCH.try_into()?;
+    SeccompFilter::new(rules, if_not_listed, if_listed, architecture)?.try_into()
+}
+
+fn ioctl_request_is(request: u64) -> Result<SeccompRule, BackendError> {
+    const REQUEST_ARGUMENT: u8 = 1;
+    let condition = SeccompCondition::new(
+        REQUEST_ARGUMENT,
+        SeccompCmpArgLen::Dword,
+        SeccompCmpOp::Eq,
+        request,
+    )?;
+    SeccompRule::new(vec![condition])
 }

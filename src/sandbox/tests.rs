@@ -1,5 +1,7 @@
 //! Runs the real jail, with the environment that `causette python-setup` makes.
 
+mod data;
+
 use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::num::NonZeroUsize;
@@ -22,30 +24,30 @@ fn cache() -> PathBuf {
         .join("causette")
 }
 
-/// Long enough that a busy machine fails no test.
-fn patient() -> Limits {
+/// The time is long enough that a busy machine fails no test.
+fn generous_limits() -> Limits {
     Limits {
         time: Duration::from_secs(300),
         ..Limits::default()
     }
 }
 
-/// The start-up check is paid once for all tests.
+/// The start-up check is slow, so all tests share one jail that has passed it.
 async fn sandbox(limits: Limits) -> Sandbox {
     static STARTED: OnceCell<Sandbox> = OnceCell::const_new();
     let started = STARTED
-        .get_or_init(async || Sandbox::start(&cache(), patient()).await.unwrap())
+        .get_or_init(async || Sandbox::start(&cache(), generous_limits()).await.unwrap())
         .await;
     Sandbox {
         jail: started.jail.clone(),
         limits,
-        slots: Arc::new(Semaphore::new(limits.concurrent_runs.get())),
-        inputs: Arc::new(Semaphore::new(1)),
+        run_slots: Arc::new(Semaphore::new(limits.concurrent_runs.get())),
+        input_slots: Arc::new(Semaphore::new(1)),
     }
 }
 
 async fn run_on(code: &str, input: &Table) -> Table {
-    sandbox(patient())
+    sandbox(generous_limits())
         .await
         .run(code, input)
         .await
@@ -58,7 +60,7 @@ async fn run(code: &str) -> Table {
 }
 
 async fn fault(code: &str) -> Fault {
-    sandbox(patient())
+    sandbox(generous_limits())
         .await
         .run(code, &Table::default())
         .await
@@ -86,39 +88,39 @@ for attempt in df.attempt:
     );
 }
 
+/// Code that never ends. It first makes a file named `mark`, by which its jail can be found from outside.
 fn endless_code(mark: &str) -> String {
     format!("open('/tmp/{mark}', 'w')\nwhile True: __import__('time').sleep(1)")
 }
 
-/// The /proc folders of the descendants of `process`.
+/// The /proc folders of the descendants of `process`. Any of them may end while it is being read.
 fn descendants(process: &Path) -> Vec<PathBuf> {
-    let threads = fs::read_dir(process.join("task"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let lists: Vec<_> = threads
-        .flat_map(|thread| fs::read_to_string(thread.path().join("children")))
-        .collect();
-    let children = lists
-        .iter()
-        .flat_map(|list| list.split_whitespace())
-        .map(|id| Path::new("/proc").join(id));
-    children
-        .flat_map(|child| [descendants(&child), vec![child]].concat())
-        .collect()
+    let Ok(threads) = fs::read_dir(process.join("task")) else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for thread in threads.flatten() {
+        let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        for id in children.split_whitespace() {
+            let child = Path::new("/proc").join(id);
+            found.extend(descendants(&child));
+            found.push(child);
+        }
+    }
+    found
 }
 
 fn holds_mark(process: &Path, mark: &str) -> bool {
     process.join("root/tmp").join(mark).exists()
 }
 
-async fn until(is_so: impl Fn() -> bool) {
+async fn until(condition: impl Fn() -> bool) {
     let polling = async {
-        while !is_so() {
+        while !condition() {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };
-    tokio::time::timeout(patient().time, polling)
+    tokio::time::timeout(generous_limits().time, polling)
         .await
         .expect("it never happened");
 }
@@ -139,7 +141,9 @@ async fn jailed(mark: &str) -> Vec<PathBuf> {
 #[ignore = "needs bubblewrap and the Python environment"]
 async fn a_missing_environment_names_the_command_that_makes_it() {
     let empty = tempfile::tempdir().unwrap();
-    let error = Sandbox::start(empty.path(), patient()).await.unwrap_err();
+    let error = Sandbox::start(empty.path(), generous_limits())
+        .await
+        .unwrap_err();
     assert!(
         error.to_string().contains("causette python-setup"),
         "{error}"
@@ -192,10 +196,8 @@ open('/tmp/leftover', 'w')";
 async fn no_listener_can_be_reached() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("socket");
-    let (tcp, unix) = (
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-        UnixListener::bind(&path).unwrap(),
-    );
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let unix = UnixListener::bind(&path).unwrap();
     assert_refused(&[
         &format!(
             "socket.socket().connect(('127.0.0.1', {}))",
@@ -227,7 +229,7 @@ async fn no_process_or_thread_can_be_started() {
 async fn loops_and_sleeps_are_stopped() {
     let sandbox = sandbox(Limits {
         time: Duration::from_millis(500),
-        ..patient()
+        ..generous_limits()
     })
     .await;
     for code in ["while True: pass", "import time\ntime.sleep(1e6)"] {
@@ -243,7 +245,7 @@ async fn loops_and_sleeps_are_stopped() {
 async fn memory_is_capped() {
     let sandbox = sandbox(Limits {
         memory_bytes: 512 << 20,
-        ..patient()
+        ..generous_limits()
     })
     .await;
     for code in [
@@ -294,7 +296,7 @@ async fn output_is_capped() {
 
     let sandbox = sandbox(Limits {
         result_rows: 3,
-        ..patient()
+        ..generous_limits()
     })
     .await;
     for (count, truncated) in [(3, false), (4, true)] {
@@ -313,17 +315,18 @@ async fn output_is_capped() {
 async fn cancelling_kills_the_jail_and_frees_its_slot() {
     let sandbox = sandbox(Limits {
         concurrent_runs: NonZeroUsize::MIN,
-        ..patient()
+        ..generous_limits()
     })
     .await;
-    let (mark, input) = (random_id(), Table::default());
+    let mark = random_id();
+    let input = Table::default();
     let code = endless_code(&mark);
     let mut running = Box::pin(sandbox.run(&code, &input));
     let processes = tokio::select! {
         ended = &mut running => panic!("{ended:?}"),
         processes = jailed(&mark) => processes,
     };
-    assert_eq!(sandbox.slots.available_permits(), 0);
+    assert_eq!(sandbox.run_slots.available_permits(), 0);
     drop(running);
     until(|| !processes.iter().any(|process| holds_mark(process, &mark))).await;
     sandbox.run("result = 1", &input).await.unwrap();
@@ -390,217 +393,4 @@ async fn a_run_without_a_result_says_why() {
     ] {
         assert_eq!(fault(code).await, Fault::crashed());
     }
-}
-
-#[tokio::test]
-#[ignore = "needs bubblewrap and the Python environment"]
-async fn cells_come_back_as_they_went() {
-    let columns = [
-        "n BIGINT",
-        "huge HUGEINT",
-        "x DOUBLE",
-        "ok BOOLEAN",
-        "day DATE",
-        "at TIMESTAMP",
-        "utc TIMESTAMP WITH TIME ZONE",
-        "text",
-    ];
-    let rows = json!([
-        [
-            "9007199254740993",
-            "18446744073709551616",
-            0.1,
-            true,
-            "0001-01-01",
-            "2024-02-29T10:00:00.000250",
-            "2024-02-29T10:00:00Z",
-            "'''\n\"é\u{2028}"
-        ],
-        [
-            -1,
-            1,
-            "-Infinity",
-            false,
-            "9999-12-31",
-            "1500-01-01T00:00:00",
-            "1970-01-01T00:00:00Z",
-            "NaN"
-        ],
-        [null, null, null, null, null, null, null, null],
-    ]);
-    let input = table(&columns, rows);
-    assert_eq!(run_on("result = df", &input).await, input);
-}
-
-#[tokio::test]
-#[ignore = "needs bubblewrap and the Python environment"]
-async fn columns_arrive_typed_even_with_no_rows() {
-    let columns = [
-        "n INTEGER",
-        "n UTINYINT",
-        "price DECIMAL(9,2)",
-        "x FLOAT",
-        "ok BOOLEAN",
-        "day DATE",
-        "list DATE[]",
-    ];
-    let rows = json!([[1, null, "1.50", "NaN", true, "infinity", ["2024-01-01"]]]);
-    for (rows, second) in [(rows, "float64"), (json!([]), "int64")] {
-        let types = run_on(
-            "result = ' '.join(f'{k}:{v}' for k, v in df.dtypes.items())",
-            &table(&columns, rows),
-        )
-        .await;
-        let expected = format!(
-            "n:int64 n_1:{second} price:float64 x:float64 ok:bool day:datetime64[us] list:object"
-        );
-        assert_eq!(types.rows, [[expected]]);
-    }
-}
-
-#[tokio::test]
-#[ignore = "needs bubblewrap and the Python environment"]
-async fn every_usual_result_becomes_a_table() {
-    let input = table(
-        &["city", "day DATE", "t DOUBLE"],
-        json!([["Lyon", "2023-01-15", 1.0], ["Nice", "2023-02-15", 3.0]]),
-    );
-    let cases: [(&str, &[&str], Value); 15] = [
-        ("np.float32(0.1)", &["result DOUBLE"], json!([[0.1]])),
-        ("np.array([1, 2])", &["value BIGINT"], json!([[1], [2]])),
-        ("df[df.t > 2][['city']]", &["city"], json!([["Nice"]])),
-        (
-            "df.t.agg(['min', 'max'])",
-            &["index", "t DOUBLE"],
-            json!([["min", 1.0], ["max", 3.0]]),
-        ),
-        (
-            "df.groupby(df.day.dt.year).size()",
-            &["day BIGINT", "value BIGINT"],
-            json!([[2023, 2]]),
-        ),
-        (
-            "df.set_index('day').t.resample('YS').mean()",
-            &["day DATE", "t DOUBLE"],
-            json!([["2023-01-01", 2.0]]),
-        ),
-        (
-            "df[:1].groupby(['city', df.day.dt.to_period('M')]).agg({'t': ['min', 'count']})",
-            &["city", "day DATE", "t_min DOUBLE", "t_count BIGINT"],
-            json!([["Lyon", "2023-01-01", 1.0, 1]]),
-        ),
-        (
-            "{'n': np.int64(2), 'ci': (0.5, 1.5), 'ok': np.True_, 'p': np.nan}",
-            &[
-                "n BIGINT",
-                "ci_low DOUBLE",
-                "ci_high DOUBLE",
-                "ok BOOLEAN",
-                "p",
-            ],
-            json!([[2, 0.5, 1.5, true, null]]),
-        ),
-        (
-            "{'ci': (0.5, 1.5)}",
-            &["ci_low DOUBLE", "ci_high DOUBLE"],
-            json!([[0.5, 1.5]]),
-        ),
-        (
-            "{'a': [1, 2], 'b': df.t}",
-            &["a BIGINT", "b DOUBLE"],
-            json!([[1, 1.0], [2, 3.0]]),
-        ),
-        (
-            "{'x': {'n': 1}, 'y': {'n': 2}}",
-            &["name", "n BIGINT"],
-            json!([["x", 1], ["y", 2]]),
-        ),
-        (
-            "[{'a': 1}, {'a': 2.5, 'b': 'z'}]",
-            &["a DOUBLE", "b"],
-            json!([[1.0, null], [2.5, "z"]]),
-        ),
-        (
-            "pd.cut(df.t, [0, 5]).value_counts()",
-            &["t", "count BIGINT"],
-            json!([["(0, 5]", 2]]),
-        ),
-        (
-            "pd.Series([7, 7, 4]).value_counts()",
-            &["index BIGINT", "count BIGINT"],
-            json!([[7, 2], [4, 1]]),
-        ),
-        ("df[:0]", &["city", "day TIMESTAMP", "t DOUBLE"], json!([])),
-    ];
-    for (result, columns, rows) in cases {
-        assert_eq!(
-            run_on(&format!("result = {result}"), &input).await,
-            table(columns, rows),
-            "{result}"
-        );
-    }
-}
-
-#[tokio::test]
-#[ignore = "needs bubblewrap and the Python environment"]
-async fn a_regression_gives_its_confidence_interval() {
-    let code = "import statsmodels.formula.api as smf
-fit = smf.ols('y ~ x', df).fit()
-result = {'slope': fit.params['x'].round(3), 'ci': fit.conf_int().loc['x'].round(3)}";
-    let rows = json!([
-        [1, "2.0"],
-        [2, "4.0"],
-        [3, "5.0"],
-        [4, "4.0"],
-        [5, "5.0"],
-        [null, "9.0"]
-    ]);
-    // 0.6 ± 3.182 × √0.08, where 3.182 is Student's t for three degrees of freedom.
-    let expected = table(
-        &["slope DOUBLE", "ci_low DOUBLE", "ci_high DOUBLE"],
-        json!([[0.6, -0.3, 1.5]]),
-    );
-    assert_eq!(
-        run_on(code, &table(&["x INTEGER", "y DECIMAL(2,1)"], rows)).await,
-        expected
-    );
-}
-
-#[tokio::test]
-#[ignore = "needs bubblewrap and the Python environment"]
-async fn the_usual_analyses_need_nothing_that_is_forbidden() {
-    let code = "from scipy import cluster, fft, stats
-from statsmodels.tsa.api import ARIMA, STL
-months = pd.date_range('2000', periods=120, freq='MS', tz='Europe/Paris')
-y = pd.Series(np.random.default_rng(2026).normal(size=120), months)
-STL(y).fit(), ARIMA(y, order=(1, 0, 0)).fit().forecast(3), fft.rfft(y.values), cluster.vq.kmeans2(y.values, 2)
-np.linalg.svd(np.ones((300, 300)) @ np.ones((300, 300)))
-result = stats.pearsonr(range(120), y)";
-    let names: Vec<_> = run(code)
-        .await
-        .columns
-        .into_iter()
-        .map(|column| column.name)
-        .collect();
-    assert_eq!(names, ["statistic", "pvalue", "correlation"]);
-}
-
-#[tokio::test]
-#[ignore = "needs bubblewrap and the Python environment"]
-async fn half_a_million_rows_arrive() {
-    let mut input = table(&["n BIGINT", "x DOUBLE", "city", "at TIMESTAMP"], json!([]));
-    input.rows = (0..500_000)
-        .map(|n| {
-            vec![
-                n.into(),
-                0.5.into(),
-                "Lyon".into(),
-                "2023-08-24T15:00:00".into(),
-            ]
-        })
-        .collect();
-    assert_eq!(
-        run_on("result = df.n.sum()", &input).await.rows,
-        [[124_999_750_000_i64]]
-    );
 }
