@@ -1,9 +1,11 @@
 //! Causette: talk with a database.
 //!
-//! The stable interfaces are the command line and the HTTP API. `docs/architecture.md` maps the modules; imports run
-//! one way, `cli → web → service → agent → {model, source, sandbox}`, with `service → store` and `web → ui → render`.
+//! The stable interfaces are the command line and the HTTP API. `docs/architecture.md` describes
+//! the modules, and which of them may import which.
 
 #![recursion_limit = "256"]
+// A test build also sees the libraries that only the integration tests use.
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod agent;
 mod cli;
@@ -26,3 +28,5 @@ mod verify;
 mod web;
 
 pub use cli::run;
+// It is listed only so that `build.rs` learns where DuckDB's library is.
+use libduckdb_sys as _;
