@@ -1,25 +1,29 @@
-//! Answers one question: a model, its tools and a limit on steps. It emits events and draws nothing, and knows nothing
-//! of HTTP or storage.
+//! Answers one question with a model, its tools and a limit on steps.
+//!
+//! The agent emits events and draws nothing. It knows nothing of HTTP or storage.
 
-mod catalog;
 mod context;
+mod model_calls;
 mod query;
 mod references;
 mod review;
 mod run;
 pub mod spans;
+mod strategy;
+mod tools;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use self::context::disclosure::Disclosure;
 use self::context::knowledge::Knowledge;
-use self::context::prompt::Prompt;
-use self::query::Queries;
-use self::review::Review;
-use self::run::Run;
-use crate::config::{ModelSettings, ToolCalls};
+use self::query::QueryRunner;
+use self::review::table_alone;
+use self::strategy::Strategy;
+use self::tools::run_sql;
+use crate::config::ModelSettings;
 use crate::domain::{
     Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, SavedQuestion, Turn,
 };
@@ -28,17 +32,15 @@ use crate::sandbox::Sandbox;
 use crate::source::{QueryLimits, Source};
 use crate::telemetry::Span;
 
-/// Cautious for French and for SQL, where tokens are short.
-const BYTES_PER_TOKEN: usize = 3;
-
 pub struct Question<'a> {
     pub text: &'a str,
     pub conversation_id: &'a str,
-    /// Oldest first. Their steps need no rows.
+    /// The conversation's earlier turns, oldest first. Their steps need no rows.
     pub earlier: &'a [Turn],
-    /// The owner's own examples.
+    /// The person's saved questions, which serve as examples.
     pub saved: &'a [SavedQuestion],
     pub today: jiff::civil::Date,
+    /// See [`Request::cache_key`].
     pub cache_key: &'a str,
 }
 
@@ -47,6 +49,7 @@ pub enum Ending {
     OutOfSteps,
 }
 
+/// Sends an event to whoever follows the turn.
 pub type Emit<'a> = &'a (dyn Fn(Event) + Sync);
 
 pub struct Agent {
@@ -58,8 +61,13 @@ pub struct Agent {
     pub sandbox: Option<Sandbox>,
     disclosure: Disclosure,
     knowledge: OnceCell<Knowledge>,
-    /// One for each way of calling tools, since a local model is not known until it has been fetched.
-    prompts: [OnceLock<Prompt>; 2],
+    /// It is chosen on first use, because a local model is not known until it has been fetched.
+    chosen: Mutex<Option<ChosenStrategy>>,
+}
+
+struct ChosenStrategy {
+    for_model: Profile,
+    strategy: Arc<dyn Strategy>,
 }
 
 impl Agent {
@@ -71,24 +79,16 @@ impl Agent {
         sandbox: Option<Sandbox>,
         settings: &ModelSettings,
     ) -> Self {
-        let (
-            &ModelSettings {
-                max_steps,
-                schema_tokens,
-                ..
-            },
-            disclosure,
-        ) = (settings, Disclosure::new(privacy));
         Self {
+            disclosure: Disclosure::new(privacy, source.dialect()),
             source,
             notes,
             limits,
-            max_steps,
-            schema_tokens,
+            max_steps: settings.max_steps,
+            schema_tokens: settings.schema_tokens,
             sandbox,
-            disclosure,
             knowledge: OnceCell::new(),
-            prompts: Default::default(),
+            chosen: Mutex::new(None),
         }
     }
 
@@ -105,17 +105,9 @@ impl Agent {
         emit: Emit<'_>,
     ) -> Result<Ending, Failure> {
         let knowledge = self.knowledge().await;
-        Run::new(
-            self,
-            knowledge,
-            self.prompt(knowledge, model.profile()),
-            model,
-            question,
-            span,
-            emit,
-        )
-        .finish()
-        .await
+        let strategy = self.strategy(knowledge, model.profile());
+        let state = run::State::new(self, knowledge, &*strategy, model, question, span, emit);
+        run::run(state).await
     }
 
     /// Runs a query that needs no model, and lets its table stand as the answer.
@@ -126,36 +118,29 @@ impl Agent {
         emit: Emit<'_>,
     ) -> Result<Ending, Failure> {
         emit(Event::Activity(Activity::Querying { sql: sql.into() }));
-        let (source, values) = (&*self.source, &self.knowledge().await.values);
-        let queries = Queries {
-            source,
-            notes: &self.notes,
-            values,
-            limits: self.limits,
-            mends_spelling: false,
-            mends_slips: false,
-        };
-        let step = queries.run(sql, span).await.step;
-        let failure = step.error.as_ref().map(|error| {
-            Failure::new(
+        let queries = self.queries(self.knowledge().await);
+        let mut step = queries.run(sql, span).await.step;
+        step.tool = run_sql::NAME.into();
+        let error = step.error.clone();
+        emit(Event::Step(step.into()));
+        match error {
+            None => Ok(Ending::Answered(table_alone())),
+            Some(error) => Err(Failure::new(
                 FailureKind::QueryFailed,
                 format!("{}: {error}", error.code()),
-            )
-        });
-        emit(Event::Step(step.into()));
-        failure.map_or(Ok(Ending::Answered(Review::table_alone())), Err)
+            )),
+        }
     }
 
-    /// Indexes the data, and has a model that costs nothing read the unchanging start of the prompt.
+    /// Indexes the data. A model that costs nothing also reads the unchanging start of the prompt,
+    /// so that the first question does not wait for that.
     pub async fn warm_up(&self, free_model: Option<&dyn Model>) {
         let knowledge = self.knowledge().await;
         let Some(model) = free_model else { return };
-        let prompt = self.prompt(knowledge, model.profile());
-        let messages = [
-            prompt.preamble.clone(),
-            vec![Message::User("Bonjour".into())],
-        ]
-        .concat();
+        let strategy = self.strategy(knowledge, model.profile());
+        let prompt = strategy.prompt();
+        let mut messages = prompt.preamble.clone();
+        messages.push(Message::User("Bonjour".into()));
         let request = Request {
             system: &prompt.system,
             messages: &messages,
@@ -163,29 +148,46 @@ impl Agent {
             max_output_tokens: Some(1),
             cache_key: "",
         };
-        if let Err(failure) = model.reply(&request, &mut |_| {}).await {
+        if let Err(failure) = strategy.adapt(model).reply(&request, &mut |_| {}).await {
             tracing::warn!("The local model does not answer: {}", failure.detail);
         }
     }
 
     async fn knowledge(&self) -> &Knowledge {
-        self.knowledge
-            .get_or_init(|| Knowledge::gather(&*self.source, self.notes.clone(), self.disclosure))
-            .await
+        let gather = || Knowledge::gather(&*self.source, self.notes.clone(), self.disclosure);
+        self.knowledge.get_or_init(gather).await
     }
 
-    fn prompt(&self, knowledge: &Knowledge, profile: &Profile) -> &Prompt {
-        // Every example is read before the first answer, which takes a processor a few seconds each.
-        let example_bytes = (profile.context_tokens * BYTES_PER_TOKEN / 5).min(5000);
-        let schema_bytes = self.schema_tokens.min(profile.context_tokens * 2 / 5) * BYTES_PER_TOKEN;
-        let build = || {
-            let mut prompt =
-                Prompt::new(knowledge, profile.tool_calls, example_bytes, schema_bytes);
-            prompt
-                .tools
-                .extend(self.sandbox.is_some().then(run::python::tool));
-            prompt
+    fn strategy(&self, knowledge: &Knowledge, profile: &Profile) -> Arc<dyn Strategy> {
+        let mut chosen = self.chosen.lock();
+        if let Some(chosen) = &*chosen
+            && chosen.for_model == *profile
+        {
+            return chosen.strategy.clone();
+        }
+        let setup = strategy::Setup {
+            knowledge,
+            profile,
+            schema_tokens: self.schema_tokens,
+            has_sandbox: self.sandbox.is_some(),
         };
-        self.prompts[usize::from(profile.tool_calls == ToolCalls::Text)].get_or_init(build)
+        let strategy = strategy::choose(&setup);
+        *chosen = Some(ChosenStrategy {
+            for_model: profile.clone(),
+            strategy: strategy.clone(),
+        });
+        strategy
+    }
+
+    /// Runs queries exactly as they are written.
+    fn queries<'a>(&'a self, knowledge: &'a Knowledge) -> QueryRunner<'a> {
+        QueryRunner {
+            source: &*self.source,
+            notes: &self.notes,
+            values: &knowledge.values,
+            limits: self.limits,
+            corrects_spelling: false,
+            adds_missing_clauses: false,
+        }
     }
 }

@@ -21,6 +21,7 @@ use tokio::runtime::Runtime;
 
 use crate::config::{self, Settings, SettingsError};
 use crate::domain::Principal;
+use crate::model::provider_names;
 use crate::service::{is_engine, run_engine};
 use crate::telemetry;
 
@@ -33,6 +34,7 @@ const EXIT_WRONG_SETTINGS: u8 = 2;
     version,
     after_help = "Keys are variables only: XAI_API_KEY, another provider's usual name, or CAUSETTE_API_KEY. A .env file is read."
 )]
+#[command(mut_arg("provider", |flag| flag.value_parser(provider_names())))]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,

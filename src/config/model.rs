@@ -17,8 +17,7 @@ pub struct ModelSettings {
         global = true,
         env = "CAUSETTE_PROVIDER",
         value_name = "NAME",
-        ignore_case = true,
-        value_parser = ["xai", "openai", "azure", "deepseek", "mistral", "ollama", "local"]
+        ignore_case = true
     )]
     pub provider: Option<String>,
 

@@ -34,9 +34,7 @@ pub use principal::{Owner, Principal};
 pub use readiness::{Readiness, SetupProblem, SetupStage};
 pub use reading::{Choices, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind};
 pub use saved::{Feedback, Rating, SavedQuestion};
-pub use schema::{
-    ColumnSchema, ForeignKey, Schema, TableSchema, identifier, literal, quoted_identifier,
-};
+pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema};
 pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};
 pub use table::{Column, Table, Value, cell_text};
 pub use turn::{Activity, Status, Turn};

@@ -81,8 +81,3 @@ pub fn words(text: &str) -> Vec<Word> {
 pub fn folded_words(text: &str) -> Vec<String> {
     words(text).into_iter().map(|word| word.folded).collect()
 }
-
-/// Whether `word` is in a list of words separated by spaces.
-pub fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}

@@ -13,12 +13,11 @@ use tokio::time::timeout;
 
 use super::endpoint::Endpoint;
 use super::http::root_cause;
-use super::text_tools::TextTools;
 use super::thoughts::{showable_draft, without_thoughts};
 use super::transport::Transport;
 use super::wire::{self, Decoder};
 use super::{Finish, Model, OnSignal, Profile, Reply, Request, Signal, failures};
-use crate::config::{SettingsError, ToolCalls};
+use crate::config::SettingsError;
 use crate::domain::Failure;
 
 /// The last event of a chat completions stream.
@@ -31,11 +30,7 @@ pub fn connect(endpoint: Endpoint) -> Result<Arc<dyn Model>, SettingsError> {
             "cannot set up HTTPS ({cause}): install ca-certificates"
         ))
     })?;
-    let client = Client { transport };
-    Ok(match client.profile().tool_calls {
-        ToolCalls::Native => Arc::new(client),
-        ToolCalls::Text => Arc::new(TextTools(client)),
-    })
+    Ok(Arc::new(Client { transport }))
 }
 
 struct Client {

@@ -13,7 +13,6 @@ mod retry;
 mod status;
 #[cfg(test)]
 mod testing;
-mod text_tools;
 mod thoughts;
 mod transport;
 mod wire;
@@ -22,14 +21,9 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 pub use self::handle::ModelHandle;
+pub use self::providers::provider_names;
 use crate::config::ToolCalls;
 use crate::domain::{Failure, Usage};
-
-pub const SQL_TOOL: &str = "run_sql";
-pub const LIST_TOOL: &str = "list_tables";
-pub const DESCRIBE_TOOL: &str = "describe_tables";
-pub const PYTHON_TOOL: &str = "run_python";
-pub const TOOLS: [&str; 4] = [SQL_TOOL, PYTHON_TOOL, LIST_TOOL, DESCRIBE_TOOL];
 
 /// An allowance for the role and the separators around each message.
 const MESSAGE_OVERHEAD_BYTES: usize = 16;

@@ -38,8 +38,8 @@ use crate::domain::Table;
     any(target_arch = "x86_64", target_arch = "aarch64")
 )))]
 mod syscalls {
-    pub fn filter() -> Result<Vec<u8>, super::SandboxError> {
-        Err(super::SandboxError::UnsupportedSystem)
+    pub fn filter() -> Result<Vec<u8>, crate::sandbox::SandboxError> {
+        Err(crate::sandbox::SandboxError::UnsupportedSystem)
     }
 }
 

@@ -8,14 +8,16 @@ use crate::model::Message;
 use crate::sql::prose::sql_ranges;
 
 const MAX_ANSWER_BYTES: usize = 1500;
-/// The latest exchanges get this share of the room before what the person said of themselves gets any.
-const RECENT_SHARE: f64 = 0.5;
+/// How many of the earliest personal exchanges are kept in preference to later ones.
+const INTRODUCTIONS: usize = 2;
+/// Anything shorter is no query, and could match ordinary words.
+const MIN_QUERY_BYTES: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exchange {
     question: String,
     answer: String,
-    /// The person may have told the model something in it: a name, a target.
+    /// The person may have said something worth remembering in it, such as their name or a target.
     pub is_personal: bool,
 }
 
@@ -38,60 +40,93 @@ pub fn recall(turns: &[Turn], disclosure: Disclosure, budget: usize) -> Vec<Exch
         .iter()
         .map(|turn| exchange(turn, disclosure))
         .collect();
-    let (mut is_kept, mut used) = (vec![false; exchanges.len()], 0);
-    let mut keep = |indexes: &mut dyn Iterator<Item = usize>, limit: usize, may_skip: bool| {
-        for index in indexes {
-            if !is_kept[index] && used + exchanges[index].bytes() <= limit {
-                is_kept[index] = true;
-                used += exchanges[index].bytes();
-            } else if !is_kept[index] && !may_skip {
+    let personal: Vec<_> = (0..exchanges.len())
+        .filter(|&index| exchanges[index].is_personal)
+        .collect();
+    let mut selection = Selection {
+        is_kept: vec![false; exchanges.len()],
+        exchanges,
+        used_bytes: 0,
+    };
+
+    if let Some(last) = turns.len().checked_sub(1) {
+        selection.keep(last, budget);
+    }
+    // The latest exchanges get half the room before what the person said of themselves gets any.
+    selection.keep_latest(budget / 2);
+    // People introduce themselves at the start, so the first of these go before the latest.
+    for &index in personal.iter().take(INTRODUCTIONS) {
+        selection.keep(index, budget);
+    }
+    for &index in personal.iter().rev() {
+        selection.keep(index, budget);
+    }
+    selection.keep_latest(budget);
+    selection.into_kept()
+}
+
+struct Selection {
+    exchanges: Vec<Exchange>,
+    is_kept: Vec<bool>,
+    used_bytes: usize,
+}
+
+impl Selection {
+    /// Keeps an exchange if the total stays within `max_bytes`.
+    fn keep(&mut self, index: usize, max_bytes: usize) {
+        let total = self.used_bytes + self.exchanges[index].bytes();
+        if !self.is_kept[index] && total <= max_bytes {
+            self.is_kept[index] = true;
+            self.used_bytes = total;
+        }
+    }
+
+    /// Keeps exchanges from the latest back, and stops at the first that does not fit.
+    fn keep_latest(&mut self, max_bytes: usize) {
+        for index in (0..self.exchanges.len()).rev() {
+            self.keep(index, max_bytes);
+            if !self.is_kept[index] {
                 break;
             }
         }
-    };
-    let newest_first = || (0..exchanges.len()).rev();
-    let is_personal = |index: &usize| exchanges[*index].is_personal;
-    keep(&mut newest_first().take(1), budget, false);
-    keep(
-        &mut newest_first(),
-        (budget as f64 * RECENT_SHARE) as usize,
-        false,
-    );
-    // People introduce themselves at the start, so that end gets some room of its own.
-    keep(
-        &mut (0..exchanges.len()).filter(is_personal).take(2),
-        budget,
-        true,
-    );
-    keep(&mut newest_first().filter(is_personal), budget, true);
-    keep(&mut newest_first(), budget, false);
-    exchanges
-        .into_iter()
-        .zip(is_kept)
-        .filter_map(|(exchange, is_kept)| is_kept.then_some(exchange))
-        .collect()
+    }
+
+    fn into_kept(self) -> Vec<Exchange> {
+        let exchanges = self.exchanges.into_iter().zip(self.is_kept);
+        exchanges
+            .filter(|(_, is_kept)| *is_kept)
+            .map(|(exchange, _)| exchange)
+            .collect()
+    }
 }
 
 fn exchange(turn: &Turn, disclosure: Disclosure) -> Exchange {
-    let mut answer = disclosure.earlier_answer(turn).to_owned();
-    for step in turn.steps.iter().filter(|step| step.sql.len() > 5) {
-        answer = answer.replace(step.sql.trim_end_matches(';'), "…");
-    }
-    for range in sql_ranges(&answer).into_iter().rev() {
-        answer.replace_range(range, "…");
-    }
+    let answer = without_sql(disclosure.earlier_answer(turn), turn);
     let answer = match answer.trim() {
         // Providers refuse an empty message, and some refuse two of the user's in a row.
         "" => "(no answer)".into(),
         text => clip(text, MAX_ANSWER_BYTES).into(),
     };
-    let is_personal = intent::is_personal(&turn.question)
-        || (turn.steps.is_empty() && !intent::asks_something(&turn.question));
+    let is_statement = turn.steps.is_empty() && !intent::asks_something(&turn.question);
     Exchange {
         question: turn.question.clone(),
         answer,
-        is_personal,
+        is_personal: is_statement || intent::is_personal(&turn.question),
     }
+}
+
+/// Takes out the turn's own queries, and any other SQL that the answer quotes.
+fn without_sql(answer: &str, turn: &Turn) -> String {
+    let mut answer = answer.to_owned();
+    for step in &turn.steps {
+        if step.sql.len() >= MIN_QUERY_BYTES {
+            answer = answer.replace(step.sql.trim_end_matches(';'), "…");
+        }
+    }
+    for range in sql_ranges(&answer).into_iter().rev() {
+        answer.replace_range(range, "…");
+    }
+    answer
 }
 
 #[cfg(test)]
@@ -100,9 +135,10 @@ mod tests {
 
     use super::*;
     use crate::domain::Privacy;
+    use crate::sql::DUCKDB;
     use crate::testing::{answered, seeded};
 
-    const OPEN: Disclosure = Disclosure::new(Privacy::Results);
+    const OPEN: Disclosure = Disclosure::new(Privacy::Results, &DUCKDB);
 
     #[test]
     fn quoted_sql_is_forgotten_and_prose_is_not() {

@@ -1,14 +1,18 @@
 //! What is worked out once about a data set, and the reading of a message against it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::disclosure::Disclosure;
-use super::linking::{ValueIndex, ValueMention, Vocabulary, stems};
-use crate::domain::text::{folded_words, is_among};
-use crate::domain::{Example, Language, Notes, Origin, SavedQuestion, Schema, TableSchema};
+use super::disclosure::{Disclosure, Samples};
+use super::linking::{ValueIndex, ValueMention, Vocabulary, most_similar, stems};
+use super::table_search::{TableSearch, column_stems};
+use crate::domain::text::folded_words;
+use crate::domain::{Example, Notes, Origin, SavedQuestion, Schema, TableSchema};
+use crate::language::lexicon::WordList;
+use crate::language::mentions::overlap;
 use crate::language::periods::{Period, periods};
 use crate::source::Source;
 use crate::sql::Dialect;
@@ -21,11 +25,11 @@ pub struct Knowledge {
     pub values: ValueIndex,
     pub vocabulary: Vocabulary,
     /// The figures that the model is told without a query.
-    pub stated: Sources,
+    pub figures_in_prompt: Sources,
     pub disclosure: Disclosure,
+    /// The notes' examples, each with the stems of its question.
     examples: Vec<(Example, BTreeSet<String>)>,
-    /// For each table, the stems of its name, and those of its columns and descriptions too.
-    table_stems: Vec<[BTreeSet<String>; 2]>,
+    table_search: TableSearch,
 }
 
 /// A message, with the stored values and the periods that it names.
@@ -36,15 +40,12 @@ pub struct Linked<'a> {
 }
 
 impl Linked<'_> {
-    /// What the message says besides them.
+    /// The text with spaces in place of its values and periods, so that offsets still hold.
     pub fn rest(&self) -> String {
+        let values = self.values.iter().map(|value| &value.range);
+        let periods = self.periods.iter().map(|period| &period.range);
         let mut rest = self.text.to_owned();
-        for range in self
-            .values
-            .iter()
-            .map(|value| &value.range)
-            .chain(self.periods.iter().map(|period| &period.range))
-        {
+        for range in values.chain(periods) {
             rest.replace_range(range.clone(), &" ".repeat(range.len()));
         }
         rest
@@ -54,51 +55,21 @@ impl Linked<'_> {
 impl Knowledge {
     pub async fn gather(source: &dyn Source, notes: Arc<Notes>, disclosure: Disclosure) -> Self {
         let schema = source.schema().clone();
-        let mut stated = Sources::default();
-        let names = schema.columns().map(|(_, column)| column.name.as_str());
-        for text in notes
-            .statements()
-            .into_iter()
-            .chain(names)
-            .chain([disclosure.stated_facts(&schema).as_str()])
-        {
-            stated.add_text(text, Origin::Notes);
-        }
-        notes
-            .glossary
-            .values()
-            .for_each(|meaning| stated.add_text(meaning, Origin::Filter));
-        let (values, vocabulary) = (
-            ValueIndex::build(source).await,
-            Vocabulary::new(&schema, &notes),
-        );
-        let table_stems = |table: &TableSchema| {
-            let mut all = stems(&described(&notes, table, None));
-            all.extend(
-                table
-                    .columns
-                    .iter()
-                    .flat_map(|one| stems(&described(&notes, table, Some(&one.column.name)))),
-            );
-            [stems(&parted(&table.name)), all]
-        };
-        let table_stems = schema.tables.iter().map(table_stems).collect();
         let mut knowledge = Self {
-            schema,
             dialect: source.dialect(),
-            notes,
-            values,
-            vocabulary,
-            stated,
-            disclosure,
+            values: ValueIndex::build(source).await,
+            vocabulary: Vocabulary::new(&schema, &notes),
+            figures_in_prompt: figures_in_prompt(&schema, &notes, disclosure),
+            table_search: TableSearch::new(&schema, &notes),
             examples: Vec::new(),
-            table_stems,
+            schema,
+            notes,
+            disclosure,
         };
-        knowledge.examples = knowledge
-            .notes
-            .examples
-            .iter()
-            .map(|example| knowledge.with_stems(example.clone()))
+        // Their questions are linked like any other, which needs the rest to be in place.
+        let examples = knowledge.notes.examples.iter().cloned();
+        knowledge.examples = examples
+            .map(|example| knowledge.with_stems(example))
             .collect();
         knowledge
     }
@@ -111,7 +82,7 @@ impl Knowledge {
         values.retain(|value| {
             !periods
                 .iter()
-                .any(|period| crate::language::mentions::overlap(&period.range, &value.range))
+                .any(|period| overlap(&period.range, &value.range))
         });
         Linked {
             text,
@@ -120,21 +91,30 @@ impl Knowledge {
         }
     }
 
-    /// The closest last. Values are left out of the comparison: it is the kind of question that matters.
+    pub fn is_about_data(&self, message: &Linked) -> bool {
+        if !message.values.is_empty() || !message.periods.is_empty() {
+            return true;
+        }
+        let words = folded_words(message.text);
+        words
+            .iter()
+            .any(|word| self.vocabulary.knows(word) || WordList::AsksQuantity.contains(word))
+    }
+
+    /// The closest comes last. Values are not compared, since it is the kind of question that counts.
     pub fn similar_examples(
         &self,
         message: &Linked,
         saved: &[SavedQuestion],
         count: usize,
     ) -> Vec<Example> {
-        let saved = saved
-            .iter()
-            .map(|saved| self.with_stems(self.disclosure.example(saved, &self.schema)));
-        let examples: Vec<_> = self.examples.iter().cloned().chain(saved).collect();
-        Vocabulary::similar(&examples, &stems(&message.rest()), count)
-            .into_iter()
-            .cloned()
-            .collect()
+        let mut examples = self.examples.clone();
+        for saved in saved {
+            let example = self.disclosure.example(saved, &self.schema);
+            examples.push(self.with_stems(example));
+        }
+        let similar = most_similar(&examples, &stems(&message.rest()), count);
+        similar.into_iter().cloned().collect()
     }
 
     fn with_stems(&self, example: Example) -> (Example, BTreeSet<String>) {
@@ -144,116 +124,61 @@ impl Knowledge {
 
     /// The tables that share words with a text, the best first.
     pub fn tables_about(&self, text: &str) -> Vec<&TableSchema> {
-        let (asked, words) = (stems(&parted(text)), folded_words(text));
-        let holders = |stem: &String| {
-            self.table_stems
-                .iter()
-                .filter(|[_, all]| all.contains(stem))
-                .count()
-        };
-        let weights: Vec<_> = asked
-            .iter()
-            .take(50)
-            .map(|stem| (stem, 1.0 / (1.0 + holders(stem) as f64).sqrt()))
-            .collect();
-        let score = |table: &TableSchema, [named, all]: &[BTreeSet<String>; 2]| {
-            let sum = |stems: &BTreeSet<String>| {
-                weights
-                    .iter()
-                    .filter(|(stem, _)| stems.contains(*stem))
-                    .map(|(_, weight)| weight)
-                    .sum::<f64>()
-            };
-            // Stems drop numbers and endings, which may be all that tells two tables apart.
-            let name = folded_words(&table.name);
-            let is_spelled = words
-                .iter()
-                .all(|word| name.iter().any(|part| part.contains(word.as_str())))
-                && !words.is_empty();
-            let is_named = !name.is_empty() && name.iter().all(|word| words.contains(word));
-            sum(all)
-                + 2.0 * sum(named) / named.len().max(1) as f64
-                + f64::from(u8::from(is_spelled) + 3 * u8::from(is_named))
-        };
-        let mut scored: Vec<_> = self
-            .schema
-            .tables
-            .iter()
-            .zip(&self.table_stems)
-            .map(|(table, stems)| (score(table, stems), table))
-            .collect();
-        scored.retain(|(score, _)| *score > 0.0);
-        scored.sort_by(|one, other| other.0.total_cmp(&one.0));
-        scored.into_iter().map(|(_, table)| table).collect()
+        let positions = self.table_search.search(text).into_iter();
+        positions
+            .map(|position| &self.schema.tables[position])
+            .collect()
     }
 
-    /// A table in about `max_bytes`. If it is too wide for that, the columns that are `wanted` are kept first.
+    pub fn table_definition(&self, table: &TableSchema, samples: Samples) -> String {
+        self.disclosure
+            .table(table, &self.schema, &self.notes, samples)
+    }
+
+    /// Describes a table in about `max_bytes`. If it is too wide for that, the columns that have
+    /// the `wanted` stems are kept first.
     pub fn describe(
         &self,
         table: &TableSchema,
         wanted: &BTreeSet<String>,
         max_bytes: usize,
     ) -> String {
-        let whole = [true, false]
-            .map(|with_samples| self.disclosure.table(table, &self.notes, with_samples));
-        if let Some(text) = whole.iter().find(|text| text.len() <= max_bytes) {
-            return text.clone();
+        let with_samples = self.table_definition(table, Samples::Included);
+        if with_samples.len() <= max_bytes {
+            return with_samples;
         }
-        let mut columns = table.columns.clone();
-        columns.sort_by_cached_key(|one| {
-            std::cmp::Reverse(
-                stems(&described(&self.notes, table, Some(&one.column.name)))
-                    .intersection(wanted)
-                    .count(),
-            )
+        let without_samples = self.table_definition(table, Samples::Omitted);
+        if without_samples.len() <= max_bytes {
+            return without_samples;
+        }
+
+        let mut shortened = table.clone();
+        shortened.columns.sort_by_cached_key(|described| {
+            let stems = column_stems(&self.notes, table, &described.column.name);
+            Reverse(stems.intersection(wanted).count())
         });
-        columns.truncate((columns.len() * max_bytes / whole[1].len()).max(1));
-        let left = table.columns.len() - columns.len();
-        let text = self.disclosure.table(
-            &TableSchema {
-                columns,
-                ..table.clone()
-            },
-            &self.notes,
-            false,
-        );
-        format!("{text}\n-- {left} more columns: describe this table alone, with a search.")
-    }
-
-    pub fn is_about_data(&self, message: &Linked) -> bool {
-        let names_something = !message.values.is_empty() || !message.periods.is_empty();
-        names_something
-            || folded_words(message.text)
-                .iter()
-                .any(|word| self.vocabulary.knows(word) || is_among(word, "combien many much"))
+        let columns_that_fit = table.columns.len() * max_bytes / without_samples.len();
+        shortened.columns.truncate(columns_that_fit.max(1));
+        format!(
+            "{}\n-- {} more columns: describe this table alone, with a search.",
+            self.table_definition(&shortened, Samples::Omitted),
+            table.columns.len() - shortened.columns.len()
+        )
     }
 }
 
-/// The name of a table or of one of its columns, and what the notes say of it.
-fn described(notes: &Notes, table: &TableSchema, column: Option<&str>) -> String {
-    let description = match column {
-        Some(column) => notes
-            .column(&table.name, column)
-            .and_then(|notes| notes.description.as_ref()),
-        None => notes
-            .table(&table.name)
-            .and_then(|notes| notes.description.as_ref()),
-    };
-    let texts = description
-        .into_iter()
-        .flat_map(|text| [text.text(Language::French), text.text(Language::English)]);
-    texts
-        .chain([parted(column.unwrap_or(&table.name)).as_str()])
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// `InvoiceLine` as two words.
-fn parted(name: &str) -> String {
-    let mut text = String::new();
-    for letter in name.chars() {
-        text.extend((letter.is_uppercase() && text.ends_with(char::is_lowercase)).then_some(' '));
-        text.push(letter);
+fn figures_in_prompt(schema: &Schema, notes: &Notes, disclosure: Disclosure) -> Sources {
+    let mut sources = Sources::default();
+    for statement in notes.statements() {
+        sources.add_text(statement, Origin::Notes);
     }
-    text
+    for (_, column) in schema.columns() {
+        sources.add_text(&column.name, Origin::Notes);
+    }
+    sources.add_text(&disclosure.stated_facts(schema), Origin::Notes);
+    // The numbers of a definition are conditions, not facts.
+    for meaning in notes.glossary.values() {
+        sources.add_text(meaning, Origin::Filter);
+    }
+    sources
 }

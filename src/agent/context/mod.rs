@@ -8,3 +8,6 @@ pub mod history;
 pub mod knowledge;
 pub mod linking;
 pub mod prompt;
+mod table_search;
+pub mod turn;
+pub mod window;

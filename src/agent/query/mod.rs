@@ -13,7 +13,6 @@ use self::probe::Probe;
 use super::context::linking::ValueIndex;
 use super::spans;
 use crate::domain::{Filter, Notes, QueryError, QueryErrorKind, Step, Table, Value};
-use crate::model::SQL_TOOL;
 use crate::source::{QueryLimits, QueryRequest, Source};
 use crate::sql::filters::Conditions;
 use crate::sql::headings::headings;
@@ -23,19 +22,19 @@ use crate::telemetry::Span;
 /// A result made of more identical rows than this comes from a query that forgot DISTINCT.
 const MAX_IDENTICAL_ROWS: usize = 10;
 
-pub struct Queries<'a> {
+pub struct QueryRunner<'a> {
     pub source: &'a dyn Source,
     pub notes: &'a Notes,
     pub values: &'a ValueIndex,
     pub limits: QueryLimits,
     /// Whether to replace a misspelled value with the stored one. This is for a model that may not be told the stored
     /// spelling, or that could not act on it.
-    pub mends_spelling: bool,
+    pub corrects_spelling: bool,
     /// Whether to add a forgotten GROUP BY or DISTINCT, for a model that could not do so itself.
-    pub mends_slips: bool,
+    pub adds_missing_clauses: bool,
 }
 
-pub struct Outcome {
+pub struct QueryOutcome {
     pub step: Step,
     /// The query as the model wrote it. Unlike the step's, it never holds a stored value that was put in.
     pub written_sql: String,
@@ -44,10 +43,10 @@ pub struct Outcome {
     pub misses: Vec<Miss>,
 }
 
-impl Queries<'_> {
-    pub async fn run(&self, sql: &str, span: &Span) -> Outcome {
+impl QueryRunner<'_> {
+    pub async fn run(&self, sql: &str, span: &Span) -> QueryOutcome {
         let started = Instant::now();
-        let mut outcome = Outcome {
+        let mut outcome = QueryOutcome {
             step: self.first_attempt(sql, span).await,
             written_sql: sql.into(),
             written_filters: Vec::new(),
@@ -63,7 +62,7 @@ impl Queries<'_> {
                 self.source.schema(),
                 self.notes,
             );
-            if self.mends_slips {
+            if self.adds_missing_clauses {
                 self.mend_identical_rows(step, span).await;
             }
             step.nothing_matched = nothing_matched(&step.table, &outcome.misses);
@@ -75,7 +74,6 @@ impl Queries<'_> {
     /// Runs the query as it is written, and again with a GROUP BY if it failed for lack of one.
     async fn first_attempt(&self, sql: &str, span: &Span) -> Step {
         let mut step = Step {
-            tool: SQL_TOOL.into(),
             sql: sql.into(),
             ..Step::default()
         };
@@ -83,7 +81,7 @@ impl Queries<'_> {
             Ok(table) => step.table = table,
             Err(error) => step.error = Some(error),
         }
-        if self.mends_slips
+        if self.adds_missing_clauses
             && step.error.as_ref().is_some_and(lacks_group_by)
             && let Some(grouped) = with_group_by_all(sql, self.source.dialect())
         {
@@ -93,7 +91,7 @@ impl Queries<'_> {
     }
 
     /// Records the query's conditions and those of them that match nothing, after mending any misspelled values.
-    async fn examine_conditions(&self, outcome: &mut Outcome, span: &Span) {
+    async fn examine_conditions(&self, outcome: &mut QueryOutcome, span: &Span) {
         let step = &mut outcome.step;
         let dialect = self.source.dialect();
         let Some(mut conditions) = Conditions::read(&step.sql, dialect) else {
@@ -103,7 +101,7 @@ impl Queries<'_> {
 
         let probe = Probe::new(self.source, self.values, self.limits);
         let mut diagnosis = Diagnosis::of(&conditions, &step.table, &probe).await;
-        if self.mends_spelling && !diagnosis.substitutions.is_empty() {
+        if self.corrects_spelling && !diagnosis.substitutions.is_empty() {
             let corrected = diagnosis.corrected(&step.sql);
             if self.try_instead(step, corrected, span).await {
                 step.substitutions = diagnosis.substitutions;

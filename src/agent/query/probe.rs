@@ -82,8 +82,7 @@ impl<'a> Probe<'a> {
 
     /// The values of all other columns that are spelled like a text, or nearly so.
     pub fn values_elsewhere(&self, stored: StoredColumn, text: &str) -> Vec<StoredValue> {
-        let allow_typos = true;
-        let mut values = self.index.spelled_like(&key(text), allow_typos);
+        let mut values = self.index.nearest(&key(text));
         values
             .retain(|value| value.table != stored.table.name || value.column != stored.column.name);
         values

@@ -78,34 +78,7 @@ fn first_with_key(environment: &Environment) -> Option<&'static Provider> {
 
 #[cfg(test)]
 mod tests {
-    use clap::{CommandFactory, Parser};
-
     use super::*;
-    use crate::config::Settings;
-
-    /// `config` may not import the registry, so it repeats the names.
-    #[test]
-    fn the_flag_lists_the_names_of_the_registry() {
-        #[derive(Parser)]
-        #[command(name = "causette")]
-        struct AsConfigured {
-            #[command(flatten)]
-            settings: Settings,
-        }
-
-        #[derive(Parser)]
-        #[command(name = "causette")]
-        #[command(mut_arg("provider", |flag| flag.value_parser(provider_names())))]
-        struct FromRegistry {
-            #[command(flatten)]
-            settings: Settings,
-        }
-
-        assert_eq!(
-            AsConfigured::command().render_long_help().to_string(),
-            FromRegistry::command().render_long_help().to_string()
-        );
-    }
 
     #[test]
     fn each_provider_is_found_by_its_name_in_any_case() {

@@ -112,9 +112,12 @@ async fn the_catalogue_is_read_across_schemas() {
     );
     assert!(source.schema().table("part").is_none());
     for table in &source.schema().tables {
-        run(&*source, &format!("SELECT * FROM {}", table.sql_name()))
-            .await
-            .unwrap();
+        run(
+            &*source,
+            &format!("SELECT * FROM {}", source.dialect().table_name(table)),
+        )
+        .await
+        .unwrap();
     }
     assert_eq!(
         rows(&*source, "SELECT count(Title) FROM Album").await,

@@ -70,7 +70,10 @@ async fn the_catalogue_is_read_across_schemas() {
     assert_eq!(
         rows(
             &*source,
-            &format!("SELECT count(*) FROM memory.{}", postes.sql_name())
+            &format!(
+                "SELECT count(*) FROM memory.{}",
+                source.dialect().table_name(postes)
+            )
         )
         .await,
         json!([[0]])

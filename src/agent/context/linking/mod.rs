@@ -10,6 +10,7 @@ mod values;
 mod vocabulary;
 
 pub use self::glossary::Term;
+pub use self::similarity::most_similar;
 pub use self::spelling::{key, typos_between};
 pub use self::stemming::stems;
 pub use self::value_mentions::ValueMention;

@@ -125,15 +125,6 @@ impl ValueIndex {
         Some(entries.map(|entry| entry.value.as_str()))
     }
 
-    /// [`Self::nearest`] if typos are allowed, and [`Self::with_key`] if not.
-    pub fn spelled_like(&self, key: &str, allow_typos: bool) -> Vec<StoredValue> {
-        if allow_typos {
-            self.nearest(key)
-        } else {
-            self.with_key(key)
-        }
-    }
-
     /// The values that have exactly this [`key`].
     pub fn with_key(&self, key: &str) -> Vec<StoredValue> {
         // Values made only of punctuation all have the empty key, without being alike.

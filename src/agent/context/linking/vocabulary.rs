@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::glossary::{Term, all_terms, used_terms};
-use super::similarity::most_similar;
 use super::stemming::{Stems, stem, stems};
 use crate::domain::text::folded_words;
-use crate::domain::{Column, Example, Language, Notes, Schema, TableSchema};
+use crate::domain::{Column, Language, Notes, Schema, TableSchema};
 use crate::language::lexicon::WordList;
 
 /// A stem that this many columns share says nothing about which one is meant.
@@ -182,15 +181,6 @@ impl Vocabulary {
     fn columns_with(&self, stem: &str) -> impl Iterator<Item = &ColumnWords> {
         let columns = self.columns.iter();
         columns.filter(move |column| column.stems.contains(stem))
-    }
-
-    /// See [`most_similar`].
-    pub fn similar<'a>(
-        examples: &'a [(Example, Stems)],
-        message: &Stems,
-        count: usize,
-    ) -> Vec<&'a Example> {
-        most_similar(examples, message, count)
     }
 }
 

@@ -1,0 +1,282 @@
+//! The one exit for data. Whatever a model learns of a schema, a result, an error or an earlier
+//! answer is written in this module, and `--privacy` is enforced nowhere else.
+//!
+//! This file decides what may be told. The files below it put that into words.
+
+mod hidden_rows;
+mod layout;
+mod rows;
+mod table_definition;
+
+pub use self::layout::{ResultLayout, ResultText, RowFormat};
+use self::table_definition::{Detail, MAX_SAMPLE_BYTES, TableWriter};
+use super::linking::StoredValue;
+use crate::agent::query::{Miss, QueryOutcome};
+use crate::domain::text::clip;
+use crate::domain::{
+    Column, Example, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion, Schema,
+    TableSchema, Turn,
+};
+use crate::sandbox::Fault;
+use crate::sql::Dialect;
+use crate::sql::masking::Statement;
+
+const MAX_EXAMPLE_BYTES: usize = 2000;
+const MAX_TRACEBACK_BYTES: usize = 3000;
+const MAX_ERROR_BYTES: usize = 600;
+const MAX_PRINTED_BYTES: usize = 600;
+
+#[derive(Clone, Copy)]
+pub struct Disclosure {
+    pub privacy: Privacy,
+    dialect: &'static Dialect,
+}
+
+/// Whether there is room for a table's sample rows.
+#[derive(Clone, Copy)]
+pub enum Samples {
+    Included,
+    Omitted,
+}
+
+impl Disclosure {
+    pub const fn new(privacy: Privacy, dialect: &'static Dialect) -> Self {
+        Self { privacy, dialect }
+    }
+
+    pub fn hides_values(self) -> bool {
+        self.privacy == Privacy::Schema
+    }
+
+    pub fn table(
+        self,
+        table: &TableSchema,
+        schema: &Schema,
+        notes: &Notes,
+        samples: Samples,
+    ) -> String {
+        let detail = match samples {
+            _ if self.hides_values() => Detail::Structure,
+            Samples::Omitted => Detail::Statistics,
+            Samples::Included => Detail::Samples,
+        };
+        TableWriter {
+            dialect: self.dialect,
+            schema,
+            notes,
+            detail,
+        }
+        .write(table)
+    }
+
+    /// The sizes and ranges that an answer may state without a query, because [`Self::table`] gave
+    /// them. The text is for the check of figures, and the model never reads it.
+    pub fn stated_facts(self, schema: &Schema) -> String {
+        let mut facts = format!("{} tables.", schema.tables.len());
+        for table in &schema.tables {
+            facts += &format!(" {0} columns, {0} colonnes.", table.columns.len());
+            if self.hides_values() {
+                continue;
+            }
+            if let Some(rows) = table.rows {
+                facts += &format!(" {rows} rows, {rows} lignes.");
+            }
+            for (first, last) in table.columns.iter().flat_map(|column| &column.range) {
+                facts += &format!(" {first} to {last}.");
+            }
+        }
+        facts
+    }
+
+    /// A text from the table's sample rows, to build an example on.
+    pub fn sample(self, table: &TableSchema, column: &Column, row: usize) -> Option<String> {
+        if self.hides_values() {
+            return None;
+        }
+        let position = table
+            .columns
+            .iter()
+            .position(|described| described.column == *column)?;
+        let row = table.samples.get(row).or(table.samples.first())?;
+        let value = row.get(position)?.as_str()?;
+        if value.len() > MAX_SAMPLE_BYTES {
+            return None;
+        }
+        Some(value.into())
+    }
+
+    /// The stored spelling of something that the person named, as a condition.
+    pub fn spelling(self, stored: &StoredValue) -> Option<String> {
+        if self.hides_values() {
+            return None;
+        }
+        Some(format!(
+            "{} = {}",
+            self.dialect.identifier(&stored.column),
+            self.dialect.literal(&stored.value)
+        ))
+    }
+
+    /// A saved query may hold a stored value, which replaced a misspelled one when it first ran.
+    pub fn example(self, saved: &SavedQuestion, schema: &Schema) -> Example {
+        let sql = if self.hides_values() {
+            Statement::read(&saved.sql, schema).masked
+        } else {
+            saved.sql.clone()
+        };
+        Example {
+            question: saved.question.clone(),
+            sql: clip(&sql, MAX_EXAMPLE_BYTES).into(),
+        }
+    }
+
+    /// What the model wrote while it could see values may hold some.
+    pub fn may_recall(self, turn: &Turn) -> bool {
+        !self.hides_values() || turn.privacy == Privacy::Schema
+    }
+
+    pub fn earlier_answer(self, turn: &Turn) -> &str {
+        if self.may_recall(turn) {
+            &turn.answer.as_written
+        } else {
+            "(answered from the data)"
+        }
+    }
+
+    pub fn error(self, error: &QueryError) -> String {
+        if self.hides_values() && error.kind == QueryErrorKind::Failed {
+            return format!(
+                "Error: {} while reading the rows. The details would quote stored values. \
+                 Check casts and formats; TRY_CAST gives NULL instead of failing.",
+                error.class()
+            );
+        }
+        // From "LINE" on, the message only repeats the query.
+        let message = error.message.split("\n\nLINE ").next().unwrap_or_default();
+        format!("Error: {}", clip(message, MAX_ERROR_BYTES))
+    }
+
+    /// A Python traceback can quote any value.
+    pub fn fault(self, fault: &Fault) -> String {
+        let traceback = if self.hides_values() {
+            &fault.redacted
+        } else {
+            &fault.message
+        };
+        format!("Error: {}", clip(traceback, MAX_TRACEBACK_BYTES))
+    }
+
+    /// What the model's Python code printed.
+    pub fn printed(self, text: &str) -> Option<String> {
+        if self.hides_values() || text.trim().is_empty() {
+            return None;
+        }
+        Some(format!(
+            "Printed, and not to be cited:\n{}",
+            clip(text, MAX_PRINTED_BYTES)
+        ))
+    }
+
+    pub fn result(self, outcome: &QueryOutcome, layout: ResultLayout) -> ResultText {
+        let misses = self.misses(&outcome.misses, layout.max_bytes / 2);
+        if outcome.step.nothing_matched {
+            let text = format!(
+                "No rows: nothing matched. That is missing data, not a value of zero.{misses}"
+            );
+            return ResultText::without_rows(text);
+        }
+        if self.hides_values() {
+            return ResultText::without_rows(hidden_rows::write(outcome, layout));
+        }
+        let max_bytes = layout.max_bytes - misses.len();
+        let mut result = rows::write(
+            &outcome.step.table,
+            ResultLayout {
+                max_bytes,
+                ..layout
+            },
+        );
+        result.text += &misses;
+        result
+    }
+
+    /// A line for each filter that matched nothing, with what the data holds instead.
+    fn misses(self, misses: &[Miss], max_bytes: usize) -> String {
+        if self.hides_values() {
+            return String::new();
+        }
+        let lines: String = misses
+            .iter()
+            .map(|miss| format!("\n{}", self.miss(miss)))
+            .collect();
+        clip(&lines, max_bytes).into()
+    }
+
+    fn miss(self, miss: &Miss) -> String {
+        let literal = |text: &String| self.dialect.literal(text);
+        match miss {
+            Miss::Value {
+                column,
+                written,
+                nearest,
+                elsewhere,
+            } => {
+                let absence = format!("No row has {column} = {}", literal(written));
+                if let Some(StoredValue {
+                    table,
+                    column,
+                    value,
+                }) = elsewhere.first()
+                {
+                    return format!("{absence}, but {table}.{column} holds {}.", literal(value));
+                }
+                let nearest: Vec<_> = nearest.iter().map(literal).collect();
+                format!("{absence}. The nearest values are {}.", nearest.join(", "))
+            }
+            Miss::Range {
+                condition,
+                column,
+                first,
+                last,
+                ..
+            } => {
+                format!("No row has {condition}. {column} goes from {first} to {last}.")
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::ForeignKey;
+    use crate::sql::DUCKDB;
+    use crate::testing;
+
+    #[test]
+    fn a_dot_in_the_name_of_a_referenced_table_is_not_a_namespace() {
+        let mut schema = testing::schema();
+        schema.tables.push(TableSchema {
+            name: "clients.2024".into(),
+            ..TableSchema::default()
+        });
+        schema.tables[0].foreign_keys.push(ForeignKey {
+            columns: vec!["client".into()],
+            table: "clients.2024".into(),
+            references: vec!["nom".into()],
+        });
+
+        let disclosure = Disclosure::new(Privacy::Results, &DUCKDB);
+        let text = disclosure.table(
+            &schema.tables[0],
+            &schema,
+            &Notes::default(),
+            Samples::Omitted,
+        );
+
+        assert!(
+            text.contains(r#"REFERENCES "clients.2024" (nom)"#),
+            "{text}"
+        );
+    }
+}

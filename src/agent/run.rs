@@ -1,0 +1,43 @@
+//! The loop of one turn: ask the model, act on its reply, and repeat until it answers or runs out
+//! of steps.
+
+mod answer;
+mod attempts;
+mod draft;
+mod opening;
+mod state;
+mod tool_calls;
+
+pub use self::state::State;
+use super::Ending;
+use crate::domain::Failure;
+use crate::model::{Finish, Reply};
+
+/// What follows a reply.
+enum Next {
+    AskAgain,
+    End(Ending),
+}
+
+pub async fn run(mut state: State<'_>) -> Result<Ending, Failure> {
+    opening::open(&mut state).await?;
+    while state.model.has_steps_left() {
+        let reply = state.ask_model().await?;
+        match act(&mut state, reply).await? {
+            Next::AskAgain => state.draft.clear(),
+            Next::End(ending) => return Ok(ending),
+        }
+    }
+    Ok(Ending::OutOfSteps)
+}
+
+async fn act(state: &mut State<'_>, reply: Reply) -> Result<Next, Failure> {
+    let message = reply.message;
+    match reply.finish {
+        Finish::Filtered => answer::filtered(state),
+        Finish::Length => answer::cut_short(state),
+        Finish::Complete if !message.calls.is_empty() => tool_calls::run_all(state, message).await,
+        Finish::Complete if message.text.is_empty() => answer::empty(state),
+        Finish::Complete => answer::review(state, message.text),
+    }
+}

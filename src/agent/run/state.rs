@@ -1,0 +1,76 @@
+//! Everything that a turn holds while it runs.
+
+use super::attempts::Attempts;
+use super::draft::Draft;
+use crate::agent::context::knowledge::Knowledge;
+use crate::agent::context::turn::TurnContext;
+use crate::agent::context::window::Window;
+use crate::agent::model_calls::ModelCalls;
+use crate::agent::review::Review;
+use crate::agent::strategy::Strategy;
+use crate::agent::{Agent, Emit, Question};
+use crate::domain::Failure;
+use crate::model::{Message, Model, Reply};
+use crate::telemetry::Span;
+
+pub struct State<'a> {
+    pub agent: &'a Agent,
+    pub strategy: &'a dyn Strategy,
+    pub span: &'a Span,
+    pub emit: Emit<'a>,
+    pub turn: TurnContext<'a>,
+    pub window: Window,
+    pub model: ModelCalls<'a>,
+    /// All that the model reads after the system prompt.
+    pub messages: Vec<Message>,
+    pub attempts: Attempts,
+    pub review: Review,
+    pub draft: Draft<'a>,
+}
+
+impl<'a> State<'a> {
+    pub fn new(
+        agent: &'a Agent,
+        knowledge: &'a Knowledge,
+        strategy: &'a dyn Strategy,
+        model: &'a dyn Model,
+        question: &'a Question<'a>,
+        span: &'a Span,
+        emit: Emit<'a>,
+    ) -> Self {
+        let turn = TurnContext::new(knowledge, question);
+        Self {
+            agent,
+            strategy,
+            span,
+            emit,
+            window: Window::of(model.profile()),
+            model: ModelCalls::new(
+                strategy.adapt(model),
+                strategy.prompt(),
+                question,
+                agent.max_steps,
+                span,
+                emit,
+            ),
+            messages: Vec::new(),
+            attempts: Attempts::default(),
+            review: Review::new(&turn),
+            draft: Draft::new(emit),
+            turn,
+        }
+    }
+
+    /// Readers see the reply as it is written, as far as its figures can be verified.
+    pub async fn ask_model(&mut self) -> Result<Reply, Failure> {
+        let mut checked_bytes = 0;
+        let mut on_draft = |written: &str| {
+            // Each draft is checked whole. Waiting for 1 % more text keeps a long answer cheap.
+            if written.len().abs_diff(checked_bytes) > checked_bytes / 100 {
+                checked_bytes = written.len();
+                self.draft.show(&self.review.showable_part(written));
+            }
+        };
+        self.model.ask(&self.messages, &mut on_draft).await
+    }
+}

@@ -1,0 +1,34 @@
+//! Where the software steps in, because a model is known to do badly.
+
+use crate::model::Profile;
+
+const MAX_ROWS_FOR_A_WEAK_MODEL: usize = 5;
+
+#[derive(Default)]
+pub struct Safeguards {
+    /// Correct a misspelled value, or a forgotten GROUP BY or DISTINCT, without asking the model.
+    pub repairs_queries: bool,
+    /// Let the table stand as the answer if the model repeats a query that worked, or writes until
+    /// it is cut off. It would not recover.
+    pub shows_table_when_stuck: bool,
+    /// Let a longer result stand as the answer. From the first rows of many, the model would draw a
+    /// false conclusion, with figures that are all in the table.
+    pub max_rows_to_describe: Option<usize>,
+    /// Drop the answer when every query failed. It is only an apology, and rarely in the right
+    /// language.
+    pub drops_answer_after_failures: bool,
+}
+
+impl Safeguards {
+    /// Those that the model needs whatever the strategy.
+    pub fn for_model(profile: &Profile) -> Self {
+        if !profile.is_weak {
+            return Self::default();
+        }
+        Self {
+            max_rows_to_describe: Some(MAX_ROWS_FOR_A_WEAK_MODEL),
+            drops_answer_after_failures: true,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! `run_sql`: runs one read-only query.
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::output::ToolOutput;
+use super::{TextForm, Tool, ToolContext, ToolSpec, arguments};
+use crate::domain::text::{clip, one_line};
+use crate::domain::{Activity, ChartKind, Event};
+
+pub const NAME: &str = "run_sql";
+const MAX_ANNOUNCED_SQL_BYTES: usize = 10_000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RunSql {
+    /// One SELECT or WITH statement.
+    #[serde(deserialize_with = "arguments::sql")]
+    sql: String,
+    /// Only if the user asks for one kind.
+    #[serde(default, deserialize_with = "arguments::or_default")]
+    #[schemars(with = "String", extend("enum" = ["line", "bar", "scatter", "none"]))]
+    chart: Option<ChartKind>,
+}
+
+#[async_trait]
+impl Tool for RunSql {
+    fn spec() -> ToolSpec {
+        ToolSpec {
+            name: NAME,
+            description: |dialect| {
+                format!(
+                    "Runs one read-only {} SELECT query and returns its rows.",
+                    dialect.name
+                )
+            },
+            example_arguments: r#"{"sql": "SELECT 1"}"#,
+            is_offered: |_| true,
+            runs_unoffered: false,
+            text_form: TextForm::SqlBlock,
+            text_instructions: Some(
+                "To run a query, reply with the query alone, in a ```sql block. \
+                 Its result comes next.",
+            ),
+        }
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        Some(one_line(&self.sql))
+    }
+
+    async fn call(&self, context: &ToolContext<'_>) -> ToolOutput {
+        announce_query(context, &self.sql);
+        let mut outcome = context.queries.run(&self.sql, context.span).await;
+        outcome.step.chart_hint = self.chart;
+        ToolOutput::of_query(outcome, context.knowledge.disclosure, context.layout)
+    }
+}
+
+/// Shows readers the query while it runs.
+pub fn announce_query(context: &ToolContext, sql: &str) {
+    let sql = clip(sql, MAX_ANNOUNCED_SQL_BYTES).into();
+    (context.emit)(Event::Activity(Activity::Querying { sql }));
+}
