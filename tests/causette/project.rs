@@ -94,3 +94,63 @@ fn every_span_attribute_of_our_own_is_documented() {
         }
     }
 }
+
+/// The compiler checks the other dependencies: see `unused_crate_dependencies` in `src/lib.rs`.
+#[test]
+fn every_dependency_of_the_tests_is_used() {
+    let mut paths = files(Path::new("src"));
+    paths.extend(files(Path::new("tests/causette")));
+    let source: String = paths.iter().map(read).collect();
+    let manifest: toml::Table = read("Cargo.toml").parse().unwrap();
+    for name in manifest["dev-dependencies"].as_table().unwrap().keys() {
+        let path = format!("{}::", name.replace('-', "_"));
+        assert!(source.contains(&path), "nothing uses {name}");
+    }
+}
+
+#[test]
+fn every_module_is_in_the_architecture() {
+    let docs = read("docs/architecture.md");
+    for module in matches(r"(?m)^mod (\w+);", &read("src/lib.rs")) {
+        if module != "testing" {
+            assert_contains(&docs, &format!("| `{module}` |"));
+        }
+    }
+}
+
+#[test]
+fn every_link_between_pages_leads_somewhere() {
+    let mut pages = files(Path::new("docs"));
+    pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.push("README.md".into());
+    let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
+    for page in pages {
+        for found in link.captures_iter(&read(&page)) {
+            let target = match &found[1] {
+                "" => page.clone(),
+                relative => page.with_file_name(relative),
+            };
+            let exists = Path::new(env!("CARGO_MANIFEST_DIR")).join(&target).exists();
+            assert!(exists, "{page:?} links to {}", &found[0]);
+            if let Some(anchor) = found.get(2) {
+                let has_anchor = anchors(&read(&target)).contains(&anchor.as_str().to_owned());
+                assert!(has_anchor, "{page:?} links to {}", &found[0]);
+            }
+        }
+    }
+}
+
+/// The anchors of a Markdown page's headings, as GitHub writes them.
+fn anchors(page: &str) -> Vec<String> {
+    let is_dropped = |letter: char| !letter.is_alphanumeric() && !" -_".contains(letter);
+    let headings = matches(r"(?m)^#+ (.+)", page);
+    headings
+        .iter()
+        .map(|heading| {
+            heading
+                .to_lowercase()
+                .replace(is_dropped, "")
+                .replace(' ', "-")
+        })
+        .collect()
+}
