@@ -20,14 +20,20 @@ pub struct Reading {
     pub file: String,
     pub table: Option<String>,
     pub format: FileFormat,
-    /// Whether [`Choices`] apply, as they do to text files and sheets.
-    pub takes_choices: bool,
     /// By column name, the sign that was taken off its numbers, such as €.
     pub units: BTreeMap<String, String>,
     pub remarks: Vec<Remark>,
 }
 
 impl Reading {
+    /// Whether [`Choices`] apply, as they do to text files and sheets.
+    pub fn takes_choices(&self) -> bool {
+        matches!(
+            self.format,
+            FileFormat::Csv { .. } | FileFormat::Sheet { .. }
+        )
+    }
+
     pub fn is_duckdb_database(&self) -> bool {
         self.format == FileFormat::Duckdb
     }

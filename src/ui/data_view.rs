@@ -43,6 +43,6 @@ impl DataView {
     /// Whether a person can correct how a table is read, as they can for text files and sheets.
     pub fn takes_choices(&self, table: &TableSchema) -> bool {
         self.table_readings(table)
-            .any(|reading| reading.takes_choices)
+            .any(|reading| reading.takes_choices())
     }
 }
