@@ -9,7 +9,7 @@ test("a starter is answered as it streams, with its proof behind a disclosure", 
   await expect(page.getByRole("button", { name: "Arrêter" })).toBeVisible();
   await model.resume();
   await expect(page.locator(".answer strong")).toHaveText("42,4 °C");
-  await expect(page.locator(".scope")).toHaveText("ville = Toulouse · année = 2023");
+  await expect(page.locator(".scope")).toHaveText("maximum de temperature_max · ville = Toulouse · année = 2023");
   await expect(page.locator(".sql")).toBeHidden();
   await page.getByText("1 requête · 1 ligne").click();
   await expect(page.locator(".sql")).toContainText("'Toulouse'");

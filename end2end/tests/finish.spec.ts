@@ -32,12 +32,12 @@ test.describe("in an English browser", () => {
   test("the page follows the browser until the person switches", async ({ page, model }) => {
     model.will(hottest("Lyon"), "It reached 39.9 °C.");
     await ask(page, "How hot did Lyon get?");
-    await expect(page.locator(".scope")).toHaveText("ville = Lyon · year = 2023");
+    await expect(page.locator(".scope")).toHaveText("maximum of temperature_max · ville = Lyon · year = 2023");
 
     await page.getByRole("button", { name: "Français" }).click();
 
     await expect(page.locator("html")).toHaveAttribute("lang", "fr");
-    await expect(page.locator(".scope")).toHaveText("ville = Lyon · année = 2023");
+    await expect(page.locator(".scope")).toHaveText("maximum de temperature_max · ville = Lyon · année = 2023");
   });
 });
 

@@ -86,6 +86,81 @@ filter-between = { $subject } from { $first } to { $last }
 filter-like = { $subject } is like { $values }
 filter-is_missing = { $subject } is missing
 filter-is_present = { $subject } is filled in
+contradicted = contradicted
+contradicted-hint = The result gives this figure for something else, or says the opposite. Do not rely on it.
+origin-calculation = Calculation: { $calculation }
+calculation-sum = sum of { $count } rows of the result
+calculation-mean = mean of { $count } rows of the result
+calculation-weighted_mean = weighted mean of { $count } rows of the result
+calculation-conversion = { $value }, in another unit
+calculation-count = how many rows of the result are beyond the threshold
+calculation-bound = the result gives { $value }
+caution = Caution.
+caution-rows = See the rows concerned
+caution-rows-title = Rows concerned: { $check }
+cautions-sheet = Cautions
+doubtful-file = to check
+quoted = “{ $text }”
+caution-repeated-key = { $column } { $keys } is listed { $times ->
+    [2] twice
+   *[other] { $times } times
+} in “{ $joined }”, so its rows of “{ $table }” are counted { $times ->
+    [2] twice
+   *[other] { $times } times
+} ({ $effect }).
+caution-repeated-keys = { $count } values of { $column } ({ $keys }) are listed several times in “{ $joined }”, so their rows of “{ $table }” are counted up to { $times } times ({ $effect }).
+caution-repeated = The join with “{ $joined }” counts rows of “{ $table }” up to { $times } times ({ $effect }).
+caution-dropped = { $count ->
+    [one] { $column } { $keys } is missing from “{ $joined }”, so its
+   *[other] { $count } values of { $column } ({ $keys }) are missing from “{ $joined }”, so their
+} rows of “{ $table }” are not counted ({ $effect }).
+caution-dropped-blank = The rows of “{ $table }” that have no { $column } are not counted ({ $effect }).
+caution-missing = { $column } is missing in { $missing } out of { $all } ({ $share }%). This may distort the result.
+caution-missing-in = For { $group }, { $column } is missing in { $missing } out of { $all } ({ $share }%). This may distort the result.
+caution-excluded = The filter on { $column } also leaves out the rows where it is missing: { $missing } out of { $all }.
+caution-partial-start = The data starts on { $day }, so the first period has only { $covered } of its { $days } days and cannot be compared with the others.
+caution-partial-end = The data stops on { $day }, so the last period has only { $covered } of its { $days } days and cannot be compared with the others.
+caution-ignored = The question mentions “{ $condition }”, but the query does not apply it.
+caution-spellings = { $column } is also spelled { $spellings } in the data, which the filter overlooks ({ $effect }).
+caution-split = One value, spelled in two ways, is counted in two rows: { $spellings }.
+caution-date-bound = The filter stops at the very start of { $day }, so the rest of that day is not counted ({ $effect }).
+caution-means = This is a mean of means: a group of size { $smallest } weighs as much in it as a group of size { $largest }.
+caution-mean-of-rows = The mean of all the rows is { $mean }.
+caution-direction = The result goes the other way from this sentence: “{ $passage }”.
+caution-rank = The result gives another ranking than this sentence: “{ $passage }”.
+caution-multiple = The result gives a smaller ratio than this sentence: “{ $passage }”.
+caution-name = This sentence gives a name that is in no result: “{ $passage }”.
+checks-skipped = Checks not made: { $checks }
+check-repeated_rows = rows counted several times
+check-dropped_rows = rows left out
+check-missing_values = missing values
+check-partial_period = partial period
+check-ignored_condition = ignored condition
+check-other_spellings = other spellings
+check-date_bound = last day lost
+check-mean_of_means = mean of means
+suggestion = “{ $written }” is not in the data. Did you mean “{ $stored }” ({ $column })?
+suggestion-accept = Yes, { $value }
+suggestion-question = And for { $value }?
+computed-sum = sum of { $columns }
+computed-avg = average of { $columns }
+computed-min = minimum of { $columns }
+computed-max = maximum of { $columns }
+computed-median = median of { $columns }
+computed-count = number of rows with { $columns }
+computed-distinct = number of different { $columns }
+computed-rows = number of rows
+computed-on-rows = calculation on the number of rows
+computed-formula = calculation on { $columns }
+computed-by = by { $groups }
+computed-category = category
+part-week = week
+filter-ranks = { $count ->
+    [one] first rank
+   *[other] first { $number } ranks
+}
+filter-other = another condition
+filter-other-on = condition on { $columns }
 sent = What was sent to the model
 sent-request = Request { $number }
 sent-repeated = { $count ->

@@ -86,6 +86,81 @@ filter-between = { $subject } de { $first } à { $last }
 filter-like = { $subject } ressemble à { $values }
 filter-is_missing = { $subject } non renseigné
 filter-is_present = { $subject } renseigné
+contradicted = contredit
+contradicted-hint = Le résultat donne ce chiffre pour autre chose, ou dit le contraire. Ne vous y fiez pas.
+origin-calculation = Calcul : { $calculation }
+calculation-sum = somme de { $count } lignes du résultat
+calculation-mean = moyenne de { $count } lignes du résultat
+calculation-weighted_mean = moyenne pondérée de { $count } lignes du résultat
+calculation-conversion = { $value }, dans une autre unité
+calculation-count = nombre de lignes du résultat au-delà du seuil
+calculation-bound = le résultat donne { $value }
+caution = Attention.
+caution-rows = Voir les lignes concernées
+caution-rows-title = Lignes concernées : { $check }
+cautions-sheet = Mises en garde
+doubtful-file = à vérifier
+quoted = « { $text } »
+caution-repeated-key = { $column } { $keys } figure { $times ->
+    [2] deux
+   *[other] { $times }
+} fois dans « { $joined } » : ses lignes de « { $table } » sont comptées { $times ->
+    [2] deux
+   *[other] { $times }
+} fois ({ $effect }).
+caution-repeated-keys = { $count } valeurs de { $column } ({ $keys }) figurent plusieurs fois dans « { $joined } » : leurs lignes de « { $table } » sont comptées jusqu'à { $times } fois ({ $effect }).
+caution-repeated = Le croisement avec « { $joined } » compte des lignes de « { $table } » jusqu'à { $times } fois ({ $effect }).
+caution-dropped = { $count ->
+    [one] { $column } { $keys } manque dans « { $joined } » : ses
+   *[other] { $count } valeurs de { $column } ({ $keys }) manquent dans « { $joined } » : leurs
+} lignes de « { $table } » ne sont pas comptées ({ $effect }).
+caution-dropped-blank = Les lignes de « { $table } » sans { $column } ne sont pas comptées ({ $effect }).
+caution-missing = { $column } n'est pas renseigné dans { $missing } sur { $all } ({ $share } %). Le résultat peut en être faussé.
+caution-missing-in = Pour { $group }, { $column } n'est pas renseigné dans { $missing } sur { $all } ({ $share } %). Le résultat peut en être faussé.
+caution-excluded = Le filtre sur { $column } écarte aussi les lignes où il n'est pas renseigné : { $missing } sur { $all }.
+caution-partial-start = Les données commencent le { $day } : la première période ne compte que { $covered } de ses { $days } jours, et ne se compare pas aux autres.
+caution-partial-end = Les données s'arrêtent le { $day } : la dernière période ne compte que { $covered } de ses { $days } jours, et ne se compare pas aux autres.
+caution-ignored = La question mentionne « { $condition } », mais la requête n'en tient pas compte.
+caution-spellings = { $column } s'écrit aussi { $spellings } dans les données, ce que le filtre ignore ({ $effect }).
+caution-split = Une même valeur, écrite de deux façons, est comptée sur deux lignes : { $spellings }.
+caution-date-bound = Le filtre s'arrête le { $day } à 0 h : le reste de cette journée n'est pas compté ({ $effect }).
+caution-means = C'est une moyenne de moyennes : un groupe de taille { $smallest } y pèse autant qu'un groupe de taille { $largest }.
+caution-mean-of-rows = La moyenne de toutes les lignes est { $mean }.
+caution-direction = Le résultat va dans l'autre sens que cette phrase : « { $passage } ».
+caution-rank = Le résultat donne un autre classement que cette phrase : « { $passage } ».
+caution-multiple = Le résultat donne un rapport plus faible que cette phrase : « { $passage } ».
+caution-name = Cette phrase donne un nom qui ne figure dans aucun résultat : « { $passage } ».
+checks-skipped = Contrôles non effectués : { $checks }
+check-repeated_rows = lignes comptées plusieurs fois
+check-dropped_rows = lignes oubliées
+check-missing_values = valeurs manquantes
+check-partial_period = période incomplète
+check-ignored_condition = condition oubliée
+check-other_spellings = autres graphies
+check-date_bound = dernier jour perdu
+check-mean_of_means = moyenne de moyennes
+suggestion = « { $written } » ne figure pas dans les données. Vouliez-vous dire « { $stored } » ({ $column }) ?
+suggestion-accept = Oui, { $value }
+suggestion-question = Et pour { $value } ?
+computed-sum = somme de { $columns }
+computed-avg = moyenne de { $columns }
+computed-min = minimum de { $columns }
+computed-max = maximum de { $columns }
+computed-median = médiane de { $columns }
+computed-count = nombre de lignes avec { $columns }
+computed-distinct = nombre de valeurs de { $columns }
+computed-rows = nombre de lignes
+computed-on-rows = calcul sur le nombre de lignes
+computed-formula = calcul sur { $columns }
+computed-by = par { $groups }
+computed-category = catégorie
+part-week = semaine
+filter-ranks = { $count ->
+    [one] premier rang
+   *[other] { $number } premiers rangs
+}
+filter-other = autre condition
+filter-other-on = condition sur { $columns }
 sent = Ce qui a été envoyé au modèle
 sent-request = Envoi { $number }
 sent-repeated = { $count ->

@@ -3,6 +3,7 @@
 //! The agent emits events and draws nothing. It knows nothing of HTTP or storage.
 
 mod context;
+mod marking;
 mod model_calls;
 mod query;
 mod references;
@@ -13,6 +14,7 @@ mod strategy;
 mod tools;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -56,6 +58,7 @@ pub struct Agent {
     source: Arc<dyn Source>,
     notes: Arc<Notes>,
     limits: QueryLimits,
+    audit_time: Option<Duration>,
     max_steps: usize,
     schema_tokens: usize,
     pub sandbox: Option<Sandbox>,
@@ -75,6 +78,7 @@ impl Agent {
         source: Arc<dyn Source>,
         notes: Arc<Notes>,
         limits: QueryLimits,
+        audit_time: Option<Duration>,
         privacy: Privacy,
         sandbox: Option<Sandbox>,
         settings: &ModelSettings,
@@ -84,6 +88,7 @@ impl Agent {
             source,
             notes,
             limits,
+            audit_time,
             max_steps: settings.max_steps,
             schema_tokens: settings.schema_tokens,
             sandbox,
@@ -119,12 +124,16 @@ impl Agent {
     ) -> Result<Ending, Failure> {
         emit(Event::Activity(Activity::Querying { sql: sql.into() }));
         let queries = self.queries(self.knowledge().await);
-        let mut step = queries.run(sql, span).await.step;
-        step.tool = run_sql::NAME.into();
-        let error = step.error.clone();
-        emit(Event::Step(step.into()));
-        match error {
-            None => Ok(Ending::Answered(table_alone())),
+        let mut outcome = queries.run(sql, span).await;
+        outcome.step.tool = run_sql::NAME.into();
+        let step = Arc::new(outcome.step);
+        emit(Event::Step(step.clone()));
+        match step.error.clone() {
+            None => Ok(Ending::Answered(table_alone(
+                &[step],
+                &[outcome.findings],
+                std::iter::empty(),
+            ))),
             Some(error) => Err(Failure::new(
                 FailureKind::QueryFailed,
                 format!("{}: {error}", error.code()),
@@ -185,7 +194,9 @@ impl Agent {
             source: &*self.source,
             notes: &self.notes,
             values: &knowledge.values,
+            facts: &knowledge.facts,
             limits: self.limits,
+            audit_time: self.audit_time,
             corrects_spelling: false,
             adds_missing_clauses: false,
         }

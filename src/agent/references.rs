@@ -185,6 +185,7 @@ impl Filled {
         self.figures.push(Figure {
             range: start..self.text.len(),
             origin: Some(Origin::Cell(cell)),
+            ..Figure::default()
         });
     }
 }

@@ -1,23 +1,33 @@
 //! Decides what becomes of an answer: it stands, goes back to the model, or is withheld.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Question;
 use super::context::disclosure::Disclosure;
 use super::context::turn::TurnContext;
+use super::marking::{with_filled_figures, without_unverified};
 use super::query::QueryOutcome;
 use super::references::{Filled, fill};
-use crate::domain::{Answer, Basis, Figure, Filter, Language, Origin, Step};
+use crate::domain::{Answer, Basis, Doubt, Figure, Filter, Language, Origin, Schema, Step};
 use crate::language::intent;
 use crate::language::mentions::{Mentioned, Number, mentions};
 use crate::language::periods::{Span, periods};
-use crate::verify::claims::{Sources, showable_length};
+use crate::verify::audit::{Conditions, Finding};
+use crate::verify::cautions::{Answered, cited_steps, is_same_fault};
+use crate::verify::claims::{self, Sources, showable_length};
+
+/// The model is told of this many doubts of one kind.
+const MAX_DOUBTS_OF_ONE_KIND: usize = 3;
+/// A longer text takes long enough to check that other tasks should not wait for it.
+const MAX_INLINE_BYTES: usize = 600;
 
 /// Why an answer goes back to the model. Each is raised at most once in a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Objection {
     UnsourcedFigure,
+    Contradiction,
     NoQuery,
     BrokenReference,
 }
@@ -32,8 +42,15 @@ pub enum Verdict {
 pub struct Review {
     disclosure: Disclosure,
     language: Language,
+    schema: Arc<Schema>,
+    /// What the model has been told. Only this decides what it is told next.
     sources: Sources,
+    /// The same with the rows that were hidden from the model, if any can be.
+    with_hidden_rows: Option<Sources>,
     steps: Vec<Arc<Step>>,
+    /// One list for each step.
+    findings: Vec<Vec<Finding>>,
+    conditions: Conditions,
     raised: Vec<Objection>,
     /// The message is a request, rather than a greeting or a statement.
     asks_something: bool,
@@ -47,13 +64,29 @@ pub struct Review {
 struct Checked {
     answer: Answer,
     has_broken_reference: bool,
+    /// What the model may be told is wrong: its figures with no source, those that the rows contradict, and its
+    /// sentences that they do.
+    unsourced: Vec<String>,
+    contradicted: Vec<String>,
+    sentences: Vec<String>,
 }
 
-/// The answer that is only its table, with no sentence.
-pub fn table_alone() -> Answer {
+/// The answer that is only its table, with no sentence. There is one list of findings for each step.
+pub fn table_alone(
+    steps: &[Arc<Step>],
+    findings: &[Vec<Finding>],
+    ignored: impl Iterator<Item = Doubt>,
+) -> Answer {
+    let answered = Answered {
+        text: "",
+        checked: &claims::Checked::default(),
+        steps,
+        findings,
+    };
     Answer {
         basis: Basis::Table,
         as_written: "(The table was shown.)".into(),
+        cautions: answered.cautions(ignored),
         ..Answer::default()
     }
 }
@@ -67,10 +100,21 @@ impl Review {
             .iter()
             .any(|turn| turn.main_step().is_some());
         let continues_request = follows_data && intent::goes_on(question.text, &is_data_word);
+        let knowledge = turn.knowledge;
+        let sources = sources_before_any_query(turn);
         Self {
-            disclosure: turn.knowledge.disclosure,
+            schema: knowledge.schema.clone(),
+            with_hidden_rows: knowledge.disclosure.hides_values().then(|| sources.clone()),
+            findings: Vec::new(),
+            conditions: Conditions::of(
+                &turn.with_inherited_conditions(),
+                question.today,
+                &knowledge.values,
+                &is_data_word,
+            ),
+            disclosure: knowledge.disclosure,
             language: turn.language.unwrap_or_default(),
-            sources: sources_before_any_query(turn),
+            sources,
             steps: Vec::new(),
             raised: Vec::new(),
             asks_something: intent::asks_something(question.text) || continues_request,
@@ -81,19 +125,61 @@ impl Review {
 
     /// `rows_shown` is how many of the step's rows the model could read.
     pub fn add_step(&mut self, outcome: QueryOutcome, rows_shown: usize) -> Arc<Step> {
+        let step = Arc::new(outcome.step);
+        let index = self.steps.len();
         for filter in &outcome.written_filters {
             self.sources.add_filter(filter);
         }
-        if outcome.step.has_result() && !self.disclosure.hides_values() {
-            self.sources
-                .add_result(self.steps.len(), &outcome.step, rows_shown);
-            for value in outcome.misses.iter().flat_map(|miss| miss.stored_values()) {
-                self.sources.add_text(value, Origin::Notes);
+        if step.has_result() {
+            // Python may have filtered and reshaped the rows of the query.
+            let analysis = outcome.analysis.as_deref().filter(|_| step.code.is_none());
+            self.conditions.apply(analysis, &step.table, &self.schema);
+            if let Some(sources) = &mut self.with_hidden_rows {
+                sources.add_result(index, &step, step.table.rows.len(), analysis);
+            } else {
+                self.sources.add_result(index, &step, rows_shown, analysis);
+                for value in outcome.misses.iter().flat_map(|miss| miss.stored_values()) {
+                    self.sources.add_text(value, Origin::Notes);
+                }
+                for finding in outcome
+                    .findings
+                    .iter()
+                    .take(MAX_DOUBTS_OF_ONE_KIND * MAX_DOUBTS_OF_ONE_KIND)
+                {
+                    self.sources.add_doubt(&finding.doubt);
+                }
             }
         }
-        let step = Arc::new(outcome.step);
+        self.findings.push(outcome.findings);
         self.steps.push(step.clone());
         step
+    }
+
+    /// What the model should know about the query that it has just run.
+    pub fn doubts_about_last_step(&self) -> Vec<Doubt> {
+        if !self.steps.last().is_some_and(|step| step.has_result()) {
+            return Vec::new();
+        }
+        let found = self
+            .findings
+            .last()
+            .into_iter()
+            .flatten()
+            .map(|finding| finding.doubt.clone());
+        let mut doubts: Vec<Doubt> = Vec::new();
+        for doubt in found.chain(self.conditions.ignored()) {
+            let of_same_kind = doubts.iter().filter(|known| known.check() == doubt.check());
+            if of_same_kind.count() < MAX_DOUBTS_OF_ONE_KIND
+                && !doubts.iter().any(|known| is_same_fault(known, &doubt))
+            {
+                doubts.push(doubt);
+            }
+        }
+        doubts
+    }
+
+    pub fn table_alone(&self) -> Answer {
+        table_alone(&self.steps, &self.findings, self.conditions.ignored())
     }
 
     pub fn steps(&self) -> &[Arc<Step>] {
@@ -125,23 +211,36 @@ impl Review {
         let Some(objection) = self.objection(&checked) else {
             return Verdict::Stands(checked.answer);
         };
-        if may_send_back && !self.raised.contains(&objection) {
+        // A wrong figure costs one more call, whichever way it is wrong.
+        let is_about_figures = |objection: &Objection| {
+            matches!(
+                objection,
+                Objection::UnsourcedFigure | Objection::Contradiction
+            )
+        };
+        let was_raised = self.raised.contains(&objection)
+            || (is_about_figures(&objection) && self.raised.iter().any(is_about_figures));
+        if may_send_back && !was_raised {
             self.raised.push(objection);
-            return Verdict::SendBack(objection, explanation(objection, &checked.answer));
+            return Verdict::SendBack(objection, explanation(objection, &checked));
         }
         match objection {
             Objection::NoQuery => Verdict::Stands(checked.answer),
             _ if !self.has_result() => Verdict::Withheld,
-            Objection::UnsourcedFigure => Verdict::Stands(checked.answer),
-            Objection::BrokenReference => Verdict::Stands(table_alone()),
+            Objection::UnsourcedFigure | Objection::Contradiction => {
+                Verdict::Stands(checked.answer)
+            }
+            Objection::BrokenReference => Verdict::Stands(self.table_alone()),
         }
     }
 
     fn objection(&self, checked: &Checked) -> Option<Objection> {
         if checked.has_broken_reference {
             Some(Objection::BrokenReference)
-        } else if checked.answer.unverified().next().is_some() {
+        } else if !checked.unsourced.is_empty() {
             Some(Objection::UnsourcedFigure)
+        } else if !checked.contradicted.is_empty() || !checked.sentences.is_empty() {
+            Some(Objection::Contradiction)
         } else if self.expects_a_query() && !self.recalls_a_figure(&checked.answer) {
             Some(Objection::NoQuery)
         } else {
@@ -170,6 +269,13 @@ impl Review {
     }
 
     fn check(&self, written: &str) -> Checked {
+        if written.len() > MAX_INLINE_BYTES {
+            return tokio::task::block_in_place(|| self.check_now(written));
+        }
+        self.check_now(written)
+    }
+
+    fn check_now(&self, written: &str) -> Checked {
         let filled = if self.disclosure.hides_values() {
             fill(written, &self.steps, self.language)
         } else {
@@ -178,14 +284,38 @@ impl Review {
                 ..Filled::default()
             }
         };
-        let mut figures = self.sources.check(&filled.own_words());
-        let as_written = without_unverified(written, &figures, &filled);
-        figures.extend(filled.figures);
-        figures.sort_by_key(|figure| figure.range.start);
+        let mut told = claims::check(&filled.own_words(), &[], &self.sources);
+        let as_written = without_unverified(written, &told, &filled);
+        let text_of = |range: &Range<usize>| filled.text[range.clone()].to_owned();
+        let unverified = told.figures.iter().filter(|figure| figure.origin.is_none());
+        let (contradicted, unsourced): (Vec<_>, Vec<_>) =
+            unverified.partition(|figure| figure.is_contradicted);
+        let [contradicted, unsourced] = [contradicted, unsourced].map(|figures| {
+            figures
+                .iter()
+                .map(|figure| text_of(&figure.range))
+                .collect()
+        });
+        let sentences = told
+            .contradictions
+            .iter()
+            .map(|found| text_of(&found.range))
+            .collect();
+        if let Some(sources) = &self.with_hidden_rows {
+            told = with_filled_figures(told, &filled, sources);
+        }
 
+        let answered = Answered {
+            text: &filled.text,
+            checked: &told,
+            steps: &self.steps,
+            findings: &self.findings,
+        };
         let mut answer = Answer {
+            cautions: answered.cautions(self.conditions.ignored()),
+            steps: cited_steps(&told),
             text: filled.text,
-            figures,
+            figures: told.figures,
             basis: Basis::Conversation,
             as_written,
         };
@@ -197,6 +327,9 @@ impl Review {
         Checked {
             answer,
             has_broken_reference: filled.is_broken,
+            unsourced,
+            contradicted,
+            sentences,
         }
     }
 }
@@ -209,7 +342,7 @@ fn sources_before_any_query(turn: &TurnContext) -> Sources {
     for earlier in question.earlier {
         sources.add_text(&earlier.question, Origin::Message);
     }
-    sources.add_text(question.text, Origin::Message);
+    sources.set_question(question.text, knowledge.values.clone());
     for period in periods(question.text, question.today) {
         if let Span::Year(year) = period.span {
             sources.add_asked_year(year);
@@ -245,37 +378,25 @@ fn numbers_in(text: &str) -> Vec<Number> {
     numbers
 }
 
-/// The answer as the model will remember it. An invented figure must not come back as history.
-fn without_unverified(written: &str, figures: &[Figure], filled: &Filled) -> String {
-    let mut text = written.to_owned();
-    // From the last, so that a replacement does not move the figures that are still to do.
-    for figure in figures
-        .iter()
-        .rev()
-        .filter(|figure| figure.origin.is_none())
-    {
-        let start = filled.in_template(figure.range.start);
-        text.replace_range(start..start + figure.range.len(), "(unverified)");
-    }
-    text
-}
-
-fn explanation(objection: Objection, answer: &Answer) -> String {
+fn explanation(objection: Objection, checked: &Checked) -> String {
     match objection {
         Objection::BrokenReference => "A reference points to no cell. Use only those given with \
             this question's results; run a query if there is none."
             .into(),
-        Objection::UnsourcedFigure => {
-            let figures: Vec<_> = answer
-                .unverified()
-                .map(|figure| answer.text_of(figure))
-                .collect();
-            format!(
-                "No result of this question holds: {}. Get each figure from a query, then answer \
-                 again; or leave it out. Do not mention this message.",
-                figures.join("; ")
-            )
-        }
+        Objection::UnsourcedFigure => format!(
+            "No result of this question holds: {}. Get each figure from a query, then answer \
+             again; or leave it out. Do not mention this message.",
+            [&checked.unsourced[..], &checked.contradicted]
+                .concat()
+                .join("; ")
+        ),
+        Objection::Contradiction => format!(
+            "The rows contradict: {}. Check the row, the column and the direction of each, then \
+             answer again. Do not mention this message.",
+            [&checked.contradicted[..], &checked.sentences]
+                .concat()
+                .join("; ")
+        ),
         Objection::NoQuery => "You ran no query, and earlier results are gone. If the question is \
             about the data, run one now. If not, give the same answer again."
             .into(),

@@ -144,9 +144,22 @@ pub fn show(turn: &Turn) -> io::Result<()> {
         for cut in t.cuts(step, MAX_SHOWN_ROWS, terminal::MAX_CELL_BYTES) {
             console::aside(cut);
         }
-        for line in t.scope(step) {
-            console::aside(line);
+    }
+    for line in t.scopes(turn) {
+        console::aside(line);
+    }
+    for (_, step) in turn.cited_steps() {
+        t.skipped_checks(step).into_iter().for_each(console::aside);
+        for suggestion in &step.suggestions {
+            console::note(t.suggestion(suggestion));
         }
+    }
+    for caution in &turn.answer.cautions {
+        console::note(format!(
+            "{} {}",
+            t.get("caution"),
+            t.caution(&caution.doubt)
+        ));
     }
     if turn.answer.basis == Basis::NotFromData {
         console::note(t.get("basis-not_from_data"));

@@ -48,6 +48,16 @@ pub struct DataSettings {
     )]
     pub query_timeout: Duration,
 
+    /// Spend at most this long testing a query against the data [default: twice the query's time, and 0.2 at least]
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_AUDIT_TIME",
+        value_name = "SECONDS",
+        value_parser = seconds
+    )]
+    pub audit_time: Option<Duration>,
+
     /// Keep this many rows of a result
     #[arg(
         long,

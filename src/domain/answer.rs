@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Calculation, Caution};
+
 /// What the model may see of the data.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::IntoStaticStr,
@@ -27,6 +29,11 @@ pub struct Answer {
     /// The answer as the model sees it in later turns. Its references are not filled in, and its unverified figures
     /// are removed.
     pub as_written: String,
+    /// The indexes of the steps that it rests on, in the order in which it cites them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<Caution>,
 }
 
 /// What an answer rests on.
@@ -48,12 +55,18 @@ pub enum Basis {
 }
 
 /// A number or a date in an answer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
     /// In bytes of the answer's text.
     pub range: Range<usize>,
     /// `None` when the figure is unverified.
     pub origin: Option<Origin>,
+    /// For a figure that was computed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calculation: Option<Calculation>,
+    /// The figure is unverified because the rows give it to something else, or say the opposite.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_contradicted: bool,
 }
 
 /// Where a figure came from.
@@ -72,12 +85,12 @@ pub enum Origin {
     RowCount,
     /// An earlier answer, where it had a source.
     Earlier,
-    /// Arithmetic on other figures of the same answer.
+    /// A calculation on cells, or on other figures of the same answer.
     Computed,
 }
 
 /// A cell in one of a turn's results. All three indexes count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CellRef {
     pub step: usize,
     pub row: usize,
@@ -106,7 +119,8 @@ impl Answer {
     pub fn needs_table(&self) -> bool {
         let has_unverified_figure = self.unverified().next().is_some();
         let cites_a_cell = self.figures.iter().any(|figure| figure.cell().is_some());
-        self.basis == Basis::Table || has_unverified_figure || !cites_a_cell
+        let is_in_doubt = has_unverified_figure || !self.cautions.is_empty();
+        self.basis == Basis::Table || is_in_doubt || !cites_a_cell
     }
 
     /// The text with each unverified figure rewritten.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Function;
+
 /// A condition that a query really applied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -11,7 +13,19 @@ pub enum Filter {
     AllOf(Vec<Filter>),
     /// Conditions that bound one part of the query, such as a subquery, and not its whole result.
     Part(Vec<Filter>),
-    /// A condition that has no plainer form than its SQL.
+    /// Compares an aggregate with constants. The column is empty for a count of rows.
+    OnAggregate(Function, Comparison),
+    /// Keeps the first rows of a ranking, within each group of these columns if there are any.
+    FirstRanks {
+        count: String,
+        within: Vec<String>,
+    },
+    /// A condition that has no plainer form than the columns and the constants that it uses.
+    Other {
+        columns: Vec<String>,
+        constants: Vec<String>,
+    },
+    /// Such a condition, as release 856fd24 stored it.
     Sql(String),
 }
 
@@ -21,6 +35,7 @@ pub struct Comparison {
     pub column: String,
     pub part: Option<DatePart>,
     pub operator: Operator,
+    /// Beside [`DatePart::Month`], a value is a number, or a year and a month such as `2023-08`.
     pub values: Vec<String>,
 }
 
@@ -65,7 +80,12 @@ impl Filter {
     /// Every constant of the filter, as text.
     pub fn constants(&self) -> Vec<&str> {
         match self {
-            Self::Comparison(comparison) => comparison.values.iter().map(String::as_str).collect(),
+            Self::Comparison(Comparison { values, .. })
+            | Self::OnAggregate(_, Comparison { values, .. })
+            | Self::Other {
+                constants: values, ..
+            } => values.iter().map(String::as_str).collect(),
+            Self::FirstRanks { count, .. } => vec![count],
             Self::AnyOf(filters) | Self::AllOf(filters) | Self::Part(filters) => {
                 filters.iter().flat_map(Self::constants).collect()
             }

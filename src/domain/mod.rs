@@ -1,6 +1,8 @@
 //! The types that every other module shares. Nothing here does I/O.
 
 mod answer;
+mod calculation;
+mod caution;
 mod conversation;
 mod event;
 mod failure;
@@ -22,6 +24,8 @@ mod upload;
 mod usage;
 
 pub use answer::{Answer, Basis, CellRef, Figure, Origin, Privacy};
+pub use calculation::{Calculation, Operation};
+pub use caution::{Amount, Caution, Check, Doubt, Edge, Keys, Objected};
 pub use conversation::{Conversation, ConversationKey};
 pub use event::{Event, NumberedEvent};
 pub use failure::{Failure, FailureKind};
@@ -29,14 +33,14 @@ pub use file_format::{FileFormat, WorkbookFormat};
 pub use filter::{Comparison, DatePart, Filter, Operator};
 pub use language::Language;
 pub use notes::{Example, Notes, Wording};
-pub use presentation::{ChartKind, Heading};
+pub use presentation::{ChartKind, Computation, Function, Grain, Heading, Role};
 pub use principal::{Owner, Principal};
 pub use readiness::{Readiness, SetupProblem, SetupStage};
 pub use reading::{Choices, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind};
 pub use saved::{Feedback, Rating, SavedQuestion};
 pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema};
 pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};
-pub use table::{Column, Table, Value, cell_text};
+pub use table::{Column, Table, Value, cell_number, cell_text};
 pub use turn::{Activity, Status, Turn};
 pub use upload::{Sharing, Upload, UploadedFile};
 pub use usage::Usage;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChartKind, Filter, Heading, Table};
+use super::{ChartKind, Check, Filter, Heading, Table};
 
 /// A longer start of an error message is a sentence, which could quote a value, and not the name of a class.
 const MAX_ERROR_CLASS_BYTES: usize = 31;
@@ -29,6 +29,12 @@ pub struct Step {
     /// The conditions of the query. `None` when they could not be read.
     pub filters: Option<Vec<Filter>>,
     pub substitutions: Vec<Substitution>,
+    /// For each value that the data lacks, the stored one that is nearest. It is only offered to the person.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suggestions: Vec<Substitution>,
+    /// The checks that the query called for, and that could not be made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped_checks: Vec<Check>,
     /// No stored row met the filters, even if the query turned that into a row of NULL or 0.
     pub nothing_matched: bool,
     /// The model was shown only part of the table.
@@ -61,7 +67,7 @@ impl Step {
     }
 }
 
-/// A value that the data lacks, and the stored one that was used in its place.
+/// A value that the data lacks, and the stored one that can take its place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Substitution {
     pub written: String,

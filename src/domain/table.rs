@@ -16,6 +16,15 @@ pub fn cell_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// A cell as a finite number. Decimals are stored as text, so text is parsed.
+pub fn cell_number(value: &Value) -> Option<f64> {
+    let number = match value {
+        Value::String(text) => text.parse().ok(),
+        _ => value.as_f64(),
+    };
+    number.filter(|number| number.is_finite())
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
@@ -44,6 +53,10 @@ impl Column {
 
     pub fn is_date(&self) -> bool {
         (self.sql_type == "DATE" || self.sql_type.starts_with("TIMESTAMP")) && !self.is_list()
+    }
+
+    pub fn is_timestamp(&self) -> bool {
+        self.is_date() && self.sql_type != "DATE"
     }
 
     pub fn is_text(&self) -> bool {

@@ -127,13 +127,21 @@ impl Turn {
             .cloned()
     }
 
-    /// The step that the answer most likely rests on, with its index: the last that worked.
+    /// The steps that the answer rests on, with their indexes. If it cites none, that is the last that worked.
+    pub fn cited_steps(&self) -> Vec<(usize, &Step)> {
+        let mut indexes = self.answer.steps.clone();
+        if indexes.is_empty() {
+            indexes.extend(self.steps.iter().rposition(|step| step.has_result()));
+        }
+        let with_step = |index: usize| Some((index, self.steps.get(index)?.as_ref()));
+        indexes.into_iter().filter_map(with_step).collect()
+    }
+
+    /// The first of the cited steps that has several rows, or else the first.
     pub fn main_step(&self) -> Option<(usize, &Step)> {
-        self.steps
-            .iter()
-            .map(Arc::as_ref)
-            .enumerate()
-            .rfind(|(_, step)| step.has_result())
+        let cited = self.cited_steps();
+        let with_rows = cited.iter().find(|(_, step)| step.table.rows.len() > 1);
+        with_rows.or(cited.first()).copied()
     }
 
     /// The query that would give the main result again. There is none if Python computed that result.

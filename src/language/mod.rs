@@ -9,3 +9,7 @@ pub mod mentions;
 pub mod numbers;
 pub mod outline;
 pub mod periods;
+pub mod spelling;
+pub mod stemming;
+pub mod units;
+pub mod when;

@@ -4,8 +4,6 @@ use super::Translator;
 use crate::domain::text::folded_words;
 use crate::domain::{ColumnSchema, Heading, Notes, Step};
 
-/// SQL functions that take a part of a date. "Year" is a better heading than "Date, year".
-const DATE_PART_FUNCTIONS: &[&str] = &["year", "quarter", "month", "day"];
 /// Words that share this many first letters are taken as forms of one word.
 const STEM_LETTERS: usize = 5;
 
@@ -24,7 +22,8 @@ impl Translator {
         let Some(subject) = subject else {
             return readable(&function_name);
         };
-        if DATE_PART_FUNCTIONS.contains(&function.as_str()) {
+        // "Year" is a better heading than "Date, year".
+        if function.is_date_part() {
             readable(&function_name)
         } else if mentions(&subject, &function_name) {
             // "Average temperature, average" would repeat itself.

@@ -2,45 +2,45 @@
 
 use super::Translator;
 use crate::domain::text::clip;
-use crate::domain::{Comparison, DatePart, Filter, Operator, Step, Substitution};
+use crate::domain::{Comparison, DatePart, Filter, Operator};
+use crate::language::when::When;
 use crate::language::{calendar, numbers};
 
 /// The most that is shown of a condition that has no plainer form than its SQL.
 const MAX_SQL_BYTES: usize = 160;
 
 impl Translator {
-    /// The lines that let a person judge a query without reading it: the values that were
-    /// corrected, then the filters.
-    pub fn scope(self, step: &Step) -> Vec<String> {
-        let mut lines = Vec::new();
-        for substitution in &step.substitutions {
-            lines.push(self.substitution(substitution));
-        }
-        lines.push(match step.filters.as_deref() {
-            None => self.get("filters-unknown"),
-            Some([]) => self.get("filters-none"),
-            Some(filters) => self.filters(filters),
-        });
-        lines
-    }
-
     pub fn filters(self, filters: &[Filter]) -> String {
         let texts: Vec<_> = filters.iter().map(|filter| self.filter(filter)).collect();
         texts.join(" · ")
     }
 
-    fn substitution(self, substitution: &Substitution) -> String {
-        let arguments = [
-            ("written", substitution.written.as_str().into()),
-            ("stored", substitution.stored.as_str().into()),
-            ("column", substitution.column.as_str().into()),
-        ];
-        self.with("substitution", arguments)
-    }
-
     fn filter(self, filter: &Filter) -> String {
         match filter {
-            Filter::Comparison(comparison) => self.comparison(comparison),
+            Filter::Comparison(comparison) => {
+                self.comparison(&self.comparison_subject(comparison), comparison)
+            }
+            Filter::OnAggregate(function, comparison) => {
+                let columns = Some(comparison.column.clone()).filter(|column| !column.is_empty());
+                self.comparison(
+                    &self.aggregate(*function, columns.as_slice(), false),
+                    comparison,
+                )
+            }
+            Filter::FirstRanks { count, within } => {
+                let ranks = self.count("filter-ranks", count.parse::<u64>().unwrap_or_default());
+                if within.is_empty() {
+                    return ranks;
+                }
+                format!(
+                    "{ranks} {}",
+                    self.with("computed-by", [("groups", within.join(", ").into())])
+                )
+            }
+            Filter::Other { columns, .. } if columns.is_empty() => self.get("filter-other"),
+            Filter::Other { columns, .. } => {
+                self.with("filter-other-on", [("columns", columns.join(", ").into())])
+            }
             Filter::Sql(sql) => clip(sql, MAX_SQL_BYTES).into(),
             Filter::AnyOf(filters) => self.joined_filters(filters, &self.get("or")),
             Filter::AllOf(filters) => self.joined_filters(filters, &self.get("and")),
@@ -61,7 +61,7 @@ impl Translator {
         operands.join(&format!(" {conjunction} "))
     }
 
-    fn comparison(self, comparison: &Comparison) -> String {
+    fn comparison(self, subject: &str, comparison: &Comparison) -> String {
         let mut values = Vec::new();
         for value in &comparison.values {
             let mut text = self.compared_value(value, comparison.part);
@@ -75,7 +75,7 @@ impl Translator {
             _ => self.get("or"),
         };
         let arguments = [
-            ("subject", self.comparison_subject(comparison).into()),
+            ("subject", subject.into()),
             ("values", values.join(&format!(" {conjunction} ")).into()),
             ("first", values.first().cloned().unwrap_or_default().into()),
             ("last", values.last().cloned().unwrap_or_default().into()),
@@ -105,6 +105,15 @@ impl Translator {
             && let Some(name) = calendar::month_name(month, self.language())
         {
             return name.into();
+        }
+        if let Some(When {
+            year: Some(year),
+            month: Some(month),
+            ..
+        }) = When::in_label(value)
+            && let Some(name) = calendar::month_name(month, self.language())
+        {
+            return format!("{name} {year}");
         }
         if let Some(date) = calendar::in_words(value, self.language()) {
             return date;

@@ -37,7 +37,7 @@ const ALLOWED_TAGS: &[&str] = &[
 ];
 
 static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
-    let figure_attributes = HashSet::from(["class", "title", "tabindex", "data-cell"]);
+    let figure_attributes = HashSet::from(["class", "title", "tabindex", "data-cell", "data-note"]);
     let mut sanitiser = ammonia::Builder::empty();
     sanitiser.add_tags(ALLOWED_TAGS);
     sanitiser.generic_attributes(HashSet::new());
@@ -143,8 +143,13 @@ impl<'a> Rewriter<'a> {
         let text = self.answer.text_of(figure);
         match figure.origin {
             None => {
-                let title = self.escaped_message("unverified-hint");
-                let label = self.escaped_message("unverified");
+                let id = if figure.is_contradicted {
+                    "contradicted"
+                } else {
+                    "unverified"
+                };
+                let title = self.escaped_message(&format!("{id}-hint"));
+                let label = self.escaped_message(id);
                 self.push_html(format!(r#"<mark class="unverified" title="{title}">"#));
                 self.push_text(text);
                 self.push_html(format!(" <small>{label}</small></mark>"));
@@ -160,8 +165,18 @@ impl<'a> Rewriter<'a> {
                 self.push_html("</span>");
             }
             Some(origin @ (Origin::Computed | Origin::Earlier)) => {
-                let title = self.escaped_message(&format!("origin-{}", <&str>::from(origin)));
-                self.push_html(format!(r#"<span class="figure" title="{title}">"#));
+                let title = match &figure.calculation {
+                    Some(calculation) => self.t.with(
+                        "origin-calculation",
+                        [("calculation", self.t.calculation(calculation).into())],
+                    ),
+                    None => self.t.get(&format!("origin-{}", <&str>::from(origin))),
+                };
+                let title = ammonia::clean_text(&title);
+                // The stylesheet shows the note at once, also for the keyboard and for a finger.
+                self.push_html(format!(
+                    r#"<span class="figure" tabindex="0" data-note="{title}">"#
+                ));
                 self.push_text(text);
                 self.push_html("</span>");
             }
@@ -216,6 +231,7 @@ mod tests {
                 figures: vec![Figure {
                     range: start..start + 3,
                     origin: None,
+                    ..Figure::default()
                 }],
                 ..Answer::default()
             };

@@ -2,6 +2,7 @@
 //!
 //! A model's output, cells and names are untrusted, so each format here escapes them.
 
+mod cautions;
 pub mod chart;
 mod columns;
 pub mod csv;
@@ -11,6 +12,7 @@ pub mod markdown;
 pub mod paging;
 mod reading;
 pub mod saved;
+mod scope;
 mod setup;
 pub mod sql;
 mod starters;

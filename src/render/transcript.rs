@@ -32,6 +32,13 @@ fn turn_blocks(turn: &Turn, t: Translator) -> Vec<String> {
         format!("## {}", escaped(&turn.question)),
         without_links_or_html(&t.marked_answer(&turn.answer)),
     ];
+    for caution in &turn.answer.cautions {
+        blocks.push(format!(
+            "> **{}** {}",
+            t.get("caution"),
+            escaped(&t.caution(&caution.doubt))
+        ));
+    }
     if let Some(problem) = t.problem(turn) {
         blocks.push(problem);
     }
@@ -54,6 +61,7 @@ fn step_blocks(step: &Step, t: Translator) -> Vec<String> {
     };
     let mut notices = t.cuts(step, SHOWN_ROWS, MAX_CELL_BYTES);
     notices.extend(t.scope(step));
+    notices.extend(t.skipped_checks(step));
 
     let mut blocks = vec![
         result,

@@ -2,8 +2,11 @@
 
 use std::io::{Seek, Write};
 
-use rust_xlsxwriter::{ColNum, ExcelDateTime, Format, RowNum, Workbook, Worksheet, XlsxError};
+use rust_xlsxwriter::{
+    ColNum, Color, ExcelDateTime, Format, RowNum, Workbook, Worksheet, XlsxError,
+};
 
+use super::Translator;
 use crate::domain::text::clip;
 use crate::domain::{Column, Language, Value, cell_text};
 
@@ -16,15 +19,17 @@ const MAX_CELL_BYTES: usize = 32_000;
 const MIN_NUMBER_WIDTH: usize = 12;
 const MIN_TEXT_WIDTH: usize = 20;
 const MAX_WIDTH: usize = 50;
+const CAUTION_WIDTH: u8 = 100;
 const HEADER_PADDING: usize = 4;
 
 pub fn write(
     output: impl Write + Seek + Send,
     columns: &[Column],
     rows: impl Iterator<Item = Vec<Value>>,
-    language: Language,
+    cautions: &[String],
+    t: Translator,
 ) -> Result<(), XlsxError> {
-    let formats = DateFormats::new(language);
+    let formats = DateFormats::new(t.language());
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet_with_constant_memory()?;
     write_header(sheet, columns)?;
@@ -33,7 +38,26 @@ pub fn write(
             write_cell(sheet, row_number, column_number, value, column, &formats)?;
         }
     }
+    if !cautions.is_empty() {
+        write_cautions(workbook.add_worksheet(), cautions, t)?;
+    }
     workbook.save_to_writer(output)
+}
+
+/// They have a sheet of their own, so that the first one holds nothing but the rows.
+fn write_cautions(
+    sheet: &mut Worksheet,
+    cautions: &[String],
+    t: Translator,
+) -> Result<(), XlsxError> {
+    let wrapped = Format::new().set_text_wrap();
+    sheet.set_name(t.get("cautions-sheet"))?;
+    sheet.set_tab_color(Color::Orange);
+    sheet.set_column_width(0, CAUTION_WIDTH)?;
+    for (row_number, caution) in (0..).zip(cautions) {
+        sheet.write_string_with_format(row_number, 0, caution, &wrapped)?;
+    }
+    Ok(())
 }
 
 fn write_header(sheet: &mut Worksheet, columns: &[Column]) -> Result<(), XlsxError> {

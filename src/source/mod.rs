@@ -14,6 +14,7 @@ mod samples;
 #[cfg(test)]
 mod tests;
 mod trino;
+pub mod values;
 
 use std::sync::Arc;
 use std::time::Duration;

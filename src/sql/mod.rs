@@ -1,9 +1,8 @@
 //! Reads and writes SQL text. Nothing here does I/O.
 
+pub mod analysis;
 mod dialect;
 mod duckdb;
-pub mod filters;
-pub mod headings;
 pub mod masking;
 pub mod prose;
 mod reserved_words;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::tree::leading_query_length;
 use crate::domain::text::folded_words;
 
 /// Any code block. Those that hold no SQL are matched too, so that a closing fence is never taken for an opening one.
@@ -32,6 +33,20 @@ pub fn sql_ranges(text: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
+/// Like [`sql_ranges`], but without the prose that follows a query, or that only starts like one.
+pub fn exact_sql_ranges(text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    for range in sql_ranges(text) {
+        let found = &text[range.clone()];
+        if found.starts_with(['`', '~']) {
+            ranges.push(range);
+        } else if let Some(length) = leading_query_length(found) {
+            ranges.push(range.start..range.start + length);
+        }
+    }
+    ranges
+}
+
 fn is_sql(found: &str) -> bool {
     let is_code_block = found.starts_with("```") || found.starts_with("~~~");
     if !is_code_block {
@@ -40,4 +55,24 @@ fn is_sql(found: &str) -> bool {
     folded_words(found)
         .first()
         .is_some_and(|word| SQL_BLOCK_STARTS.contains(&word.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_with_no_markup_ends_where_the_prose_goes_on() {
+        for (text, expected) in [
+            ("La requête SELECT donne 57,3 °C", None),
+            ("Le SELECT 57,3 est faux", None),
+            (
+                "SELECT max(t) FROM m WHERE a = 2023 donne 57,3 °C l'été",
+                Some("SELECT max(t) FROM m WHERE a = 2023"),
+            ),
+        ] {
+            let found = exact_sql_ranges(text).pop().map(|range| text[range].trim());
+            assert_eq!(found, expected, "{text}");
+        }
+    }
 }

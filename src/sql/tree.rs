@@ -1,21 +1,80 @@
 //! Parses SQL, and finds or changes parts of sqlparser's syntax tree.
 
+use std::ops::ControlFlow;
+
 use sqlparser::ast::{
     BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr,
-    Select, SetExpr, Statement,
+    Query, SetExpr, Statement, Visit, Visitor,
 };
+use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::Parser;
+use sqlparser::tokenizer::{Location, Token, Tokenizer};
 
 use super::Dialect;
 
 /// A tree is dropped recursively, so a very long query could overflow the stack.
 const MAX_SQL_BYTES: usize = 6000;
+/// A tree is also copied and analysed recursively.
+const MAX_DEPTH: usize = 64;
 
 pub fn parse(sql: &str, dialect: &Dialect) -> Option<Vec<Statement>> {
     if sql.len() > MAX_SQL_BYTES {
         return None;
     }
-    Parser::parse_sql(dialect.parser, sql).ok()
+    let statements = Parser::parse_sql(dialect.parser, sql).ok()?;
+    let is_shallow = statements.visit(&mut DepthLimit(0)).is_continue();
+    is_shallow.then_some(statements)
+}
+
+struct DepthLimit(usize);
+
+impl Visitor for DepthLimit {
+    type Break = ();
+
+    fn pre_visit_expr(&mut self, _: &Expr) -> ControlFlow<()> {
+        self.0 += 1;
+        if self.0 > MAX_DEPTH {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<()> {
+        self.0 -= 1;
+        ControlFlow::Continue(())
+    }
+}
+
+/// How many bytes at the start of a text are a query that reads a table.
+pub fn leading_query_length(text: &str) -> Option<usize> {
+    let text = &text[..text.floor_char_boundary(MAX_SQL_BYTES)];
+    let mut tokens = Vec::new();
+    // An apostrophe of the prose is an error here, but the tokens before it are kept.
+    let _ = Tokenizer::new(&GenericDialect, text).tokenize_with_location_into_buf(&mut tokens);
+    let mut parser = Parser::new(&GenericDialect).with_tokens_with_locations(tokens);
+    let query = parser.parse_query().ok()?;
+    if query
+        .body
+        .as_select()
+        .is_some_and(|select| select.from.is_empty())
+    {
+        return None;
+    }
+    let next = parser.peek_token();
+    if next.token == Token::EOF {
+        return byte_offset(text, parser.get_current_token().span.end, 1).or(Some(text.len()));
+    }
+    byte_offset(text, next.span.start, 1)
+}
+
+/// sqlparser counts lines and characters from 1. `first_line` is the number that it gave to the text's first line.
+pub fn byte_offset(text: &str, location: Location, first_line: u64) -> Option<usize> {
+    let lines_before = usize::try_from(location.line.checked_sub(first_line)?).ok()?;
+    let characters_before = usize::try_from(location.column.checked_sub(1)?).ok()?;
+    let lines = text.split_inclusive('\n').take(lines_before);
+    let line_start: usize = lines.map(str::len).sum();
+    let characters = text[line_start..].chars().take(characters_before);
+    Some(line_start + characters.map(char::len_utf8).sum::<usize>())
 }
 
 /// The query, grouped by every column that it selects without an aggregate.
@@ -28,14 +87,6 @@ pub fn with_group_by_all(sql: &str, dialect: &Dialect) -> Option<String> {
     };
     select.group_by = GroupByExpr::All(Vec::new());
     Some(query.to_string())
-}
-
-/// The SELECT that gives a query its rows. A union has none.
-pub fn outermost_select(statements: &[Statement]) -> Option<&Select> {
-    let [Statement::Query(query)] = statements else {
-        return None;
-    };
-    query.body.as_select()
 }
 
 /// The operands of a chain of ANDs, or of ORs, from left to right and without their parentheses.
@@ -60,17 +111,62 @@ pub fn function_name(function: &Function) -> String {
     function.name.to_string().to_lowercase()
 }
 
-pub fn arguments(function: &Function) -> &[FunctionArg] {
-    match &function.args {
-        FunctionArguments::List(list) => &list.args,
-        FunctionArguments::None | FunctionArguments::Subquery(_) => &[],
+/// The arguments of a call that are expressions. `count(*)` has none.
+pub fn arguments(function: &Function) -> Vec<&Expr> {
+    let FunctionArguments::List(list) = &function.args else {
+        return Vec::new();
+    };
+    let mut arguments = Vec::new();
+    for argument in &list.args {
+        if let FunctionArg::Unnamed(FunctionArgExpr::Expr(expression)) = argument {
+            arguments.push(expression);
+        }
+    }
+    arguments
+}
+
+/// The expressions and the subqueries that are directly inside an expression.
+#[derive(Default)]
+pub struct Children {
+    pub expressions: Vec<Expr>,
+    pub queries: Vec<Query>,
+    depth: usize,
+}
+
+impl Children {
+    pub fn of(expression: &Expr) -> Self {
+        let mut children = Self::default();
+        let _ = expression.visit(&mut children);
+        children
     }
 }
 
-/// The argument of a call that has exactly one.
-pub fn only_argument(function: &Function) -> Option<&Expr> {
-    match arguments(function) {
-        [FunctionArg::Unnamed(FunctionArgExpr::Expr(argument))] => Some(argument),
-        _ => None,
+impl Visitor for Children {
+    type Break = ();
+
+    fn pre_visit_expr(&mut self, expression: &Expr) -> ControlFlow<()> {
+        if self.depth == 1 {
+            self.expressions.push(expression.clone());
+        }
+        self.depth += 1;
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<()> {
+        self.depth -= 1;
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
+        if self.depth == 1 {
+            self.queries.push(query.clone());
+        }
+        self.depth += 1;
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_query(&mut self, _: &Query) -> ControlFlow<()> {
+        self.depth -= 1;
+        ControlFlow::Continue(())
     }
 }

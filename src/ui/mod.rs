@@ -12,6 +12,7 @@
 
 mod actions;
 mod assets;
+mod cautions;
 mod composer;
 mod context;
 mod data_page;

@@ -31,6 +31,11 @@ pub fn StepView(
             <pre class="sql python"><code>{code}</code></pre>
         }
     });
+    let description = step.has_result().then(|| {
+        let mut lines = vec![t.description(step)];
+        lines.extend(t.skipped_checks(step));
+        view! { <p class="hint">{lines.join(". ")}</p> }
+    });
     let outcome = if let Some(error) = &step.error {
         view! { <pre class="error" lang="en">{error.message.clone()}</pre> }.into_any()
     } else if is_featured {
@@ -62,6 +67,7 @@ pub fn StepView(
                 </details>
             </div>
             {python}
+            {description}
             {outcome}
         </section>
     }

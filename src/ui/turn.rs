@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::actions::actions;
+use super::cautions::{cautions, suggestions};
 use super::context::TurnContext;
 use super::details::details;
 use super::icon::{self, Icon};
@@ -53,15 +54,19 @@ fn outcome(turn: &Turn, context: &TurnContext) -> AnyView {
     let result = turn.featured_step().map(|(index, _)| {
         view! { <ResultCard result=context.step(turn, index) with_chart=true /> }
     });
-    let scope = match turn.main_step() {
-        Some((_, step)) => t.scope(step),
-        None => Vec::new(),
-    };
+    let mut scope = t.scopes(turn);
+    scope.extend(
+        turn.cited_steps()
+            .iter()
+            .filter_map(|(_, step)| t.skipped_checks(step)),
+    );
     let scope_lines = scope
         .into_iter()
         .map(|line| view! { <p class="scope" title=t.get("filters")>{line}</p> });
     view! {
         {label}
+        {cautions(turn, context)}
+        {suggestions(turn, context)}
         {result}
         {problem(turn, context)}
         {scope_lines.collect_view()}

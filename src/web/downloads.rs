@@ -14,7 +14,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::error::ApiError;
 use crate::domain::text::folded_words;
-use crate::domain::{ChartKind, Column, Language, Principal, Step};
+use crate::domain::{ChartKind, Check, Column, Principal, Step};
 use crate::render::chart::Charts;
 use crate::render::{Translator, csv, transcript, xlsx};
 use crate::service::{Rows, Service, ServiceError};
@@ -62,11 +62,12 @@ impl Format {
         file: &mut File,
         columns: &[Column],
         rows: Rows,
-        language: Language,
+        cautions: &[String],
+        t: Translator,
     ) -> anyhow::Result<()> {
         match self {
-            Self::Csv => csv::write(file, columns, rows, Some(language))?,
-            Self::Xlsx => xlsx::write(BufWriter::new(file), columns, rows, language)?,
+            Self::Csv => csv::write(file, columns, rows, Some(t.language()))?,
+            Self::Xlsx => xlsx::write(BufWriter::new(file), columns, rows, cautions, t)?,
         }
         Ok(())
     }
@@ -122,20 +123,33 @@ pub async fn rows(
         .turn(principal, conversation_id, turn_id)
         .await?;
     let step = turn.result(step_index).ok_or(ServiceError::NotFound)?;
+    let on_step = turn
+        .answer
+        .cautions
+        .iter()
+        .filter(|caution| caution.step == step_index);
+    // A contradiction is about the sentence, which is not in the file.
+    let on_rows = on_step.filter(|caution| caution.doubt.check() != Check::Contradiction);
+    let cautions: Vec<_> = on_rows.map(|caution| t.caution(&caution.doubt)).collect();
+    let has_cautions = !cautions.is_empty();
     let write = move |file: &mut File, columns: &[Column], rows: Rows| {
-        format.write(file, columns, rows, t.0)
+        format.write(file, columns, rows, &cautions, t)
     };
     let export = service
         .exports
         .export(principal, conversation_id, &step, write)
         .await?;
 
-    // The name says that rows are missing, because the name goes wherever the file does.
-    let title = if export.is_partial {
-        format!("{} {}", t.get("partial-file"), turn.whole_question())
-    } else {
-        turn.whole_question().to_owned()
-    };
+    // The name says that rows are missing or in doubt, because the name goes wherever the file does.
+    let mut title = turn.whole_question().to_owned();
+    for (applies, id) in [
+        (has_cautions, "doubtful-file"),
+        (export.is_partial, "partial-file"),
+    ] {
+        if applies {
+            title = format!("{} {title}", t.get(id));
+        }
+    }
     let file = tokio::fs::File::from_std(export.file);
     let body = Body::from_stream(ReaderStream::with_capacity(file, READ_BUFFER_BYTES));
     let headers = [("x-causette-truncated", export.is_partial.to_string())];

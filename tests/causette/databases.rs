@@ -3,6 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
+use crate::cautions::{SHOP, assert_shop_is_audited};
 use crate::support::*;
 
 fn address(variable: &str) -> String {
@@ -121,8 +122,87 @@ async fn postgres_is_questioned_and_its_password_goes_nowhere() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn postgres_is_audited_as_it_is_now() {
+    let address = address("CAUSETTE_TEST_POSTGRES");
+    let (client, connection) = tokio_postgres::connect(&address, tokio_postgres::NoTls)
+        .await
+        .unwrap();
+    tokio::spawn(connection);
+    let mut fixture = "DROP SCHEMA IF EXISTS shop CASCADE; CREATE SCHEMA shop;
+        CREATE TABLE shop.commandes (id int, client int, ville text, passee_le timestamp, total numeric, note int);
+        CREATE TABLE shop.lignes (commande int, quantite int);
+        CREATE TABLE shop.clients (id int, segment text);"
+        .to_owned();
+    for (table, csv) in SHOP {
+        for row in csv.lines().skip(1) {
+            let values = format!("'{}'", row.replace(',', "','")).replace("''", "NULL");
+            fixture += &format!("INSERT INTO shop.{table} VALUES ({values});");
+        }
+    }
+    client.batch_execute(&fixture).await.unwrap();
+    let setup = Setup::new()
+        .await
+        .with("CAUSETTE_DATA", &address)
+        .with("CAUSETTE_PRIVACY", "schema");
+    let app = setup
+        .with("CAUSETTE_TABLES", "shop.commandes,shop.lignes,shop.clients")
+        .serve()
+        .await;
+
+    assert_shop_is_audited(&app, |table| format!("shop.{table}")).await;
+
+    client
+        .batch_execute("INSERT INTO shop.clients VALUES (4, 'eti')")
+        .await
+        .unwrap();
+    let turn = app
+        .replay(
+            "Lequel ?",
+            &["SELECT id FROM shop.clients WHERE segment = 'eti'"],
+            "Le client {{A1}}.",
+        )
+        .await;
+    assert_eq!(
+        (&turn["answer"], &turn["steps"][0]["substitutions"]),
+        (&json!("Le client 4."), &json!([]))
+    );
+}
+
+/// It is not a test of its own, because a Trino that serves two at once is too slow to index its values.
+async fn assert_trino_is_audited(address: &str) {
+    let setup = Setup::new().await.with("CAUSETTE_DATA", address);
+    let app = setup
+        .with("CAUSETTE_TABLES", "orders,customer")
+        .serve()
+        .await;
+    for (query, expected) in [
+        (
+            "SELECT sum(c.acctbal) FROM customer c JOIN orders o USING (custkey)",
+            &["repeated_rows"][..],
+        ),
+        (
+            "SELECT sum(o.totalprice) FROM customer c JOIN orders o USING (custkey) WHERE mktsegment = 'BUILDING'",
+            &[],
+        ),
+        (
+            "SELECT year(orderdate), count(*) FROM orders GROUP BY 1",
+            &["partial_period"],
+        ),
+        (
+            "SELECT avg(m) FROM (SELECT totalprice > 400000, avg(totalprice) AS m FROM orders GROUP BY 1) AS g",
+            &["mean_of_means"],
+        ),
+    ] {
+        let turn = app.replay("Alors ?", &[query], "Voici le résultat.").await;
+        assert_eq!(caution_codes(&turn), expected, "{query}");
+        assert_eq!(turn["steps"][0]["skipped_checks"], json!([]), "{query}");
+    }
+}
+
+#[tokio::test]
 #[ignore = "needs Trino"]
-async fn trino_is_questioned() {
+async fn trino_is_questioned_and_audited() {
     let address = address("CAUSETTE_TEST_TRINO").replace("memory/default", "tpch/tiny");
     let setup = Setup::new()
         .await
@@ -139,6 +219,7 @@ async fn trino_is_questioned() {
         .0,
         400
     );
+    assert_trino_is_audited(&address).await;
 }
 
 #[tokio::test]

@@ -19,6 +19,7 @@ fn may_use(folder: &str, other: &str) -> bool {
         "ui" => &["render"],
         "service" => &["agent", "model", "sandbox", "source", "import", "store"],
         "agent" => &["verify", "model", "sandbox", "source"],
+        "verify" => &["source"],
         "source" => &["import"],
         _ => &[],
     };

@@ -4,7 +4,10 @@
 
 mod access;
 mod agent;
+mod answers;
 mod api;
+mod cautions;
+mod claims;
 mod databases;
 mod durability;
 mod engine;

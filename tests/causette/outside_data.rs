@@ -6,12 +6,6 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn shared(path: &str) -> String {
-    let path = format!("{}/../shared/{path}", env!("CARGO_MANIFEST_DIR"));
-    assert!(std::path::Path::new(&path).exists(), "{path} is missing");
-    path
-}
-
 async fn serving(path: &str) -> App {
     Setup::new()
         .await

@@ -88,7 +88,7 @@ async fn no_value_leaves_in_a_result_a_name_an_error_or_a_suggestion() {
 #[tokio::test]
 async fn the_server_fills_in_the_references_and_the_history_keeps_them_unfilled() {
     let setup = setup("native").await;
-    let query = "SELECT min(jour) AS debut, sum(montant), any_value(region) FROM ventes WHERE client = 'xilophene'";
+    let query = "SELECT min(jour) AS debut, sum(montant), any_value(region) FROM ventes WHERE client = 'xylophene'";
     setup.model.will([
         sql(query),
         says("Depuis le {{A1}} : {{B1}} € ({{C1}})."),

@@ -8,11 +8,11 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::knowledge::Linked;
-use super::linking::stems;
 use crate::domain::text::{folded_words, one_line};
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mention, Mentioned, mentions, overlap};
 use crate::language::periods::Span;
+use crate::language::stemming::stems;
 use crate::model::Message;
 
 /// A part of a question that a follow-up can replace.

@@ -7,22 +7,26 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use super::disclosure::{Disclosure, Samples};
-use super::linking::{ValueIndex, ValueMention, Vocabulary, most_similar, stems};
+use super::linking::{Vocabulary, most_similar};
 use super::table_search::{TableSearch, column_stems};
 use crate::domain::text::folded_words;
 use crate::domain::{Example, Notes, Origin, SavedQuestion, Schema, TableSchema};
 use crate::language::lexicon::WordList;
 use crate::language::mentions::overlap;
 use crate::language::periods::{Period, periods};
+use crate::language::stemming::stems;
 use crate::source::Source;
+use crate::source::values::{ValueIndex, ValueMention};
 use crate::sql::Dialect;
+use crate::verify::audit::Facts;
 use crate::verify::claims::Sources;
 
 pub struct Knowledge {
     pub schema: Arc<Schema>,
     pub dialect: &'static Dialect,
     pub notes: Arc<Notes>,
-    pub values: ValueIndex,
+    pub values: Arc<ValueIndex>,
+    pub facts: Facts,
     pub vocabulary: Vocabulary,
     /// The figures that the model is told without a query.
     pub figures_in_prompt: Sources,
@@ -57,7 +61,8 @@ impl Knowledge {
         let schema = source.schema().clone();
         let mut knowledge = Self {
             dialect: source.dialect(),
-            values: ValueIndex::build(source).await,
+            values: Arc::new(ValueIndex::build(source).await),
+            facts: Facts::default(),
             vocabulary: Vocabulary::new(&schema, &notes),
             figures_in_prompt: figures_in_prompt(&schema, &notes, disclosure),
             table_search: TableSearch::new(&schema, &notes),

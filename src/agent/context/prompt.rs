@@ -3,9 +3,9 @@
 
 use super::disclosure::Samples;
 use super::knowledge::Knowledge;
-use super::linking::stems;
 use crate::domain::text::one_line;
 use crate::domain::{Language, Notes};
+use crate::language::stemming::stems;
 use crate::model::{Message, ToolDefinition};
 
 const REFERENCE_RULE: &str = "You never see stored values. A result gives you references such as \

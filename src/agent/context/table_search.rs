@@ -1,12 +1,8 @@
 //! Ranks the tables of a large schema by the words that they share with a text.
 
-use std::collections::BTreeSet;
-
-use super::linking::stems;
 use crate::domain::text::folded_words;
 use crate::domain::{Language, Notes, Schema, TableSchema, Wording};
-
-type Stems = BTreeSet<String>;
+use crate::language::stemming::{Stems, stems};
 
 /// Bounds the cost of a long text.
 const MAX_SEARCHED_STEMS: usize = 50;

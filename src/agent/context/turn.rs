@@ -1,9 +1,16 @@
 //! The question of the current turn, with what is known of its data and its language.
 
+use super::follow_up;
 use super::knowledge::{Knowledge, Linked};
 use crate::agent::Question;
 use crate::domain::Language;
+use crate::domain::text::clip;
 use crate::language::detection::{is_foreign, language_of};
+use crate::language::periods::periods;
+
+/// How many earlier questions a follow-up can keep conditions from.
+const MAX_INHERITED_TURNS: usize = 4;
+const MAX_QUESTION_BYTES: usize = 1000;
 
 pub struct TurnContext<'a> {
     pub knowledge: &'a Knowledge,
@@ -21,6 +28,38 @@ impl<'a> TurnContext<'a> {
             question,
             whole_question: question.text.into(),
             language: language(question),
+        }
+    }
+
+    /// The question with the conditions that it keeps from those before it: « Et pour Lyon ? » is still about 2023.
+    pub fn with_inherited_conditions(&self) -> String {
+        let about_data = self
+            .question
+            .earlier
+            .iter()
+            .filter(|turn| turn.given_sql.is_none() && !turn.steps.is_empty());
+        let recent: Vec<_> = about_data
+            .rev()
+            .take(MAX_INHERITED_TURNS)
+            .map(|turn| turn.question.as_str())
+            .collect();
+        let mut whole = String::new();
+        for question in recent.into_iter().rev().chain([self.question.text]) {
+            let question = clip(question, MAX_QUESTION_BYTES);
+            let substituted = follow_up::by_substitution(
+                &self.link_exactly(&whole),
+                &self.link_exactly(&question),
+            );
+            whole = substituted.unwrap_or_else(|| question.into_owned());
+        }
+        whole
+    }
+
+    fn link_exactly<'text>(&self, text: &'text str) -> Linked<'text> {
+        Linked {
+            text,
+            values: self.knowledge.values.exact_mentions(text),
+            periods: periods(text, self.question.today),
         }
     }
 

@@ -6,10 +6,11 @@ use std::ops::{Range, RangeInclusive};
 use super::miss::Miss;
 use super::probe::{Probe, StoredColumn};
 use super::spelling::{Candidate, clear_match};
-use crate::agent::context::linking::StoredValue;
 use crate::domain::{Operator, Substitution, Table, Value, cell_text};
+use crate::language::spelling::are_spelled_alike;
+use crate::source::values::StoredValue;
 use crate::sql::Dialect;
-use crate::sql::filters::{Conditions, LocatedComparison, RequiredComparison};
+use crate::sql::analysis::{Analysis, Block, LocatedComparison, Predicate};
 
 /// How many comparisons are checked, and how many values in each. Every check may cost a query.
 const MAX_CHECKS: usize = 12;
@@ -19,8 +20,10 @@ const PLAUSIBLE_YEARS: RangeInclusive<u16> = 1900..=2100;
 #[derive(Default)]
 pub struct Diagnosis {
     pub misses: Vec<Miss>,
-    /// The missing values that have one clear counterpart in the data.
+    /// The missing values that are stored in another case, or with other accents or punctuation.
     pub substitutions: Vec<Substitution>,
+    /// Those that are only near a stored value, which may be another thing: Martin is not Martine.
+    pub suggestions: Vec<Substitution>,
     /// The changes to the query's text that make those substitutions.
     edits: Vec<Edit>,
 }
@@ -32,23 +35,25 @@ struct Edit {
 
 impl Diagnosis {
     /// Checks the conditions of a query that gave `result`.
-    pub async fn of(conditions: &Conditions, result: &Table, probe: &Probe<'_>) -> Self {
+    pub async fn of(analysis: &Analysis, result: &Table, probe: &Probe<'_>) -> Self {
         let mut diagnosis = Self::default();
-        for required in conditions.required.iter().take(MAX_CHECKS) {
-            let located = &required.located;
-            let Some((table, column)) = conditions.column(&located.comparison, probe.schema())
-            else {
+        let mut comparisons: Vec<_> = analysis.predicates().collect();
+        comparisons.retain(|(_, predicate)| predicate.comparison.is_some());
+        for (block, predicate) in comparisons.into_iter().take(MAX_CHECKS) {
+            let Some(located) = &predicate.comparison else {
                 continue;
             };
             // Proving that no row matches would scan a table that was too large to count.
-            if table.rows.is_none() {
+            let table = probe.schema().table(&located.stored.table);
+            let Some(table) = table.filter(|table| table.rows.is_some()) else {
                 continue;
-            }
+            };
+            let column = &located.stored.column;
             let stored = StoredColumn { table, column };
             if column.is_text() {
                 diagnosis.check_text(located, stored, result, probe).await;
             } else if looks_empty(result)
-                && let Some(condition) = whole_condition_on_column(required, conditions)
+                && let Some(condition) = whole_condition_on_column(block, predicate, located)
             {
                 diagnosis.check_range(condition, stored, probe).await;
             }
@@ -116,8 +121,12 @@ impl Diagnosis {
         let nearest = probe.nearest_values(missing.stored, missing.written).await;
         let elsewhere = probe.values_elsewhere(missing.stored, missing.written);
         let candidates = missing.candidates(&nearest, &elsewhere);
-        if let Some(meant) = clear_match(missing.written, &candidates) {
-            self.add_substitution(&missing, meant, probe.dialect());
+        match clear_match(missing.written, &candidates) {
+            Some(meant) if are_spelled_alike(missing.written, meant.value) => {
+                self.add_substitution(&missing, meant, probe.dialect());
+            }
+            Some(meant) => self.suggestions.push(missing.replaced_by(meant)),
+            None => {}
         }
         self.misses.push(Miss::Value {
             column: missing.stored.column.name.clone(),
@@ -143,11 +152,7 @@ impl Diagnosis {
             let replacement = dialect.identifier(meant.column).into();
             self.edits.push(Edit { range, replacement });
         }
-        self.substitutions.push(Substitution {
-            written: missing.written.into(),
-            stored: meant.value.into(),
-            column: meant.column.into(),
-        });
+        self.substitutions.push(missing.replaced_by(meant));
     }
 
     async fn check_range(
@@ -183,6 +188,14 @@ struct MissingValue<'a> {
 }
 
 impl<'a> MissingValue<'a> {
+    fn replaced_by(&self, meant: &Candidate) -> Substitution {
+        Substitution {
+            written: self.written.into(),
+            stored: meant.value.into(),
+            column: meant.column.into(),
+        }
+    }
+
     /// The stored values that could take its place in the query.
     fn candidates(
         &self,
@@ -223,24 +236,21 @@ fn is_null_or_zero(cell: &Value) -> bool {
     cell.is_null() || cell_text(cell).parse() == Ok(0.0)
 }
 
-/// All the comparisons on one column in one group, joined by AND. They are checked together because each bound of a
+/// All the comparisons on one column in one clause, joined by AND. They are checked together because each bound of a
 /// missing year matches some rows on its own. Only the first of them gets the condition, so that it is checked once.
 fn whole_condition_on_column(
-    required: &RequiredComparison,
-    conditions: &Conditions,
+    block: &Block,
+    predicate: &Predicate,
+    located: &LocatedComparison,
 ) -> Option<String> {
-    let column = &required.located.comparison.column;
-    let mut parts = Vec::new();
-    for other in &conditions.required {
-        if other.group != required.group || other.located.comparison.column != *column {
-            continue;
-        }
-        if parts.is_empty() && !std::ptr::eq(other, required) {
-            return None;
-        }
-        parts.push(other.located.sql.as_str());
-    }
-    Some(parts.join(" AND "))
+    let comparisons = block
+        .clause(predicate.clause)
+        .filter_map(|other| other.comparison.as_ref());
+    let on_column: Vec<_> = comparisons
+        .filter(|other| other.stored == located.stored)
+        .collect();
+    let parts: Vec<_> = on_column.iter().map(|other| other.sql.as_str()).collect();
+    std::ptr::eq(*on_column.first()?, located).then(|| parts.join(" AND "))
 }
 
 fn is_year(text: &str) -> bool {

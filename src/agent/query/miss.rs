@@ -1,6 +1,6 @@
 //! A condition of a query that no stored row meets.
 
-use crate::agent::context::linking::StoredValue;
+use crate::source::values::StoredValue;
 
 /// It holds stored values, so only `Disclosure` may show it to a model.
 #[derive(Debug)]

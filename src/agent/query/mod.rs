@@ -1,24 +1,28 @@
-//! Runs the model's query, mends simple mistakes in it, and works out what an empty result means.
+//! Runs the model's query, mends simple mistakes in it, works out what an empty result means, and has it audited.
 
 mod diagnosis;
 mod miss;
 mod probe;
 mod spelling;
 
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use self::diagnosis::{Diagnosis, looks_empty};
 pub use self::miss::Miss;
 use self::probe::Probe;
-use super::context::linking::ValueIndex;
 use super::spans;
 use crate::domain::{Filter, Notes, QueryError, QueryErrorKind, Step, Table, Value};
+use crate::source::values::ValueIndex;
 use crate::source::{QueryLimits, QueryRequest, Source};
-use crate::sql::filters::Conditions;
-use crate::sql::headings::headings;
+use crate::sql::analysis::{Analysis, Block, Clause};
 use crate::sql::tree::with_group_by_all;
 use crate::telemetry::Span;
+use crate::verify::audit::{self, Facts, Finding, Prober, Subject};
 
+/// Unless a time is set, the audit has this many times the query's own, and at least [`MIN_AUDIT_TIME`].
+const AUDIT_TIME_FACTOR: u32 = 2;
+const MIN_AUDIT_TIME: Duration = Duration::from_millis(200);
 /// A result made of more identical rows than this comes from a query that forgot DISTINCT.
 const MAX_IDENTICAL_ROWS: usize = 10;
 
@@ -26,14 +30,17 @@ pub struct QueryRunner<'a> {
     pub source: &'a dyn Source,
     pub notes: &'a Notes,
     pub values: &'a ValueIndex,
+    pub facts: &'a Facts,
     pub limits: QueryLimits,
-    /// Whether to replace a misspelled value with the stored one. This is for a model that may not be told the stored
-    /// spelling, or that could not act on it.
+    pub audit_time: Option<Duration>,
+    /// Whether to replace a value with the stored one that differs only by case, accents or punctuation. This is for
+    /// a model that may not be told the stored spelling, or that could not act on it.
     pub corrects_spelling: bool,
     /// Whether to add a forgotten GROUP BY or DISTINCT, for a model that could not do so itself.
     pub adds_missing_clauses: bool,
 }
 
+#[derive(Default)]
 pub struct QueryOutcome {
     pub step: Step,
     /// The query as the model wrote it. Unlike the step's, it never holds a stored value that was put in.
@@ -41,6 +48,9 @@ pub struct QueryOutcome {
     /// The conditions of `written_sql`.
     pub written_filters: Vec<Filter>,
     pub misses: Vec<Miss>,
+    /// Of the step's query. `None` if it failed, or cannot be parsed.
+    pub analysis: Option<Arc<Analysis>>,
+    pub findings: Vec<Finding>,
 }
 
 impl QueryRunner<'_> {
@@ -49,23 +59,16 @@ impl QueryRunner<'_> {
         let mut outcome = QueryOutcome {
             step: self.first_attempt(sql, span).await,
             written_sql: sql.into(),
-            written_filters: Vec::new(),
-            misses: Vec::new(),
+            ..QueryOutcome::default()
         };
+        let query_time = started.elapsed();
         if outcome.step.error.is_none() {
             self.examine_conditions(&mut outcome, span).await;
-            let step = &mut outcome.step;
-            step.headings = headings(
-                &step.sql,
-                self.source.dialect(),
-                &step.table.columns,
-                self.source.schema(),
-                self.notes,
-            );
             if self.adds_missing_clauses {
-                self.mend_identical_rows(step, span).await;
+                self.mend_identical_rows(&mut outcome.step, span).await;
             }
-            step.nothing_matched = nothing_matched(&step.table, &outcome.misses);
+            outcome.step.nothing_matched = self.nothing_matched(&outcome).await;
+            self.audit(&mut outcome, query_time, span).await;
         }
         outcome.step.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
         outcome
@@ -90,27 +93,95 @@ impl QueryRunner<'_> {
         step
     }
 
-    /// Records the query's conditions and those of them that match nothing, after mending any misspelled values.
+    /// Analyses the query, and finds its conditions that match nothing, after mending any misspelled values.
     async fn examine_conditions(&self, outcome: &mut QueryOutcome, span: &Span) {
         let step = &mut outcome.step;
-        let dialect = self.source.dialect();
-        let Some(mut conditions) = Conditions::read(&step.sql, dialect) else {
+        let analyse =
+            |sql: &str| Analysis::of(sql, self.source.dialect(), self.source.schema(), self.notes);
+        let Some(mut analysis) = analyse(&step.sql) else {
+            step.headings = vec![Default::default(); step.table.columns.len()];
             return;
         };
-        outcome.written_filters = conditions.filters.clone();
+        outcome.written_filters = analysis.filters.clone();
 
-        let probe = Probe::new(self.source, self.values, self.limits);
-        let mut diagnosis = Diagnosis::of(&conditions, &step.table, &probe).await;
+        let probe = self.probe();
+        let mut diagnosis = Diagnosis::of(&analysis, &step.table, &probe).await;
         if self.corrects_spelling && !diagnosis.substitutions.is_empty() {
             let corrected = diagnosis.corrected(&step.sql);
             if self.try_instead(step, corrected, span).await {
                 step.substitutions = diagnosis.substitutions;
-                conditions = Conditions::read(&step.sql, dialect).unwrap_or(conditions);
-                diagnosis = Diagnosis::of(&conditions, &step.table, &probe).await;
+                analysis = analyse(&step.sql).unwrap_or(analysis);
+                diagnosis = Diagnosis::of(&analysis, &step.table, &probe).await;
             }
         }
-        step.filters = Some(conditions.filters);
+        step.filters = Some(analysis.filters.clone());
+        step.headings = analysis.headings(&step.table.columns, self.notes);
+        step.suggestions = diagnosis.suggestions;
         outcome.misses = diagnosis.misses;
+        outcome.analysis = Some(Arc::new(analysis));
+    }
+
+    fn probe(&self) -> Probe<'_> {
+        Probe::new(self.source, self.values, self.limits)
+    }
+
+    /// A count of 0 is a real result, unless the query asked for something that the data lacks. So is a row whose
+    /// values are missing.
+    async fn nothing_matched(&self, outcome: &QueryOutcome) -> bool {
+        let table = &outcome.step.table;
+        if table.rows.is_empty()
+            || (looks_empty(table) && outcome.misses.iter().any(Miss::is_absence))
+        {
+            return true;
+        }
+        if table.rows.len() > 1 || !table.rows[0].iter().all(Value::is_null) {
+            return false;
+        }
+        let Some(analysis) = &outcome.analysis else {
+            return true;
+        };
+        if !analysis.is_single_row {
+            return false;
+        }
+        // An aggregate gives NULL both for no rows and for rows with no value.
+        let Some(block) = analysis
+            .aggregations
+            .first()
+            .map(|first| &analysis.blocks[first.block])
+        else {
+            return true;
+        };
+        let conditions = Block::all_of(block.clause(Clause::Where));
+        let sql = format!(
+            "{}SELECT 1 FROM {} WHERE {conditions} LIMIT 1",
+            block.with,
+            block.joined()
+        );
+        !self.probe().finds_a_row(sql).await
+    }
+
+    async fn audit(&self, outcome: &mut QueryOutcome, query_time: Duration, span: &Span) {
+        let step = &mut outcome.step;
+        let Some(analysis) = &outcome.analysis else {
+            step.skipped_checks = audit::ALL_CHECKS.into();
+            spans::audited(span, 0, &step.skipped_checks);
+            return;
+        };
+        let budget = self
+            .audit_time
+            .unwrap_or(MIN_AUDIT_TIME.max(query_time * AUDIT_TIME_FACTOR));
+        let prober = Prober::new(self.source, self.facts, budget);
+        let subject = Subject {
+            analysis,
+            table: &step.table,
+            meanings: &analysis.meanings(&step.table.columns),
+            values: self.values,
+            prober: &prober,
+        };
+        let report = audit::audit(&subject).await;
+        spans::audited(span, prober.probes(), &report.skipped);
+        step.skipped_checks = report.skipped;
+        outcome.findings = report.findings;
     }
 
     async fn mend_identical_rows(&self, step: &mut Step, span: &Span) {
@@ -148,10 +219,4 @@ impl QueryRunner<'_> {
 
 fn lacks_group_by(error: &QueryError) -> bool {
     error.kind == QueryErrorKind::Invalid && error.message.contains("GROUP BY")
-}
-
-/// A count of 0 is a real result, unless the query asked for something that the data lacks.
-fn nothing_matched(table: &Table, misses: &[Miss]) -> bool {
-    let has_no_value = table.rows.len() <= 1 && table.rows.iter().flatten().all(Value::is_null);
-    has_no_value || (looks_empty(table) && misses.iter().any(Miss::is_absence))
 }

@@ -1,8 +1,9 @@
 //! Finds out what a column holds: from the index of values if it can, and otherwise with small queries.
 
-use crate::agent::context::linking::{StoredValue, ValueIndex, key, typos_between};
 use crate::domain::text::clip;
 use crate::domain::{Column, Schema, TableSchema, cell_text};
+use crate::language::spelling::{key, typos_between};
+use crate::source::values::{StoredValue, ValueIndex};
 use crate::source::{QueryLimits, QueryRequest, Source};
 use crate::sql::Dialect;
 
@@ -56,10 +57,18 @@ impl<'a> Probe<'a> {
         self.cells(sql).await.is_some_and(|cells| cells.is_empty())
     }
 
+    pub async fn finds_a_row(&self, sql: String) -> bool {
+        self.cells(sql).await.is_some_and(|cells| !cells.is_empty())
+    }
+
     /// Whether it is certain that the column lacks this exact value.
     pub async fn lacks(&self, stored: StoredColumn<'_>, value: &str) -> bool {
         if let Some(mut values) = self.index.all_of(&stored.table.name, &stored.column.name) {
-            return !values.any(|known| known == value);
+            let is_indexed = values.any(|known| known == value);
+            // A live database may have gained the value since the index was built.
+            if is_indexed || self.source.is_embedded() {
+                return !is_indexed;
+            }
         }
         let column = self.dialect().quoted_identifier(&stored.column.name);
         let condition = format!("{column} = {}", self.dialect().literal(value));

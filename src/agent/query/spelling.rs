@@ -1,6 +1,6 @@
 //! Chooses the stored value that a misspelled one was meant to be.
 
-use crate::agent::context::linking::{key, typos_between};
+use crate::language::spelling::{key, typos_between};
 
 /// A stored value that the query may have meant.
 pub struct Candidate<'a> {

@@ -3,7 +3,7 @@
 use super::Next;
 use super::attempts::Mistake;
 use super::state::State;
-use crate::agent::review::{Verdict, table_alone};
+use crate::agent::review::Verdict;
 use crate::agent::{Ending, spans};
 use crate::domain::{Answer, Failure, FailureKind};
 use crate::model::Message;
@@ -72,7 +72,7 @@ pub fn empty(state: &mut State) -> Result<Next, Failure> {
 /// The reply reached the limit on tokens.
 pub fn cut_short(state: &State) -> Result<Next, Failure> {
     if state.strategy.safeguards().shows_table_when_stuck && state.review.has_result() {
-        return Ok(Next::End(Ending::Answered(table_alone())));
+        return Ok(Next::End(Ending::Answered(state.review.table_alone())));
     }
     let limit = state.model.profile().max_output_tokens;
     Err(Failure::new(

@@ -13,6 +13,9 @@ use crate::domain::Failure;
 use crate::model::{Message, Model, Reply};
 use crate::telemetry::Span;
 
+/// A draft is checked again when it has grown by one part in this many.
+const DRAFT_GROWTH: usize = 12;
+
 pub struct State<'a> {
     pub agent: &'a Agent,
     pub strategy: &'a dyn Strategy,
@@ -65,8 +68,8 @@ impl<'a> State<'a> {
     pub async fn ask_model(&mut self) -> Result<Reply, Failure> {
         let mut checked_bytes = 0;
         let mut on_draft = |written: &str| {
-            // Each draft is checked whole. Waiting for 1 % more text keeps a long answer cheap.
-            if written.len().abs_diff(checked_bytes) > checked_bytes / 100 {
+            // Each draft is checked whole. Waiting for a share more text keeps the total cost linear.
+            if written.len().abs_diff(checked_bytes) > checked_bytes / DRAFT_GROWTH {
                 checked_bytes = written.len();
                 self.draft.show(&self.review.showable_part(written));
             }

@@ -5,7 +5,6 @@ use super::attempts::Mistake;
 use super::state::State;
 use crate::agent::context::disclosure::ResultLayout;
 use crate::agent::query::QueryRunner;
-use crate::agent::review::table_alone;
 use crate::agent::tools::{self, Tool, ToolContext};
 use crate::agent::{Ending, spans};
 use crate::domain::{Event, Failure, FailureKind};
@@ -36,7 +35,7 @@ pub async fn run_all(
         let name = tools::find(&call.name).map_or("unknown", |tool| tool.spec.name);
         let span = spans::tool(state.span, name, &call, state.turn.question.conversation_id);
         let text = match check(state, &call) {
-            Ok(tool) if is_stuck(state, &*tool) => return Ok(end_with_table()),
+            Ok(tool) if is_stuck(state, &*tool) => return Ok(end_with_table(state)),
             Ok(tool) => run_one(state, name, &*tool, &span).await,
             Err(Rejection { mistake, advice }) => {
                 span.fail("invalid_call", &advice, &advice);
@@ -57,7 +56,7 @@ pub async fn run_all(
     }
 
     if last_result_is_too_long(state) {
-        return Ok(end_with_table());
+        return Ok(end_with_table(state));
     }
     Ok(Next::AskAgain)
 }
@@ -113,8 +112,12 @@ async fn run_one(state: &mut State<'_>, name: &str, tool: &dyn Tool, span: &Span
             Some(_) => state.attempts.failed_queries.push(query),
         }
     }
-    let text = state.strategy.tool_message(&state.turn, step, output.text);
     let step = state.review.add_step(output.outcome, output.rows_shown);
+    let doubts = state.review.doubts_about_last_step();
+    let cautions = state.agent.disclosure.cautions(&doubts);
+    let text = state
+        .strategy
+        .tool_message(&state.turn, &step, output.text + &cautions);
     (state.emit)(Event::Step(step));
     text
 }
@@ -159,8 +162,8 @@ fn last_result_is_too_long(state: &State) -> bool {
     last_step.is_some_and(|step| step.has_result() && step.table.rows.len() > max_rows)
 }
 
-fn end_with_table() -> Next {
-    Next::End(Ending::Answered(table_alone()))
+fn end_with_table(state: &State) -> Next {
+    Next::End(Ending::Answered(state.review.table_alone()))
 }
 
 fn give_up(repeated: Mistake) -> Result<Next, Failure> {

@@ -5,7 +5,7 @@ mod tool;
 mod turn;
 
 pub(super) use self::chat::Chat;
-pub(super) use self::tool::{end_query, end_tool, python, query, tool};
+pub(super) use self::tool::{audited, end_query, end_tool, python, query, tool};
 pub use self::turn::{end_turn, feedback, turn};
 pub(super) use self::turn::{opened, sent_back};
 use crate::domain::Failure;

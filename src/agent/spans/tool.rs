@@ -1,7 +1,7 @@
 //! The spans of a tool call, and of the query and the Python code inside it.
 
 use super::{CONVERSATION, OPERATION};
-use crate::domain::{QueryError, Step, Table};
+use crate::domain::{Check, QueryError, Step, Table};
 use crate::model::ToolCall;
 use crate::source::Source;
 use crate::sql::masking::Statement;
@@ -25,6 +25,13 @@ pub fn end_tool(span: &Span, step: &Step) {
     }
     span.set("causette.nothing_matched", step.nothing_matched);
     span.count("causette.substitutions", step.substitutions.len());
+}
+
+pub fn audited(span: &Span, probes: usize, skipped: &[Check]) {
+    span.count("causette.probes", probes);
+    for check in skipped {
+        span.set(format!("causette.skipped_check.{}", check.code()), true);
+    }
 }
 
 pub fn python(parent: &Span, code: &str, input_rows: usize) -> Span {

@@ -52,6 +52,13 @@ pub fn end_turn(span: Span, turn: &Turn) {
     span.count("causette.figures", answer.figures.len());
     span.count("causette.unverified_figures", unverified_figures);
     span.set("causette.unverified", unverified_figures > 0);
+    span.set("causette.caution", !answer.cautions.is_empty());
+    for caution in &answer.cautions {
+        span.set(
+            format!("causette.caution.{}", caution.doubt.check().code()),
+            true,
+        );
+    }
     span.set("causette.not_from_data", answer.basis == Basis::NotFromData);
     span.set(
         "causette.withheld",

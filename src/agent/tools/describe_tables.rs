@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::output::ToolOutput;
 use super::{TextForm, Tool, ToolContext, ToolSpec, arguments};
-use crate::agent::context::linking::stems;
 use crate::domain::{QueryError, QueryErrorKind};
+use crate::language::stemming::stems;
 
 const MAX_TABLES: usize = 12;
 const EXAMPLE_ARGUMENTS: &str = r#"{"tables": ["a", "b"]}"#;

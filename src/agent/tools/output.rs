@@ -76,9 +76,7 @@ impl ToolOutput {
                 kind: StepKind::Lookup,
                 ..step
             },
-            written_sql: String::new(),
-            written_filters: Vec::new(),
-            misses: Vec::new(),
+            ..QueryOutcome::default()
         };
         Self {
             outcome,

@@ -118,6 +118,11 @@ impl RunPython {
             Ok(result) => {
                 step.headings = vec![Heading::default(); result.table.columns.len()];
                 step.table = result.table;
+                // What the audit found in the input bears on all that was computed from it.
+                for finding in &mut outcome.findings {
+                    finding.columns.clear();
+                    finding.row = None;
+                }
                 let mut output = ToolOutput::of_query(outcome, disclosure, context.layout);
                 if let Some(printed) = disclosure.printed(&result.printed) {
                     output.text += &format!("\n{printed}");

@@ -72,6 +72,11 @@ pub fn words(list: WordList) -> &'static str {
         ThisYear => "this_year",
         This => "this",
         CurrentPeriod => "month week",
+        BeforeSeason => "in the during over last this for",
+        Autumn => "autumn",
+        Summer => "summer",
+        Spring => "spring",
+        Winter => "winter",
         RelativeDate => "today yesterday last ago",
 
         // Numbers in a text
@@ -89,11 +94,11 @@ pub fn words(list: WordList) -> &'static str {
         Euro => "euro euros eur",
 
         // The words around a figure in an answer
-        Approximately => "about around roughly nearly almost approximately approx circa",
+        Approximately => "about around roughly nearly almost approximately approx circa some",
         Than => "than",
         MoreBeforeThan => "more",
         LessBeforeThan => "less",
-        Over => "over above",
+        Over => "over above exceed exceeds exceeded exceeding topping topped past beyond",
         Under => "under below",
         BeforeDayOfMonth => "the from to and",
         BeforeRangeStart => "from between",
@@ -111,11 +116,155 @@ pub fn words(list: WordList) -> &'static str {
         BeforeTotalCount => "there total contains",
         YearUnit => "year years",
         TimesUnit => "times x",
-        Ratio => "per ratio average",
+        Ratio => "per ratio average each apiece",
         Mean => "average mean",
         Product => "each times",
         EarlierAnswer => "previously previous earlier",
         BeforeFinalName => "for at about",
+
+        // Units
+        Dollar => "dollar dollars usd",
+        Pound => "gbp pounds",
+        Point => "point points pt pts pp percentage",
+        Cent => "cents pence",
+        Millisecond => "millisecond milliseconds",
+        Second => "seconds sec secs",
+        Minute => "minute minutes mins",
+        Hour => "hour hours hr hrs",
+        DayUnit => "day days",
+        WeekUnit => "week weeks",
+        MonthUnit => "month months",
+        QuarterUnit => "quarter quarters",
+        HalfYearUnit => "half",
+        Millimetre => "millimeter millimeters",
+        Metre => "meter meters",
+        Kilometre => "kilometer kilometers",
+        Mile => "mile miles",
+        Inch => "inch inches",
+        Gram => "gram grams",
+        Kilogram => "kilogram kilograms",
+        Tonne => "ton tons",
+        Litre => "liter liters",
+        Byte => "byte bytes",
+
+        // What an answer says of the rows
+        ClauseBreak => "and with or for",
+        Contrast => {
+            "against vs versus ahead behind but while whereas then followed compared after before"
+        }
+        Reference => {
+            "than against vs versus ahead behind compared after since beats beating outperformed \
+             excluding except above below followed times twice"
+        }
+        OtherRow => {
+            "previous prior next earlier later last other others rest elsewhere latter former \
+             respectively each"
+        }
+        Respectively => "respectively",
+        Despite => "only despite just",
+        Triple => "triple tripled",
+        Double => "double doubled twice",
+        Including => "including included",
+        Opposition => "but while whereas although though last",
+        Precedes => "followed ahead",
+        SoFar => "end since by through reached reaches reaching passed far date",
+        Peak => "peak peaked peaks",
+        Steady => "every each everywhere steadily consistently continuously",
+        Short => "short within outside into behind",
+        Share => "share shares represents represent accounts account proportion",
+        All => "all every everyone everybody only",
+        Reaches => "reach reaches reached hit hits clear clears cleared",
+        Ordinary => {
+            "normal standard general typical new current regular high low medium large small"
+        }
+        Improves => "gain gained",
+        AddsUp => "total totals totalled totaled add adds sum",
+        Listed => "these those among top both two three four five ten",
+        PerUnit => "per a each",
+        RunningTotal => "cumulative running ytd",
+        Spelling => "spelling spellings spelled spelt variants",
+        ThresholdNoun => "mark threshold",
+        Ahead => "ahead behind",
+        Proportion => "proportion proportionally relative efficient profitable",
+        Most => "most",
+        At => "at",
+        AboutOrder => "",
+        Possessive => "",
+        Multiplied => "multiplied factor ratio",
+        Record => "record",
+        BeforeAggregate => "on in",
+        With => "with",
+        BeforeParticle => {
+            "add adds added adding make makes made making sum sums summed break breaks broken broke take takes took set follow runner ends ended rounded"
+        }
+        RankNoun => "rank ranks ranked place position comes came is was",
+        Gap => {
+            "gap difference change variation spread range apart delta contrast swing separates \
+             separate separating"
+        }
+        OutOf => "of the these over across among for from in per",
+        From => "from",
+        Negation => "not no never none neither nor t cannot",
+        Hypothesis => "if could would should might want",
+        Cause => "despite due driven because thanks owing",
+        Rise => {
+            "rise rises rose risen rising increase increases increased increasing grew grow grows \
+             grown growing growth climbed climbs jumped jump jumps gained gain up upward surged \
+             rebounded"
+        }
+        Fall => {
+            "fell fall falls fallen falling decrease decreases decreased decreasing drop drops \
+             dropped dropping decline declines declined declining down downward shrank shrunk \
+             dipped dip slipped slid"
+        }
+        Greater => "more higher greater larger above ahead exceeds exceeded",
+        Lesser => "less fewer lower smaller below behind short",
+        Leads => {
+            "leads led leading top tops topped best most peak peaked peaks record dominates \
+             maximum leader"
+        }
+        Trails => "worst least fewest minimum trails bottom",
+        NotSuperlative => {
+            "west test rest interest request guest invest forest suggest latest earliest newest \
+             oldest nearest closest modest honest contest harvest northwest southwest midwest \
+             manifest digest"
+        }
+        Narrowing => {
+            "among excluding after except apart outside complete full behind next other remaining \
+             since close near nearly almost tied one"
+        }
+        First => "first 1st",
+        Last => "last final",
+        FirstSeveral => "first top largest biggest best main leading",
+        Together => "together combined between",
+        SumWord => "total totals totalled totaled overall sum combined",
+        MeanWord => "average averages averaged averaging mean avg",
+        MedianWord => "median",
+        MaxWord => "maximum max peak peaked record",
+        MinWord => "minimum",
+        Copula => "is are was were",
+        Incomplete => {
+            "incomplete partial partially stops stop ends truncated comparable provisional far \
+             covers cover progress starts unfinished through yet"
+        }
+        Unfilled => {
+            "missing blank empty unknown unrated incomplete filled responses responded \
+             respondents gaps"
+        }
+        Unmatched => "missing unmatched unknown duplicate duplicates duplicated twice orphan",
+        Excluding => "not non excluding except without outside other exclude",
+
+        // What a column's name says of its numbers
+        MoneyColumn => {
+            "amount price cost costs salary revenue spend spent fee fees budget turnover mrr arr"
+        }
+        CountColumn => "count quantity qty units headcount",
+        RatioColumn => "rate share ratio change growth percentage",
+        ChangeColumn => "change growth delta yoy mom",
+        UnitRateColumn => "price rate unit fee monthly",
+        TranslatedColumn => {
+            "country city language nationality continent billingcountry billingcity"
+        }
 
         // Words in the name of a column
         CodeColumn => "id code zip postal ref reference num no tel phone",
@@ -177,3 +326,11 @@ pub const MONTH_ABBREVIATIONS: [&str; 12] = [
 pub const SMALL_NUMBERS: [&str; 9] = [
     "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
 ];
+
+/// The ranks from second to tenth.
+pub const ORDINALS: [&str; 9] = [
+    "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
+];
+
+/// What makes a superlative of an adjective.
+pub const SUPERLATIVE_ENDING: &str = "est";

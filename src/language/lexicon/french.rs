@@ -95,6 +95,11 @@ pub fn words(list: WordList) -> &'static str {
         ThisYear => "",
         This => "ce cette",
         CurrentPeriod => "mois annee semaine",
+        BeforeSeason => "l en cet au ce d",
+        Autumn => "automne",
+        Summer => "ete",
+        Spring => "printemps",
+        Winter => "hiver",
         RelativeDate => "hier aujourd dernier derniere derniers dernieres",
 
         // Numbers in a text
@@ -115,11 +120,14 @@ pub fn words(list: WordList) -> &'static str {
         Approximately => {
             "environ env pres presque quasi quasiment approximativement autour ordre quelque"
         }
-        Than => "de d",
+        Than => "de d des a aux",
         MoreBeforeThan => "plus dessus",
         LessBeforeThan => "moins dessous",
-        Over => "depasse",
-        Under => "sous",
+        Over => {
+            "depasse depassent depasser depassant franchit franchi franchir dela franchissent \
+             franchissant superieur superieure superieurs superieures"
+        }
+        Under => "sous inferieur inferieure inferieurs inferieures",
         BeforeDayOfMonth => "le les du au et",
         BeforeRangeStart => "du de entre",
         RangeConnector => "au a et",
@@ -137,11 +145,170 @@ pub fn words(list: WordList) -> &'static str {
         BeforeTotalCount => "y total totalise compte contient existe",
         YearUnit => "an ans annees",
         TimesUnit => "fois x",
-        Ratio => "par ratio moyenne moyen",
+        Ratio => "par ratio moyenne moyen chacun chacune chaque raison",
         Mean => "moyenne moyen",
         Product => "chacun chacune unitaire fois soit",
         EarlierAnswer => "precedemment precedent precedente auparavant",
         BeforeFinalName => "a pour chez sur",
+
+        // Units
+        Dollar => "dollar dollars usd",
+        Pound => "gbp",
+        Point => "point points pt pts",
+        Cent => "centime centimes cts",
+        Millisecond => "milliseconde millisecondes",
+        Second => "seconde secondes sec",
+        Minute => "minute minutes mn",
+        Hour => "heure heures",
+        DayUnit => "jour jours j journees",
+        WeekUnit => "semaine semaines",
+        MonthUnit => "mois",
+        QuarterUnit => "trimestre trimestres",
+        HalfYearUnit => "semestre semestres",
+        Millimetre => "millimetre millimetres",
+        Metre => "metre metres",
+        Kilometre => "kilometre kilometres",
+        Mile => "",
+        Inch => "pouce pouces",
+        Gram => "gramme grammes",
+        Kilogram => "kilo kilos kilogramme kilogrammes",
+        Tonne => "tonne tonnes",
+        Litre => "litre litres",
+        Byte => "octet octets",
+
+        // What an answer says of the rows
+        ClauseBreak => "et soit avec dont pour sur donc",
+        Contrast => {
+            "contre vs versus devant derriere mais tandis alors puis ensuite suivi suivie suivis \
+             suivies suivent suit apres avant"
+        }
+        Reference => {
+            "que qu rapport contre vs versus devant derriere apres face compare comparee devance \
+             devancant depasse depassant depuis hors sauf dessus dessous suivi suivie fois double \
+             triple"
+        }
+        OtherRow => {
+            "precedent precedente precedents suivant suivante tot tard veille lendemain \
+             auparavant dernier derniere derniers autre autres reste ailleurs respectivement \
+             chacun chacune"
+        }
+        Respectively => "respectivement",
+        Despite => "seulement malgre",
+        Triple => "triple triplee triples",
+        Double => "double doublee doubles",
+        Including => {
+            "compris comprises comprise inclus incluses incluse incluant confondus confondues"
+        }
+        Opposition => "mais tandis alors contre dernier derniere",
+        Precedes => "devant devance suivi suivie suivis suivies",
+        SoFar => "fin depuis jusqu atteint atteignent franchi franchit porte",
+        Peak => "pic culmine sommet",
+        Steady => "chaque chacun chacune partout continue continument constamment",
+        Short => "",
+        Share => {
+            "part parts pese pesent represente representent poids proportion concentre \
+             concentrent"
+        }
+        All => "tous toutes seul seule seuls seules",
+        Reaches => "atteint atteignent atteindre",
+        Ordinary => {
+            "normal normale standard general generale global globale nouveau nouveaux nouvelle \
+             simple actuel"
+        }
+        Improves => "progresse progressent progression progresser gagne gagnent gain",
+        AddsUp => "total totale totaux totalise totalisent somme cumul",
+        Listed => "ces parmi top premiers premieres trio podium deux trois quatre cinq dix",
+        PerUnit => "par chaque",
+        RunningTotal => "cumul cumule cumulee cumules cumulees",
+        Spelling => "graphie graphies orthographe orthographes ecritures variantes",
+        ThresholdNoun => "barre seuil cap",
+        Ahead => "devant devance devancent derriere avance",
+        Proportion => "proportion proportionnellement rapporte relatif relative rentable efficace",
+        Most => "",
+        At => "au",
+        AboutOrder => {
+            "recent recente recents recentes ancien ancienne proche proches souvent tard tot regulier reguliere stable"
+        }
+        Possessive => "son sa ses leur leurs notre nos votre vos du des",
+        Multiplied => "multiplie multipliee multiplies divise divisee facteur rapport",
+        Record => "record",
+        BeforeAggregate => "en de au",
+        With => "avec pour",
+        BeforeParticle => "",
+        RankNoun => "rang place position marche classe arrive plus meilleur meilleure est",
+        Gap => {
+            "ecart ecarts difference evolution variation amplitude separent separe delta \
+             contraste separer"
+        }
+        OutOf => "sur des les ces aux parmi pour",
+        From => "",
+        Negation => "pas jamais aucun aucune ni non",
+        Hypothesis => "si pourrait pourraient serait devrait voulez souhaitez peux",
+        Cause => "malgre grace cause raison porte portee portes tire tiree lie liee explique",
+        Rise => {
+            "hausse hausses augmente augmentent augmentee augmentes augmentation augmenter \
+             progresse progressent progression progresser croissance croit croissent grimpe \
+             grimpent bondit bondi bond monte montent remonte rebond rebondit gagne gagnent gain"
+        }
+        Fall => {
+            "baisse baisses baissent baisser diminue diminuent diminution diminuer recul recule \
+             reculent reculer chute chutent chuter repli replie flechit flechi decline declin \
+             decroit perd perdu perdent tombe tombent descend retrait"
+        }
+        Greater => {
+            "plus davantage superieur superieure superieurs superieures dessus devance devancent \
+             devant depasse depassent avance"
+        }
+        Lesser => "moins inferieur inferieure inferieurs inferieures dessous derriere",
+        Leads => {
+            "tete domine dominent leader meilleur meilleure mieux record pic culmine sommet \
+             maximum champion"
+        }
+        Trails => "pire creux minimum queue",
+        NotSuperlative => "est ouest reste test",
+        Narrowing => {
+            "parmi hors apres sauf excepte complet complete complets derriere ensuite autres \
+             restants depuis proche pres presque egalite aequo entre"
+        }
+        First => "premier premiere 1er 1re 1ere",
+        Last => "dernier derniere derniers dernieres",
+        FirstSeveral => "premiers premieres top principaux principales meilleurs meilleures plus",
+        Together => {
+            "ensemble eux elles cumulent cumule cumules cumulee cumulees totalisent reunis \
+             reunies"
+        }
+        SumWord => "total totale totaux cumul cumule somme ensemble global globale",
+        MeanWord => "moyenne moyen moyennes moyens moy avg",
+        MedianWord => "mediane median",
+        MaxWord => "maximum maximal maximale maximales max record pic",
+        MinWord => "minimum minimal minimale minimales",
+        Copula => "est sont etait etaient ete agit",
+        Incomplete => {
+            "incomplet incomplete incomplets incompletes partiel partielle partiels partiellement \
+             arrete arretent arretee arretees tronque tronquee comparable comparables provisoire \
+             termine terminee acheve jusqu couvre couvrent entame commencent demarrent cours"
+        }
+        Unfilled => {
+            "manque manquent manquant manquante manquants manquantes renseigne renseignee \
+             renseignes renseignees vide vides inconnu inconnue incomplet incomplete incomplets \
+             incompletes saisi saisis saisie saisies repondu repondants lacunes"
+        }
+        Unmatched => {
+            "absent absents absente absentes inconnu inconnus orphelins orphelines doublon \
+             doublons rattache rattaches rattachees referentiel"
+        }
+        Excluding => "hors sauf sans non pas exclu exclus excluant exception autres",
+
+        // What a column's name says of its numbers
+        MoneyColumn => {
+            "ca montant montants prix cout couts salaire salaires recette recettes depense \
+             depenses revenu revenus chiffre frais budget panier"
+        }
+        CountColumn => "nb nombre quantite quantites qte effectif",
+        RatioColumn => "taux part ratio evolution variation pourcentage croissance",
+        ChangeColumn => "evolution variation croissance evol var",
+        UnitRateColumn => "prix tarif taux unitaire pu forfait mensuel",
+        TranslatedColumn => "pays ville langue nationalite continent",
 
         // Words in the name of a column
         CodeColumn => "id code cp postal insee siren siret ref reference numero num no tel",
@@ -205,6 +372,19 @@ pub const MONTH_ABBREVIATIONS: [&str; 12] = [
 /// The numbers from two to ten.
 pub const SMALL_NUMBERS: [&str; 9] = [
     "deux", "trois", "quatre", "cinq", "six", "sept", "huit", "neuf", "dix",
+];
+
+/// The ranks from second to tenth, folded and separated by spaces.
+pub const ORDINALS: [&str; 9] = [
+    "deuxieme second seconde",
+    "troisieme",
+    "quatrieme",
+    "cinquieme",
+    "sixieme",
+    "septieme",
+    "huitieme",
+    "neuvieme",
+    "dixieme",
 ];
 
 /// The months on the axis of a chart. The chart library has the English ones built in.

@@ -112,6 +112,16 @@ pub enum WordList {
     This,
     /// Periods that depend on today's date when they follow `This`.
     CurrentPeriod,
+    /// Words after which a season is a period.
+    BeforeSeason,
+    /// The season.
+    Autumn,
+    /// The season.
+    Summer,
+    /// The season.
+    Spring,
+    /// The season.
+    Winter,
     /// Words whose meaning depends on today's date.
     RelativeDate,
 
@@ -186,6 +196,202 @@ pub enum WordList {
     EarlierAnswer,
     /// Words after which the last word of a text is a name, even in lower case.
     BeforeFinalName,
+
+    // Units
+    /// The unit $.
+    Dollar,
+    /// The unit £.
+    Pound,
+    /// The unit of a difference of percentages.
+    Point,
+    /// A hundredth of a currency.
+    Cent,
+    /// A thousandth of a second.
+    Millisecond,
+    /// A second.
+    Second,
+    /// A minute.
+    Minute,
+    /// An hour.
+    Hour,
+    /// A day.
+    DayUnit,
+    /// A week.
+    WeekUnit,
+    /// A month.
+    MonthUnit,
+    /// Three months.
+    QuarterUnit,
+    /// Six months.
+    HalfYearUnit,
+    /// A thousandth of a metre.
+    Millimetre,
+    /// A metre.
+    Metre,
+    /// A thousand metres.
+    Kilometre,
+    /// A mile.
+    Mile,
+    /// An inch.
+    Inch,
+    /// A gram.
+    Gram,
+    /// A kilogram.
+    Kilogram,
+    /// A thousand kilograms.
+    Tonne,
+    /// A litre.
+    Litre,
+    /// A byte.
+    Byte,
+
+    // What an answer says of the rows
+    /// Words that start a new clause about the same row.
+    ClauseBreak,
+    /// Words that start a new clause about another row.
+    Contrast,
+    /// Words before the row that another is compared with.
+    Reference,
+    /// Words that point to a row without naming it.
+    OtherRow,
+    /// The word that pairs two lists in order.
+    Respectively,
+    /// Words before a figure that a ranking holds in spite of.
+    Despite,
+    /// Words for three times as much.
+    Triple,
+    /// Words for twice as much.
+    Double,
+    /// Words beside a value that is counted with the others.
+    Including,
+    /// Words that end a list, and turn to something else.
+    Opposition,
+    /// Words before the next row of a ranking.
+    Precedes,
+    /// Words for a total up to some point.
+    SoFar,
+    /// Words for the largest value.
+    Peak,
+    /// Words that say a trend has no exception.
+    Steady,
+    /// Words after a verb of movement that make it a comparison.
+    Short,
+    /// Words that call a percentage a share.
+    Share,
+    /// Words about all the rows, or one alone.
+    All,
+    /// Verbs before a threshold, in a sentence about all the rows or none.
+    Reaches,
+    /// Everyday adjectives that may also be stored values.
+    Ordinary,
+    /// Words for a rise that can also mean getting better, as a falling rate of faults does.
+    Improves,
+    /// Words that call a figure a sum.
+    AddsUp,
+    /// Words that limit a sentence to the rows that are listed.
+    Listed,
+    /// Words before the period that a rate is given for.
+    PerUnit,
+    /// Words for the sum of the rows so far.
+    RunningTotal,
+    /// Words that warn of a value with several spellings.
+    Spelling,
+    /// Words between a comparative and its threshold, as in « sous la barre des 30 ».
+    ThresholdNoun,
+    /// Words for a place in a ranking, which may be a high or a low value.
+    Ahead,
+    /// Words that rank rows by a ratio.
+    Proportion,
+    /// The word that is a superlative only after an article.
+    Most,
+    /// The preposition of "at least".
+    At,
+    /// Adjectives whose superlative is about time or distance, and not a measure.
+    AboutOrder,
+    /// Determiners that make a superlative, as in « son plus haut ».
+    Possessive,
+    /// Words before a ratio that has no unit.
+    Multiplied,
+    /// The word for a best or a worst value.
+    Record,
+    /// The prepositions of "on average" and "in total".
+    BeforeAggregate,
+    /// Words that add a detail about the same row.
+    With,
+    /// Verbs after which "up" and "down" are no direction.
+    BeforeParticle,
+    /// Words that, beside an ordinal, give a rank.
+    RankNoun,
+    /// Words that call a figure a difference, in no direction.
+    Gap,
+    /// Words before a whole, or before the rows that a figure covers.
+    OutOf,
+    /// The preposition before an earlier value, as in "up from 450".
+    From,
+    /// Words that deny what their clause says.
+    Negation,
+    /// Words of a clause that states no fact.
+    Hypothesis,
+    /// Words before a cause, which the rows need not show.
+    Cause,
+    /// Words for a value that grows over time.
+    Rise,
+    /// Words for a value that shrinks over time.
+    Fall,
+    /// Words for a value that is above another.
+    Greater,
+    /// Words for a value that is below another.
+    Lesser,
+    /// Words that put a row first.
+    Leads,
+    /// Words that put a row last.
+    Trails,
+    /// Words that end like a superlative, and are none.
+    NotSuperlative,
+    /// Words that limit a superlative to some of the rows, or make it one of several.
+    Narrowing,
+    /// The first rank.
+    First,
+    /// The last rank.
+    Last,
+    /// Words that, beside a number, mean the first rows.
+    FirstSeveral,
+    /// Words of a sentence that adds up the rows that it lists.
+    Together,
+    /// Words that call a figure a total.
+    SumWord,
+    /// Words that call a figure a mean.
+    MeanWord,
+    /// Words that call a figure a median.
+    MedianWord,
+    /// Words that call a figure a maximum.
+    MaxWord,
+    /// Words that call a figure a minimum.
+    MinWord,
+    /// Words before the name that a sentence gives as its answer.
+    Copula,
+    /// Words that warn of a period that is not whole.
+    Incomplete,
+    /// Words that warn of missing values.
+    Unfilled,
+    /// Words that warn of rows that a join lacks or repeats.
+    Unmatched,
+    /// Words before a value that a question leaves out.
+    Excluding,
+
+    // What a column's name says of its numbers
+    /// It holds money.
+    MoneyColumn,
+    /// It counts things.
+    CountColumn,
+    /// It holds a ratio, whatever its other words say.
+    RatioColumn,
+    /// It holds a change, which is positive for a rise.
+    ChangeColumn,
+    /// It holds what one unit is worth, so a join is meant to repeat it.
+    UnitRateColumn,
+    /// An answer may write its values in another language.
+    TranslatedColumn,
 
     // Words in the name of a column
     /// Its integers are labels, to show without thousands separators.

@@ -19,7 +19,7 @@ pub use self::list::WordList;
 use crate::domain::Language;
 
 impl WordList {
-    /// The words of this list in every language.
+    /// The words of this list in every language, sorted.
     pub fn words(self) -> &'static [&'static str] {
         // The lists are split only once, because an import looks up millions of cells.
         static LISTS: LazyLock<Vec<Vec<&str>>> =
@@ -28,11 +28,15 @@ impl WordList {
     }
 
     pub fn contains(self, word: &str) -> bool {
-        self.words().contains(&word)
+        self.words().binary_search(&word).is_ok()
     }
 
     pub fn contains_any(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
         words.into_iter().any(|word| self.contains(word.as_ref()))
+    }
+
+    pub fn contains_all(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
+        words.into_iter().all(|word| self.contains(word.as_ref()))
     }
 
     /// For text that has not been folded. Only the case of ASCII letters is ignored.
@@ -78,6 +82,23 @@ pub fn small_number(word: &str) -> Option<usize> {
         .iter()
         .find_map(|names| names.iter().position(|name| *name == word))?;
     Some(FIRST + position)
+}
+
+/// The rank that a folded word gives, such as « troisième » or "3rd".
+pub fn ordinal(word: &str) -> Option<usize> {
+    const SECOND: usize = 2;
+    if WordList::First.contains(word) {
+        return Some(1);
+    }
+    let suffix = word.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    if WordList::OrdinalSuffix.contains(suffix) {
+        return word[..word.len() - suffix.len()].parse().ok();
+    }
+    let has_word = |names: &&str| names.split(' ').any(|name| name == word);
+    let position = [french::ORDINALS, english::ORDINALS]
+        .iter()
+        .find_map(|ranks| ranks.iter().position(has_word))?;
+    Some(SECOND + position)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Match, Regex};
 
-use super::{Date, Mention, Mentioned, push_unless_overlapping};
+use super::{Date, Mention, Mentioned, merged};
 use crate::domain::text::folded_words;
 use crate::language::calendar;
 
@@ -50,6 +50,7 @@ static PATTERNS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
 pub fn find_dates_and_times(text: &str) -> Vec<Mention> {
     let mut found = Vec::new();
     for pattern in PATTERNS.iter() {
+        let mut matches = Vec::new();
         for captures in pattern.captures_iter(text) {
             let Some(value) = time(&captures).or_else(|| date(&captures, text)) else {
                 continue;
@@ -58,10 +59,10 @@ pub fn find_dates_and_times(text: &str) -> Vec<Mention> {
             // The full stop after a month may be the end of the sentence, so it is left out.
             let length = whole.as_str().trim_end_matches('.').len();
             let range = whole.start()..whole.start() + length;
-            push_unless_overlapping(&mut found, Mention { range, value });
+            matches.push(Mention { range, value });
         }
+        found = merged(found, matches);
     }
-    found.sort_by_key(|mention| mention.range.start);
     found
 }
 

@@ -33,13 +33,19 @@ pub fn find_numbers(text: &str, within: Range<usize>) -> Vec<Mention> {
         }
 
         let mut readings = numeral.readings();
-        if let Some(scale) = Scale::read(&text[position..within.end]) {
+        let scale = Scale::read(
+            &text[position..within.end],
+            before.ends_with(CURRENCY_SYMBOLS),
+        );
+        if let Some(scale) = &scale {
             let scaled = readings.iter().map(|&reading| scale.apply(reading));
             readings = scaled.chain(readings.iter().copied()).collect();
             position += scale.length;
         }
         let number = Number {
             readings,
+            scale: scale.map_or(1.0, |scale| scale.factor),
+            is_grouped: numeral.is_grouped(),
             digits: numeral.digits,
             unit: unit(before, &text[position..]),
         };

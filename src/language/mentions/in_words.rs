@@ -75,6 +75,8 @@ fn mention(text: &str, first: &Word, last: &Word, value: u64) -> Mention {
     };
     let number = Number {
         readings: vec![reading],
+        scale: 1.0,
+        is_grouped: false,
         digits: value.to_string(),
         unit: read_unit(&text[last.range.end..]),
     };

@@ -47,6 +47,10 @@ pub struct Number {
     /// Each value that the text can mean. `1,234` has two. So has « 2 millions », because the
     /// column that it comes from may already count in millions.
     pub readings: Vec<Reading>,
+    /// What its scale word multiplies it by, or 1. The readings that apply it come first.
+    pub scale: f64,
+    /// Its thousands are set apart, which those of a year never are.
+    pub is_grouped: bool,
     /// Its digits, with no separator or decimal mark.
     pub digits: String,
     /// The symbol or the folded word that follows it, such as `%`, `°` or `jours`.
@@ -62,8 +66,13 @@ pub struct Reading {
 }
 
 impl Number {
-    pub fn is_percent(&self) -> bool {
-        self.unit == "%"
+    /// The readings that apply its scale word.
+    pub fn scaled_readings(&self) -> &[Reading] {
+        if self.scale == 1.0 {
+            &self.readings
+        } else {
+            &self.readings[..self.readings.len() / 2]
+        }
     }
 
     /// Its value, if it can only be read as a whole number.
@@ -82,7 +91,7 @@ impl Number {
     /// Its value, if it can be a year.
     pub fn year(&self) -> Option<i16> {
         let value = self.integer()?;
-        if self.has_symbol() || !PLAUSIBLE_YEARS.contains(&value) {
+        if self.has_symbol() || self.is_grouped || !PLAUSIBLE_YEARS.contains(&value) {
             return None;
         }
         Some(value as i16)
@@ -92,12 +101,7 @@ impl Number {
 /// The mentions in the order of the text, with no overlap. Ranks (« 3e »), list markers and codes
 /// (`T1`, `FAC-12`) are left out.
 pub fn mentions(text: &str) -> Vec<Mention> {
-    let mut found = mentions_with_digits(text);
-    for number in in_words::find_numbers(text) {
-        push_unless_overlapping(&mut found, number);
-    }
-    found.sort_by_key(|mention| mention.range.start);
-    found
+    merged(mentions_with_digits(text), in_words::find_numbers(text))
 }
 
 /// Finds the dates and times first, then the numbers in the gaps between them.
@@ -116,11 +120,17 @@ fn mentions_with_digits(text: &str) -> Vec<Mention> {
     found
 }
 
-fn push_unless_overlapping(found: &mut Vec<Mention>, mention: Mention) {
-    let mut earlier = found.iter();
-    if !earlier.any(|other| overlap(&other.range, &mention.range)) {
-        found.push(mention);
-    }
+/// Adds the mentions that overlap none of the first ones. Both lists are in the order of the text, as the result is.
+fn merged(mut first: Vec<Mention>, mut others: Vec<Mention>) -> Vec<Mention> {
+    others.retain(|other| {
+        let next = first.partition_point(|kept| kept.range.end <= other.range.start);
+        first
+            .get(next)
+            .is_none_or(|kept| !overlap(&kept.range, &other.range))
+    });
+    first.extend(others);
+    first.sort_by_key(|mention| mention.range.start);
+    first
 }
 
 pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {

@@ -66,6 +66,10 @@ impl Numeral {
         self.digits += &group.digits;
     }
 
+    pub fn is_grouped(&self) -> bool {
+        !self.thousands_separators.is_empty()
+    }
+
     /// The values that it can mean. `1,234` is either 1234 or 1.234.
     pub fn readings(&self) -> Vec<Reading> {
         match self.thousands_separators[..] {

@@ -33,19 +33,23 @@ const UNIT_NAMES: [(WordList, &str); 3] = [
 pub struct Scale {
     /// In bytes, with the space before it.
     pub length: usize,
-    factor: f64,
+    pub factor: f64,
 }
 
 impl Scale {
     /// Reads the scale at the start of the text that follows a number.
-    pub fn read(after: &str) -> Option<Self> {
+    pub fn read(after: &str, follows_currency: bool) -> Option<Self> {
         let rest = after.strip_prefix(SPACES).unwrap_or(after);
         let mut word_length = rest.len() - rest.trim_start_matches(is_latin_letter).len();
         if word_length == 0 {
             // Japanese writes a scale as one character, with no space after it.
             word_length = CJK_CHARACTER_BYTES;
         }
-        let word = rest.get(..word_length)?;
+        let word = match rest.get(..word_length)? {
+            // In "£1.2m" these are millions, and not metres.
+            "m" if follows_currency => "M",
+            word => word,
+        };
         let (_, factor) = SCALES.into_iter().find(|(names, _)| names.contains(word))?;
         let length = after.len() - rest.len() + word_length;
         Some(Self { length, factor })

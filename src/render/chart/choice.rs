@@ -1,7 +1,8 @@
 //! Decides which kinds of chart suit the shape of a result, and which comes first.
 
-use super::columns::{cells, distinct_count, number};
+use super::columns::{cells, distinct_count};
 use super::shape::Shape;
+use crate::domain::cell_number;
 use crate::domain::{ChartKind, Step};
 
 const MIN_ROWS: usize = 2;
@@ -75,7 +76,7 @@ fn has_few_periods(shape: &Shape) -> bool {
 fn is_sorted_either_way(step: &Step, column: usize) -> bool {
     // Dates have no number, so they are compared by their text.
     let keys: Vec<_> = cells(step, column)
-        .map(|cell| (number(cell), cell.as_str()))
+        .map(|cell| (cell_number(cell), cell.as_str()))
         .collect();
     keys.is_sorted() || keys.iter().rev().is_sorted()
 }

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use jiff::civil::DateTime;
 
 use crate::domain::text::folded_words;
-use crate::domain::{Step, Value, cell_text};
+use crate::domain::{Step, Value, cell_number, cell_text};
 use crate::language::lexicon::WordList;
 
 const PLAUSIBLE_YEARS: RangeInclusive<f64> = 1000.0..=2200.0;
@@ -26,15 +26,6 @@ pub fn distinct_count(step: &Step, columns: &[usize]) -> usize {
         combinations.insert(texts.collect::<Vec<_>>());
     }
     combinations.len()
-}
-
-/// A cell as a finite number. Decimals are stored as text, so text is parsed.
-pub fn number(cell: &Value) -> Option<f64> {
-    let number = match cell {
-        Value::String(text) => text.parse().ok(),
-        _ => cell.as_f64(),
-    };
-    number.filter(|number| number.is_finite())
 }
 
 /// A cell as a date. `2023-08` is accepted too, since that is how `strftime` writes a month.
@@ -67,7 +58,7 @@ pub fn is_period(step: &Step, column: usize) -> bool {
 }
 
 fn is_within(step: &Step, column: usize, range: RangeInclusive<f64>) -> bool {
-    cells(step, column).all(|cell| number(cell).is_some_and(|value| range.contains(&value)))
+    cells(step, column).all(|cell| cell_number(cell).is_some_and(|value| range.contains(&value)))
 }
 
 /// Whether the column holds whole numbers and is named after one of these periods.
@@ -75,11 +66,17 @@ fn is_within(step: &Step, column: usize, range: RangeInclusive<f64>) -> bool {
 /// Only the first word of its name counts, because "sales per year" is a measure.
 fn counts_period(step: &Step, column: usize, period_names: WordList) -> bool {
     let heading = step.headings.get(column);
-    let function = heading.and_then(|heading| heading.function.as_deref());
-    let words = folded_words(function.unwrap_or(&step.table.columns[column].name));
+    let function = heading
+        .and_then(|heading| heading.function)
+        .map(|function| function.to_string());
+    let words = folded_words(
+        function
+            .as_ref()
+            .unwrap_or(&step.table.columns[column].name),
+    );
     let is_named = words
         .first()
         .is_some_and(|word| period_names.contains(word));
-    let is_whole = |cell| number(cell).is_some_and(|value| value.fract() == 0.0);
+    let is_whole = |cell| cell_number(cell).is_some_and(|value| value.fract() == 0.0);
     is_named && cells(step, column).all(is_whole)
 }

@@ -4,8 +4,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::columns::{is_month, iso_date, number};
+use super::columns::{is_month, iso_date};
 use super::shape::{Shape, Time};
+use crate::domain::cell_number;
 use crate::domain::text::clip;
 use crate::domain::{Value, cell_text};
 use crate::language::calendar;
@@ -71,7 +72,7 @@ impl<'a> Plot<'a> {
         tip.push(self.value_with_unit(point));
         json!({
             "x": x,
-            "y": number(&point.row[point.measure]),
+            "y": cell_number(&point.row[point.measure]),
             "series": point.series,
             "tip": tip.join(" · "),
         })
@@ -99,11 +100,11 @@ impl<'a> Plot<'a> {
     /// A row's position on the time axis: milliseconds for a date, or else the period's number.
     pub fn time_of(&self, row: &[Value]) -> Option<f64> {
         let date = match self.shape.time? {
-            Time::Period(column) => return number(&row[column]),
+            Time::Period(column) => return cell_number(&row[column]),
             Time::Date(column) => iso_date(&row[column])?,
             Time::YearAndMonth { year, month } => {
-                let year = number(&row[year])? as i16;
-                let month = number(&row[month])? as i8;
+                let year = cell_number(&row[year])? as i16;
+                let month = cell_number(&row[month])? as i8;
                 Date::new(year, month, 1).ok()?.into()
             }
         };
@@ -131,7 +132,7 @@ impl<'a> Plot<'a> {
         let cell = &row[index];
         let column = &self.shape.step.table.columns[index];
         if self.month_column == Some(index)
-            && let Some(month) = number(cell)
+            && let Some(month) = cell_number(cell)
             && let Some(name) = calendar::month_name(month as i8, self.t.language())
         {
             return name.into();

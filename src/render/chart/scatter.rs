@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::columns::number;
 use super::plot::{Plot, Point};
 use super::vega_lite::{Chart, DEFAULT_HEIGHT};
 use crate::domain::Value;
+use crate::domain::cell_number;
 
 /// `x` and `y` are the columns of the two measures.
 pub fn chart(plot: &Plot, x: usize, y: usize) -> Chart {
@@ -21,7 +21,7 @@ pub fn chart(plot: &Plot, x: usize, y: usize) -> Chart {
             measure: y,
             series: colour_label.map(|label| plot.cell_label(row, label)),
         };
-        values.push(plot.datum(&point, number(&row[x]).into(), &tooltip_columns));
+        values.push(plot.datum(&point, cell_number(&row[x]).into(), &tooltip_columns));
     }
 
     let x_title = plot.column_title(x);

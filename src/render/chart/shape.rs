@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::columns::{cells, distinct_count, is_month, is_period, is_year, iso_date, number};
+use super::columns::{cells, distinct_count, is_month, is_period, is_year, iso_date};
 use super::vega_lite::MAX_SERIES;
+use crate::domain::cell_number;
 use crate::domain::{Step, Value};
 use crate::language::numbers;
 
@@ -118,7 +119,7 @@ impl<'a> Shape<'a> {
     }
 
     fn largest_magnitude(&self, column: usize) -> f64 {
-        let values = cells(self.step, column).filter_map(number);
+        let values = cells(self.step, column).filter_map(cell_number);
         values.map(f64::abs).fold(0.0, f64::max)
     }
 }
@@ -147,7 +148,7 @@ fn role(step: &Step, index: usize) -> Option<Role> {
         if is_period(step, index) {
             return Some(Role::Period);
         }
-        let has_number = cells(step, index).any(|cell| number(cell).is_some());
+        let has_number = cells(step, index).any(|cell| cell_number(cell).is_some());
         if has_number && !numbers::is_code(column) {
             return Some(Role::Measure);
         }

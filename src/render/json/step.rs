@@ -18,7 +18,13 @@ pub struct Step<'a> {
     #[serde(flatten)]
     table: Table<'a>,
     filters: Option<String>,
+    /// What was computed and on which rows, in words.
+    description: Option<String>,
     substitutions: Vec<Substitution<'a>>,
+    /// Stored values that are near one which the data lacks. They were not used.
+    suggestions: Vec<Substitution<'a>>,
+    /// The codes of the cautions that the query could not be checked for.
+    skipped_checks: Vec<&'static str>,
     nothing_matched: bool,
     excerpted: bool,
     /// Vega-Lite, with its rows.
@@ -40,6 +46,13 @@ impl<'a> Step<'a> {
             table: Table::from(&step.table),
             filters: step.filters.as_deref().map(|filters| t.filters(filters)),
             substitutions: step.substitutions.iter().map(Substitution::from).collect(),
+            description: step.has_result().then(|| t.description(step)),
+            suggestions: step.suggestions.iter().map(Substitution::from).collect(),
+            skipped_checks: step
+                .skipped_checks
+                .iter()
+                .map(|check| check.code())
+                .collect(),
             nothing_matched: step.nothing_matched,
             excerpted: step.excerpted,
             chart: default_chart,

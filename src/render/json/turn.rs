@@ -18,6 +18,8 @@ pub struct Turn<'a> {
     error: Option<Problem<'a>>,
     steps: Vec<Step<'a>>,
     figures: Vec<Figure<'a>>,
+    /// Empty when there is no doubt.
+    cautions: Vec<Caution<'a>>,
     /// `data`, `conversation`, `not_from_data` or `table`.
     basis: &'static str,
     privacy: &'static str,
@@ -47,7 +49,13 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
             error: turn.failure.as_ref().map(Problem::from),
             steps: turn.steps.iter().map(|step| Step::new(step, t)).collect(),
             figures: figures
-                .map(|figure| Figure::new(figure, &turn.answer))
+                .map(|figure| Figure::new(figure, &turn.answer, t))
+                .collect(),
+            cautions: turn
+                .answer
+                .cautions
+                .iter()
+                .map(|caution| Caution::new(caution, t))
                 .collect(),
             basis: turn.answer.basis.into(),
             privacy: turn.privacy.into(),
@@ -81,15 +89,49 @@ struct Figure<'a> {
     verified: bool,
     source: Option<&'static str>,
     cell: Option<Cell>,
+    /// Present when the source is `computed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calculation: Option<String>,
+    /// Present when the rows give the figure to something else, or say the opposite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contradicted: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Caution<'a> {
+    /// `repeated_rows`, `dropped_rows`, `missing_values`, `partial_period`, `ignored_condition`, `other_spellings`,
+    /// `date_bound`, `mean_of_means` or `contradiction`.
+    code: &'static str,
+    message: String,
+    /// An index in the turn's steps.
+    step: usize,
+    /// A query that lists the rows concerned.
+    sql: Option<&'a str>,
+}
+
+impl<'a> Caution<'a> {
+    fn new(caution: &'a domain::Caution, t: Translator) -> Self {
+        Self {
+            code: caution.doubt.check().code(),
+            message: t.caution(&caution.doubt),
+            step: caution.step,
+            sql: caution.rows_sql.as_deref(),
+        }
+    }
 }
 
 impl<'a> Figure<'a> {
-    fn new(figure: &domain::Figure, answer: &'a domain::Answer) -> Self {
+    fn new(figure: &domain::Figure, answer: &'a domain::Answer, t: Translator) -> Self {
         Self {
             text: answer.text_of(figure),
             verified: figure.origin.is_some(),
             source: figure.origin.map(Into::into),
             cell: figure.cell().map(Cell::from),
+            calculation: figure
+                .calculation
+                .as_ref()
+                .map(|calculation| t.calculation(calculation)),
+            contradicted: figure.is_contradicted.then_some(true),
         }
     }
 }

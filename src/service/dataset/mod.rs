@@ -9,6 +9,7 @@ mod scoped;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -44,6 +45,7 @@ enum Origin {
 /// What all the data sets of a server have in common.
 pub struct DatasetOptions {
     limits: QueryLimits,
+    audit_time: Option<Duration>,
     sandbox: Option<Sandbox>,
     model: ModelSettings,
 }
@@ -79,6 +81,7 @@ impl Dataset {
             privacy: settings.model.privacy,
             options: Arc::new(DatasetOptions {
                 limits,
+                audit_time: data.audit_time,
                 sandbox,
                 model: settings.model.clone(),
             }),

@@ -30,6 +30,7 @@ impl ScopedDataset {
             source.clone(),
             notes.clone(),
             options.limits,
+            options.audit_time,
             dataset.privacy,
             options.sandbox.clone(),
             &options.model,

@@ -1,12 +1,12 @@
-//! The figures that a turn's results hold.
-
-use std::cmp::Reverse;
+//! The numbers, dates and times that a turn's results hold outside their measures: in labels, periods and lists.
 
 use super::claim::Claim;
+use super::evidence::is_series;
 use crate::domain::text::{clip, folded_words};
-use crate::domain::{CellRef, Origin, Table, Value, cell_text};
+use crate::domain::{CellRef, Origin, Role, Table, Value, cell_text};
 use crate::language::calendar;
 use crate::language::mentions::{Mentioned, Number, mentions};
+use crate::sql::analysis::Meaning;
 
 /// A model is never shown more of a cell than this.
 const MAX_CELL_BYTES: usize = 1000;
@@ -17,13 +17,15 @@ const FLOAT_DIGITS: usize = 15;
 /// A longer text is more than the name of a month.
 const MAX_MONTH_NAME_BYTES: usize = 11;
 
+/// Higher for a cell whose row the text names.
+pub type Support<'a> = &'a dyn Fn(CellRef) -> usize;
+
 #[derive(Clone, Default)]
 pub struct Cells {
     numbers: Vec<NumberInCell>,
-    /// The cells that hold a negative number.
-    negative: Vec<CellRef>,
     dates_and_times: Vec<DateOrTimeInCell>,
-    labels: Vec<Label>,
+    /// The months that cells name in words.
+    months: Vec<i8>,
 }
 
 #[derive(Clone)]
@@ -32,6 +34,8 @@ struct NumberInCell {
     value: f64,
     digits: String,
     cell: CellRef,
+    /// It numbers a period or a rank, so it is no source for « 3 °C » or « 12 jours ».
+    is_ordinal: bool,
 }
 
 #[derive(Clone)]
@@ -40,23 +44,23 @@ struct DateOrTimeInCell {
     cell: CellRef,
 }
 
-/// A cell of text. It tells which row a sentence is about.
-#[derive(Clone)]
-struct Label {
-    lower_case: String,
-    cell: CellRef,
-}
-
 impl Cells {
     /// Adds the first `rows` rows of a step's table.
-    pub fn add(&mut self, step: usize, table: &Table, rows: usize) {
-        for (row, values) in table.rows.iter().take(rows).enumerate() {
-            for (column, (value, definition)) in values.iter().zip(&table.columns).enumerate() {
+    pub fn add(&mut self, step: usize, table: &Table, rows: usize, meanings: &[Meaning]) {
+        for (column, (definition, meaning)) in table.columns.iter().zip(meanings).enumerate() {
+            if is_series(definition, meaning) {
+                continue;
+            }
+            // A column that only has the name of a period may hold a length of time.
+            let is_ordinal = matches!(meaning.role, Role::Period(_) | Role::Rank)
+                && meaning.stored().is_none()
+                && !meaning.is_rescaled;
+            for (row, values) in table.rows.iter().take(rows).enumerate() {
                 let cell = CellRef { step, row, column };
-                match value {
-                    // Decimals and very large integers come as strings.
-                    Value::String(text) if definition.is_numeric() => self.add_number(text, cell),
-                    _ => self.add_value(value, cell),
+                if definition.is_numeric() {
+                    self.add_number(&cell_text(&values[column]), cell, is_ordinal);
+                } else {
+                    self.add_value(&values[column], cell);
                 }
             }
         }
@@ -65,7 +69,7 @@ impl Cells {
     fn add_value(&mut self, value: &Value, cell: CellRef) {
         match value {
             Value::Null | Value::Bool(_) => {}
-            Value::Number(_) => self.add_number(&cell_text(value), cell),
+            Value::Number(_) => self.add_number(&cell_text(value), cell, false),
             Value::String(text) => self.add_text(&clip(text, MAX_CELL_BYTES), cell),
             Value::Array(items) => {
                 for item in items.iter().take(MAX_LIST_ITEMS) {
@@ -80,10 +84,7 @@ impl Cells {
         }
     }
 
-    fn add_number(&mut self, text: &str, cell: CellRef) {
-        if text.starts_with('-') {
-            self.negative.push(cell);
-        }
+    fn add_number(&mut self, text: &str, cell: CellRef, is_ordinal: bool) {
         if let Ok(value) = text.parse::<f64>()
             && value.is_finite()
         {
@@ -91,6 +92,7 @@ impl Cells {
                 value: value.abs(),
                 digits: text.chars().filter(char::is_ascii_digit).collect(),
                 cell,
+                is_ordinal,
             });
         }
     }
@@ -104,58 +106,62 @@ impl Cells {
                             value: reading.value,
                             digits: number.digits.clone(),
                             cell,
+                            is_ordinal: false,
                         });
                     }
                 }
                 value => self.dates_and_times.push(DateOrTimeInCell { value, cell }),
             }
         }
-        self.labels.push(Label {
-            lower_case: text.to_lowercase(),
-            cell,
-        });
+        if text.len() <= MAX_MONTH_NAME_BYTES {
+            let words = folded_words(text);
+            self.months.extend(
+                words
+                    .iter()
+                    .filter_map(|word| calendar::month_in_date(word)),
+            );
+        }
     }
 
     /// The cell that a claimed number was read from. It may be the year or the day of a date.
-    pub fn find_number(&self, claim: &Claim, number: &Number) -> Option<Origin> {
-        let intervals = claim.intervals();
-        let is_in_range = |value: f64| intervals.iter().any(|interval| interval.contains(&value));
+    pub fn find_number(
+        &self,
+        claim: &Claim,
+        number: &Number,
+        is_bare: bool,
+        support: Support,
+    ) -> Option<Origin> {
+        let intervals = claim.intervals_of(&number.readings);
         let significant_digits = number.digits.trim_end_matches('0');
-        let mut matching = Vec::new();
-        for known in &self.numbers {
-            // A share stored as 0.25 may be written as 25 %.
-            let is_near = is_in_range(known.value)
-                || (number.is_percent() && is_in_range(known.value * 100.0));
-            if !is_near {
-                continue;
-            }
-            let has_wrong_sign =
-                self.negative.contains(&known.cell) && claim.is_positive_temperature();
+        let matches = |known: &&NumberInCell| {
+            let is_near = intervals
+                .iter()
+                .any(|interval| interval.contains(&known.value));
             let has_wrong_digits = significant_digits.len() > FLOAT_DIGITS
                 && !known.digits.starts_with(significant_digits);
-            if !has_wrong_sign && !has_wrong_digits {
-                matching.push(known.cell);
-            }
-        }
-        if !matching.is_empty() {
-            return self.likeliest(claim, matching);
-        }
-        self.find_date_or_time(claim, |known| match known {
-            Mentioned::Date(dates) => dates.iter().any(|date| claim.is_part_of(date)),
-            _ => false,
+            // « 14 h » may be an hour of the day.
+            let may_be_ordinal = is_bare || number.unit == "h";
+            is_near && !has_wrong_digits && (may_be_ordinal || !known.is_ordinal)
+        };
+        let matching = self.numbers.iter().filter(matches);
+        likeliest(matching.map(|known| known.cell), support).or_else(|| {
+            self.find_date_or_time(support, |known| match known {
+                Mentioned::Date(dates) => dates.iter().any(|date| claim.is_part_of(date)),
+                _ => false,
+            })
         })
     }
 
     pub fn find_date_or_time(
         &self,
-        claim: &Claim,
+        support: Support,
         matches: impl Fn(&Mentioned) -> bool,
     ) -> Option<Origin> {
         let matching = self
             .dates_and_times
             .iter()
             .filter(|known| matches(&known.value));
-        self.likeliest(claim, matching.map(|known| known.cell))
+        likeliest(matching.map(|known| known.cell), support)
     }
 
     /// Finds a row that holds all these integers, as when a date is split into columns. Gives the cell of the first.
@@ -167,25 +173,11 @@ impl Cells {
     }
 
     pub fn names_month(&self, month: i8) -> bool {
-        self.labels
-            .iter()
-            .filter(|label| label.lower_case.len() <= MAX_MONTH_NAME_BYTES)
-            .flat_map(|label| folded_words(&label.lower_case))
-            .any(|word| calendar::month_in_date(&word) == Some(month))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.numbers.is_empty() && self.labels.is_empty()
+        self.months.contains(&month)
     }
 
     pub fn has_dates_or_times(&self) -> bool {
         !self.dates_and_times.is_empty()
-    }
-
-    /// The first number that a cell holds, without its sign.
-    pub fn number_at(&self, cell: CellRef) -> Option<f64> {
-        let known = self.numbers.iter().find(|known| known.cell == cell)?;
-        Some(known.value)
     }
 
     fn cells_holding(&self, integer: i64) -> impl Iterator<Item = CellRef> {
@@ -197,26 +189,12 @@ impl Cells {
 
     fn row_holds(&self, cell: CellRef, integer: i64) -> bool {
         self.cells_holding(integer)
-            .any(|other| are_in_same_row(cell, other))
-    }
-
-    /// Chooses among cells that hold the same figure. A row that the sentence names is preferred, and then the latest
-    /// result.
-    fn likeliest(&self, claim: &Claim, cells: impl IntoIterator<Item = CellRef>) -> Option<Origin> {
-        let sentence = claim.sentence().to_lowercase();
-        cells
-            .into_iter()
-            .min_by_key(|&cell| Reverse((self.is_row_named(cell, &sentence), cell.step)))
-            .map(Origin::Cell)
-    }
-
-    fn is_row_named(&self, cell: CellRef, sentence: &str) -> bool {
-        self.labels
-            .iter()
-            .any(|label| are_in_same_row(label.cell, cell) && sentence.contains(&label.lower_case))
+            .any(|other| cell.step == other.step && cell.row == other.row)
     }
 }
 
-fn are_in_same_row(one: CellRef, other: CellRef) -> bool {
-    one.step == other.step && one.row == other.row
+/// Chooses among cells that hold the same figure. A row that the text names is preferred, and then the latest result.
+fn likeliest(cells: impl DoubleEndedIterator<Item = CellRef>, support: Support) -> Option<Origin> {
+    let best = cells.rev().max_by_key(|&cell| (support(cell), cell.step));
+    best.map(Origin::Cell)
 }

@@ -5,14 +5,16 @@ use std::ops::{Range, RangeInclusive};
 use super::rounding::{Bound, Precision};
 use crate::domain::text::folded_words;
 use crate::language::lexicon::WordList;
-use crate::language::mentions::{Date, Mention, Mentioned, Number};
+use crate::language::mentions::{Date, Mention, Mentioned, Number, Reading};
 
 /// How far before and after a figure its neighbouring words are looked for.
 const BYTES_BEFORE: usize = 40;
 const BYTES_AFTER: usize = 12;
+/// Only this much of a longer sentence is read on each side, so that the cost of a figure is bounded.
+const MAX_HALF_SENTENCE_BYTES: usize = 300;
 /// Spaces, and the stars of Markdown's emphasis.
 const PADDING: [char; 4] = [' ', '\u{a0}', '\u{202f}', '*'];
-const SENTENCE_BREAKS: [&str; 4] = ["\n", ". ", "! ", "? "];
+pub const SENTENCE_BREAKS: [&str; 4] = ["\n", ". ", "! ", "? "];
 
 pub struct Claim<'a> {
     /// The whole answer.
@@ -55,26 +57,21 @@ impl<'a> Claim<'a> {
         sentence_around(self.text, self.range())
     }
 
-    /// The exact values that the figure can stand for: one interval for each way to read it.
-    pub fn intervals(&self) -> Vec<RangeInclusive<f64>> {
-        let Some(number) = self.number() else {
-            return Vec::new();
-        };
+    /// The exact values that these readings of the figure can stand for: one interval for each.
+    pub fn intervals_of(&self, readings: &[Reading]) -> Vec<RangeInclusive<f64>> {
         let precision = Precision {
             is_approximate: self.is_approximate(),
-            is_year: number.year().is_some(),
+            is_year: self.number().and_then(Number::year).is_some(),
             bound: self.bound(),
         };
-        number
-            .readings
-            .iter()
-            .map(|&reading| precision.interval(reading))
-            .collect()
+        let interval = |&reading| precision.interval(reading);
+        readings.iter().map(interval).collect()
     }
 
     /// Whether the figure is a fair way to write `value`, whatever its sign.
     pub fn could_mean(&self, value: f64) -> bool {
-        self.intervals()
+        let readings = self.number().map_or(&[][..], |number| &number.readings);
+        self.intervals_of(readings)
             .iter()
             .any(|interval| interval.contains(&value.abs()))
     }
@@ -119,15 +116,6 @@ impl<'a> Claim<'a> {
         self.follows_within(3, WordList::BeforeTotalCount)
     }
 
-    /// Whether it is a temperature that cannot be negative. « Une baisse de 3 °C » may state -3, but « il a fait
-    /// 3 °C » does not.
-    pub fn is_positive_temperature(&self) -> bool {
-        let is_temperature = self.number().is_some_and(|number| number.unit == "°");
-        let has_minus_sign = self.text[self.range()].starts_with(['-', '−'])
-            || self.text_before().ends_with(['-', '−', '–']);
-        is_temperature && !has_minus_sign && !self.sentence_has(WordList::Negative)
-    }
-
     /// Whether it is the start or the end of a period, as both dates are in « du 1er mai au 30 juin ».
     pub fn bounds_a_period(&self) -> bool {
         let opens_range = self.follows_within(2, WordList::BeforeRangeStart)
@@ -135,24 +123,49 @@ impl<'a> Claim<'a> {
         opens_range || self.follows_within(2, WordList::BeforeRangeBound)
     }
 
+    /// Whether its sentence warns of a fault in the data.
+    pub fn is_in_a_warning(&self) -> bool {
+        let warnings = [
+            WordList::Incomplete,
+            WordList::Unfilled,
+            WordList::Unmatched,
+            WordList::Spelling,
+        ];
+        warnings.into_iter().any(|list| self.sentence_has(list))
+    }
+
     pub fn is_rank(&self) -> bool {
-        let line_before = self.text_before().rsplit('\n').next().unwrap_or_default();
-        let starts_table_row = line_before.trim() == "|";
-        let follows_number_sign = line_before.ends_with(['#', '°']);
+        let before = self.text_before();
+        let before_bar = before.strip_suffix('|');
+        let starts_table_row =
+            before_bar.is_some_and(|rest| rest.is_empty() || rest.ends_with('\n'));
+        let follows_number_sign = before.ends_with(['#', '°']);
         starts_table_row || follows_number_sign || self.follows(WordList::BeforeRank)
     }
 
-    fn bound(&self) -> Option<Bound> {
-        let follows_than = self.follows(WordList::Than);
-        let follows_more_than = follows_than && self.follows_within(2, WordList::MoreBeforeThan);
-        if follows_more_than || self.follows(WordList::Over) {
-            return Some(Bound::MoreThan);
+    pub fn bound(&self) -> Option<Bound> {
+        let is_filler = |word: &&String| {
+            WordList::DefiniteArticle.contains(word)
+                || WordList::ThresholdNoun.contains(word)
+                || WordList::All.contains(word)
+        };
+        let mut words = self.words_before.iter().filter(|word| !is_filler(word));
+        let nearest = words.next()?;
+        let comparative = if WordList::Than.contains(nearest) {
+            words.next()
+        } else {
+            None
+        };
+        let is = |alone: WordList, before_than: WordList| {
+            alone.contains(nearest)
+                || comparative
+                    .is_some_and(|word| before_than.contains(word) || alone.contains(word))
+        };
+        if is(WordList::Over, WordList::MoreBeforeThan) {
+            Some(Bound::MoreThan)
+        } else {
+            is(WordList::Under, WordList::LessBeforeThan).then_some(Bound::LessThan)
         }
-        let follows_less_than = follows_than && self.follows_within(2, WordList::LessBeforeThan);
-        if follows_less_than || self.follows(WordList::Under) {
-            return Some(Bound::LessThan);
-        }
-        None
     }
 
     /// Whether the word just before the figure is in the list.
@@ -178,21 +191,25 @@ impl<'a> Claim<'a> {
         list.contains_any(folded_words(self.sentence()))
     }
 
-    fn text_before(&self) -> &str {
+    pub fn text_after(&self) -> &'a str {
+        &self.text[self.mention.range.end..]
+    }
+
+    pub fn text_before(&self) -> &str {
         self.text[..self.mention.range.start].trim_end_matches(PADDING)
     }
 }
 
 /// The sentence or the line that holds a part of a text.
 pub fn sentence_around(text: &str, part: Range<usize>) -> &str {
-    let mut start = 0;
-    let mut end = text.len();
+    let mut start = text.floor_char_boundary(part.start.saturating_sub(MAX_HALF_SENTENCE_BYTES));
+    let mut end = text.ceil_char_boundary(part.end + MAX_HALF_SENTENCE_BYTES);
     for mark in SENTENCE_BREAKS {
-        if let Some(index) = text[..part.start].rfind(mark) {
-            start = start.max(index + mark.len());
+        if let Some(index) = text[start..part.start].rfind(mark) {
+            start += index + mark.len();
         }
-        if let Some(distance) = text[part.end..].find(mark) {
-            end = end.min(part.end + distance);
+        if let Some(distance) = text[part.end..end].find(mark) {
+            end = part.end + distance;
         }
     }
     &text[start..end]

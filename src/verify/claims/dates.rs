@@ -1,6 +1,6 @@
 //! Traces a date, either whole or part by part.
 
-use super::cells::Cells;
+use super::cells::{Cells, Support};
 use super::claim::Claim;
 use super::stated::StatedFigures;
 use crate::domain::Origin;
@@ -11,10 +11,16 @@ const FEBRUARY: i8 = 2;
 const DECEMBER: i8 = 12;
 
 /// Where one reading of a claimed date comes from.
-pub fn origin(claim: &Claim, date: &Date, cells: &Cells, stated: &StatedFigures) -> Option<Origin> {
+pub fn origin(
+    claim: &Claim,
+    date: &Date,
+    cells: &Cells,
+    stated: &StatedFigures,
+    support: Support,
+) -> Option<Origin> {
     let covers_date = |known: &Mentioned| readings(known).iter().any(|known| covers(known, date));
     cells
-        .find_date_or_time(claim, covers_date)
+        .find_date_or_time(support, covers_date)
         .or_else(|| stated.find(covers_date))
         .or_else(|| origin_of_parts(claim, date, cells, stated))
 }

@@ -1,33 +1,45 @@
-//! Traces each number and date of an answer to where it came from.
+//! Checks the sentence against the rows: each figure, direction, rank and name of an answer.
 //!
-//! A source shows that a figure was not made up. It does not show that the query or the sentence is right.
+//! It objects only to what the rows prove wrong, or do not hold. It does not show that the query was the right one.
 
-mod arithmetic;
+mod binding;
+mod calculations;
 mod cells;
+mod check;
 mod claim;
-#[cfg(test)]
-mod corpus;
+mod counts;
+mod cues;
 mod dates;
 mod earlier;
+mod evidence;
+mod named;
+mod operands;
+mod pairs;
+mod prose;
+mod quantity;
+mod relation;
 mod rounding;
-mod row_counts;
+mod scope;
+mod series;
 mod sources;
 mod stated;
+mod statements;
+mod superlative;
+#[cfg(test)]
+mod tests;
 
+pub use self::check::{Checked, Cited, check};
 pub use self::sources::Sources;
 use crate::domain::Figure;
 
-/// Room for « 23 » to become « 23 septembre 2023 », or for « 1,2 » to become « 1,2 milliard ».
-const FIGURE_GROWTH_BYTES: usize = 18;
-
-/// How many bytes of an unfinished answer can be shown. They stop before the first figure that has no source, or that
-/// may still be incomplete.
+/// How many bytes of an unfinished answer can be shown. They stop before the first figure that has no source, or whose
+/// sentence may still give it to another row.
 pub fn showable_length(draft: &str, figures: &[Figure]) -> usize {
-    for figure in figures {
-        let may_grow = figure.range.end + FIGURE_GROWTH_BYTES > draft.len();
-        if may_grow || figure.origin.is_none() {
-            return figure.range.start;
-        }
-    }
-    draft.len()
+    let breaks = claim::SENTENCE_BREAKS.iter();
+    let last_break = breaks.filter_map(|mark| draft.rfind(mark)).max();
+    let is_doubtful = |figure: &&Figure| {
+        figure.origin.is_none() || last_break.is_none_or(|end| figure.range.end > end)
+    };
+    let first_doubtful = figures.iter().find(is_doubtful);
+    first_doubtful.map_or(draft.len(), |figure| figure.range.start)
 }

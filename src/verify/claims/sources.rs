@@ -1,28 +1,43 @@
 //! Gathers everything that a figure may come from, and searches it in order.
 
-use super::cells::Cells;
+use std::sync::Arc;
+
+use super::cells::{Cells, Support};
 use super::claim::Claim;
+use super::dates;
 use super::earlier::EarlierFigures;
-use super::row_counts::RowCounts;
+use super::evidence::Evidence;
 use super::stated::StatedFigures;
-use super::{arithmetic, dates};
 use crate::domain::text::folded_words;
-use crate::domain::{DatePart, Figure, Filter, Origin, Step, Turn};
-use crate::language::mentions::{Mentioned, Number, mentions, overlap};
+use crate::domain::{DatePart, Doubt, Filter, Operator, Origin, Step, Turn};
+use crate::language::mentions::{Mentioned, Number};
+use crate::language::when::iso_day;
 use crate::language::{calendar, lexicon};
-use crate::sql::prose::sql_ranges;
+use crate::source::values::ValueIndex;
+use crate::sql::analysis::{Analysis, Meaning};
 
 /// Everything that a figure may come from.
 #[derive(Clone, Default)]
 pub struct Sources {
+    pub(super) evidence: Evidence,
+    /// The stored texts, which tell a name that a result lacks from any other word.
+    pub(super) values: Arc<ValueIndex>,
+    pub(super) question: String,
     cells: Cells,
     stated: StatedFigures,
-    row_counts: RowCounts,
+    /// The numbers that the audit measured.
+    measured: Vec<f64>,
     asked_years: Vec<i16>,
     earlier: EarlierFigures,
 }
 
 impl Sources {
+    pub fn set_question(&mut self, question: &str, values: Arc<ValueIndex>) {
+        self.add_text(question, Origin::Message);
+        self.question = question.into();
+        self.values = values;
+    }
+
     pub fn add_text(&mut self, text: &str, origin: Origin) {
         self.stated.add_text(text, origin);
         if origin != Origin::Message {
@@ -34,7 +49,7 @@ impl Sources {
             }
             // « Les cinq premières » may come back as « les 5 premières ».
             if let Some(count) = lexicon::small_number(&word) {
-                self.row_counts.add_requested(count);
+                self.stated.add_text(&count.to_string(), Origin::Filter);
             }
         }
     }
@@ -49,6 +64,15 @@ impl Sources {
             Filter::Comparison(comparison) => {
                 for value in &comparison.values {
                     self.add_text(value, Origin::Filter);
+                    // « Jusqu'au 31 mars » is how people say "before 1 April".
+                    let same_bound = match (comparison.operator, iso_day(value)) {
+                        (Operator::Below, Some(day)) => day.yesterday().ok(),
+                        (Operator::Above, Some(day)) => day.tomorrow().ok(),
+                        _ => None,
+                    };
+                    if let Some(day) = same_bound {
+                        self.add_text(&day.to_string(), Origin::Filter);
+                    }
                     if comparison.part == Some(DatePart::Month)
                         && let Ok(month) = value.parse()
                     {
@@ -56,7 +80,19 @@ impl Sources {
                     }
                 }
             }
-            Filter::Sql(sql) => self.add_text(sql, Origin::Filter),
+            other => {
+                for constant in other.constants() {
+                    self.add_text(constant, Origin::Filter);
+                }
+            }
+        }
+    }
+
+    /// Adds what the audit measured, which the answer may repeat as a warning.
+    pub fn add_doubt(&mut self, doubt: &Doubt) {
+        self.measured.extend(doubt.numbers());
+        if let Doubt::PartialPeriod { day, .. } | Doubt::DateBound { day, .. } = doubt {
+            self.add_text(day, Origin::Notes);
         }
     }
 
@@ -77,46 +113,39 @@ impl Sources {
         self.earlier = EarlierFigures::new(turns, question, is_measure);
     }
 
-    /// Adds the result of the step at `index`. Only the rows that the model read count, because almost any number has
-    /// a match among a thousand rows.
-    pub fn add_result(&mut self, index: usize, step: &Step, rows_read: usize) {
+    /// Adds the result of the step at `index`. Only the rows that were read count, because almost any number has a
+    /// match among a thousand rows. There is no analysis of a result that Python computed.
+    pub fn add_result(
+        &mut self,
+        index: usize,
+        step: &Step,
+        rows_read: usize,
+        analysis: Option<&Analysis>,
+    ) {
+        let columns = &step.table.columns;
         // A name such as `days_above_35` repeats a condition.
-        for column in &step.table.columns {
+        for column in columns {
             self.add_text(&column.name.replace('_', " "), Origin::Filter);
         }
+        let meanings = match analysis {
+            Some(analysis) => analysis.meanings(columns),
+            None => Meaning::of_unknown_columns(columns),
+        };
+        self.evidence
+            .add(index, step, rows_read, &meanings, analysis);
         if !step.nothing_matched {
-            self.cells.add(index, &step.table, rows_read);
-            self.row_counts.add_result(&step.table);
+            self.cells.add(index, &step.table, rows_read, &meanings);
         }
     }
 
-    /// Every figure of a text, with its origin if it has one. Numbers in quoted SQL are not figures.
-    pub fn check(&self, text: &str) -> Vec<Figure> {
-        let quoted_sql = sql_ranges(text);
-        let mut claims = Vec::new();
-        for mention in mentions(text) {
-            if !quoted_sql.iter().any(|sql| overlap(sql, &mention.range)) {
-                claims.push(Claim::new(text, mention));
-            }
-        }
-        let mut figures: Vec<_> = claims
-            .iter()
-            .map(|claim| Figure {
-                range: claim.range(),
-                origin: self.origin(claim),
-            })
-            .collect();
-        arithmetic::mark_computed(&claims, &mut figures, &self.cells);
-        figures
-    }
-
-    fn origin(&self, claim: &Claim) -> Option<Origin> {
+    /// Where a figure that is no measure comes from. `is_bare` says that it has no unit.
+    pub(super) fn origin(&self, claim: &Claim, is_bare: bool, support: Support) -> Option<Origin> {
         let in_this_turn = match claim.value() {
-            Mentioned::Number(number) => self.origin_of_number(claim, number),
+            Mentioned::Number(number) => self.origin_of_number(claim, number, is_bare, support),
             Mentioned::Date(readings) => readings
                 .iter()
-                .find_map(|date| dates::origin(claim, date, &self.cells, &self.stated)),
-            Mentioned::Time { hour, minute } => self.origin_of_time(claim, *hour, *minute),
+                .find_map(|date| dates::origin(claim, date, &self.cells, &self.stated, support)),
+            Mentioned::Time { hour, minute } => self.origin_of_time(*hour, *minute, support),
         };
         if in_this_turn.is_none() && self.earlier.is_repeated_by(claim) {
             return Some(Origin::Earlier);
@@ -124,37 +153,42 @@ impl Sources {
         in_this_turn
     }
 
-    fn origin_of_number(&self, claim: &Claim, number: &Number) -> Option<Origin> {
-        let in_cells = || self.cells.find_number(claim, number);
+    fn origin_of_number(
+        &self,
+        claim: &Claim,
+        number: &Number,
+        is_bare: bool,
+        support: Support,
+    ) -> Option<Origin> {
+        let in_cells = || self.cells.find_number(claim, number, is_bare, support);
         let in_texts = || self.stated.find_number(claim, number);
-        // A year is the period that was asked about, even if some measurement happens to round to it.
-        let found = if number.year().is_some() {
-            in_texts().or_else(in_cells)
-        } else {
-            in_cells().or_else(in_texts)
+        let Some(year) = number.year() else {
+            let is_measured = || {
+                self.measured.iter().any(|&value| claim.could_mean(value))
+                    && claim.is_in_a_warning()
+            };
+            return in_cells()
+                .or_else(in_texts)
+                .or_else(|| is_measured().then_some(Origin::Notes));
         };
-        if found.is_some() {
-            return found;
-        }
-        if self.row_counts.support(claim, number) {
-            return Some(Origin::RowCount);
-        }
-        if number.year().is_some_and(|year| self.may_suggest(year)) {
-            return Some(Origin::Notes);
-        }
-        None
+        let suggested = || self.may_suggest(year).then_some(Origin::Notes);
+        // The year that was asked about stays the person's, even if a row has it too.
+        let asked = in_texts().filter(|origin| *origin == Origin::Message);
+        asked.or_else(in_cells).or_else(in_texts).or_else(suggested)
     }
 
     /// Until there is a result, the model may offer the year before or after one that was asked about.
     fn may_suggest(&self, year: i16) -> bool {
-        self.cells.is_empty()
-            && self
-                .asked_years
-                .iter()
-                .any(|asked| asked.abs_diff(year) == 1)
+        let has_rows = self
+            .evidence
+            .results
+            .iter()
+            .any(|rows| !rows.tags.is_empty());
+        let mut asked_years = self.asked_years.iter();
+        !has_rows && asked_years.any(|asked| asked.abs_diff(year) == 1)
     }
 
-    fn origin_of_time(&self, claim: &Claim, hour: i8, minute: i8) -> Option<Origin> {
+    fn origin_of_time(&self, hour: i8, minute: i8, support: Support) -> Option<Origin> {
         let as_written = Mentioned::Time { hour, minute };
         // "2:05 PM" is 14:05.
         let after_noon = Mentioned::Time {
@@ -163,7 +197,7 @@ impl Sources {
         };
         let is_same = |known: &Mentioned| *known == as_written || *known == after_noon;
         self.cells
-            .find_date_or_time(claim, is_same)
+            .find_date_or_time(support, is_same)
             .or_else(|| self.stated.find(is_same))
     }
 }

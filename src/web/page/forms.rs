@@ -145,7 +145,10 @@ async fn run_edited_query(
     Path(id): Path<String>,
     Form(fields): Form<Fields>,
 ) -> Response {
-    let question = visitor.t.get("edited-query");
+    let question = match fields.title.trim() {
+        "" => visitor.t.get("edited-query"),
+        title => title.into(),
+    };
     let parent = remote_parent(&headers);
     let outcome = service
         .turns

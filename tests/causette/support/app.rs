@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 
-use super::{PATIENCE, ScriptedModel};
+use super::{PATIENCE, ScriptedModel, eventually, says, sql};
 
 #[derive(Clone)]
 pub struct Setup {
@@ -54,6 +54,8 @@ impl Setup {
         .with("CAUSETTE_STATE_DIR", "state")
         .with("CAUSETTE_LISTEN", "127.0.0.1:0")
         .with("CAUSETTE_BASE_URL", &base_url)
+        // On a loaded machine the usual time could run out, and checks would be skipped.
+        .with("CAUSETTE_AUDIT_TIME", "30")
     }
 
     pub fn with(mut self, variable: &str, value: &str) -> Self {
@@ -224,6 +226,49 @@ impl App {
             .await;
         assert_eq!(status, 200, "{turn}");
         turn
+    }
+
+    /// A new conversation in which the model runs these queries, then gives this answer, again if it is sent back.
+    pub async fn replay(&self, question: &str, queries: &[impl AsRef<str>], answer: &str) -> Value {
+        let conversation = self.conversation().await;
+        self.replay_in(&conversation, question, queries, answer)
+            .await
+    }
+
+    pub async fn replay_in(
+        &self,
+        conversation: &str,
+        question: &str,
+        queries: &[impl AsRef<str>],
+        answer: &str,
+    ) -> Value {
+        self.model
+            .will(queries.iter().map(|query| sql(query.as_ref())));
+        self.model.will([says(answer), says(answer)]);
+        let turn = self.ask(conversation, question).await;
+        self.model.forget();
+        turn
+    }
+
+    /// Like [`Self::replay`], on the page. Returns its HTML once the turn has ended.
+    pub async fn replay_on_page(
+        &self,
+        question: &str,
+        queries: &[impl AsRef<str>],
+        answer: &str,
+    ) -> String {
+        self.model
+            .will(queries.iter().map(|query| sql(query.as_ref())));
+        self.model.will([says(answer)]);
+        let request = self
+            .request(Method::POST, "/ask")
+            .form(&[("question", question)]);
+        let response = request.send().await.unwrap();
+        eventually("the turn ends", async || {
+            let html = self.page(response.url().path()).await;
+            Some(html).filter(|html| !html.contains("data-stream"))
+        })
+        .await
     }
 
     pub async fn ask_streaming(&self, conversation: &str, question: &str) -> Events {

@@ -18,6 +18,34 @@ pub fn hottest(city: &str) -> String {
     )
 }
 
+/// A file of the `shared` folder beside the checkout.
+pub fn shared(path: &str) -> String {
+    let path = format!("{}/../shared/{path}", env!("CARGO_MANIFEST_DIR"));
+    assert!(std::path::Path::new(&path).exists(), "{path} is missing");
+    path
+}
+
+pub fn fixture(path: &str) -> String {
+    format!("{}/tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The codes of a turn's cautions.
+pub fn caution_codes(turn: &serde_json::Value) -> Vec<&str> {
+    let cautions = turn["cautions"].as_array().unwrap().iter();
+    cautions
+        .map(|caution| caution["code"].as_str().unwrap())
+        .collect()
+}
+
+/// The text of each figure of a turn that is not verified.
+pub fn unverified(turn: &serde_json::Value) -> Vec<&str> {
+    let figures = turn["figures"].as_array().unwrap().iter();
+    let marked = figures.filter(|figure| figure["verified"] == false);
+    marked
+        .map(|figure| figure["text"].as_str().unwrap())
+        .collect()
+}
+
 /// Waits until `check` gives something.
 pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
     let poll = async {

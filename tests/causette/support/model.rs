@@ -188,6 +188,16 @@ impl ScriptedModel {
         self.script.replies.lock().unwrap().extend(replies);
     }
 
+    /// Drops the replies that were not asked for.
+    pub fn forget(&self) {
+        self.script.replies.lock().unwrap().clear();
+    }
+
+    /// How many requests have come.
+    pub fn calls(&self) -> usize {
+        self.script.received.lock().unwrap().len()
+    }
+
     pub fn resume(&self) {
         self.script.resumptions.add_permits(1);
     }

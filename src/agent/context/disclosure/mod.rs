@@ -3,6 +3,7 @@
 //!
 //! This file decides what may be told. The files below it put that into words.
 
+mod cautions;
 mod hidden_rows;
 mod layout;
 mod rows;
@@ -10,20 +11,21 @@ mod table_definition;
 
 pub use self::layout::{ResultLayout, ResultText, RowFormat};
 use self::table_definition::{Detail, MAX_SAMPLE_BYTES, TableWriter};
-use super::linking::StoredValue;
 use crate::agent::query::{Miss, QueryOutcome};
 use crate::domain::text::clip;
 use crate::domain::{
-    Column, Example, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion, Schema,
+    Column, Doubt, Example, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion, Schema,
     TableSchema, Turn,
 };
 use crate::sandbox::Fault;
+use crate::source::values::StoredValue;
 use crate::sql::Dialect;
 use crate::sql::masking::Statement;
 
 const MAX_EXAMPLE_BYTES: usize = 2000;
 const MAX_TRACEBACK_BYTES: usize = 3000;
 const MAX_ERROR_BYTES: usize = 600;
+const MAX_CAUTION_BYTES: usize = 400;
 const MAX_PRINTED_BYTES: usize = 600;
 
 #[derive(Clone, Copy)]
@@ -198,6 +200,30 @@ impl Disclosure {
         );
         result.text += &misses;
         result
+    }
+
+    /// A line for each doubt about a query. Only its kind is told if values are hidden.
+    pub fn cautions(self, doubts: &[Doubt]) -> String {
+        let mut lines = Vec::new();
+        for doubt in doubts {
+            let measured = if self.hides_values() {
+                String::new()
+            } else {
+                clip(&cautions::measured(doubt), MAX_CAUTION_BYTES).into_owned() + " "
+            };
+            let check = doubt.check();
+            let line = format!(
+                "\nCaution ({}): {measured}{}",
+                check.code(),
+                cautions::advice(check)
+            );
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        // The order would tell which was found first, and so something of the rows.
+        lines.sort();
+        lines.concat()
     }
 
     /// A line for each filter that matched nothing, with what the data holds instead.

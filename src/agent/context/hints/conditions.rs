@@ -16,11 +16,16 @@ const COMPARISON_LOOKBACK: usize = 3;
 
 /// A condition for each value in the message whose stored spelling the model may see.
 pub fn on_stored_values(knowledge: &Knowledge, message: &Linked) -> Vec<String> {
-    message
-        .values
-        .iter()
-        .filter_map(|value| knowledge.disclosure.spelling(&value.stored))
-        .collect()
+    let mut conditions = Vec::new();
+    for value in &message.values {
+        let mut stored = value.stored.clone();
+        // A value that is only near may be another one, so the person is asked if the typed one finds nothing.
+        if value.is_misspelled {
+            stored.value = message.text[value.range.clone()].into();
+        }
+        conditions.extend(knowledge.disclosure.spelling(&stored));
+    }
+    conditions
 }
 
 /// A condition for each name whose stored spelling is hidden or unknown. Without one, a small

@@ -1,8 +1,8 @@
 //! Finds the terms of the glossary that a message uses.
 
-use super::stemming::{Stems, stems};
 use crate::domain::Notes;
 use crate::domain::text::folded_words;
+use crate::language::stemming::{Stems, stems};
 
 /// An entry of the glossary, under one of its names.
 pub struct Term {

@@ -3,8 +3,8 @@
 //! The measure is the cosine between two sets of stems, in which rare stems weigh more. Unlike
 //! BM25, it always runs from 0 to 1, so one threshold suits every set of examples.
 
-use super::stemming::Stems;
 use crate::domain::Example;
+use crate::language::stemming::Stems;
 
 /// An example that is less similar is not worth showing.
 const MIN_SIMILARITY: f64 = 0.2;

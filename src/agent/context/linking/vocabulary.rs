@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::glossary::{Term, all_terms, used_terms};
-use super::stemming::{Stems, stem, stems};
 use crate::domain::text::folded_words;
 use crate::domain::{Column, Language, Notes, Schema, TableSchema};
 use crate::language::lexicon::WordList;
+use crate::language::stemming::{Stems, stem, stems};
 
 /// A stem that this many columns share says nothing about which one is meant.
 const COLUMNS_OF_A_COMMON_STEM: usize = 4;

@@ -1,0 +1,7 @@
+//! The texts that a source stores, and the places where a message names one.
+
+mod index;
+mod mentions;
+
+pub use self::index::{StoredValue, ValueIndex};
+pub use self::mentions::ValueMention;

@@ -1,0 +1,112 @@
+//! Understands a query that has run: what each column of its result means, which conditions bound its rows, and
+//! how it joins and aggregates.
+//!
+//! Nothing here is a safety check. What cannot be resolved is unknown, and nothing is claimed about it.
+
+mod aggregates;
+mod analyser;
+mod block;
+mod comparison;
+mod conditions;
+mod dates;
+mod expressions;
+mod from;
+mod headings;
+mod meaning;
+mod name;
+mod parsed;
+mod queries;
+mod resolution;
+mod rows;
+mod select;
+#[cfg(test)]
+mod tests;
+
+use sqlparser::ast::Statement;
+
+use self::analyser::Analyser;
+pub use self::block::{Aggregation, Block, Clause, Input, Operand, Predicate};
+pub use self::comparison::LocatedComparison;
+pub use self::meaning::{Form, Meaning, StoredColumn};
+use self::parsed::ParsedQuery;
+pub use self::rows::Order;
+use self::rows::Output;
+use super::Dialect;
+use crate::domain::{Column, Filter, Heading, Notes, Schema};
+
+pub struct Analysis {
+    /// The conditions that bound the whole result, then each [`Filter::Part`].
+    pub filters: Vec<Filter>,
+    /// Every SELECT of the query.
+    pub blocks: Vec<Block>,
+    pub aggregations: Vec<Aggregation>,
+    /// What the rows are sorted by first.
+    pub order: Option<Order>,
+    /// The query aggregates with no groups, so it gives one row even from none.
+    pub is_single_row: bool,
+    /// The query keeps only the first rows of an order.
+    pub is_limited: bool,
+    /// Its texts and numbers.
+    pub constants: Vec<String>,
+    outputs: Option<Vec<Output>>,
+}
+
+impl Analysis {
+    /// `None` if the query cannot be parsed.
+    pub fn of(sql: &str, dialect: &Dialect, schema: &Schema, notes: &Notes) -> Option<Self> {
+        let parsed = ParsedQuery::new(sql, dialect)?;
+        let [Statement::Query(query)] = &parsed.statements[..] else {
+            return None;
+        };
+        let mut analyser = Analyser::new(&parsed, dialect, schema, notes);
+        let rows = analyser.query(query);
+        let mut filters = rows.filters;
+        filters.extend(analyser.parts.into_iter().map(Filter::Part));
+        Some(Self {
+            filters,
+            blocks: analyser.blocks,
+            aggregations: analyser.aggregations,
+            order: rows.order,
+            is_single_row: rows.is_single_row,
+            is_limited: rows.is_limited,
+            constants: conditions::constants_in(&**query),
+            outputs: rows.outputs,
+        })
+    }
+
+    /// What each column of the query's result means.
+    pub fn meanings(&self, columns: &[Column]) -> Vec<Meaning> {
+        let Some(outputs) = self.outputs_for(columns) else {
+            return Meaning::of_unknown_columns(columns);
+        };
+        let completed = |(output, column): (&Output, &Column)| output.meaning.clone().named(column);
+        outputs.iter().zip(columns).map(completed).collect()
+    }
+
+    /// A heading for each column of the query's result.
+    pub fn headings(&self, columns: &[Column], notes: &Notes) -> Vec<Heading> {
+        let outputs = self.outputs_for(columns);
+        let mut found = Vec::new();
+        for (index, meaning) in self.meanings(columns).iter().enumerate() {
+            let has_alias = outputs.is_none_or(|outputs| outputs[index].has_alias);
+            found.push(headings::heading(meaning, has_alias, notes));
+        }
+        found
+    }
+
+    fn outputs_for(&self, columns: &[Column]) -> Option<&[Output]> {
+        let outputs = self.outputs.as_deref()?;
+        (outputs.len() == columns.len()).then_some(outputs)
+    }
+
+    /// Every condition that is joined to the others by AND, with its block.
+    pub fn predicates(&self) -> impl Iterator<Item = (&Block, &Predicate)> {
+        let blocks = self.blocks.iter();
+        blocks.flat_map(|block| {
+            block
+                .predicates
+                .iter()
+                .map(move |predicate| (block, predicate))
+        })
+    }
+}

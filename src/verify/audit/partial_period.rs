@@ -1,0 +1,236 @@
+//! `partial_period`: the data starts or stops in the middle of a period that a sum or a count is made for.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::finding::{Finding, Outcome};
+use super::prober::Skipped;
+use super::subject::{Subject, count};
+use crate::domain::{Doubt, Edge, Filter, Function, Grain, Role, Value, cell_text};
+use crate::language::when::{When, iso_day};
+use crate::sql::analysis::{Form, Meaning, StoredColumn};
+use crate::verify::days::Days;
+
+/// A period that lacks less than this share of its days counts as whole.
+const MIN_MISSING_SHARE: f64 = 0.08;
+/// Conditions that let more days than this through after the data's end do not make a period.
+const MAX_PERIOD_DAYS: usize = 366;
+const DAYS_IN_WEEK: i32 = 7;
+
+/// The first and the last day of a column.
+#[derive(Clone, Copy)]
+struct Coverage {
+    first: Date,
+    last: Date,
+    /// The usual number of days with no row between two that have one. Monthly figures have about thirty.
+    usual_gap: f64,
+}
+
+pub async fn check(subject: &Subject<'_>) -> Vec<Outcome> {
+    match date_column(subject) {
+        Some(stored) => vec![check_column(subject, stored).await],
+        None => Vec::new(),
+    }
+}
+
+async fn check_column(subject: &Subject<'_>, stored: &StoredColumn) -> Outcome {
+    if !subject
+        .meanings
+        .iter()
+        .any(|meaning| grows_with_time(subject, meaning))
+    {
+        return Ok(Vec::new());
+    }
+    // What the schema knows of embedded data spares most queries the probe.
+    let source = subject.prober.source;
+    let described = source
+        .schema()
+        .table(&stored.table)
+        .and_then(|table| table.column(&stored.column.name));
+    if let Some((first, last)) = described
+        .and_then(|column| column.range.as_ref())
+        .filter(|_| source.is_embedded())
+        && let Some((first, last)) = iso_day(first).zip(iso_day(last))
+        && findings(
+            subject,
+            Coverage {
+                first,
+                last,
+                usual_gap: 0.0,
+            },
+        )
+        .is_empty()
+    {
+        return Ok(Vec::new());
+    }
+    Ok(match coverage(subject, stored).await? {
+        Some(coverage) => findings(subject, coverage),
+        None => Vec::new(),
+    })
+}
+
+/// The one date column that the query makes its periods from, unless a condition on it cannot be followed.
+fn date_column<'a>(subject: &'a Subject) -> Option<&'a StoredColumn> {
+    let of_groups = subject
+        .meanings
+        .iter()
+        .filter(|meaning| shift_months(meaning).is_some())
+        .flat_map(|meaning| &meaning.sources);
+    let comparisons = subject
+        .analysis
+        .predicates()
+        .filter_map(|(_, predicate)| predicate.comparison.as_ref());
+    let mut columns = of_groups
+        .chain(comparisons.map(|located| &located.stored))
+        .filter(|stored| stored.column.is_date());
+    let stored = columns.next()?;
+    let may_end_periods_early = subject.analysis.predicates().any(|(_, predicate)| {
+        let is_unread = matches!(&predicate.filter, Some(Filter::Other { columns, .. }) if columns.contains(&stored.column.name));
+        is_unread && (predicate.condition.sql.contains('<') || !predicate.condition.sql.contains('>'))
+    });
+    Some(stored).filter(|_| !may_end_periods_early)
+}
+
+/// For a column of periods, the months that are added to each date first.
+fn shift_months(meaning: &Meaning) -> Option<i32> {
+    match meaning.form {
+        Form::DatePart { shift_months } | Form::TruncatedDate { shift_months } => {
+            Some(shift_months)
+        }
+        _ => None,
+    }
+}
+
+/// A sum or a count is smaller for a shorter period. A mean or a rate is not.
+fn grows_with_time(subject: &Subject, meaning: &Meaning) -> bool {
+    let is_total = |&id: &usize| {
+        matches!(
+            subject.analysis.aggregations[id].function,
+            Some(Function::Sum | Function::Count)
+        )
+    };
+    let is_rate = meaning.form == Form::Ratio && !meaning.compares_rows;
+    meaning.role == Role::Measure
+        && !is_rate
+        && !meaning.aggregations.is_empty()
+        && meaning.aggregations.iter().all(is_total)
+}
+
+async fn coverage(
+    subject: &Subject<'_>,
+    stored: &StoredColumn,
+) -> Result<Option<Coverage>, Skipped> {
+    let (table, column) = subject.stored_sql(stored)?;
+    let sql = format!(
+        "SELECT min({column}), max({column}), count(DISTINCT CAST({column} AS DATE)) FROM {table}"
+    );
+    let [first, last, days] = subject.prober.fact(sql).await?;
+    let day = |cell: &Value| iso_day(&cell_text(cell));
+    Ok(day(&first).zip(day(&last)).map(|(first, last)| Coverage {
+        first,
+        last,
+        usual_gap: f64::from((last - first).get_days()) / (count(&days).max(2) - 1) as f64,
+    }))
+}
+
+fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
+    let mut found = Vec::new();
+    let periods: Vec<_> = subject
+        .table
+        .rows
+        .iter()
+        .map(|row| RowPeriod::of(row, subject.meanings))
+        .collect();
+    for (column, meaning) in subject.meanings.iter().enumerate() {
+        if !grows_with_time(subject, meaning) {
+            continue;
+        }
+        let days = Days::new(subject.analysis.filters.iter().chain(&meaning.filters));
+        for (row, period) in periods.iter().enumerate() {
+            let is_in_period = |day: &Date| period.holds(*day) && days.admit(*day);
+            for edge in [Edge::Start, Edge::End] {
+                found.extend(
+                    shortfall(coverage, edge, is_in_period).map(|doubt| Finding {
+                        columns: vec![column],
+                        row: Some(row),
+                        compares_periods: meaning.compares_rows,
+                        ..Finding::new(doubt)
+                    }),
+                );
+            }
+        }
+    }
+    found
+}
+
+fn shortfall(
+    coverage: Coverage,
+    edge: Edge,
+    is_in_period: impl Fn(&Date) -> bool,
+) -> Option<Doubt> {
+    let (day, outwards) = match edge {
+        Edge::Start => (coverage.first, -1),
+        Edge::End => (coverage.last, 1),
+    };
+    let run = |step: i32| {
+        day.series(step.days())
+            .take(MAX_PERIOD_DAYS + 1)
+            .take_while(&is_in_period)
+            .count()
+    };
+    let missing = run(outwards)
+        .checked_sub(1)
+        .filter(|&missing| missing < MAX_PERIOD_DAYS)?;
+    let covered = run(-outwards);
+    let days = covered + missing;
+    let is_partial = missing as f64 - coverage.usual_gap > MIN_MISSING_SHARE * days as f64;
+    is_partial.then(|| Doubt::PartialPeriod {
+        edge,
+        day: day.to_string(),
+        covered_days: covered as u64,
+        days: days as u64,
+    })
+}
+
+/// The period that a row's labels give.
+#[derive(Default)]
+struct RowPeriod {
+    when: When,
+    shift_months: i32,
+    week_start: Option<Date>,
+    /// A label is a period that cannot be read, such as the number of a week.
+    is_unread: bool,
+}
+
+impl RowPeriod {
+    fn of(row: &[Value], meanings: &[Meaning]) -> Self {
+        let mut period = Self::default();
+        for (cell, meaning) in row.iter().zip(meanings) {
+            let is_from_date = meaning.sources.iter().any(|source| source.column.is_date());
+            if !is_from_date || !meaning.aggregations.is_empty() {
+                continue;
+            }
+            period.shift_months = shift_months(meaning).unwrap_or_default();
+            if meaning.role == Role::Period(Grain::Week) {
+                period.week_start = iso_day(&cell_text(cell));
+                period.is_unread |= period.week_start.is_none();
+            } else if let Some(when) = When::in_cell(cell, meaning.role) {
+                period.when = period.when.with(when);
+            } else {
+                period.is_unread = true;
+            }
+        }
+        period
+    }
+
+    fn holds(&self, day: Date) -> bool {
+        let is_in_week = self
+            .week_start
+            .is_none_or(|start| (0..DAYS_IN_WEEK).contains(&(day - start).get_days()));
+        !self.is_unread
+            && is_in_week
+            && self
+                .when
+                .holds(day.saturating_add(self.shift_months.months()))
+    }
+}
