@@ -144,8 +144,8 @@ export async function expectAccessible(page: Page): Promise<void> {
   expect(serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)).toEqual([]);
 }
 
-export const hottest = (city: string): Reply => ({
-  sql: `SELECT max(temperature_max) AS maximum FROM meteo WHERE ville = '${city}' AND year(date) = 2023`,
+export const hottest = (city: string, year = 2023): Reply => ({
+  sql: `SELECT max(temperature_max) AS maximum FROM meteo WHERE ville = '${city}' AND year(date) = ${year}`,
 });
 
 export const YEARLY: Reply = {

@@ -2,19 +2,19 @@ import { expect } from "@playwright/test";
 import { ask, hottest, test } from "../causette";
 
 test("a starter is answered as it streams, with its proof behind a disclosure", async ({ page, model }) => {
-  model.will(hottest("Toulouse"), "Voici la réponse : ⏸il a fait **42,4 °C**.");
+  model.will(hottest("Paris", 2019), "Voici la réponse : ⏸il a fait **41,9 °C**.");
   await page.getByRole("button", { name: /la plus haute/ }).click();
 
   await expect(page.locator(".answer")).toHaveText("Voici la réponse :");
   await expect(page.getByRole("button", { name: "Arrêter" })).toBeVisible();
   await model.resume();
-  await expect(page.locator(".answer strong")).toHaveText("42,4 °C");
-  await expect(page.locator(".scope")).toHaveText("maximum de temperature_max · ville = Toulouse · année = 2023");
+  await expect(page.locator(".answer strong")).toHaveText("41,9 °C");
+  await expect(page.locator(".scope")).toHaveText("maximum de temperature_max · ville = Paris · année = 2019");
   await expect(page.locator(".sql")).toBeHidden();
   await page.getByText("1 requête · 1 ligne").click();
-  await expect(page.locator(".sql")).toContainText("'Toulouse'");
-  await expect(page.getByRole("cell", { name: "42,4" })).toBeVisible();
-  await expect(page.getByRole("status")).toContainText("42,4 °C");
+  await expect(page.locator(".sql")).toContainText("'Paris'");
+  await expect(page.getByRole("cell", { name: "41,9" })).toBeVisible();
+  await expect(page.getByRole("status")).toContainText("41,9 °C");
 });
 
 test("a follow-up joins the thread, and a new conversation starts afresh", async ({ page, model }) => {
