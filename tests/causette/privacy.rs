@@ -108,7 +108,7 @@ async fn the_server_fills_in_the_references_and_the_history_keeps_them_unfilled(
     );
     assert_eq!(
         turn["steps"][0]["substitutions"],
-        json!([{"written": "xilophene", "stored": "Xylophène", "column": "client"}])
+        json!([{"written": "xylophene", "stored": "Xylophène", "column": "client"}])
     );
     let requests = setup.model.requests();
     assert_contains(

@@ -55,6 +55,15 @@ impl Operand {
         )
     }
 
+    /// Whether the other is a sum of rows that include its own.
+    pub fn is_part_of(&self, whole: &Self) -> bool {
+        let is_in_whole = |row| whole.rows.binary_search(row).is_ok();
+        self.series == whole.series
+            && (self.shape == Shape::Cell || self.is_sum())
+            && whole.is_sum()
+            && self.rows.iter().all(is_in_whole)
+    }
+
     /// Whether it is made from all the rows of a result that was cut.
     pub fn is_cut_total(&self, evidence: &Evidence) -> bool {
         let is_cut = |series| evidence.rows_of(series).is_cut;

@@ -114,7 +114,11 @@ impl Pair<'_> {
         match self.wording.kind {
             Kind::Percent => {
                 let may_be_change = self.wording.compares || self.are_both_in_sight;
-                if self.is_change() && may_be_change && !self.wording.says_share {
+                if self.is_change()
+                    && may_be_change
+                    && !self.wording.says_share
+                    && !self.relation.is_around
+                {
                     found.push(self.outcome(Operation::Change, (a - b) / b.abs() * PERCENT));
                 }
                 found.extend(self.shares());

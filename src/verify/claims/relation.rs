@@ -1,7 +1,7 @@
 //! How two operands stand to each other, which decides the calculations that mean something between them.
 
 use super::evidence::Evidence;
-use super::operands::{Operand, Shape};
+use super::operands::Operand;
 use super::series::Series;
 use crate::language::units::{Dimension, Unit};
 
@@ -11,6 +11,8 @@ pub struct Relation {
     pub is_comparable: bool,
     /// The second is a sum of rows that include the first.
     pub is_within: bool,
+    /// The first is a sum of rows that include the second.
+    pub is_around: bool,
     /// The second is a total from another query, which may include the first.
     pub is_total_elsewhere: bool,
     /// They are two columns of the same rows.
@@ -55,14 +57,7 @@ impl Relation {
         let is_across_results =
             !is_same_result && (theirs.values.len() == 1 || is_about_same_period);
 
-        let has_all_rows = || {
-            first
-                .rows
-                .iter()
-                .all(|row| second.rows.binary_search(row).is_ok())
-        };
-        let is_part = first.shape == Shape::Cell || first.is_sum();
-        let is_within = is_same_series && is_part && second.is_sum() && has_all_rows();
+        let is_within = first.is_part_of(second);
 
         let is_elsewhere = !is_same_series && (!is_same_result || theirs.meaning.is_overall);
         let is_wider = first.tags.is_within(&second.tags);
@@ -75,6 +70,7 @@ impl Relation {
         Self {
             is_comparable: is_within || is_total_elsewhere || is_like_for_like || is_side_by_side,
             is_within,
+            is_around: second.is_part_of(first),
             is_total_elsewhere,
             is_same_rows,
             is_across_results,
