@@ -92,6 +92,7 @@ origin-calculation = Calculation: { $calculation }
 calculation-sum = sum of { $count } rows of the result
 calculation-mean = mean of { $count } rows of the result
 calculation-weighted_mean = weighted mean of { $count } rows of the result
+calculation-weighted_sum = sum of { $count } rows of the result, each multiplied by its count
 calculation-conversion = { $value }, in another unit
 calculation-count = how many rows of the result are beyond the threshold
 calculation-bound = the result gives { $value }

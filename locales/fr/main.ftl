@@ -92,6 +92,7 @@ origin-calculation = Calcul : { $calculation }
 calculation-sum = somme de { $count } lignes du résultat
 calculation-mean = moyenne de { $count } lignes du résultat
 calculation-weighted_mean = moyenne pondérée de { $count } lignes du résultat
+calculation-weighted_sum = somme de { $count } lignes du résultat, chacune multipliée par son effectif
 calculation-conversion = { $value }, dans une autre unité
 calculation-count = nombre de lignes du résultat au-delà du seuil
 calculation-bound = le résultat donne { $value }

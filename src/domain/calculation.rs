@@ -19,6 +19,8 @@ pub enum Operation {
     Mean,
     /// Of all the operands, each weighing as much as its row counts.
     WeightedMean,
+    /// Of all the operands, each multiplied by what its row counts.
+    WeightedSum,
     /// a − b
     Difference,
     /// (a − b) ÷ b

@@ -20,6 +20,7 @@ pub enum Dimension {
     Temperature,
     Time,
     Length,
+    Area,
     Speed,
     Mass,
     Volume,
@@ -48,6 +49,10 @@ const fn unit(dimension: Dimension, factor: f64) -> Unit {
 const EURO: Dimension = Dimension::Money(Some('€'));
 const DOLLAR: Dimension = Dimension::Money(Some('$'));
 const POUND: Dimension = Dimension::Money(Some('£'));
+const MILLIMETRE: Unit = unit(Dimension::Length, 1e-3);
+const HECTARE: Unit = unit(Dimension::Area, 1e4);
+const SQUARE_FOOT: Unit = unit(Dimension::Area, 0.092_903);
+const HECTOLITRE: Unit = unit(Dimension::Volume, 1e2);
 const FAHRENHEIT: Unit = Unit {
     offset: 32.0,
     ..unit(Dimension::Temperature, 5.0 / 9.0)
@@ -56,6 +61,7 @@ const FAHRENHEIT: Unit = Unit {
 /// In lower case. A symbol comes before any shorter one that it starts with.
 const SYMBOLS: &[(&str, Unit)] = &[
     ("%", Unit::PERCENT),
+    ("c€", unit(EURO, 1e-2)),
     ("€k", unit(EURO, 1e3)),
     ("€m", unit(EURO, 1e6)),
     ("€", unit(EURO, 1.0)),
@@ -78,7 +84,20 @@ const SYMBOLS: &[(&str, Unit)] = &[
     ("kmh", unit(Dimension::Speed, 1.0 / 3.6)),
     ("m/s", unit(Dimension::Speed, 1.0)),
     ("mph", unit(Dimension::Speed, 0.447_04)),
-    ("mm", unit(Dimension::Length, 1e-3)),
+    // Of rain.
+    ("l/m²", MILLIMETRE),
+    ("litres par m²", MILLIMETRE),
+    ("litres par mètre carré", MILLIMETRE),
+    ("m²", unit(Dimension::Area, 1.0)),
+    ("m2", unit(Dimension::Area, 1.0)),
+    ("km²", unit(Dimension::Area, 1e6)),
+    ("ha", HECTARE),
+    ("sq ft", SQUARE_FOOT),
+    ("sqft", SQUARE_FOOT),
+    ("hl", HECTOLITRE),
+    ("cl", unit(Dimension::Volume, 1e-2)),
+    ("lb", unit(Dimension::Mass, 0.453_592)),
+    ("mm", MILLIMETRE),
     ("cm", unit(Dimension::Length, 1e-2)),
     ("km", unit(Dimension::Length, 1e3)),
     ("m³", unit(Dimension::Volume, 1e3)),
@@ -95,6 +114,8 @@ const SYMBOLS: &[(&str, Unit)] = &[
     ("kwh", unit(Dimension::Energy, 1e3)),
     ("mwh", unit(Dimension::Energy, 1e6)),
     ("gwh", unit(Dimension::Energy, 1e9)),
+    ("mj", unit(Dimension::Energy, 1e6 / HOUR)),
+    ("gj", unit(Dimension::Energy, 1e9 / HOUR)),
     ("hpa", unit(Dimension::Pressure, 1.0)),
     ("ko", unit(Dimension::Data, 1e3)),
     ("kb", unit(Dimension::Data, 1e3)),
@@ -119,7 +140,7 @@ const NAMES: &[(WordList, Unit)] = &[
     (WordList::WeekUnit, Unit::WEEK),
     (WordList::MonthUnit, unit(Dimension::Time, YEAR / 12.0)),
     (WordList::YearUnit, unit(Dimension::Time, YEAR)),
-    (WordList::Millimetre, unit(Dimension::Length, 1e-3)),
+    (WordList::Millimetre, MILLIMETRE),
     (WordList::Metre, unit(Dimension::Length, 1.0)),
     (WordList::Kilometre, unit(Dimension::Length, 1e3)),
     (WordList::Mile, unit(Dimension::Length, 1609.344)),
@@ -128,6 +149,8 @@ const NAMES: &[(WordList, Unit)] = &[
     (WordList::Kilogram, unit(Dimension::Mass, 1.0)),
     (WordList::Tonne, unit(Dimension::Mass, 1e3)),
     (WordList::Litre, unit(Dimension::Volume, 1.0)),
+    (WordList::Hectolitre, HECTOLITRE),
+    (WordList::Hectare, HECTARE),
     (WordList::Byte, unit(Dimension::Data, 1.0)),
 ];
 
@@ -153,7 +176,7 @@ impl Unit {
     fn symbol_at(text: &str) -> Option<(Self, usize)> {
         SYMBOLS.iter().find_map(|&(symbol, unit)| {
             let (start, rest) = text.split_at_checked(symbol.len())?;
-            // « s'ajoutent » does not start with seconds, nor « m² » with metres.
+            // « s'ajoutent » does not start with seconds.
             let goes_on =
                 rest.starts_with(|next: char| next.is_alphanumeric() || "'’".contains(next));
             (start.eq_ignore_ascii_case(symbol) && !goes_on).then_some((unit, symbol.len()))
@@ -276,7 +299,7 @@ mod tests {
 
     #[test]
     fn the_start_of_a_word_is_no_unit() {
-        for text in [" s'ajoutent", " m²", " maisons", " tickets"] {
+        for text in [" s'ajoutent", " maisons", " tickets"] {
             assert_eq!(Unit::starting(text), None, "{text}");
         }
     }

@@ -44,10 +44,10 @@ pub fn words(list: WordList) -> &'static str {
         // What a question asks of a column
         More => "",
         Less => "",
-        High => "",
+        High => "expensive costly",
         Low => "",
-        Highest => "highest largest biggest strongest",
-        Lowest => "lowest smallest",
+        Highest => "highest largest biggest strongest costliest dearest priciest longest",
+        Lowest => "lowest smallest cheapest shortest",
         When => "when",
         Which => "what which",
         WhichOrThe => "which what",
@@ -131,6 +131,7 @@ pub fn words(list: WordList) -> &'static str {
         Second => "seconds sec secs",
         Minute => "minute minutes mins",
         Hour => "hour hours hr hrs",
+        HalfDay => "am pm",
         DayUnit => "day days",
         WeekUnit => "week weeks",
         MonthUnit => "month months",
@@ -145,6 +146,8 @@ pub fn words(list: WordList) -> &'static str {
         Kilogram => "kilogram kilograms",
         Tonne => "ton tons",
         Litre => "liter liters",
+        Hectolitre => "hectoliter hectoliters",
+        Hectare => "",
         Byte => "byte bytes",
 
         // What an answer says of the rows
@@ -161,6 +164,16 @@ pub fn words(list: WordList) -> &'static str {
              respectively each"
         }
         Respectively => "respectively",
+        PerUseColumn => {
+            "duration distance km miles weight volume seats capacity length milliseconds"
+        }
+        By => "by",
+        Half => "half halved",
+        One => "one",
+        FractionBar => "in",
+        Target => "budget target goal plan planned forecast quota",
+        Periodic => "annual annually yearly monthly weekly daily",
+        Within => "within",
         Despite => "only despite just",
         Triple => "triple tripled",
         Double => "double doubled twice",
@@ -215,9 +228,9 @@ pub fn words(list: WordList) -> &'static str {
         Fall => {
             "fell fall falls fallen falling decrease decreases decreased decreasing drop drops \
              dropped dropping decline declines declined declining down downward shrank shrunk \
-             dipped dip slipped slid"
+             dipped dip slipped slid cut cuts reduced lowered"
         }
-        Greater => "more higher greater larger above ahead exceeds exceeded",
+        Greater => "more higher greater larger above ahead exceeds exceeded overrun overran",
         Lesser => "less fewer lower smaller below behind short",
         Leads => {
             "leads led leading top tops topped best most peak peaked peaks record dominates \
@@ -256,7 +269,7 @@ pub fn words(list: WordList) -> &'static str {
 
         // What a column's name says of its numbers
         MoneyColumn => {
-            "amount price cost costs salary revenue spend spent fee fees budget turnover mrr arr"
+            "amount price cost costs salary revenue spend spent fee fees budget turnover mrr"
         }
         CountColumn => "count quantity qty units headcount",
         RatioColumn => "rate share ratio change growth percentage",

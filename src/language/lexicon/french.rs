@@ -63,7 +63,7 @@ pub fn words(list: WordList) -> &'static str {
         Less => "moins",
         High => {
             "haut haute hauts hautes eleve elevee eleves elevees fort forte forts fortes grand \
-             grande gros grosse"
+             grande gros grosse cher chere chers cheres couteux couteuse"
         }
         Low => "bas basse basses faible faibles petit petite petits petites",
         Highest => "",
@@ -160,6 +160,7 @@ pub fn words(list: WordList) -> &'static str {
         Second => "seconde secondes sec",
         Minute => "minute minutes mn",
         Hour => "heure heures",
+        HalfDay => "",
         DayUnit => "jour jours j journees",
         WeekUnit => "semaine semaines",
         MonthUnit => "mois",
@@ -174,6 +175,8 @@ pub fn words(list: WordList) -> &'static str {
         Kilogram => "kilo kilos kilogramme kilogrammes",
         Tonne => "tonne tonnes",
         Litre => "litre litres",
+        Hectolitre => "hectolitre hectolitres",
+        Hectare => "hectare hectares",
         Byte => "octet octets",
 
         // What an answer says of the rows
@@ -193,6 +196,17 @@ pub fn words(list: WordList) -> &'static str {
              chacun chacune"
         }
         Respectively => "respectivement",
+        PerUseColumn => "duree distance km poids volume places sieges capacite",
+        By => "de d",
+        Half => "moitie",
+        One => "un une",
+        FractionBar => "sur",
+        Target => "budget objectif objectifs cible prevu prevision quota",
+        Periodic => {
+            "annee annuel annuelle annuels annuelles mensuel mensuelle mensuels mensuelles \
+             hebdomadaire quotidien quotidienne"
+        }
+        Within => "",
         Despite => "seulement malgre",
         Triple => "triple triplee triples",
         Double => "double doublee doubles",
@@ -253,7 +267,7 @@ pub fn words(list: WordList) -> &'static str {
         Fall => {
             "baisse baisses baissent baisser diminue diminuent diminution diminuer recul recule \
              reculent reculer chute chutent chuter repli replie flechit flechi decline declin \
-             decroit perd perdu perdent tombe tombent descend retrait"
+             decroit perd perdu perdent tombe tombent descend retrait reduit reduite reduisent"
         }
         Greater => {
             "plus davantage superieur superieure superieurs superieures dessus devance devancent \

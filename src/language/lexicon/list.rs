@@ -214,6 +214,8 @@ pub enum WordList {
     Minute,
     /// An hour.
     Hour,
+    /// After an hour of the day.
+    HalfDay,
     /// A day.
     DayUnit,
     /// A week.
@@ -242,6 +244,8 @@ pub enum WordList {
     Tonne,
     /// A litre.
     Litre,
+    Hectolitre,
+    Hectare,
     /// A byte.
     Byte,
 
@@ -256,6 +260,22 @@ pub enum WordList {
     OtherRow,
     /// The word that pairs two lists in order.
     Respectively,
+    /// An attribute that counts each time its row is used, such as the seats of an aircraft.
+    PerUseColumn,
+    /// Before the size of a change.
+    By,
+    /// One of two equal parts.
+    Half,
+    /// The numerator of a fraction in words.
+    One,
+    /// Between the two numbers of a fraction in words.
+    FractionBar,
+    /// What a result is measured against.
+    Target,
+    /// Says how often, as "annual" does.
+    Periodic,
+    /// Before a limit that is not passed, as in "within 15 minutes".
+    Within,
     /// Words before a figure that a ranking holds in spite of.
     Despite,
     /// Words for three times as much.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{BinaryOperator, Expr, Value, Visit, visit_expressions};
+use sqlparser::ast::{BinaryOperator, Expr, Query, Value, Visit, visit_expressions};
 
 use super::analyser::Analyser;
 use super::block::{Clause, Operand, Predicate};
@@ -187,4 +187,21 @@ pub fn constants_in(tree: &impl Visit) -> Vec<String> {
         ControlFlow::<()>::Continue(())
     });
     constants
+}
+
+pub fn factors_in(query: &Query) -> Vec<String> {
+    let mut factors = Vec::new();
+    let _ = visit_expressions(query, |expression| {
+        if let Expr::BinaryOp { left, op, right } = expression
+            && matches!(op, BinaryOperator::Multiply | BinaryOperator::Divide)
+        {
+            for side in [left, right] {
+                if let Expr::Value(literal) = &**side {
+                    extend_with_new(&mut factors, &[literal.value.to_string()]);
+                }
+            }
+        }
+        ControlFlow::<()>::Continue(())
+    });
+    factors
 }

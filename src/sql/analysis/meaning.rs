@@ -223,6 +223,13 @@ fn role_by_name(column: &Column) -> Role {
     let words = name_words(&column.name);
     match &words[..] {
         [word] | [word, _] if WordList::YearColumn.contains(word) => Role::Period(Grain::Year),
+        [kind, word]
+            if WordList::YearOrMonth.contains(word)
+                && WordList::YearColumn.contains(word)
+                && Unit::in_name(kind).is_none() =>
+        {
+            Role::Period(Grain::Year)
+        }
         [word] if WordList::MonthColumn.contains(word) => Role::Period(Grain::Month),
         [word] if WordList::QuarterUnit.contains(word) => Role::Period(Grain::Quarter),
         [word] if WordList::OtherPeriodColumn.contains(word) => Role::Period(Grain::Other),

@@ -48,6 +48,8 @@ pub struct Analysis {
     pub is_limited: bool,
     /// Its texts and numbers.
     pub constants: Vec<String>,
+    /// The numbers that it multiplies or divides by.
+    pub factors: Vec<String>,
     outputs: Option<Vec<Output>>,
 }
 
@@ -70,6 +72,7 @@ impl Analysis {
             is_single_row: rows.is_single_row,
             is_limited: rows.is_limited,
             constants: conditions::constants_in(&**query),
+            factors: conditions::factors_in(query),
             outputs: rows.outputs,
         })
     }

@@ -6,7 +6,7 @@ use crate::domain::{Function, Keys, Operator, Value, cell_text};
 use crate::language::lexicon::WordList;
 use crate::language::stemming::stems;
 use crate::language::units::name_words;
-use crate::sql::analysis::{Aggregation, Block, Clause, Operand};
+use crate::sql::analysis::{Aggregation, Block, Clause, Input, Operand};
 
 /// A key with at least this share of distinct values was meant to be unique.
 const NEARLY_UNIQUE: f64 = 0.75;
@@ -76,7 +76,7 @@ pub async fn walk<'a>(
     if block.is_opaque {
         return Err(Skipped);
     }
-    let mut candidates = measured_relations(block, aggregation);
+    let mut candidates = measured_relations(subject, block, aggregation);
     let is_of_one_table = candidates.len() == 1;
     // The largest table is the likeliest to be the one whose rows the join gives.
     let schema = subject.prober.source.schema();
@@ -107,7 +107,7 @@ pub async fn walk<'a>(
     likeliest.ok_or(Skipped)
 }
 
-fn measured_relations(block: &Block, aggregation: &Aggregation) -> Vec<usize> {
+fn measured_relations(subject: &Subject, block: &Block, aggregation: &Aggregation) -> Vec<usize> {
     let all = 0..block.relations.len();
     let Some(value) = &aggregation.value else {
         // `count(*) AS clients` is meant to count that table.
@@ -123,12 +123,28 @@ fn measured_relations(block: &Block, aggregation: &Aggregation) -> Vec<usize> {
             all.collect()
         };
     };
-    let is_rate = value
-        .inputs
-        .iter()
-        .all(|input| WordList::UnitRateColumn.contains_any(name_words(&input.name)));
-    all.filter(|&relation| is_rate || value.reads(relation))
-        .collect()
+    let mut measured = value.inputs.iter().collect::<Vec<_>>();
+    measured.retain(|input| !is_meant_to_repeat(subject, block, input));
+    let is_measured = |&relation: &usize| {
+        measured.is_empty() || measured.iter().any(|input| input.relation == relation)
+    };
+    all.filter(is_measured).collect()
+}
+
+/// A price counts once for each sale, and so does the length of a route for each flight.
+fn is_meant_to_repeat(subject: &Subject, block: &Block, input: &Input) -> bool {
+    let words = name_words(&input.name);
+    let table = block.relations[input.relation].table.as_ref();
+    let table = table.and_then(|table| subject.prober.source.schema().table(table));
+    // A table with dates records events, and each of those happened once.
+    let is_catalogue = table.is_some_and(|table| {
+        !table
+            .columns
+            .iter()
+            .any(|described| described.column.is_date())
+    });
+    WordList::UnitRateColumn.contains_any(&words)
+        || (is_catalogue && WordList::PerUseColumn.contains_any(&words))
 }
 
 async fn hops_from<'a>(

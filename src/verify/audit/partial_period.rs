@@ -110,8 +110,12 @@ fn grows_with_time(subject: &Subject, meaning: &Meaning) -> bool {
         )
     };
     let is_rate = meaning.form == Form::Ratio && !meaning.compares_rows;
+    // A count of days or of months is the length of the period itself.
+    let is_length =
+        meaning.is_distinct_count && meaning.sources.iter().all(|source| source.column.is_date());
     meaning.role == Role::Measure
         && !is_rate
+        && !is_length
         && !meaning.aggregations.is_empty()
         && meaning.aggregations.iter().all(is_total)
 }

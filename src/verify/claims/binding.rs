@@ -1,22 +1,19 @@
 //! Binds a figure to the cell that its words name: the row, the column, the aggregate and the sign.
 
-use super::cues::{Cues, DirectionKind};
+use super::cues::Cues;
+use super::direction::DirectionKind;
 use super::evidence::{Evidence, Point};
 use super::named::{Named, Subject};
 use super::prose::{Opening, Part};
 use super::quantity::{Match, Quantity};
 use super::scope::Scope;
-use super::series::Series;
 use super::superlative::superlative_at;
-use crate::domain::Function;
 use crate::language::lexicon::WordList;
 use crate::language::units::Dimension;
 use crate::sql::analysis::Form;
 
 /// A longer answer goes into the rows one by one.
 const MAX_WORDS_OF_SHORT_ANSWER: usize = 40;
-/// A noun and the adjective that goes with it.
-const WORDS_IN_NOUN: usize = 2;
 /// A figure that this many different cells round to could come from any of them, or from none.
 const AMBIGUOUS_CELLS: usize = 4;
 
@@ -26,8 +23,14 @@ pub struct Statement<'a> {
     pub cues: Cues<'a>,
     pub scope: Scope<'a>,
     pub evidence: &'a Evidence,
+    /// The plain words of the question.
+    pub asked_words: Vec<&'a str>,
+    /// Names and periods apart, the answer has no figure before it.
+    pub is_first_figure: bool,
+    pub is_only_figure: bool,
 }
 
+#[derive(Clone, Copy)]
 pub enum Binding {
     Bound(Point, Match),
     /// The figure is in a cell, which is not the one that its words name.
@@ -96,6 +99,13 @@ impl Statement<'_> {
             && !self.has_other_sign(point)
     }
 
+    /// Whether the figure is written with a unit that its cell does not have.
+    pub fn misreads_unit_of(&self, point: Point) -> bool {
+        let value = self.evidence.value(point).unwrap_or_default();
+        let series = &self.evidence.series[point.series];
+        self.quantity.unit.is_some() && self.quantity.matches(value, series, true).is_none()
+    }
+
     fn share_row(&self, one: Point, other: Point) -> bool {
         let series = &self.evidence.series;
         series[one.series].result == series[other.series].result && one.row == other.row
@@ -124,68 +134,12 @@ impl Statement<'_> {
             .filter(|&value| *value == values[previous.row])
             .count()
             == 1;
-        let is_detail = is_other_column && adds_detail && follows_figure && clause.header.is_none();
+        let is_detail = is_other_column
+            && adds_detail
+            && !self.cues.starts_range()
+            && follows_figure
+            && clause.header.is_none();
         is_detail && names_no_row && is_certain && previous.row != point.row
-    }
-
-    /// Whether the words name another column than that of a figure which is made from these rows.
-    pub fn names_other_column(&self, series: usize, rows: &[usize]) -> bool {
-        let evidence = self.evidence;
-        let own = &evidence.series[series];
-        let prose = self.cues.prose;
-        let around = self.cues.words();
-        let leading = prose.plain(self.scope.words.clone());
-        let is_beside = |other: &&Series| other.result == own.result && other.column != own.column;
-        let after = &self.cues.after;
-        let nouns = prose.plain(after.start..after.end.min(after.start + WORDS_IN_NOUN));
-        // « 2 978 heures facturables » names the column of billable hours, though it has the name of all the hours too.
-        let is_named_part = |other: &Series| {
-            let has_own_condition = other.meaning.filters.len() > own.meaning.filters.len();
-            let is_named = nouns.iter().any(|noun| {
-                other.is_named_by(&[noun])
-                    && !own.is_named_by(&[noun])
-                    && !own.has_source_named_by(&[noun])
-            });
-            has_own_condition
-                && is_named
-                && other.measures_same_as(own)
-                && rows.iter().any(|&row| other.values[row] != own.values[row])
-        };
-        if !self.cues.follow(WordList::OutOf)
-            && evidence.series.iter().filter(is_beside).any(is_named_part)
-        {
-            return true;
-        }
-        if own.is_named_by(&around) || own.is_named_by(&leading) || own.has_source_named_by(&around)
-        {
-            return false;
-        }
-        // Of a count, only the noun after it says what is counted.
-        let words = match self.quantity.unit {
-            None if self.cues.table.is_empty() => prose.plain(self.cues.after.clone()),
-            _ => around,
-        };
-        let is_money = self.quantity.unit.is_some_and(|unit| unit.is_money());
-        let is_rival = |other: &Series| {
-            let value: f64 = rows.iter().filter_map(|&row| other.values[row]).sum();
-            // « 52 tickets sont en retard » names the whole that its figure is a part of.
-            let may_be_whole = (!is_money && other.is_additive())
-                || other.meaning.filters.len() < own.meaning.filters.len();
-            let is_whole =
-                may_be_whole && value >= self.quantity.value && !own.meaning.is_distinct_count;
-            let is_other_aggregate = own.meaning.aggregate() != other.meaning.aggregate()
-                && own.meaning.sources == other.meaning.sources;
-            let is_derived =
-                matches!(own.meaning.form, Form::Ratio | Form::Difference) || is_other_aggregate;
-            let is_alike = other.may_have_unit_of(own) && other.is_share() == own.is_share();
-            other.is_named_by(&words)
-                && self.quantity.suits(other)
-                && is_alike
-                && !other.is_class()
-                && !is_derived
-                && !is_whole
-        };
-        evidence.series.iter().filter(is_beside).any(is_rival)
     }
 
     /// One month's figure is not that of « juillet et août ».
@@ -254,82 +208,6 @@ impl Statement<'_> {
             && self.cues.prose.sentences.len() == 1
     }
 
-    /// A mean is not « le maximum », nor a maximum « le total ».
-    fn names_other_aggregate(&self, series: usize) -> bool {
-        let rows = self.evidence.rows_of(series);
-        let series = &self.evidence.series[series];
-        let meaning = &series.meaning;
-        let Some(function) = meaning.aggregate().filter(|_| !meaning.is_rescaled) else {
-            return false;
-        };
-        // In « en moyenne sur 412 factures », the word is not about the figure.
-        if self.cues.follow(WordList::OutOf)
-            || self
-                .cues
-                .prose
-                .has(self.cues.before.clone(), WordList::Reference)
-        {
-            return false;
-        }
-        let prose = self.cues.prose;
-        let mut words = prose.plain(self.cues.before.clone());
-        words.extend(
-            self.cues
-                .table
-                .iter()
-                .flat_map(|range| prose.plain(range.clone())),
-        );
-        let mut after = self.cues.after.clone();
-        let adverbial = after.find(|&index| {
-            (prose.is(index, WordList::MeanWord) || prose.is(index, WordList::Total))
-                && prose.is(index - 1, WordList::BeforeAggregate)
-        });
-        words.extend(adverbial.map(|index| prose.words[index].folded.as_str()));
-
-        let kinds = [
-            (WordList::MeanWord, &[Function::Avg][..]),
-            (WordList::MedianWord, &[Function::Median]),
-            (WordList::MaxWord, &[Function::Max]),
-            (WordList::MinWord, &[Function::Min]),
-            (WordList::AddsUp, &[Function::Sum, Function::Count]),
-        ];
-        let mut is_named_otherwise = false;
-        for (list, functions) in kinds
-            .into_iter()
-            .filter(|(list, _)| list.contains_any(&words))
-        {
-            let is_extreme = matches!(list, WordList::MaxWord | WordList::MinWord);
-            // Among several rows, the largest of any aggregate is a maximum. A record may be a low one.
-            let may_be_extreme_row = is_extreme
-                && (!rows.is_summary
-                    || function == Function::Min && WordList::Record.contains_any(&words));
-            if may_be_extreme_row
-                || series.has_word(list)
-                    && !(is_extreme
-                        && function == Function::Avg
-                        && !WordList::MeanWord
-                            .contains_any(prose.plain(self.cues.sentence.clone())))
-                || functions
-                    .iter()
-                    .any(|named| meaning.aggregates.contains(named))
-            {
-                return false;
-            }
-            is_named_otherwise = true;
-        }
-        let calls_it_extreme = self
-            .scope
-            .words
-            .clone()
-            .any(|index| superlative_at(prose, index).is_some());
-        let is_mere_mean = rows.is_summary
-            && function == Function::Avg
-            && meaning.filters.is_empty()
-            && self.evidence.results.len() == 1
-            && !self.cues.sentence_has(WordList::MeanWord);
-        is_named_otherwise || (calls_it_extreme && is_mere_mean)
-    }
-
     fn has_other_sign(&self, point: Point) -> bool {
         let series = &self.evidence.series[point.series];
         let value = self.evidence.value(point).unwrap_or_default();
@@ -348,7 +226,13 @@ impl Statement<'_> {
                     || (direction.is_up && series.meaning.form != Form::Difference)
             }
             DirectionKind::Trend => series.is_change(),
-            DirectionKind::Comparison => false,
+            DirectionKind::Comparison => {
+                series.is_gap_to_target()
+                    && !self.cues.prose.has(
+                        self.scope.words.start..self.cues.figure.start,
+                        WordList::Target,
+                    )
+            }
         };
         is_signed && value != 0.0 && direction.is_up != (value > 0.0)
     }

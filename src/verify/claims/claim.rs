@@ -97,7 +97,10 @@ impl<'a> Claim<'a> {
             return true;
         }
         let has_no_unit = number.unit.is_empty() || WordList::RangeConnector.contains(&number.unit);
-        let is_written_as_day = has_no_unit && self.follows(WordList::BeforeDayOfMonth);
+        let opens_range =
+            self.follows(WordList::Between) || self.text_after().starts_with(['-', '–']);
+        let is_written_as_day =
+            has_no_unit && (opens_range || self.follows(WordList::BeforeDayOfMonth));
         is_written_as_day
             && date
                 .day
@@ -169,7 +172,7 @@ impl<'a> Claim<'a> {
     }
 
     /// Whether the word just before the figure is in the list.
-    fn follows(&self, list: WordList) -> bool {
+    pub fn follows(&self, list: WordList) -> bool {
         self.follows_within(1, list)
     }
 

@@ -4,9 +4,9 @@ use super::binding::Statement;
 use super::claim::Claim;
 use super::evidence::{Point, Rows};
 use super::named::Subject;
-use super::operands::Surroundings;
 use super::quantity::Kind;
 use super::rounding::Bound;
+use super::surroundings::Surroundings;
 use crate::domain::{Calculation, Operation};
 use crate::language::lexicon::WordList;
 use crate::language::units::Dimension;
@@ -47,7 +47,22 @@ pub fn is_convention(claim: &Claim, statement: &Statement) -> bool {
     let is_calendar = CALENDAR
         .iter()
         .any(|(unit, lengths)| unit.contains(&number.unit) && lengths.contains(&value));
-    is_scale || is_whole || (is_calendar && is_divisor)
+    is_scale || is_whole || (is_calendar && is_divisor) || is_time_of_day(claim, statement)
+}
+
+/// An hour that bounds a part of the day, as in « de 17 h à 19 h » and "from 6 pm".
+fn is_time_of_day(claim: &Claim, statement: &Statement) -> bool {
+    const HOURS_IN_DAY: i64 = 24;
+    let Some(number) = claim.number() else {
+        return false;
+    };
+    let is_on_clock = number.integer().is_some_and(|hour| hour <= HOURS_IN_DAY);
+    let mut labels = statement.evidence.results.iter();
+    let is_by_hour = labels.any(|rows| rows.is_by_hour);
+    let ends_range = claim.bounds_a_period() || claim.text_before().ends_with(['-', '–']);
+    let is_hour = WordList::HalfDay.contains(&number.unit)
+        || (number.unit == "h" && is_by_hour && ends_range);
+    is_on_clock && is_hour
 }
 
 /// Whether the number counts rows of a result, or gives a rank among them.

@@ -7,22 +7,8 @@ use crate::language::lexicon::WordList;
 
 /// How many words after a figure can still be about it, as in « 26 jours de gel de moins ».
 const WORDS_AFTER: usize = 5;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Direction {
-    pub is_up: bool,
-    pub kind: DirectionKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum DirectionKind {
-    /// A plus or a minus sign.
-    Sign,
-    /// A change over time, such as « en hausse ».
-    Trend,
-    /// A comparison, such as « de plus ».
-    Comparison,
-}
+/// Those of « une commande sur ».
+const WORDS_IN_FRACTION: usize = 3;
 
 /// Ranges of words.
 pub struct Cues<'a> {
@@ -109,6 +95,15 @@ impl<'a> Cues<'a> {
         !self.before.is_empty() && self.prose.is(self.figure.start - 1, list)
     }
 
+    /// As in « une commande sur 12 » and "one in 12".
+    pub fn follows_one_in(&self) -> bool {
+        let start = self.figure.start;
+        let numerator = start
+            .saturating_sub(WORDS_IN_FRACTION)
+            .max(self.before.start)..start;
+        self.follow(WordList::FractionBar) && self.prose.has(numerator, WordList::One)
+    }
+
     /// As in « 8 % du total ».
     pub fn is_followed_by_of(&self) -> bool {
         !self.after.is_empty() && self.prose.is(self.after.start, WordList::Of)
@@ -125,89 +120,37 @@ impl<'a> Cues<'a> {
         self.prose.is(index, unit) && index > 0 && self.prose.is(index - 1, WordList::PerUnit)
     }
 
-    pub fn direction(&self) -> Option<Direction> {
+    /// As the first figure of « de 26 % à 45 % » does, and not that of « en hausse de 5 % à 450 € ».
+    pub fn starts_range(&self) -> bool {
         let prose = self.prose;
-        let gap = prose
-            .gap_before(self.figure.start)
-            .trim_end_matches(['€', '$', '£', ' ', '\u{a0}', '\u{202f}']);
-        let is_attached = !prose.gap_before(self.figure.start).ends_with(' ');
-        // The hyphen of `10-15`, or of a list's item, is no sign.
-        let has_minus = gap.ends_with('−')
-            || (is_attached
-                && gap.ends_with(['-', '–'])
-                && (gap.chars().count() > 1 || self.figure.start == 0));
-        if has_minus || gap.ends_with('+') {
-            return Some(Direction {
-                is_up: !has_minus,
-                kind: DirectionKind::Sign,
-            });
-        }
-        if prose.has(self.before.clone(), WordList::Negation) {
-            return None;
-        }
-        let after = self
-            .after
-            .clone()
-            .find_map(|index| direction_at(prose, index));
-        let before = || {
-            self.before
-                .clone()
-                .rev()
-                .find_map(|index| direction_at(prose, index))
+        let is_percent = |start: usize| {
+            let mut after = start..prose.words.len();
+            let end = after.find(|&index| prose.parts[index] != Part::Figure(start));
+            prose
+                .gap_before(end.unwrap_or(prose.words.len()))
+                .contains('%')
         };
-        // In « plus de 30 », the comparative is a bound.
-        let is_bound = self.follow(WordList::Than)
-            || self.follow(WordList::Over)
-            || self.follow(WordList::Under);
-        let before = before().filter(|found| {
-            found.kind == DirectionKind::Trend
-                || !is_bound
-                || self.before.len() > 2
-                    && !prose.is(self.figure.start - 2, WordList::MoreBeforeThan)
-                    && !prose.is(self.figure.start - 2, WordList::LessBeforeThan)
-        });
-        match before {
-            Some(Direction {
-                kind: DirectionKind::Trend,
-                ..
-            }) => before,
-            _ => after.or(before),
-        }
+        let next = prose.clauses.get(prose.clause_of(self.figure.start) + 1);
+        let Some(to) = next.map(|next| next.words.start) else {
+            return false;
+        };
+        self.follow(WordList::BeforeRangeStart)
+            && prose.is(to, WordList::To)
+            && prose.parts.get(to + 1) == Some(&Part::Figure(to + 1))
+            && !prose.gap_before(to).contains(',')
+            && (!is_percent(self.figure.start) || is_percent(to + 1))
     }
-}
 
-/// The direction that one word gives.
-pub fn direction_at(prose: &Prose, index: usize) -> Option<Direction> {
-    let lists = [
-        (WordList::Rise, true, DirectionKind::Trend),
-        (WordList::Fall, false, DirectionKind::Trend),
-        (WordList::Greater, true, DirectionKind::Comparison),
-        (WordList::Lesser, false, DirectionKind::Comparison),
-    ];
-    let (_, is_up, kind) = lists
-        .into_iter()
-        .find(|(list, ..)| prose.is(index, *list))?;
-    let next_is = |list| prose.is(index + 1, list);
-    let is_particle = index > 0 && prose.is(index - 1, WordList::BeforeParticle);
-    // Neither "up to 12" nor "adds up" is a rise.
-    // Nor is "fell short" a fall.
-    let misses_target = kind == DirectionKind::Trend
-        && (1..=2).any(|offset| prose.is(index + offset, WordList::Short));
-    if is_particle
-        || misses_target
-        || (prose.words[index].folded.len() == 2 && next_is(WordList::To))
-    {
-        return None;
+    /// Whether the figure is where a change starts or ends, rather than its size.
+    pub fn is_level(&self) -> bool {
+        self.follow(WordList::To) || self.follow(WordList::From) || self.starts_range()
     }
-    // Whether « plus froid » is more or less depends on what is measured.
-    let is_adverb = prose.is(index, WordList::More) || prose.is(index, WordList::Less);
-    let has_next_word = prose.parts.get(index + 1) == Some(&Part::Plain)
-        && prose.gap_before(index + 1).trim().is_empty();
-    if is_adverb && has_next_word && !next_is(WordList::StopWord) && !next_is(WordList::High) {
-        return next_is(WordList::Low).then_some(Direction {
-            is_up: !is_up,
-            kind,
-        });
+
+    /// As in « 45 % de la hausse ».
+    pub fn is_followed_by_of_the(&self) -> bool {
+        self.is_followed_by_of()
+            && self
+                .prose
+                .is(self.after.start + 1, WordList::DefiniteArticle)
     }
-    Some(Direction { is_up, kind })
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::series::{Series, Tags};
 use crate::domain::text::{clip, folded_words};
 use crate::domain::{CellRef, Column, Filter, Operator, Role, Step, Value, cell_number, cell_text};
+use crate::language::lexicon::WordList;
 use crate::language::stemming::without_inflection;
 use crate::language::units::name_words;
 use crate::language::when::When;
@@ -36,6 +37,8 @@ pub struct Rows {
     pub is_cut: bool,
     /// It is one row of aggregates, with no groups.
     pub is_summary: bool,
+    /// Its rows are hours of the day.
+    pub is_by_hour: bool,
     pub order: Option<Order>,
     /// The values of each column of ranks.
     pub ranks: Vec<Vec<Option<f64>>>,
@@ -51,6 +54,8 @@ pub struct Name {
     /// `None` if it comes from a condition.
     pub cell: Option<CellRef>,
     pub is_number: bool,
+    /// It stands for a missing value, as « Non renseigné » does.
+    pub is_blank: bool,
 }
 
 /// A cell of a series.
@@ -81,6 +86,7 @@ impl Evidence {
             tags: vec![Tags::default(); rows],
             is_cut: rows < table.rows.len() || table.truncated || is_cut_by_query(step, analysis),
             is_summary: analysis.is_some_and(|analysis| analysis.is_single_row),
+            is_by_hour: false,
             order: analysis.and_then(|analysis| analysis.order),
             ranks: Vec::new(),
             dimensions: Vec::new(),
@@ -91,6 +97,7 @@ impl Evidence {
                 measures.push(column);
                 continue;
             }
+            result.is_by_hour |= WordList::Hour.contains_any(name_words(&definition.name));
             let dimension = dimension(definition, meaning);
             for (row, tags) in result.tags.iter_mut().enumerate() {
                 let cell = CellRef {
@@ -210,6 +217,8 @@ impl Evidence {
         self.names.push(Name {
             dimension: dimension.into(),
             cell,
+            is_blank: WordList::Unfilled.contains_any(&words)
+                || WordList::Negation.contains(&words[0]),
             is_number: !text.contains(char::is_alphabetic) && words.len() == 1,
         });
         if words.len() > 1 {
@@ -273,6 +282,23 @@ impl Evidence {
 
     pub fn all_points(&self) -> impl Iterator<Item = Point> {
         (0..self.series.len()).flat_map(|series| self.points(series))
+    }
+
+    /// Whether rows are labelled by it, or a condition fixes it.
+    pub fn has_dimension(&self, dimension: &str) -> bool {
+        let mut labels = self.results.iter().flat_map(|rows| &rows.dimensions);
+        let mut fixed = self.names.iter().filter(|name| name.cell.is_none());
+        labels.any(|own| own == dimension) || fixed.any(|name| name.dimension == dimension)
+    }
+
+    pub fn measure_the_same(&self, one: Point, other: Point) -> bool {
+        self.series[one.series].measures_same_as(&self.series[other.series])
+    }
+
+    /// The order of its result, if that is sorted by this series.
+    pub fn order_by(&self, series: usize) -> Option<Order> {
+        let order = self.rows_of(series).order;
+        order.filter(|order| order.column == Some(self.series[series].column))
     }
 
     pub fn rows_of(&self, series: usize) -> &Rows {

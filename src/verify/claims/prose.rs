@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::evidence::Evidence;
-use super::named::{Finder, Named};
+use super::finder::Finder;
+use super::named::Named;
 use crate::domain::text::{Word, words};
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mention, Mentioned};
@@ -252,6 +253,16 @@ impl<'a> Prose<'a> {
         self.words_of(self.sentences[sentence].clone())
     }
 
+    /// The words of the clause that holds a word.
+    pub fn clause_around(&self, word: usize) -> Range<usize> {
+        self.clauses[self.clause_of(word)].words.clone()
+    }
+
+    /// The words of the sentence that holds a word.
+    pub fn sentence_around(&self, word: usize) -> Range<usize> {
+        self.words_of_sentence(self.clauses[self.clause_of(word)].sentence)
+    }
+
     /// The names and the periods that start among these words.
     pub fn named_in(&self, words: Range<usize>) -> std::slice::Iter<'_, Named> {
         let start = self
@@ -275,9 +286,27 @@ impl<'a> Prose<'a> {
         list.contains_any(self.plain(words))
     }
 
+    pub fn has_any(&self, words: Range<usize>, lists: &[WordList]) -> bool {
+        lists.iter().any(|&list| self.has(words.clone(), list))
+    }
+
+    /// The index of the first of these words that is in the list.
+    pub fn find(&self, mut words: Range<usize>, list: WordList) -> Option<usize> {
+        words.find(|&index| self.is(index, list))
+    }
+
     /// Whether the word at an index is a plain word of the list.
     pub fn is(&self, index: usize, list: WordList) -> bool {
         self.parts.get(index) == Some(&Part::Plain) && list.contains(&self.words[index].folded)
+    }
+
+    /// Whether the word before an index is a plain word of the list.
+    pub fn follows(&self, index: usize, list: WordList) -> bool {
+        index > 0 && self.is(index - 1, list)
+    }
+
+    pub fn starts_figure(&self, index: usize) -> bool {
+        self.parts.get(index) == Some(&Part::Figure(index))
     }
 
     /// Whether a word looks like a proper name that no result holds. It may be a translation of one that does.

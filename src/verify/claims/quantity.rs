@@ -7,6 +7,7 @@ use super::cues::Cues;
 use super::prose::Part;
 use super::series::Series;
 use crate::domain::Function;
+use crate::domain::text::folded_words;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mentioned, Number, Reading};
 use crate::language::units::{Dimension, Unit};
@@ -62,15 +63,19 @@ impl Quantity {
             return Some(whole);
         }
         let after = claim.text_after();
-        let own_unit = Unit::starting(after)
-            .map(|(unit, _)| unit)
-            .or(Unit::written(&number.unit).filter(|_| number.has_symbol()));
+        // In "£106 an hour", the symbol comes first, and "an" is no year.
+        let symbol = Unit::written(&number.unit).filter(|_| number.has_symbol());
+        let own_unit = symbol
+            .filter(|symbol| symbol.is_money())
+            .or(Unit::starting(after).map(|(unit, _)| unit))
+            .or(symbol);
         let unit = own_unit
             .or_else(|| unit_of_header(cues))
             .or_else(|| unit_of_range(claim, next?));
         let is_times = WordList::TimesUnit.contains(&number.unit)
             || after.trim_start().starts_with('×')
-            || claim.text_before().ends_with('×');
+            || claim.text_before().ends_with('×')
+            || cues.follows_one_in();
         let kind = match unit {
             _ if is_times => Kind::Times,
             None if WordList::Point.contains(&number.unit) => Kind::Points,
@@ -185,7 +190,9 @@ impl Quantity {
             }
             (_, Some(unit), Some(own)) => own.is_like(unit),
             (_, None, Some(own)) if self.counts_things => {
-                matches!(own.dimension, Dimension::Count | Dimension::Time)
+                // Nights and stays may be counted in days.
+                own.dimension == Dimension::Count
+                    || (own.is_like(Unit::DAY) && own.factor >= Unit::DAY.factor)
             }
             _ => true,
         }
@@ -301,7 +308,9 @@ fn unit_of_header(cues: &Cues) -> Option<Unit> {
         let follows_number = cell[..cell.len() - last.len()]
             .trim_end()
             .ends_with(char::is_numeric);
-        Unit::written(last).filter(|_| is_symbol && !follows_number)
+        let unit = Unit::written(last).filter(|_| !follows_number)?;
+        // « Mois » heads a column of periods, and « Jours » one of counts.
+        (is_symbol || unit.dimension != Dimension::Time).then_some(unit)
     })
 }
 
@@ -310,8 +319,17 @@ fn is_range(first: &Claim, second: &Claim) -> bool {
     let between = first
         .text_after()
         .get(..second.range().start - first.range().end);
+    // In « 69 à 10 % », the first figure counts what is at that rate.
+    let is_opened = first.follows(WordList::BeforeRangeStart);
+    let value = |claim: &Claim| Some(claim.number()?.readings.first()?.value);
+    let may_be_range = is_opened || value(first) <= value(second);
     between.map(str::trim).is_some_and(|between| {
-        ["-", "–", "à"].contains(&between) || WordList::RangeConnector.contains(between)
+        if WordList::To.contains_any(folded_words(between)) && !may_be_range {
+            return false;
+        }
+        ["-", "–", "à", "→"].contains(&between)
+            || WordList::Contrast.contains(between)
+            || WordList::RangeConnector.contains(between)
     })
 }
 

@@ -5,7 +5,7 @@ use crate::language::lexicon::WordList;
 use crate::language::stemming::stem;
 use crate::language::units::{Dimension, Unit, name_words};
 use crate::language::when::When;
-use crate::sql::analysis::{Form, Meaning};
+use crate::sql::analysis::{Form, Meaning, StoredColumn};
 
 /// What a row or a column is about.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -81,6 +81,24 @@ impl Series {
     /// Whether one of these folded words is a word of its own name, or they spell it with their initials.
     pub fn is_named_by(&self, words: &[&str]) -> bool {
         self.words.iter().any(|own| is_among(own, words))
+    }
+
+    /// Whether these words name a word of its own name that the other's lacks.
+    pub fn is_told_from(&self, other: &Self, words: &[&str]) -> bool {
+        let is_shared =
+            |own: &String| other.words.contains(own) || other.source_words.contains(own);
+        let mut distinctive = self.words.iter().filter(|own| !is_shared(own));
+        let is_shorter_name = self.words.iter().all(|own| other.words.contains(own));
+        distinctive.any(|own| is_among(own, words)) || (is_shorter_name && self.is_named_by(words))
+    }
+
+    /// The same for the names of the columns that it comes from.
+    pub fn has_source_told_from(&self, other: &Self, words: &[&str]) -> bool {
+        let mut distinctive = self
+            .source_words
+            .iter()
+            .filter(|own| !other.words.contains(own));
+        distinctive.any(|own| is_among(own, words))
     }
 
     /// How many words of its name are among these.
@@ -159,6 +177,25 @@ impl Series {
         let is_change = (self.meaning.compares_rows && is_calculated)
             || WordList::ChangeColumn.contains_any(&self.words);
         is_change && !self.has_word(WordList::Fall)
+    }
+
+    /// Whether it is so much for each of something, as a price is.
+    pub fn is_rate(&self) -> bool {
+        self.meaning.form == Form::Ratio || self.has_word(WordList::UnitRateColumn)
+    }
+
+    pub fn is_target(&self) -> bool {
+        self.meaning.form == Form::Unchanged && WordList::Target.contains_any(&self.words)
+    }
+
+    /// Whether it is a result less its budget, which is positive when the budget is passed.
+    pub fn is_gap_to_target(&self) -> bool {
+        let is_target =
+            |source: &StoredColumn| WordList::Target.contains_any(name_words(&source.column.name));
+        let [result, target] = &self.meaning.sources[..] else {
+            return false;
+        };
+        self.meaning.form == Form::Difference && is_target(target) && !is_target(result)
     }
 
     /// Whether both hold the same aggregate of the same thing, under conditions that may differ.

@@ -10,6 +10,7 @@ use super::evidence::Evidence;
 use super::stated::StatedFigures;
 use crate::domain::text::folded_words;
 use crate::domain::{DatePart, Doubt, Filter, Operator, Origin, Step, Turn};
+use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mentioned, Number};
 use crate::language::when::iso_day;
 use crate::language::{calendar, lexicon};
@@ -27,6 +28,10 @@ pub struct Sources {
     stated: StatedFigures,
     /// The numbers that the audit measured.
     measured: Vec<f64>,
+    /// The numbers that the queries hold, in their conditions or elsewhere.
+    constants: Vec<f64>,
+    /// Those that they multiply or divide by.
+    factors: Vec<f64>,
     asked_years: Vec<i16>,
     earlier: EarlierFigures,
 }
@@ -127,6 +132,15 @@ impl Sources {
         for column in columns {
             self.add_text(&column.name.replace('_', " "), Origin::Filter);
         }
+        for constant in analysis.iter().flat_map(|analysis| &analysis.constants) {
+            self.constants.extend(constant.parse::<f64>());
+        }
+        for factor in analysis.iter().flat_map(|analysis| &analysis.factors) {
+            // A power of ten only changes the scale.
+            let value = factor.parse::<f64>().ok();
+            self.factors
+                .extend(value.filter(|value| value.log10().fract() != 0.0));
+        }
         let meanings = match analysis {
             Some(analysis) => analysis.meanings(columns),
             None => Meaning::of_unknown_columns(columns),
@@ -151,6 +165,14 @@ impl Sources {
             return Some(Origin::Earlier);
         }
         in_this_turn
+    }
+
+    /// Whether the figure is a bound or a factor inside a query, as in `CASE WHEN delay > 15` and `hours / 7`.
+    pub(super) fn is_constant_of_a_query(&self, claim: &Claim) -> bool {
+        let readings = claim.number().map_or(&[][..], |number| &number.readings);
+        let is_among = |known: &[f64]| readings.iter().any(|own| known.contains(&own.value));
+        let is_bound = claim.bound().is_some() || claim.follows(WordList::Within);
+        is_among(&self.factors) || (is_bound && is_among(&self.constants))
     }
 
     fn origin_of_number(

@@ -1,7 +1,26 @@
-//! Reads superlatives.
+//! Reads superlatives and ranks.
 
 use super::prose::{Part, Prose};
-use crate::language::lexicon::{WordList, english};
+use crate::language::lexicon::{self, WordList, english};
+
+/// How many words apart an ordinal and its superlative can be, as in « la deuxième ville la plus chaude ».
+const ORDINAL_REACH: usize = 3;
+/// An ordinal before one of these is about time.
+const TIME_WORDS: [WordList; 6] = [
+    WordList::YearUnit,
+    WordList::MonthUnit,
+    WordList::DayOrDate,
+    WordList::YearOrMonth,
+    WordList::TimesUnit,
+    WordList::To,
+];
+
+#[derive(Clone, Copy)]
+pub struct Rank {
+    /// From one.
+    pub position: usize,
+    pub end: End,
+}
 
 /// Which end of a ranking a superlative means.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,4 +76,46 @@ pub fn superlative_at(prose: &Prose, index: usize) -> Option<End> {
     } else {
         (is(0, WordList::Leads) || is(0, WordList::Trails) || has_ending).then_some(End::Either)
     }
+}
+
+/// The rank that a word gives to one row.
+pub fn rank_at(prose: &Prose, index: usize) -> Option<Rank> {
+    let Some(end) = superlative_at(prose, index) else {
+        let position =
+            ordinal_at(prose, index).filter(|&position| ranks(prose, index, position))?;
+        let end = End::Either;
+        return Some(Rank { position, end });
+    };
+    let is_count = |other: usize| {
+        lexicon::small_number(&prose.words[other].folded).is_some()
+            || matches!(prose.parts[other], Part::Figure(_))
+    };
+    let clause = prose.clause_around(index);
+    let mut before = (clause.start..index).rev().take(ORDINAL_REACH);
+    let has_next_word = index + 1 < prose.words.len() && prose.gap_before(index + 1) == " ";
+    // « Les trois meilleurs » and "top 5" are several rows.
+    if before.clone().any(is_count) || (has_next_word && is_count(index + 1)) {
+        return None;
+    }
+    let position = before.find_map(|other| ordinal_at(prose, other));
+    Some(Rank {
+        position: position.unwrap_or(1),
+        end,
+    })
+}
+
+fn ordinal_at(prose: &Prose, index: usize) -> Option<usize> {
+    lexicon::ordinal(&prose.words[index].folded).filter(|_| prose.parts[index] == Part::Plain)
+}
+
+/// Whether an ordinal gives a rank by itself, as in « arrive deuxième » and not in « le deuxième mois ».
+fn ranks(prose: &Prose, index: usize, position: usize) -> bool {
+    let follows = |distance: usize, list| index >= distance && prose.is(index - distance, list);
+    let is_beside_noun = prose.is(index + 1, WordList::RankNoun) || follows(1, WordList::RankNoun);
+    let is_about_time = TIME_WORDS.iter().any(|&list| prose.is(index + 1, list));
+    let follows_copula = follows(1, WordList::DefiniteArticle) && follows(2, WordList::Copula);
+    let is_in_digits = prose.words[index].folded.starts_with(char::is_numeric) && position > 1;
+    let mut after = (index + 1..prose.words.len()).take(ORDINAL_REACH);
+    let is_before_superlative = after.any(|next| superlative_at(prose, next).is_some());
+    (is_beside_noun || is_in_digits || (follows_copula && !is_about_time)) && !is_before_superlative
 }

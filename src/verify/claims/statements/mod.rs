@@ -1,34 +1,70 @@
 //! Checks what an answer says with no figure: directions, superlatives, ranks and names.
 
 mod directions;
+mod multiples;
 mod names;
+mod order;
 mod ranks;
+mod trends;
 
 use std::ops::Range;
 
-use super::cues::direction_at;
 use super::evidence::{Evidence, Point};
 use super::named::Named;
 use super::prose::{Opening, Prose};
+use super::series::Series;
+use super::superlative::superlative_at;
+use super::text::Text;
+use super::traced::Traced;
 use crate::domain::Objected;
 use crate::language::lexicon::WordList;
 
 /// An answer, with the cells that its figures were bound to.
 pub struct Reader<'a> {
-    pub prose: &'a Prose<'a>,
-    pub evidence: &'a Evidence,
+    prose: &'a Prose<'a>,
+    evidence: &'a Evidence,
     /// What the question names, where the answer names nothing of the sort.
-    pub asked: &'a [&'a Named],
-    pub question: &'a str,
+    asked: &'a [&'a Named],
+    question: &'a Prose<'a>,
     /// Each with the index of its figure's first word, in the order of the text.
-    pub cited: &'a [(usize, Point)],
+    cited: Vec<(usize, Point)>,
     /// The first words of the figures that were calculated.
-    pub calculated: &'a [usize],
+    calculated: Vec<usize>,
     /// The cells that changes and ratios were calculated from.
-    pub compared: &'a [Point],
+    compared: Vec<Point>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// `traced` has an item for each claim of the answer.
+    pub fn new(
+        answer: &'a Text,
+        question: &'a Prose,
+        asked: &'a [&'a Named],
+        traced: &[Traced],
+        evidence: &'a Evidence,
+    ) -> Self {
+        let mut reader = Self {
+            prose: &answer.prose,
+            evidence,
+            asked,
+            question,
+            cited: Vec::new(),
+            calculated: Vec::new(),
+            compared: Vec::new(),
+        };
+        for (index, traced) in traced.iter().enumerate() {
+            let word = answer.first_word(index);
+            reader.cited.extend(traced.point.map(|point| (word, point)));
+            if !traced.operands.is_empty() {
+                reader.calculated.push(word);
+            }
+            if traced.operands.len() == 2 {
+                reader.compared.extend(&traced.operands);
+            }
+        }
+        reader
+    }
+
     /// What the rows contradict in a sentence, if anything.
     pub fn objection(&self, sentence: usize) -> Option<Objected> {
         let prose = self.prose;
@@ -49,17 +85,14 @@ impl Reader<'_> {
         if self.lists_rows_out_of_order(words.clone()) {
             return Some(Objected::Rank);
         }
-        for index in words.clone() {
-            let clause = prose.clauses[prose.clause_of(index)].words.clone();
-            if prose.has(clause, WordList::Negation) {
+        for index in words {
+            if prose.has(prose.clause_around(index), WordList::Negation) {
                 continue;
             }
-            if self.has_wrong_rank(index, words.clone()) {
+            if self.has_wrong_rank(index) {
                 return Some(Objected::Rank);
             }
-            if direction_at(prose, index)
-                .is_some_and(|direction| self.has_wrong_direction(index, direction, words.clone()))
-            {
+            if self.has_wrong_direction(index) {
                 return Some(Objected::Direction);
             }
         }
@@ -99,30 +132,38 @@ impl Reader<'_> {
         prose.words_of(start..end)
     }
 
-    /// The series that a passage is about: those that it names, or else any.
-    fn series_in(&self, words: Range<usize>) -> Vec<usize> {
-        let series = &self.evidence.series;
-        let plain = self.prose.plain(words);
-        let named: Vec<_> = (0..series.len())
-            .filter(|&index| series[index].is_named_by(&plain))
-            .collect();
-        let best = series
-            .iter()
-            .map(|series| series.words_named(&plain))
-            .max()
-            .unwrap_or_default();
-        let is_like_best = |index: usize| {
-            named.iter().any(|&own| {
-                series[own].words_named(&plain) == best
-                    && series[own].measures_same_as(&series[index])
-                    && (own == index || best == 1)
-            })
+    fn has_superlative_in(&self, mut words: Range<usize>) -> bool {
+        words.any(|index| superlative_at(self.prose, index).is_some())
+    }
+
+    /// The series that a passage is about: those that it names, else those that its sentence cites, else any.
+    fn series_in(&self, passage: Range<usize>) -> Vec<usize> {
+        let all = &self.evidence.series;
+        let words = self.prose.plain(passage.clone());
+        let most_words = all.iter().map(|series| series.words_named(&words)).max();
+        let cited = self.cited_in(self.prose.sentence_around(passage.start));
+        let is_meant = |series: &Series| match most_words {
+            None | Some(0) => {
+                let is_like = |point: &Point| all[point.series].measures_same_as(series);
+                cited.is_empty() || cited.iter().any(is_like)
+            }
+            // One word names a measure, which may be in several columns.
+            Some(1) => {
+                let mut named = all.iter().filter(|other| other.is_named_by(&words));
+                named.any(|named| named.measures_same_as(series))
+                    || series.has_source_named_by(&words)
+            }
+            Some(count) => series.words_named(&words) == count,
         };
-        let is_like_named = |&index: &usize| {
-            named.is_empty()
-                || is_like_best(index)
-                || (best == 1 && series[index].has_source_named_by(&plain))
-        };
-        (0..series.len()).filter(is_like_named).collect()
+        (0..all.len())
+            .filter(|&index| is_meant(&all[index]))
+            .collect()
+    }
+
+    fn points_in(&self, passage: Range<usize>) -> Vec<Point> {
+        let series = self.series_in(passage).into_iter();
+        series
+            .flat_map(|series| self.evidence.points(series))
+            .collect()
     }
 }

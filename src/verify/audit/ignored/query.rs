@@ -1,0 +1,80 @@
+//! A query with its result, and whether it applies a value that the question names.
+
+use super::question::WantedValue;
+use crate::domain::{Role, Schema, Table};
+use crate::language::spelling::key;
+use crate::source::values::StoredValue;
+use crate::sql::analysis::{Analysis, Meaning};
+
+/// A shorter constant is a part of too many values.
+const MIN_FRAGMENT_BYTES: usize = 3;
+
+pub struct Query<'a> {
+    pub analysis: &'a Analysis,
+    pub table: &'a Table,
+    pub schema: &'a Schema,
+    pub meanings: Vec<Meaning>,
+}
+
+/// What a query does with a condition.
+#[derive(PartialEq)]
+pub enum Use {
+    Applied,
+    Ignored,
+    /// The condition has nothing to do with the tables that the query reads.
+    Unrelated,
+}
+
+impl Query<'_> {
+    pub fn use_of_value(&self, wanted: &WantedValue) -> Use {
+        // A condition that names the other values does as well, unless one proper name is asked for.
+        let takes_any_condition = wanted.is_excluded || !wanted.is_name;
+        let is_applied = |stored: &StoredValue| {
+            self.writes(stored)
+                || self.shows(stored)
+                || (takes_any_condition && self.has_condition_on(&stored.column))
+        };
+        let is_read = |stored: &StoredValue| self.tables().any(|table| table == stored.table);
+        if wanted.stored.iter().any(is_applied) {
+            Use::Applied
+        } else if wanted.is_name || wanted.stored.iter().any(is_read) {
+            Use::Ignored
+        } else {
+            Use::Unrelated
+        }
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = &str> {
+        let blocks = self.analysis.blocks.iter();
+        let relations = blocks.flat_map(|block| &block.relations);
+        relations.filter_map(|relation| relation.table.as_deref())
+    }
+
+    /// Whether a constant is the value, holds it or is a part of it.
+    fn writes(&self, stored: &StoredValue) -> bool {
+        let wanted = key(&stored.value);
+        self.analysis.constants.iter().any(|constant| {
+            let constant = key(constant);
+            let is_part = constant.len() >= MIN_FRAGMENT_BYTES && wanted.contains(&constant);
+            is_part || constant.contains(&wanted)
+        })
+    }
+
+    /// Whether the result has the value, or is labelled by its column.
+    fn shows(&self, stored: &StoredValue) -> bool {
+        let meanings = self.meanings.iter();
+        let labels = meanings.filter(|meaning| meaning.role != Role::Measure);
+        let mut sources = labels.flat_map(|meaning| &meaning.sources);
+        let mut cells = self.table.rows.iter().flatten();
+        sources.any(|source| source.column.name.eq_ignore_ascii_case(&stored.column))
+            || cells.any(|cell| cell.as_str() == Some(&stored.value))
+    }
+
+    fn has_condition_on(&self, column: &str) -> bool {
+        self.analysis.predicates().any(|(_, predicate)| {
+            let mut inputs = predicate.condition.inputs.iter();
+            predicate.filter.is_some()
+                && inputs.any(|input| input.name.eq_ignore_ascii_case(column))
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! Tells when the words around a figure name another column, or another aggregate, than the one that holds it.
+
+use super::binding::Statement;
+use super::series::Series;
+use super::superlative::superlative_at;
+use crate::domain::Function;
+use crate::language::lexicon::WordList;
+use crate::language::units::Unit;
+use crate::sql::analysis::Form;
+
+/// A noun and the adjective that goes with it.
+const WORDS_IN_NOUN: usize = 2;
+/// The words for each aggregate.
+const AGGREGATES: [(WordList, &[Function]); 5] = [
+    (WordList::MeanWord, &[Function::Avg]),
+    (WordList::MedianWord, &[Function::Median]),
+    (WordList::MaxWord, &[Function::Max]),
+    (WordList::MinWord, &[Function::Min]),
+    (WordList::AddsUp, &[Function::Sum, Function::Count]),
+];
+
+impl Statement<'_> {
+    /// Whether the words name another column than that of a figure which is made from these rows.
+    pub fn names_other_column(&self, series: usize, rows: &[usize]) -> bool {
+        let own = &self.evidence.series[series];
+        let is_beside = |other: &&Series| other.result == own.result && other.column != own.column;
+        let mut others = self.evidence.series.iter().filter(is_beside);
+        others.any(|other| {
+            self.names_part(own, other, rows)
+                || self.hides_target(own, other)
+                || (self.prefers(other, own) && self.could_be_in(other, own, rows))
+        })
+    }
+
+    /// « 2 978 heures facturables » names the column of billable hours, though it has the name of all the hours too.
+    fn names_part(&self, own: &Series, part: &Series, rows: &[usize]) -> bool {
+        let after = &self.cues.after;
+        let noun = after.start..after.end.min(after.start + WORDS_IN_NOUN);
+        let names_part_alone = |word: &&str| {
+            part.is_named_by(&[word])
+                && !own.is_named_by(&[word])
+                && !own.has_source_named_by(&[word])
+        };
+        !self.cues.follow(WordList::OutOf)
+            && part.meaning.filters.len() > own.meaning.filters.len()
+            && part.measures_same_as(own)
+            && rows.iter().any(|&row| part.values[row] != own.values[row])
+            && self.cues.prose.plain(noun).iter().any(names_part_alone)
+    }
+
+    /// A budget is not given as a result without saying so.
+    fn hides_target(&self, own: &Series, other: &Series) -> bool {
+        own.is_target()
+            && !other.has_word(WordList::Target)
+            && other.is_additive()
+            && self.quantity.suits(other)
+            && self.is_first_figure
+            && !self.cues.sentence_has(WordList::Target)
+            && !WordList::Target.contains_any(&self.asked_words)
+    }
+
+    /// Whether the words name what sets the other column apart, and nothing that sets the figure's own apart.
+    fn prefers(&self, other: &Series, own: &Series) -> bool {
+        let cues = &self.cues;
+        let around = cues.words();
+        let leading = cues.prose.plain(self.scope.words.clone());
+        let names_own = own.is_told_from(other, &around)
+            || own.is_told_from(other, &leading)
+            || own.has_source_told_from(other, &around);
+        if names_own {
+            return false;
+        }
+        // Of a count, only the noun after it says what is counted.
+        let mut words = match self.quantity.unit {
+            None if cues.table.is_empty() => cues.prose.plain(cues.after.clone()),
+            _ => around,
+        };
+        // The « jours » of a delay do not name the column `plus_30_jours`.
+        words.retain(|word| own.is_count() || Unit::named(word).is_none());
+        let is_asked_for = self.is_only_figure
+            && other.is_told_from(own, &self.asked_words)
+            && !own.is_told_from(other, &self.asked_words)
+            && !own.has_source_told_from(other, &self.asked_words);
+        other.is_told_from(own, &words) || is_asked_for
+    }
+
+    /// Whether the figure could be one of the other column, rather than only speak of it.
+    fn could_be_in(&self, other: &Series, own: &Series, rows: &[usize]) -> bool {
+        // « 52 tickets sont en retard » names the whole that its figure is a part of.
+        let is_money = self.quantity.unit.is_some_and(|unit| unit.is_money());
+        let is_wider = other.meaning.filters.len() < own.meaning.filters.len();
+        let is_total = !is_money && other.is_additive() && own.is_additive();
+        let other_value: f64 = rows.iter().filter_map(|&row| other.values[row]).sum();
+        let is_whole = (is_wider || is_total)
+            && other_value >= self.quantity.value
+            && !own.meaning.is_distinct_count;
+
+        let is_other_aggregate = own.meaning.aggregate() != other.meaning.aggregate()
+            && own.meaning.sources == other.meaning.sources;
+        let is_derived =
+            is_other_aggregate || matches!(own.meaning.form, Form::Ratio | Form::Difference);
+        let is_alike = other.may_have_unit_of(own) && other.is_share() == own.is_share();
+        self.quantity.suits(other) && is_alike && !other.is_class() && !is_derived && !is_whole
+    }
+
+    /// A mean is not « le maximum », nor a maximum « le total ».
+    pub(super) fn names_other_aggregate(&self, index: usize) -> bool {
+        let cues = &self.cues;
+        let meaning = &self.evidence.series[index].meaning;
+        // In « en moyenne sur 412 factures », the word is not about the figure.
+        let is_aside = cues.follow(WordList::OutOf)
+            || cues.prose.has(cues.before.clone(), WordList::Reference);
+        if meaning.aggregate().is_none() || meaning.is_rescaled || is_aside {
+            return false;
+        }
+        let words = self.words_about_aggregate();
+        let mut named = AGGREGATES.to_vec();
+        named.retain(|(list, _)| list.contains_any(&words));
+        if named.is_empty() {
+            return self.calls_a_mean_extreme(index) || self.gives_mean_for_extreme(index);
+        }
+        !named.into_iter().any(|(list, functions)| {
+            functions
+                .iter()
+                .any(|named| meaning.aggregates.contains(named))
+                || self.may_be_called(index, list, &words)
+        })
+    }
+
+    fn words_about_aggregate(&self) -> Vec<&str> {
+        let cues = &self.cues;
+        let prose = cues.prose;
+        let leading = [&cues.before].into_iter().chain(&cues.table);
+        let mut words: Vec<_> = leading
+            .flat_map(|range| prose.plain(range.clone()))
+            .collect();
+        // After the figure, only « en moyenne » and « au total » are about it.
+        for index in cues.after.clone() {
+            let is_aggregate =
+                prose.is(index, WordList::MeanWord) || prose.is(index, WordList::Total);
+            if is_aggregate && prose.is(index - 1, WordList::BeforeAggregate) {
+                words.push(&prose.words[index].folded);
+            }
+        }
+        words
+    }
+
+    /// Whether a word of the list suits a series which is not that aggregate.
+    fn may_be_called(&self, index: usize, list: WordList, words: &[&str]) -> bool {
+        let series = &self.evidence.series[index];
+        let function = series.meaning.aggregate();
+        if !matches!(list, WordList::MaxWord | WordList::MinWord) {
+            return series.has_word(list);
+        }
+        // Among several rows, the largest of any aggregate is a maximum.
+        let is_among_rows = !self.evidence.rows_of(index).is_summary;
+        let is_low_record = function == Some(Function::Min) && WordList::Record.contains_any(words);
+        // The mean of `temperature_max` is a maximum only if it is also called a mean.
+        let hides_mean =
+            function == Some(Function::Avg) && !self.cues.sentence_has(WordList::MeanWord);
+        is_among_rows || is_low_record || (series.has_word(list) && !hides_mean)
+    }
+
+    /// As when the mean of a year is given as « le jour le plus chaud ».
+    fn calls_a_mean_extreme(&self, index: usize) -> bool {
+        let meaning = &self.evidence.series[index].meaning;
+        let is_mere_mean = meaning.aggregate() == Some(Function::Avg)
+            && meaning.filters.is_empty()
+            && self.evidence.results.len() == 1
+            && self.evidence.rows_of(index).is_summary;
+        let mut words = self.scope.words.clone();
+        is_mere_mean
+            && !self.cues.sentence_has(WordList::MeanWord)
+            && words.any(|word| superlative_at(self.cues.prose, word).is_some())
+    }
+
+    /// The question asks for a maximum or a minimum, the result has it, and the answer opens with the mean beside it.
+    fn gives_mean_for_extreme(&self, index: usize) -> bool {
+        let own = &self.evidence.series[index];
+        let asks_for = |list: WordList| list.contains_any(&self.asked_words);
+        let is_asked_for = |other: &Series| {
+            let list = match other.meaning.aggregate() {
+                Some(Function::Max) => WordList::MaxWord,
+                Some(Function::Min) => WordList::MinWord,
+                _ => return false,
+            };
+            other.meaning.sources == own.meaning.sources && asks_for(list)
+        };
+        self.is_first_figure
+            && own.meaning.aggregate() == Some(Function::Avg)
+            && !asks_for(WordList::MeanWord)
+            && !self.cues.sentence_has(WordList::MeanWord)
+            && self.evidence.series.iter().any(is_asked_for)
+    }
+}

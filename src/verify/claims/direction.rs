@@ -1,0 +1,121 @@
+//! Reads which way a figure goes: from its sign, or from words such as « en hausse » and "less".
+
+use super::cues::Cues;
+use super::prose::{Part, Prose};
+use crate::language::lexicon::WordList;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Direction {
+    pub is_up: bool,
+    pub kind: DirectionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DirectionKind {
+    /// A plus or a minus sign.
+    Sign,
+    /// A change over time, such as « en hausse ».
+    Trend,
+    /// A comparison, such as « de plus ».
+    Comparison,
+}
+
+impl Cues<'_> {
+    pub fn direction(&self) -> Option<Direction> {
+        if let Some(sign) = self.sign() {
+            return Some(sign);
+        }
+        let prose = self.prose;
+        if prose.has(self.before.clone(), WordList::Negation) {
+            return None;
+        }
+        let at = |index| direction_at(prose, index);
+        let before = self.before.clone().rev().find_map(at);
+        if before.is_some_and(Direction::is_trend) {
+            return before;
+        }
+        let after = self.after.clone().find_map(at);
+        let before = before.filter(|_| !self.is_bound());
+        after.or(before).or_else(|| self.trend_of_sentence())
+    }
+
+    fn sign(&self) -> Option<Direction> {
+        let gap = self.prose.gap_before(self.figure.start);
+        let mark = gap.trim_end_matches(['€', '$', '£', ' ', '\u{a0}', '\u{202f}']);
+        // The hyphen of `10-15`, or of a list's item, is no sign.
+        let stands_apart = mark.chars().count() > 1 || self.figure.start == 0;
+        let is_hyphen_a_sign = mark.ends_with(['-', '–']) && stands_apart && !gap.ends_with(' ');
+        let has_minus = mark.ends_with('−') || is_hyphen_a_sign;
+        (has_minus || mark.ends_with('+')).then_some(Direction {
+            is_up: !has_minus,
+            kind: DirectionKind::Sign,
+        })
+    }
+
+    /// In « plus de 30 », the comparative is a bound. In « inférieur de 30 », it is not.
+    fn is_bound(&self) -> bool {
+        let is_bounding = |index: usize| {
+            self.prose.is(index, WordList::MoreBeforeThan)
+                || self.prose.is(index, WordList::LessBeforeThan)
+        };
+        let bounds = [WordList::Than, WordList::Over, WordList::Under];
+        bounds.iter().any(|list| self.follow(*list))
+            && (self.before.len() <= 2 || is_bounding(self.figure.start - 2))
+    }
+
+    /// In "both fell: Leeds by 5 % and Derby by 4 %", one verb serves for each figure.
+    fn trend_of_sentence(&self) -> Option<Direction> {
+        let earlier = self.sentence.start..self.figure.start;
+        let is_denied = self.prose.has(earlier.clone(), WordList::Contrast)
+            || self.prose.has(self.before.clone(), WordList::Copula);
+        if !self.follow(WordList::By) || self.starts_range() || is_denied {
+            return None;
+        }
+        let directions = earlier.filter_map(|index| direction_at(self.prose, index));
+        let mut trends = directions.filter(|direction| direction.is_trend());
+        let first = trends.next()?;
+        trends.all(|other| other == first).then_some(first)
+    }
+}
+
+impl Direction {
+    pub fn is_trend(self) -> bool {
+        self.kind == DirectionKind::Trend
+    }
+}
+
+/// The direction that one word gives.
+pub fn direction_at(prose: &Prose, index: usize) -> Option<Direction> {
+    let lists = [
+        (WordList::Rise, true, DirectionKind::Trend),
+        (WordList::Fall, false, DirectionKind::Trend),
+        (WordList::Greater, true, DirectionKind::Comparison),
+        (WordList::Lesser, false, DirectionKind::Comparison),
+    ];
+    let (_, is_up, kind) = lists
+        .into_iter()
+        .find(|(list, ..)| prose.is(index, *list))?;
+    let next_is = |list| prose.is(index + 1, list);
+    let is_particle = index > 0 && prose.is(index - 1, WordList::BeforeParticle);
+    // Neither "up to 12" nor "adds up" is a rise.
+    // Nor is "fell short" a fall.
+    let misses_target = kind == DirectionKind::Trend
+        && (1..=2).any(|offset| prose.is(index + offset, WordList::Short));
+    if is_particle
+        || misses_target
+        || (prose.words[index].folded.len() == 2 && next_is(WordList::To))
+    {
+        return None;
+    }
+    // Whether « plus froid » is more or less depends on what is measured.
+    let is_adverb = prose.is(index, WordList::More) || prose.is(index, WordList::Less);
+    let has_next_word = prose.parts.get(index + 1) == Some(&Part::Plain)
+        && prose.gap_before(index + 1).trim().is_empty();
+    if is_adverb && has_next_word && !next_is(WordList::StopWord) && !next_is(WordList::High) {
+        return next_is(WordList::Low).then_some(Direction {
+            is_up: !is_up,
+            kind,
+        });
+    }
+    Some(Direction { is_up, kind })
+}
