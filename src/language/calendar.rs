@@ -32,6 +32,14 @@ pub fn month_in_date(word: &str) -> Option<i8> {
     month(word).or_else(|| ABBREVIATIONS.get(word).copied())
 }
 
+/// The English for a folded word that names a day of the week in French.
+pub fn english_weekday(word: &str) -> Option<&'static str> {
+    let position = french::WEEKDAY_NAMES
+        .iter()
+        .position(|&name| name == word)?;
+    Some(english::WEEKDAY_NAMES[position])
+}
+
 /// Maps each folded name to the number of its month.
 fn index_months(languages: &[[&str; 12]]) -> HashMap<String, i8> {
     let mut months = HashMap::new();

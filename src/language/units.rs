@@ -50,6 +50,7 @@ const EURO: Dimension = Dimension::Money(Some('€'));
 const DOLLAR: Dimension = Dimension::Money(Some('$'));
 const POUND: Dimension = Dimension::Money(Some('£'));
 const MILLIMETRE: Unit = unit(Dimension::Length, 1e-3);
+const SQUARE_METRE: Unit = unit(Dimension::Area, 1.0);
 const HECTARE: Unit = unit(Dimension::Area, 1e4);
 const SQUARE_FOOT: Unit = unit(Dimension::Area, 0.092_903);
 const HECTOLITRE: Unit = unit(Dimension::Volume, 1e2);
@@ -88,12 +89,18 @@ const SYMBOLS: &[(&str, Unit)] = &[
     ("l/m²", MILLIMETRE),
     ("litres par m²", MILLIMETRE),
     ("litres par mètre carré", MILLIMETRE),
-    ("m²", unit(Dimension::Area, 1.0)),
-    ("m2", unit(Dimension::Area, 1.0)),
+    ("m²", SQUARE_METRE),
+    ("m2", SQUARE_METRE),
     ("km²", unit(Dimension::Area, 1e6)),
     ("ha", HECTARE),
     ("sq ft", SQUARE_FOOT),
     ("sqft", SQUARE_FOOT),
+    ("square feet", SQUARE_FOOT),
+    ("pieds carrés", SQUARE_FOOT),
+    ("square metres", SQUARE_METRE),
+    ("square meters", SQUARE_METRE),
+    ("mètres carrés", SQUARE_METRE),
+    ("sqm", SQUARE_METRE),
     ("hl", HECTOLITRE),
     ("cl", unit(Dimension::Volume, 1e-2)),
     ("lb", unit(Dimension::Mass, 0.453_592)),
@@ -144,6 +151,7 @@ const NAMES: &[(WordList, Unit)] = &[
     (WordList::Metre, unit(Dimension::Length, 1.0)),
     (WordList::Kilometre, unit(Dimension::Length, 1e3)),
     (WordList::Mile, unit(Dimension::Length, 1609.344)),
+    (WordList::Knot, unit(Dimension::Speed, 1852.0 / HOUR)),
     (WordList::Inch, unit(Dimension::Length, 0.0254)),
     (WordList::Gram, unit(Dimension::Mass, 1e-3)),
     (WordList::Kilogram, unit(Dimension::Mass, 1.0)),
@@ -222,7 +230,10 @@ impl Unit {
         let before_per = words
             .split(|word| WordList::AsksGroups.contains(word))
             .next()?;
-        let stated = before_per.iter().rev().find_map(|word| Self::in_word(word));
+        // Of two units in a row, as in `kwh_m2`, the second is a divisor.
+        let units = before_per.iter().rev().map(|word| Self::in_word(word));
+        let last_run = units.skip_while(Option::is_none).map_while(|unit| unit);
+        let stated = last_run.last();
         if WordList::MoneyColumn.contains_any(before_per) {
             // `budget_hours` is not money, and `revenue_30_days` is not time.
             return match stated {
@@ -232,6 +243,19 @@ impl Unit {
         }
         let is_count = WordList::CountColumn.contains_any(before_per);
         stated.or(is_count.then_some(Self::COUNT))
+    }
+
+    /// The unit of a name such as `retard_s`. That of `duree_min` may be none, if it is a minimum.
+    pub fn of_duration(name: &str) -> Option<Self> {
+        let words = name_words(name);
+        let (last, others) = words.split_last()?;
+        let is_duration = WordList::DurationColumn.contains_any(others);
+        Self::written(last).filter(|unit| {
+            is_duration
+                && unit.is_like(Self::MINUTE)
+                && unit.factor <= HOUR
+                && last.len() <= "min".len()
+        })
     }
 
     fn in_word(word: &str) -> Option<Self> {

@@ -140,7 +140,8 @@ impl When {
         let when = match first.as_bytes() {
             [b't' | b'q', digit @ b'1'..=b'4'] => Self::quarter((digit - b'0') as i8),
             [b's' | b'h', digit @ b'1'..=b'2'] => Self::half((digit - b'0') as i8),
-            _ => match first.parse() {
+            // As in "FY2024".
+            _ => match first.trim_start_matches("fy").parse() {
                 Ok(year) if YEARS.contains(&year) => Self::year(year),
                 _ => Self::month(calendar::month(first)?),
             },

@@ -97,6 +97,12 @@ impl Answered<'_> {
         let in_step = |cited: &&Cited| cited.cell.step == step;
         let cited: Vec<_> = self.checked.cited.iter().filter(in_step).collect();
         let named: Vec<_> = self.checked.named.iter().filter(in_step).collect();
+        if cited
+            .iter()
+            .any(|cited| finding.told_by.contains(&cited.cell.column))
+        {
+            return false;
+        }
         let concerned: Vec<_> = if cited.is_empty() {
             named
                 .iter()
@@ -146,7 +152,10 @@ fn is_acknowledged(doubt: &Doubt, words: &[String]) -> bool {
         Doubt::OtherSpellings { .. } | Doubt::SplitSpellings { .. } => WordList::Spelling,
         _ => return false,
     };
-    list.contains_any(words)
+    let pairs = words
+        .array_windows()
+        .map(|[one, next]| format!("{one}_{next}"));
+    list.contains_any(words) || list.contains_any(pairs)
 }
 
 /// Several aggregates over one bad join make one caution.

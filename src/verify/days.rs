@@ -2,10 +2,21 @@
 
 use std::cmp::Ordering;
 
+use jiff::ToSpan;
 use jiff::civil::Date;
 
 use crate::domain::{Comparison, DatePart, Filter, Grain, Operator, Role};
 use crate::language::when::{When, iso_day};
+
+const MAX_YEARS: u16 = 30;
+
+/// How many days, months and years a period has a part of.
+#[derive(Clone, Copy)]
+pub struct Length {
+    pub days: usize,
+    pub months: usize,
+    pub years: usize,
+}
 
 /// The conditions of a query that are about dates.
 pub struct Days<'a> {
@@ -26,6 +37,36 @@ impl<'a> Days<'a> {
 
     pub fn admit(&self, day: Date) -> bool {
         self.filters.iter().all(|filter| admits(filter, day))
+    }
+
+    /// `None` if the conditions leave it open, or if it is too long to be counted day by day.
+    pub fn length(&self) -> Option<Length> {
+        let constants = self.filters.iter().flat_map(|filter| filter.constants());
+        let leading_year = |constant: &str| constant.get(.."YYYY".len())?.parse::<i16>().ok();
+        let years: Vec<_> = constants.filter_map(leading_year).collect();
+        let (first, last) = (*years.iter().min()?, *years.iter().max()?);
+        if last.abs_diff(first) > MAX_YEARS {
+            return None;
+        }
+        // One more year on each side tells whether the conditions have an end.
+        let start = Date::new(first.checked_sub(1)?, 1, 1).ok()?;
+        let around = start
+            .series(1.day())
+            .take_while(|day| day.year() <= last.saturating_add(1));
+        let mut admitted: Vec<_> = around.filter(|&day| self.admit(day)).collect();
+        if admitted.first()?.year() < first || admitted.last()?.year() > last {
+            return None;
+        }
+        let days = admitted.len();
+        admitted.dedup_by_key(|day| day.first_of_month());
+        let months = admitted.len();
+        admitted.dedup_by_key(|day| day.year());
+        let years = admitted.len();
+        Some(Length {
+            days,
+            months,
+            years,
+        })
     }
 
     /// The smallest period that the conditions name outright, or that holds both their bounds.

@@ -115,7 +115,7 @@ impl QueryRunner<'_> {
             }
         }
         step.filters = Some(analysis.filters.clone());
-        step.headings = analysis.headings(&step.table.columns, self.notes);
+        step.headings = analysis.headings(&step.table, self.notes);
         step.suggestions = diagnosis.suggestions;
         outcome.misses = diagnosis.misses;
         outcome.analysis = Some(Arc::new(analysis));
@@ -174,7 +174,7 @@ impl QueryRunner<'_> {
         let subject = Subject {
             analysis,
             table: &step.table,
-            meanings: &analysis.meanings(&step.table.columns),
+            meanings: &analysis.meanings(&step.table),
             values: self.values,
             prober: &prober,
         };

@@ -141,6 +141,7 @@ pub fn words(list: WordList) -> &'static str {
         Metre => "meter meters",
         Kilometre => "kilometer kilometers",
         Mile => "mile miles",
+        Knot => "knot knots",
         Inch => "inch inches",
         Gram => "gram grams",
         Kilogram => "kilogram kilograms",
@@ -170,6 +171,10 @@ pub fn words(list: WordList) -> &'static str {
         By => "by",
         Half => "half halved",
         One => "one",
+        Pronoun => "it its he she his her",
+        Impersonal => "",
+        Costly => "expensive costly costliest cheapest dearest priciest",
+        Fiscal => "fiscal financial season academic",
         FractionBar => "in",
         Target => "budget target goal plan planned forecast quota",
         Periodic => "annual annually yearly monthly weekly daily",
@@ -203,12 +208,15 @@ pub fn words(list: WordList) -> &'static str {
         At => "at",
         AboutOrder => "",
         Possessive => "",
+        Ours => "",
         Multiplied => "multiplied factor ratio",
         Record => "record",
         BeforeAggregate => "on in",
         With => "with",
         BeforeParticle => {
-            "add adds added adding make makes made making sum sums summed break breaks broken broke take takes took set follow runner ends ended rounded"
+            "add adds added adding make makes made making sum sums summed break breaks broken \
+             broke take takes took set follow runner ends ended rounded end show shows showed turn \
+             turns turned sign signed pick picked keep kept"
         }
         RankNoun => "rank ranks ranked place position comes came is was",
         Gap => {
@@ -257,12 +265,12 @@ pub fn words(list: WordList) -> &'static str {
         MinWord => "minimum",
         Copula => "is are was were",
         Incomplete => {
-            "incomplete partial partially stops stop ends truncated comparable provisional far \
-             covers cover progress starts unfinished through yet"
+            "incomplete partial partially stops stop ends truncated comparable provisional covers \
+             cover starts unfinished through yet so_far in_progress not_complete too_early to_date"
         }
         Unfilled => {
-            "missing blank empty unknown unrated incomplete filled responses responded \
-             respondents gaps"
+            "missing blank empty unknown unrated incomplete filled responses responded respondents \
+             gaps measured"
         }
         Unmatched => "missing unmatched unknown duplicate duplicates duplicated twice orphan",
         Excluding => "not non excluding except without outside other exclude",
@@ -275,9 +283,10 @@ pub fn words(list: WordList) -> &'static str {
         RatioColumn => "rate share ratio change growth percentage",
         ChangeColumn => "change growth delta yoy mom",
         UnitRateColumn => "price rate unit fee monthly",
-        TranslatedColumn => {
-            "country city language nationality continent billingcountry billingcity"
-        }
+        StatusColumn => "status state cancelled canceled",
+        EndColumn => "end ended left termination",
+        DurationColumn => "duration delay time wait",
+        TranslatedColumn => "country language nationality continent billingcountry",
 
         // Words in the name of a column
         CodeColumn => "id code zip postal ref reference num no tel phone",
@@ -333,6 +342,17 @@ pub const MONTH_NAMES: [&str; 12] = [
 /// The abbreviations that are read for each month, folded and separated by spaces.
 pub const MONTH_ABBREVIATIONS: [&str; 12] = [
     "jan", "feb", "mar", "apr", "", "jun", "jul", "aug", "sep sept", "oct", "nov", "dec",
+];
+
+/// The days of the week, folded, from Sunday.
+pub const WEEKDAY_NAMES: [&str; 7] = [
+    "sunday",
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
 ];
 
 /// The numbers from two to ten.

@@ -170,6 +170,7 @@ pub fn words(list: WordList) -> &'static str {
         Metre => "metre metres",
         Kilometre => "kilometre kilometres",
         Mile => "",
+        Knot => "noeud noeuds nœud nœuds",
         Inch => "pouce pouces",
         Gram => "gramme grammes",
         Kilogram => "kilo kilos kilogramme kilogrammes",
@@ -200,6 +201,10 @@ pub fn words(list: WordList) -> &'static str {
         By => "de d",
         Half => "moitie",
         One => "un une",
+        Pronoun => "il elle son sa ses",
+        Impersonal => "y faut reste manque",
+        Costly => "cher chere chers cheres coute couteux couteuse",
+        Fiscal => "exercice exercices fiscal fiscale saison scolaire",
         FractionBar => "sur",
         Target => "budget objectif objectifs cible prevu prevision quota",
         Periodic => {
@@ -244,6 +249,7 @@ pub fn words(list: WordList) -> &'static str {
             "recent recente recents recentes ancien ancienne proche proches souvent tard tot regulier reguliere stable"
         }
         Possessive => "son sa ses leur leurs notre nos votre vos du des",
+        Ours => "notre votre",
         Multiplied => "multiplie multipliee multiplies divise divisee facteur rapport",
         Record => "record",
         BeforeAggregate => "en de au",
@@ -262,7 +268,8 @@ pub fn words(list: WordList) -> &'static str {
         Rise => {
             "hausse hausses augmente augmentent augmentee augmentes augmentation augmenter \
              progresse progressent progression progresser croissance croit croissent grimpe \
-             grimpent bondit bondi bond monte montent remonte rebond rebondit gagne gagnent gain"
+             grimpent bondit bondi bond monte montent remonte rebond rebondit gagne gagnent gain \
+             reflue"
         }
         Fall => {
             "baisse baisses baissent baisser diminue diminuent diminution diminuer recul recule \
@@ -300,12 +307,14 @@ pub fn words(list: WordList) -> &'static str {
         Incomplete => {
             "incomplet incomplete incomplets incompletes partiel partielle partiels partiellement \
              arrete arretent arretee arretees tronque tronquee comparable comparables provisoire \
-             termine terminee acheve jusqu couvre couvrent entame commencent demarrent cours"
+             termine terminee acheve jusqu couvre couvrent entame commencent demarrent en_cours \
+             pas_complet pas_complete pas_fini pas_finie trop_tot compare_pas"
         }
         Unfilled => {
             "manque manquent manquant manquante manquants manquantes renseigne renseignee \
              renseignes renseignees vide vides inconnu inconnue incomplet incomplete incomplets \
-             incompletes saisi saisis saisie saisies repondu repondants lacunes"
+             incompletes saisi saisis saisie saisies repondu repondants lacunes mesures mesurees \
+             mesure mesuree"
         }
         Unmatched => {
             "absent absents absente absentes inconnu inconnus orphelins orphelines doublon \
@@ -322,7 +331,10 @@ pub fn words(list: WordList) -> &'static str {
         RatioColumn => "taux part ratio evolution variation pourcentage croissance",
         ChangeColumn => "evolution variation croissance evol var",
         UnitRateColumn => "prix tarif taux unitaire pu forfait mensuel",
-        TranslatedColumn => "pays ville langue nationalite continent",
+        StatusColumn => "statut etat annule annulee annulation",
+        EndColumn => "fin sortie resiliation depart",
+        DurationColumn => "duree retard delai temps attente",
+        TranslatedColumn => "pays langue nationalite continent",
 
         // Words in the name of a column
         CodeColumn => "id code cp postal insee siren siret ref reference numero num no tel",

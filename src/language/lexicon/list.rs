@@ -234,6 +234,7 @@ pub enum WordList {
     Kilometre,
     /// A mile.
     Mile,
+    Knot,
     /// An inch.
     Inch,
     /// A gram.
@@ -268,6 +269,14 @@ pub enum WordList {
     Half,
     /// The numerator of a fraction in words.
     One,
+    /// Opens a sentence that goes on about the subject of the one before.
+    Pronoun,
+    /// After a pronoun that stands for nothing, as in « il y a ».
+    Impersonal,
+    /// Speaks of an amount of money without naming it.
+    Costly,
+    /// Speaks of a year that does not start in January.
+    Fiscal,
     /// Between the two numbers of a fraction in words.
     FractionBar,
     /// What a result is measured against.
@@ -330,6 +339,8 @@ pub enum WordList {
     AboutOrder,
     /// Determiners that make a superlative, as in « son plus haut ».
     Possessive,
+    /// Before a rank, as in « notre premier client ».
+    Ours,
     /// Words before a ratio that has no unit.
     Multiplied,
     /// The word for a best or a worst value.
@@ -410,6 +421,12 @@ pub enum WordList {
     ChangeColumn,
     /// It holds what one unit is worth, so a join is meant to repeat it.
     UnitRateColumn,
+    /// It says what became of a row.
+    StatusColumn,
+    /// A date that is empty while a thing goes on.
+    EndColumn,
+    /// It holds a length of time, so that the `min` or the `s` that ends its name is a unit.
+    DurationColumn,
     /// An answer may write its values in another language.
     TranslatedColumn,
 

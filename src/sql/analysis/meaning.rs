@@ -1,9 +1,12 @@
 //! What a value of a query means: where it comes from, what was done to it, and its unit.
 
-use crate::domain::{Column, Filter, Function, Grain, Notes, Role, TableSchema};
+use crate::domain::{
+    Column, ColumnSchema, Filter, Function, Grain, Notes, Role, TableSchema, Value,
+};
 use crate::language::lexicon::WordList;
 use crate::language::numbers::is_code;
 use crate::language::units::{Unit, name_words};
+use crate::language::when::When;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredColumn {
@@ -73,7 +76,7 @@ impl Meaning {
         let stated_unit = column_notes.and_then(|notes| notes.unit.clone());
         let unit = match &stated_unit {
             Some(stated) => Unit::written(stated),
-            None => Unit::in_name(&column.name),
+            None => Unit::in_name(&column.name).or_else(|| unit_of_duration(table, column)),
         };
         let mut foreign_keys = table.foreign_keys.iter();
         let is_key = table.primary_key.contains(&column.name)
@@ -127,6 +130,22 @@ impl Meaning {
             } else {
                 self.unit = self.unit.or(named);
             }
+        }
+        self
+    }
+
+    /// Groups whose keys all look like years are years, whatever their column is called.
+    pub(super) fn holding<'a>(mut self, values: impl Iterator<Item = &'a Value>) -> Self {
+        let is_year = |value: &Value| When::in_cell(value, Role::Period(Grain::Year)).is_some();
+        let may_be_years = self.role == Role::Measure
+            && self.unit.is_none()
+            && self
+                .stored()
+                .is_some_and(|stored| stored.column.is_integer())
+            && !self.group_keys.is_empty();
+        let mut filled = values.filter(|value| !value.is_null()).peekable();
+        if may_be_years && filled.peek().is_some() && filled.all(is_year) {
+            self.role = Role::Period(Grain::Year);
         }
         self
     }
@@ -196,6 +215,23 @@ impl Meaning {
         }
     }
 
+    /// Whether the query makes periods of its own from a date, such as fiscal years.
+    pub fn is_custom_period(&self) -> bool {
+        let is_from_date = self.sources.iter().any(|source| source.column.is_date());
+        let is_custom = match self.form {
+            Form::DatePart { shift_months } | Form::TruncatedDate { shift_months } => {
+                shift_months != 0
+            }
+            form => form == Form::Other,
+        };
+        is_from_date && is_custom && self.aggregations.is_empty()
+    }
+
+    /// Whether it counts days or months, and so is the length of a period.
+    pub fn counts_dates(&self) -> bool {
+        self.is_distinct_count && self.sources.iter().all(|source| source.column.is_date())
+    }
+
     /// The last aggregate that was applied.
     pub fn aggregate(&self) -> Option<Function> {
         self.aggregates.last().copied()
@@ -207,6 +243,13 @@ impl Meaning {
         extend_with_new(&mut distinct, &names.collect::<Vec<_>>());
         distinct
     }
+}
+
+fn unit_of_duration(table: &TableSchema, column: &Column) -> Option<Unit> {
+    // Beside `duree_max`, `duree_min` is a minimum.
+    let is_maximum =
+        |other: &ColumnSchema| WordList::MaxWord.contains_any(name_words(&other.column.name));
+    Unit::of_duration(&column.name).filter(|_| !table.columns.iter().any(is_maximum))
 }
 
 fn role_by_name(column: &Column) -> Role {

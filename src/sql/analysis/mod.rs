@@ -32,7 +32,7 @@ use self::parsed::ParsedQuery;
 pub use self::rows::Order;
 use self::rows::Output;
 use super::Dialect;
-use crate::domain::{Column, Filter, Heading, Notes, Schema};
+use crate::domain::{Column, Filter, Heading, Notes, Schema, Table};
 
 pub struct Analysis {
     /// The conditions that bound the whole result, then each [`Filter::Part`].
@@ -78,19 +78,23 @@ impl Analysis {
     }
 
     /// What each column of the query's result means.
-    pub fn meanings(&self, columns: &[Column]) -> Vec<Meaning> {
-        let Some(outputs) = self.outputs_for(columns) else {
-            return Meaning::of_unknown_columns(columns);
+    pub fn meanings(&self, table: &Table) -> Vec<Meaning> {
+        let Some(outputs) = self.outputs_for(&table.columns) else {
+            return Meaning::of_unknown_columns(&table.columns);
         };
-        let completed = |(output, column): (&Output, &Column)| output.meaning.clone().named(column);
-        outputs.iter().zip(columns).map(completed).collect()
+        let mut meanings = Vec::new();
+        for (index, (output, column)) in outputs.iter().zip(&table.columns).enumerate() {
+            let values = table.rows.iter().map(|row| &row[index]);
+            meanings.push(output.meaning.clone().named(column).holding(values));
+        }
+        meanings
     }
 
     /// A heading for each column of the query's result.
-    pub fn headings(&self, columns: &[Column], notes: &Notes) -> Vec<Heading> {
-        let outputs = self.outputs_for(columns);
+    pub fn headings(&self, table: &Table, notes: &Notes) -> Vec<Heading> {
+        let outputs = self.outputs_for(&table.columns);
         let mut found = Vec::new();
-        for (index, meaning) in self.meanings(columns).iter().enumerate() {
+        for (index, meaning) in self.meanings(table).iter().enumerate() {
             let has_alias = outputs.is_none_or(|outputs| outputs[index].has_alias);
             found.push(headings::heading(meaning, has_alias, notes));
         }

@@ -74,7 +74,7 @@ fn filters_line(condition: &str, dialect: &Dialect) -> Option<String> {
 fn analysed_step(sql: &str, columns: &[&str]) -> Step {
     let analysis = analysis(sql, &DUCKDB).unwrap();
     let mut step = step(columns, serde_json::json!([]));
-    step.headings = analysis.headings(&step.table.columns, &notes());
+    step.headings = analysis.headings(&step.table, &notes());
     step.filters = Some(analysis.filters);
     step
 }
@@ -228,9 +228,9 @@ proptest! {
 
     #[test]
     fn any_query_gives_a_heading_for_each_column(sql in ANY_QUERY, width in 1_usize..4) {
-        let columns = step(&["a", "b DOUBLE", "c DATE"][..width], serde_json::json!([])).table.columns;
+        let table = step(&["a", "b DOUBLE", "c DATE"][..width], serde_json::json!([])).table;
         if let Some(analysis) = analysis(&sql, &DUCKDB) {
-            prop_assert_eq!(analysis.headings(&columns, &notes()).len(), width);
+            prop_assert_eq!(analysis.headings(&table, &notes()).len(), width);
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct Finding {
     pub row: Option<usize>,
     /// The cell is itself a comparison of periods.
     pub compares_periods: bool,
+    /// The columns that count the rows or the days which there are. An answer that cites one gives the warning itself.
+    pub told_by: Vec<usize>,
 }
 
 impl Finding {
@@ -28,6 +30,7 @@ impl Finding {
             columns: Vec::new(),
             row: None,
             compares_periods: false,
+            told_by: Vec::new(),
         }
     }
 

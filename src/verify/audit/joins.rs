@@ -124,7 +124,7 @@ fn measured_relations(subject: &Subject, block: &Block, aggregation: &Aggregatio
         };
     };
     let mut measured = value.inputs.iter().collect::<Vec<_>>();
-    measured.retain(|input| !is_meant_to_repeat(subject, block, input));
+    measured.retain(|input| !is_meant_to_repeat(subject, input));
     let is_measured = |&relation: &usize| {
         measured.is_empty() || measured.iter().any(|input| input.relation == relation)
     };
@@ -132,10 +132,13 @@ fn measured_relations(subject: &Subject, block: &Block, aggregation: &Aggregatio
 }
 
 /// A price counts once for each sale, and so does the length of a route for each flight.
-fn is_meant_to_repeat(subject: &Subject, block: &Block, input: &Input) -> bool {
+fn is_meant_to_repeat(subject: &Subject, input: &Input) -> bool {
     let words = name_words(&input.name);
-    let table = block.relations[input.relation].table.as_ref();
-    let table = table.and_then(|table| subject.prober.source.schema().table(table));
+    let schema = subject.prober.source.schema();
+    let table = input
+        .stored
+        .as_ref()
+        .and_then(|stored| schema.table(&stored.table));
     // A table with dates records events, and each of those happened once.
     let is_catalogue = table.is_some_and(|table| {
         !table

@@ -6,7 +6,12 @@ use super::finding::{Finding, Outcome};
 use super::prober::Skipped;
 use super::subject::{Subject, count};
 use crate::domain::{Doubt, Function, Operator, Value, cell_text};
-use crate::sql::analysis::{Aggregation, Block, Clause, Input, Predicate};
+use crate::language::lexicon::WordList;
+use crate::language::stemming::stems;
+use crate::language::units::name_words;
+use crate::sql::analysis::{
+    Aggregation, Block, Clause, Form, Input, Operand, Predicate, StoredColumn,
+};
 
 /// A column counts as missing when it is in one row out of this many.
 const ONE_ROW_IN: u64 = 20;
@@ -16,24 +21,51 @@ pub async fn check(subject: &Subject<'_>) -> Vec<Outcome> {
     // Several aggregates of one column share a probe.
     let mut answers = HashMap::new();
     for aggregation in &subject.analysis.aggregations {
-        for input in needed_columns(subject.block(aggregation), aggregation) {
+        for input in needed_columns(subject, aggregation) {
             outcomes.push(check_column(subject, aggregation, input, &mut answers).await);
         }
     }
     for (block, predicate) in subject.analysis.predicates() {
-        let is_negative = predicate
-            .comparison
-            .as_ref()
-            .is_some_and(|located| located.comparison.operator == Operator::IsNot);
-        if is_negative && let [input] = &predicate.condition.inputs[..] {
+        if let [input] = &predicate.condition.inputs[..]
+            && should_keep_empty_values(block, predicate)
+        {
             outcomes.push(check_negative_filter(subject, block, predicate, input).await);
         }
     }
     outcomes
 }
 
+/// A row with no value is not the one that `<>` names, and one with no end has not ended.
+fn should_keep_empty_values(block: &Block, predicate: &Predicate) -> bool {
+    let Some(located) = &predicate.comparison else {
+        let sql = &predicate.condition.sql;
+        let is_handled = predicate
+            .condition
+            .inputs
+            .iter()
+            .any(|input| input.handles_null);
+        return !is_handled && (sql.contains(" NOT LIKE ") || sql.contains(" NOT ILIKE "));
+    };
+    let column = &located.stored.column;
+    match located.comparison.operator {
+        Operator::IsNot => true,
+        Operator::Above | Operator::AtLeast => {
+            let is_on_column = |other: &&Predicate| {
+                let mut compared = other.comparison.iter();
+                compared.any(|other| other.stored == located.stored)
+            };
+            // With two bounds, it asks what ended between them.
+            let is_only_bound = block.predicates.iter().filter(is_on_column).count() == 1;
+            let is_end = WordList::EndColumn.contains_any(name_words(&column.name));
+            column.is_date() && is_end && is_only_bound && block.predicates.len() > 1
+        }
+        _ => false,
+    }
+}
+
 /// The columns without which a row does not count: those of the value, and those that are held to a threshold.
-fn needed_columns<'a>(block: &'a Block, aggregation: &'a Aggregation) -> Vec<&'a Input> {
+fn needed_columns<'a>(subject: &'a Subject, aggregation: &'a Aggregation) -> Vec<&'a Input> {
+    let block = subject.block(aggregation);
     let mut inputs: Vec<_> = aggregation
         .value
         .iter()
@@ -45,7 +77,7 @@ fn needed_columns<'a>(block: &'a Block, aggregation: &'a Aggregation) -> Vec<&'a
             .stored
             .as_ref()
             .is_some_and(|stored| stored.column.is_numeric()),
-        // A count of a column is how one asks how often it is filled in.
+        Some(Function::Count) => stands_for_rows(subject, aggregation, input),
         _ => false,
     });
     for predicate in block.conditions_of(aggregation.id) {
@@ -70,6 +102,32 @@ fn needed_columns<'a>(block: &'a Block, aggregation: &'a Aggregation) -> Vec<&'a
     inputs
 }
 
+/// The columns of the result that count the rows which have a value.
+fn columns_counting(subject: &Subject, input: &Input) -> Vec<usize> {
+    let mut columns = Vec::new();
+    for other in &subject.analysis.aggregations {
+        let counted = other.value.as_ref().and_then(Operand::column);
+        if other.function == Some(Function::Count)
+            && !other.is_distinct
+            && counted.is_some_and(|counted| counted.sql == input.sql)
+        {
+            columns.extend(subject.columns_of(other.id));
+        }
+    }
+    columns.retain(|&column| subject.meanings[column].form != Form::Ratio);
+    columns
+}
+
+/// A count of a column says how often it is filled in, unless it stands alone under the name of something else.
+fn stands_for_rows(subject: &Subject, count: &Aggregation, input: &Input) -> bool {
+    let is_renamed = |alias: &String| stems(alias).is_disjoint(&stems(&input.name));
+    let is_text = |stored: &StoredColumn| stored.column.is_text();
+    subject.analysis.aggregations.len() == 1
+        && !count.is_distinct
+        && count.alias.as_ref().is_some_and(is_renamed)
+        && input.stored.as_ref().is_some_and(is_text)
+}
+
 async fn is_ever_missing(subject: &Subject<'_>, input: &Input) -> Result<bool, Skipped> {
     let Some(stored) = &input.stored else {
         return Ok(false);
@@ -82,6 +140,31 @@ async fn is_ever_missing(subject: &Subject<'_>, input: &Input) -> Result<bool, S
     Ok(count(&found) > 0)
 }
 
+/// Whether a status settles that a row has no value, as a cancelled flight has no passengers.
+async fn depends_on_status(subject: &Subject<'_>, input: &Input) -> Result<bool, Skipped> {
+    let stored = input.stored.as_ref().ok_or(Skipped)?;
+    let (table, column) = subject.stored_sql(stored)?;
+    let schema = subject.prober.source.schema();
+    let columns = &schema.table(&stored.table).ok_or(Skipped)?.columns;
+    let names = columns.iter().map(|described| &described.column.name);
+    let is_status = |name: &&String| WordList::StatusColumn.contains_any(name_words(name));
+    for name in names
+        .filter(|name| **name != stored.column.name)
+        .filter(is_status)
+    {
+        let status = subject.dialect().quoted_identifier(name);
+        let sql = format!(
+            "SELECT count(*) FROM (SELECT 1 AS one FROM {table} GROUP BY {status} \
+             HAVING count({column}) > 0 AND count({column}) < count(*)) AS mixed"
+        );
+        let [mixed_statuses] = subject.prober.fact(sql).await?;
+        if count(&mixed_statuses) == 0 {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 async fn check_column(
     subject: &Subject<'_>,
     aggregation: &Aggregation,
@@ -89,6 +172,9 @@ async fn check_column(
     answers: &mut HashMap<String, Vec<Vec<Value>>>,
 ) -> Outcome {
     if !is_ever_missing(subject, input).await? {
+        return Ok(Vec::new());
+    }
+    if !input.is_replaced_if_null && depends_on_status(subject, input).await? {
         return Ok(Vec::new());
     }
     let block = subject.block(aggregation);
@@ -133,6 +219,8 @@ async fn check_column(
         .iter()
         .map(|group| (texts(&mut group.iter().skip(2)), group))
         .collect();
+    let mut told_by = columns_counting(subject, input);
+    told_by.retain(|column| !subject.columns_of(aggregation.id).contains(column));
     let mut findings = Vec::new();
     for (row, cells) in subject.table.rows.iter().enumerate() {
         let labels = texts(&mut keys.iter().map(|(column, _)| &cells[*column]));
@@ -159,6 +247,7 @@ async fn check_column(
             rows_sql: Some(rows_sql),
             columns: subject.columns_of(aggregation.id),
             row: Some(row),
+            told_by: told_by.clone(),
             ..Finding::new(doubt)
         });
     }
@@ -226,7 +315,10 @@ async fn check_negative_filter(
     predicate: &Predicate,
     input: &Input,
 ) -> Outcome {
-    if matches!(predicate.clause, Clause::On(_)) || !is_ever_missing(subject, input).await? {
+    if matches!(predicate.clause, Clause::On(_)) {
+        return Ok(Vec::new());
+    }
+    if !block.is_optional(input.relation) && !is_ever_missing(subject, input).await? {
         return Ok(Vec::new());
     }
     if block.is_opaque {
@@ -237,13 +329,8 @@ async fn check_negative_filter(
         block.joined(),
         block.conditions_beside(predicate)
     );
-    let [rows, filled] = subject
-        .prober
-        .row(format!(
-            "{}SELECT count(*), count({}) {from}",
-            block.with, input.sql
-        ))
-        .await?;
+    let sql = format!("{}SELECT count(*), count({}) {from}", block.with, input.sql);
+    let [rows, filled] = subject.prober.row(sql).await?;
     let Some((rows, missing_rows)) = often_missing(&rows, &filled) else {
         return Ok(Vec::new());
     };

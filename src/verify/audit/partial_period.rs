@@ -22,7 +22,7 @@ const DAYS_IN_WEEK: i32 = 7;
 struct Coverage {
     first: Date,
     last: Date,
-    /// The usual number of days with no row between two that have one. Monthly figures have about thirty.
+    /// How long the data may go without a row and not have stopped. Monthly figures have about thirty.
     usual_gap: f64,
 }
 
@@ -110,12 +110,9 @@ fn grows_with_time(subject: &Subject, meaning: &Meaning) -> bool {
         )
     };
     let is_rate = meaning.form == Form::Ratio && !meaning.compares_rows;
-    // A count of days or of months is the length of the period itself.
-    let is_length =
-        meaning.is_distinct_count && meaning.sources.iter().all(|source| source.column.is_date());
     meaning.role == Role::Measure
         && !is_rate
-        && !is_length
+        && !meaning.counts_dates()
         && !meaning.aggregations.is_empty()
         && meaning.aggregations.iter().all(is_total)
 }
@@ -145,6 +142,8 @@ fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
         .iter()
         .map(|row| RowPeriod::of(row, subject.meanings))
         .collect();
+    let mut lengths: Vec<_> = (0..subject.meanings.len()).collect();
+    lengths.retain(|&column| subject.meanings[column].counts_dates());
     for (column, meaning) in subject.meanings.iter().enumerate() {
         if !grows_with_time(subject, meaning) {
             continue;
@@ -158,6 +157,7 @@ fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
                         columns: vec![column],
                         row: Some(row),
                         compares_periods: meaning.compares_rows,
+                        told_by: lengths.clone(),
                         ..Finding::new(doubt)
                     }),
                 );

@@ -1,7 +1,7 @@
 //! Binds a figure to the cell that its words name: the row, the column, the aggregate and the sign.
 
 use super::cues::Cues;
-use super::direction::DirectionKind;
+use super::direction::{DirectionKind, direction_at};
 use super::evidence::{Evidence, Point};
 use super::named::{Named, Subject};
 use super::prose::{Opening, Part};
@@ -94,6 +94,7 @@ impl Statement<'_> {
             && !self.leaves_its_row(point, previous)
             && !self.names_other_column(point.series, &[point.row])
             && !self.names_more_rows(point)
+            && !self.names_shorter_period(point)
             && !self.names_other_aggregate(point.series)
             && !self.hides_running_total(point)
             && !self.has_other_sign(point)
@@ -124,7 +125,11 @@ impl Statement<'_> {
             && series[previous.series].result == series[point.series].result;
         let is_short_aside =
             clause.opening == Opening::Parenthesis && clause.words.start == self.cues.figure.start;
-        let adds_detail = is_short_aside || prose.is(clause.words.start, WordList::With);
+        let is_next_in_list = prose.is(clause.words.start, WordList::And)
+            && clause.words.start + 1 == self.cues.figure.start
+            && !series[previous.series].is_class();
+        let adds_detail =
+            is_short_aside || is_next_in_list || prose.is(clause.words.start, WordList::With);
         let follows_figure = index > 0 && prose.clauses[index - 1].has_figure;
         let names_no_row =
             prose.named_in(clause.words.clone()).next().is_none() && self.scope.is_sure();
@@ -134,9 +139,16 @@ impl Statement<'_> {
             .filter(|&value| *value == values[previous.row])
             .count()
             == 1;
+        // In « 7 177 $ contre 3 632 $, avec 17 clients contre 8 », the details come in pairs too.
+        let next = prose.clauses.get(index + 1);
+        let is_set_against_next = next.is_some_and(|next| {
+            prose.is(next.words.start, WordList::Reference)
+                && prose.starts_figure(next.words.start + 1)
+        });
         let is_detail = is_other_column
             && adds_detail
             && !self.cues.starts_range()
+            && !is_set_against_next
             && follows_figure
             && clause.header.is_none();
         is_detail && names_no_row && is_certain && previous.row != point.row
@@ -208,6 +220,15 @@ impl Statement<'_> {
             && self.cues.prose.sentences.len() == 1
     }
 
+    /// Whether a budget is what is said to be above or below, as in « le budget dépasse les ventes de 5 k€ ».
+    pub fn is_about_target(&self) -> bool {
+        let prose = self.cues.prose;
+        let mut words = self.scope.words.clone();
+        let direction = words.find(|&index| direction_at(prose, index).is_some());
+        let end = direction.unwrap_or(usize::MAX).min(self.cues.figure.start);
+        prose.has(self.scope.words.start..end, WordList::Target)
+    }
+
     fn has_other_sign(&self, point: Point) -> bool {
         let series = &self.evidence.series[point.series];
         let value = self.evidence.value(point).unwrap_or_default();
@@ -226,13 +247,7 @@ impl Statement<'_> {
                     || (direction.is_up && series.meaning.form != Form::Difference)
             }
             DirectionKind::Trend => series.is_change(),
-            DirectionKind::Comparison => {
-                series.is_gap_to_target()
-                    && !self.cues.prose.has(
-                        self.scope.words.start..self.cues.figure.start,
-                        WordList::Target,
-                    )
-            }
+            DirectionKind::Comparison => series.is_gap_to_target() && !self.is_about_target(),
         };
         is_signed && value != 0.0 && direction.is_up != (value > 0.0)
     }

@@ -126,6 +126,10 @@ impl<'a> Claim<'a> {
         opens_range || self.follows_within(2, WordList::BeforeRangeBound)
     }
 
+    pub fn is_in_a_range(&self) -> bool {
+        self.bounds_a_period() || self.precedes(WordList::RangeConnector)
+    }
+
     /// Whether its sentence warns of a fault in the data.
     pub fn is_in_a_warning(&self) -> bool {
         let warnings = [
@@ -192,6 +196,10 @@ impl<'a> Claim<'a> {
 
     fn sentence_has(&self, list: WordList) -> bool {
         list.contains_any(folded_words(self.sentence()))
+    }
+
+    pub fn text(&self) -> &'a str {
+        &self.text[self.range()]
     }
 
     pub fn text_after(&self) -> &'a str {

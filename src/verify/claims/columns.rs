@@ -1,8 +1,9 @@
 //! Tells when the words around a figure name another column, or another aggregate, than the one that holds it.
 
 use super::binding::Statement;
+use super::evidence::Point;
 use super::series::Series;
-use super::superlative::superlative_at;
+use super::superlative::{End, superlative_at};
 use crate::domain::Function;
 use crate::language::lexicon::WordList;
 use crate::language::units::Unit;
@@ -28,6 +29,7 @@ impl Statement<'_> {
         others.any(|other| {
             self.names_part(own, other, rows)
                 || self.hides_target(own, other)
+                || self.names_rate(own, other)
                 || (self.prefers(other, own) && self.could_be_in(other, own, rows))
         })
     }
@@ -46,6 +48,31 @@ impl Statement<'_> {
             && part.measures_same_as(own)
             && rows.iter().any(|&row| part.values[row] != own.values[row])
             && self.cues.prose.plain(noun).iter().any(names_part_alone)
+    }
+
+    /// « 8 290 kg/ha » is in the column of yields, and not in that of weights.
+    fn names_rate(&self, own: &Series, rate: &Series) -> bool {
+        let is_its_divisor = |word: &str| rate.is_named_by(&[word]) && !own.is_named_by(&[word]);
+        own.is_additive()
+            && !own.is_rate()
+            && rate.meaning.form == Form::Ratio
+            && self.cues.divisor().is_some_and(is_its_divisor)
+    }
+
+    /// A year's total is not given « par mois ».
+    pub(super) fn names_shorter_period(&self, point: Point) -> bool {
+        let series = &self.evidence.series[point.series];
+        let when = self.evidence.tags(point).when;
+        let is_shorter = |word: &str| {
+            let units = [WordList::MonthUnit, WordList::WeekUnit, WordList::DayUnit];
+            units.iter().any(|unit| unit.contains(word))
+        };
+        series.meaning.aggregates == [Function::Sum]
+            && series.meaning.form == Form::Unchanged
+            && !series.is_rate()
+            && when.year.is_some()
+            && when.month.is_none()
+            && self.cues.divisor().is_some_and(is_shorter)
     }
 
     /// A budget is not given as a result without saying so.
@@ -67,7 +94,10 @@ impl Statement<'_> {
         let names_own = own.is_told_from(other, &around)
             || own.is_told_from(other, &leading)
             || own.has_source_told_from(other, &around);
-        if names_own {
+        // In « 6 titres sur 64 n'ont jamais été empruntés », the verb is the first figure's.
+        let is_whole =
+            cues.follow(WordList::OutOf) && own.meaning.filters.len() < other.meaning.filters.len();
+        if names_own || is_whole {
             return false;
         }
         // Of a count, only the noun after it says what is counted.
@@ -100,7 +130,15 @@ impl Statement<'_> {
         let is_derived =
             is_other_aggregate || matches!(own.meaning.form, Form::Ratio | Form::Difference);
         let is_alike = other.may_have_unit_of(own) && other.is_share() == own.is_share();
-        self.quantity.suits(other) && is_alike && !other.is_class() && !is_derived && !is_whole
+        // Days may be counted rows, but not in a column of invoices.
+        let counts_other_things =
+            other.is_count() && self.quantity.unit.is_some() && !other.has_word(WordList::DayUnit);
+        !counts_other_things
+            && self.quantity.suits(other)
+            && is_alike
+            && !other.is_class()
+            && !is_derived
+            && !is_whole
     }
 
     /// A mean is not « le maximum », nor a maximum « le total ».
@@ -178,13 +216,19 @@ impl Statement<'_> {
     fn gives_mean_for_extreme(&self, index: usize) -> bool {
         let own = &self.evidence.series[index];
         let asks_for = |list: WordList| list.contains_any(&self.asked_words);
+        let prose = self.cues.prose;
+        // As in "the longest delay was 19 minutes".
+        let before = self.scope.words.start..self.cues.figure.start;
+        let is_the_extreme = self.cues.follow(WordList::Copula) || self.cues.follow(WordList::Of);
+        let mut ends = before.filter_map(|index| superlative_at(prose, index));
+        let stated = ends.next_back().filter(|_| is_the_extreme);
         let is_asked_for = |other: &Series| {
-            let list = match other.meaning.aggregate() {
-                Some(Function::Max) => WordList::MaxWord,
-                Some(Function::Min) => WordList::MinWord,
+            let (list, end) = match other.meaning.aggregate() {
+                Some(Function::Max) => (WordList::MaxWord, End::Highest),
+                Some(Function::Min) => (WordList::MinWord, End::Lowest),
                 _ => return false,
             };
-            other.meaning.sources == own.meaning.sources && asks_for(list)
+            other.meaning.sources == own.meaning.sources && (asks_for(list) || stated == Some(end))
         };
         self.is_first_figure
             && own.meaning.aggregate() == Some(Function::Avg)

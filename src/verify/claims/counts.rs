@@ -187,6 +187,24 @@ pub fn count_beyond(statement: &Statement, around: &Surroundings) -> Option<Calc
     None
 }
 
+/// Whether the number is how many days, months or years the period of a query has, as in « 57 nuits sur 92 ».
+pub fn is_length_of_query(claim: &Claim, statement: &Statement) -> bool {
+    let Some(number) = claim.number() else {
+        return false;
+    };
+    let is_whole = statement.cues.follow(WordList::OutOf) || claim.text_before().ends_with("'s");
+    statement.evidence.lengths().any(|length| {
+        let count = if WordList::MonthUnit.contains(&number.unit) {
+            length.months
+        } else if WordList::YearUnit.contains(&number.unit) {
+            length.years
+        } else {
+            length.days
+        };
+        is_whole && number.integer() == Some(count as i64)
+    })
+}
+
 /// The years, months or days from one period of the text to another, or from the start of one to a day in it.
 pub fn length_of_period(claim: &Claim, around: &Surroundings) -> Option<Calculation> {
     let number = claim.number()?;

@@ -120,6 +120,16 @@ impl<'a> Cues<'a> {
         self.prose.is(index, unit) && index > 0 && self.prose.is(index - 1, WordList::PerUnit)
     }
 
+    /// The word that the figure is given for each of, as in « 12 € par mois » and « 8 kg/ha ».
+    pub fn divisor(&self) -> Option<&'a str> {
+        let prose = self.prose;
+        let mut after = self.after.clone().take(WORDS_IN_FRACTION);
+        let is_divisor = |&index: &usize| {
+            prose.gap_before(index).ends_with('/') || prose.follows(index, WordList::AsksGroups)
+        };
+        Some(&prose.words[after.find(is_divisor)?].folded)
+    }
+
     /// As the first figure of « de 26 % à 45 % » does, and not that of « en hausse de 5 % à 450 € ».
     pub fn starts_range(&self) -> bool {
         let prose = self.prose;

@@ -96,7 +96,7 @@ fn describes_known_period(
         && claim.bounds_a_period()
 }
 
-fn may_start_or_end_month(date: &Date) -> bool {
+pub fn may_start_or_end_month(date: &Date) -> bool {
     let earliest_last_day = if date.month == FEBRUARY { 28 } else { 30 };
     date.day
         .is_none_or(|day| day == 1 || day >= earliest_last_day)

@@ -1,7 +1,8 @@
 //! Reads which way a figure goes: from its sign, or from words such as « en hausse » and "less".
 
 use super::cues::Cues;
-use super::prose::{Part, Prose};
+use super::prose::{Opening, Part, Prose};
+use super::superlative::superlative_at;
 use crate::language::lexicon::WordList;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,9 +35,12 @@ impl Cues<'_> {
         if before.is_some_and(Direction::is_trend) {
             return before;
         }
-        let after = self.after.clone().find_map(at);
+        let after = self
+            .against_target()
+            .or_else(|| self.after.clone().find_map(at));
         let before = before.filter(|_| !self.is_bound());
-        after.or(before).or_else(|| self.trend_of_sentence())
+        let earlier = || self.of_clause_before().or_else(|| self.trend_of_sentence());
+        after.or(before).or_else(earlier)
     }
 
     fn sign(&self) -> Option<Direction> {
@@ -61,6 +65,31 @@ impl Cues<'_> {
         let bounds = [WordList::Than, WordList::Over, WordList::Under];
         bounds.iter().any(|list| self.follow(*list))
             && (self.before.len() <= 2 || is_bounding(self.figure.start - 2))
+    }
+
+    /// As in "£1,329 over budget".
+    fn against_target(&self) -> Option<Direction> {
+        let prose = self.prose;
+        let word = prose.find(self.after.clone(), WordList::Target)?;
+        let is_up = prose.follows(word, WordList::Over);
+        let kind = DirectionKind::Comparison;
+        (is_up || prose.follows(word, WordList::Under)).then_some(Direction { is_up, kind })
+    }
+
+    /// As in « supérieure à celle de 2020, d'environ 10 t ».
+    fn of_clause_before(&self) -> Option<Direction> {
+        let prose = self.prose;
+        let index = prose.clause_of(self.figure.start);
+        let clause = &prose.clauses[index];
+        let previous = &prose.clauses[index.checked_sub(1)?];
+        let gives_size = clause.opening == Opening::Continuation
+            && prose.is(clause.words.start, WordList::By)
+            && !self.starts_range();
+        let mut words = previous
+            .words
+            .clone()
+            .filter(|_| gives_size && !previous.has_figure);
+        words.find_map(|word| direction_at(prose, word))
     }
 
     /// In "both fell: Leeds by 5 % and Derby by 4 %", one verb serves for each figure.
@@ -103,6 +132,7 @@ pub fn direction_at(prose: &Prose, index: usize) -> Option<Direction> {
         && (1..=2).any(|offset| prose.is(index + offset, WordList::Short));
     if is_particle
         || misses_target
+        || superlative_at(prose, index).is_some()
         || (prose.words[index].folded.len() == 2 && next_is(WordList::To))
     {
         return None;

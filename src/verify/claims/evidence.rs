@@ -5,15 +5,17 @@ use std::collections::HashMap;
 use super::series::{Series, Tags};
 use crate::domain::text::{clip, folded_words};
 use crate::domain::{CellRef, Column, Filter, Operator, Role, Step, Value, cell_number, cell_text};
+use crate::language::calendar;
 use crate::language::lexicon::WordList;
 use crate::language::stemming::without_inflection;
 use crate::language::units::name_words;
 use crate::language::when::When;
 use crate::sql::analysis::{Analysis, Form, Meaning, Order};
-use crate::verify::days::Days;
+use crate::verify::days::{Days, Length};
 
 /// A longer text is a description, and not a name.
 const MAX_NAME_BYTES: usize = 120;
+const MIN_ROOT_BYTES: usize = 3;
 /// The search for calculations grows with the square of the number of columns.
 const MAX_SERIES_IN_RESULT: usize = 60;
 
@@ -39,6 +41,8 @@ pub struct Rows {
     pub is_summary: bool,
     /// Its rows are hours of the day.
     pub is_by_hour: bool,
+    /// Of the period that its query is about.
+    pub length: Option<Length>,
     pub order: Option<Order>,
     /// The values of each column of ranks.
     pub ranks: Vec<Vec<Option<f64>>>,
@@ -87,6 +91,7 @@ impl Evidence {
             is_cut: rows < table.rows.len() || table.truncated || is_cut_by_query(step, analysis),
             is_summary: analysis.is_some_and(|analysis| analysis.is_single_row),
             is_by_hour: false,
+            length: analysis.and_then(|analysis| Days::new(&analysis.filters).length()),
             order: analysis.and_then(|analysis| analysis.order),
             ranks: Vec::new(),
             dimensions: Vec::new(),
@@ -284,6 +289,11 @@ impl Evidence {
         (0..self.series.len()).flat_map(|series| self.points(series))
     }
 
+    /// Of the periods that the queries are about.
+    pub fn lengths(&self) -> impl Iterator<Item = Length> {
+        self.results.iter().filter_map(|rows| rows.length)
+    }
+
     /// Whether rows are labelled by it, or a condition fixes it.
     pub fn has_dimension(&self, dimension: &str) -> bool {
         let mut labels = self.results.iter().flat_map(|rows| &rows.dimensions);
@@ -309,6 +319,14 @@ impl Evidence {
 /// What the singular and the plural of a name have in common.
 pub fn name_key(words: &[impl AsRef<str>]) -> String {
     let words = words.iter().map(|word| without_inflection(word.as_ref()));
+    // Engines write the days of the week in English.
+    let words = words.map(|word| calendar::english_weekday(word).unwrap_or(word));
+    // "Agencies" has lost its `es`.
+    let words = words.map(|word| {
+        word.strip_suffix(['i', 'y'])
+            .filter(|root| root.len() > MIN_ROOT_BYTES)
+            .unwrap_or(word)
+    });
     words.collect::<Vec<_>>().join(" ")
 }
 

@@ -98,11 +98,36 @@ impl<'a> Place<'a> {
         }
 
         let mut tiers = vec![nearest, following];
+        tiers.push(self.antecedent());
         let mut earlier = prose.clauses[..self.clause].iter().rev();
         if !earlier.any(|clause| clause.has_figure) && !self.is_starting_value() {
             tiers.push(asked.iter().map(|named| Link::new(named, true)).collect());
         }
         tiers
+    }
+
+    /// What the sentence before names, if that is one thing, and the place's own goes on about it with a pronoun.
+    fn antecedent(&self) -> Vec<Link<'a>> {
+        let prose = self.prose;
+        let words = prose.sentence_around(self.word);
+        let mut clauses = prose.clauses[self.sentence.start..=self.clause].iter();
+        let goes_on = words.start > 0
+            && prose.is(words.start, WordList::Pronoun)
+            && !prose.is(words.start + 1, WordList::Impersonal)
+            && !prose.gap_before(words.start).contains('\n')
+            && prose.named_in(words.clone()).next().is_none()
+            && !clauses.any(|clause| clause.opening == Opening::Contrast)
+            && !self.is_starting_value();
+        if !goes_on {
+            return Vec::new();
+        }
+        match prose
+            .named_in(prose.sentence_around(words.start - 1))
+            .as_slice()
+        {
+            [only] if !only.is_reference => vec![Link::new(only, true)],
+            _ => Vec::new(),
+        }
     }
 
     /// Those of its clause, and of the clauses with no figure before it. After a figure, they start at a contrast.

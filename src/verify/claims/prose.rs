@@ -8,6 +8,7 @@ use super::named::Named;
 use crate::domain::text::{Word, words};
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mention, Mentioned};
+use crate::language::units::Unit;
 use crate::source::values::ValueIndex;
 
 const CLAUSE_MARKS: [char; 6] = [',', ':', ')', '—', '–', '·'];
@@ -322,6 +323,7 @@ impl<'a> Prose<'a> {
         self.parts[index] == Part::Plain
             && word.is_capitalised
             && has_lower_case
+            && Unit::written(written).is_none()
             && (!opens_line || is_emphasised)
             && !WordList::StopWord.contains(&word.folded)
     }

@@ -55,7 +55,8 @@ impl Quantity {
             Mentioned::Number(number) => number,
             &Mentioned::Time { hour, minute } => {
                 let value = f64::from(hour) * MINUTES_IN_HOUR + f64::from(minute);
-                return Some(Self::duration(claim, value, Unit::MINUTE));
+                let with_seconds = next.and_then(|next| Self::compound(claim, next));
+                return with_seconds.or_else(|| Some(Self::clock(claim, value)));
             }
             Mentioned::Date(_) => return None,
         };
@@ -128,12 +129,32 @@ impl Quantity {
         {
             return None;
         }
-        let [whole, rest] = [first, second].map(|claim| claim.number().and_then(Number::integer));
+        let amount = |claim: &Claim| match claim.value() {
+            Mentioned::Number(number) => number.integer(),
+            // The start of « 1 h 08 min 42 s ».
+            &Mentioned::Time { hour, minute } => {
+                Some(i64::from(hour) * MINUTES_IN_HOUR as i64 + i64::from(minute))
+            }
+            Mentioned::Date(_) => None,
+        };
+        let [whole, rest] = [first, second].map(amount);
         Some(Self::duration(
             second,
             large.convert(whole? as f64, small) + rest? as f64,
             small,
         ))
+    }
+
+    /// `15:08` is hours and minutes, or minutes and seconds.
+    fn clock(claim: &Claim, minutes: f64) -> Self {
+        let mut quantity = Self::duration(claim, minutes, Unit::MINUTE);
+        if claim.text().contains(':') {
+            let in_minutes = |seconds: f64| seconds / MINUTES_IN_HOUR;
+            quantity
+                .intervals
+                .push(in_minutes(minutes - 0.5)..=in_minutes(minutes + 1.0));
+        }
+        quantity
     }
 
     fn duration(claim: &Claim, value: f64, unit: Unit) -> Self {

@@ -101,6 +101,31 @@ impl Series {
         distinctive.any(|own| is_among(own, words))
     }
 
+    /// How well these words describe it: by its name, then by its aggregate and its unit.
+    pub fn likeness_to(&self, words: &[&str]) -> usize {
+        let is_mean = self.meaning.aggregate() == Some(Function::Avg);
+        let is_money = self.meaning.unit.is_some_and(Unit::is_money);
+        let traits = [
+            (is_mean, WordList::MeanWord),
+            (is_money, WordList::Costly),
+            (self.is_share(), WordList::RatioColumn),
+        ];
+        let is_said = |(has_it, list): &&(bool, WordList)| *has_it && list.contains_any(words);
+        self.words_named(words) + traits.iter().filter(is_said).count()
+    }
+
+    pub fn is_extreme_of_group(&self) -> bool {
+        matches!(
+            self.meaning.aggregate(),
+            Some(Function::Min | Function::Max)
+        )
+    }
+
+    /// Whether the query worked it out from two other figures.
+    pub fn is_derived(&self) -> bool {
+        matches!(self.meaning.form, Form::Ratio | Form::Difference)
+    }
+
     /// How many words of its name are among these.
     pub fn words_named(&self, words: &[&str]) -> usize {
         self.words.iter().filter(|own| is_among(own, words)).count()
@@ -164,11 +189,14 @@ impl Series {
         let is_temperature = meaning
             .unit
             .is_some_and(|unit| unit.dimension == Dimension::Temperature);
-        !is_temperature
-            && matches!(
-                meaning.aggregate(),
-                None | Some(Function::Sum | Function::Count)
-            )
+        let aggregate = match meaning.aggregates[..] {
+            // `max(total) FILTER (WHERE year = 2024)` only moves a total into a column of its own.
+            [.., inner, Function::Max | Function::Min] if !meaning.filters.is_empty() => {
+                Some(inner)
+            }
+            _ => meaning.aggregate(),
+        };
+        !is_temperature && matches!(aggregate, None | Some(Function::Sum | Function::Count))
     }
 
     /// Whether it holds changes, which are positive for a rise.

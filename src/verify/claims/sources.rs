@@ -11,7 +11,8 @@ use super::stated::StatedFigures;
 use crate::domain::text::folded_words;
 use crate::domain::{DatePart, Doubt, Filter, Operator, Origin, Step, Turn};
 use crate::language::lexicon::WordList;
-use crate::language::mentions::{Mentioned, Number};
+use crate::language::mentions::{Date, Mentioned, Number};
+use crate::language::units::Unit;
 use crate::language::when::iso_day;
 use crate::language::{calendar, lexicon};
 use crate::source::values::ValueIndex;
@@ -32,6 +33,8 @@ pub struct Sources {
     constants: Vec<f64>,
     /// Those that they multiply or divide by.
     factors: Vec<f64>,
+    /// The question or a query counts years from another month than January.
+    has_fiscal_years: bool,
     asked_years: Vec<i16>,
     earlier: EarlierFigures,
 }
@@ -39,6 +42,7 @@ pub struct Sources {
 impl Sources {
     pub fn set_question(&mut self, question: &str, values: Arc<ValueIndex>) {
         self.add_text(question, Origin::Message);
+        self.has_fiscal_years |= WordList::Fiscal.contains_any(folded_words(question));
         self.question = question.into();
         self.values = values;
     }
@@ -142,9 +146,10 @@ impl Sources {
                 .extend(value.filter(|value| value.log10().fract() != 0.0));
         }
         let meanings = match analysis {
-            Some(analysis) => analysis.meanings(columns),
+            Some(analysis) => analysis.meanings(&step.table),
             None => Meaning::of_unknown_columns(columns),
         };
+        self.has_fiscal_years |= meanings.iter().any(Meaning::is_custom_period);
         self.evidence
             .add(index, step, rows_read, &meanings, analysis);
         if !step.nothing_matched {
@@ -156,9 +161,10 @@ impl Sources {
     pub(super) fn origin(&self, claim: &Claim, is_bare: bool, support: Support) -> Option<Origin> {
         let in_this_turn = match claim.value() {
             Mentioned::Number(number) => self.origin_of_number(claim, number, is_bare, support),
-            Mentioned::Date(readings) => readings
-                .iter()
-                .find_map(|date| dates::origin(claim, date, &self.cells, &self.stated, support)),
+            Mentioned::Date(readings) => {
+                let mut readings = readings.iter();
+                readings.find_map(|date| self.origin_of_date(claim, date, support))
+            }
             Mentioned::Time { hour, minute } => self.origin_of_time(*hour, *minute, support),
         };
         if in_this_turn.is_none() && self.earlier.is_repeated_by(claim) {
@@ -170,9 +176,19 @@ impl Sources {
     /// Whether the figure is a bound or a factor inside a query, as in `CASE WHEN delay > 15` and `hours / 7`.
     pub(super) fn is_constant_of_a_query(&self, claim: &Claim) -> bool {
         let readings = claim.number().map_or(&[][..], |number| &number.readings);
-        let is_among = |known: &[f64]| readings.iter().any(|own| known.contains(&own.value));
+        let is_among = |known: &[f64], scale: f64| {
+            readings
+                .iter()
+                .any(|own| known.contains(&(own.value * scale)))
+        };
         let is_bound = claim.bound().is_some() || claim.follows(WordList::Within);
-        is_among(&self.factors) || (is_bound && is_among(&self.constants))
+        // « 5 minutes » may be `300` in the query.
+        let seconds =
+            Unit::starting(claim.text_after()).filter(|(unit, _)| unit.is_like(Unit::MINUTE));
+        let is_in_seconds = seconds.is_some_and(|(unit, _)| is_among(&self.constants, unit.factor));
+        is_among(&self.factors, 1.0)
+            || (is_bound && is_among(&self.constants, 1.0))
+            || (is_in_seconds && claim.states_a_condition())
     }
 
     fn origin_of_number(
@@ -199,6 +215,14 @@ impl Sources {
         asked.or_else(in_cells).or_else(in_texts).or_else(suggested)
     }
 
+    fn origin_of_date(&self, claim: &Claim, date: &Date, support: Support) -> Option<Origin> {
+        let origin = dates::origin(claim, date, &self.cells, &self.stated, support);
+        // As in « l'exercice 2024/25 (avril 2024 à mars 2025) ».
+        let bounds_fiscal_year =
+            self.has_fiscal_years && dates::may_start_or_end_month(date) && claim.is_in_a_range();
+        origin.or(bounds_fiscal_year.then_some(Origin::Filter))
+    }
+
     /// Until there is a result, the model may offer the year before or after one that was asked about.
     fn may_suggest(&self, year: i16) -> bool {
         let has_rows = self
@@ -217,9 +241,11 @@ impl Sources {
             hour: hour + 12,
             minute,
         };
+        let is_bound_of_query = minute == 0 && self.constants.contains(&hour.into());
         let is_same = |known: &Mentioned| *known == as_written || *known == after_noon;
         self.cells
             .find_date_or_time(support, is_same)
             .or_else(|| self.stated.find(is_same))
+            .or(is_bound_of_query.then_some(Origin::Filter))
     }
 }

@@ -3,6 +3,7 @@
 use super::claim::Claim;
 use crate::domain::Origin;
 use crate::language::mentions::{Mentioned, Number, mentions};
+use crate::language::units::Unit;
 
 /// Numbers below this are so common that one matches by chance, unless the words around it agree too.
 const SMALL_NUMBER_LIMIT: f64 = 100.0;
@@ -67,9 +68,10 @@ impl StatedFigure {
             Mentioned::Date(dates) => return dates.iter().any(|date| claim.is_part_of(date)),
             Mentioned::Time { .. } => return false,
         };
+        let needs_same_unit = is_small(stated) || Unit::starting(claim.text_after()).is_some();
         match self.origin {
             // « 35 villes » in the notes is no source for « 35 °C ».
-            Origin::Notes if is_small(stated) && !have_same_unit(claimed, stated) => false,
+            Origin::Notes if needs_same_unit && !have_same_unit(claimed, stated) => false,
             // A figure of the notes may be rounded only if the sentence says so.
             Origin::Notes if !claim.is_approximate() => have_same_value(claimed, stated),
             // The condition `> 35` is no source for « 35 jours ».

@@ -114,8 +114,11 @@ fn ranks(prose: &Prose, index: usize, position: usize) -> bool {
     let is_beside_noun = prose.is(index + 1, WordList::RankNoun) || follows(1, WordList::RankNoun);
     let is_about_time = TIME_WORDS.iter().any(|&list| prose.is(index + 1, list));
     let follows_copula = follows(1, WordList::DefiniteArticle) && follows(2, WordList::Copula);
+    // As in « notre première source de recettes ».
+    let is_owned = follows(1, WordList::Ours);
     let is_in_digits = prose.words[index].folded.starts_with(char::is_numeric) && position > 1;
     let mut after = (index + 1..prose.words.len()).take(ORDINAL_REACH);
     let is_before_superlative = after.any(|next| superlative_at(prose, next).is_some());
-    (is_beside_noun || is_in_digits || (follows_copula && !is_about_time)) && !is_before_superlative
+    (is_beside_noun || is_in_digits || ((follows_copula || is_owned) && !is_about_time))
+        && !is_before_superlative
 }

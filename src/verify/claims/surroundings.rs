@@ -6,6 +6,7 @@ use super::calculations::Operand;
 use super::evidence::Point;
 use super::named::Named;
 use super::prose::Prose;
+use super::series::Tags;
 use super::text::Text;
 use super::traced::Traced;
 use crate::domain::{Operation, Origin};
@@ -35,6 +36,8 @@ pub struct Surroundings<'a> {
     pub figures: Vec<Operand>,
     /// The small numbers of its sentence and of the question, such as the five of « les cinq premiers ».
     pub counts: Vec<usize>,
+    /// Those of its sentence and of the one before, such as the twelve of "the 12th".
+    pub ordinals: Vec<usize>,
     /// A figure nearby is a ratio, so that this one may be the same ratio for another row.
     pub has_ratio: bool,
     /// The question asks for a difference.
@@ -54,6 +57,14 @@ impl<'a> Surroundings<'a> {
         around.add_counts(answer, traced, index);
         around.add_question(question);
         around
+    }
+
+    pub fn names_all(&self, rows: &[Tags]) -> bool {
+        let is_named = |tags: &Tags| {
+            let mut named = self.named.iter().chain(&self.named_earlier);
+            named.any(|named| named.is_name() && named.matches(tags))
+        };
+        rows.iter().all(is_named)
     }
 
     fn add_names(&mut self, answer: &'a Text, index: usize) {
@@ -122,6 +133,12 @@ impl<'a> Surroundings<'a> {
             .iter()
             .filter_map(|word| lexicon::small_number(&word.folded));
         self.counts.extend(spelled.take(NEIGHBOURS));
+        let start = prose.words_of_sentence(sentence.saturating_sub(1)).start;
+        let lately = &prose.words[start..prose.words_of_sentence(sentence).end];
+        let ordinals = lately
+            .iter()
+            .filter_map(|word| lexicon::ordinal(&word.folded));
+        self.ordinals.extend(ordinals.take(NEIGHBOURS));
         for other in nearest_first(index, traced.len()) {
             let origin = traced[other].figure.origin;
             if answer.sentence_of(other) == sentence

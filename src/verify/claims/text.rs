@@ -6,6 +6,7 @@ use super::prose::{Clause, Part, Prose};
 use super::quantity::Quantity;
 use super::sources::Sources;
 use crate::language::mentions::{Mention, Mentioned, mentions, overlap};
+use crate::language::when::When;
 use crate::sql::prose::exact_sql_ranges;
 
 pub struct Text<'a> {
@@ -83,24 +84,25 @@ fn figures_in(text: &str) -> Vec<Mention> {
         let is_sql = quoted_sql
             .get(next_sql)
             .is_some_and(|sql| overlap(sql, &mention.range));
-        let ends_label = found
-            .last()
-            .is_some_and(|last| is_fiscal_label(text, last, &mention));
-        if !is_sql && !ends_label {
+        if !is_sql && !ends_fiscal_label(text, &mention) {
             found.push(mention);
         }
     }
     found
 }
 
-fn is_fiscal_label(text: &str, first: &Mention, second: &Mention) -> bool {
+fn ends_fiscal_label(text: &str, mention: &Mention) -> bool {
     const CENTURY: i64 = 100;
-    let (Mentioned::Number(start), Mentioned::Number(end)) = (&first.value, &second.value) else {
+    let Mentioned::Number(end) = &mention.value else {
         return false;
     };
-    let Some((start, end)) = start.year().zip(end.integer()) else {
+    let Some(before) = text[..mention.range.start].strip_suffix(['/', '-', '–']) else {
         return false;
     };
-    let between = &text[first.range.end..second.range.start];
-    ["/", "-", "–"].contains(&between) && (i64::from(start) + 1) % CENTURY == end % CENTURY
+    let digits = &before[before
+        .trim_end_matches(|digit: char| digit.is_ascii_digit())
+        .len()..];
+    let start = When::starting(&[digits]).and_then(|(when, _)| when.year);
+    let years = start.zip(end.integer());
+    years.is_some_and(|(start, end)| (i64::from(start) + 1) % CENTURY == end % CENTURY)
 }

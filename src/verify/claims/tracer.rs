@@ -199,7 +199,9 @@ impl<'a> Tracer<'a> {
             traced.is_no_figure = true;
         } else if counts::counts_rows(claim, statement, &around) {
             traced.figure.origin = Some(Origin::RowCount);
-        } else if self.sources.is_constant_of_a_query(claim) {
+        } else if self.sources.is_constant_of_a_query(claim)
+            || counts::is_length_of_query(claim, statement)
+        {
             traced.figure.origin = Some(Origin::Filter);
         } else {
             search(claim, statement, around, traced);

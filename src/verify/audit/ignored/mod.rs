@@ -50,7 +50,7 @@ impl Conditions {
             analysis,
             table,
             schema,
-            meanings: analysis.meanings(&table.columns),
+            meanings: analysis.meanings(table),
         };
         self.0.retain_mut(|condition| {
             let found = match &condition.wanted {

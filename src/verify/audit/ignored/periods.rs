@@ -5,16 +5,18 @@ use jiff::civil::Date;
 
 use super::query::{Query, Use};
 use super::question::{MAX_CONDITIONS, WantedPeriod};
-use crate::domain::text::folded_words;
-use crate::domain::{Column, Filter, Grain, Role};
+use crate::domain::text::{clip, folded_words};
+use crate::domain::{Column, Filter, Grain, Role, Value};
 use crate::language::when::{When, iso_day};
-use crate::sql::analysis::{Form, Meaning};
+use crate::sql::analysis::Meaning;
 use crate::verify::days::Days;
 
 /// No range that a query names reaches this far on both sides of a year.
 const FAR_YEARS: i16 = 100;
 /// A leap year, so that it has every day.
 const ANY_YEAR: i16 = 2000;
+/// A longer text is a description, and not a label.
+const MAX_LABEL_BYTES: usize = 60;
 
 impl Query<'_> {
     pub fn use_of_period(&self, wanted: &WantedPeriod) -> Use {
@@ -25,6 +27,11 @@ impl Query<'_> {
         let when = wanted.when;
         let groups = self.condition_groups();
         let mut filters = groups.iter().flatten();
+        // In data that stops earlier, « cette année » may mean its last one.
+        let last_year = self.ranges().map(|(_, last)| last.year()).max();
+        if wanted.is_relative && last_year.is_some() && last_year < when.year {
+            return Use::Unrelated;
+        }
         let is_applied = self.data_has_no_more_than(when)
             || filters.any(|filter| is_unread_condition(filter, &period_columns))
             || self.compares_with_number_of(when)
@@ -53,13 +60,17 @@ impl Query<'_> {
         names
     }
 
-    /// The data may hold nothing but that period, or stop on that day.
-    fn data_has_no_more_than(&self, when: When) -> bool {
+    /// The first and the last day of each date column that it could read.
+    fn ranges(&self) -> impl Iterator<Item = (Date, Date)> {
         let tables = self.tables().filter_map(|table| self.schema.table(table));
         let columns = tables.flat_map(|table| &table.columns);
         let ranges = columns.filter_map(|column| column.range.as_ref());
-        let mut days = ranges.filter_map(|(first, last)| iso_day(first).zip(iso_day(last)));
-        days.any(|(first, last)| {
+        ranges.filter_map(|(first, last)| iso_day(first).zip(iso_day(last)))
+    }
+
+    /// The data may hold nothing but that period, or stop on that day.
+    fn data_has_no_more_than(&self, when: When) -> bool {
+        self.ranges().any(|(first, last)| {
             let is_one_period = when.year.is_some() || first.year() == last.year();
             let is_within = is_one_period && when.holds(first) && when.holds(last);
             let stops_by_then = when.day.is_some() && When::around(last, Grain::Day) <= when;
@@ -110,9 +121,9 @@ impl Query<'_> {
         let mut columns = self.meanings.iter().enumerate();
         columns.any(|(column, meaning)| {
             let rows = self.table.rows.iter();
-            let mut periods = rows.filter_map(|row| When::in_cell(&row[column], meaning.role));
+            let mut periods = rows.flat_map(|row| periods_in_cell(&row[column], meaning.role));
             meaning.aggregations.is_empty()
-                && (is_custom_period(meaning) || periods.any(|period| period.is_within(when)))
+                && (meaning.is_custom_period() || periods.any(|period| period.is_within(when)))
         })
     }
 
@@ -147,20 +158,17 @@ fn is_unread_condition(filter: &Filter, period_columns: &[String]) -> bool {
     }
 }
 
-fn periods_in(text: &str) -> impl Iterator<Item = When> {
+fn periods_in(text: &str) -> impl Iterator<Item = When> + use<> {
     let words = folded_words(text).into_iter();
     let in_words = words.filter_map(|word| Some(When::starting(&[word])?.0));
     in_words.chain(When::in_label(text))
 }
 
-/// Whether the query makes periods of its own from a date, such as fiscal years.
-fn is_custom_period(meaning: &Meaning) -> bool {
-    let is_from_date = meaning.sources.iter().any(|source| source.column.is_date());
-    match meaning.form {
-        Form::DatePart { shift_months } | Form::TruncatedDate { shift_months } => {
-            is_from_date && shift_months != 0
-        }
-        form => is_from_date && form == Form::Other,
+/// A label may hold one, as « Noël 2024 » does.
+fn periods_in_cell(cell: &Value, role: Role) -> Vec<When> {
+    match When::in_cell(cell, role) {
+        Some(when) => vec![when],
+        None => periods_in(&clip(cell.as_str().unwrap_or_default(), MAX_LABEL_BYTES)).collect(),
     }
 }
 

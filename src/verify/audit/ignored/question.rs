@@ -28,6 +28,7 @@ const SEASONS: [(WordList, i8); 4] = [
     (WordList::Summer, 7),
     (WordList::Autumn, 10),
 ];
+const YEAR_JOINERS: [char; 3] = ['-', '–', '/'];
 const BOUNDS: [WordList; 4] = [
     WordList::Before,
     WordList::After,
@@ -73,6 +74,8 @@ pub struct WantedPeriod {
     pub when: When,
     /// It only bounds the wanted period, as in « avant 2020 ».
     pub is_bound: bool,
+    /// It is counted from today.
+    pub is_relative: bool,
 }
 
 pub struct Question<'a> {
@@ -93,15 +96,25 @@ impl<'a> Question<'a> {
         values: &ValueIndex,
         is_schema_word: &dyn Fn(&str) -> bool,
     ) -> Vec<(Range<usize>, Wanted)> {
-        let mut found = Vec::new();
-        let periods = self.periods(today);
-        for (range, when) in periods.iter().take(MAX_CONDITIONS).cloned() {
-            let is_bound = BOUNDS.iter().any(|&list| self.follows(&range, list));
-            found.push((range, Wanted::Period(WantedPeriod { when, is_bound })));
-        }
-
         let mut named = self.values(values);
         named.retain(|(range, _)| !self.is_ordinary(range, is_schema_word));
+        let mut periods = self.periods(today);
+        periods.truncate(MAX_CONDITIONS);
+        // « Cuvée 1912 » is a name.
+        periods.retain(|(period, _)| {
+            let holds_it = |name: &Range<usize>| overlap(name, period) && name.len() > period.len();
+            !named.iter().any(|(name, _)| holds_it(name))
+        });
+
+        let mut found = Vec::new();
+        for (range, when) in periods.iter().cloned() {
+            let period = WantedPeriod {
+                when,
+                is_bound: self.is_bound(&range),
+                is_relative: !self.text[range.clone()].contains(char::is_numeric),
+            };
+            found.push((range, Wanted::Period(period)));
+        }
         for (range, stored) in named.into_iter().take(MAX_CONDITIONS) {
             let is_period = periods.iter().any(|(period, _)| overlap(period, &range));
             if is_period || self.is_included(&range) {
@@ -116,6 +129,13 @@ impl<'a> Question<'a> {
             found.push((range, Wanted::Value(value)));
         }
         found
+    }
+
+    /// As in « avant 2020 », and for each year of « la saison 2024-2025 ».
+    fn is_bound(&self, range: &Range<usize>) -> bool {
+        let is_joined = self.text[..range.start].ends_with(YEAR_JOINERS)
+            || self.text[range.end..].starts_with(YEAR_JOINERS);
+        is_joined || BOUNDS.iter().any(|&list| self.follows(range, list))
     }
 
     fn periods(&self, today: Date) -> Vec<(Range<usize>, When)> {

@@ -5,6 +5,7 @@ use super::operand::{Operand, Shape};
 use super::outcome::{Outcome, PERCENT, SCALES, THOUSAND};
 use super::pair::Pair;
 use crate::domain::Operation;
+use crate::language::units::Dimension;
 use crate::verify::claims::series::Series;
 
 /// A figure with fewer than two firm digits says too little for its scale to be guessed too.
@@ -73,10 +74,23 @@ impl Pair<'_> {
             .quotient()
             .costing(cost::unless(is_called_for, unsaid_cost));
         let mut found = self.at_any_scale(ratio);
+        found.extend(self.speed());
         if self.wording.is_per_thousand {
             found.push(self.quotient().scaled(THOUSAND));
         }
         found
+    }
+
+    fn speed(&self) -> Option<Outcome> {
+        let unit_of = |operand: &Operand| operand.series(self.statement.evidence)?.meaning.unit;
+        let (length, time) = unit_of(self.first).zip(unit_of(self.second))?;
+        let speed = self.statement.quantity.unit?;
+        let dimensions = [length, time, speed].map(|unit| unit.dimension);
+        let is_speed = dimensions == [Dimension::Length, Dimension::Time, Dimension::Speed];
+        is_speed.then(|| {
+            self.quotient()
+                .scaled(length.factor / time.factor / speed.factor)
+        })
     }
 
     /// Such as a basket or a unit price, which have names of their own.

@@ -3,6 +3,7 @@
 use super::cost;
 use super::operand::Operand;
 use crate::language::lexicon::WordList;
+use crate::language::units::Unit;
 use crate::language::when::When;
 use crate::verify::claims::binding::Statement;
 use crate::verify::claims::named::Subject;
@@ -36,6 +37,19 @@ pub fn constants(statement: &Statement, around: &Surroundings, others: &[Operand
             lengths.extend(around.counts.iter().map(|&count| count as f64));
         }
     }
+    for length in statement.evidence.lengths() {
+        let counts = [
+            (WordList::DayUnit, length.days),
+            (WordList::MonthUnit, length.months),
+            (WordList::YearUnit, length.years),
+        ];
+        for (unit, count) in counts {
+            // As in « 84 jours de gel, soit 23 % de l'année ».
+            let is_share_of_days =
+                is_percent && unit == WordList::DayUnit && cues.sentence_has(unit);
+            lengths.extend((is_divisor(unit) || is_share_of_days).then_some(count as f64));
+        }
+    }
     if is_divisor(WordList::DayUnit) {
         lengths.extend(days_of_periods(around, others));
     }
@@ -57,7 +71,14 @@ pub fn constants(statement: &Statement, around: &Surroundings, others: &[Operand
         let counts = listed.chain(around.counts.iter().copied());
         constants.extend(counts.map(Operand::count));
     }
-    if around.speaks_of_period {
+    // As in « en caisses de six ».
+    let counts = around.counts.iter();
+    constants.extend(counts.map(|&count| Operand::constant(count as f64, cost::UNSAID)));
+    let is_duration = statement
+        .quantity
+        .unit
+        .is_some_and(|unit| unit.is_like(Unit::DAY));
+    if around.speaks_of_period && !is_duration {
         constants.extend(USUAL_LENGTHS.map(|length| Operand::constant(length, cost::UNSAID)));
     }
     if cues.sentence_has(WordList::Half) || cues.sentence_has(WordList::Double) {
@@ -74,7 +95,8 @@ fn days_of_periods(around: &Surroundings, operands: &[Operand]) -> Vec<f64> {
         }
     }
     // A month that stops on the 9th has nine days.
-    for named in &around.named {
+    lengths.extend(around.ordinals.iter().map(|&day| day as f64));
+    for named in around.named.iter().chain(&around.named_earlier) {
         if let Subject::Periods(_, When { day: Some(day), .. }) = named.subject {
             lengths.push(day.into());
         }

@@ -16,7 +16,7 @@ pub const FAR_FETCHED: Cost = 4;
 /// Up to this cost, a calculation is accepted however imprecise the figure is.
 pub const EVIDENT: Cost = 2;
 /// No dearer calculation is tried.
-pub const FURTHEST: Cost = 8;
+pub const FURTHEST: Cost = 6;
 
 /// [`NAMED`] if the words call for a thing, and else the cost of using it without them.
 pub fn unless(is_called_for: bool, cost: Cost) -> Cost {

@@ -17,7 +17,6 @@ mod single;
 mod supply;
 mod wording;
 
-use self::cost::Cost;
 pub use self::operand::Operand;
 use self::operand::Shape;
 use self::outcome::Outcome;
@@ -31,13 +30,6 @@ use crate::domain::{Calculation, Operation};
 
 /// The search stops once a figure drawn at random would have matched this often.
 const MAX_CHANCE: f64 = 0.1;
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name)
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}
 
 pub struct Explanation {
     pub calculation: Calculation,
@@ -74,8 +66,8 @@ pub fn explain(statement: &Statement, around: &Surroundings, reach: Reach) -> Ex
     let operands = supply::operands(statement, around);
     let wording = Wording::of(statement, around);
     let mut furthest = match reach {
-        Reach::Near => cost::EVIDENT,
-        Reach::Far => knob("MAXC", cost::FURTHEST.into()) as Cost,
+        Reach::Near => cost::IMPLIED,
+        Reach::Far => cost::FURTHEST,
     };
 
     let mut candidates = Vec::new();
@@ -96,7 +88,12 @@ pub fn explain(statement: &Statement, around: &Surroundings, reach: Reach) -> Ex
         }
         // The outcomes of a pair cost at least what the pair does, so dearer pairs can wait.
         for (first, second) in pairs.remove(&cost).unwrap_or_default() {
-            let outcomes = Pair::new(statement, &wording, first, second).outcomes();
+            let pair = Pair::new(statement, &wording, first, second);
+            // The whole less the other rows would give back the very cell that the words rule out.
+            if reach == Reach::Near && pair.relation.is_around {
+                continue;
+            }
+            let outcomes = pair.outcomes();
             candidates.extend(outcomes.into_iter().map(|outcome| Candidate {
                 outcome: outcome.costing(cost),
                 first,
@@ -107,9 +104,7 @@ pub fn explain(statement: &Statement, around: &Surroundings, reach: Reach) -> Ex
             .extract_if(.., |candidate| candidate.outcome.cost == cost)
             .collect();
         rivals.extend(tried.iter().map(|candidate| candidate.outcome.value.abs()));
-        if cost > knob("FREE", cost::EVIDENT.into()) as Cost
-            && chance(&statement.quantity, &rivals) > knob("CHANCE", MAX_CHANCE)
-        {
+        if cost > cost::EVIDENT && chance(&statement.quantity, &rivals) > MAX_CHANCE {
             break;
         }
 

@@ -11,6 +11,7 @@ use crate::domain::Operation;
 use crate::verify::claims::binding::Statement;
 use crate::verify::claims::direction::DirectionKind;
 use crate::verify::claims::quantity::Kind;
+use crate::verify::claims::series::Series;
 
 pub struct Pair<'a> {
     pub statement: &'a Statement<'a>,
@@ -106,10 +107,25 @@ impl<'a> Pair<'a> {
         Some(self.in_unit(Operation::Difference, value).costing(cost))
     }
 
+    /// « Dépasse son budget de 5 k€ » is the result less the budget.
+    fn counts_target_from_result(&self) -> bool {
+        let evidence = self.statement.evidence;
+        let is_target = |operand: &Operand| operand.series(evidence).is_some_and(Series::is_target);
+        let direction = self.wording.direction;
+        direction.is_some_and(|direction| direction.kind == DirectionKind::Comparison)
+            && self.relation.is_same_rows
+            && is_target(self.first)
+            && !is_target(self.second)
+            && !self.statement.is_about_target()
+    }
+
     /// What it costs to count the first from the second. `None` if that means nothing.
     pub fn cost_as_change(&self) -> Option<Cost> {
         let relation = &self.relation;
         if !relation.is_comparable || relation.is_within || self.second.shape == Shape::Constant {
+            return None;
+        }
+        if self.counts_target_from_result() {
             return None;
         }
         if !self.first.tags.when.is_before(self.second.tags.when) {

@@ -68,8 +68,14 @@ impl Pair<'_> {
     /// `None` if the first is no share of the second.
     fn cost_as_share(&self) -> Option<Cost> {
         let (relation, wording) = (&self.relation, self.wording);
+        // A percentage is a part of no amount.
+        let evidence = self.statement.evidence;
+        let is_percentage = self.first.measure.is_none() && self.first.is_share(evidence);
+        if is_percentage && !self.second.is_share(evidence) {
+            return None;
+        }
         // The total of a result that was cut is not the total.
-        if self.second.is_cut_total(self.statement.evidence) && !wording.is_about_listed_rows {
+        if self.second.is_cut_total(evidence) && !wording.is_about_listed_rows {
             return None;
         }
         let is_signed = wording

@@ -104,6 +104,15 @@ impl Selector<'_> {
         }
     }
 
+    /// The same for a group that may have more rows than those which the figure's own words name.
+    fn offer_around_selected(&mut self, rows: Vec<usize>, cost: Cost) {
+        if self.is_pinned && self.selected.iter().all(|row| rows.contains(row)) {
+            self.insert(rows, RowCosts::both(cost));
+        } else {
+            self.offer(rows, cost);
+        }
+    }
+
     fn offer_each(&mut self, rows: &[usize], cost: Cost) {
         for &row in rows.iter().take(MAX_UNNAMED_ROWS) {
             self.offer(vec![row], cost);
@@ -158,16 +167,22 @@ impl Selector<'_> {
         let around = self.around;
         self.offer(self.selected.clone(), NAMED);
         self.offer(self.in_sentence.clone(), NAMED);
+        self.offer_around_selected(self.in_sentence.clone(), IMPLIED);
         self.offer(self.earlier.clone(), IMPLIED);
+        // As in « avec Lille, on arrive à 76 % ».
+        self.offer_around_selected([&self.earlier[..], &self.in_sentence].concat(), IMPLIED);
         self.offer(lines.cited(&around.cited), NAMED);
         self.offer(lines.cited(&around.cited_earlier), IMPLIED);
         let cited_lately = [&around.cited[..], &around.cited_earlier].concat();
         self.offer(lines.cited(&cited_lately), IMPLIED);
         // In « 314 mm, dont 148 en octobre et 166 en novembre », the parts follow their sum.
-        self.insert(lines.cited(&around.cited_next), RowCosts::both(NAMED));
+        let parts = lines.cited(&around.cited_next);
+        if parts.iter().any(|&row| row != parts[0]) {
+            self.insert(parts, RowCosts::both(NAMED));
+        }
 
         for points in &around.added_up {
-            self.offer(lines.cited(points), IMPLIED);
+            self.offer_around_selected(lines.cited(points), IMPLIED);
         }
 
         let shared_names = lines.shared_tags(&self.selected).names;
@@ -247,7 +262,7 @@ impl Selector<'_> {
         }
         for (position, &first) in all.iter().enumerate() {
             for &second in &all[position + 1..] {
-                self.offer(vec![first, second], FAR_FETCHED);
+                self.offer_around_selected(vec![first, second], FAR_FETCHED);
             }
         }
     }

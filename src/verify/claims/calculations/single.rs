@@ -46,7 +46,7 @@ fn total(statement: &Statement, wording: &Wording, total: &Operand) -> Option<Ou
     if cues.have(WordList::SumWord) {
         return None;
     }
-    Some(outcome.costing(cost::UNLIKELY))
+    Some(outcome.costing(cost::unless(wording.names_every_row, cost::UNLIKELY)))
 }
 
 /// Whether the words call a mean a total, or a total a mean.

@@ -25,6 +25,8 @@ pub struct Wording {
     pub is_per_thousand: bool,
     /// The sentence limits itself to the rows that are listed.
     pub is_about_listed_rows: bool,
+    /// With the sentence before, it names each row of a result.
+    pub names_every_row: bool,
     /// The small numbers of the sentence and of the question, which may say how many rows are meant.
     pub counts: Vec<usize>,
 }
@@ -66,6 +68,11 @@ impl Wording {
             is_multiple: cues.have(WordList::Multiplied),
             is_per_thousand: has_thousand || cues.sentence_has(WordList::Thousand),
             is_about_listed_rows: cues.sentence_has(WordList::Listed),
+            names_every_row: statement
+                .evidence
+                .results
+                .iter()
+                .any(|rows| around.names_all(&rows.tags)),
             counts: around.counts.clone(),
         }
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Reader;
 use crate::language::lexicon::WordList;
 use crate::language::units::name_words;
+use crate::verify::claims::evidence::name_key;
 use crate::verify::claims::named::{Named, Subject};
 
 /// With one of these, a name may be mentioned because the rows lack it.
@@ -16,23 +17,109 @@ const HEDGES: [WordList; 4] = [
 ];
 /// A first clause this short is no more than a name, as in « Saint-Jean-de-Luz, avec… ».
 const MAX_WORDS_OF_BARE_NAME: usize = 3;
+/// How much a name and its translation often have in common.
+const SHARED_START_BYTES: usize = 3;
 
 impl Reader<'_> {
     /// Whether the sentence gives as its answer a name that no result holds.
     pub(super) fn gives_absent_name(&self, sentence: Range<usize>) -> bool {
         let prose = self.prose;
+        if prose.has_any(sentence.clone(), &HEDGES) || self.dimensions().next().is_none() {
+            return false;
+        }
+        if self.lists_stranger(sentence.clone()) {
+            return true;
+        }
         let mut named = prose.named_in(sentence.clone());
-        if prose.has_any(sentence.clone(), &HEDGES)
-            || named.clone().any(|named| self.is_subject_row(named))
-            || self.dimensions().next().is_none()
+        if named
+            .clone()
+            .any(|named| !named.is_reference && self.is_in_a_row(named))
         {
             return false;
         }
         if named.any(|named| self.is_given_though_absent(named)) {
             return true;
         }
-        let is_invented = |index: usize| prose.is_unknown_name(index) && self.is_given(index);
+        let is_invented = |index: usize| {
+            prose.is_unknown_name(index) && self.is_given(index) && !self.starts_like_a_label(index)
+        };
         !self.may_name_rows_otherwise() && sentence.into_iter().any(is_invented)
+    }
+
+    /// Whether an unknown name is listed among labels that are written as the rows have them.
+    fn lists_stranger(&self, sentence: Range<usize>) -> bool {
+        let prose = self.prose;
+        let mut labels = prose.named_in(sentence.clone());
+        let lists_rows = labels.any(|named| self.is_in_a_row(named));
+        let is_stranger = |index: usize| {
+            prose.is_unknown_name(index)
+                && !self.is_in_question(index)
+                && !self.starts_like_a_label(index)
+                && self.is_listed(self.proper_name_around(index))
+        };
+        lists_rows && !self.may_be_translated() && sentence.into_iter().any(is_stranger)
+    }
+
+    /// The capitalised words that follow each other around one.
+    fn proper_name_around(&self, index: usize) -> Range<usize> {
+        let prose = self.prose;
+        let clause = prose.clause_around(index);
+        let is_outside = |&other: &usize| {
+            !prose.words[other].is_capitalised || prose.is(other, WordList::StopWord)
+        };
+        let start = (clause.start..index)
+            .rfind(is_outside)
+            .map_or(clause.start, |word| word + 1);
+        start..(index..clause.end).find(is_outside).unwrap_or(clause.end)
+    }
+
+    /// Whether a name stands as the rows of a ranking do: in bold, before its figure, or after « suivi de ».
+    fn is_listed(&self, name: Range<usize>) -> bool {
+        let prose = self.prose;
+        let is_bold = prose.gap_before(name.start).ends_with("**")
+            && prose.gap_before(name.end).starts_with("**");
+        let has_figure = prose.gap_before(name.end).contains('(')
+            && !self.cited_in(name.end..name.end + 1).is_empty();
+        let is_follower = self
+            .word_before(name.start)
+            .is_some_and(|word| prose.is(word, WordList::Precedes));
+        let is_stored = name
+            .clone()
+            .any(|word| self.is_stored(name.start..word + 1));
+        // Any word has a capital at the start of a sentence.
+        let is_name = name.len() > 1 || prose.sentence_around(name.start).start < name.start;
+        ((is_bold && is_name) || has_figure || is_follower) && !is_stored
+    }
+
+    /// « Londres » may be the row `London`.
+    fn starts_like_a_label(&self, index: usize) -> bool {
+        let word = &self.prose.words[index].folded;
+        let start = &word[..word.floor_char_boundary(SHARED_START_BYTES)];
+        let mut labels = self.evidence.by_key.keys();
+        labels.any(|label| label.starts_with(start) && !label.contains(' '))
+    }
+
+    fn is_stored(&self, words: Range<usize>) -> bool {
+        let words: Vec<_> = self.prose.words[words]
+            .iter()
+            .map(|word| &word.folded)
+            .collect();
+        self.evidence.by_key.contains_key(&name_key(&words))
+    }
+
+    /// In its sentence, articles and « de » apart.
+    fn word_before(&self, index: usize) -> Option<usize> {
+        let prose = self.prose;
+        (prose.sentence_around(index).start..index).rfind(|&other| {
+            !prose.is(other, WordList::DefiniteArticle)
+                && !prose.is(other, WordList::Of)
+                && !prose.is(other, WordList::By)
+        })
+    }
+
+    fn may_be_translated(&self) -> bool {
+        let mut words = self.dimensions().flat_map(|name| name_words(name));
+        words.any(|word| WordList::TranslatedColumn.contains(&word))
     }
 
     fn dimensions(&self) -> impl Iterator<Item = &String> {
@@ -40,12 +127,12 @@ impl Reader<'_> {
         results.flat_map(|rows| &rows.dimensions)
     }
 
-    fn is_subject_row(&self, named: &Named) -> bool {
+    fn is_in_a_row(&self, named: &Named) -> bool {
         let Subject::Names(names) = &named.subject else {
             return false;
         };
         let is_in_a_row = |&name: &usize| self.evidence.names[name].cell.is_some();
-        !named.is_reference && names.iter().any(is_in_a_row)
+        names.iter().any(is_in_a_row)
     }
 
     /// Whether it is a stored value of the sort that the rows are named by, and is given as the answer.
@@ -64,21 +151,17 @@ impl Reader<'_> {
     fn may_name_rows_otherwise(&self) -> bool {
         let mut results = self.evidence.results.iter();
         let has_rows = results.any(|rows| !rows.tags.is_empty());
-        let mut words = self.dimensions().flat_map(|name| name_words(name));
-        let may_be_translated = words.any(|word| WordList::TranslatedColumn.contains(&word));
         let is_about_rows = !self.cited.is_empty()
             || !self.calculated.is_empty()
             || self.prose.named.iter().any(Named::is_name);
-        has_rows && (may_be_translated || is_about_rows)
+        has_rows && (self.may_be_translated() || is_about_rows)
     }
 
     /// Whether a word stands where the answer to the question would.
     fn is_given(&self, index: usize) -> bool {
         let prose = self.prose;
         let sentence = prose.sentence_around(index);
-        let previous = (sentence.start..index).rfind(|&other| {
-            !prose.is(other, WordList::DefiniteArticle) && !prose.is(other, WordList::Of)
-        });
+        let previous = self.word_before(index);
         let follows_copula = previous.is_some_and(|previous| prose.is(previous, WordList::Copula));
         let is_bare = index == 0 && prose.clause_around(index).len() <= MAX_WORDS_OF_BARE_NAME;
         let stands_out = prose.gap_before(index).ends_with("**") || previous.is_none();

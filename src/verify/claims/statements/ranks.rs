@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::Reader;
 use crate::language::lexicon::WordList;
 use crate::language::units::Unit;
-use crate::sql::analysis::Form;
+
 use crate::verify::claims::evidence::Point;
 use crate::verify::claims::named::Named;
 use crate::verify::claims::scope::Scope;
 use crate::verify::claims::series::Tags;
 use crate::verify::claims::superlative::{End, Rank, rank_at, superlative_at};
+use crate::verify::claims::surroundings::{MAX_QUESTION_WORDS, NEIGHBOURS};
 
 /// Words which say that changes or ratios are ranked, rather than amounts.
 const DERIVED: [WordList; 6] = [
@@ -25,6 +26,7 @@ const DERIVED: [WordList; 6] = [
 /// A word that gives a rank, with what stands around it.
 struct Ranking<'a> {
     reader: &'a Reader<'a>,
+    word: usize,
     rank: Rank,
     scope: Scope<'a>,
     clause: Range<usize>,
@@ -40,6 +42,7 @@ impl Reader<'_> {
         };
         let ranking = Ranking {
             reader: self,
+            word: index,
             rank,
             scope: Scope::at(prose, index, self.evidence, self.asked),
             clause: prose.clause_around(index),
@@ -67,14 +70,27 @@ impl Ranking<'_> {
         let is_derived = prose.has_any(self.passage.clone(), &DERIVED);
         let has_calculation = self.reader.has_calculation_in(self.passage.clone());
         let mut cited = self.reader.cited_in(self.passage.clone());
-        cited.retain(|&point| !is_derived || self.is_ratio_or_difference(point));
-        if cited.is_empty() && (is_derived || has_calculation) {
+        cited.retain(|point| !is_derived || evidence.series[point.series].is_derived());
+        let named_series = self.named_series();
+        let names_ratio = named_series
+            .iter()
+            .any(|&series| evidence.series[series].is_derived());
+        if cited.is_empty() && (has_calculation || (is_derived && !names_ratio)) {
             return Vec::new();
         }
 
         let mut subjects = self.cells_of_named_row();
-        let names_series = subjects.iter().any(|&point| self.names_series_of(point));
-        cited.retain(|&point| !names_series || self.names_series_of(point));
+        let is_named = |point: &Point| named_series.contains(&point.series);
+        let names_series = subjects.iter().any(is_named);
+        if names_series && cited.is_empty() {
+            subjects.retain(is_named);
+        }
+        cited.retain(|point| !names_series || is_named(point));
+        // « L'indépendant le moins cher (580 €) » is the least of its own group.
+        let is_extreme = |point: &Point| evidence.series[point.series].is_extreme_of_group();
+        if self.follows_name() && cited.iter().any(is_extreme) {
+            return Vec::new();
+        }
         if !has_calculation {
             self.keep_cited_column(&mut subjects, &cited, names_series);
         }
@@ -89,15 +105,44 @@ impl Ranking<'_> {
         subjects
     }
 
-    fn is_ratio_or_difference(&self, point: Point) -> bool {
-        let form = self.reader.evidence.series[point.series].meaning.form;
-        matches!(form, Form::Ratio | Form::Difference)
+    /// The series that the clause names best. If it names none and opens the answer, those that the question does.
+    fn named_series(&self) -> Vec<usize> {
+        let Reader {
+            prose, question, ..
+        } = self.reader;
+        let named = self.best_named(prose.plain(self.clause.clone()));
+        if !named.is_empty() || self.sentence.start > 0 || !self.is_only_ranking() {
+            return named;
+        }
+        let words = 0..question.words.len().min(MAX_QUESTION_WORDS);
+        if !words
+            .clone()
+            .any(|index| superlative_at(question, index).is_some())
+        {
+            return Vec::new();
+        }
+        self.best_named(question.plain(words))
     }
 
-    fn names_series_of(&self, point: Point) -> bool {
-        let mut words = self.reader.prose.plain(self.clause.clone());
+    fn best_named(&self, mut words: Vec<&str>) -> Vec<usize> {
         words.retain(|word| Unit::named(word).is_none());
-        self.reader.evidence.series[point.series].is_named_by(&words)
+        let all = self.reader.evidence.series.iter();
+        let scores: Vec<_> = all.map(|series| series.likeness_to(&words)).collect();
+        let best = scores.iter().max().filter(|&&best| best > 0);
+        (0..scores.len())
+            .filter(|&series| Some(&scores[series]) == best)
+            .collect()
+    }
+
+    fn follows_name(&self) -> bool {
+        let mut named = self.reader.prose.named_in(self.clause.start..self.word);
+        named.any(|named| named.words.end + 1 >= self.word)
+    }
+
+    fn is_only_ranking(&self) -> bool {
+        let words = self.passage.clone();
+        let superlatives = words.filter_map(|index| superlative_at(self.reader.prose, index));
+        superlatives.count() <= 1
     }
 
     /// The cells of the row that the text names, or else those that the clause cites.
@@ -141,9 +186,7 @@ impl Ranking<'_> {
         let Reader {
             prose, evidence, ..
         } = self.reader;
-        let passage = self.passage.clone();
-        let superlatives = passage.filter_map(|index| superlative_at(prose, index));
-        if superlatives.count() > 1 || !cited.iter().any(|point| subjects.contains(point)) {
+        if !self.is_only_ranking() || !cited.iter().any(|point| subjects.contains(point)) {
             return;
         }
         // « En tête avec seulement 44 contrats » leads by what the rows are sorted by.
@@ -203,7 +246,8 @@ impl Ranking<'_> {
         for name in &own.names {
             fields.push(field(&|tags| tags.names.contains(name)));
         }
-        for named in prose.named_in(self.sentence.clone()) {
+        let asked = self.reader.question.named.iter().take(NEIGHBOURS);
+        for named in prose.named_in(self.sentence.clone()).chain(asked) {
             if named.matches(own) {
                 fields.push(field(&|tags| named.matches(tags)));
             }

@@ -68,7 +68,10 @@ impl Reader<'_> {
         let directions = sentence.filter_map(|other| direction_at(prose, other));
         let is_only_trend = directions.filter(|found| found.is_trend()).count() == 1;
         let cited = self.cited_changes(index, is_only_trend);
-        if cited.is_empty() && is_only_trend {
+        // Each of several trends needs a subject of its own.
+        let clause = prose.clause_around(index);
+        let has_own_subject = prose.named_in(clause.start..index).any(Named::is_name);
+        if cited.is_empty() && (is_only_trend || has_own_subject) {
             return self.named_changes(index);
         }
         cited
