@@ -130,6 +130,7 @@ const SYMBOLS: &[(&str, Unit)] = &[
     ("mb", unit(Dimension::Data, 1e6)),
     ("go", unit(Dimension::Data, 1e9)),
     ("gb", unit(Dimension::Data, 1e9)),
+    ("tb", unit(Dimension::Data, 1e12)),
 ];
 
 const NAMES: &[(WordList, Unit)] = &[

@@ -132,7 +132,7 @@ pub fn words(list: WordList) -> &'static str {
         Minute => "minute minutes mins",
         Hour => "hour hours hr hrs",
         HalfDay => "am pm",
-        DayUnit => "day days",
+        DayUnit => "day days night nights",
         WeekUnit => "week weeks",
         MonthUnit => "month months",
         QuarterUnit => "quarter quarters",
@@ -154,7 +154,8 @@ pub fn words(list: WordList) -> &'static str {
         // What an answer says of the rows
         ClauseBreak => "and with or for",
         Contrast => {
-            "against vs versus ahead behind but while whereas then followed compared after before"
+            "against vs versus ahead behind but while whereas then followed compared after before \
+             although though"
         }
         Reference => {
             "than against vs versus ahead behind compared after since beats beating outperformed \
@@ -173,7 +174,7 @@ pub fn words(list: WordList) -> &'static str {
         One => "one",
         Pronoun => "it its he she his her",
         Impersonal => "",
-        Costly => "expensive costly costliest cheapest dearest priciest",
+        Costly => "expensive costly costliest cheapest dearest priciest earns earned",
         Fiscal => "fiscal financial season academic",
         FractionBar => "in",
         Target => "budget target goal plan planned forecast quota",
@@ -221,7 +222,7 @@ pub fn words(list: WordList) -> &'static str {
         RankNoun => "rank ranks ranked place position comes came is was",
         Gap => {
             "gap difference change variation spread range apart delta contrast swing separates \
-             separate separating"
+             separate separating saving savings"
         }
         OutOf => "of the these over across among for from in per",
         From => "from",

@@ -161,7 +161,7 @@ pub fn words(list: WordList) -> &'static str {
         Minute => "minute minutes mn",
         Hour => "heure heures",
         HalfDay => "",
-        DayUnit => "jour jours j journees",
+        DayUnit => "jour jours j journees nuit nuits nuitees",
         WeekUnit => "semaine semaines",
         MonthUnit => "mois",
         QuarterUnit => "trimestre trimestres",
@@ -184,7 +184,7 @@ pub fn words(list: WordList) -> &'static str {
         ClauseBreak => "et soit avec dont pour sur donc",
         Contrast => {
             "contre vs versus devant derriere mais tandis alors puis ensuite suivi suivie suivis \
-             suivies suivent suit apres avant"
+             suivies suivent suit apres avant quoique"
         }
         Reference => {
             "que qu rapport contre vs versus devant derriere apres face compare comparee devance \
@@ -203,7 +203,7 @@ pub fn words(list: WordList) -> &'static str {
         One => "un une",
         Pronoun => "il elle son sa ses",
         Impersonal => "y faut reste manque",
-        Costly => "cher chere chers cheres coute couteux couteuse",
+        Costly => "cher chere chers cheres coute couteux couteuse chiffre rapporte rapportent",
         Fiscal => "exercice exercices fiscal fiscale saison scolaire",
         FractionBar => "sur",
         Target => "budget objectif objectifs cible prevu prevision quota",
@@ -257,8 +257,8 @@ pub fn words(list: WordList) -> &'static str {
         BeforeParticle => "",
         RankNoun => "rang place position marche classe arrive plus meilleur meilleure est",
         Gap => {
-            "ecart ecarts difference evolution variation amplitude separent separe delta \
-             contraste separer"
+            "ecart ecarts difference evolution variation amplitude separent separe delta contraste \
+             separer economie economies surcout"
         }
         OutOf => "sur des les ces aux parmi pour",
         From => "",

@@ -75,6 +75,13 @@ impl Number {
         }
     }
 
+    /// Where `1,234` is known not to have decimals.
+    pub fn keep_thousands_reading(&mut self) {
+        if self.scaled_readings().len() == 2 {
+            self.readings = self.readings.iter().copied().step_by(2).collect();
+        }
+    }
+
     /// Its value, if it can only be read as a whole number.
     pub fn integer(&self) -> Option<i64> {
         match self.readings[..] {

@@ -16,6 +16,7 @@ const MIN_MISSING_SHARE: f64 = 0.08;
 /// Conditions that let more days than this through after the data's end do not make a period.
 const MAX_PERIOD_DAYS: usize = 366;
 const DAYS_IN_WEEK: i32 = 7;
+const WHOLE_YEAR: (i8, i8) = (1, 12);
 
 /// The first and the last day of a column.
 #[derive(Clone, Copy)]
@@ -24,6 +25,8 @@ struct Coverage {
     last: Date,
     /// How long the data may go without a row and not have stopped. Monthly figures have about thirty.
     usual_gap: f64,
+    /// The earliest and the latest month of any year. A business may close for the others.
+    season: (i8, i8),
 }
 
 pub async fn check(subject: &Subject<'_>) -> Vec<Outcome> {
@@ -42,25 +45,8 @@ async fn check_column(subject: &Subject<'_>, stored: &StoredColumn) -> Outcome {
         return Ok(Vec::new());
     }
     // What the schema knows of embedded data spares most queries the probe.
-    let source = subject.prober.source;
-    let described = source
-        .schema()
-        .table(&stored.table)
-        .and_then(|table| table.column(&stored.column.name));
-    if let Some((first, last)) = described
-        .and_then(|column| column.range.as_ref())
-        .filter(|_| source.is_embedded())
-        && let Some((first, last)) = iso_day(first).zip(iso_day(last))
-        && findings(
-            subject,
-            Coverage {
-                first,
-                last,
-                usual_gap: 0.0,
-            },
-        )
-        .is_empty()
-    {
+    let known = coverage_in_schema(subject, stored);
+    if known.is_some_and(|coverage| findings(subject, coverage).is_empty()) {
         return Ok(Vec::new());
     }
     Ok(match coverage(subject, stored).await? {
@@ -117,20 +103,45 @@ fn grows_with_time(subject: &Subject, meaning: &Meaning) -> bool {
         && meaning.aggregations.iter().all(is_total)
 }
 
+/// The strictest that the data can have, going by its first and its last day.
+fn coverage_in_schema(subject: &Subject, stored: &StoredColumn) -> Option<Coverage> {
+    let source = subject.prober.source;
+    let table = source.schema().table(&stored.table)?;
+    let range = &table.column(&stored.column.name)?.range;
+    let (first, last) = range.as_ref().filter(|_| source.is_embedded())?;
+    Some(Coverage {
+        first: iso_day(first)?,
+        last: iso_day(last)?,
+        usual_gap: 0.0,
+        season: WHOLE_YEAR,
+    })
+}
+
 async fn coverage(
     subject: &Subject<'_>,
     stored: &StoredColumn,
 ) -> Result<Option<Coverage>, Skipped> {
     let (table, column) = subject.stored_sql(stored)?;
+    let month = format!("EXTRACT(MONTH FROM {column})");
     let sql = format!(
-        "SELECT min({column}), max({column}), count(DISTINCT CAST({column} AS DATE)) FROM {table}"
+        "SELECT min({column}), max({column}), count(DISTINCT CAST({column} AS DATE)), min({month}), max({month}) FROM {table}"
     );
-    let [first, last, days] = subject.prober.fact(sql).await?;
+    let [first, last, days, first_month, last_month] = subject.prober.fact(sql).await?;
     let day = |cell: &Value| iso_day(&cell_text(cell));
-    Ok(day(&first).zip(day(&last)).map(|(first, last)| Coverage {
+    let Some((first, last)) = day(&first).zip(day(&last)) else {
+        return Ok(None);
+    };
+    let has_several_years = first.year() < last.year();
+    let season = (count(&first_month) as i8, count(&last_month) as i8);
+    Ok(Some(Coverage {
         first,
         last,
         usual_gap: f64::from((last - first).get_days()) / (count(&days).max(2) - 1) as f64,
+        season: if has_several_years {
+            season
+        } else {
+            WHOLE_YEAR
+        },
     }))
 }
 
@@ -150,7 +161,10 @@ fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
         }
         let days = Days::new(subject.analysis.filters.iter().chain(&meaning.filters));
         for (row, period) in periods.iter().enumerate() {
-            let is_in_period = |day: &Date| period.holds(*day) && days.admit(*day);
+            let (opening, closing) = coverage.season;
+            let is_in_period = |day: &Date| {
+                (opening..=closing).contains(&day.month()) && period.holds(*day) && days.admit(*day)
+            };
             for edge in [Edge::Start, Edge::End] {
                 found.extend(
                     shortfall(coverage, edge, is_in_period).map(|doubt| Finding {

@@ -1,10 +1,12 @@
 //! `other_spellings`: a value is also stored in another case, or with other accents or punctuation.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::finding::{Finding, Outcome};
 use super::prober::Skipped;
 use super::subject::Subject;
+use crate::domain::text::words;
 use crate::domain::{Doubt, Operator, Role, cell_text};
 use crate::language::spelling::{are_spelled_alike, key};
 use crate::sql::analysis::{Block, LocatedComparison, Predicate};
@@ -120,11 +122,21 @@ async fn other_spellings(
     }
     candidates.retain(|found| {
         !written.contains(&found.as_str())
-            && written.iter().any(|value| are_spelled_alike(value, found))
+            && written
+                .iter()
+                .any(|value| are_spelled_alike(&unabridged(value), &unabridged(found)))
     });
     candidates.sort();
     candidates.dedup();
     Ok(candidates)
+}
+
+/// « St-Étienne » is Saint-Étienne.
+fn unabridged(value: &str) -> Cow<'_, str> {
+    match words(value).first() {
+        Some(first) if first.folded == "st" => format!("saint{}", &value[first.range.end..]).into(),
+        _ => value.into(),
+    }
 }
 
 /// The rows of a result that would be one group, if their labels were spelled the same.

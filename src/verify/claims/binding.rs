@@ -127,7 +127,8 @@ impl Statement<'_> {
             clause.opening == Opening::Parenthesis && clause.words.start == self.cues.figure.start;
         let is_next_in_list = prose.is(clause.words.start, WordList::And)
             && clause.words.start + 1 == self.cues.figure.start
-            && !series[previous.series].is_class();
+            && !series[previous.series].is_class()
+            && !prose.has(self.cues.sentence.clone(), WordList::Between);
         let adds_detail =
             is_short_aside || is_next_in_list || prose.is(clause.words.start, WordList::With);
         let follows_figure = index > 0 && prose.clauses[index - 1].has_figure;

@@ -30,6 +30,7 @@ impl Statement<'_> {
             self.names_part(own, other, rows)
                 || self.hides_target(own, other)
                 || self.names_rate(own, other)
+                || self.has_unit_of(other, own)
                 || (self.prefers(other, own) && self.could_be_in(other, own, rows))
         })
     }
@@ -48,6 +49,14 @@ impl Statement<'_> {
             && part.measures_same_as(own)
             && rows.iter().any(|&row| part.values[row] != own.values[row])
             && self.cues.prose.plain(noun).iter().any(names_part_alone)
+    }
+
+    /// Rows may be days, but not those of a count of absences that has the days beside it.
+    fn has_unit_of(&self, other: &Series, own: &Series) -> bool {
+        let Some((unit, theirs)) = self.quantity.unit.zip(other.meaning.unit) else {
+            return false;
+        };
+        own.is_count() && !own.has_word(WordList::DayUnit) && !other.is_count() && !other.is_class() && unit == theirs
     }
 
     /// « 8 290 kg/ha » is in the column of yields, and not in that of weights.
@@ -129,7 +138,8 @@ impl Statement<'_> {
             && own.meaning.sources == other.meaning.sources;
         let is_derived =
             is_other_aggregate || matches!(own.meaning.form, Form::Ratio | Form::Difference);
-        let is_alike = other.may_have_unit_of(own) && other.is_share() == own.is_share();
+        let is_counted = self.quantity.counts_things && other.is_count();
+ let is_alike = (is_counted || other.may_have_unit_of(own)) && other.is_share() == own.is_share();
         // Days may be counted rows, but not in a column of invoices.
         let counts_other_things =
             other.is_count() && self.quantity.unit.is_some() && !other.has_word(WordList::DayUnit);

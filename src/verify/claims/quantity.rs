@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::claim::Claim;
 use super::cues::Cues;
 use super::prose::Part;
+use super::rounding::silent_rounding_step;
 use super::series::Series;
 use crate::domain::Function;
 use crate::domain::text::folded_words;
@@ -257,7 +258,7 @@ impl Quantity {
                     own.dimension == Dimension::Data
                         && self.is(converted / BINARY_PREFIX.powi(power))
                 };
-                if self.is(converted) || (1..=3).any(is_binary) {
+                if self.is(converted) || (1..=4).any(is_binary) {
                     let is_same_unit = own.factor == unit.factor || own.is_money();
                     return Some(if is_same_unit {
                         Match::AsItIs
@@ -361,7 +362,8 @@ fn unit_of_range(first: &Claim, second: &Claim) -> Option<Unit> {
 }
 
 /// The ends of « entre 52 et 59 » are rounded away from what they enclose.
-fn rounded_outwards(Reading { value, step }: Reading, cues: &Cues) -> Option<RangeInclusive<f64>> {
+fn rounded_outwards(reading: Reading, cues: &Cues) -> Option<RangeInclusive<f64>> {
+    let (value, step) = (reading.value, silent_rounding_step(reading));
     if cues.follow(WordList::Between) {
         return Some(value..=value + step);
     }

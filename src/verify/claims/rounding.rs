@@ -36,13 +36,12 @@ impl Precision {
         let Reading { value, step } = reading;
         let round_step = step_of_last_nonzero_digit(reading);
 
-        // The zeros of « 140 000 » may come from rounding. That of « 40 » does only if the sentence says so.
-        let has_two_significant_digits = value / round_step >= 10.0;
-        let looks_rounded = value >= LARGE_NUMBER && has_two_significant_digits && !self.is_year;
-        let rounded_to = if looks_rounded || self.is_approximate {
+        let rounded_to = if self.is_approximate {
             round_step.min(value / MIN_ROUNDING_STEPS).max(step)
-        } else {
+        } else if self.is_year {
             step
+        } else {
+            silent_rounding_step(reading)
         };
         let margin = rounded_to / 2.0 + value * FLOAT_MARGIN;
         let low = value - margin;
@@ -55,6 +54,16 @@ impl Precision {
             Some(Bound::LessThan) => low - reach..=high,
         }
     }
+}
+
+/// The zeros of « 140 000 » may come from rounding. That of « 40 » does only if the sentence says so.
+pub fn silent_rounding_step(reading: Reading) -> f64 {
+    let round_step = step_of_last_nonzero_digit(reading);
+    let has_two_significant_digits = reading.value / round_step >= 10.0;
+    if reading.value >= LARGE_NUMBER && has_two_significant_digits {
+        return round_step;
+    }
+    reading.step
 }
 
 /// 10 000 for « 140 000 ». A number with decimals keeps its own step, because its zeros were written on purpose.

@@ -97,7 +97,7 @@ impl Series {
         let mut distinctive = self
             .source_words
             .iter()
-            .filter(|own| !other.words.contains(own));
+            .filter(|own| !other.words.contains(own) && !other.source_words.contains(own));
         distinctive.any(|own| is_among(own, words))
     }
 
@@ -107,7 +107,7 @@ impl Series {
         let is_money = self.meaning.unit.is_some_and(Unit::is_money);
         let traits = [
             (is_mean, WordList::MeanWord),
-            (is_money, WordList::Costly),
+            (is_money && !self.is_named_by(words), WordList::Costly),
             (self.is_share(), WordList::RatioColumn),
         ];
         let is_said = |(has_it, list): &&(bool, WordList)| *has_it && list.contains_any(words);

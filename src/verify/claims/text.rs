@@ -5,6 +5,8 @@ use super::cues::Cues;
 use super::prose::{Clause, Part, Prose};
 use super::quantity::Quantity;
 use super::sources::Sources;
+use crate::domain::Language;
+use crate::language::detection::language_of;
 use crate::language::mentions::{Mention, Mentioned, mentions, overlap};
 use crate::language::when::When;
 use crate::sql::prose::exact_sql_ranges;
@@ -79,7 +81,14 @@ impl<'a> Text<'a> {
 fn figures_in(text: &str) -> Vec<Mention> {
     let quoted_sql = exact_sql_ranges(text);
     let mut found: Vec<Mention> = Vec::new();
-    for mention in mentions(text) {
+    let is_english = language_of(text) == Some(Language::English);
+    for mut mention in mentions(text) {
+        if let Mentioned::Number(number) = &mut mention.value
+            && is_english
+            && text[mention.range.clone()].contains(',')
+        {
+            number.keep_thousands_reading();
+        }
         let next_sql = quoted_sql.partition_point(|sql| sql.end <= mention.range.start);
         let is_sql = quoted_sql
             .get(next_sql)

@@ -6,7 +6,7 @@ use super::claim::Claim;
 use super::counts;
 use super::evidence::Point;
 use super::named::{Named, Subject};
-use super::quantity::Match;
+use super::quantity::{Kind, Match};
 use super::scope::Scope;
 use super::sources::Sources;
 use super::surroundings::{MAX_QUESTION_WORDS, Surroundings};
@@ -118,9 +118,25 @@ impl<'a> Tracer<'a> {
             // A count can look like a year, and a year can be in a column of unknown meaning.
             Binding::Bound(point, found) => return self.bound(point, found),
             Binding::Contradicted => traced.figure.is_contradicted = !is_in_name,
-            Binding::Unbound => {}
+            Binding::Unbound => {
+                return self.bound_in_unit_before(index, previous).unwrap_or(traced);
+            }
         }
         traced
+    }
+
+    /// In « 1,9 hectare, dont 0,5 à Lille », the second figure has the unit of the first.
+    fn bound_in_unit_before(&self, index: usize, previous: Option<Point>) -> Option<Traced> {
+        let mut statement = self.statement(index)?;
+        let before = self.answer.quantity(index.checked_sub(1)?)?;
+        if !statement.quantity.is_bare() || before.kind != Kind::Amount {
+            return None;
+        }
+        statement.quantity.unit = before.unit;
+        match statement.bind(previous) {
+            Binding::Bound(point, found) => Some(self.bound(point, found)),
+            Binding::Contradicted | Binding::Unbound => None,
+        }
     }
 
     fn bound(&self, point: Point, found: Match) -> Traced {

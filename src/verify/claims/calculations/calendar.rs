@@ -4,7 +4,7 @@ use super::cost;
 use super::operand::Operand;
 use crate::language::lexicon::WordList;
 use crate::language::units::Unit;
-use crate::language::when::When;
+
 use crate::verify::claims::binding::Statement;
 use crate::verify::claims::named::Subject;
 use crate::verify::claims::quantity::Kind;
@@ -53,6 +53,7 @@ pub fn constants(statement: &Statement, around: &Surroundings, others: &[Operand
     if is_divisor(WordList::DayUnit) {
         lengths.extend(days_of_periods(around, others));
     }
+    lengths.retain(|&length| length > 1.0);
     lengths.sort_by(f64::total_cmp);
     lengths.dedup();
 
@@ -97,8 +98,9 @@ fn days_of_periods(around: &Surroundings, operands: &[Operand]) -> Vec<f64> {
     // A month that stops on the 9th has nine days.
     lengths.extend(around.ordinals.iter().map(|&day| day as f64));
     for named in around.named.iter().chain(&around.named_earlier) {
-        if let Subject::Periods(_, When { day: Some(day), .. }) = named.subject {
-            lengths.push(day.into());
+        if let Subject::Periods(_, last) = named.subject {
+            lengths.extend(last.day.map(f64::from));
+            lengths.extend(last.days().map(f64::from));
         }
     }
     lengths

@@ -26,16 +26,26 @@ impl Pair<'_> {
         plain.map(inverse).collect()
     }
 
+    /// The second operand in the unit of the first, as when one query gives tonnes and another kilos.
+    fn base(&self) -> f64 {
+        let series = &self.statement.evidence.series;
+        let unit = |operand: &Operand| series[operand.unit_series()?].meaning.unit;
+        match unit(self.second).zip(unit(self.first)) {
+            Some((own, wanted)) if own.is_like(wanted) => own.convert(self.second.value, wanted),
+            _ => self.second.value,
+        }
+    }
+
     fn change(&self) -> Option<Outcome> {
         let (relation, wording) = (&self.relation, self.wording);
         let is_share_of_total = relation.is_total_elsewhere && wording.direction.is_none();
         if wording.says_share || is_share_of_total || relation.is_around {
             return None;
         }
-        let cost = self.cost_as_change()? + cost::unless(wording.compares, UNSAID);
-        let base = self.second.value;
+        let cost = self.cost_as_change()? + cost::unless(wording.compares, UNLIKELY);
+        let base = self.base();
         let value = (self.first.value - base) / base.abs() * PERCENT;
-        Some(self.outcome(Operation::Change, value).costing(cost))
+        Some(Outcome::new(Operation::Change, [self.first.value, base], value).costing(cost))
     }
 
     /// As when two points are added to a rate.
@@ -53,11 +63,13 @@ impl Pair<'_> {
         let Some(cost) = self.cost_as_share() else {
             return Vec::new();
         };
-        let (part, whole) = (self.first.value, self.second.value);
-        let mut found = vec![self.quotient().scaled(PERCENT)];
+        let (part, whole) = (self.first.value, self.base());
+        let share =
+            |operation, value| Outcome::new(operation, [part, whole], value / whole * PERCENT);
+        let mut found = vec![share(Operation::Ratio, part)];
         if self.is_part() && part <= whole {
             let is_called_for = self.relation.is_same_rows || self.wording.says_rest;
-            let rest = self.outcome(Operation::Remainder, (whole - part) / whole * PERCENT);
+            let rest = share(Operation::Remainder, whole - part);
             found.push(rest.costing(cost::unless(is_called_for, UNLIKELY)));
         }
         found.extend(self.shares_of_both());
@@ -89,7 +101,7 @@ impl Pair<'_> {
             UNLIKELY
         } else {
             // A target can be passed, though few shares are above a hundred.
-            cost::unless(self.first.value <= self.second.value, IMPLIED)
+            cost::unless(self.first.value <= self.base(), IMPLIED)
         };
         if self.is_part() {
             return Some(doubt);

@@ -227,7 +227,10 @@ impl Selector<'_> {
             let so_far = lines.all.iter().copied().filter(|&row| row <= last);
             let cost = if cues.have(WordList::RunningTotal) {
                 NAMED
-            } else if cues.have(WordList::SoFar) || cues.have(WordList::SumWord) {
+            } else if cues.have(WordList::SoFar)
+                || cues.have(WordList::SumWord)
+                || cues.have(WordList::AddsUp)
+            {
                 UNSAID
             } else {
                 return;
@@ -294,7 +297,8 @@ impl Selector<'_> {
     fn offer_whole(&mut self) {
         let cues = &self.statement.cues;
         // As the second figure of « Lyon en a 112 sur 246 » is, though its clause names a row.
-        let is_called_whole = cues.follow(WordList::OutOf)
+        let is_called_whole = self.around.counts.contains(&self.lines.all.len())
+            || cues.follow(WordList::OutOf)
             || cues.prose.has(cues.before.clone(), WordList::Reference)
             || (cues.have(WordList::SumWord) && !self.around.cited.is_empty());
         let costs = if !self.is_pinned || is_called_whole {

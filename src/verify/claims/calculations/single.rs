@@ -84,5 +84,10 @@ fn rescaled(statement: &Statement, rate: &Operand) -> Vec<Outcome> {
     }
     let outcome = Outcome::new(Operation::Conversion, [rate.value; 2], rate.value);
     let outcome = outcome.costing(rate.column_cost + cost::UNSAID);
-    SCALES.map(|scale| outcome.scaled(scale)).to_vec()
+    let scaled = SCALES.map(|scale| outcome.scaled(scale));
+    [
+        scaled,
+        scaled.map(|outcome| outcome.in_unit_of(rate.unit_series())),
+    ]
+    .concat()
 }

@@ -7,6 +7,7 @@ use crate::language::lexicon::WordList;
 use crate::language::units::name_words;
 use crate::verify::claims::evidence::name_key;
 use crate::verify::claims::named::{Named, Subject};
+use crate::verify::claims::series::Tags;
 
 /// With one of these, a name may be mentioned because the rows lack it.
 const HEDGES: [WordList; 4] = [
@@ -57,7 +58,49 @@ impl Reader<'_> {
                 && !self.starts_like_a_label(index)
                 && self.is_listed(self.proper_name_around(index))
         };
-        lists_rows && !self.may_be_translated() && sentence.into_iter().any(is_stranger)
+        let is_absent = |named: &Named| {
+            self.is_of_the_rows_sort(named)
+                && !self.is_in_question(named.words.start)
+                && self.is_listed(named.words.clone())
+        };
+        let has_stranger =
+            sentence.clone().any(is_stranger) || self.gives_unknown_phrase(sentence.clone());
+        let mut named = prose.named_in(sentence);
+        lists_rows && (named.any(is_absent) || (has_stranger && !self.may_be_translated()))
+    }
+
+    /// As in « C'est le **laiton**, devant l'acier », when the answer never names the first row.
+    fn gives_unknown_phrase(&self, sentence: Range<usize>) -> bool {
+        let prose = self.prose;
+        let Some(start) = sentence
+            .clone()
+            .find(|&word| prose.gap_before(word).ends_with("**"))
+        else {
+            return false;
+        };
+        let end = (start + 1..sentence.end).find(|&word| prose.gap_before(word).contains("**"));
+        let phrase = start..end.unwrap_or(sentence.end);
+        let is_named = |tags: &Tags| {
+            prose
+                .named
+                .iter()
+                .any(|named| named.is_name() && named.matches(tags))
+        };
+        let mut first_rows = self
+            .evidence
+            .results
+            .iter()
+            .filter_map(|rows| rows.tags.first());
+        sentence.start == 0
+            && self
+                .word_before(start)
+                .is_some_and(|word| prose.is(word, WordList::Copula))
+            && prose.follows(start, WordList::DefiniteArticle)
+            && prose.has(phrase.end..sentence.end, WordList::Precedes)
+            && prose.plain(phrase.clone()).len() == phrase.len()
+            && !self.has_superlative_in(phrase)
+            && !self.starts_like_a_label(start)
+            && !first_rows.any(is_named)
     }
 
     /// The capitalised words that follow each other around one.
@@ -135,14 +178,18 @@ impl Reader<'_> {
         names.iter().any(is_in_a_row)
     }
 
-    /// Whether it is a stored value of the sort that the rows are named by, and is given as the answer.
-    fn is_given_though_absent(&self, named: &Named) -> bool {
+    /// Whether it is a stored value that no result has, of the sort that the rows are named by.
+    fn is_of_the_rows_sort(&self, named: &Named) -> bool {
         let Subject::Absent(dimension) = &named.subject else {
             return false;
         };
+        self.dimensions().any(|own| own == dimension)
+    }
+
+    fn is_given_though_absent(&self, named: &Named) -> bool {
         let word = named.words.start;
         let is_ranked = self.has_superlative_in(self.prose.sentence_around(word));
-        self.dimensions().any(|own| own == dimension)
+        self.is_of_the_rows_sort(named)
             && !named.is_reference
             && (self.is_given(word) || (is_ranked && !self.is_in_question(word)))
     }

@@ -198,10 +198,29 @@ impl Ranking<'_> {
         });
     }
 
+    /// « En tête » is at the end that the question asks for.
+    fn end(&self) -> End {
+        let Reader {
+            prose, question, ..
+        } = self.reader;
+        let answers_question = self.sentence.start == 0 && prose.is(self.word, WordList::Leads);
+        if self.rank.end != End::Either || !answers_question {
+            return self.rank.end;
+        }
+        let words = 0..question.words.len().min(MAX_QUESTION_WORDS);
+        let asked: Vec<_> = words
+            .filter_map(|index| superlative_at(question, index))
+            .collect();
+        match asked[..] {
+            [End::Highest] => End::Highest,
+            _ => End::Either,
+        }
+    }
+
     fn may_hold_for(&self, point: Point) -> bool {
         let evidence = self.reader.evidence;
         let rows = evidence.rows_of(point.series);
-        let Rank { position, end } = self.rank;
+        let (position, end) = (self.rank.position, self.end());
         // The query may have ranked more rows than it shows.
         let mut rank_columns = rows.ranks.iter();
         let is_in_result = rank_columns.any(|ranks| ranks[point.row] == Some(position as f64));

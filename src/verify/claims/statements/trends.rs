@@ -113,7 +113,10 @@ impl Reader<'_> {
             let is_named = names.is_empty() || names.iter().any(|named| named.matches(&tags));
             tags.when.is_set() && is_named
         });
-        if !scope.is_sure() || points.len() > MAX_COMPARED_CELLS {
+        // « Par rapport au précédent » leaves no doubt, if the rows are only periods.
+        let is_against_previous = prose.has(prose.clause_around(index), WordList::EarlierAnswer)
+            && evidence.results.iter().all(|rows| rows.dimensions.is_empty());
+        if !(scope.is_sure() || is_against_previous) || points.len() > MAX_COMPARED_CELLS {
             return Vec::new();
         }
 
