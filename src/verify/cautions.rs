@@ -130,16 +130,19 @@ impl Answered<'_> {
             return self.steps[step].table.rows.len() > 1;
         }
         let says_change = WordList::Rise.contains_any(words) || WordList::Fall.contains_any(words);
-        concerned
-            .iter()
-            .filter(|partial| partial.when.is_set())
-            .any(|partial| {
-                let mut others = self.checked.cited.iter().chain(&self.checked.named);
-                let is_set_against = others.any(|other| {
-                    other.when.is_before(partial.when) || partial.when.is_before(other.when)
-                });
-                is_set_against || says_change || finding.compares_periods
-            })
+        let others = self.checked.cited.iter().chain(&self.checked.named);
+        let is_set_against = |partial: &Cited, other: &Cited| {
+            let is_other_row = other.cell.step == step && other.cell.row != partial.cell.row;
+            let is_other_period =
+                other.when.is_before(partial.when) || partial.when.is_before(other.when);
+            is_other_period || (finding.has_own_periods && is_other_row)
+        };
+        concerned.iter().any(|partial| {
+            let is_compared = says_change
+                || finding.compares_periods
+                || others.clone().any(|other| is_set_against(partial, other));
+            is_compared && (partial.when.is_set() || finding.has_own_periods)
+        })
     }
 }
 

@@ -18,6 +18,12 @@ pub struct Length {
     pub years: usize,
 }
 
+impl Length {
+    pub fn weeks(self) -> usize {
+        (self.days as f64 / 7.0).round() as usize
+    }
+}
+
 /// The conditions of a query that are about dates.
 pub struct Days<'a> {
     filters: Vec<&'a Filter>,

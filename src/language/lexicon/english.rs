@@ -153,6 +153,7 @@ pub fn words(list: WordList) -> &'static str {
 
         // What an answer says of the rows
         ClauseBreak => "and with or for",
+        ThatIs => "",
         Contrast => {
             "against vs versus ahead behind but while whereas then followed compared after before \
              although though"
@@ -172,13 +173,14 @@ pub fn words(list: WordList) -> &'static str {
         By => "by",
         Half => "half halved",
         One => "one",
+        Dozen => "dozen dozens",
         Pronoun => "it its he she his her",
         Impersonal => "",
         Costly => "expensive costly costliest cheapest dearest priciest earns earned",
         Fiscal => "fiscal financial season academic",
         FractionBar => "in",
         Target => "budget target goal plan planned forecast quota",
-        Periodic => "annual annually yearly monthly weekly daily",
+        Periodic => "annual annually yearly monthly weekly daily arr mrr",
         Within => "within",
         Despite => "only despite just",
         Triple => "triple tripled",
@@ -232,12 +234,12 @@ pub fn words(list: WordList) -> &'static str {
         Rise => {
             "rise rises rose risen rising increase increases increased increasing grew grow grows \
              grown growing growth climbed climbs jumped jump jumps gained gain up upward surged \
-             rebounded"
+             rebounded lengthened widened"
         }
         Fall => {
             "fell fall falls fallen falling decrease decreases decreased decreasing drop drops \
              dropped dropping decline declines declined declining down downward shrank shrunk \
-             dipped dip slipped slid cut cuts reduced lowered"
+             dipped dip slipped slid cut cuts reduced lowered shortened narrowed"
         }
         Greater => "more higher greater larger above ahead exceeds exceeded overrun overran",
         Lesser => "less fewer lower smaller below behind short",
@@ -271,7 +273,7 @@ pub fn words(list: WordList) -> &'static str {
         }
         Unfilled => {
             "missing blank empty unknown unrated incomplete filled responses responded respondents \
-             gaps measured"
+             gaps measured left_out excluded"
         }
         Unmatched => "missing unmatched unknown duplicate duplicates duplicated twice orphan",
         Excluding => "not non excluding except without outside other exclude",
@@ -286,7 +288,7 @@ pub fn words(list: WordList) -> &'static str {
         UnitRateColumn => "price rate unit fee monthly",
         StatusColumn => "status state cancelled canceled",
         EndColumn => "end ended left termination",
-        DurationColumn => "duration delay time wait",
+        DurationColumn => "duration delay time wait response resolution",
         TranslatedColumn => "country language nationality continent billingcountry",
 
         // Words in the name of a column

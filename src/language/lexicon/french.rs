@@ -182,6 +182,7 @@ pub fn words(list: WordList) -> &'static str {
 
         // What an answer says of the rows
         ClauseBreak => "et soit avec dont pour sur donc",
+        ThatIs => "soit donc",
         Contrast => {
             "contre vs versus devant derriere mais tandis alors puis ensuite suivi suivie suivis \
              suivies suivent suit apres avant quoique"
@@ -201,6 +202,7 @@ pub fn words(list: WordList) -> &'static str {
         By => "de d",
         Half => "moitie",
         One => "un une",
+        Dozen => "douzaine douzaines",
         Pronoun => "il elle son sa ses",
         Impersonal => "y faut reste manque",
         Costly => "cher chere chers cheres coute couteux couteuse chiffre rapporte rapportent",
@@ -269,12 +271,13 @@ pub fn words(list: WordList) -> &'static str {
             "hausse hausses augmente augmentent augmentee augmentes augmentation augmenter \
              progresse progressent progression progresser croissance croit croissent grimpe \
              grimpent bondit bondi bond monte montent remonte rebond rebondit gagne gagnent gain \
-             reflue"
+             reflue allonge allongent"
         }
         Fall => {
             "baisse baisses baissent baisser diminue diminuent diminution diminuer recul recule \
              reculent reculer chute chutent chuter repli replie flechit flechi decline declin \
-             decroit perd perdu perdent tombe tombent descend retrait reduit reduite reduisent"
+             decroit perd perdu perdent tombe tombent descend retrait reduit reduite reduisent \
+             raccourci"
         }
         Greater => {
             "plus davantage superieur superieure superieurs superieures dessus devance devancent \
@@ -295,8 +298,8 @@ pub fn words(list: WordList) -> &'static str {
         Last => "dernier derniere derniers dernieres",
         FirstSeveral => "premiers premieres top principaux principales meilleurs meilleures plus",
         Together => {
-            "ensemble eux elles cumulent cumule cumules cumulee cumulees totalisent reunis \
-             reunies"
+            "ensemble eux elles cumulent cumule cumules cumulee cumulees totalisent reunis reunies \
+             reunissent"
         }
         SumWord => "total totale totaux cumul cumule somme ensemble global globale",
         MeanWord => "moyenne moyen moyennes moyens moy avg",
@@ -314,7 +317,7 @@ pub fn words(list: WordList) -> &'static str {
             "manque manquent manquant manquante manquants manquantes renseigne renseignee \
              renseignes renseignees vide vides inconnu inconnue incomplet incomplete incomplets \
              incompletes saisi saisis saisie saisies repondu repondants lacunes mesures mesurees \
-             mesure mesuree"
+             mesure mesuree exclus exclues pas_comptes pas_comptees"
         }
         Unmatched => {
             "absent absents absente absentes inconnu inconnus orphelins orphelines doublon \
@@ -333,7 +336,7 @@ pub fn words(list: WordList) -> &'static str {
         UnitRateColumn => "prix tarif taux unitaire pu forfait mensuel",
         StatusColumn => "statut etat annule annulee annulation",
         EndColumn => "fin sortie resiliation depart",
-        DurationColumn => "duree retard delai temps attente",
+        DurationColumn => "duree retard delai temps attente reponse immobilisation trajet",
         TranslatedColumn => "pays langue nationalite continent",
 
         // Words in the name of a column

@@ -253,6 +253,8 @@ pub enum WordList {
     // What an answer says of the rows
     /// Words that start a new clause about the same row.
     ClauseBreak,
+    /// Leads to a figure that follows from those before it.
+    ThatIs,
     /// Words that start a new clause about another row.
     Contrast,
     /// Words before the row that another is compared with.
@@ -269,6 +271,7 @@ pub enum WordList {
     Half,
     /// The numerator of a fraction in words.
     One,
+    Dozen,
     /// Opens a sentence that goes on about the subject of the one before.
     Pronoun,
     /// After a pronoun that stands for nothing, as in « il y a ».

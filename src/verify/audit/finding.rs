@@ -17,6 +17,8 @@ pub struct Finding {
     pub row: Option<usize>,
     /// The cell is itself a comparison of periods.
     pub compares_periods: bool,
+    /// The rows are periods that the query made up, so their labels cannot be read as dates.
+    pub has_own_periods: bool,
     /// The columns that count the rows or the days which there are. An answer that cites one gives the warning itself.
     pub told_by: Vec<usize>,
 }
@@ -30,6 +32,7 @@ impl Finding {
             columns: Vec::new(),
             row: None,
             compares_periods: false,
+            has_own_periods: false,
             told_by: Vec::new(),
         }
     }

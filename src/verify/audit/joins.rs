@@ -124,7 +124,8 @@ fn measured_relations(subject: &Subject, block: &Block, aggregation: &Aggregatio
         };
     };
     let mut measured = value.inputs.iter().collect::<Vec<_>>();
-    measured.retain(|input| !is_meant_to_repeat(subject, input));
+    let is_factor = measured.len() > 1;
+    measured.retain(|input| !is_meant_to_repeat(subject, input, is_factor));
     let is_measured = |&relation: &usize| {
         measured.is_empty() || measured.iter().any(|input| input.relation == relation)
     };
@@ -132,7 +133,7 @@ fn measured_relations(subject: &Subject, block: &Block, aggregation: &Aggregatio
 }
 
 /// A price counts once for each sale, and so does the length of a route for each flight.
-fn is_meant_to_repeat(subject: &Subject, input: &Input) -> bool {
+fn is_meant_to_repeat(subject: &Subject, input: &Input, is_factor: bool) -> bool {
     let words = name_words(&input.name);
     let schema = subject.prober.source.schema();
     let table = input
@@ -146,7 +147,7 @@ fn is_meant_to_repeat(subject: &Subject, input: &Input) -> bool {
             .iter()
             .any(|described| described.column.is_date())
     });
-    WordList::UnitRateColumn.contains_any(&words)
+    ((is_catalogue || is_factor) && WordList::UnitRateColumn.contains_any(&words))
         || (is_catalogue && WordList::PerUseColumn.contains_any(&words))
 }
 

@@ -1,5 +1,6 @@
 //! Tests a query against the data, with small queries of its own.
 
+mod custom_periods;
 mod date_bound;
 mod dropped_rows;
 mod finding;
@@ -43,7 +44,9 @@ pub async fn audit(subject: &Subject<'_>) -> Report {
     let mut report = Report::default();
     report.add(Check::OtherSpellings, spellings::check(subject).await);
     report.add(Check::DateBound, date_bound::check(subject).await);
-    report.add(Check::PartialPeriod, partial_period::check(subject).await);
+    let mut periods = partial_period::check(subject).await;
+    periods.extend(custom_periods::check(subject).await);
+    report.add(Check::PartialPeriod, periods);
     report.add(Check::RepeatedRows, repeated_rows::check(subject).await);
     report.add(Check::DroppedRows, dropped_rows::check(subject).await);
     report.add(Check::MeanOfMeans, mean_of_means::check(subject).await);

@@ -12,7 +12,7 @@ use crate::sql::analysis::{Form, Meaning, StoredColumn};
 use crate::verify::days::Days;
 
 /// A period that lacks less than this share of its days counts as whole.
-const MIN_MISSING_SHARE: f64 = 0.08;
+pub const MIN_MISSING_SHARE: f64 = 0.08;
 /// Conditions that let more days than this through after the data's end do not make a period.
 const MAX_PERIOD_DAYS: usize = 366;
 const DAYS_IN_WEEK: i32 = 7;
@@ -88,7 +88,7 @@ fn shift_months(meaning: &Meaning) -> Option<i32> {
 }
 
 /// A sum or a count is smaller for a shorter period. A mean or a rate is not.
-fn grows_with_time(subject: &Subject, meaning: &Meaning) -> bool {
+pub fn grows_with_time(subject: &Subject, meaning: &Meaning) -> bool {
     let is_total = |&id: &usize| {
         matches!(
             subject.analysis.aggregations[id].function,
@@ -153,8 +153,7 @@ fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
         .iter()
         .map(|row| RowPeriod::of(row, subject.meanings))
         .collect();
-    let mut lengths: Vec<_> = (0..subject.meanings.len()).collect();
-    lengths.retain(|&column| subject.meanings[column].counts_dates());
+    let lengths = subject.columns_counting_dates();
     for (column, meaning) in subject.meanings.iter().enumerate() {
         if !grows_with_time(subject, meaning) {
             continue;

@@ -37,14 +37,7 @@ async fn check_one(subject: &Subject<'_>, aggregation: &Aggregation) -> Outcome 
         return Ok(Vec::new());
     };
     let joined = &block.relations[hop.relation];
-    let rows_sql = hop.keys.first().map(|[_, own]| {
-        format!(
-            "{with}SELECT * FROM {joined} WHERE {key} IN (SELECT k FROM ({by_key}) AS repeated) ORDER BY {key}",
-            with = block.with,
-            joined = joined.sql,
-            key = own.sql
-        )
-    });
+    let rows_sql = rows_of_keys(subject, block, hop, &tally.keys.examples);
     let doubt = Doubt::RepeatedRows {
         table: block.relations[walk.measured].title.clone(),
         joined: joined.title.clone(),
@@ -58,6 +51,36 @@ async fn check_one(subject: &Subject<'_>, aggregation: &Aggregation) -> Outcome 
         columns: subject.columns_of(aggregation.id),
         ..Finding::new(doubt)
     }])
+}
+
+/// Lists the rows that the joined table has for the keys which the caution names.
+fn rows_of_keys(subject: &Subject, block: &Block, hop: &Hop, keys: &[String]) -> Option<String> {
+    let [_, key] = hop.keys.first().filter(|_| !keys.is_empty())?;
+    let relation = &block.relations[hop.relation];
+    let with = if relation.table.is_some() {
+        ""
+    } else {
+        &block.with
+    };
+    let literals: Vec<_> = keys
+        .iter()
+        .map(|key| subject.dialect().literal(key))
+        .collect();
+    let is_text = key
+        .column()
+        .and_then(|input| input.stored.as_ref())
+        .is_some_and(|stored| stored.column.is_text());
+    let as_text = if is_text {
+        key.sql.clone()
+    } else {
+        format!("CAST({} AS VARCHAR)", key.sql)
+    };
+    Some(format!(
+        "{with}SELECT * FROM {} WHERE {as_text} IN ({}) ORDER BY {}",
+        relation.sql,
+        literals.join(", "),
+        key.sql
+    ))
 }
 
 /// With a group for each customer, `count(customer.id)` is meant to count what is joined to it.

@@ -41,6 +41,14 @@ impl Subject<'_> {
             .collect()
     }
 
+    /// The columns that give the length of a period.
+    pub(super) fn columns_counting_dates(&self) -> Vec<usize> {
+        let columns = 0..self.meanings.len();
+        columns
+            .filter(|&column| self.meanings[column].counts_dates())
+            .collect()
+    }
+
     /// The columns that a condition bears on. There are none if it bears on all.
     pub(super) fn columns_under(&self, predicate: &Predicate) -> Vec<usize> {
         match predicate.clause {

@@ -143,8 +143,9 @@ impl Statement<'_> {
         // In « 7 177 $ contre 3 632 $, avec 17 clients contre 8 », the details come in pairs too.
         let next = prose.clauses.get(index + 1);
         let is_set_against_next = next.is_some_and(|next| {
-            prose.is(next.words.start, WordList::Reference)
-                && prose.starts_figure(next.words.start + 1)
+            let is_link = prose.is(next.words.start, WordList::Reference)
+                || prose.is(next.words.start, WordList::And);
+            is_link && prose.starts_figure(next.words.start + 1)
         });
         let is_detail = is_other_column
             && adds_detail

@@ -106,7 +106,11 @@ fn contradictions(answer: &Text, traced: &[Traced], reader: &Reader) -> Vec<Cont
     for sentence in (0..prose.sentences.len()).filter(|&sentence| !is_marked[sentence]) {
         if let Some(objected) = reader.objection(sentence) {
             let words = prose.words_of_sentence(sentence);
-            let range = prose.words[words.start].range.start..prose.words[words.end - 1].range.end;
+            // The unit or the parenthesis that closes it is no word.
+            let after = prose.gap_before(words.end);
+            let closing = after.find(['.', '!', '\n']).unwrap_or(after.len());
+            let end = prose.words[words.end - 1].range.end + after[..closing].trim_end().len();
+            let range = prose.words[words.start].range.start..end;
             found.push(Contradiction { range, objected });
         }
     }

@@ -56,7 +56,11 @@ impl Statement<'_> {
         let Some((unit, theirs)) = self.quantity.unit.zip(other.meaning.unit) else {
             return false;
         };
-        own.is_count() && !own.has_word(WordList::DayUnit) && !other.is_count() && !other.is_class() && unit == theirs
+        own.is_count()
+            && !own.has_word(WordList::DayUnit)
+            && !other.is_count()
+            && !other.is_class()
+            && unit == theirs
     }
 
     /// « 8 290 kg/ha » is in the column of yields, and not in that of weights.
@@ -106,7 +110,16 @@ impl Statement<'_> {
         // In « 6 titres sur 64 n'ont jamais été empruntés », the verb is the first figure's.
         let is_whole =
             cues.follow(WordList::OutOf) && own.meaning.filters.len() < other.meaning.filters.len();
-        if names_own || is_whole {
+        // The noun that a figure counts outweighs the words further off.
+        let noun = cues
+            .prose
+            .plain(cues.after.start..cues.after.end.min(cues.after.start + 1));
+        let counts_other = self.quantity.counts_things
+            && own.meaning.filters.is_empty()
+            && other.is_told_from(own, &noun)
+            && !own.is_named_by(&noun)
+            && !own.has_source_named_by(&noun);
+        if (names_own && !counts_other) || is_whole {
             return false;
         }
         // Of a count, only the noun after it says what is counted.
@@ -128,7 +141,9 @@ impl Statement<'_> {
         // « 52 tickets sont en retard » names the whole that its figure is a part of.
         let is_money = self.quantity.unit.is_some_and(|unit| unit.is_money());
         let is_wider = other.meaning.filters.len() < own.meaning.filters.len();
-        let is_total = !is_money && other.is_additive() && own.is_additive();
+        let counts_all_rows =
+            own.meaning.aggregate() == Some(Function::Count) && own.meaning.filters.is_empty();
+        let is_total = !is_money && !counts_all_rows && other.is_additive() && own.is_additive();
         let other_value: f64 = rows.iter().filter_map(|&row| other.values[row]).sum();
         let is_whole = (is_wider || is_total)
             && other_value >= self.quantity.value
@@ -139,7 +154,8 @@ impl Statement<'_> {
         let is_derived =
             is_other_aggregate || matches!(own.meaning.form, Form::Ratio | Form::Difference);
         let is_counted = self.quantity.counts_things && other.is_count();
- let is_alike = (is_counted || other.may_have_unit_of(own)) && other.is_share() == own.is_share();
+        let is_alike =
+            (is_counted || other.may_have_unit_of(own)) && other.is_share() == own.is_share();
         // Days may be counted rows, but not in a column of invoices.
         let counts_other_things =
             other.is_count() && self.quantity.unit.is_some() && !other.has_word(WordList::DayUnit);
@@ -222,23 +238,27 @@ impl Statement<'_> {
             && words.any(|word| superlative_at(self.cues.prose, word).is_some())
     }
 
-    /// The question asks for a maximum or a minimum, the result has it, and the answer opens with the mean beside it.
+    /// The question asks for a maximum, a minimum or a median, the result has it, and the answer opens with the mean beside it.
     fn gives_mean_for_extreme(&self, index: usize) -> bool {
         let own = &self.evidence.series[index];
         let asks_for = |list: WordList| list.contains_any(&self.asked_words);
         let prose = self.cues.prose;
         // As in "the longest delay was 19 minutes".
         let before = self.scope.words.start..self.cues.figure.start;
-        let is_the_extreme = self.cues.follow(WordList::Copula) || self.cues.follow(WordList::Of);
+        let is_the_extreme = [WordList::Copula, WordList::Of, WordList::To]
+            .iter()
+            .any(|&list| self.cues.follow(list));
         let mut ends = before.filter_map(|index| superlative_at(prose, index));
         let stated = ends.next_back().filter(|_| is_the_extreme);
         let is_asked_for = |other: &Series| {
             let (list, end) = match other.meaning.aggregate() {
                 Some(Function::Max) => (WordList::MaxWord, End::Highest),
                 Some(Function::Min) => (WordList::MinWord, End::Lowest),
+                Some(Function::Median) => (WordList::MedianWord, End::Either),
                 _ => return false,
             };
-            other.meaning.sources == own.meaning.sources && (asks_for(list) || stated == Some(end))
+            other.meaning.sources == own.meaning.sources
+                && (asks_for(list) || (stated == Some(end) && end != End::Either))
         };
         self.is_first_figure
             && own.meaning.aggregate() == Some(Function::Avg)

@@ -47,7 +47,15 @@ pub fn is_convention(claim: &Claim, statement: &Statement) -> bool {
     let is_calendar = CALENDAR
         .iter()
         .any(|(unit, lengths)| unit.contains(&number.unit) && lengths.contains(&value));
-    is_scale || is_whole || (is_calendar && is_divisor) || is_time_of_day(claim, statement)
+    let mut lengths = CALENDAR.iter().flat_map(|(_, lengths)| *lengths);
+    let is_factor = claim.text_before().ends_with('×')
+        && statement.quantity.kind == Kind::Amount
+        && lengths.any(|&length| length == value);
+    is_factor
+        || is_scale
+        || is_whole
+        || (is_calendar && is_divisor)
+        || is_time_of_day(claim, statement)
 }
 
 /// An hour that bounds a part of the day, as in « de 17 h à 19 h » and "from 6 pm".
@@ -196,6 +204,8 @@ pub fn is_length_of_query(claim: &Claim, statement: &Statement) -> bool {
     statement.evidence.lengths().any(|length| {
         let count = if WordList::MonthUnit.contains(&number.unit) {
             length.months
+        } else if WordList::WeekUnit.contains(&number.unit) {
+            length.weeks()
         } else if WordList::YearUnit.contains(&number.unit) {
             length.years
         } else {

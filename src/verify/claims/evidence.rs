@@ -28,6 +28,8 @@ pub struct Evidence {
     pub by_key: HashMap<String, Vec<usize>>,
     /// The same for each word of a name that has several.
     pub by_word: HashMap<String, Vec<usize>>,
+    /// A query numbers its fiscal years by the year in which they end.
+    pub numbers_years_by_end: bool,
 }
 
 #[derive(Clone)]
@@ -96,6 +98,8 @@ impl Evidence {
             ranks: Vec::new(),
             dimensions: Vec::new(),
         };
+        let shifts_forward = |meaning: &Meaning| matches!(meaning.form, Form::DatePart { shift_months } if shift_months > 0);
+        self.numbers_years_by_end |= meanings.iter().any(shifts_forward);
         let mut measures = Vec::new();
         for (column, (definition, meaning)) in table.columns.iter().zip(meanings).enumerate() {
             if is_series(definition, meaning) {
@@ -319,6 +323,7 @@ impl Evidence {
 /// What the singular and the plural of a name have in common.
 pub fn name_key(words: &[impl AsRef<str>]) -> String {
     let words = words.iter().map(|word| without_inflection(word.as_ref()));
+    let words = words.map(|word| if word == "st" { "saint" } else { word });
     // Engines write the days of the week in English.
     let words = words.map(|word| calendar::english_weekday(word).unwrap_or(word));
     // "Agencies" has lost its `es`.

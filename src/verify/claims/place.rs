@@ -135,7 +135,11 @@ impl<'a> Place<'a> {
         let clauses = &self.prose.clauses;
         let mut start = self.sentence.start;
         if let Some(last) = (start..self.clause).rfind(|&other| clauses[other].has_figure) {
-            let is_contrast = |&other: &usize| clauses[other].opening == Opening::Contrast;
+            let is_contrast = |&other: &usize| {
+                let clause = &clauses[other];
+                clause.opening == Opening::Contrast
+                    || self.prose.is(clause.words.start, WordList::ThatIs)
+            };
             start = (last + 1..=self.clause)
                 .rfind(is_contrast)
                 .unwrap_or(last + 1);
@@ -154,12 +158,23 @@ impl<'a> Place<'a> {
             && !prose.gap_before(self.word).contains([',', '.', ';', '\n']);
         let is_subject = !named.is_reference || is_just_before;
         let is_elsewhere = if named.words.start < self.word {
-            self.is_starting_value()
+            self.is_starting_value() || self.opens_pair()
         } else {
             // A name beyond another figure is that figure's.
             (self.word + 1..named.words.start).any(|other| prose.starts_figure(other))
         };
         Link::new(named, is_subject && !is_elsewhere)
+    }
+
+    /// In « …, et un appartement 236 k€, pour 135 m² et 63 m² », the last two figures go with two earlier rows.
+    fn opens_pair(&self) -> bool {
+        let prose = self.prose;
+        let next = prose.clauses[self.clause + 1..self.sentence.end].first();
+        let has_twin = next.is_some_and(|next| {
+            prose.is(next.words.start, WordList::And) && prose.starts_figure(next.words.start + 1)
+        });
+        let earlier = &prose.clauses[self.sentence.start..self.clause];
+        has_twin && earlier.iter().filter(|clause| clause.has_figure).count() > 1
     }
 
     /// Whether a later clause only adds names to the place's, as a parenthesis or the rest of a list does.

@@ -75,8 +75,7 @@ impl Quantity {
             .or_else(|| unit_of_header(cues))
             .or_else(|| unit_of_range(claim, next?));
         let is_times = WordList::TimesUnit.contains(&number.unit)
-            || after.trim_start().starts_with('×')
-            || claim.text_before().ends_with('×')
+            || has_times_sign(claim)
             || cues.follows_one_in();
         let kind = match unit {
             _ if is_times => Kind::Times,
@@ -117,7 +116,11 @@ impl Quantity {
 
     fn compound(first: &Claim, second: &Claim) -> Option<Self> {
         let (large, length) = Unit::starting(first.text_after())?;
-        let (small, _) = Unit::starting(second.text_after())?;
+        let (mut small, _) = Unit::starting(second.text_after())?;
+        // The `m` of "2h 39m" is no metre.
+        if second.number().is_some_and(|number| number.unit == "m") {
+            small = Unit::MINUTE;
+        }
         let between = first
             .text_after()
             .get(length..second.range().start - first.range().end)?
@@ -293,6 +296,15 @@ impl Quantity {
     }
 }
 
+/// As in « ×3 » and « 3× ». Between two figures, the sign is that of a product.
+fn has_times_sign(claim: &Claim) -> bool {
+    let is_figure = |letter: char| letter.is_numeric() || "€$£".contains(letter);
+    let before = claim.text_before().strip_suffix('×');
+    let after = claim.text_after().trim_start().strip_prefix('×');
+    before.is_some_and(|text| !text.trim_end().ends_with(is_figure))
+        || after.is_some_and(|text| !text.trim_start().starts_with(is_figure))
+}
+
 fn is_before_plural(number: &Number, cues: &Cues) -> bool {
     let noun = &number.unit;
     let is_plain = cues.prose.parts.get(cues.figure.end) == Some(&Part::Plain);
@@ -363,7 +375,10 @@ fn unit_of_range(first: &Claim, second: &Claim) -> Option<Unit> {
 
 /// The ends of « entre 52 et 59 » are rounded away from what they enclose.
 fn rounded_outwards(reading: Reading, cues: &Cues) -> Option<RangeInclusive<f64>> {
-    let (value, step) = (reading.value, silent_rounding_step(reading));
+    /// « 6 000 » may be rounded to tens, though it has one significant digit.
+    const LEAST_ROUNDING: f64 = 0.002;
+    let value = reading.value;
+    let step = silent_rounding_step(reading).max(value * LEAST_ROUNDING);
     if cues.follow(WordList::Between) {
         return Some(value..=value + step);
     }

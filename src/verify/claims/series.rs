@@ -104,7 +104,10 @@ impl Series {
     /// How well these words describe it: by its name, then by its aggregate and its unit.
     pub fn likeness_to(&self, words: &[&str]) -> usize {
         let is_mean = self.meaning.aggregate() == Some(Function::Avg);
-        let is_money = self.meaning.unit.is_some_and(Unit::is_money);
+        let is_money = self
+            .meaning
+            .unit
+            .map_or(self.has_word(WordList::MoneyColumn), Unit::is_money);
         let traits = [
             (is_mean, WordList::MeanWord),
             (is_money && !self.is_named_by(words), WordList::Costly),

@@ -59,6 +59,10 @@ pub fn superlative_at(prose: &Prose, index: usize) -> Option<End> {
     {
         return None;
     }
+    // « Un creux » may be one of several.
+    if follows(WordList::One) && (is(0, WordList::Trails) || is(0, WordList::Peak)) {
+        return None;
+    }
     let word = &prose.words[index].folded;
     let has_ending = word.ends_with(english::SUPERLATIVE_ENDING)
         && !prose.words[index].is_capitalised

@@ -40,7 +40,7 @@ pub struct Surroundings<'a> {
     pub ordinals: Vec<usize>,
     /// A figure nearby is a ratio, so that this one may be the same ratio for another row.
     pub has_ratio: bool,
-    /// The question asks for a difference.
+    /// The question asks for a difference or a change.
     pub asks_gap: bool,
     /// The sentence or the question speaks of a year, a month, a week or a day.
     pub speaks_of_period: bool,
@@ -160,7 +160,10 @@ impl<'a> Surroundings<'a> {
         let words = 0..prose.words.len().min(MAX_QUESTION_WORDS);
         self.has_ratio |= prose.has(words.clone(), WordList::Ratio);
         self.speaks_of_period |= has_period_word(prose, words.clone());
-        self.asks_gap = prose.has(words.clone(), WordList::Gap);
+        self.asks_gap = prose.has_any(
+            words.clone(),
+            &[WordList::Gap, WordList::Rise, WordList::Fall],
+        );
         let counts = prose.words[words]
             .iter()
             .filter_map(|word| small_count(&word.folded));

@@ -55,6 +55,7 @@ impl Conditions {
         self.0.retain_mut(|condition| {
             let found = match &condition.wanted {
                 Wanted::Value(value) => query.use_of_value(value),
+                Wanted::Period(_) if query.has_label_with(&condition.text) => Use::Applied,
                 Wanted::Period(period) => query.use_of_period(period),
             };
             condition.is_relevant |= found == Use::Ignored;

@@ -5,8 +5,8 @@ use jiff::civil::Date;
 
 use super::query::{Query, Use};
 use super::question::{MAX_CONDITIONS, WantedPeriod};
-use crate::domain::text::{clip, folded_words};
-use crate::domain::{Column, Filter, Grain, Role, Value};
+use crate::domain::text::folded_words;
+use crate::domain::{Column, Filter, Grain, Role};
 use crate::language::when::{When, iso_day};
 use crate::sql::analysis::Meaning;
 use crate::verify::days::Days;
@@ -15,8 +15,6 @@ use crate::verify::days::Days;
 const FAR_YEARS: i16 = 100;
 /// A leap year, so that it has every day.
 const ANY_YEAR: i16 = 2000;
-/// A longer text is a description, and not a label.
-const MAX_LABEL_BYTES: usize = 60;
 
 impl Query<'_> {
     pub fn use_of_period(&self, wanted: &WantedPeriod) -> Use {
@@ -33,6 +31,10 @@ impl Query<'_> {
             return Use::Unrelated;
         }
         let is_applied = self.data_has_no_more_than(when)
+            || (wanted.is_bound
+                && self
+                    .ranges()
+                    .any(|(first, last)| when.holds(first) || when.holds(last)))
             || filters.any(|filter| is_unread_condition(filter, &period_columns))
             || self.compares_with_number_of(when)
             || self.writes_period(when)
@@ -121,7 +123,7 @@ impl Query<'_> {
         let mut columns = self.meanings.iter().enumerate();
         columns.any(|(column, meaning)| {
             let rows = self.table.rows.iter();
-            let mut periods = rows.flat_map(|row| periods_in_cell(&row[column], meaning.role));
+            let mut periods = rows.filter_map(|row| When::in_cell(&row[column], meaning.role));
             meaning.aggregations.is_empty()
                 && (meaning.is_custom_period() || periods.any(|period| period.is_within(when)))
         })
@@ -152,24 +154,16 @@ fn is_unread_condition(filter: &Filter, period_columns: &[String]) -> bool {
         Filter::Comparison(comparison) => {
             period_columns.contains(&comparison.column)
                 && !Days::new([filter]).are_bounded()
-                && comparison.values.len() != 1
+                && comparison.values.len() > 1
         }
         _ => false,
     }
 }
 
-fn periods_in(text: &str) -> impl Iterator<Item = When> + use<> {
+fn periods_in(text: &str) -> impl Iterator<Item = When> {
     let words = folded_words(text).into_iter();
     let in_words = words.filter_map(|word| Some(When::starting(&[word])?.0));
     in_words.chain(When::in_label(text))
-}
-
-/// A label may hold one, as « Noël 2024 » does.
-fn periods_in_cell(cell: &Value, role: Role) -> Vec<When> {
-    match When::in_cell(cell, role) {
-        Some(when) => vec![when],
-        None => periods_in(&clip(cell.as_str().unwrap_or_default(), MAX_LABEL_BYTES)).collect(),
-    }
 }
 
 /// Whether the conditions let days of the period through in that year, and not the whole year around it.

@@ -1,13 +1,18 @@
 //! A query with its result, and whether it applies a value that the question names.
 
 use super::question::WantedValue;
-use crate::domain::{Role, Schema, Table};
+use crate::domain::text::folded_words;
+use crate::domain::{Role, Schema, Table, Value};
+use crate::language::numbers::is_code;
 use crate::language::spelling::key;
+use crate::language::when::iso_day;
 use crate::source::values::StoredValue;
 use crate::sql::analysis::{Analysis, Meaning};
 
 /// A shorter constant is a part of too many values.
 const MIN_FRAGMENT_BYTES: usize = 3;
+/// A longer text is a description, and not a label.
+const MAX_LABEL_BYTES: usize = 60;
 
 pub struct Query<'a> {
     pub analysis: &'a Analysis,
@@ -35,13 +40,41 @@ impl Query<'_> {
                 || (takes_any_condition && self.has_condition_on(&stored.column))
         };
         let is_read = |stored: &StoredValue| self.tables().any(|table| table == stored.table);
-        if wanted.stored.iter().any(is_applied) {
+        if wanted
+            .stored
+            .iter()
+            .any(|stored| is_applied(stored) || self.may_use_code_of(stored))
+        {
             Use::Applied
         } else if wanted.is_name || wanted.stored.iter().any(is_read) {
             Use::Ignored
         } else {
             Use::Unrelated
         }
+    }
+
+    /// Whether a label of the result has this word, as « Noël 2024 » has a year.
+    pub fn has_label_with(&self, word: &str) -> bool {
+        let word = key(word);
+        let mut labels = self.table.rows.iter().flatten().filter_map(Value::as_str);
+        labels.any(|label| {
+            label.len() <= MAX_LABEL_BYTES
+                && folded_words(label).contains(&word)
+                && iso_day(label).is_none()
+        })
+    }
+
+    /// Whether it has a condition on a key of the value's table, which may stand for the value.
+    fn may_use_code_of(&self, stored: &StoredValue) -> bool {
+        let columns = self
+            .schema
+            .table(&stored.table)
+            .into_iter()
+            .flat_map(|table| &table.columns);
+        let mut codes = columns
+            .map(|described| &described.column)
+            .filter(|column| is_code(column));
+        codes.any(|code| self.has_condition_on(&code.name))
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &str> {

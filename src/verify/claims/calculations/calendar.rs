@@ -1,4 +1,4 @@
-//! What a figure may be divided or multiplied by without writing it: the lengths of periods, as in « par jour », and the two of "half".
+//! What a figure may be divided or multiplied by without writing it, such as the days of « par jour ».
 
 use super::cost;
 use super::operand::Operand;
@@ -40,6 +40,7 @@ pub fn constants(statement: &Statement, around: &Surroundings, others: &[Operand
     for length in statement.evidence.lengths() {
         let counts = [
             (WordList::DayUnit, length.days),
+            (WordList::WeekUnit, length.weeks()),
             (WordList::MonthUnit, length.months),
             (WordList::YearUnit, length.years),
         ];
@@ -84,6 +85,9 @@ pub fn constants(statement: &Statement, around: &Surroundings, others: &[Operand
     }
     if cues.sentence_has(WordList::Half) || cues.sentence_has(WordList::Double) {
         constants.push(Operand::constant(2.0, cost::NAMED));
+    }
+    if cues.have(WordList::Dozen) {
+        constants.push(Operand::constant(12.0, cost::NAMED));
     }
     constants
 }

@@ -172,6 +172,9 @@ impl Selector<'_> {
         // As in « avec Lille, on arrive à 76 % ».
         self.offer_around_selected([&self.earlier[..], &self.in_sentence].concat(), IMPLIED);
         self.offer(lines.cited(&around.cited), NAMED);
+        let mut cited_before = around.cited.clone();
+        cited_before.retain(|point| !around.cited_next.contains(point));
+        self.offer(lines.cited(&cited_before), IMPLIED);
         self.offer(lines.cited(&around.cited_earlier), IMPLIED);
         let cited_lately = [&around.cited[..], &around.cited_earlier].concat();
         self.offer(lines.cited(&cited_lately), IMPLIED);
@@ -219,7 +222,11 @@ impl Selector<'_> {
         for (length, cost) in lengths {
             let runs = [&self.selected, &lines.all].map(|rows| lines.runs(rows, length));
             for run in runs.into_iter().flatten() {
-                self.offer(run, cost);
+                if is_together {
+                    self.offer_around_selected(run, cost);
+                } else {
+                    self.offer(run, cost);
+                }
             }
         }
 

@@ -4,7 +4,7 @@ use super::cost;
 use super::operand::{Operand, Shape};
 use super::outcome::{Outcome, PERCENT, SCALES};
 use super::wording::Wording;
-use crate::domain::Operation;
+use crate::domain::{Function, Operation};
 use crate::language::lexicon::WordList;
 use crate::verify::claims::binding::Statement;
 use crate::verify::claims::quantity::Kind;
@@ -78,7 +78,9 @@ fn rescaled(statement: &Statement, rate: &Operand) -> Vec<Outcome> {
     let Some(series) = rate.series(statement.evidence) else {
         return Vec::new();
     };
-    let is_rate = rate.shape == Shape::Cell && series.is_rate();
+    let is_rate = rate.shape == Shape::Cell
+        && series.is_rate()
+        && series.meaning.aggregate() != Some(Function::Sum);
     if !is_rate || statement.quantity.kind != Kind::Amount || !statement.quantity.suits(series) {
         return Vec::new();
     }

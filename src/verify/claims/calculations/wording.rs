@@ -52,7 +52,8 @@ impl Wording {
             says_change,
             says_share: !says_change && (cues.is_followed_by_of() || cues.have(WordList::Share)),
             says_rest: sentence_has_any(&[OtherRow, Negation, Excluding]),
-            names_whole: named_after.next().is_some(),
+            names_whole: named_after.next().is_some()
+                || cues.prose.has(cues.after.clone(), WordList::EarlierAnswer),
             compares: says_change
                 || around.asks_gap
                 || cues.have(WordList::Under)

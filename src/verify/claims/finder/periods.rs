@@ -10,6 +10,15 @@ use crate::verify::claims::named::{Named, Subject};
 impl Finder<'_> {
     /// The period that starts at a word, and the index of the word that follows it.
     pub(super) fn period_at(&self, start: usize) -> Option<(When, usize)> {
+        let (mut when, end) = self.period_as_written(start)?;
+        let is_fiscal_label = self.text[self.words[end - 1].range.end..].starts_with('/');
+        if is_fiscal_label && self.evidence.numbers_years_by_end {
+            when.year = when.year.map(|year| year + 1);
+        }
+        Some((when, end))
+    }
+
+    fn period_as_written(&self, start: usize) -> Option<(When, usize)> {
         let Some(mention) = self.mention_at(start) else {
             return self.period_in_words(start);
         };

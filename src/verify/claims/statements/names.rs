@@ -130,7 +130,9 @@ impl Reader<'_> {
             .clone()
             .any(|word| self.is_stored(name.start..word + 1));
         // Any word has a capital at the start of a sentence.
-        let is_name = name.len() > 1 || prose.sentence_around(name.start).start < name.start;
+        let is_name = name.len() > 1
+            || prose.is(name.end, WordList::Copula)
+            || prose.sentence_around(name.start).start < name.start;
         ((is_bold && is_name) || has_figure || is_follower) && !is_stored
     }
 

@@ -70,8 +70,15 @@ impl Reader<'_> {
         let cited = self.cited_changes(index, is_only_trend);
         // Each of several trends needs a subject of its own.
         let clause = prose.clause_around(index);
+        let has_one_subject = self.evidence.series.len() == 1
+            && self
+                .evidence
+                .results
+                .iter()
+                .all(|rows| rows.dimensions.is_empty())
+            && self.cited.is_empty();
         let has_own_subject = prose.named_in(clause.start..index).any(Named::is_name);
-        if cited.is_empty() && (is_only_trend || has_own_subject) {
+        if cited.is_empty() && (is_only_trend || has_own_subject || has_one_subject) {
             return self.named_changes(index);
         }
         cited
@@ -115,7 +122,10 @@ impl Reader<'_> {
         });
         // « Par rapport au précédent » leaves no doubt, if the rows are only periods.
         let is_against_previous = prose.has(prose.clause_around(index), WordList::EarlierAnswer)
-            && evidence.results.iter().all(|rows| rows.dimensions.is_empty());
+            && evidence
+                .results
+                .iter()
+                .all(|rows| rows.dimensions.is_empty());
         if !(scope.is_sure() || is_against_previous) || points.len() > MAX_COMPARED_CELLS {
             return Vec::new();
         }
