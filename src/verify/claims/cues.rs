@@ -109,6 +109,14 @@ impl<'a> Cues<'a> {
         !self.after.is_empty() && self.prose.is(self.after.start, WordList::Of)
     }
 
+    /// Whether it is a share with no subject of its own, as in « 40 €, soit 8 % du total » and "€40 (8% of it)".
+    pub fn restates_as_share(&self) -> bool {
+        use WordList::{Approximately, StopWord, ThatIs};
+        let prose = self.prose;
+        let is_filler = |index| prose.has_any(index..index + 1, &[ThatIs, Approximately, StopWord]);
+        self.is_followed_by_of() && self.table.is_empty() && self.before.clone().all(is_filler)
+    }
+
     pub fn clause_end(&self) -> usize {
         self.prose.clauses[self.prose.clause_of(self.figure.start)]
             .words

@@ -72,6 +72,12 @@ impl Sources {
             }
             Filter::Comparison(comparison) => {
                 for value in &comparison.values {
+                    if comparison.part == Some(DatePart::Month)
+                        && let Ok(month) = value.parse()
+                    {
+                        self.stated.add_month(month);
+                        continue;
+                    }
                     self.add_text(value, Origin::Filter);
                     // « Jusqu'au 31 mars » is how people say "before 1 April".
                     let same_bound = match (comparison.operator, iso_day(value)) {
@@ -81,11 +87,6 @@ impl Sources {
                     };
                     if let Some(day) = same_bound {
                         self.add_text(&day.to_string(), Origin::Filter);
-                    }
-                    if comparison.part == Some(DatePart::Month)
-                        && let Ok(month) = value.parse()
-                    {
-                        self.stated.add_month(month);
                     }
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::claim::Claim;
 use crate::domain::Origin;
+use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mentioned, Number, mentions};
 use crate::language::units::Unit;
 
@@ -44,6 +45,11 @@ impl StatedFigures {
     }
 
     pub fn find_number(&self, claim: &Claim, number: &Number) -> Option<Origin> {
+        // As in « mois 7 ».
+        let is_month = |&month: &i8| number.integer() == Some(month.into());
+        if claim.follows(WordList::MonthUnit) && self.months.iter().any(is_month) {
+            return Some(Origin::Filter);
+        }
         best_origin(
             self.figures
                 .iter()

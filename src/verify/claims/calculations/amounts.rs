@@ -64,6 +64,11 @@ impl Pair<'_> {
     }
 
     fn ratios(&self) -> Vec<Outcome> {
+        // A division by one would give back any cell, whatever its unit.
+        let is_void = self.second.value == 1.0;
+        if is_void || self.first.is_percentage() || self.second.is_percentage() {
+            return Vec::new();
+        }
         let is_called_for = self.wording.divides || self.is_by_named_constant();
         let unsaid_cost = if self.is_amount_per_item() {
             IMPLIED

@@ -75,7 +75,7 @@ pub fn constants(statement: &Statement, around: &Surroundings, others: &[Operand
     }
     // As in « en caisses de six ».
     let counts = around.counts.iter();
-    constants.extend(counts.map(|&count| Operand::constant(count as f64, cost::UNSAID)));
+    constants.extend(counts.map(|&count| Operand::constant(count as f64, cost::UNLIKELY)));
     let is_duration = statement
         .quantity
         .unit

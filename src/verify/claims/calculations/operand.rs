@@ -177,6 +177,11 @@ impl Operand {
         }
     }
 
+    /// Whether it is a figure that the text gives in percent.
+    pub(super) fn is_percentage(&self) -> bool {
+        self.measure.is_none() && self.unit.is_some_and(Unit::is_percent)
+    }
+
     pub(super) fn is_sum(&self) -> bool {
         matches!(
             self.shape,

@@ -67,8 +67,9 @@ impl Pair<'_> {
         let share =
             |operation, value| Outcome::new(operation, [part, whole], value / whole * PERCENT);
         let mut found = vec![share(Operation::Ratio, part)];
-        if self.is_part() && part <= whole {
-            let is_called_for = self.relation.is_same_rows || self.wording.says_rest;
+        let is_called_for = self.relation.is_same_rows || self.wording.says_rest;
+        let may_be_rest = is_called_for || !self.statement.cues.restates_as_share();
+        if self.is_part() && part <= whole && may_be_rest {
             let rest = share(Operation::Remainder, whole - part);
             found.push(rest.costing(cost::unless(is_called_for, UNLIKELY)));
         }
@@ -80,10 +81,10 @@ impl Pair<'_> {
     /// `None` if the first is no share of the second.
     fn cost_as_share(&self) -> Option<Cost> {
         let (relation, wording) = (&self.relation, self.wording);
-        // A percentage is a part of no amount.
+        // A percentage is neither a part of an amount nor its whole.
         let evidence = self.statement.evidence;
-        let is_percentage = self.first.measure.is_none() && self.first.is_share(evidence);
-        if is_percentage && !self.second.is_share(evidence) {
+        let has_percentage = self.first.is_percentage() || self.second.is_percentage();
+        if has_percentage && !relation.is_comparable {
             return None;
         }
         // The total of a result that was cut is not the total.
@@ -103,6 +104,9 @@ impl Pair<'_> {
             // A target can be passed, though few shares are above a hundred.
             cost::unless(self.first.value <= self.base(), IMPLIED)
         };
+        if wording.says_of_total && !self.is_a_total() {
+            return None;
+        }
         if self.is_part() {
             return Some(doubt);
         }
@@ -117,6 +121,18 @@ impl Pair<'_> {
         } else {
             Some(doubt + UNSAID)
         }
+    }
+
+    /// Whether the second operand can be called « le total ».
+    fn is_a_total(&self) -> bool {
+        // In « 82 % du total de 2024 », the total is a row.
+        let is_a_row = self.second.shape == Shape::Cell
+            && self.first.measure == self.second.measure
+            && !self.wording.names_whole;
+        let is_some_rows = matches!(self.second.shape, Shape::Group(_)) && !self.is_named_whole();
+        let is_mean = matches!(self.second.shape, Shape::Whole(_)) && !self.second.is_sum();
+        let is_other = is_some_rows || is_mean || is_a_row;
+        !is_other || self.is_row_of_totals() || self.is_share_of_running_total()
     }
 
     /// Whether the second operand can be the whole that the first is a part of.

@@ -38,11 +38,16 @@ impl Relation {
             None => operand.unit,
         };
         // Days may be counted rows.
-        let is_count = |unit: Unit| unit.dimension == Dimension::Count;
-        let are_alike =
-            |(own, theirs): (Unit, Unit)| own.is_like(theirs) || is_count(own) || is_count(theirs);
+        let counts_days =
+            |one: Unit, other: Unit| one.dimension == Dimension::Count && other.is_like(Unit::DAY);
+        let are_alike = |(own, theirs): (Unit, Unit)| {
+            own.is_like(theirs) || counts_days(own, theirs) || counts_days(theirs, own)
+        };
+        let is_one_a_share = first.is_share(evidence) != second.is_share(evidence);
+        let has_percentage = first.is_percentage() || second.is_percentage();
         Self {
-            is_comparable: unit(first).zip(unit(second)).is_none_or(are_alike),
+            is_comparable: !(has_percentage && is_one_a_share)
+                && unit(first).zip(unit(second)).is_none_or(are_alike),
             has_figure: true,
             ..Self::default()
         }

@@ -10,6 +10,7 @@ use crate::verify::claims::direction::DirectionKind;
 use crate::verify::claims::evidence::Point;
 use crate::verify::claims::lines::Lines;
 use crate::verify::claims::named::Named;
+use crate::verify::claims::quantity::Kind;
 use crate::verify::claims::surroundings::Surroundings;
 
 /// More rows than this are taken as a group, and not one by one.
@@ -28,13 +29,20 @@ pub fn selections(statement: &Statement, around: &Surroundings, lines: &Lines) -
     let scope = &statement.scope;
     let selected = lines.matching(|tags| scope.selects(tags));
     let is_named = !selected.is_empty() && selected.len() < lines.all.len();
+    let in_sentence = rows_in(lines, &around.cited, &around.named);
+    let cites_before = around.cited.len() > around.cited_next.len();
+    let restates = statement.quantity.kind == Kind::Percent
+        && statement.cues.restates_as_share()
+        && cites_before
+        && !lines.cited(&around.cited).is_empty();
     let mut selector = Selector {
         statement,
         around,
         lines,
         is_pinned: is_named && scope.is_sure(),
         selected: if is_named { selected } else { Vec::new() },
-        in_sentence: rows_in(lines, &around.cited, &around.named),
+        restates,
+        in_sentence,
         earlier: rows_in(lines, &around.cited_earlier, &around.named_earlier),
         found: Selections::new(),
     };
@@ -72,6 +80,8 @@ struct Selector<'a> {
     selected: Vec<usize>,
     /// The figure can be about no others.
     is_pinned: bool,
+    /// It gives a cell that was just cited as a share, so it is about the rows of its sentence.
+    restates: bool,
     in_sentence: Vec<usize>,
     /// In the sentences before, or in the question.
     earlier: Vec<usize>,
@@ -79,7 +89,10 @@ struct Selector<'a> {
 }
 
 impl Selector<'_> {
-    fn insert(&mut self, mut rows: Vec<usize>, costs: RowCosts) {
+    fn insert(&mut self, mut rows: Vec<usize>, mut costs: RowCosts) {
+        if self.restates && !rows.iter().all(|row| self.in_sentence.contains(row)) {
+            costs.as_subject = None;
+        }
         rows.sort_unstable();
         rows.dedup();
         if !rows.is_empty() {

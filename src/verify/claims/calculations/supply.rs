@@ -143,9 +143,18 @@ impl Supplier<'_> {
         let is_mean_of_means = is_mean && weighted_mean.is_some();
         if !is_mean_of_means && (series.is_additive() || self.speaks_of_mean()) {
             let cost = cost::unless(self.speaks_of_mean(), UNLIKELY);
-            found.push(total(Operation::Mean, sum / rows.len() as f64, cost));
+            let mut mean = total(Operation::Mean, sum / rows.len() as f64, cost);
+            mean.row_costs.as_base += cost::unless(self.compares_with_mean(), UNSAID);
+            found.push(mean);
         }
         found
+    }
+
+    /// As in « 12 % au-dessus de la moyenne ».
+    fn compares_with_mean(&self) -> bool {
+        let cues = &self.statement.cues;
+        let later = cues.figure.end..cues.sentence.end;
+        cues.prose.has(later, WordList::MeanWord) || !cues.table.is_empty()
     }
 
     fn speaks_of_mean(&self) -> bool {

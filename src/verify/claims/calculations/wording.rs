@@ -11,6 +11,8 @@ pub struct Wording {
     pub says_change: bool,
     /// It is a percentage "of" something, or is called a share.
     pub says_share: bool,
+    /// As in « 8 % du total ».
+    pub says_of_total: bool,
     /// It is about what the rows that are named leave.
     pub says_rest: bool,
     /// Its clause goes on to name a row, which may be what it is a share of.
@@ -51,6 +53,8 @@ impl Wording {
             direction,
             says_change,
             says_share: !says_change && (cues.is_followed_by_of() || cues.have(WordList::Share)),
+            says_of_total: cues.is_followed_by_of()
+                && cues.prose.has(cues.after.clone(), WordList::Total),
             says_rest: sentence_has_any(&[OtherRow, Negation, Excluding]),
             names_whole: named_after.next().is_some()
                 || cues.prose.has(cues.after.clone(), WordList::EarlierAnswer),
