@@ -24,8 +24,8 @@ fn message(turn: &Value, index: usize) -> String {
         .replace('\u{a0}', " ")
 }
 
-/// Orders with their lines, and a list of customers.
-pub const SHOP: [(&str, &str); 3] = [
+/// Orders with their lines, a list of customers, and the leases of the shop's premises.
+pub const SHOP: [(&str, &str); 4] = [
     (
         "commandes",
         "id,client,ville,passee_le,total,note\n1,1,Lyon,2024-01-05 10:00:00,100,4\n2,1,LYON,2024-01-31 15:30:00,200,\n3,2,Nice,2024-02-02 09:00:00,400,2\n4,2,Lyon,2024-02-03 09:00:00,50,5\n5,9,,2024-02-04 09:00:00,10,5\n",
@@ -35,6 +35,10 @@ pub const SHOP: [(&str, &str); 3] = [
         "commande,quantite\n1,1\n1,2\n2,1\n3,1\n3,1\n4,1\n5,1\n",
     ),
     ("clients", "id,segment\n1,PME\n2,ETI\n3,PME\n"),
+    (
+        "baux",
+        "ville,statut,debut,fin,loyer\nSaint-Malo,signé,2022-09-01,2023-06-30,500\nSt-Malo,signé,2023-08-20,,600\nRennes,signé,2023-09-05,2025-12-31,700\nRennes,annulé,2023-10-01,2023-10-02,\nRennes,signé,2023-11-15,,800\n",
+    ),
 ];
 
 /// Queries on [`SHOP`] in standard SQL, each with the cautions that it calls for.
@@ -97,6 +101,40 @@ pub const SHOP_QUERIES: &[(&str, &[&str])] = &[
         "SELECT avg(m) FROM (SELECT client, avg(total) AS m FROM commandes GROUP BY 1) AS g",
         &["mean_of_means"],
     ),
+    (
+        "SELECT count(*) FROM commandes WHERE ville NOT LIKE 'N%'",
+        &["missing_values"],
+    ),
+    (
+        "SELECT sum(total) FROM commandes c LEFT JOIN clients k ON k.id = c.client WHERE segment <> 'ETI'",
+        &["missing_values"],
+    ),
+    (
+        "SELECT count(ville) AS nb_commandes FROM commandes",
+        &["missing_values"],
+    ),
+    ("SELECT count(ville) AS villes_connues FROM commandes", &[]),
+    ("SELECT avg(loyer) FROM baux", &[]),
+    (
+        "SELECT count(*) FROM baux WHERE debut <= DATE '2024-01-01' AND fin >= DATE '2024-01-01'",
+        &["missing_values"],
+    ),
+    (
+        "SELECT count(*) FROM baux WHERE debut <= DATE '2024-01-01' AND (fin >= DATE '2024-01-01' OR fin IS NULL)",
+        &[],
+    ),
+    (
+        "SELECT sum(loyer) FROM baux WHERE ville = 'Saint-Malo'",
+        &["other_spellings"],
+    ),
+    (
+        "SELECT CASE WHEN debut < DATE '2023-09-01' THEN '2022-2023' ELSE '2023-2024' END AS exercice, count(*) FROM baux GROUP BY 1",
+        &["partial_period"],
+    ),
+    (
+        "SELECT CASE WHEN debut < DATE '2023-09-01' THEN 'ancien' ELSE 'récent' END AS age, count(*) FROM baux GROUP BY 1",
+        &[],
+    ),
 ];
 
 /// `table` gives a table's name in the source.
@@ -128,6 +166,40 @@ async fn shop() -> Setup {
 #[tokio::test]
 async fn each_fault_gets_its_caution_and_its_sound_twin_gets_none() {
     assert_shop_is_audited(&shop().await.serve().await, str::to_owned).await;
+}
+
+#[tokio::test]
+async fn a_year_is_whole_if_the_business_is_closed_for_the_rest_of_it() {
+    let by_year = "SELECT year(jour) AS annee, sum(nuits) AS nuits FROM camping GROUP BY 1";
+    for (last_month, expected) in [(9, &[][..]), (6, &["partial_period"])] {
+        let mut rows = "jour,nuits\n".to_owned();
+        for (year, months) in [(2023, 4..=9), (2024, 4..=last_month)] {
+            for month in months {
+                rows.extend((1..=30).map(|day| format!("{year}-{month:02}-{day:02},10\n")));
+            }
+        }
+        let setup = Setup::new().await.with_file("camping.csv", rows);
+        let app = setup.with("CAUSETTE_DATA", "camping.csv").serve().await;
+
+        let turn = app
+            .replay("Par an ?", &[by_year], "Voici le résultat.")
+            .await;
+
+        assert_eq!(caution_codes(&turn), expected, "{turn}");
+    }
+}
+
+#[tokio::test]
+async fn an_answer_that_says_how_many_rows_have_a_value_needs_no_caution() {
+    let app = shop().await.serve().await;
+    let query = "SELECT avg(note) AS note, count(note) AS avis FROM commandes";
+    for (answer, expected) in [
+        ("La note moyenne est de 4,0.", &["missing_values"][..]),
+        ("La note moyenne est de 4,0, sur 4 avis.", &[]),
+    ] {
+        let turn = app.replay("Quelle note ?", &[query], answer).await;
+        assert_eq!(caution_codes(&turn), expected, "{answer}");
+    }
 }
 
 #[tokio::test]

@@ -110,6 +110,36 @@ async fn of_all_the_shares_only_the_true_one_passes() {
 }
 
 #[tokio::test]
+async fn a_calculation_passes_and_a_near_miss_does_not() {
+    let rows = "agence,ca,ventes,budget\nLille,412300,1130,395000\nDijon,287650,905,301000\nPau,153200,610,150000\nMetz,96850,355,110000\n";
+    let setup = Setup::new().await.with_file("t.csv", rows);
+    let app = setup.with("CAUSETTE_DATA", "t.csv").serve().await;
+    let query = "SELECT agence, sum(ca) AS ca, sum(ventes) AS nb_ventes, sum(budget) AS budget FROM t GROUP BY 1 ORDER BY 2 DESC";
+    for (sentence, right, wrong) in [
+        ("Le total est de # €.", "950 000", "853 150,50"),
+        ("Lille réalise 412 300 € (# % du total).", "43", "57"),
+        ("Dijon réalise 287 650 €, soit # % du total.", "30", "16"),
+        (
+            "Les deux premières agences font # % du total.",
+            "73,7",
+            "71,2",
+        ),
+        ("Lille devance Dijon de # €.", "124 650", "259 100"),
+        ("Lille fait # fois le chiffre de Pau.", "2,7", "3,4"),
+        ("Lille dépasse son budget de # %.", "4,4", "2,1"),
+        ("À Pau, le CA par vente est de # €.", "251,15", "317,85"),
+        ("Lille réalise #€.", "412 k", "288 k"),
+        ("Lille réalise # € par mois.", "34 358", "31 715"),
+    ] {
+        for (figure, expected) in [(right, &[][..]), (wrong, &[wrong])] {
+            let answer = sentence.replace('#', figure);
+            let turn = app.replay("Et par agence ?", &[query], &answer).await;
+            assert_eq!(unverified(&turn), expected, "{answer}: {}", turn["figures"]);
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_sentence_with_no_figure_is_checked_too() {
     let app = App::start().await;
     for (query, answer, expected) in [

@@ -132,7 +132,8 @@ async fn postgres_is_audited_as_it_is_now() {
     let mut fixture = "DROP SCHEMA IF EXISTS shop CASCADE; CREATE SCHEMA shop;
         CREATE TABLE shop.commandes (id int, client int, ville text, passee_le timestamp, total numeric, note int);
         CREATE TABLE shop.lignes (commande int, quantite int);
-        CREATE TABLE shop.clients (id int, segment text);"
+        CREATE TABLE shop.clients (id int, segment text);
+        CREATE TABLE shop.baux (ville text, statut text, debut date, fin date, loyer numeric);"
         .to_owned();
     for (table, csv) in SHOP {
         for row in csv.lines().skip(1) {
@@ -146,7 +147,10 @@ async fn postgres_is_audited_as_it_is_now() {
         .with("CAUSETTE_DATA", &address)
         .with("CAUSETTE_PRIVACY", "schema");
     let app = setup
-        .with("CAUSETTE_TABLES", "shop.commandes,shop.lignes,shop.clients")
+        .with(
+            "CAUSETTE_TABLES",
+            "shop.commandes,shop.lignes,shop.clients,shop.baux",
+        )
         .serve()
         .await;
 

@@ -107,7 +107,8 @@ impl Relation {
 
         // Within a result, a sum is compared with a sum, and a cell with a cell or a mean.
         let is_like_for_like = series.measures_same_as(other)
-            && (first.is_sum() == second.is_sum() || !is_same_result);
+            && (first.is_sum() == second.is_sum() || !is_same_result)
+            && !(is_same_series && overlap(first, second));
         let is_side_by_side = (is_same_rows || !is_same_result) && has_same_unit;
         Self {
             is_comparable: is_within || is_total_elsewhere || is_like_for_like || is_side_by_side,
@@ -124,6 +125,13 @@ impl Relation {
     pub fn is_across_columns(&self) -> bool {
         self.is_same_rows || self.is_across_results || self.has_figure
     }
+}
+
+/// Two groups that each have rows of their own, and others in common.
+fn overlap(first: &Operand, second: &Operand) -> bool {
+    let is_shared = |row: &&usize| second.rows.binary_search(row).is_ok();
+    let shared = first.rows.iter().filter(is_shared).count();
+    shared > 0 && shared < first.rows.len().min(second.rows.len())
 }
 
 fn has_same_rows(first: &Operand, second: &Operand) -> bool {

@@ -29,20 +29,15 @@ pub fn selections(statement: &Statement, around: &Surroundings, lines: &Lines) -
     let scope = &statement.scope;
     let selected = lines.matching(|tags| scope.selects(tags));
     let is_named = !selected.is_empty() && selected.len() < lines.all.len();
-    let in_sentence = rows_in(lines, &around.cited, &around.named);
-    let cites_before = around.cited.len() > around.cited_next.len();
-    let restates = statement.quantity.kind == Kind::Percent
-        && statement.cues.restates_as_share()
-        && cites_before
-        && !lines.cited(&around.cited).is_empty();
     let mut selector = Selector {
         statement,
         around,
         lines,
         is_pinned: is_named && scope.is_sure(),
         selected: if is_named { selected } else { Vec::new() },
-        restates,
-        in_sentence,
+        restates: restates_a_cell(statement, around, lines),
+        names_both_rows: compares_two_named_rows(statement, lines),
+        in_sentence: rows_in(lines, &around.cited, &around.named),
         earlier: rows_in(lines, &around.cited_earlier, &around.named_earlier),
         found: Selections::new(),
     };
@@ -54,6 +49,29 @@ pub fn selections(statement: &Statement, around: &Surroundings, lines: &Lines) -
     selector.offer_rests();
     selector.offer_whole();
     selector.found
+}
+
+/// As the share of « 412 k€, soit 43 % du total » does.
+fn restates_a_cell(statement: &Statement, around: &Surroundings, lines: &Lines) -> bool {
+    let cites_before = around.cited.len() > around.cited_next.len();
+    statement.quantity.kind == Kind::Percent
+        && statement.cues.restates_as_share()
+        && cites_before
+        && !lines.cited(&around.cited).is_empty()
+}
+
+/// As in « Lille devance Dijon de 125 k€ ».
+fn compares_two_named_rows(statement: &Statement, lines: &Lines) -> bool {
+    let cues = &statement.cues;
+    let clause = cues.prose.clause_around(cues.figure.start);
+    let named = cues.prose.named_in(clause).take(MAX_NAMED_ROWS);
+    let mut rows: Vec<_> = named.map(|named| lines.named(named)).collect();
+    rows.retain(|matching| matching.len() == 1);
+    rows.dedup();
+    let direction = cues.direction();
+    rows.len() == 2
+        && statement.scope.is_sure()
+        && direction.is_some_and(|direction| direction.kind == DirectionKind::Comparison)
 }
 
 /// The rows that are cited, or that are named one by one.
@@ -82,6 +100,8 @@ struct Selector<'a> {
     is_pinned: bool,
     /// It gives a cell that was just cited as a share, so it is about the rows of its sentence.
     restates: bool,
+    /// Its clause names the two rows that it compares, so no third one can stand for either.
+    names_both_rows: bool,
     in_sentence: Vec<usize>,
     /// In the sentences before, or in the question.
     earlier: Vec<usize>,
@@ -90,7 +110,11 @@ struct Selector<'a> {
 
 impl Selector<'_> {
     fn insert(&mut self, mut rows: Vec<usize>, mut costs: RowCosts) {
-        if self.restates && !rows.iter().all(|row| self.in_sentence.contains(row)) {
+        let is_in_sentence = rows.iter().all(|row| self.in_sentence.contains(row));
+        if self.names_both_rows && !is_in_sentence && rows.len() < self.lines.all.len() {
+            return;
+        }
+        if self.restates && !is_in_sentence {
             costs.as_subject = None;
         }
         rows.sort_unstable();
