@@ -156,6 +156,7 @@ const NAMES: &[(WordList, Unit)] = &[
     (WordList::Inch, unit(Dimension::Length, 0.0254)),
     (WordList::Gram, unit(Dimension::Mass, 1e-3)),
     (WordList::Kilogram, unit(Dimension::Mass, 1.0)),
+    (WordList::Quintal, unit(Dimension::Mass, 1e2)),
     (WordList::Tonne, unit(Dimension::Mass, 1e3)),
     (WordList::Litre, unit(Dimension::Volume, 1.0)),
     (WordList::Hectolitre, HECTOLITRE),

@@ -145,6 +145,7 @@ pub fn words(list: WordList) -> &'static str {
         Inch => "inch inches",
         Gram => "gram grams",
         Kilogram => "kilogram kilograms",
+        Quintal => "quintals",
         Tonne => "ton tons",
         Litre => "liter liters",
         Hectolitre => "hectoliter hectoliters",
@@ -152,7 +153,7 @@ pub fn words(list: WordList) -> &'static str {
         Byte => "byte bytes",
 
         // What an answer says of the rows
-        ClauseBreak => "and with or for",
+        ClauseBreak => "and with or for on",
         ThatIs => "",
         Contrast => {
             "against vs versus ahead behind but while whereas then followed compared after before \
@@ -203,7 +204,9 @@ pub fn words(list: WordList) -> &'static str {
         Listed => "these those among top both two three four five ten",
         PerUnit => "per a each",
         RunningTotal => "cumulative running ytd",
-        Spelling => "spelling spellings spelled spelt variants",
+        Spelling => {
+            "spelling spellings spelled spelt variants combining merging merged recorded_as entered_as"
+        }
         ThresholdNoun => "mark threshold",
         Ahead => "ahead behind",
         Proportion => "proportion proportionally relative efficient profitable",

@@ -174,6 +174,7 @@ pub fn words(list: WordList) -> &'static str {
         Inch => "pouce pouces",
         Gram => "gramme grammes",
         Kilogram => "kilo kilos kilogramme kilogrammes",
+        Quintal => "quintal quintaux",
         Tonne => "tonne tonnes",
         Litre => "litre litres",
         Hectolitre => "hectolitre hectolitres",
@@ -241,7 +242,9 @@ pub fn words(list: WordList) -> &'static str {
         Listed => "ces parmi top premiers premieres trio podium deux trois quatre cinq dix",
         PerUnit => "par chaque",
         RunningTotal => "cumul cumule cumulee cumules cumulees",
-        Spelling => "graphie graphies orthographe orthographes ecritures variantes",
+        Spelling => {
+            "graphie graphies orthographe orthographes ecritures variantes regroupant fusionnant libelles"
+        }
         ThresholdNoun => "barre seuil cap",
         Ahead => "devant devance devancent derriere avance",
         Proportion => "proportion proportionnellement rapporte relatif relative rentable efficace",

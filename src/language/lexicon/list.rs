@@ -241,6 +241,8 @@ pub enum WordList {
     Gram,
     /// A kilogram.
     Kilogram,
+    /// A hundred kilograms.
+    Quintal,
     /// A thousand kilograms.
     Tonne,
     /// A litre.

@@ -16,7 +16,7 @@ pub const MIN_MISSING_SHARE: f64 = 0.08;
 /// Conditions that let more days than this through after the data's end do not make a period.
 const MAX_PERIOD_DAYS: usize = 366;
 const DAYS_IN_WEEK: i32 = 7;
-const WHOLE_YEAR: (i8, i8) = (1, 12);
+const WHOLE_YEAR: (u64, u64) = (101, 1231);
 
 /// The first and the last day of a column.
 #[derive(Clone, Copy)]
@@ -25,8 +25,8 @@ struct Coverage {
     last: Date,
     /// How long the data may go without a row and not have stopped. Monthly figures have about thirty.
     usual_gap: f64,
-    /// The earliest and the latest month of any year. A business may close for the others.
-    season: (i8, i8),
+    /// The earliest and the latest day of any year, as [`month_and_day`]. A business may close for the others.
+    season: (u64, u64),
 }
 
 pub async fn check(subject: &Subject<'_>) -> Vec<Outcome> {
@@ -122,17 +122,17 @@ async fn coverage(
     stored: &StoredColumn,
 ) -> Result<Option<Coverage>, Skipped> {
     let (table, column) = subject.stored_sql(stored)?;
-    let month = format!("EXTRACT(MONTH FROM {column})");
+    let in_year = format!("100 * EXTRACT(MONTH FROM {column}) + EXTRACT(DAY FROM {column})");
     let sql = format!(
-        "SELECT min({column}), max({column}), count(DISTINCT CAST({column} AS DATE)), min({month}), max({month}) FROM {table}"
+        "SELECT min({column}), max({column}), count(DISTINCT CAST({column} AS DATE)), min({in_year}), max({in_year}) FROM {table}"
     );
-    let [first, last, days, first_month, last_month] = subject.prober.fact(sql).await?;
+    let [first, last, days, opening, closing] = subject.prober.fact(sql).await?;
     let day = |cell: &Value| iso_day(&cell_text(cell));
     let Some((first, last)) = day(&first).zip(day(&last)) else {
         return Ok(None);
     };
     let has_several_years = first.year() < last.year();
-    let season = (count(&first_month) as i8, count(&last_month) as i8);
+    let season = (count(&opening), count(&closing));
     Ok(Some(Coverage {
         first,
         last,
@@ -143,6 +143,11 @@ async fn coverage(
             WHOLE_YEAR
         },
     }))
+}
+
+/// 25 June is 625.
+fn month_and_day(day: Date) -> u64 {
+    100 * day.month() as u64 + day.day() as u64
 }
 
 fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
@@ -160,10 +165,7 @@ fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
         }
         let days = Days::new(subject.analysis.filters.iter().chain(&meaning.filters));
         for (row, period) in periods.iter().enumerate() {
-            let (opening, closing) = coverage.season;
-            let is_in_period = |day: &Date| {
-                (opening..=closing).contains(&day.month()) && period.holds(*day) && days.admit(*day)
-            };
+            let is_in_period = |day: &Date| period.holds(*day) && days.admit(*day);
             for edge in [Edge::Start, Edge::End] {
                 found.extend(
                     shortfall(coverage, edge, is_in_period).map(|doubt| Finding {
@@ -190,22 +192,27 @@ fn shortfall(
         Edge::End => (coverage.last, 1),
     };
     let run = |step: i32| {
-        day.series(step.days())
-            .take(MAX_PERIOD_DAYS + 1)
-            .take_while(&is_in_period)
-            .count()
+        let days = day.series(step.days()).take(MAX_PERIOD_DAYS + 1);
+        days.take_while(&is_in_period).collect::<Vec<_>>()
     };
-    let missing = run(outwards)
-        .checked_sub(1)
-        .filter(|&missing| missing < MAX_PERIOD_DAYS)?;
-    let covered = run(-outwards);
-    let days = covered + missing;
-    let is_partial = missing as f64 - coverage.usual_gap > MIN_MISSING_SHARE * days as f64;
+    let (outside, covered) = (run(outwards), run(-outwards));
+    let missing = outside.get(1..)?;
+    if missing.len() >= MAX_PERIOD_DAYS {
+        return None;
+    }
+
+    let (opening, closing) = coverage.season;
+    let in_season = |days: &[Date]| {
+        let is_open = |day: &&Date| (opening..=closing).contains(&month_and_day(**day));
+        days.iter().filter(is_open).count() as f64
+    };
+    let expected = in_season(&covered) + in_season(missing);
+    let is_partial = in_season(missing) - coverage.usual_gap > MIN_MISSING_SHARE * expected;
     is_partial.then(|| Doubt::PartialPeriod {
         edge,
         day: day.to_string(),
-        covered_days: covered as u64,
-        days: days as u64,
+        covered_days: covered.len() as u64,
+        days: (covered.len() + missing.len()) as u64,
     })
 }
 

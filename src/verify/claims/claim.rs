@@ -123,7 +123,8 @@ impl<'a> Claim<'a> {
     pub fn bounds_a_period(&self) -> bool {
         let opens_range = self.follows_within(2, WordList::BeforeRangeStart)
             && self.precedes(WordList::RangeConnector);
-        opens_range || self.follows_within(2, WordList::BeforeRangeBound)
+        let precedes_dash = self.text_after().trim_start().starts_with(['–', '→']);
+        opens_range || precedes_dash || self.follows_within(2, WordList::BeforeRangeBound)
     }
 
     pub fn is_in_a_range(&self) -> bool {

@@ -35,10 +35,15 @@ impl Statement<'_> {
         })
     }
 
+    /// The words that say what the figure counts.
+    fn noun(&self) -> Vec<&str> {
+        let after = &self.cues.after;
+        let end = after.end.min(after.start + WORDS_IN_NOUN);
+        self.cues.prose.plain(after.start..end)
+    }
+
     /// « 2 978 heures facturables » names the column of billable hours, though it has the name of all the hours too.
     fn names_part(&self, own: &Series, part: &Series, rows: &[usize]) -> bool {
-        let after = &self.cues.after;
-        let noun = after.start..after.end.min(after.start + WORDS_IN_NOUN);
         let names_part_alone = |word: &&str| {
             part.is_named_by(&[word])
                 && !own.is_named_by(&[word])
@@ -48,7 +53,7 @@ impl Statement<'_> {
             && part.meaning.filters.len() > own.meaning.filters.len()
             && part.measures_same_as(own)
             && rows.iter().any(|&row| part.values[row] != own.values[row])
-            && self.cues.prose.plain(noun).iter().any(names_part_alone)
+            && self.noun().iter().any(names_part_alone)
     }
 
     /// Rows may be days, but not those of a count of absences that has the days beside it.
@@ -111,10 +116,9 @@ impl Statement<'_> {
         let is_whole =
             cues.follow(WordList::OutOf) && own.meaning.filters.len() < other.meaning.filters.len();
         // The noun that a figure counts outweighs the words further off.
-        let noun = cues
-            .prose
-            .plain(cues.after.start..cues.after.end.min(cues.after.start + 1));
-        let counts_other = self.quantity.counts_things
+        let noun = self.noun();
+        let are_counts = own.is_count() && other.is_count();
+        let counts_other = (self.quantity.counts_things || are_counts)
             && own.meaning.filters.is_empty()
             && other.is_told_from(own, &noun)
             && !own.is_named_by(&noun)

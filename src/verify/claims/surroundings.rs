@@ -40,6 +40,8 @@ pub struct Surroundings<'a> {
     pub ordinals: Vec<usize>,
     /// A figure nearby is a ratio, so that this one may be the same ratio for another row.
     pub has_ratio: bool,
+    /// Another figure of its sentence is a change, so that this one may be another row's.
+    pub has_change: bool,
     /// The question asks for a difference or a change.
     pub asks_gap: bool,
     /// The sentence or the question speaks of a year, a month, a week or a day.
@@ -93,6 +95,7 @@ impl<'a> Surroundings<'a> {
             if its_sentence == sentence {
                 self.cited.extend(point.or(neighbour.subject));
                 self.cited_next.extend(point.filter(|_| other > index));
+                self.has_change |= neighbour.operation() == Some(Operation::Change);
             } else if other < index {
                 self.cited_earlier.extend(point.or(neighbour.subject));
             } else {

@@ -173,21 +173,33 @@ impl Pair<'_> {
         })
     }
 
-    /// Two columns that split the rows between them, such as free and paid deliveries.
+    /// Two columns that split a whole between them, such as free and paid deliveries, or parts and labour.
     fn shares_of_both(&self) -> Vec<Outcome> {
-        let has_own_conditions = |operand: &Operand| {
-            let series = operand.series(self.statement.evidence);
-            !operand.is_derived() && series.is_some_and(|series| !series.meaning.filters.is_empty())
+        let evidence = self.statement.evidence;
+        let (Some(own), Some(theirs)) = (self.first.series(evidence), self.second.series(evidence))
+        else {
+            return Vec::new();
         };
-        let is_split = self.relation.is_same_rows
-            && has_own_conditions(self.first)
-            && has_own_conditions(self.second);
-        if !is_split {
+        if !self.relation.is_same_rows || self.first.is_derived() || self.second.is_derived() {
+            return Vec::new();
+        }
+        let have_conditions = !own.meaning.filters.is_empty() && !theirs.meaning.filters.is_empty();
+        // A column that has no condition may be the whole itself, if it is the same measure as the other.
+        let are_other_amounts = self.relation.is_comparable
+            && own.is_additive()
+            && theirs.is_additive()
+            && !own.is_count()
+            && !theirs.is_count()
+            && own.meaning.sources != theirs.meaning.sources
+            && self.wording.says_share;
+        if !have_conditions && !are_other_amounts {
             return Vec::new();
         }
         let whole = self.first.value + self.second.value;
-        let share =
-            |part: f64| Outcome::new(Operation::Ratio, [part, whole], part / whole * PERCENT);
+        let share = |part: f64| {
+            Outcome::new(Operation::Ratio, [part, whole], part / whole * PERCENT)
+                .costing(cost::unless(have_conditions, UNSAID))
+        };
         vec![share(self.first.value), share(self.second.value)]
     }
 }

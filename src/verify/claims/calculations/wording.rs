@@ -60,6 +60,7 @@ impl Wording {
                 || cues.prose.has(cues.after.clone(), WordList::EarlierAnswer),
             compares: says_change
                 || around.asks_gap
+                || around.has_change
                 || cues.have(WordList::Under)
                 || cues.have(WordList::Over)
                 || !cues.table.is_empty()

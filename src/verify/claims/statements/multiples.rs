@@ -29,8 +29,13 @@ impl Reader<'_> {
         let is_third_row = |named: &Named| {
             !named.matches(&evidence.tags(one)) && !named.matches(&evidence.tags(other))
         };
+        // In "that is nearly double", the subject is in the sentence before.
+        let lead = sentence.start..index;
+        let has_subject =
+            !self.cited_in(lead.clone()).is_empty() || prose.named_in(lead).next().is_some();
         // After both figures, it may be about other rows or another measure.
-        let may_be_elsewhere = self.cited_in(index..sentence.end).is_empty()
+        let may_be_elsewhere = !has_subject
+            || self.cited_in(index..sentence.end).is_empty()
             || prose.named_in(sentence).any(is_third_row);
         if one.series != other.series || is_hedged || may_be_elsewhere {
             return false;
