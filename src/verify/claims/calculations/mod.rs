@@ -42,7 +42,7 @@ pub struct Explanation {
 }
 
 pub enum Explained {
-    By(Explanation),
+    By(Box<Explanation>),
     /// A change of that size exists, but it goes the other way.
     Reversed,
     Not,
@@ -112,7 +112,7 @@ pub fn explain(statement: &Statement, around: &Surroundings, reach: Reach) -> Ex
         let (fair, reversed): (Vec<_>, Vec<_>) =
             matching.partition(|candidate| candidate.goes_the_way_of(&wording));
         if let Some(candidate) = fair.first() {
-            return Explained::By(candidate.explanation(statement));
+            return Explained::By(Box::new(candidate.explanation(statement)));
         }
         if !reversed.is_empty() {
             explained = Explained::Reversed;
