@@ -176,6 +176,62 @@ async fn a_sentence_with_no_figure_is_checked_too() {
 }
 
 #[tokio::test]
+async fn a_true_sentence_passes_and_its_false_twin_does_not() {
+    let rows = "day,depot,channel,amount,delay_days,status\n\
+        2023-01-01,Leeds,Web,400,4,late\n2023-12-31,Derby,Shop,300,5,done\n2023-06-01,Hull,Web,110,6,done\n\
+        2024-01-01,Leeds,Shop,350,2,done\n2024-12-31,Derby,Web,520,3,done\n2024-06-01,Hull,Shop,150,7,late\n\
+        2024-07-01,Hull,Shop,30,2,late\n";
+    let setup = Setup::new().await.with_file("t.csv", rows);
+    let app = setup.with("CAUSETTE_DATA", "t.csv").serve().await;
+    let by_depot = "SELECT depot, year(day) AS year, sum(amount) AS amount FROM t GROUP BY 1, 2";
+    let by_year = "SELECT year(day) AS year, sum(amount) AS amount FROM t GROUP BY 1 ORDER BY 1";
+    let delays = "SELECT year(day) AS year, avg(delay_days) AS delay FROM t GROUP BY 1 ORDER BY 1";
+    let delays_by_depot = "SELECT depot, avg(delay_days) AS delay FROM t GROUP BY 1";
+    let late = "SELECT round(avg((status = 'late')::INTEGER), 4) AS late_rate FROM t";
+    let total = "SELECT sum(amount) AS amount FROM t";
+    for (query, right, wrong) in [
+        (
+            by_depot,
+            "Leeds is the only depot to decline.",
+            "Hull is the only depot to grow.",
+        ),
+        (by_depot, "Seul Leeds recule.", "Seul Derby progresse."),
+        (
+            by_year,
+            "That is a 30% increase.",
+            "That is a 30% decrease.",
+        ),
+        (
+            delays,
+            "Deliveries got faster in 2024.",
+            "Deliveries got slower in 2024.",
+        ),
+        (
+            delays_by_depot,
+            "Leeds is the fastest.",
+            "Hull is the fastest.",
+        ),
+        (
+            delays_by_depot,
+            "Hull est plus lent que Derby.",
+            "Hull est plus rapide que Derby.",
+        ),
+        (late, "The late rate is 42.9%.", "The late rate is 0.43%."),
+        (
+            total,
+            "Sales come to 1,860 since 2023.",
+            "In 2024, sales came to 1,860.",
+        ),
+    ] {
+        for (answer, is_wrong) in [(right, false), (wrong, true)] {
+            let turn = app.replay("And then?", &[query], answer).await;
+            let is_flagged = !unverified(&turn).is_empty() || !caution_codes(&turn).is_empty();
+            assert_eq!(is_flagged, is_wrong, "{answer}: {}", turn["figures"]);
+        }
+    }
+}
+
+#[tokio::test]
 async fn what_hidden_rows_contradict_is_told_to_the_person_alone() {
     let mut requests = Vec::new();
     for (city, expected) in [("Limoges", 0), ("Brest", 1)] {

@@ -191,6 +191,12 @@ pub fn words(list: WordList) -> &'static str {
         Precedes => "followed ahead",
         SoFar => "end since by through reached reaches reaching passed far date",
         Peak => "peak peaked peaks",
+        Only => "only sole",
+        Fast => "faster fastest quicker quickest",
+        Slow => "slower slowest",
+        Becomes => "got gotten getting became become becoming",
+        During => "in during",
+        BeforePlace => "across at",
         Steady => "every each everywhere steadily consistently continuously",
         Short => "short within outside into behind",
         Share => "share shares represents represent accounts account proportion",
@@ -371,5 +377,7 @@ pub const ORDINALS: [&str; 9] = [
     "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
 ];
 
+/// What makes a comparative of an adjective.
+pub const COMPARATIVE_ENDING: &str = "er";
 /// What makes a superlative of an adjective.
 pub const SUPERLATIVE_ENDING: &str = "est";

@@ -225,6 +225,12 @@ pub fn words(list: WordList) -> &'static str {
         Precedes => "devant devance suivi suivie suivis suivies",
         SoFar => "fin depuis jusqu atteint atteignent franchi franchit porte",
         Peak => "pic culmine sommet",
+        Only => "seul seule seuls seules",
+        Fast => "rapide rapides rapidement vite",
+        Slow => "lent lente lents lentes lentement",
+        Becomes => "devenu devenue devenus devenues devient deviennent",
+        During => "en annee pendant durant",
+        BeforePlace => "dans chez",
         Steady => "chaque chacun chacune partout continue continument constamment",
         Short => "",
         Share => {

@@ -306,6 +306,18 @@ pub enum WordList {
     SoFar,
     /// Words for the largest value.
     Peak,
+    /// As in « la seule région en baisse ».
+    Only,
+    /// Adjectives for what takes little time.
+    Fast,
+    /// Adjectives for what takes long.
+    Slow,
+    /// Verbs that make a comparative a change over time.
+    Becomes,
+    /// Words before the period in which something happened.
+    During,
+    /// Words after a count that say where it is, and not what it counts.
+    BeforePlace,
     /// Words that say a trend has no exception.
     Steady,
     /// Words after a verb of movement that make it a comparison.

@@ -13,7 +13,7 @@ use crate::language::calendar;
 const TWO_DIGIT_YEAR_PIVOT: i16 = 70;
 
 /// Where the matches of two patterns overlap, the earlier pattern wins.
-static PATTERNS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
+static PATTERNS: LazyLock<[Regex; 9]> = LazyLock::new(|| {
     let edge = r"(?-u:\b)";
     let space = "[ \u{a0}\u{202f}]";
     let day = "(?<day>[0-9]{1,2})";
@@ -32,6 +32,8 @@ static PATTERNS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
         format!("{edge}{day}[-/.]{month}[-/.]{any_year}{edge}"),
         // 23/08/23
         format!("{edge}{day}/{month}/(?<year>[0-9]{{2}}){edge}"),
+        // 23/08
+        format!("{edge}(?<day>[0-9]{{2}})/(?<month>[0-9]{{2}}){edge}"),
         // 1er août 2023, 23rd of August, 23 de agosto de 2023
         format!("{edge}{day}{ordinal}{space}(?:of |de )?{name}(?:,?{space}(?:de )?{year}{edge})?"),
         // August 23rd, 2023
@@ -79,6 +81,7 @@ fn date(captures: &Captures, text: &str) -> Option<Mentioned> {
     let month = match captures.name("month_name") {
         Some(name) if is_false_match(captures, name, text) => return None,
         Some(name) => calendar::month_in_date(folded_words(name.as_str()).first()?)?,
+        None if year.is_none() && may_be_fraction(captures, text) => return None,
         None => parse_group(captures, "month")?,
     };
     let mut readings = vec![Date { year, month, day }];
@@ -121,6 +124,16 @@ fn is_false_match(captures: &Captures, month_name: Match, text: &str) -> bool {
     let has_year = captures.name("year").is_some();
     ends_with_whole_part(&text[..whole.start()])
         || (!has_year && starts_with_decimals(&text[whole.end()..]))
+}
+
+/// `10/12` may be a score, which is neither padded with a zero nor above its scale.
+fn may_be_fraction(captures: &Captures, text: &str) -> bool {
+    let whole = captures.get_match();
+    let (first, second) = (&captures["day"], &captures["month"]);
+    let is_padded = first.starts_with('0') || second.starts_with('0');
+    (!is_padded && first <= second)
+        || ends_with_whole_part(&text[..whole.start()])
+        || starts_with_decimals(&text[whole.end()..])
 }
 
 /// Whether a text ends like `12.`

@@ -1,6 +1,6 @@
 //! Reads aggregates and window functions.
 
-use sqlparser::ast::{DuplicateTreatment, Expr, FunctionArguments, WindowType};
+use sqlparser::ast::{BinaryOperator, DuplicateTreatment, Expr, FunctionArguments, WindowType};
 
 use super::analyser::Analyser;
 use super::block::{Aggregation, Clause, Operand};
@@ -113,6 +113,8 @@ impl Analyser<'_> {
             None => Meaning::made_from(&[inner]),
         };
         meaning.is_distinct_count = function == Some(Function::Count) && is_distinct(call);
+        meaning.is_mean_of_condition =
+            function == Some(Function::Avg) && value.is_some_and(is_one_if_true);
         meaning.group_keys.clear();
         meaning.aggregations.push(id);
         let mut filters = Vec::new();
@@ -258,6 +260,17 @@ fn only_branch(expression: &Expr) -> Option<(&Expr, &Expr)> {
             Some((&branch.condition, &branch.result))
         }
         _ => None,
+    }
+}
+
+/// Whether it is the 1 that a CASE gives, or a condition that is cast to a number.
+fn is_one_if_true(value: &Expr) -> bool {
+    use BinaryOperator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
+    match value {
+        Expr::Cast { expr, .. } | Expr::Nested(expr) => is_one_if_true(expr),
+        Expr::BinaryOp { op, .. } => matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq | And | Or),
+        Expr::IsNull(_) | Expr::IsNotNull(_) | Expr::In { .. } => true,
+        _ => ["1", "1.0"].contains(&value.to_string().as_str()),
     }
 }
 

@@ -32,7 +32,9 @@ use self::parsed::ParsedQuery;
 pub use self::rows::Order;
 use self::rows::Output;
 use super::Dialect;
-use crate::domain::{Column, Filter, Heading, Notes, Schema, Table};
+use crate::domain::text::folded_words;
+use crate::domain::{Column, ColumnSchema, Filter, Heading, Notes, Schema, Table};
+use crate::language::when::{When, iso_day};
 
 pub struct Analysis {
     /// The conditions that bound the whole result, then each [`Filter::Part`].
@@ -46,6 +48,8 @@ pub struct Analysis {
     pub is_single_row: bool,
     /// The query keeps only the first rows of an order.
     pub is_limited: bool,
+    /// The tables that it reads have dates over several years, and it makes no use of any.
+    pub is_of_all_years: bool,
     /// Its texts and numbers.
     pub constants: Vec<String>,
     /// The numbers that it multiplies or divides by.
@@ -66,6 +70,7 @@ impl Analysis {
         filters.extend(analyser.parts.into_iter().map(Filter::Part));
         Some(Self {
             filters,
+            is_of_all_years: is_of_all_years(sql, &analyser.blocks, schema),
             blocks: analyser.blocks,
             aggregations: analyser.aggregations,
             order: rows.order,
@@ -116,4 +121,22 @@ impl Analysis {
                 .map(move |predicate| (block, predicate))
         })
     }
+}
+
+fn is_of_all_years(sql: &str, blocks: &[Block], schema: &Schema) -> bool {
+    let relations = blocks.iter().flat_map(|block| &block.relations);
+    let tables = relations.filter_map(|relation| schema.table(relation.table.as_deref()?));
+    let columns = tables.flat_map(|table| &table.columns);
+    let dates: Vec<_> = columns.filter(|own| own.column.is_date()).collect();
+    let sql = sql.to_lowercase();
+    let year = |day: &str| iso_day(day).map(|day| day.year());
+    let is_open = |date: &&ColumnSchema| {
+        let range = date.range.as_ref();
+        range.is_some_and(|(first, last)| year(first) < year(last))
+            && !sql.contains(&date.column.name.to_lowercase())
+    };
+    // Another column may hold the year, as a number or in its name.
+    let is_period = |word: String| When::starting(&[word]).is_some();
+    let writes_period = folded_words(&sql).into_iter().any(is_period);
+    !writes_period && !dates.is_empty() && dates.iter().all(is_open)
 }

@@ -8,6 +8,7 @@ use super::prose::{Opening, Part};
 use super::quantity::{Match, Quantity};
 use super::scope::Scope;
 use super::superlative::superlative_at;
+use crate::domain::Function;
 use crate::language::lexicon::WordList;
 use crate::language::units::Dimension;
 use crate::sql::analysis::Form;
@@ -95,6 +96,7 @@ impl Statement<'_> {
             && !self.names_other_column(point.series, &[point.row])
             && !self.names_more_rows(point)
             && !self.names_shorter_period(point)
+            && !self.gives_all_years_for_one(point)
             && !self.names_other_aggregate(point.series)
             && !self.hides_running_total(point)
             && !self.has_other_sign(point)
@@ -204,6 +206,28 @@ impl Statement<'_> {
                 && self.scope.selects(&theirs)
         };
         names_several && self.scope.is_sure() && evidence.points(point.series).any(is_other_named)
+    }
+
+    /// The sum of all the years is not that of « en 2025 ».
+    fn gives_all_years_for_one(&self, point: Point) -> bool {
+        let evidence = self.evidence;
+        let prose = self.cues.prose;
+        let is_year = |named: &Named| match named.subject {
+            Subject::Periods(first, last) => first == last && first.year.is_some(),
+            Subject::Names(_) | Subject::Absent(_) => false,
+        };
+        let mut periods = prose
+            .named_in(self.cues.sentence.clone())
+            .filter(|named| named.is_period());
+        let (Some(year), None) = (periods.next(), periods.next()) else {
+            return false;
+        };
+        evidence.rows_of(point.series).is_of_all_years
+            && evidence.series[point.series].meaning.aggregates == [Function::Sum]
+            && !evidence.tags(point).when.is_set()
+            && is_year(year)
+            && self.scope.words.contains(&year.words.start)
+            && prose.follows(year.words.start, WordList::During)
     }
 
     /// The total so far is not the figure of its last period.

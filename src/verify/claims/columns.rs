@@ -1,5 +1,7 @@
 //! Tells when the words around a figure name another column, or another aggregate, than the one that holds it.
 
+use std::ops::Range;
+
 use super::binding::Statement;
 use super::evidence::Point;
 use super::series::Series;
@@ -35,9 +37,18 @@ impl Statement<'_> {
         })
     }
 
+    /// The words after the figure, unless they say where it is, as in "43 across two clubs".
+    fn counted_words(&self) -> Range<usize> {
+        let after = self.cues.after.clone();
+        if self.cues.prose.is(after.start, WordList::BeforePlace) {
+            return after.start..after.start;
+        }
+        after
+    }
+
     /// The words that say what the figure counts.
     fn noun(&self) -> Vec<&str> {
-        let after = &self.cues.after;
+        let after = &self.counted_words();
         let end = after.end.min(after.start + WORDS_IN_NOUN);
         self.cues.prose.plain(after.start..end)
     }
@@ -128,7 +139,7 @@ impl Statement<'_> {
         }
         // Of a count, only the noun after it says what is counted.
         let mut words = match self.quantity.unit {
-            None if cues.table.is_empty() => cues.prose.plain(cues.after.clone()),
+            None if cues.table.is_empty() => cues.prose.plain(self.counted_words()),
             _ => around,
         };
         // The « jours » of a delay do not name the column `plus_30_jours`.

@@ -3,7 +3,7 @@
 use super::cues::Cues;
 use super::prose::{Opening, Part, Prose};
 use super::superlative::superlative_at;
-use crate::language::lexicon::WordList;
+use crate::language::lexicon::{WordList, english};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Direction {
@@ -115,6 +115,9 @@ impl Direction {
 
 /// The direction that one word gives.
 pub fn direction_at(prose: &Prose, index: usize) -> Option<Direction> {
+    if let Some(direction) = comparative_of_speed(prose, index) {
+        return Some(direction);
+    }
     let lists = [
         (WordList::Rise, true, DirectionKind::Trend),
         (WordList::Fall, false, DirectionKind::Trend),
@@ -141,11 +144,33 @@ pub fn direction_at(prose: &Prose, index: usize) -> Option<Direction> {
     let is_adverb = prose.is(index, WordList::More) || prose.is(index, WordList::Less);
     let has_next_word = prose.parts.get(index + 1) == Some(&Part::Plain)
         && prose.gap_before(index + 1).trim().is_empty();
-    if is_adverb && has_next_word && !next_is(WordList::StopWord) && !next_is(WordList::High) {
-        return next_is(WordList::Low).then_some(Direction {
-            is_up: !is_up,
-            kind,
+    if is_adverb && has_next_word && !next_is(WordList::StopWord) {
+        return Some(Direction {
+            is_up: is_up == prose.is_high(index + 1)?,
+            kind: kind_of_comparative(prose, index),
         });
     }
     Some(Direction { is_up, kind })
+}
+
+/// "Faster" and "slower".
+fn comparative_of_speed(prose: &Prose, index: usize) -> Option<Direction> {
+    if !prose.words[index]
+        .folded
+        .ends_with(english::COMPARATIVE_ENDING)
+    {
+        return None;
+    }
+    Some(Direction {
+        is_up: prose.is_high(index)?,
+        kind: kind_of_comparative(prose, index),
+    })
+}
+
+/// « Est devenu plus lent » is a change over time.
+fn kind_of_comparative(prose: &Prose, index: usize) -> DirectionKind {
+    if prose.has(prose.clause_around(index).start..index, WordList::Becomes) {
+        return DirectionKind::Trend;
+    }
+    DirectionKind::Comparison
 }

@@ -41,6 +41,8 @@ pub struct Rows {
     pub is_cut: bool,
     /// It is one row of aggregates, with no groups.
     pub is_summary: bool,
+    /// Its figures take in several years, which it does not tell apart.
+    pub is_of_all_years: bool,
     /// Its rows are hours of the day.
     pub is_by_hour: bool,
     /// Of the period that its query is about.
@@ -92,6 +94,7 @@ impl Evidence {
             tags: vec![Tags::default(); rows],
             is_cut: rows < table.rows.len() || table.truncated || is_cut_by_query(step, analysis),
             is_summary: analysis.is_some_and(|analysis| analysis.is_single_row),
+            is_of_all_years: analysis.is_some_and(|analysis| analysis.is_of_all_years),
             is_by_hour: false,
             length: analysis.and_then(|analysis| Days::new(&analysis.filters).length()),
             order: analysis.and_then(|analysis| analysis.order),
@@ -296,6 +299,12 @@ impl Evidence {
     /// Of the periods that the queries are about.
     pub fn lengths(&self) -> impl Iterator<Item = Length> {
         self.results.iter().filter_map(|rows| rows.length)
+    }
+
+    /// Whether all that it measures, apart from counts, is how long something takes.
+    pub fn measures_durations(&self) -> bool {
+        let mut measures = self.series.iter().filter(|series| !series.is_count());
+        measures.clone().next().is_some() && measures.all(Series::is_duration)
     }
 
     /// Whether rows are labelled by it, or a condition fixes it.

@@ -180,13 +180,27 @@ impl<'a> Place<'a> {
     /// Whether a later clause only adds names to the place's, as a parenthesis or the rest of a list does.
     fn is_attached(&self, index: usize) -> bool {
         let clauses = &self.prose.clauses;
-        let words = self.prose.plain(clauses[index].words.clone());
-        let continues_to_figure =
-            |next: &Clause| next.has_figure && next.opening != Opening::Contrast;
-        let next = clauses[index + 1..self.sentence.end].first();
-        let is_listed =
-            WordList::StopWord.contains_all(words) && !next.is_some_and(continues_to_figure);
-        is_listed || clauses[index].opening == Opening::Parenthesis
+        if clauses[index].opening == Opening::Parenthesis {
+            return index - 1 == self.clause || !self.names_next_subject(index - 1);
+        }
+        self.has_only_names(index) && !self.names_next_subject(index)
+    }
+
+    fn has_only_names(&self, index: usize) -> bool {
+        let words = self.prose.plain(self.prose.clauses[index].words.clone());
+        let is_filler =
+            |word: &&str| WordList::StopWord.contains(word) || WordList::And.contains(word);
+        words.iter().all(is_filler)
+    }
+
+    /// As « et Lyon » does in « …, et Lyon (Rhône) en compte 12 ».
+    fn names_next_subject(&self, index: usize) -> bool {
+        let is_aside =
+            |clause: &&Clause| clause.opening == Opening::Parenthesis && !clause.has_figure;
+        let mut later = self.prose.clauses[index + 1..self.sentence.end].iter();
+        let next = later.find(|clause| !is_aside(clause));
+        self.has_only_names(index)
+            && next.is_some_and(|next| next.has_figure && next.opening != Opening::Contrast)
     }
 
     /// Whether it is the figure that another is set against, as 450 is in « de 450 à 500 » and "up from 450".

@@ -26,6 +26,8 @@ pub struct Prose<'a> {
     pub clauses: Vec<Clause>,
     /// Each is a range of `clauses`. A line of a list or of a table is a sentence.
     pub sentences: Vec<Range<usize>>,
+    /// The results measure how long things take, so that faster is less.
+    is_about_durations: bool,
 }
 
 /// What a word is a part of.
@@ -88,6 +90,7 @@ impl<'a> Prose<'a> {
             words,
             clauses: Vec::new(),
             sentences: Vec::new(),
+            is_about_durations: evidence.measures_durations(),
         };
         for mention in mentions {
             if !matches!(mention.value, Mentioned::Date(_)) {
@@ -298,7 +301,22 @@ impl<'a> Prose<'a> {
 
     /// Whether the word at an index is a plain word of the list.
     pub fn is(&self, index: usize, list: WordList) -> bool {
-        self.parts.get(index) == Some(&Part::Plain) && list.contains(&self.words[index].folded)
+        if self.parts.get(index) != Some(&Part::Plain) {
+            return false;
+        }
+        let word = &self.words[index];
+        // Folded, « à » is the article of "a 21% increase".
+        let is_article = list == WordList::To && &self.text[word.range.clone()] == "a";
+        list.contains(&word.folded) && !is_article
+    }
+
+    /// Whether an adjective stands for a large figure, as « élevé » does, or for a small one.
+    pub fn is_high(&self, index: usize) -> Option<bool> {
+        let is_of_speed = |list| self.is_about_durations && self.is(index, list);
+        if self.is(index, WordList::High) || is_of_speed(WordList::Slow) {
+            return Some(true);
+        }
+        (self.is(index, WordList::Low) || is_of_speed(WordList::Fast)).then_some(false)
     }
 
     /// Whether the word before an index is a plain word of the list.

@@ -231,7 +231,8 @@ impl Quantity {
         let meaning = &series.meaning;
         if matches!(self.kind, Kind::Percent | Kind::Points) {
             let is_in_percent = meaning.stated_unit.as_deref() == Some("%");
-            let is_fraction = meaning.is_plain_ratio && value.abs() <= 1.0;
+            let is_fraction = (meaning.is_plain_ratio && value.abs() <= 1.0)
+                || (meaning.is_mean_of_condition && !meaning.is_rescaled);
             let is_match =
                 (!is_fraction && self.is(value)) || (!is_in_percent && self.is(value * PERCENT));
             return is_match.then_some(Match::AsItIs);

@@ -127,6 +127,7 @@ impl Series {
     /// Whether the query worked it out from two other figures.
     pub fn is_derived(&self) -> bool {
         matches!(self.meaning.form, Form::Ratio | Form::Difference)
+            || self.meaning.is_mean_of_condition
     }
 
     /// How many words of its name are among these.
@@ -155,6 +156,15 @@ impl Series {
         self.meaning
             .unit
             .is_some_and(|unit| unit.dimension == Dimension::Count)
+    }
+
+    /// Whether it is the time that one thing takes, rather than a total of times.
+    pub fn is_duration(&self) -> bool {
+        let is_time = match self.meaning.unit {
+            Some(unit) => unit.dimension == Dimension::Time,
+            None => self.has_word(WordList::DurationColumn) && !self.is_share(),
+        };
+        is_time && self.meaning.aggregate() != Some(Function::Sum)
     }
 
     /// Whether it is a share or a rate, which may be stored as a fraction or in percent.

@@ -42,14 +42,14 @@ pub fn superlative_at(prose: &Prose, index: usize) -> Option<End> {
         let is_bare = prose.parts.get(index + 1) != Some(&Part::Plain)
             || is(1, WordList::StopWord)
             || !prose.gap_before(index + 1).trim().is_empty();
-        let is_high = is_bare || is(1, WordList::High);
         if is(1, WordList::AboutOrder) {
             return None;
         }
-        return Some(match (is_high, is(1, WordList::Low)) {
-            (false, false) => End::Either,
-            _ if is_high == is(0, WordList::More) => End::Highest,
-            _ => End::Lowest,
+        let is_high = is_bare.then_some(true).or(prose.is_high(index + 1));
+        return Some(match is_high {
+            None => End::Either,
+            Some(is_high) if is_high == is(0, WordList::More) => End::Highest,
+            Some(_) => End::Lowest,
         });
     }
     // "At least" and "most of" rank nothing.
@@ -70,12 +70,14 @@ pub fn superlative_at(prose: &Prose, index: usize) -> Option<End> {
     let is_before_noun = prose.words.get(index + 1).is_none_or(|next| {
         next.folded.ends_with('s') || !prose.gap_before(index + 1).trim().is_empty()
     });
+    let is_high = prose.is_high(index).filter(|_| has_ending);
     if is(0, WordList::Highest)
+        || is_high == Some(true)
         || is(0, WordList::Peak)
         || (is(0, WordList::Most) && is_before_noun)
     {
         Some(End::Highest)
-    } else if is(0, WordList::Lowest) {
+    } else if is(0, WordList::Lowest) || is_high == Some(false) {
         Some(End::Lowest)
     } else {
         (is(0, WordList::Leads) || is(0, WordList::Trails) || has_ending).then_some(End::Either)

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use super::query::{Query, Use};
 use super::question::{MAX_CONDITIONS, WantedPeriod};
 use crate::domain::text::folded_words;
-use crate::domain::{Column, Filter, Grain, Role};
+use crate::domain::{Column, Filter, Function, Grain, Role};
 use crate::language::when::{When, iso_day};
 use crate::sql::analysis::Meaning;
 use crate::verify::days::Days;
@@ -155,6 +155,13 @@ fn is_unread_condition(filter: &Filter, period_columns: &[String]) -> bool {
             period_columns.contains(&comparison.column)
                 && !Days::new([filter]).are_bounded()
                 && comparison.values.len() > 1
+        }
+        Filter::OnAggregate(Function::Min | Function::Max, comparison) => {
+            period_columns.contains(&comparison.column)
+        }
+        Filter::AnyOf(parts) => {
+            let mut parts = parts.iter();
+            parts.any(|part| is_unread_condition(part, period_columns))
         }
         _ => false,
     }

@@ -21,6 +21,8 @@ const LOOKBACK: usize = 4;
 const ENDINGS: [&str; 6] = ["", "e", "s", "es", "ee", "ees"];
 /// A shorter word is too like others to be matched without its ending.
 const MIN_INFLECTED_BYTES: usize = 4;
+/// A shorter word is a part of the grammar, and no value.
+const MIN_WORD_BYTES: usize = 3;
 /// Each season, with a month that it has however it is defined.
 const SEASONS: [(WordList, i8); 4] = [
     (WordList::Winter, 2),
@@ -225,13 +227,14 @@ impl<'a> Question<'a> {
 
 /// « Les commandes annulées » names the status `annulée`.
 fn inflections(word: &str, values: &ValueIndex) -> Vec<StoredValue> {
-    if word.len() < MIN_INFLECTED_BYTES {
-        return Vec::new();
-    }
-    let root = without_inflection(word);
     let mut stored = Vec::new();
-    for ending in ENDINGS {
-        stored.extend(values.with_key(&format!("{root}{ending}")));
+    if word.len() >= MIN_INFLECTED_BYTES {
+        let root = without_inflection(word);
+        for ending in ENDINGS {
+            stored.extend(values.with_key(&format!("{root}{ending}")));
+        }
+    } else if word.len() >= MIN_WORD_BYTES {
+        stored = values.with_key(word);
     }
     // A code in capitals, such as `NAM`, is not a word.
     stored.retain(|stored| stored.value.contains(char::is_lowercase));

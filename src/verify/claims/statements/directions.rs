@@ -39,7 +39,11 @@ impl Reader<'_> {
             let series = &self.evidence.series[pair.subject.series];
             self.prose.is(index, WordList::Improves) && !series.is_additive()
         };
-        let is_fair = |pair: &Compared| self.goes(*pair, direction.is_up) || may_mean_better(pair);
+        let is_sole = direction.is_trend() && self.is_said_of_one_row_only(index);
+        let is_fair = |pair: &Compared| {
+            let is_shared = is_sole && self.another_row_goes(*pair, direction.is_up, index);
+            (self.goes(*pair, direction.is_up) && !is_shared) || may_mean_better(pair)
+        };
         !pairs.is_empty() && !pairs.iter().any(is_fair)
     }
 

@@ -1,6 +1,7 @@
 //! Checks what an answer says with no figure: directions, superlatives, ranks and names.
 
 mod directions;
+mod exclusive;
 mod multiples;
 mod names;
 mod order;

@@ -34,8 +34,11 @@ impl Reader<'_> {
         let has_subject =
             !self.cited_in(lead.clone()).is_empty() || prose.named_in(lead).next().is_some();
         // After both figures, it may be about other rows or another measure.
+        let has_other_cells = evidence
+            .all_points()
+            .any(|point| point != one && point != other);
         let may_be_elsewhere = !has_subject
-            || self.cited_in(index..sentence.end).is_empty()
+            || (has_other_cells && self.cited_in(index..sentence.end).is_empty())
             || prose.named_in(sentence).any(is_third_row);
         if one.series != other.series || is_hedged || may_be_elsewhere {
             return false;

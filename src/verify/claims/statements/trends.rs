@@ -140,6 +140,17 @@ impl Reader<'_> {
         }
         let mut changes = self.changes(&named, &named);
         if !changes.is_empty() {
+            // In « après une hausse en 2024, il se tasse en 2025 », the rise is since 2023.
+            let clause = prose.clause_around(index);
+            if let [own] = prose.named_in(clause).as_slice()
+                && !own.is_range()
+                && prose.follows(own.words.start, WordList::During)
+            {
+                let in_period = self.in_periods(&points, vec![own]).into_iter();
+                changes.extend(
+                    in_period.filter_map(|point| self.change_since_previous(point, &points)),
+                );
+            }
             return changes;
         }
         // One period is set against the one before it, or starts the change.
@@ -167,7 +178,7 @@ impl Reader<'_> {
         changes.max_by_key(|change| self.evidence.tags(change.base).when)
     }
 
-    fn changes(&self, later: &[Point], earlier: &[Point]) -> Vec<Compared> {
+    pub(super) fn changes(&self, later: &[Point], earlier: &[Point]) -> Vec<Compared> {
         let mut pairs = Vec::new();
         for &subject in later {
             pairs.extend(earlier.iter().map(|&base| Compared { subject, base }));

@@ -1,0 +1,56 @@
+//! Checks that a row is alone in its trend, as in « la seule région en baisse ».
+
+use super::Reader;
+use super::directions::Compared;
+use crate::language::lexicon::WordList;
+use crate::verify::claims::evidence::Point;
+use crate::verify::claims::prose::Part;
+
+/// Those of « seule la région Est », between the word for "only" and the trend.
+const MAX_WORDS_IN_SUBJECT: usize = 4;
+/// « La seule année en baisse » sets a period against the others, and not a row.
+const PERIODS: [WordList; 4] = [
+    WordList::YearOrMonth,
+    WordList::QuarterUnit,
+    WordList::WeekUnit,
+    WordList::DayOrDate,
+];
+
+impl Reader<'_> {
+    /// Whether the trend at an index is denied to all other rows, with no word that narrows it.
+    pub(super) fn is_said_of_one_row_only(&self, index: usize) -> bool {
+        let prose = self.prose;
+        let clause = prose.clause_around(index);
+        let start = index.saturating_sub(MAX_WORDS_IN_SUBJECT).max(clause.start);
+        let Some(only) = prose.find(start..index, WordList::Only) else {
+            return false;
+        };
+        let opens_subject = only == clause.start || prose.follows(only, WordList::DefiniteArticle);
+        // « La seule forte hausse » allows for smaller ones, and so does « à baisser nettement ».
+        let follows_subject =
+            prose.parts[index - 1] == Part::Name || prose.follows(index, WordList::StopWord);
+        let is_unqualified = WordList::StopWord.contains_all(prose.plain(index + 1..clause.end));
+        opens_subject
+            && follows_subject
+            && is_unqualified
+            && !prose.has_any(only..index, &PERIODS)
+            && !prose.has(prose.sentence_around(index), WordList::Narrowing)
+    }
+
+    /// Whether a row that the sentence does not name changes the same way, between the same periods.
+    pub(super) fn another_row_goes(&self, change: Compared, is_up: bool, index: usize) -> bool {
+        let evidence = self.evidence;
+        let in_sentence = self.prose.named_in(self.prose.sentence_around(index));
+        let names: Vec<_> = in_sentence.filter(|named| named.is_name()).collect();
+        let others_like = |own: Point| -> Vec<Point> {
+            let rows = &evidence.rows_of(own.series).tags;
+            let is_other = |point: &Point| {
+                let tags = &rows[point.row];
+                tags.when == rows[own.row].when && !names.iter().any(|named| named.matches(tags))
+            };
+            evidence.points(own.series).filter(is_other).collect()
+        };
+        let changes = self.changes(&others_like(change.subject), &others_like(change.base));
+        !names.is_empty() && changes.into_iter().any(|other| self.goes(other, is_up))
+    }
+}
