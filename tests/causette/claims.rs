@@ -188,6 +188,10 @@ async fn a_true_sentence_passes_and_its_false_twin_does_not() {
     let delays = "SELECT year(day) AS year, avg(delay_days) AS delay FROM t GROUP BY 1 ORDER BY 1";
     let delays_by_depot = "SELECT depot, avg(delay_days) AS delay FROM t GROUP BY 1";
     let late = "SELECT round(avg((status = 'late')::INTEGER), 4) AS late_rate FROM t";
+    let ranking = "SELECT depot, sum(amount) AS amount FROM t GROUP BY 1 ORDER BY 2 DESC";
+    let first = format!("{ranking} LIMIT 1");
+    let acronyms = "SELECT upper(left(depot, 2)) AS code, sum(amount) AS amount FROM t GROUP BY 1";
+    let codes = "SELECT 'D' || sum(amount) AS code, sum(amount) AS amount FROM t GROUP BY depot";
     let total = "SELECT sum(amount) AS amount FROM t";
     for (query, right, wrong) in [
         (
@@ -196,6 +200,38 @@ async fn a_true_sentence_passes_and_its_false_twin_does_not() {
             "Hull is the only depot to grow.",
         ),
         (by_depot, "Seul Leeds recule.", "Seul Derby progresse."),
+        (
+            by_depot,
+            "All depots grew, except Leeds.",
+            "All depots grew in 2024.",
+        ),
+        (
+            by_year,
+            "It rose by 240, or 29.6%.",
+            "It rose by 240, or 22.9%.",
+        ),
+        (
+            ranking,
+            "Derby pèse plus du tiers du total.",
+            "Derby pèse plus de la moitié du total.",
+        ),
+        (
+            ranking,
+            "Derby sold more than twice as much as Hull.",
+            "Derby sold twice as much as Leeds.",
+        ),
+        (
+            ranking,
+            "Hull (290) est en dessous de Leeds.",
+            "Hull (290) a vendu plus que Leeds.",
+        ),
+        (
+            &first,
+            "Derby has the highest amount.",
+            "Derby has the lowest amount.",
+        ),
+        (acronyms, "HU sold 290.", "LE sold 290."),
+        (codes, "D290 sold 290.", "D291 sold 290."),
         (
             by_year,
             "That is a 30% increase.",

@@ -306,6 +306,12 @@ pub enum WordList {
     SoFar,
     /// Words for the largest value.
     Peak,
+    /// As in « toutes les régions reculent ».
+    Every,
+    /// The fraction.
+    Third,
+    /// The fraction.
+    Fourth,
     /// As in « la seule région en baisse ».
     Only,
     /// Adjectives for what takes little time.

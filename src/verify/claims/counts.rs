@@ -9,7 +9,7 @@ use super::rounding::Bound;
 use super::surroundings::Surroundings;
 use crate::domain::{Calculation, Operation};
 use crate::language::lexicon::WordList;
-use crate::language::units::Dimension;
+use crate::language::units::{Dimension, Unit};
 use crate::language::when::When;
 
 /// What a mark or a rate is given out of, as in « 4,2 sur 5 » and « pour 1 000 habitants ».
@@ -51,7 +51,12 @@ pub fn is_convention(claim: &Claim, statement: &Statement) -> bool {
     let is_factor = claim.text_before().ends_with('×')
         && statement.quantity.kind == Kind::Amount
         && lengths.any(|&length| length == value);
+    // As in "£9 for every £1 spent".
+    let is_base_of_rate = value == 1
+        && statement.quantity.unit.is_some_and(Unit::is_money)
+        && (cues.follow(WordList::Steady) || is_divisor);
     is_factor
+        || is_base_of_rate
         || is_scale
         || is_whole
         || (is_calendar && is_divisor)

@@ -117,6 +117,17 @@ impl<'a> Cues<'a> {
         self.is_followed_by_of() && self.table.is_empty() && self.before.clone().all(is_filler)
     }
 
+    /// Whether its words say no more than which way it goes, as in « soit une hausse de 8 % ».
+    pub fn has_no_subject(&self) -> bool {
+        use WordList::{Approximately, ClauseBreak, Fall, Rise, StopWord};
+        let fillers = [Approximately, ClauseBreak, Fall, Rise, StopWord];
+        let is_filler = |word: &&str| fillers.iter().any(|list| list.contains(word));
+        let clause = self.prose.clause_around(self.figure.start);
+        self.table.is_empty()
+            && self.prose.named_in(clause.clone()).next().is_none()
+            && self.prose.plain(clause).iter().all(is_filler)
+    }
+
     pub fn clause_end(&self) -> usize {
         self.prose.clauses[self.prose.clause_of(self.figure.start)]
             .words

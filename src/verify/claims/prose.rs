@@ -344,6 +344,7 @@ impl<'a> Prose<'a> {
             && Unit::written(written).is_none()
             && (!opens_line || is_emphasised)
             && !WordList::StopWord.contains(&word.folded)
+            && !WordList::All.contains(&word.folded)
     }
 }
 

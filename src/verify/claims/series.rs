@@ -103,18 +103,21 @@ impl Series {
 
     /// How well these words describe it: by its name, then by its aggregate and its unit.
     pub fn likeness_to(&self, words: &[&str]) -> usize {
-        let is_mean = self.meaning.aggregate() == Some(Function::Avg);
         let is_money = self
             .meaning
             .unit
             .map_or(self.has_word(WordList::MoneyColumn), Unit::is_money);
         let traits = [
-            (is_mean, WordList::MeanWord),
+            (self.is_mean(), WordList::MeanWord),
             (is_money && !self.is_named_by(words), WordList::Costly),
             (self.is_share(), WordList::RatioColumn),
         ];
         let is_said = |(has_it, list): &&(bool, WordList)| *has_it && list.contains_any(words);
         self.words_named(words) + traits.iter().filter(is_said).count()
+    }
+
+    pub fn is_mean(&self) -> bool {
+        self.meaning.aggregate() == Some(Function::Avg)
     }
 
     pub fn is_extreme_of_group(&self) -> bool {

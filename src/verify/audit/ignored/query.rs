@@ -5,6 +5,7 @@ use crate::domain::text::folded_words;
 use crate::domain::{Role, Schema, Table, Value};
 use crate::language::numbers::is_code;
 use crate::language::spelling::key;
+use crate::language::units::name_words;
 use crate::language::when::iso_day;
 use crate::source::values::StoredValue;
 use crate::sql::analysis::{Analysis, Meaning};
@@ -37,6 +38,7 @@ impl Query<'_> {
         let is_applied = |stored: &StoredValue| {
             self.writes(stored)
                 || self.shows(stored)
+                || self.splits_by(stored)
                 || (takes_any_condition && self.has_condition_on(&stored.column))
         };
         let is_read = |stored: &StoredValue| self.tables().any(|table| table == stored.table);
@@ -101,6 +103,15 @@ impl Query<'_> {
         let mut cells = self.table.rows.iter().flatten();
         sources.any(|source| source.column.name.eq_ignore_ascii_case(&stored.column))
             || cells.any(|cell| cell.as_str() == Some(&stored.value))
+    }
+
+    /// Whether it groups by a flag of its own that is named after the value, such as `is_late`.
+    fn splits_by(&self, stored: &StoredValue) -> bool {
+        let wanted = key(&stored.value);
+        let mut columns = self.table.columns.iter().zip(&self.meanings);
+        columns.any(|(column, meaning)| {
+            !meaning.group_keys.is_empty() && name_words(&column.name).contains(&wanted)
+        })
     }
 
     fn has_condition_on(&self, column: &str) -> bool {

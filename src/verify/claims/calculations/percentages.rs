@@ -95,7 +95,8 @@ impl Pair<'_> {
             .direction
             .is_some_and(|direction| direction.kind != DirectionKind::Comparison);
         // A change has its own rule for its base, which a difference divided by any value would get round.
-        if self.first.is_difference && wording.says_change && !relation.is_within {
+        let is_change = wording.says_change || wording.restates_change;
+        if self.first.is_difference && is_change && !relation.is_within {
             return None;
         }
         let doubt = if is_signed || !relation.is_comparable {

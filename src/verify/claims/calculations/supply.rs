@@ -81,9 +81,28 @@ fn costed_series(statement: &Statement, around: &Surroundings) -> Vec<(usize, Co
     let mut costed: Vec<_> = (0..all.len())
         .map(|index| (index, cost_of(index)))
         .collect();
+    if let Some(measure) = measure_that_changes(statement, around) {
+        costed.retain(|&(index, _)| all[index].measures_same_as(measure));
+    }
     costed.sort_by_key(|&(index, cost)| (cost, Reverse(all[index].result)));
     costed.truncate(MAX_SERIES);
     costed
+}
+
+/// In « de 200 à 250, soit une hausse de 25 % », the change is that of the two cells.
+fn measure_that_changes<'a>(
+    statement: &Statement<'a>,
+    around: &Surroundings,
+) -> Option<&'a Series> {
+    let [one, other] = around.cited[..] else {
+        return None;
+    };
+    let cues = &statement.cues;
+    let is_their_change = statement.evidence.measure_the_same(one, other)
+        && around.cited_next.is_empty()
+        && cues.has_no_subject()
+        && cues.direction().is_some();
+    is_their_change.then(|| &statement.evidence.series[one.series])
 }
 
 struct Supplier<'a> {

@@ -9,6 +9,8 @@ pub struct Wording {
     pub direction: Option<Direction>,
     /// The figure itself is called a change.
     pub says_change: bool,
+    /// It gives again the change before it, as in "a fall of £40, or 8%".
+    pub restates_change: bool,
     /// It is a percentage "of" something, or is called a share.
     pub says_share: bool,
     /// As in « 8 % du total ».
@@ -52,6 +54,7 @@ impl Wording {
         Self {
             direction,
             says_change,
+            restates_change: cues.has_no_subject() && sentence_has_any(&[Rise, Fall]),
             says_share: !says_change && (cues.is_followed_by_of() || cues.have(WordList::Share)),
             says_of_total: cues.is_followed_by_of()
                 && cues.prose.has(cues.after.clone(), WordList::Total),

@@ -11,6 +11,8 @@ use crate::verify::claims::named::Subject;
 const MAX_WORDS_IN_NAME: usize = 10;
 /// A shorter word must be written with a capital to be a name, or it could be an article.
 const MIN_LOWER_CASE_BYTES: usize = 3;
+/// With fewer, it may be a period, as T4 and FY24 are.
+const MIN_DIGITS_IN_CODE: usize = 3;
 
 impl Finder<'_> {
     /// The runs of words from one on, each with its end. The longest comes first.
@@ -41,7 +43,12 @@ impl Finder<'_> {
         let is_common =
             word.folded.len() < MIN_LOWER_CASE_BYTES || WordList::StopWord.contains(&word.folded);
         let has_digit = word.folded.contains(char::is_numeric);
-        !is_common || has_digit || (word.is_capitalised && !self.opens_sentence(index))
+        let written = &self.text[word.range.clone()];
+        let is_acronym = word.folded.len() > 1 && written.chars().all(char::is_uppercase);
+        !is_common
+            || has_digit
+            || is_acronym
+            || (word.is_capitalised && !self.opens_sentence(index))
     }
 
     /// As in « client 102 », « n° 102 » or the first cell of a table's row.
@@ -80,6 +87,24 @@ impl Finder<'_> {
         Some((Subject::Names(names.clone()), index + 1))
     }
 
+    /// A code of the same form as those of the rows, such as D120 beside D064, which none of them has.
+    pub(super) fn absent_code_at(&self, index: usize) -> Option<(Subject, usize)> {
+        let code = &self.words[index].folded;
+        let letters = code.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        if letters.is_empty() || code.len() - letters.len() < MIN_DIGITS_IN_CODE {
+            return None;
+        }
+        let has_same_form = |key: &str| {
+            let digits = key.strip_prefix(letters);
+            key.len() == code.len() && digits.is_some_and(|digits| digits.parse::<u64>().is_ok())
+        };
+        let known = self.evidence.by_key.iter();
+        let alike = known.filter(|(key, _)| has_same_form(key));
+        let name = alike.flat_map(|(_, names)| names).min()?;
+        let dimension = self.evidence.names[*name].dimension.clone();
+        Some((Subject::Absent(dimension), index + 1))
+    }
+
     pub(super) fn absent_name_at(&self, start: usize) -> Option<(Subject, usize)> {
         if !self.words[start].is_capitalised
             || WordList::StopWord.contains(&self.words[start].folded)
@@ -88,7 +113,8 @@ impl Finder<'_> {
         }
         self.phrases(start).find_map(|(end, phrase)| {
             let is_in_a_label = |word: &&str| self.evidence.by_word.contains_key(*word);
-            if phrase.iter().all(is_in_a_label) {
+            let is_label = self.evidence.by_key.contains_key(&name_key(&phrase));
+            if is_label || phrase.iter().all(is_in_a_label) {
                 return None;
             }
             let stored = self.values.with_key(&key(&phrase.join(" ")));

@@ -58,7 +58,12 @@ impl Finder<'_> {
         let period = self
             .period_at(start)
             .map(|(when, end)| (Subject::Periods(when, when), end));
-        let candidates = [period, self.absent_name_at(start), self.name_at(start)];
+        let candidates = [
+            self.absent_code_at(start),
+            period,
+            self.absent_name_at(start),
+            self.name_at(start),
+        ];
         // The longest wins, and the last of those that tie.
         let longest = candidates.into_iter().flatten().max_by_key(|(_, end)| *end);
         longest.or_else(|| self.part_of_name_at(start))
@@ -86,7 +91,7 @@ impl Finder<'_> {
             }
             // The second of « devant Brest et Nice » is one too.
             if let Some(previous) = previous.filter(|previous| previous.words.contains(&index)) {
-                return previous.is_reference;
+                return previous.is_reference && !self.between(index, index + 1).contains(';');
             }
             let word = &self.words[index].folded;
             if WordList::Reference.contains(word) {

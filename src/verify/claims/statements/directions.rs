@@ -7,6 +7,7 @@ use crate::language::lexicon::WordList;
 use crate::verify::claims::direction::{Direction, direction_at};
 use crate::verify::claims::evidence::Point;
 use crate::verify::claims::named::Named;
+use crate::verify::claims::prose::Opening;
 
 /// No more cells than this are set against each other, since every pair of them is tried.
 pub const MAX_COMPARED_CELLS: usize = 120;
@@ -39,6 +40,12 @@ impl Reader<'_> {
             let series = &self.evidence.series[pair.subject.series];
             self.prose.is(index, WordList::Improves) && !series.is_additive()
         };
+        if direction.is_trend()
+            && self.is_said_of_all_rows(index)
+            && self.has_exception(&pairs, direction.is_up)
+        {
+            return true;
+        }
         let is_sole = direction.is_trend() && self.is_said_of_one_row_only(index);
         let is_fair = |pair: &Compared| {
             let is_shared = is_sole && self.another_row_goes(*pair, direction.is_up, index);
@@ -64,7 +71,10 @@ impl Reader<'_> {
         // « L'essentiel de la hausse » speaks of a change that is known, and not of the period that it names.
         let is_known = prose.follows(index, WordList::DefiniteArticle)
             && prose.follows(index - 1, WordList::Of);
+        // No column holds the gap that narrows.
+        let is_of_gap = prose.has(prose.clause_around(index).start..index, WordList::Gap);
         !has_own_figure
+            && !is_of_gap
             && !is_cause
             && !is_known
             && !goes_both_ways
@@ -94,7 +104,7 @@ impl Reader<'_> {
             all.filter(|named| named.is_reference == is_reference)
                 .collect()
         };
-        let subject_names = named(clause.words.clone(), false);
+        let subject_names = named(self.clause_with_subject(index), false);
         let base_names = named(index..clause.words.end, true);
         let points = self.points_in(clause.words.clone());
         let bases = self.told_apart(&points, &base_names, &subject_names);
@@ -108,6 +118,23 @@ impl Reader<'_> {
             }
         }
         pairs
+    }
+
+    /// In « Brest (1 153 mm) est plus arrosée que Nice », a parenthesis parts the subject from its clause.
+    fn clause_with_subject(&self, index: usize) -> Range<usize> {
+        let prose = self.prose;
+        let own = prose.clause_of(index);
+        let words = prose.clause_around(index);
+        let is_parted = own > 1
+            && prose.clauses[own - 1].opening == Opening::Parenthesis
+            && prose.clauses[own].opening == Opening::Continuation
+            && prose.gap_before(words.start).trim_end().ends_with(')')
+            && prose.named_in(words.start..index).next().is_none();
+        if is_parted {
+            prose.words_of(own - 2..own + 1)
+        } else {
+            words
+        }
     }
 
     /// The cells that have one of the `wanted` names, and lack one of the `others`.

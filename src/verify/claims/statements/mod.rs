@@ -1,10 +1,11 @@
 //! Checks what an answer says with no figure: directions, superlatives, ranks and names.
 
 mod directions;
-mod exclusive;
+mod fractions;
 mod multiples;
 mod names;
 mod order;
+mod quantifiers;
 mod ranks;
 mod trends;
 
@@ -80,7 +81,7 @@ impl<'a> Reader<'a> {
         if self.gives_absent_name(words.clone()) {
             return Some(Objected::Name);
         }
-        if self.has_wrong_multiple(words.clone()) {
+        if self.has_wrong_multiple(words.clone()) || self.has_wrong_fraction(words.clone()) {
             return Some(Objected::Multiple);
         }
         if self.lists_rows_out_of_order(words.clone()) {
@@ -159,6 +160,15 @@ impl<'a> Reader<'a> {
         (0..all.len())
             .filter(|&index| is_meant(&all[index]))
             .collect()
+    }
+
+    /// `None` if it names no row of the series, or several.
+    fn cell_of_only_row(&self, named: &Named, series: usize) -> Option<Point> {
+        let rows = &self.evidence.rows_of(series).tags;
+        let points = self.evidence.points(series);
+        let mut matching = points.filter(|point| named.matches(&rows[point.row]));
+        let only = matching.next();
+        only.filter(|_| matching.next().is_none())
     }
 
     fn points_in(&self, passage: Range<usize>) -> Vec<Point> {

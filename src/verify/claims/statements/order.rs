@@ -32,7 +32,10 @@ impl Reader<'_> {
         }
         let mut is_listed = false;
         for series in 0..self.evidence.series.len() {
-            let value = |named: &Named| self.value_of_only_row(named, series);
+            let value = |named: &Named| {
+                let cell = self.cell_of_only_row(named, series);
+                self.evidence.value(cell.filter(|_| named.is_name())?)
+            };
             let leader = prose.named_in(sentence.start..link).rev().find_map(value);
             let followers = prose.named_in(link..sentence.end).filter_map(value);
             let listed: Vec<_> = leader.into_iter().chain(followers).collect();
@@ -44,18 +47,6 @@ impl Reader<'_> {
             }
         }
         is_listed
-    }
-
-    fn value_of_only_row(&self, named: &Named, series: usize) -> Option<f64> {
-        let evidence = self.evidence;
-        let rows = &evidence.rows_of(series).tags;
-        let points = evidence.points(series);
-        let mut matching =
-            points.filter(|point| named.is_name() && named.matches(&rows[point.row]));
-        match (matching.next(), matching.next()) {
-            (Some(only), None) => evidence.value(only),
-            _ => None,
-        }
     }
 
     fn is_a_ranking(&self, values: &[f64], series: usize) -> bool {

@@ -9,16 +9,15 @@ use crate::language::units::Unit;
 use crate::verify::claims::evidence::Point;
 use crate::verify::claims::named::Named;
 use crate::verify::claims::scope::Scope;
-use crate::verify::claims::series::Tags;
+use crate::verify::claims::series::{Series, Tags};
 use crate::verify::claims::superlative::{End, Rank, rank_at, superlative_at};
 use crate::verify::claims::surroundings::{MAX_QUESTION_WORDS, NEIGHBOURS};
 
-/// Words which say that changes or ratios are ranked, rather than amounts.
-const DERIVED: [WordList; 6] = [
+/// Words which say that changes or ratios are ranked, rather than amounts or means.
+const DERIVED: [WordList; 5] = [
     WordList::Rise,
     WordList::Fall,
     WordList::Gap,
-    WordList::AsksGroups,
     WordList::RatioColumn,
     WordList::Proportion,
 ];
@@ -49,6 +48,9 @@ impl Reader<'_> {
             passage: self.passage_around(index),
             sentence: prose.sentence_around(index),
         };
+        if ranking.takes_other_end() {
+            return true;
+        }
         let subjects = ranking.subjects();
         !subjects.is_empty() && !subjects.iter().any(|&point| ranking.may_hold_for(point))
     }
@@ -67,14 +69,18 @@ impl Ranking<'_> {
         }
 
         // Nor do they rank their changes or their ratios, unless the query worked those out.
-        let is_derived = prose.has_any(self.passage.clone(), &DERIVED);
+        let is_change_or_rate = prose.has_any(self.passage.clone(), &DERIVED);
+        let is_derived = is_change_or_rate || prose.has(self.passage.clone(), WordList::AsksGroups);
+        let is_worked_out = |series: usize| {
+            let series = &evidence.series[series];
+            series.is_derived() || (series.is_mean() && !is_change_or_rate)
+        };
         let has_calculation = self.reader.has_calculation_in(self.passage.clone());
         let mut cited = self.reader.cited_in(self.passage.clone());
-        cited.retain(|point| !is_derived || evidence.series[point.series].is_derived());
+        cited.retain(|point| !evidence.series[point.series].is_class());
+        cited.retain(|point| !is_derived || is_worked_out(point.series));
         let named_series = self.named_series();
-        let names_ratio = named_series
-            .iter()
-            .any(|&series| evidence.series[series].is_derived());
+        let names_ratio = named_series.iter().copied().any(is_worked_out);
         if cited.is_empty() && (has_calculation || (is_derived && !names_ratio)) {
             return Vec::new();
         }
@@ -127,7 +133,14 @@ impl Ranking<'_> {
     fn best_named(&self, mut words: Vec<&str>) -> Vec<usize> {
         words.retain(|word| Unit::named(word).is_none());
         let all = self.reader.evidence.series.iter();
-        let scores: Vec<_> = all.map(|series| series.likeness_to(&words)).collect();
+        let score = |series: &Series| {
+            if series.is_class() {
+                0
+            } else {
+                series.likeness_to(&words)
+            }
+        };
+        let scores: Vec<_> = all.map(score).collect();
         let best = scores.iter().max().filter(|&&best| best > 0);
         (0..scores.len())
             .filter(|&series| Some(&scores[series]) == best)
@@ -153,7 +166,7 @@ impl Ranking<'_> {
         let points = evidence.all_points();
         let named: Vec<_> = points.filter(|&point| self.names_row_of(point)).collect();
         let Some(first) = named.first() else {
-            return self.reader.cited_in(self.clause.clone());
+            return self.cells_that_clause_cites();
         };
 
         // The result does not rank the total of the several rows that one name stands for.
@@ -167,6 +180,52 @@ impl Ranking<'_> {
             return Vec::new();
         }
         named
+    }
+
+    /// A number that labels a row, as in « le délai de 7 jours », stands for all the cells of that row.
+    fn cells_that_clause_cites(&self) -> Vec<Point> {
+        let evidence = self.reader.evidence;
+        let cited = self.reader.cited_in(self.clause.clone());
+        let stands_for = |own: &Point, point: Point| {
+            let series = &evidence.series[own.series];
+            let is_in_row =
+                own.row == point.row && series.result == evidence.series[point.series].result;
+            *own == point || (series.is_class() && is_in_row)
+        };
+        let points = evidence.all_points();
+        points
+            .filter(|&point| cited.iter().any(|own| stands_for(own, point)))
+            .collect()
+    }
+
+    /// As when `ORDER BY rate DESC LIMIT 1` is said to give the lowest rate.
+    fn takes_other_end(&self) -> bool {
+        let Reader {
+            prose, evidence, ..
+        } = self.reader;
+        let [rows] = &evidence.results[..] else {
+            return false;
+        };
+        let mut named = self
+            .best_named(prose.plain(self.clause.clone()))
+            .into_iter();
+        let Some(order) = named.find_map(|series| evidence.order_by(series)) else {
+            return false;
+        };
+        let other_end = if order.is_descending {
+            End::Lowest
+        } else {
+            End::Highest
+        };
+        let is_negative = |point| evidence.value(point).is_some_and(|value| value < 0.0);
+        // The largest fall is the lowest change.
+        let hedges = [WordList::Fall, WordList::Gap, WordList::Narrowing];
+        rows.is_cut
+            && rows.tags.len() == 1
+            && self.rank.end == other_end
+            && self.is_only_ranking()
+            && !evidence.all_points().any(is_negative)
+            && !prose.has_any(self.sentence.clone(), &hedges)
     }
 
     /// Whether the text names the row itself, and not only a condition of its query.

@@ -1,9 +1,12 @@
-//! Checks that a row is alone in its trend, as in « la seule région en baisse ».
+//! Checks a trend that is said of all the rows, or of one alone, as in « la seule région en baisse ».
+
+use std::collections::HashMap;
 
 use super::Reader;
 use super::directions::Compared;
-use crate::language::lexicon::WordList;
+use crate::language::lexicon::{self, WordList};
 use crate::verify::claims::evidence::Point;
+use crate::verify::claims::named::Named;
 use crate::verify::claims::prose::Part;
 
 /// Those of « seule la région Est », between the word for "only" and the trend.
@@ -17,6 +20,39 @@ const PERIODS: [WordList; 4] = [
 ];
 
 impl Reader<'_> {
+    /// As in « toutes les régions reculent ».
+    pub(super) fn is_said_of_all_rows(&self, index: usize) -> bool {
+        let prose = self.prose;
+        let sentence = prose.sentence_around(index);
+        let clause = prose.clause_around(index);
+        let hedges = [
+            WordList::Narrowing,
+            WordList::Excluding,
+            WordList::Including,
+            WordList::Contrast,
+            WordList::OtherRow,
+        ];
+        // "All three" may be some of the rows.
+        let is_counted = prose
+            .plain(clause.start..index)
+            .into_iter()
+            .any(|word| lexicon::small_number(word).is_some());
+        prose.is(clause.start, WordList::Every)
+            && !is_counted
+            && !prose.has_any(sentence.clone(), &hedges)
+            && !prose.named_in(sentence).any(Named::is_name)
+    }
+
+    /// Whether all the changes of some row go the other way.
+    pub(super) fn has_exception(&self, changes: &[Compared], is_up: bool) -> bool {
+        let mut goes_against = HashMap::new();
+        for &change in changes {
+            let names = self.evidence.tags(change.subject).names;
+            *goes_against.entry(names).or_insert(true) &= self.goes(change, !is_up);
+        }
+        goes_against.into_values().any(|is_against| is_against)
+    }
+
     /// Whether the trend at an index is denied to all other rows, with no word that narrows it.
     pub(super) fn is_said_of_one_row_only(&self, index: usize) -> bool {
         let prose = self.prose;
