@@ -37,7 +37,7 @@ pub fn stem(word: &str) -> String {
     if word.starts_with("minim") {
         return "min".into();
     }
-    let root = without_adjective_suffix(without_inflection(word));
+    let root = without_adjective_suffix(without_inflection(without_participle_suffix(word)));
     root.chars().take(MAX_STEM_LETTERS).collect()
 }
 
@@ -48,6 +48,13 @@ pub fn without_inflection(word: &str) -> &str {
         return word;
     }
     word.trim_end_matches(['s', 'x']).trim_end_matches('e')
+}
+
+/// So that "billed" matches `bill_rate`.
+fn without_participle_suffix(word: &str) -> &str {
+    let root = word.strip_suffix("ed");
+    root.filter(|root| root.len() > SHORT_WORD_BYTES)
+        .unwrap_or(word)
 }
 
 /// Removes what is left of « -euse » and « -eux », so that « venteuse » matches « vent ».

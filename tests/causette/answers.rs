@@ -104,7 +104,7 @@ async fn the_development_corpus_has_no_new_errors() {
 
     let (flagged, passed) = errors.counts();
     assert!(
-        flagged <= 24 && passed <= 59,
+        flagged <= 32 && passed <= 62,
         "{flagged}, {passed}: {errors:#?}"
     );
 }

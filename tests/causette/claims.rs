@@ -230,6 +230,22 @@ async fn a_true_sentence_passes_and_its_false_twin_does_not() {
             "Derby has the highest amount.",
             "Derby has the lowest amount.",
         ),
+        (
+            ranking,
+            "Deux dépôts sur trois dépassent 700.",
+            "Deux dépôts sur trois dépassent 800.",
+        ),
+        (
+            ranking,
+            "Derby is the only depot above 800.",
+            "Derby is the only depot above 700.",
+        ),
+        (
+            ranking,
+            "Derby sold more than the others.",
+            "Derby sold more than the others combined.",
+        ),
+        (ranking, "Hull arrive dernier.", "Leeds arrive dernier."),
         (acronyms, "HU sold 290.", "LE sold 290."),
         (codes, "D290 sold 290.", "D291 sold 290."),
         (

@@ -126,7 +126,7 @@ pub fn words(list: WordList) -> &'static str {
         Dollar => "dollar dollars usd",
         Pound => "gbp pounds",
         Point => "point points pt pts pp percentage",
-        Cent => "cents pence",
+        Cent => "cents pence p",
         Millisecond => "millisecond milliseconds",
         Second => "seconds sec secs",
         Minute => "minute minutes mins",
@@ -191,6 +191,9 @@ pub fn words(list: WordList) -> &'static str {
         Precedes => "followed ahead",
         SoFar => "end since by through reached reaches reaching passed far date",
         Peak => "peak peaked peaks",
+        Distinct => "different distinct unique",
+        Others => "other others rest",
+        Trio => "trio",
         Every => "all",
         Third => "third thirds",
         Fourth => "quarter quarters",
@@ -233,12 +236,12 @@ pub fn words(list: WordList) -> &'static str {
              broke take takes took set follow runner ends ended rounded end show shows showed turn \
              turns turned sign signed pick picked keep kept"
         }
-        RankNoun => "rank ranks ranked place position comes came is was",
+        RankNoun => "rank ranks ranked place position comes came is was are were finished",
         Gap => {
             "gap difference change variation spread range apart delta contrast swing separates \
              separate separating saving savings"
         }
-        OutOf => "of the these over across among for from in per",
+        OutOf => "of your our the these over across among for from in per",
         From => "from",
         Negation => "not no never none neither nor t cannot",
         Hypothesis => "if could would should might want",

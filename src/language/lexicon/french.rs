@@ -225,6 +225,9 @@ pub fn words(list: WordList) -> &'static str {
         Precedes => "devant devance suivi suivie suivis suivies",
         SoFar => "fin depuis jusqu atteint atteignent franchi franchit porte",
         Peak => "pic culmine sommet",
+        Distinct => "differents differentes distincts distinctes uniques",
+        Others => "autres reste",
+        Trio => "trio podium",
         Every => "tous toutes",
         Third => "tiers",
         Fourth => "quart quarts",
@@ -274,7 +277,7 @@ pub fn words(list: WordList) -> &'static str {
             "ecart ecarts difference evolution variation amplitude separent separe delta contraste \
              separer economie economies surcout"
         }
-        OutOf => "sur des les ces aux parmi pour",
+        OutOf => "sur vos nos des les ces aux parmi pour",
         From => "",
         Negation => "pas jamais aucun aucune ni non",
         Hypothesis => "si pourrait pourraient serait devrait voulez souhaitez peux",

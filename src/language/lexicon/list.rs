@@ -306,6 +306,12 @@ pub enum WordList {
     SoFar,
     /// Words for the largest value.
     Peak,
+    /// As in « 53 clients différents ».
+    Distinct,
+    /// All the rows but the one that is spoken of.
+    Others,
+    /// Three rows of a ranking.
+    Trio,
     /// As in « toutes les régions reculent ».
     Every,
     /// The fraction.

@@ -6,6 +6,7 @@ use super::analyser::Analyser;
 use super::block::{Aggregation, Clause, Operand};
 use super::meaning::{Form, Meaning, extend_with_new};
 use crate::domain::{Function, Role};
+use crate::language::numbers::is_code;
 use crate::language::units::Unit;
 use crate::sql::tree::{arguments, function_name};
 
@@ -49,6 +50,17 @@ const RANKS: &[&str] = &["rank", "dense_rank", "row_number"];
 const OTHER_ROWS: &[&str] = &["lag", "lead", "first_value", "last_value"];
 
 impl Analyser<'_> {
+    /// Whether it is a key, straight from a table, that is not that table's own. That one comes first.
+    fn is_reference_to_other_table(&self, meaning: &Meaning) -> bool {
+        let Some(stored) = meaning.stored().filter(|_| self.blocks.len() == 1) else {
+            return false;
+        };
+        let table = self.schema.table(&stored.table);
+        let first = table.and_then(|table| table.columns.first());
+        is_code(&stored.column)
+            && first.is_some_and(|first| first.column.name != stored.column.name)
+    }
+
     /// `None` if the function is neither.
     pub fn aggregate_or_window(&mut self, call: &Call) -> Option<Meaning> {
         let name = function_name(call);
@@ -107,12 +119,15 @@ impl Analyser<'_> {
             is_copy: false,
         });
 
+        let is_reference = self.is_reference_to_other_table(&inner);
         let mut meaning = match function {
             Some(function) => aggregated(inner, function),
             None if is_picking => inner,
             None => Meaning::made_from(&[inner]),
         };
         meaning.is_distinct_count = function == Some(Function::Count) && is_distinct(call);
+        meaning.counts_references =
+            function == Some(Function::Count) && !is_distinct(call) && is_reference;
         meaning.is_mean_of_condition =
             function == Some(Function::Avg) && value.is_some_and(is_one_if_true);
         meaning.group_keys.clear();

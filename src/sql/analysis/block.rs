@@ -79,6 +79,8 @@ pub struct Input {
     pub name: String,
     pub sql: String,
     pub stored: Option<StoredColumn>,
+    /// A subquery worked it out as the mean or the extreme of a group.
+    pub is_typical_value: bool,
     /// The expression says what to do when it is missing, as `coalesce` and `IS NULL` do.
     pub handles_null: bool,
     /// It does so by putting another value in its place.

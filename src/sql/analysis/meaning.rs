@@ -38,6 +38,8 @@ pub struct Meaning {
     pub is_plain_ratio: bool,
     /// It is the share of the rows that meet a condition, as `avg((status = 'late')::INTEGER)` is.
     pub is_mean_of_condition: bool,
+    /// It counts the rows that refer to something, as `count(client_id)` does among sales.
+    pub counts_references: bool,
     /// It is the sum of the rows up to its own.
     pub is_running_total: bool,
     /// It is a total of several rows, or of another query, which is repeated on each row.

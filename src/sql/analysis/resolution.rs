@@ -8,6 +8,7 @@ use super::analyser::{Alias, Analyser, Scope};
 use super::block::{Input, Operand};
 use super::meaning::Meaning;
 use super::name::Name;
+use crate::domain::Function;
 use crate::sql::Dialect;
 use crate::sql::tree::function_name;
 
@@ -119,6 +120,10 @@ impl Qualifier<'_> {
             name: column_name,
             sql: expression.to_string(),
             stored: meaning.stored().cloned(),
+            is_typical_value: matches!(
+                meaning.aggregate(),
+                Some(Function::Avg | Function::Median | Function::Min | Function::Max)
+            ),
             handles_null: self.null_handlers > 0,
             is_replaced_if_null: self.null_replacers > 0,
         });

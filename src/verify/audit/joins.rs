@@ -147,7 +147,8 @@ fn is_meant_to_repeat(subject: &Subject, input: &Input, is_factor: bool) -> bool
             .iter()
             .any(|described| described.column.is_date())
     });
-    ((is_catalogue || is_factor) && WordList::UnitRateColumn.contains_any(&words))
+    input.is_typical_value
+        || ((is_catalogue || is_factor) && WordList::UnitRateColumn.contains_any(&words))
         || (is_catalogue && WordList::PerUseColumn.contains_any(&words))
 }
 

@@ -124,8 +124,9 @@ impl Statement<'_> {
             || own.is_told_from(other, &leading)
             || own.has_source_told_from(other, &around);
         // In « 6 titres sur 64 n'ont jamais été empruntés », the verb is the first figure's.
-        let is_whole =
-            cues.follow(WordList::OutOf) && own.meaning.filters.len() < other.meaning.filters.len();
+        let is_wider =
+            own.meaning.is_overall || own.meaning.filters.len() < other.meaning.filters.len();
+        let is_whole = cues.follow(WordList::OutOf) && is_wider;
         // The noun that a figure counts outweighs the words further off.
         let noun = self.noun();
         let are_counts = own.is_count() && other.is_count();
@@ -186,6 +187,9 @@ impl Statement<'_> {
     pub(super) fn names_other_aggregate(&self, index: usize) -> bool {
         let cues = &self.cues;
         let meaning = &self.evidence.series[index].meaning;
+        if meaning.counts_references && WordList::Distinct.contains_any(self.noun()) {
+            return true;
+        }
         // In « en moyenne sur 412 factures », the word is not about the figure.
         let is_aside = cues.follow(WordList::OutOf)
             || cues.prose.has(cues.before.clone(), WordList::Reference);

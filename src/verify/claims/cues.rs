@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prose::{Opening, Part, Prose};
-use crate::language::lexicon::WordList;
+use crate::language::lexicon::{self, WordList};
 
 /// How many words after a figure can still be about it, as in « 26 jours de gel de moins ».
 const WORDS_AFTER: usize = 5;
@@ -47,7 +47,9 @@ impl<'a> Cues<'a> {
             .min(figure.end + WORDS_AFTER)
             .max(figure.end);
         // In « 219 € pour un coût de 118 € », the cost is the next figure's.
-        let has_next_figure = (figure.end..clause.words.end).any(|word| is_figure(&word));
+        let is_spelled = |word: usize| lexicon::small_number(&prose.words[word].folded).is_some();
+        let has_next_figure =
+            (figure.end..clause.words.end).any(|word| is_figure(&word) || is_spelled(word));
         let ends_cues = |word: &usize| {
             is_figure(word) || (has_next_figure && prose.is(*word, WordList::ClauseBreak))
         };

@@ -47,6 +47,18 @@ impl Named {
         matches!(self.subject, Subject::Periods(first, last) if first != last)
     }
 
+    /// The first and the last period of a range, or else itself alone.
+    pub fn ends(&self) -> Vec<Self> {
+        let alone = |when: When| Self {
+            subject: Subject::Periods(when, when),
+            ..self.clone()
+        };
+        match self.subject {
+            Subject::Periods(first, last) if first != last => vec![alone(first), alone(last)],
+            _ => vec![self.clone()],
+        }
+    }
+
     /// Whether rows with these tags are among those that it names.
     pub fn matches(&self, tags: &Tags) -> bool {
         match &self.subject {

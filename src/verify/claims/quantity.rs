@@ -230,7 +230,8 @@ impl Quantity {
         }
         let meaning = &series.meaning;
         if matches!(self.kind, Kind::Percent | Kind::Points) {
-            let is_in_percent = meaning.stated_unit.as_deref() == Some("%");
+            let is_in_percent =
+                meaning.stated_unit.as_deref() == Some("%") || series.is_too_large_for_fractions();
             let is_fraction = (meaning.is_plain_ratio && value.abs() <= 1.0)
                 || (meaning.is_mean_of_condition && !meaning.is_rescaled);
             let is_match =

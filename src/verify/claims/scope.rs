@@ -49,7 +49,9 @@ impl<'a> Scope<'a> {
         Self {
             evidence,
             tiers: place.in_prose(asked),
-            is_vague: prose.has(words.clone(), WordList::OtherRow),
+            is_vague: words
+                .clone()
+                .any(|index| index != word && prose.is(index, WordList::OtherRow)),
             has_unknown_name: words.clone().any(|index| prose.is_unknown_name(index)),
             words,
         }

@@ -7,6 +7,8 @@ use crate::language::units::{Dimension, Unit, name_words};
 use crate::language::when::When;
 use crate::sql::analysis::{Form, Meaning, StoredColumn};
 
+const MAX_FRACTION: f64 = 10.0;
+
 /// What a row or a column is about.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tags {
@@ -41,6 +43,8 @@ pub struct Series {
     pub values: Vec<Option<f64>>,
     /// No other column labels the rows.
     pub is_only_key: bool,
+    /// The size of its largest value.
+    largest: f64,
     /// The folded words of its name.
     words: Vec<String>,
     /// Those of the stored columns and tables that it comes from.
@@ -61,13 +65,16 @@ impl Series {
             source_words.extend(name_words(&source.column.name));
         }
         let cells = table.rows.iter().take(rows).map(|row| &row[column]);
+        let values: Vec<_> = cells.map(cell_number).collect();
+        let sizes = values.iter().flatten().map(|value| value.abs());
         Self {
+            largest: sizes.fold(0.0, f64::max),
             result,
             column,
             meaning: meaning.clone(),
             tags,
             is_only_key: false,
-            values: cells.map(cell_number).collect(),
+            values,
             words: name_words(&table.columns[column].name),
             source_words,
         }
@@ -184,6 +191,11 @@ impl Series {
             || self.meaning.is_rescaled
             || self.meaning.unit.is_some();
         self.may_be_percent() && (is_calculated || self.has_word(WordList::RatioColumn))
+    }
+
+    /// As fractions, its values would be more than a thousand percent.
+    pub fn is_too_large_for_fractions(&self) -> bool {
+        self.largest > MAX_FRACTION
     }
 
     fn is_plain_total(&self) -> bool {

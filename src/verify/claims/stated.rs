@@ -76,6 +76,8 @@ impl StatedFigure {
         };
         let needs_same_unit = is_small(stated) || Unit::starting(claim.text_after()).is_some();
         match self.origin {
+            // The year 2024 is no source for « environ 2 000 € ».
+            _ if stated.year().is_some() && !have_same_value(claimed, stated) => false,
             // « 35 villes » in the notes is no source for « 35 °C ».
             Origin::Notes if needs_same_unit && !have_same_unit(claimed, stated) => false,
             // A figure of the notes may be rounded only if the sentence says so.

@@ -111,6 +111,12 @@ pub fn rank_at(prose: &Prose, index: usize) -> Option<Rank> {
 }
 
 fn ordinal_at(prose: &Prose, index: usize) -> Option<usize> {
+    // The last is the first from the other end. In "was last sold", it is about time.
+    let ends_phrase =
+        index + 1 == prose.clause_around(index).end || prose.is(index + 1, WordList::Of);
+    if prose.is(index, WordList::Last) && prose.follows(index, WordList::RankNoun) && ends_phrase {
+        return Some(1);
+    }
     lexicon::ordinal(&prose.words[index].folded).filter(|_| prose.parts[index] == Part::Plain)
 }
 

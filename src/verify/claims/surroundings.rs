@@ -136,6 +136,9 @@ impl<'a> Surroundings<'a> {
             .iter()
             .filter_map(|word| lexicon::small_number(&word.folded));
         self.counts.extend(spelled.take(NEIGHBOURS));
+        if prose.has(prose.words_of_sentence(sentence), WordList::Trio) {
+            self.counts.push(3);
+        }
         let start = prose.words_of_sentence(sentence.saturating_sub(1)).start;
         let lately = &prose.words[start..prose.words_of_sentence(sentence).end];
         let ordinals = lately

@@ -120,12 +120,21 @@ impl Query<'_> {
 
     /// Whether rows of the result are labelled with the period or a part of it, or with periods of the query's own.
     fn shows_period(&self, when: When) -> bool {
+        let lists_all_periods = !Days::new(&self.analysis.filters).are_bounded()
+            && !self.analysis.is_limited
+            && !self.table.truncated
+            && when.year.is_none();
         let mut columns = self.meanings.iter().enumerate();
         columns.any(|(column, meaning)| {
             let rows = self.table.rows.iter();
             let mut periods = rows.filter_map(|row| When::in_cell(&row[column], meaning.role));
+            // In a list of all the months, one that is absent has no rows.
+            let is_listed = |period: When| {
+                let is_alike = period.month.is_some() && when.month.is_some() && when.day.is_none();
+                period.is_within(when) || (lists_all_periods && is_alike)
+            };
             meaning.aggregations.is_empty()
-                && (meaning.is_custom_period() || periods.any(|period| period.is_within(when)))
+                && (meaning.is_custom_period() || periods.any(is_listed))
         })
     }
 

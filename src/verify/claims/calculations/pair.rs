@@ -139,7 +139,15 @@ impl<'a> Pair<'a> {
         let is_percent = self.statement.quantity.kind == Kind::Percent;
         match self.wording.direction.map(|direction| direction.kind) {
             Some(DirectionKind::Comparison) => {
-                Some(cost::unless(is_subject || is_base, cost::IMPLIED))
+                let is_implied = |operand: &Operand| {
+                    let mut points = operand.points().into_iter();
+                    points.any(|point| self.wording.goes_on_about.contains(&point))
+                };
+                let is_implied_subject = is_implied(self.first) && !is_implied(self.second);
+                Some(cost::unless(
+                    is_subject || is_base || is_implied_subject,
+                    cost::IMPLIED,
+                ))
             }
             Some(DirectionKind::Sign) | None if is_subject && !is_percent => Some(cost::NAMED),
             _ => None,

@@ -190,7 +190,7 @@ impl Selector<'_> {
         if direction.is_some_and(|direction| direction.kind == DirectionKind::Comparison) {
             rows.extend(&self.in_sentence);
             // As in « Elle devance de 361 € la suivante ».
-            if self.in_sentence.len() < 2 {
+            if self.in_sentence.len() < 2 || cues.prose.is(cues.sentence.start, WordList::Pronoun) {
                 rows.extend(&self.earlier);
             }
         }

@@ -31,6 +31,10 @@ fn total(statement: &Statement, wording: &Wording, total: &Operand) -> Option<Ou
     };
     let series = total.unit_series()?;
     let cues = &statement.cues;
+    let is_signed_percent = statement.quantity.kind == Kind::Percent && wording.says_change;
+    if is_signed_percent && !statement.evidence.series[series].is_share() {
+        return None;
+    }
     if is_misnamed(statement, operation) || statement.names_other_column(series, &total.rows) {
         return None;
     }

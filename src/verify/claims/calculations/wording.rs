@@ -3,6 +3,7 @@
 use crate::language::lexicon::WordList;
 use crate::verify::claims::binding::Statement;
 use crate::verify::claims::direction::{Direction, DirectionKind};
+use crate::verify::claims::evidence::Point;
 use crate::verify::claims::surroundings::Surroundings;
 
 pub struct Wording {
@@ -21,6 +22,8 @@ pub struct Wording {
     pub names_whole: bool,
     /// Its sentence, its table or the question compares things.
     pub compares: bool,
+    /// The cells of the sentence before, if its own names no subject, as in "that is £40 more".
+    pub goes_on_about: Vec<Point>,
     pub adds: bool,
     pub divides: bool,
     pub multiplies: bool,
@@ -51,6 +54,11 @@ impl Wording {
         let is_per_day = sentence.any(|index| cues.is_per(index, WordList::DayUnit));
         let mut named_after = cues.prose.named_in(cues.figure.end..cues.clause_end());
         let has_thousand = around.figures.iter().any(|figure| figure.value == 1000.0);
+        let has_subject = cues
+            .prose
+            .named_in(cues.sentence.start..cues.figure.start)
+            .next()
+            .is_some();
         Self {
             direction,
             says_change,
@@ -68,6 +76,11 @@ impl Wording {
                 || cues.have(WordList::Over)
                 || !cues.table.is_empty()
                 || sentence_has_any(&[Gap, Rise, Fall, Reference]),
+            goes_on_about: if has_subject {
+                Vec::new()
+            } else {
+                around.cited_earlier.clone()
+            },
             adds: cues.sentence_has(WordList::SumWord),
             divides: around.has_ratio
                 || around.asks_what_if

@@ -6,7 +6,6 @@ use super::Reader;
 use super::multiples::least_meant;
 use crate::language::lexicon::{self, WordList};
 use crate::verify::claims::evidence::Point;
-use crate::verify::claims::named::Named;
 
 const DENOMINATORS: [(WordList, f64); 3] = [
     (WordList::Half, 2.0),
@@ -26,17 +25,10 @@ impl Reader<'_> {
         let Some(least) = least_meant(prose, index, fraction) else {
             return false;
         };
-        let tells_rows_apart = |named: &&Named| {
-            let mut results = self.evidence.results.iter();
-            results.any(|rows| {
-                rows.tags.iter().any(|tags| named.matches(tags))
-                    && !rows.tags.iter().all(|tags| named.matches(tags))
-            })
-        };
         // With a second name, the subject is several rows, or the whole is one.
         let mut named = prose
             .named_in(sentence.start..clause.end)
-            .filter(tells_rows_apart);
+            .filter(|named| self.tells_rows_apart(named));
         let (Some(subject), None) = (named.next(), named.next()) else {
             return false;
         };

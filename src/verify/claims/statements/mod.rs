@@ -7,10 +7,12 @@ mod names;
 mod order;
 mod quantifiers;
 mod ranks;
+mod thresholds;
 mod trends;
 
 use std::ops::Range;
 
+use self::thresholds::Threshold;
 use super::evidence::{Evidence, Point};
 use super::named::Named;
 use super::prose::{Opening, Prose};
@@ -34,6 +36,8 @@ pub struct Reader<'a> {
     calculated: Vec<usize>,
     /// The cells that changes and ratios were calculated from.
     compared: Vec<Point>,
+    /// In the order of the text.
+    thresholds: Vec<Threshold>,
 }
 
 impl<'a> Reader<'a> {
@@ -53,10 +57,14 @@ impl<'a> Reader<'a> {
             cited: Vec::new(),
             calculated: Vec::new(),
             compared: Vec::new(),
+            thresholds: Vec::new(),
         };
         for (index, traced) in traced.iter().enumerate() {
             let word = answer.first_word(index);
             reader.cited.extend(traced.point.map(|point| (word, point)));
+            reader
+                .thresholds
+                .extend(Threshold::of(answer, index, traced));
             if !traced.operands.is_empty() {
                 reader.calculated.push(word);
             }
@@ -84,7 +92,10 @@ impl<'a> Reader<'a> {
         if self.has_wrong_multiple(words.clone()) || self.has_wrong_fraction(words.clone()) {
             return Some(Objected::Multiple);
         }
-        if self.lists_rows_out_of_order(words.clone()) {
+        if self.lists_rows_out_of_order(words.clone())
+            || self.miscounts_rows_beyond(words.clone())
+            || self.wrongly_outweighs_the_rest(words.clone())
+        {
             return Some(Objected::Rank);
         }
         for index in words {
@@ -160,6 +171,14 @@ impl<'a> Reader<'a> {
         (0..all.len())
             .filter(|&index| is_meant(&all[index]))
             .collect()
+    }
+
+    /// Whether it names some rows of a result, and not all of them.
+    fn tells_rows_apart(&self, named: &Named) -> bool {
+        self.evidence.results.iter().any(|rows| {
+            let matching = rows.tags.iter().filter(|tags| named.matches(tags));
+            (1..rows.tags.len()).contains(&matching.count())
+        })
     }
 
     /// `None` if it names no row of the series, or several.

@@ -12,62 +12,86 @@ use crate::verify::claims::prose::Prose;
 const NEARLY: f64 = 0.8;
 /// How far before a multiple or a fraction « plus de » or « moins de » is looked for.
 const WORDS_BEFORE: usize = 4;
+/// Words which say that changes or ratios are compared, which no column may hold.
+const DERIVED: [WordList; 4] = [
+    WordList::Rise,
+    WordList::Fall,
+    WordList::AsksGroups,
+    WordList::Proportion,
+];
 
 impl Reader<'_> {
     /// Whether a multiple overstates the ratio of the two cells that the sentence cites or names.
     pub(super) fn has_wrong_multiple(&self, sentence: Range<usize>) -> bool {
-        let prose = self.prose;
-        let evidence = self.evidence;
-        let cited = self.cited_in(sentence.clone());
-        let compared = if cited.is_empty() {
-            self.cells_named_in(sentence.clone())
-        } else {
-            cited.clone()
-        };
-        let [one, other] = compared[..] else {
-            return false;
-        };
         let multiple_at = |index: usize| Some((index, self.multiple_at(index)?));
         let Some((index, factor)) = sentence.clone().find_map(multiple_at) else {
             return false;
         };
-        let Some(least) = least_meant(prose, index, factor) else {
+        let Some(least) = least_meant(self.prose, index, factor) else {
             return false;
         };
+        let pairs = match self.cited_in(sentence.clone())[..] {
+            [] => self.pairs_named_in(sentence, index),
+            [one, other] if self.is_about_pair(index, [one, other]) => vec![[one, other]],
+            _ => Vec::new(),
+        };
+        let is_smaller = |pair: &[Point; 2]| {
+            let [one, other] = pair.map(|point| self.evidence.value(point).unwrap_or_default());
+            let ratio = one.max(other) / one.min(other);
+            ratio > 0.0 && ratio < least
+        };
+        !pairs.is_empty() && pairs.iter().all(is_smaller)
+    }
+
+    /// Whether the multiple at an index is that of the two cells which its sentence cites.
+    fn is_about_pair(&self, index: usize, pair: [Point; 2]) -> bool {
+        let prose = self.prose;
+        let evidence = self.evidence;
+        let sentence = prose.sentence_around(index);
         let is_third_row = |named: &Named| {
-            !named.matches(&evidence.tags(one)) && !named.matches(&evidence.tags(other))
+            !pair
+                .iter()
+                .any(|&point| named.matches(&evidence.tags(point)))
         };
         // In "that is nearly double", the subject is in the sentence before.
         let lead = sentence.start..index;
         let has_subject =
             !self.cited_in(lead.clone()).is_empty() || prose.named_in(lead).next().is_some();
         // After both figures, it may be about other rows or another measure.
-        let has_other_cells = evidence
-            .all_points()
-            .any(|point| point != one && point != other);
-        let may_be_elsewhere = !has_subject
-            || (has_other_cells
-                && !cited.is_empty()
-                && self.cited_in(index..sentence.end).is_empty())
-            || prose.named_in(sentence).any(is_third_row);
-        if one.series != other.series || may_be_elsewhere {
-            return false;
-        }
-
-        let [one, other] = [one, other].map(|point| evidence.value(point).unwrap_or_default());
-        let ratio = one.max(other) / one.min(other);
-        ratio > 0.0 && ratio < least
+        let may_be_elsewhere = self.cited_in(index..sentence.end).is_empty()
+            && evidence.all_points().any(|point| !pair.contains(&point));
+        pair[0].series == pair[1].series
+            && has_subject
+            && !may_be_elsewhere
+            && !prose.named_in(sentence).any(is_third_row)
     }
 
-    /// The cell of each row that the words name, if the results measure only one thing.
-    fn cells_named_in(&self, words: Range<usize>) -> Vec<Point> {
-        if self.evidence.series.len() != 1 || self.has_calculation_in(words.clone()) {
+    /// For each column that the sentence may be about, the cells of the two rows that it names.
+    fn pairs_named_in(&self, sentence: Range<usize>, index: usize) -> Vec<[Point; 2]> {
+        let prose = self.prose;
+        let named: Vec<_> = prose
+            .named_in(sentence.clone())
+            .flat_map(Named::ends)
+            .filter(|named| self.tells_rows_apart(named))
+            .collect();
+        let [one, other] = &named[..] else {
+            return Vec::new();
+        };
+        // With both names after it, the subject is a third row, unless those are the ends of a trend.
+        let has_subject = one.words.start < index || one.is_period();
+        let is_derived =
+            prose.has_any(sentence.clone(), &DERIVED) || self.has_calculation_in(sentence.clone());
+        if !has_subject || is_derived {
             return Vec::new();
         }
-        let named = self.prose.named_in(words);
-        named
-            .filter_map(|named| self.cell_of_only_row(named, 0))
-            .collect()
+        let pair_in = |series: usize| {
+            Some([
+                self.cell_of_only_row(one, series)?,
+                self.cell_of_only_row(other, series)?,
+            ])
+        };
+        let pairs: Option<Vec<_>> = self.series_in(sentence).into_iter().map(pair_in).collect();
+        pairs.unwrap_or_default()
     }
 
     fn multiple_at(&self, index: usize) -> Option<f64> {

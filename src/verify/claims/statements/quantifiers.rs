@@ -1,6 +1,7 @@
-//! Checks a trend that is said of all the rows, or of one alone, as in « la seule région en baisse ».
+//! Checks what is said of all the rows, or of one against the rest, as in « la seule région en baisse ».
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::Reader;
 use super::directions::Compared;
@@ -8,6 +9,7 @@ use crate::language::lexicon::{self, WordList};
 use crate::verify::claims::evidence::Point;
 use crate::verify::claims::named::Named;
 use crate::verify::claims::prose::Part;
+use crate::verify::claims::series::Series;
 
 /// Those of « seule la région Est », between the word for "only" and the trend.
 const MAX_WORDS_IN_SUBJECT: usize = 4;
@@ -41,6 +43,43 @@ impl Reader<'_> {
             && !is_counted
             && !prose.has_any(sentence.clone(), &hedges)
             && !prose.named_in(sentence).any(Named::is_name)
+    }
+
+    /// Whether one row is said to be "more than the others combined", and none is in any column.
+    pub(super) fn wrongly_outweighs_the_rest(&self, sentence: Range<usize>) -> bool {
+        let prose = self.prose;
+        let Some(more) = prose.find(sentence.clone(), WordList::Greater) else {
+            return false;
+        };
+        let compared = more..prose.clause_around(more).end;
+        let [rows] = &self.evidence.results[..] else {
+            return false;
+        };
+        let names = prose
+            .named_in(sentence.clone())
+            .filter(|named| named.is_name())
+            .count();
+        let is_one_row = names == 1 || (names == 0 && prose.is(sentence.start, WordList::Pronoun));
+        let is_against_rest = prose.has(compared.clone(), WordList::Others)
+            && prose.has(compared, WordList::Together)
+            && rows.dimensions.len() == 1
+            && !rows.tags.iter().any(|tags| tags.when.is_set());
+        if !is_one_row || !is_against_rest || prose.has(sentence.clone(), WordList::Negation) {
+            return false;
+        }
+
+        let has_majority = |series: &Series| {
+            let values = || series.values.iter().flatten();
+            let total: f64 = values().sum();
+            values().any(|&value| value > total - value)
+        };
+        let mut additive = self
+            .evidence
+            .series
+            .iter()
+            .filter(|series| series.is_additive())
+            .peekable();
+        additive.peek().is_some() && !additive.any(has_majority)
     }
 
     /// Whether all the changes of some row go the other way.

@@ -64,7 +64,9 @@ impl Ranking<'_> {
         } = self.reader;
         // The rows do not say which of them are set aside.
         let is_narrowed = prose.has(self.sentence.start..self.passage.end, WordList::Narrowing);
-        if is_narrowed || !self.scope.is_sure() {
+        let is_one_of =
+            |word: usize| prose.is(word, WordList::One) && prose.is(word + 1, WordList::Of);
+        if is_narrowed || self.passage.clone().any(is_one_of) || !self.scope.is_sure() {
             return Vec::new();
         }
 

@@ -144,7 +144,7 @@ impl Reader<'_> {
             let clause = prose.clause_around(index);
             if let [own] = prose.named_in(clause).as_slice()
                 && !own.is_range()
-                && prose.follows(own.words.start, WordList::During)
+                && (prose.follows(own.words.start, WordList::During) || own.words.end == index)
             {
                 let in_period = self.in_periods(&points, vec![own]).into_iter();
                 changes.extend(
