@@ -67,12 +67,18 @@ impl<'a> State<'a> {
     /// Readers see the reply as it is written, as far as its figures can be verified.
     pub async fn ask_model(&mut self) -> Result<Reply, Failure> {
         let mut checked_bytes = 0;
+        let mut awaited_bytes = 0;
         let mut on_draft = |written: &str| {
-            // Each draft is checked whole. Waiting for a share more text keeps the total cost linear.
-            if written.len().abs_diff(checked_bytes) > checked_bytes / DRAFT_GROWTH {
-                checked_bytes = written.len();
-                self.draft.show(&self.review.showable_part(written));
+            if written.len().abs_diff(checked_bytes) <= awaited_bytes {
+                return;
             }
+            let shown = self.review.showable_part(written);
+            self.draft.show(&shown);
+            checked_bytes = written.len();
+            // Each draft is checked whole. Waiting for a share more text keeps the total cost linear, and a draft
+            // that a figure holds back is checked less and less often.
+            let held_bytes = checked_bytes.saturating_sub(shown.len());
+            awaited_bytes = held_bytes.max(checked_bytes / DRAFT_GROWTH);
         };
         self.model.ask(&self.messages, &mut on_draft).await
     }
