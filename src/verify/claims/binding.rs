@@ -212,20 +212,18 @@ impl Statement<'_> {
     fn gives_all_years_for_one(&self, point: Point) -> bool {
         let evidence = self.evidence;
         let prose = self.cues.prose;
-        let is_year = |named: &Named| match named.subject {
-            Subject::Periods(first, last) => first == last && first.year.is_some(),
-            Subject::Names(_) | Subject::Absent(_) => false,
-        };
+        if !evidence.rows_of(point.series).is_of_all_years {
+            return false;
+        }
         let mut periods = prose
             .named_in(self.cues.sentence.clone())
             .filter(|named| named.is_period());
         let (Some(year), None) = (periods.next(), periods.next()) else {
             return false;
         };
-        evidence.rows_of(point.series).is_of_all_years
-            && evidence.series[point.series].meaning.aggregates == [Function::Sum]
+        evidence.series[point.series].meaning.aggregates == [Function::Sum]
             && !evidence.tags(point).when.is_set()
-            && is_year(year)
+            && matches!(year.subject, Subject::Periods(first, last) if first == last && first.year.is_some())
             && self.scope.words.contains(&year.words.start)
             && prose.follows(year.words.start, WordList::During)
     }

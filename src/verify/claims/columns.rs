@@ -48,7 +48,7 @@ impl Statement<'_> {
 
     /// The words that say what the figure counts.
     fn noun(&self) -> Vec<&str> {
-        let after = &self.counted_words();
+        let after = self.counted_words();
         let end = after.end.min(after.start + WORDS_IN_NOUN);
         self.cues.prose.plain(after.start..end)
     }
@@ -280,7 +280,7 @@ impl Statement<'_> {
                 && (asks_for(list) || (stated == Some(end) && end != End::Either))
         };
         self.is_first_figure
-            && own.meaning.aggregate() == Some(Function::Avg)
+            && own.is_mean()
             && !asks_for(WordList::MeanWord)
             && !self.cues.sentence_has(WordList::MeanWord)
             && self.evidence.series.iter().any(is_asked_for)

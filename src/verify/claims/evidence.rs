@@ -54,6 +54,13 @@ pub struct Rows {
     pub dimensions: Vec<String>,
 }
 
+impl Rows {
+    /// Whether one label, and no period, tells its rows apart.
+    pub fn is_one_list(&self) -> bool {
+        self.dimensions.len() == 1 && !self.tags.iter().any(|tags| tags.when.is_set())
+    }
+}
+
 /// A text that names rows.
 #[derive(Clone)]
 pub struct Name {

@@ -6,7 +6,7 @@ use super::calendar;
 use super::cost::{self, Cost, IMPLIED, NAMED, UNLIKELY, UNSAID};
 use super::operand::{Measure, Operand, RowCosts, Shape};
 use super::selection::selections;
-use crate::domain::{Function, Operation};
+use crate::domain::Operation;
 use crate::language::lexicon::WordList;
 use crate::sql::analysis::Form;
 use crate::verify::claims::binding::Statement;
@@ -157,8 +157,7 @@ impl Supplier<'_> {
             found.push(total(Operation::Sum, sum, NAMED));
         }
         // The means of groups whose sizes are shown do not average out to the overall mean.
-        let is_mean =
-            series.meaning.aggregate() == Some(Function::Avg) || series.meaning.form == Form::Ratio;
+        let is_mean = series.is_mean() || series.meaning.form == Form::Ratio;
         let is_mean_of_means = is_mean && weighted_mean.is_some();
         if !is_mean_of_means && (series.is_additive() || self.speaks_of_mean()) {
             let cost = cost::unless(self.speaks_of_mean(), UNLIKELY);

@@ -62,8 +62,7 @@ impl Reader<'_> {
         let is_one_row = names == 1 || (names == 0 && prose.is(sentence.start, WordList::Pronoun));
         let is_against_rest = prose.has(compared.clone(), WordList::Others)
             && prose.has(compared, WordList::Together)
-            && rows.dimensions.len() == 1
-            && !rows.tags.iter().any(|tags| tags.when.is_set());
+            && rows.is_one_list();
         if !is_one_row || !is_against_rest || prose.has(sentence.clone(), WordList::Negation) {
             return false;
         }

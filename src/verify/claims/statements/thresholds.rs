@@ -84,10 +84,8 @@ impl Reader<'_> {
         }
         let only = prose.find(lead, WordList::Only)?;
         // With periods or several labels, it may be alone among some of the rows.
-        let is_one_list =
-            rows.dimensions.len() == 1 && !rows.tags.iter().any(|tags| tags.when.is_set());
         let is_alone = counts.is_empty()
-            && is_one_list
+            && rows.is_one_list()
             && prose.follows(only, WordList::DefiniteArticle)
             && prose.named_in(prose.sentence_around(figure)).count() == 1;
         is_alone.then_some(1)
