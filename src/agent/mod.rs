@@ -10,22 +10,24 @@ mod references;
 mod review;
 mod run;
 pub mod spans;
+mod statement;
 mod strategy;
 mod tools;
+mod view;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use self::context::disclosure::Disclosure;
 use self::context::knowledge::Knowledge;
 use self::query::QueryRunner;
 use self::review::table_alone;
-use self::strategy::Strategy;
+use self::strategy::{Guided, Native, Strategy};
+use self::view::View;
 use self::tools::run_sql;
-use crate::config::ModelSettings;
+use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{
     Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, SavedQuestion, Turn,
 };
@@ -55,6 +57,8 @@ pub enum Ending {
 pub type Emit<'a> = &'a (dyn Fn(Event) + Sync);
 
 pub struct Agent {
+    /// The id of the data set.
+    dataset: String,
     source: Arc<dyn Source>,
     notes: Arc<Notes>,
     limits: QueryLimits,
@@ -74,7 +78,9 @@ struct ChosenStrategy {
 }
 
 impl Agent {
+    #[expect(clippy::too_many_arguments)]
     pub fn new(
+        dataset: String,
         source: Arc<dyn Source>,
         notes: Arc<Notes>,
         limits: QueryLimits,
@@ -85,6 +91,7 @@ impl Agent {
     ) -> Self {
         Self {
             disclosure: Disclosure::new(privacy, source.dialect()),
+            dataset,
             source,
             notes,
             limits,
@@ -110,7 +117,7 @@ impl Agent {
         emit: Emit<'_>,
     ) -> Result<Ending, Failure> {
         let knowledge = self.knowledge().await;
-        let strategy = self.strategy(knowledge, model.profile());
+        let strategy = self.strategy(knowledge, model.profile()).await;
         let state = run::State::new(self, knowledge, &*strategy, model, question, span, emit);
         run::run(state).await
     }
@@ -146,7 +153,7 @@ impl Agent {
     pub async fn warm_up(&self, free_model: Option<&dyn Model>) {
         let knowledge = self.knowledge().await;
         let Some(model) = free_model else { return };
-        let strategy = self.strategy(knowledge, model.profile());
+        let strategy = self.strategy(knowledge, model.profile()).await;
         let prompt = strategy.prompt();
         let mut messages = prompt.preamble.clone();
         messages.push(Message::User("Bonjour".into()));
@@ -156,6 +163,9 @@ impl Agent {
             tools: &prompt.tools,
             max_output_tokens: Some(1),
             cache_key: "",
+            dataset: &self.dataset,
+            stable_messages: prompt.preamble.len(),
+            grammar: None,
         };
         if let Err(failure) = strategy.adapt(model).reply(&request, &mut |_| {}).await {
             tracing::warn!("The local model does not answer: {}", failure.detail);
@@ -167,8 +177,8 @@ impl Agent {
         self.knowledge.get_or_init(gather).await
     }
 
-    fn strategy(&self, knowledge: &Knowledge, profile: &Profile) -> Arc<dyn Strategy> {
-        let mut chosen = self.chosen.lock();
+    async fn strategy(&self, knowledge: &Knowledge, profile: &Profile) -> Arc<dyn Strategy> {
+        let mut chosen = self.chosen.lock().await;
         if let Some(chosen) = &*chosen
             && chosen.for_model == *profile
         {
@@ -180,7 +190,10 @@ impl Agent {
             schema_tokens: self.schema_tokens,
             has_sandbox: self.sandbox.is_some(),
         };
-        let strategy = strategy::choose(&setup);
+        let strategy: Arc<dyn Strategy> = match profile.tool_calls {
+            ToolCalls::Native => Arc::new(Native::new(&setup)),
+            ToolCalls::Text => Arc::new(Guided::new(&setup, View::of(&*self.source).await)),
+        };
         *chosen = Some(ChosenStrategy {
             for_model: profile.clone(),
             strategy: strategy.clone(),

@@ -1,12 +1,11 @@
 //! A turn's calls to the model. Each is traced, and counts against the limit on steps.
 
 use super::context::prompt::Prompt;
-use super::{Emit, Question, spans};
+use super::context::turn::Brief;
+use super::{Agent, Emit, Question, spans};
 use crate::domain::{Activity, Event, Failure, Usage};
 use crate::model::{Message, Model, Profile, Reply, Request, Signal};
 use crate::telemetry::Span;
-
-const MAX_SIDE_TASK_TOKENS: usize = 80;
 
 /// Receives all the text of a reply so far.
 type OnDraft<'a> = &'a mut (dyn FnMut(&str) + Send);
@@ -15,7 +14,7 @@ pub struct ModelCalls<'a> {
     model: Box<dyn Model + 'a>,
     prompt: &'a Prompt,
     question: &'a Question<'a>,
-    max_steps: usize,
+    agent: &'a Agent,
     span: &'a Span,
     emit: Emit<'a>,
     /// One for each call made so far.
@@ -27,7 +26,7 @@ impl<'a> ModelCalls<'a> {
         model: Box<dyn Model + 'a>,
         prompt: &'a Prompt,
         question: &'a Question<'a>,
-        max_steps: usize,
+        agent: &'a Agent,
         span: &'a Span,
         emit: Emit<'a>,
     ) -> Self {
@@ -35,7 +34,7 @@ impl<'a> ModelCalls<'a> {
             model,
             prompt,
             question,
-            max_steps,
+            agent,
             span,
             emit,
             usages: Vec::new(),
@@ -46,47 +45,28 @@ impl<'a> ModelCalls<'a> {
         self.model.profile()
     }
 
-    pub fn steps_left(&self) -> usize {
-        self.max_steps.saturating_sub(self.usages.len())
-    }
-
     pub fn has_steps_left(&self) -> bool {
-        self.steps_left() > 0
+        self.usages.len() < self.agent.max_steps
     }
 
     pub async fn ask(
         &mut self,
         messages: &[Message],
-        on_draft: OnDraft<'_>,
-    ) -> Result<Reply, Failure> {
-        self.call(messages, None, on_draft).await
-    }
-
-    /// Gives the model a short task whose reply is not part of the answer. The request starts like
-    /// any other, so that the model's cache of the prompt still serves.
-    pub async fn ask_side_task(&mut self, task: Vec<Message>) -> Result<String, Failure> {
-        let mut messages = self.prompt.preamble.clone();
-        messages.extend(task);
-        let reply = self
-            .call(&messages, Some(MAX_SIDE_TASK_TOKENS), &mut |_| {})
-            .await?;
-        Ok(reply.message.text)
-    }
-
-    async fn call(
-        &mut self,
-        messages: &[Message],
-        max_output_tokens: Option<usize>,
+        brief: &Brief,
         on_draft: OnDraft<'_>,
     ) -> Result<Reply, Failure> {
         let emit = self.emit;
         emit(Event::Activity(Activity::Thinking));
+        let grammar = if self.usages.is_empty() { &brief.grammar } else { &brief.later_grammar };
         let request = Request {
             system: &self.prompt.system,
             messages,
             tools: &self.prompt.tools,
-            max_output_tokens,
+            max_output_tokens: None,
             cache_key: self.question.cache_key,
+            dataset: &self.agent.dataset,
+            stable_messages: self.prompt.preamble.len(),
+            grammar: grammar.as_deref(),
         };
         let mut span = spans::Chat::start(
             self.span,
@@ -96,6 +76,8 @@ impl<'a> ModelCalls<'a> {
         );
         let mut on_signal = |signal: Signal<'_>| match signal {
             Signal::Sending(body) => emit(Event::Sent(body.into())),
+            Signal::Queued => emit(Event::Activity(Activity::Queued)),
+            Signal::Dequeued => emit(Event::Activity(Activity::Thinking)),
             Signal::Retrying => span.retry(),
             Signal::FirstChunk => span.first_chunk(),
             Signal::Draft(written) => on_draft(written),

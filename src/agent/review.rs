@@ -9,6 +9,7 @@ use super::context::turn::TurnContext;
 use super::marking::{with_filled_figures, without_unverified};
 use super::query::QueryOutcome;
 use super::references::{Filled, fill};
+use super::statement::statement;
 use crate::domain::{Answer, Basis, Doubt, Figure, Filter, Language, Origin, Schema, Step};
 use crate::language::intent;
 use crate::language::mentions::{Mentioned, Number, mentions};
@@ -180,6 +181,31 @@ impl Review {
 
     pub fn table_alone(&self) -> Answer {
         table_alone(&self.steps, &self.findings, self.conditions.ignored())
+    }
+
+    /// The last result in plain words, or else its table alone.
+    pub fn stated_result(&self) -> Answer {
+        let last = self.steps.iter().enumerate().rfind(|(_, step)| step.has_result());
+        let Some(mut written) = last.and_then(|(index, step)| statement(step, index, self.language)) else {
+            return self.table_alone();
+        };
+        if !self.disclosure.hides_values() {
+            written = fill(&written, &self.steps, self.language).text;
+        }
+        let checked = self.check(&written);
+        if self.objection(&checked).is_some() {
+            return self.table_alone();
+        }
+        let mut answer = checked.answer;
+        if self.disclosure.hides_values() {
+            // The name of a column may be a stored value.
+            answer.as_written = self.table_alone().as_written;
+        }
+        answer
+    }
+
+    pub fn objects_to(&self, written: &str) -> bool {
+        self.objection(&self.check(written)).is_some()
     }
 
     pub fn steps(&self) -> &[Arc<Step>] {

@@ -20,7 +20,7 @@ enum Next {
 }
 
 pub async fn run(mut state: State<'_>) -> Result<Ending, Failure> {
-    opening::open(&mut state).await?;
+    opening::open(&mut state)?;
     while state.model.has_steps_left() {
         let reply = state.ask_model().await?;
         match act(&mut state, reply).await? {

@@ -76,6 +76,35 @@ pub enum Operator {
     IsPresent,
 }
 
+impl Operator {
+    /// As SQL writes it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Is => "=",
+            Self::IsNot => "!=",
+            Self::Below => "<",
+            Self::AtMost => "<=",
+            Self::Above => ">",
+            Self::AtLeast => ">=",
+            Self::Between => "BETWEEN",
+            Self::Like => "LIKE",
+            Self::IsMissing => "IS NULL",
+            Self::IsPresent => "IS NOT NULL",
+        }
+    }
+
+    /// The operator that keeps the other values, if this one is a bound.
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Below => Self::AtLeast,
+            Self::AtMost => Self::Above,
+            Self::Above => Self::AtMost,
+            Self::AtLeast => Self::Below,
+            other => other,
+        }
+    }
+}
+
 impl Filter {
     /// Every constant of the filter, as text.
     pub fn constants(&self) -> Vec<&str> {

@@ -23,6 +23,7 @@ impl Readiness {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SetupStage {
+    BuildingEngine,
     InstallingOllama,
     Starting,
     /// Another Causette is fetching a model into the same folder.

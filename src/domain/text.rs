@@ -34,6 +34,18 @@ pub fn escaped_for_markdown(text: &str) -> String {
     escaped
 }
 
+/// `InvoiceLine` becomes `Invoice Line`.
+pub fn split_camel_case(name: &str) -> String {
+    let mut text = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && text.ends_with(char::is_lowercase) {
+            text.push(' ');
+        }
+        text.push(letter);
+    }
+    text
+}
+
 /// A run of letters and digits.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {

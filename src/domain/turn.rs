@@ -67,6 +67,8 @@ impl Status {
 #[serde(rename_all = "snake_case")]
 pub enum Activity {
     WaitingForModel,
+    /// The local model is answering other questions.
+    Queued,
     Thinking,
     Querying { sql: String },
 }
@@ -75,6 +77,7 @@ impl Activity {
     pub fn code(&self) -> &'static str {
         match self {
             Self::WaitingForModel => "waiting_for_model",
+            Self::Queued => "queued",
             Self::Thinking => "thinking",
             Self::Querying { .. } => "querying",
         }

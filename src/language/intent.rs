@@ -3,7 +3,7 @@
 //! The guesses decide what the model is reminded of, and whether it gets a second chance. Only the
 //! model decides whether to run a query.
 
-use super::detection::language_of;
+use super::detection::{is_foreign, language_of};
 use super::lexicon::WordList;
 use crate::domain::text::folded_words;
 
@@ -11,13 +11,15 @@ use crate::domain::text::folded_words;
 const OPENING_WORDS: usize = 3;
 /// A message of at most this many words is too short to be a whole question.
 const MAX_FRAGMENT_WORDS: usize = 4;
+/// A longer message that starts like « trie par… » says what it is about.
+const MAX_INSTRUCTION_WORDS: usize = 10;
 /// The limit is higher for an unknown language, where length is the only clue.
 const MAX_FRAGMENT_WORDS_IN_UNKNOWN_LANGUAGE: usize = 6;
 
 /// Whether a message is a question or an order, rather than a courtesy or a statement.
 pub fn asks_something(message: &str) -> bool {
     let words = folded_words(message);
-    if words.iter().all(|word| WordList::Courtesy.contains(word)) {
+    if is_courtesy(message) {
         return false;
     }
     message.contains(['?', '？', '¿'])
@@ -35,17 +37,62 @@ pub fn goes_on(message: &str, is_about_data: &dyn Fn(&str) -> bool) -> bool {
     WordList::Continuation.contains_any(&words) || words.iter().any(|word| is_about_data(word))
 }
 
-/// Whether a message needs the one before it to be understood.
-pub fn is_elliptical(message: &str) -> bool {
+/// Whether a message has nothing but thanks or greetings.
+pub fn is_courtesy(message: &str) -> bool {
+    WordList::Courtesy.contains_all(folded_words(message))
+}
+
+/// Whether a message has a word that needs the question before it, such as « et » or "those".
+pub fn points_back(message: &str) -> bool {
     let words = folded_words(message);
-    let max_fragment_words = match language_of(message) {
+    let has_phrase = |list: WordList| words.array_windows().any(|[first, second]| list.contains_phrase(first, second));
+    if has_phrase(WordList::NewSubject) {
+        return false;
+    }
+    let opens_follow_up = has_word_at(&words, 0, WordList::Continuation)
+        || has_word_at(&words, 1, WordList::ContinuationSecondWord)
+        || (has_word_at(&words, 0, WordList::OpensFollowUp) && words.len() <= MAX_INSTRUCTION_WORDS);
+    let refers_back = |(index, word): (usize, &String)| {
+        // « Cette année » is today's, and the « elle » of « a-t-elle » has its noun in the same question.
+        let next = words.get(index + 1);
+        let is_current = next.is_some_and(|next| WordList::CurrentPeriod.contains(next)) && !has_word_at(&words, index + 2, WordList::DefiniteArticle);
+        let is_inverted = message.to_lowercase().contains(&format!("-{word}")) && words.len() > MAX_INSTRUCTION_WORDS / 2;
+        (WordList::BackReference.contains(word) && !is_current) || (WordList::PointsBack.contains(word) && !is_inverted)
+    };
+    opens_follow_up || words.iter().enumerate().any(refers_back)
+}
+
+/// Whether a message is too short to be a whole question.
+pub fn is_fragment(message: &str) -> bool {
+    let max_words = match language_of(message) {
         Some(_) => MAX_FRAGMENT_WORDS,
         None => MAX_FRAGMENT_WORDS_IN_UNKNOWN_LANGUAGE,
     };
-    words.len() <= max_fragment_words
-        || has_word_at(&words, 0, WordList::Continuation)
-        || has_word_at(&words, 1, WordList::ContinuationSecondWord)
-        || WordList::BackReference.contains_any(&words)
+    folded_words(message).len() <= max_words
+}
+
+/// Whether some folded words ask for the first of a ranking.
+pub fn has_superlative(words: &[String]) -> bool {
+    let is_adverb = |word: &str| WordList::More.contains(word) || WordList::Less.contains(word);
+    let has_adverb = words.array_windows().any(|[article, word]| {
+        is_adverb(word) && (WordList::DefiniteArticle.contains(article) || WordList::Of.contains(article) || WordList::Ours.contains(article) || WordList::Possessive.contains(article) || article.parse::<u8>().is_ok())
+    });
+    has_adverb || words.iter().any(|word| is_one_word_superlative(word) || WordList::Superlative.contains(word))
+}
+
+/// Such as "cheapest".
+pub fn is_one_word_superlative(word: &str) -> bool {
+    word.ends_with("est") && word.len() > "quest".len()
+}
+
+/// Whether a question says something like "yesterday" or "this month". A model that is told the date for any other
+/// question filters on it.
+pub fn depends_on_today(question: &str) -> bool {
+    let words = folded_words(question);
+    let is_current_period = |[first, second]: &[String; 2]| {
+        WordList::This.contains(first) && (WordList::CurrentPeriod.contains(second) || WordList::OneYear.contains(second))
+    };
+    WordList::RelativeDate.contains_any(&words) || words.array_windows().any(is_current_period) || is_foreign(question)
 }
 
 /// Whether a message is about the person who wrote it.

@@ -11,5 +11,6 @@ pub mod outline;
 pub mod periods;
 pub mod spelling;
 pub mod stemming;
+pub mod timespan;
 pub mod units;
 pub mod when;

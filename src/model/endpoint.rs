@@ -62,6 +62,7 @@ impl Endpoint {
             host: url.host_str().unwrap_or_default().into(),
             port: url.port_or_known_default().unwrap_or_default(),
             tool_calls,
+            takes_grammar: false,
             temperature: settings.temperature.or(provider.temperature),
             reasoning_effort: reasoning_effort(family, settings, api),
             max_output_tokens: max_output_tokens(provider, family, settings, context_tokens),

@@ -60,7 +60,7 @@ impl ModelHandle {
         self.status.borrow().readiness()
     }
 
-    /// The model, if it is ready and runs in a server that Causette started, where a request costs nothing.
+    /// The model, if it is ready and runs in a program that Causette started, where a request costs nothing.
     pub fn local(&self) -> Option<Arc<dyn Model>> {
         if self.supervisor.is_empty() {
             return None;

@@ -18,9 +18,11 @@ mod transport;
 mod wire;
 
 use async_trait::async_trait;
+pub use causette_inference_protocol::Fork;
 use serde_json::Value;
 
 pub use self::handle::ModelHandle;
+pub use self::local::forget_prompts;
 pub use self::providers::provider_names;
 use crate::config::ToolCalls;
 use crate::domain::{Failure, Usage};
@@ -48,6 +50,8 @@ pub struct Profile {
     pub host: String,
     pub port: u16,
     pub tool_calls: ToolCalls,
+    /// Whether it keeps to [`Request::grammar`].
+    pub takes_grammar: bool,
     pub temperature: Option<f64>,
     pub reasoning_effort: Option<String>,
     pub max_output_tokens: usize,
@@ -65,6 +69,12 @@ pub struct Request<'a> {
     pub max_output_tokens: Option<usize>,
     /// The same for every request of a conversation, so that a provider can route them to one cache.
     pub cache_key: &'a str,
+    /// The id of the data set whose values the prompt may hold.
+    pub dataset: &'a str,
+    /// How many of the first messages are the same for every question about it.
+    pub stable_messages: usize,
+    /// All that the reply may be, in llama.cpp's GBNF.
+    pub grammar: Option<&'a str>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -132,6 +142,8 @@ pub struct Reply {
     pub id: Option<String>,
     /// The model that answered, which may differ from the one that was asked for.
     pub model: Option<String>,
+    /// Where it hesitated, if it wrote under a grammar.
+    pub forks: Vec<Fork>,
 }
 
 /// Why a reply ended.
@@ -149,6 +161,9 @@ pub enum Finish {
 pub enum Signal<'a> {
     /// The request is about to be sent, with this body.
     Sending(&'a str),
+    /// The model is busy with other requests, until [`Self::Dequeued`].
+    Queued,
+    Dequeued,
     Retrying,
     FirstChunk,
     /// All the text that can be shown so far. It usually extends the previous draft, but can be shorter.

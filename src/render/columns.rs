@@ -33,9 +33,14 @@ impl Translator {
         }
     }
 
+    /// The heading of a result's column, always in words.
+    pub fn name(self, step: &Step, column: usize) -> String {
+        readable(&self.heading(step, column))
+    }
+
     /// The title of a result's column in a chart. It is always in words, and includes the unit.
     pub fn title(self, step: &Step, column: usize) -> String {
-        let title = readable(&self.heading(step, column));
+        let title = self.name(step, column);
         match step.unit(column) {
             Some(unit) => format!("{title} ({unit})"),
             None => title,

@@ -8,6 +8,7 @@ const BYTES_PER_GIGABYTE: f64 = 1e9;
 impl Translator {
     pub fn setup_stage(self, stage: &SetupStage) -> String {
         let action = match stage {
+            SetupStage::BuildingEngine => self.get("setup-building"),
             SetupStage::InstallingOllama => self.get("setup-installing"),
             SetupStage::Starting => self.get("setup-starting"),
             SetupStage::Queued => self.get("setup-queued"),

@@ -33,6 +33,8 @@ pub struct Dialect {
     pub date_part_syntax: DatePartSyntax,
     /// Whether `day = '2024-01-31'` works without `DATE` in front of the text.
     pub compares_dates_with_text: bool,
+    /// What follows a key of `ORDER BY` to put its largest value first, and missing ones last.
+    pub descending: &'static str,
     /// The terms of an `ORDER BY` that puts first the values of a column that are most like a text. Both are SQL.
     pub order_by_similarity: fn(column: &str, text: &str) -> String,
 
@@ -72,6 +74,7 @@ impl Dialect {
         case_folding: CaseFolding::UnquotedNames,
         date_part_syntax: DatePartSyntax::Extract,
         compares_dates_with_text: false,
+        descending: " DESC NULLS LAST",
         order_by_similarity: order_by_prefix_and_length,
         allowed_table_functions: &["unnest"],
         refused_functions: &[],

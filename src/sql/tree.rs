@@ -89,6 +89,17 @@ pub fn with_group_by_all(sql: &str, dialect: &Dialect) -> Option<String> {
     Some(query.to_string())
 }
 
+/// Whether an expression compares, rather than computes.
+pub fn is_condition(sql: &str, dialect: &Dialect) -> bool {
+    use BinaryOperator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
+    let parser = Parser::new(dialect.parser).try_with_sql(sql);
+    match parser.and_then(|mut parser| parser.parse_expr()) {
+        Ok(Expr::BinaryOp { op, .. }) => matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq | And | Or),
+        Ok(other) => matches!(other, Expr::In { .. } | Expr::Between { .. } | Expr::Like { .. } | Expr::ILike { .. } | Expr::IsNull(_) | Expr::IsNotNull(_)),
+        Err(_) => false,
+    }
+}
+
 /// The operands of a chain of ANDs, or of ORs, from left to right and without their parentheses.
 pub fn operands<'a>(chain: &'a Expr, operator: &BinaryOperator) -> Vec<&'a Expr> {
     let mut operands = Vec::new();

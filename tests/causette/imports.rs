@@ -18,7 +18,7 @@ fn may_use(folder: &str, other: &str) -> bool {
         "web" => &["service", "ui", "render", "store"],
         "ui" => &["render"],
         "service" => &["agent", "model", "sandbox", "source", "import", "store"],
-        "agent" => &["verify", "model", "sandbox", "source"],
+        "agent" => &["render", "verify", "model", "sandbox", "source"],
         "verify" => &["source"],
         "source" => &["import"],
         _ => &[],

@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use super::disclosure::{Disclosure, Samples};
 use super::linking::{Vocabulary, most_similar};
 use super::table_search::{TableSearch, column_stems};
+use crate::agent::view::View;
 use crate::domain::text::folded_words;
 use crate::domain::{Example, Notes, Origin, SavedQuestion, Schema, TableSchema};
 use crate::language::lexicon::WordList;
@@ -138,6 +139,12 @@ impl Knowledge {
     pub fn table_definition(&self, table: &TableSchema, samples: Samples) -> String {
         self.disclosure
             .table(table, &self.schema, &self.notes, samples)
+    }
+
+    /// The columns of the flat view, with their values if there is room. `None` if they do not fit.
+    pub fn describe_view(&self, view: &View, max_bytes: usize) -> Option<String> {
+        let describe = |samples| self.disclosure.view(view, &self.notes, &self.values, samples);
+        [Samples::Included, Samples::Omitted].into_iter().map(describe).find(|text| text.len() <= max_bytes)
     }
 
     /// Describes a table in about `max_bytes`. If it is too wide for that, the columns that have

@@ -1,9 +1,7 @@
 //! What the model is told: the prompt, the history, and what may be disclosed of the data.
 
 pub mod disclosure;
-pub mod examples;
 pub mod follow_up;
-pub mod hints;
 pub mod history;
 pub mod knowledge;
 pub mod linking;

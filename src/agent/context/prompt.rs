@@ -65,15 +65,19 @@ impl SchemaSection {
     pub fn new(knowledge: &Knowledge, max_bytes: usize) -> Self {
         for samples in [Samples::Included, Samples::Omitted] {
             if let Some(text) = every_table(knowledge, samples, max_bytes) {
-                return Self {
-                    text,
-                    likely_tables_bytes: None,
-                };
+                return Self::whole(text);
             }
         }
         Self {
             text: table_names(knowledge, max_bytes / 3),
             likely_tables_bytes: Some(max_bytes / 4),
+        }
+    }
+
+    pub fn whole(text: String) -> Self {
+        Self {
+            text,
+            likely_tables_bytes: None,
         }
     }
 

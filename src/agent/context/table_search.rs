@@ -1,6 +1,7 @@
 //! Ranks the tables of a large schema by the words that they share with a text.
 
 use crate::domain::text::folded_words;
+use crate::domain::text::split_camel_case;
 use crate::domain::{Language, Notes, Schema, TableSchema, Wording};
 use crate::language::stemming::{Stems, stems};
 
@@ -124,16 +125,4 @@ fn described_stems(name: &str, description: Option<&Wording>) -> Stems {
         all.extend(stems(description.text(Language::English)));
     }
     all
-}
-
-/// `InvoiceLine` becomes `Invoice Line`.
-fn split_camel_case(name: &str) -> String {
-    let mut text = String::new();
-    for letter in name.chars() {
-        if letter.is_uppercase() && text.ends_with(char::is_lowercase) {
-            text.push(' ');
-        }
-        text.push(letter);
-    }
-    text
 }

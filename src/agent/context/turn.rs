@@ -3,6 +3,7 @@
 use super::follow_up;
 use super::knowledge::{Knowledge, Linked};
 use crate::agent::Question;
+use crate::agent::view::Wishes;
 use crate::domain::Language;
 use crate::domain::text::clip;
 use crate::language::detection::{is_foreign, language_of};
@@ -19,6 +20,20 @@ pub struct TurnContext<'a> {
     pub whole_question: String,
     /// `None` for a language that is neither French nor English.
     pub language: Option<Language>,
+    pub brief: Brief,
+}
+
+/// What a strategy has made of the question, before the model is called.
+#[derive(Default)]
+pub struct Brief {
+    /// The whole question behind a follow-up, for a model that cannot work it out.
+    pub restated: Option<String>,
+    /// The question as it is put to the model, with its hints.
+    pub question: String,
+    /// For the first reply.
+    pub grammar: Option<String>,
+    pub later_grammar: Option<String>,
+    pub wishes: Wishes,
 }
 
 impl<'a> TurnContext<'a> {
@@ -28,6 +43,7 @@ impl<'a> TurnContext<'a> {
             question,
             whole_question: question.text.into(),
             language: language(question),
+            brief: Brief::default(),
         }
     }
 

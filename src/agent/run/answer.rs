@@ -9,6 +9,9 @@ use crate::domain::{Answer, Failure, FailureKind};
 use crate::model::Message;
 
 pub fn review(state: &mut State, written: String) -> Result<Next, Failure> {
+    if state.strategy.safeguards().states_result && state.review.has_result() && state.review.objects_to(&written) {
+        return Ok(Next::End(state_result(state)));
+    }
     let may_send_back = state.model.has_steps_left();
     match state.review.judge(&written, may_send_back) {
         Verdict::Stands(answer) => Ok(Next::End(accept(state, answer))),
@@ -21,20 +24,19 @@ pub fn review(state: &mut State, written: String) -> Result<Next, Failure> {
         }
         Verdict::SendBack(objection, explanation) => {
             spans::sent_back(state.span, objection.into(), state.review.times_sent_back());
-            let last_result = match state.messages.last() {
-                Some(Message::ToolResult { text, .. }) if state.review.has_result() => {
-                    Some(text.as_str())
-                }
-                _ => None,
-            };
-            let message = state
-                .strategy
-                .objection_message(&state.turn, explanation, last_result);
+            let message = state.strategy.objection_message(&state.turn, explanation);
             state.messages.push(Message::assistant(written));
             state.messages.push(Message::User(message));
             Ok(Next::AskAgain)
         }
     }
+}
+
+/// Ends the turn on its last result, with no sentence from the model.
+pub fn state_result(state: &mut State) -> Ending {
+    let answer = state.review.stated_result();
+    state.draft.show(&answer.text);
+    Ending::Answered(answer)
 }
 
 fn accept(state: &mut State, answer: Answer) -> Ending {
@@ -70,9 +72,9 @@ pub fn empty(state: &mut State) -> Result<Next, Failure> {
 }
 
 /// The reply reached the limit on tokens.
-pub fn cut_short(state: &State) -> Result<Next, Failure> {
+pub fn cut_short(state: &mut State) -> Result<Next, Failure> {
     if state.strategy.safeguards().shows_table_when_stuck && state.review.has_result() {
-        return Ok(Next::End(Ending::Answered(state.review.table_alone())));
+        return Ok(Next::End(state_result(state)));
     }
     let limit = state.model.profile().max_output_tokens;
     Err(Failure::new(

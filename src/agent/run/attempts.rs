@@ -8,6 +8,8 @@ pub enum Mistake {
     BadArguments,
     UnknownTool,
     RepeatedFailure,
+    /// A query on the flat view that no query on the tables can stand for.
+    Unanswerable,
 }
 
 /// Queries are known by their [fingerprint](crate::agent::tools::Tool::fingerprint).

@@ -5,7 +5,7 @@ use crate::agent::context::history;
 use crate::agent::spans;
 use crate::domain::{Event, Failure, FailureKind, Turn};
 
-pub async fn open(state: &mut State<'_>) -> Result<(), Failure> {
+pub fn open(state: &mut State<'_>) -> Result<(), Failure> {
     let question = state.turn.question;
     let opening_bytes = state.strategy.prompt().bytes() + question.text.len();
     let Some(history_bytes) = state.window.history_bytes(opening_bytes) else {
@@ -16,11 +16,8 @@ pub async fn open(state: &mut State<'_>) -> Result<(), Failure> {
         ));
     };
 
-    if let Some(whole) = state
-        .strategy
-        .restate(&state.turn, &mut state.model)
-        .await?
-    {
+    state.turn.brief = state.strategy.brief(&state.turn);
+    if let Some(whole) = state.turn.brief.restated.clone() {
         (state.emit)(Event::Restated(whole.clone()));
         state.turn.whole_question = whole;
     }

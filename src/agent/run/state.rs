@@ -52,7 +52,7 @@ impl<'a> State<'a> {
                 strategy.adapt(model),
                 strategy.prompt(),
                 question,
-                agent.max_steps,
+                agent,
                 span,
                 emit,
             ),
@@ -80,6 +80,6 @@ impl<'a> State<'a> {
             let held_bytes = checked_bytes.saturating_sub(shown.len());
             awaited_bytes = held_bytes.max(checked_bytes / DRAFT_GROWTH);
         };
-        self.model.ask(&self.messages, &mut on_draft).await
+        self.model.ask(&self.messages, &self.turn.brief, &mut on_draft).await
     }
 }

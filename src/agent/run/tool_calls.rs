@@ -1,11 +1,14 @@
 //! Runs the tool calls of a reply, and tells the model what came of each.
 
-use super::Next;
+use super::{Next, answer};
+use serde_json::Value;
+
 use super::attempts::Mistake;
 use super::state::State;
 use crate::agent::context::disclosure::ResultLayout;
 use crate::agent::query::QueryRunner;
 use crate::agent::tools::{self, Tool, ToolContext};
+use crate::agent::view::Unanswerable;
 use crate::agent::{Ending, spans};
 use crate::domain::{Event, Failure, FailureKind};
 use crate::model::{AssistantMessage, Message, ToolCall};
@@ -74,7 +77,7 @@ fn check(state: &State, call: &ToolCall) -> Result<Box<dyn Tool>, Rejection> {
             advice: format!("there is no such tool. Use {}.", names.join(" or ")),
         });
     };
-    let Some(tool) = registered.parse(&call.arguments) else {
+    let Some(tool) = registered.parse(&with_real_sql(state, &call.arguments)?) else {
         return Err(Rejection {
             mistake: Mistake::BadArguments,
             advice: format!(
@@ -94,6 +97,25 @@ fn check(state: &State, call: &ToolCall) -> Result<Box<dyn Tool>, Rejection> {
         });
     }
     Ok(tool)
+}
+
+/// The arguments of a call, with the query that will run in the place of the one that was written.
+fn with_real_sql(state: &State, arguments: &str) -> Result<String, Rejection> {
+    let mut parsed: Value = serde_json::from_str(arguments).unwrap_or_default();
+    let Some(sql) = parsed["sql"].as_str() else {
+        return Ok(arguments.into());
+    };
+    match state.strategy.real_sql(&state.turn, sql) {
+        Ok(None) => Ok(arguments.into()),
+        Ok(Some(real_sql)) => {
+            parsed["sql"] = real_sql.into();
+            Ok(parsed.to_string())
+        }
+        Err(Unanswerable(advice)) => Err(Rejection {
+            mistake: Mistake::Unanswerable,
+            advice,
+        }),
+    }
 }
 
 async fn run_one(state: &mut State<'_>, name: &str, tool: &dyn Tool, span: &Span) -> String {
@@ -162,12 +184,12 @@ fn last_result_is_too_long(state: &State) -> bool {
     last_step.is_some_and(|step| step.has_result() && step.table.rows.len() > max_rows)
 }
 
-fn end_with_table(state: &State) -> Next {
-    Next::End(Ending::Answered(state.review.table_alone()))
+fn end_with_table(state: &mut State) -> Next {
+    Next::End(answer::state_result(state))
 }
 
 fn give_up(repeated: Mistake) -> Result<Next, Failure> {
-    if repeated == Mistake::RepeatedFailure {
+    if matches!(repeated, Mistake::RepeatedFailure | Mistake::Unanswerable) {
         return Ok(Next::End(Ending::OutOfSteps));
     }
     Err(Failure::new(

@@ -4,54 +4,40 @@
 mod guided;
 mod native;
 mod safeguards;
+mod text_forms;
 
-use std::sync::Arc;
-
-use async_trait::async_trait;
-
-use self::guided::Guided;
-use self::native::Native;
+pub use self::guided::Guided;
+pub use self::native::Native;
 use self::safeguards::Safeguards;
 use super::context::disclosure::RowFormat;
 use super::context::history::Exchange;
 use super::context::knowledge::Knowledge;
 use super::context::prompt::{Prompt, SchemaSection};
-use super::context::turn::TurnContext;
+use super::context::turn::{Brief, TurnContext};
 use super::context::window::Window;
-use super::model_calls::ModelCalls;
 use super::tools::{self, Capabilities};
-use crate::config::ToolCalls;
-use crate::domain::{Answer, Failure, Step};
+use super::view::Unanswerable;
+use crate::domain::{Answer, Step};
 use crate::model::{Message, Model, Profile, ToolDefinition};
 
-pub fn choose(setup: &Setup) -> Arc<dyn Strategy> {
-    match setup.profile.tool_calls {
-        ToolCalls::Native => Arc::new(Native::new(setup)),
-        ToolCalls::Text => Arc::new(Guided::new(setup)),
-    }
-}
-
 /// The default methods suit a capable model, which needs no help.
-#[async_trait]
 pub trait Strategy: Send + Sync {
     fn prompt(&self) -> &Prompt;
 
     fn safeguards(&self) -> &Safeguards;
 
     /// The model as the loop sees it, which always takes tools and replies with tool calls.
-    fn adapt<'a>(&self, model: &'a dyn Model) -> Box<dyn Model + 'a>;
+    fn adapt<'a>(&'a self, model: &'a dyn Model) -> Box<dyn Model + 'a>;
 
-    /// The whole question behind a follow-up, for a model that cannot work it out.
-    async fn restate(
-        &self,
-        _turn: &TurnContext<'_>,
-        _model: &mut ModelCalls<'_>,
-    ) -> Result<Option<String>, Failure> {
-        Ok(None)
-    }
+    fn brief(&self, turn: &TurnContext) -> Brief;
 
     /// Every message up to and including the question.
     fn opening(&self, turn: &TurnContext, history: &[Exchange]) -> Opening;
+
+    /// The query to run in the place of one that the model wrote, if it is not that one.
+    fn real_sql(&self, _turn: &TurnContext, _sql: &str) -> Result<Option<String>, Unanswerable> {
+        Ok(None)
+    }
 
     fn row_format(&self, _turn: &TurnContext) -> RowFormat {
         RowFormat::Json
@@ -67,14 +53,8 @@ pub trait Strategy: Send + Sync {
         error
     }
 
-    /// What the model reads when its answer is sent back. `last_result` is the tool message that
-    /// the answer followed, if there is data to answer from.
-    fn objection_message(
-        &self,
-        _turn: &TurnContext,
-        explanation: String,
-        _last_result: Option<&str>,
-    ) -> String {
+    /// What the model reads when its answer is sent back.
+    fn objection_message(&self, _turn: &TurnContext, explanation: String) -> String {
         explanation
     }
 
@@ -99,9 +79,8 @@ pub struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    fn schema_section(&self) -> SchemaSection {
-        let max_bytes = Window::of(self.profile).schema_bytes(self.schema_tokens);
-        SchemaSection::new(self.knowledge, max_bytes)
+    fn schema_bytes(&self) -> usize {
+        Window::of(self.profile).schema_bytes(self.schema_tokens)
     }
 
     fn tools(&self, schema: &SchemaSection) -> Vec<ToolDefinition> {

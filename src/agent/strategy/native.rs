@@ -3,12 +3,13 @@
 use async_trait::async_trait;
 
 use super::safeguards::Safeguards;
-use super::{Opening, Setup, Strategy};
-use crate::agent::context::hints;
+use super::{Brief, Opening, Setup, Strategy};
 use crate::agent::context::history::Exchange;
-use crate::agent::context::prompt::{Prompt, system_prompt};
+use crate::agent::context::prompt::{Prompt, SchemaSection, system_prompt};
 use crate::agent::context::turn::TurnContext;
 use crate::domain::{Failure, Notes};
+use crate::agent::context::knowledge::{Knowledge, Linked};
+use crate::language::intent;
 use crate::model::{Message, Model, OnSignal, Profile, Reply, Request};
 
 const RULES: &str = "\
@@ -35,7 +36,7 @@ pub struct Native {
 
 impl Native {
     pub fn new(setup: &Setup) -> Self {
-        let schema = setup.schema_section();
+        let schema = SchemaSection::new(setup.knowledge, setup.schema_bytes());
         let mut system = system_prompt(setup.knowledge, RULES, &schema);
         if let Some(glossary) = glossary(&setup.knowledge.notes) {
             system += &format!("\n\nGlossary:{glossary}");
@@ -55,14 +56,20 @@ impl Native {
     fn question_with_context(&self, turn: &TurnContext) -> String {
         let knowledge = turn.knowledge;
         let question = turn.link(&turn.whole_question);
-        let mut lines = vec![format!("Today is {}.", turn.question.today)];
+        let mut lines = Vec::new();
+        if intent::depends_on_today(question.text) {
+            lines.push(format!("Today is {}.", turn.question.today));
+        }
         lines.extend(self.prompt.likely_tables(knowledge, question.text));
-        for hint in hints::general(knowledge, &question) {
+        for hint in hints(knowledge, &question) {
             lines.push(format!("May apply: {hint}"));
         }
         for example in knowledge.similar_examples(&question, turn.question.saved, SIMILAR_EXAMPLES)
         {
             lines.push(format!("Example: {}\n{}", example.question, example.sql));
+        }
+        if lines.is_empty() {
+            return question.text.into();
         }
         format!(
             "{}\n\n<context from=\"application\">\n{}\n</context>",
@@ -81,18 +88,42 @@ impl Strategy for Native {
         &self.safeguards
     }
 
-    fn adapt<'a>(&self, model: &'a dyn Model) -> Box<dyn Model + 'a> {
+    fn adapt<'a>(&'a self, model: &'a dyn Model) -> Box<dyn Model + 'a> {
         Box::new(Unadapted(model))
+    }
+
+    fn brief(&self, turn: &TurnContext) -> Brief {
+        Brief {
+            question: self.question_with_context(turn),
+            ..Brief::default()
+        }
     }
 
     fn opening(&self, turn: &TurnContext, history: &[Exchange]) -> Opening {
         let mut messages: Vec<_> = history.iter().flat_map(Exchange::messages).collect();
-        messages.push(Message::User(self.question_with_context(turn)));
+        messages.push(Message::User(turn.brief.question.clone()));
         Opening {
             messages,
             remembered_turns: history.len(),
         }
     }
+}
+
+/// How the values in the message are stored, and what its terms mean.
+fn hints(knowledge: &Knowledge, message: &Linked) -> Vec<String> {
+    let mut hints = Vec::new();
+    for value in &message.values {
+        let mut stored = value.stored.clone();
+        // A value that is only near may be another one, so the person is asked if the typed one finds nothing.
+        if value.is_misspelled {
+            stored.value = message.text[value.range.clone()].into();
+        }
+        hints.extend(knowledge.disclosure.spelling(&stored));
+    }
+    for term in knowledge.vocabulary.terms(message.text) {
+        hints.push(format!("{}: {}", term.name, term.meaning));
+    }
+    hints
 }
 
 /// The glossary as a list, if there is one and it is small enough for the system prompt.

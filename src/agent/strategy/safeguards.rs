@@ -2,7 +2,7 @@
 
 use crate::model::Profile;
 
-const MAX_ROWS_FOR_A_WEAK_MODEL: usize = 5;
+const MAX_ROWS_FOR_A_WEAK_MODEL: usize = 3;
 
 #[derive(Default)]
 pub struct Safeguards {
@@ -14,6 +14,8 @@ pub struct Safeguards {
     /// Let a longer result stand as the answer. From the first rows of many, the model would draw a
     /// false conclusion, with figures that are all in the table.
     pub max_rows_to_describe: Option<usize>,
+    /// State the result in plain words when the sentence fails its check, instead of asking for another.
+    pub states_result: bool,
     /// Drop the answer when every query failed. It is only an apology, and rarely in the right
     /// language.
     pub drops_answer_after_failures: bool,
@@ -22,7 +24,8 @@ pub struct Safeguards {
 impl Safeguards {
     /// Those that the model needs whatever the strategy.
     pub fn for_model(profile: &Profile) -> Self {
-        if !profile.is_weak {
+        // Causette's own engine runs on a processor, where each row read or written takes a second.
+        if !profile.is_weak && !profile.takes_grammar {
             return Self::default();
         }
         Self {

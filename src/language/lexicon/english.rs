@@ -30,6 +30,17 @@ pub fn words(list: WordList) -> &'static str {
         AsksQuantity => "many much",
         FollowUpFiller => "and what how about for in at on the same now then with",
         OptionalStem => "and about sam now then that when day ther",
+        PointsBack => {
+            "it its they their theirs these he she him his her ones also too just instead well \
+             else other others either results remaining rest among"
+        }
+        OpensFollowUp => {
+            "sort order add include exclude remove keep combine break by but so then without \
+             except"
+        }
+        NewSubject => "another_question new_question something_else",
+        ObjectPronoun => "it its he she him his her this that their they",
+        Adding => "add also include combine plus",
 
         // Finding the data that a question names
         StopWord => "the an of in on at to is are was were what which did do does for with it i my",
@@ -57,9 +68,37 @@ pub fn words(list: WordList) -> &'static str {
         AsksGroups => "each per",
         AsksAverage => "average mean",
         AsksSum => "total much",
-        AtLeast => "least",
-        Above => "over above more exceed exceeded",
-        Below => "under below less",
+        AtLeast => "at_least",
+        Above => {
+"over above more exceed exceeds exceeded exceeding greater higher larger bigger older \
+             heavier longer"
+},
+        Below => "under below less fewer lower smaller younger lighter shorter cheaper",
+        QuestionWord => {
+            "all any each every have has been than more less most least number total name names \
+             find tell there those these them their year month day some only also just not who \
+             whose"
+        }
+        Or => "or either",
+        Without => "without nothing nobody missing empty other others except outside",
+        AsksShare => "percent percentage proportion fraction ratio rate share",
+        Change => {
+            "change changed growth grow grew increase increased decrease decreased difference \
+             than"
+        }
+        PartOfText => {
+            "contain contains containing substring start starts starting begin begins beginning \
+             ends ending word letter"
+        }
+        Superlative => {
+            "top most least best worst first last record leading max maximum min minimum peak"
+        }
+        BeforeRankingLength => "top the first last our my which",
+        AtMost => "at_most up_to",
+        OrMore => "or_more or_above or_over or_older or_higher and_above and_over",
+        OrLess => "or_less or_fewer or_below or_under or_younger or_lower and_below and_under",
+        Equal => "equal",
+        MostOrLeast => "most least fewest",
 
         // Periods in a question
         Since => "since",
@@ -71,13 +110,24 @@ pub fn words(list: WordList) -> &'static str {
         LastYear => "last_year",
         ThisYear => "this_year",
         This => "this",
-        CurrentPeriod => "month week",
+        CurrentPeriod => "month week quarter",
         BeforeSeason => "in the during over last this for",
         Autumn => "autumn",
         Summer => "summer",
         Spring => "spring",
         Winter => "winter",
-        RelativeDate => "today yesterday last ago",
+        RelativeDate => {
+"today yesterday tomorrow last next past ago current currently recently overdue ytd"
+},
+        Starting => "starting",
+        Until => "until till",
+        UpTo => "to until till through",
+        OneYear => "year years",
+        LastPeriod => "last_month last_quarter",
+        Today => "today",
+        Yesterday => "yesterday",
+        Earlier => "before previous earlier prior preceding",
+        Later => "after next later following",
 
         // Numbers in a text
         OrdinalSuffix => "st nd rd th",
@@ -322,6 +372,9 @@ pub fn words(list: WordList) -> &'static str {
             "name id code type email mail city country label description title customer product \
              service category status address region question"
         }
+        KeyColumn => "id code ref key uid sku",
+        NameColumn => "name lname surname label title",
+        FirstNameColumn => "first fname firstname given",
 
         // Imported files
         DefaultSheetName => "sheet",

@@ -41,6 +41,17 @@ pub fn words(list: WordList) -> &'static str {
             "mem meme quest chos parei idem alor maint pluto cel cell celui ceu ca cela cett ces \
              quand jour dat ann anne ba bas"
         }
+        PointsBack => {
+            "elle elles ils lui eux leur leurs lequel laquelle lesquels lesquelles aussi \
+             egalement seulement uniquement juste ci"
+        }
+        OpensFollowUp => {
+            "detaille detaillez ventile ventilez ajoute ajoutez enleve retire trie triez par hors \
+             sauf sans c"
+        }
+        NewSubject => "autre_chose autre_sujet autre_question a_voir",
+        ObjectPronoun => "lui il elle son sa ses ce cet cette celui celle",
+        Adding => "ajoute ajoutez rajoute aussi egalement",
 
         // Finding the data that a question names
         StopWord => {
@@ -77,9 +88,42 @@ pub fn words(list: WordList) -> &'static str {
         AsksGroups => "par chaque",
         AsksAverage => "moyen moyenne moyens moyennes",
         AsksSum => "total totale cumul cumule somme quantite combien",
-        AtLeast => "au_moins",
-        Above => "plus depasse depassent depassant dessus dela superieur superieure",
-        Below => "moins sous dessous inferieur inferieure",
+        AtLeast => "au_moins au_minimum minimum partir_de",
+        Above => {
+"plus depasse depassent depassant depasser excede excedent dessus dela superieur \
+             superieure superieurs superieures"
+},
+        Below => "moins sous dessous inferieur inferieure inferieurs inferieures",
+        QuestionWord => {
+            "lequel laquelle lesquels lesquelles nombre total totale liste plus tous tout toute \
+             toutes entre depuis avant apres chaque annee mois jour jours fois sans hors chez \
+             mais aussi seulement uniquement detail"
+        }
+        Or => "ou",
+        Without => "sans rien personne manque manquant manquants vide vides",
+        AsksShare => {
+            "part pourcentage pourcent proportion pese pesent poids taux represente representent"
+        }
+        Change => {
+            "evolution evolue variation varie progression progresse croissance augmente \
+             augmentation hausse baisse diminue recul ecart difference qu rapport"
+        }
+        PartOfText => {
+            "contient contiennent contenant commence commencent commencant finit finissent \
+             termine mot"
+        }
+        Superlative => {
+            "top meilleur meilleure meilleurs meilleures mieux pire pires record tete premier \
+             premiere premiers premieres dernier derniere derniers dernieres principal principale \
+             principaux principales max maxi maximum maximale maximal min mini minimum minimale \
+             minimal pic podium palmares classement leader champion"
+        }
+        BeforeRankingLength => "top les nos mes des premiers premieres vos aux",
+        AtMost => "au_plus au_maximum maximum jusqu_a",
+        OrMore => "ou_plus et_plus ou_davantage au_moins",
+        OrLess => "ou_moins et_moins au_plus au_maximum",
+        Equal => "egal egale egaux egales",
+        MostOrLeast => "",
 
         // Periods in a question
         Since => "depuis",
@@ -94,13 +138,25 @@ pub fn words(list: WordList) -> &'static str {
         }
         ThisYear => "",
         This => "ce cette",
-        CurrentPeriod => "mois annee semaine",
+        CurrentPeriod => "mois annee semaine trimestre semestre moment",
         BeforeSeason => "l en cet au ce d",
         Autumn => "automne",
         Summer => "ete",
         Spring => "printemps",
         Winter => "hiver",
-        RelativeDate => "hier aujourd dernier derniere derniers dernieres",
+        RelativeDate => {
+"hier aujourd demain dernier derniere derniers dernieres prochain prochaine prochains \
+             prochaines actuel actuelle actuels actuellement cours recemment"
+},
+        Starting => "partir compter",
+        Until => "jusqu jusque",
+        UpTo => "a au jusqu",
+        OneYear => "an ans annee annees",
+        LastPeriod => "mois_dernier mois_passe trimestre_dernier",
+        Today => "aujourd",
+        Yesterday => "hier",
+        Earlier => "avant precedent precedente tot auparavant veille",
+        Later => "apres suivant suivante tard lendemain",
 
         // Numbers in a text
         OrdinalSuffix => "e er re ère ème eme nd nde ᵉ ᵉʳ",
@@ -373,6 +429,9 @@ pub fn words(list: WordList) -> &'static str {
             "nom prenom id code type email mail ville pays libelle description titre client \
              produit service categorie statut adresse region question"
         }
+        KeyColumn => "id code ref reference numero num no matricule cle identifiant",
+        NameColumn => "nom libelle designation raison intitule titre denomination",
+        FirstNameColumn => "prenom",
 
         // Imported files
         DefaultSheetName => "feuil feuille",

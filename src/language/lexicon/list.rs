@@ -34,6 +34,16 @@ pub enum WordList {
     FollowUpFiller,
     /// Stems that the rewriting of a follow-up can drop or replace.
     OptionalStem,
+    /// Pronouns and adverbs that stand for something in an earlier question.
+    PointsBack,
+    /// Words that open a request to change the previous result.
+    OpensFollowUp,
+    /// Phrases that announce another subject.
+    NewSubject,
+    /// Words that can stand for the thing that the previous answer named.
+    ObjectPronoun,
+    /// Words that add a value to those of the previous question.
+    Adding,
 
     // Finding the data that a question names
     /// Grammatical words, which say nothing about the data.
@@ -90,6 +100,32 @@ pub enum WordList {
     Above,
     /// Words before an upper bound.
     Below,
+    /// Words of a question that are never part of a stored value.
+    QuestionWord,
+    /// The conjunction "or".
+    Or,
+    /// Words that tell of something absent, beside those of `Negation`.
+    Without,
+    /// Words that ask for a share of a whole.
+    AsksShare,
+    /// Words that ask how a figure differs between two periods.
+    Change,
+    /// Words that ask for texts that hold another.
+    PartOfText,
+    /// Words that rank by themselves, beside English words in -est.
+    Superlative,
+    /// Words before the length of a ranking.
+    BeforeRankingLength,
+    /// Words and phrases before an upper bound that is included.
+    AtMost,
+    /// Phrases after a lower bound that is included.
+    OrMore,
+    /// Phrases after an upper bound that is included.
+    OrLess,
+    /// The adjective of "greater than or equal to".
+    Equal,
+    /// The adverbs of English superlatives.
+    MostOrLeast,
 
     // Periods in a question
     /// The preposition "since".
@@ -124,6 +160,24 @@ pub enum WordList {
     Winter,
     /// Words whose meaning depends on today's date.
     RelativeDate,
+    /// The word of « à partir de », after which a period is a lower bound.
+    Starting,
+    /// Words after which a period is an upper bound.
+    Until,
+    /// Words between the two ends of a range of periods.
+    UpTo,
+    /// The nouns for a year, in the singular too.
+    OneYear,
+    /// Phrases for the month or the quarter before today's.
+    LastPeriod,
+    /// The current day.
+    Today,
+    /// The day before it.
+    Yesterday,
+    /// Words that move a period back.
+    Earlier,
+    /// Words that move a period forward.
+    Later,
 
     // Numbers in a text
     /// What follows the digits of a rank. Not folded.
@@ -480,6 +534,12 @@ pub enum WordList {
     ImportedCodeColumn,
     /// It is common enough to tell a header from a first record.
     UsualHeader,
+    /// Words of a column that identifies a row.
+    KeyColumn,
+    /// Words of a column by which people know a row.
+    NameColumn,
+    /// Words of a column that holds a person's first name.
+    FirstNameColumn,
 
     // Imported files
     /// The names that spreadsheets give to new sheets, without their number.

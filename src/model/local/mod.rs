@@ -1,45 +1,32 @@
-//! `--provider local`: starts a private Ollama on loopback, and fetches a model for it.
+//! `--provider local`: fetches a model, and runs it on this machine. Causette's own engine runs it, unless it has one
+//! of Ollama's names.
 
-mod api;
-mod download;
-mod process;
-mod program;
-mod smollm2;
+mod choice;
+mod engine;
+mod ollama;
+mod preparation;
+mod states;
 mod tether;
 
-use std::convert::Infallible;
-use std::fs::{self, File, TryLockError};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::future;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, bail};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-use self::api::OllamaApi;
-use self::process::Ollama;
-use super::endpoint::Endpoint;
+use self::choice::Choice;
+use self::engine::EngineError;
+use self::ollama::Ollama;
+use self::preparation::Preparation;
+pub use self::states::forget_prompts;
 use super::prices::PriceList;
 use super::providers::Provider;
 use super::status::ModelStatus;
-use super::{Model, client};
 use crate::config::{self, Environment, ModelSettings, SettingsError};
-use crate::domain::{SetupProblem, SetupStage};
-
-const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(250);
-
-/// Called with each stage of the set-up, so that it can be shown.
-type OnStage<'a> = &'a (dyn Fn(SetupStage) + Sync);
+use crate::domain::SetupProblem;
 
 pub struct LocalModel {
-    provider: &'static Provider,
-    settings: ModelSettings,
-    environment: Environment,
-    prices: PriceList,
-    cache_dir: PathBuf,
-    status: watch::Sender<ModelStatus>,
+    preparation: Preparation,
 }
 
 impl LocalModel {
@@ -50,14 +37,15 @@ impl LocalModel {
         prices: PriceList,
         status: watch::Sender<ModelStatus>,
     ) -> Result<Self, SettingsError> {
-        Ok(Self {
+        let preparation = Preparation {
             provider,
             settings: settings.clone(),
             environment: environment.clone(),
             prices,
             cache_dir: config::cache_dir()?,
             status,
-        })
+        };
+        Ok(Self { preparation })
     }
 
     /// Keeps the model available until `stop` is cancelled. After a failure, it waits for `try_again`.
@@ -69,8 +57,8 @@ impl LocalModel {
                 ollama.stop().await;
             }
             if let Some(Err(error)) = outcome {
-                let problem = setup_problem(error);
-                self.status.send_replace(ModelStatus::Unavailable(problem));
+                let status = ModelStatus::Unavailable(setup_problem(error));
+                self.preparation.status.send_replace(status);
                 stop.run_until_cancelled(try_again.notified()).await;
             }
         }
@@ -79,108 +67,36 @@ impl LocalModel {
     /// Sets the model up, and serves it until something fails.
     ///
     /// Ollama is left in `process`, so that the caller can stop it even if this future is cancelled.
-    async fn serve(&self, process: &mut Option<Ollama>) -> anyhow::Result<Infallible> {
-        let on_stage = |stage| {
-            self.status.send_replace(ModelStatus::Preparing(stage));
+    async fn serve(&self, process: &mut Option<Ollama>) -> anyhow::Result<()> {
+        let preparation = &self.preparation;
+        let Some(choice) = Choice::named(preparation.settings.name.as_deref()) else {
+            return ollama::serve(preparation, process).await;
         };
-        let setup_lock = self.lock_cache(&on_stage).await?;
-        let program =
-            program::find_or_install(&self.cache_dir, &self.environment, &on_stage).await?;
-
-        on_stage(SetupStage::Starting);
-        let ollama = process.insert(self.spawn_ollama(&program)?);
-        let api = OllamaApi::new(ollama.url())?;
-        ollama.wait_until_up(&api).await?;
-
-        let name = self.install_model(&api, ollama, &on_stage).await?;
-        drop(setup_lock);
-
-        let model = self.connect(name, ollama)?;
-        self.status.send_replace(ModelStatus::Ready(model));
-        Err(ollama.wait_for_crash().await)
-    }
-
-    /// Ollama deletes unfinished downloads when it starts, so only one process at a time may set up in the cache.
-    async fn lock_cache(&self, on_stage: OnStage<'_>) -> anyhow::Result<File> {
-        let file = create_lock_file(&self.cache_dir).with_context(|| {
-            format!(
-                "Cannot write in {}; set XDG_CACHE_HOME to another folder",
-                self.cache_dir.display()
-            )
-        })?;
-        while let Err(TryLockError::WouldBlock) = file.try_lock() {
-            on_stage(SetupStage::Queued);
-            tokio::time::sleep(LOCK_POLL_INTERVAL).await;
-        }
-        Ok(file)
-    }
-
-    fn spawn_ollama(&self, program: &Path) -> anyhow::Result<Ollama> {
-        let context_tokens = self
-            .settings
-            .context_tokens
-            .unwrap_or(self.provider.context_tokens);
-        Ollama::spawn(program, &self.cache_dir, &self.environment, context_tokens)
-    }
-
-    /// Returns the name of the installed model. SmolLM2 replaces the default model if that cannot be fetched.
-    async fn install_model(
-        &self,
-        api: &OllamaApi,
-        ollama: &Ollama,
-        on_stage: OnStage<'_>,
-    ) -> anyhow::Result<String> {
-        let requested = self.settings.name.as_deref();
-        let wanted = requested
-            .or(self.provider.default_model)
-            .unwrap_or(smollm2::NAME);
-
-        if wanted != smollm2::NAME {
-            if api.has_model(wanted).await? {
-                return Ok(wanted.into());
+        let error = match engine::start(preparation, &choice).await {
+            Ok(model) => {
+                preparation.status.send_replace(ModelStatus::Ready(model));
+                // The engine restarts by itself.
+                return future::pending().await;
             }
-            let Err(error) = api.pull(wanted, on_stage).await else {
-                return Ok(wanted.into());
-            };
-            if requested.is_some() {
-                bail!("{wanted} could not be fetched ({error:#}). Check --model and the network.");
-            }
-            tracing::warn!("{wanted} could not be fetched ({error:#}); using SmolLM2 instead");
-        }
-
-        if !api.has_model(smollm2::NAME).await? {
-            let models_dir = ollama.models_dir();
-            smollm2::install(
-                api,
-                &self.cache_dir,
-                models_dir,
-                &self.environment,
-                on_stage,
-            )
-            .await
-            .context(
-                "SmolLM2 could not be fetched; check the network and that 9 GB of disk are free",
-            )?;
-        }
-        Ok(smollm2::NAME.into())
-    }
-
-    fn connect(&self, name: String, ollama: &Ollama) -> Result<Arc<dyn Model>, SettingsError> {
-        let settings = ModelSettings {
-            name: Some(name),
-            base_url: Some(format!("{}v1", ollama.url())),
-            ..self.settings.clone()
+            Err(error) => error,
         };
-        // The environment is empty, so that no key is sent to Ollama.
-        let environment = Environment::default();
-        let endpoint = Endpoint::resolve(self.provider, &settings, &environment, &self.prices)?;
-        client::connect(endpoint)
+        let is_worth_asking_ollama = match error.downcast_ref() {
+            // A Causette that cargo built alone has no engine.
+            Some(EngineError::Missing) => choice.may_be_in_ollama,
+            Some(EngineError::NotOnHub(_)) => choice.is_ambiguous(),
+            _ => false,
+        };
+        if !is_worth_asking_ollama {
+            return Err(error);
+        }
+        let outcome = ollama::serve(preparation, process).await;
+        match error.downcast_ref() {
+            Some(EngineError::NotOnHub(message)) => outcome.map_err(|other| {
+                anyhow::anyhow!("{message} Ollama was tried too: {other:#}")
+            }),
+            _ => outcome,
+        }
     }
-}
-
-fn create_lock_file(cache_dir: &Path) -> io::Result<File> {
-    fs::create_dir_all(cache_dir)?;
-    File::create(cache_dir.join("setup.lock"))
 }
 
 fn setup_problem(error: anyhow::Error) -> SetupProblem {

@@ -1,4 +1,4 @@
-//! An Ollama server that Causette starts itself. `model::local` runs it, and supplies its address.
+//! A model that Causette runs itself, in `model::local`. The defaults here are for one that runs in Ollama.
 
 use super::{Provider, ollama};
 use crate::config::{ModelSettings, SettingsError};

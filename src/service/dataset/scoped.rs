@@ -27,6 +27,7 @@ impl ScopedDataset {
         let notes = Arc::new(dataset.notes.clone().completed(source.schema()));
         let options = &dataset.options;
         let agent = Agent::new(
+            dataset.id.clone(),
             source.clone(),
             notes.clone(),
             options.limits,

@@ -29,7 +29,7 @@ use super::live::LiveTurns;
 use crate::config::{Settings, SettingsError, UploadSettings};
 use crate::domain::{Notes, Principal, Privacy, Sharing, Upload, random_id};
 use crate::import::Progress;
-use crate::model::ModelHandle;
+use crate::model::{ModelHandle, forget_prompts};
 use crate::store::SavedQuestions;
 
 const MAX_CONCURRENT_INTAKES: usize = 16;
@@ -246,6 +246,7 @@ impl Uploads {
 
         let dataset_id = Upload::dataset_id(id);
         self.live.stop_on_dataset(&dataset_id);
+        forget_prompts(&dataset_id).await;
         Ok(self.saved_questions.delete_all(owner, &dataset_id).await?)
     }
 
@@ -323,6 +324,8 @@ impl Uploads {
             .load(&mut slot, principal, upload, privacy)
             .await?;
         self.disk.write(owner, upload).await?;
+        // They may hold values of a file that is gone.
+        forget_prompts(dataset.id()).await;
         Ok(dataset)
     }
 

@@ -1,6 +1,7 @@
 //! A bounded index of the text values that are stored, to look them up however they are spelled.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -14,6 +15,8 @@ use crate::sql::Dialect;
 const MAX_VALUES_PER_COLUMN: usize = 5000;
 const MAX_VALUES: usize = 100_000;
 const MAX_VALUE_BYTES: usize = 80;
+/// A column with no more values than this is a short list of categories.
+const FEW_VALUES: usize = 12;
 /// If a table was too large to count, only this many of its first rows are read.
 const SAMPLED_ROWS: usize = 5000;
 /// The first question waits for the index, so columns that are not read in time are left out.
@@ -39,6 +42,8 @@ struct IndexedColumn {
     table: String,
     name: String,
     coverage: Coverage,
+    /// Its positions in `ValueIndex::entries`.
+    entries: Range<usize>,
 }
 
 /// Whether the index has all the values of a column.
@@ -94,6 +99,7 @@ impl ValueIndex {
         values: impl IntoIterator<Item = &'a str>,
         mut coverage: Coverage,
     ) {
+        let first_entry = self.entries.len();
         for value in values {
             if value.len() > MAX_VALUE_BYTES {
                 coverage = Coverage::Partial;
@@ -112,15 +118,26 @@ impl ValueIndex {
             table: table.into(),
             name: column.into(),
             coverage,
+            entries: first_entry..self.entries.len(),
         });
     }
 
     /// Every value of a column, if the index has them all.
     pub fn all_of(&self, table: &str, column: &str) -> Option<impl Iterator<Item = &str>> {
-        let wanted = self.complete_column(table, column)?;
-        let entries = self.entries.iter();
-        let entries = entries.filter(move |entry| entry.column == wanted);
-        Some(entries.map(|entry| entry.value.as_str()))
+        let column = &self.columns[self.complete_column(table, column)?];
+        Some(self.entries[column.entries.clone()].iter().map(|entry| entry.value.as_str()))
+    }
+
+    /// Every value of a column that has few, the most frequent first.
+    pub fn few_of(&self, table: &str, column: &str) -> Option<Vec<&str>> {
+        let values: Vec<_> = self.all_of(table, column)?.take(FEW_VALUES + 1).collect();
+        (values.len() <= FEW_VALUES).then_some(values)
+    }
+
+    /// The values whose [`key`] holds a folded text.
+    pub fn containing(&self, text: &str) -> impl Iterator<Item = StoredValue> {
+        let entries = self.entries.iter().filter(move |entry| entry.key.contains(text));
+        entries.map(|entry| self.stored_value(entry))
     }
 
     pub fn has_all_of(&self, table: &str, column: &str) -> bool {

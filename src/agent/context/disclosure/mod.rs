@@ -8,17 +8,20 @@ mod hidden_rows;
 mod layout;
 mod rows;
 mod table_definition;
+mod view_columns;
 
 pub use self::layout::{ResultLayout, ResultText, RowFormat};
 use self::table_definition::{Detail, MAX_SAMPLE_BYTES, TableWriter};
+use self::view_columns::ViewWriter;
 use crate::agent::query::{Miss, QueryOutcome};
+use crate::agent::view::View;
 use crate::domain::text::clip;
 use crate::domain::{
-    Column, Doubt, Example, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion, Schema,
+    Column, Doubt, Example, Filter, Step, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion, Schema,
     TableSchema, Turn,
 };
 use crate::sandbox::Fault;
-use crate::source::values::StoredValue;
+use crate::source::values::{StoredValue, ValueIndex};
 use crate::sql::Dialect;
 use crate::sql::masking::Statement;
 
@@ -57,18 +60,32 @@ impl Disclosure {
         notes: &Notes,
         samples: Samples,
     ) -> String {
-        let detail = match samples {
-            _ if self.hides_values() => Detail::Structure,
-            Samples::Omitted => Detail::Statistics,
-            Samples::Included => Detail::Samples,
-        };
         TableWriter {
             dialect: self.dialect,
             schema,
             notes,
-            detail,
+            detail: self.detail(samples),
         }
         .write(table)
+    }
+
+    pub fn view(self, view: &View, notes: &Notes, values: &ValueIndex, samples: Samples) -> String {
+        ViewWriter {
+            view,
+            notes,
+            values,
+            disclosure: self,
+            detail: self.detail(samples),
+        }
+        .write()
+    }
+
+    fn detail(self, samples: Samples) -> Detail {
+        match samples {
+            _ if self.hides_values() => Detail::Structure,
+            Samples::Omitted => Detail::Statistics,
+            Samples::Included => Detail::Samples,
+        }
     }
 
     /// The sizes and ranges that an answer may state without a query, because [`Self::table`] gave
@@ -90,21 +107,31 @@ impl Disclosure {
         facts
     }
 
-    /// A text from the table's sample rows, to build an example on.
-    pub fn sample(self, table: &TableSchema, column: &Column, row: usize) -> Option<String> {
-        if self.hides_values() {
+    /// The values of a column that is a short list of categories.
+    pub fn few_values<'a>(self, values: &'a ValueIndex, table: &TableSchema, column: &Column) -> Vec<&'a str> {
+        let few = values.few_of(&table.name, &column.name).filter(|_| !self.hides_values());
+        let are_short = |few: &Vec<&str>| few.iter().all(|value| value.len() <= MAX_SAMPLE_BYTES);
+        few.filter(are_short).unwrap_or_default()
+    }
+
+    /// A filter of an earlier turn, for a follow-up to keep. Where it took a stored spelling, it gets the typed one back.
+    pub fn carried_filter(self, turn: &Turn, step: &Step, filter: &Filter) -> Option<Filter> {
+        let mut filter = filter.clone();
+        if !self.hides_values() {
+            return Some(filter);
+        }
+        // A saved query may hold a stored value.
+        if !self.may_recall(turn) || turn.given_sql.is_some() {
             return None;
         }
-        let position = table
-            .columns
-            .iter()
-            .position(|described| described.column == *column)?;
-        let row = table.samples.get(row).or(table.samples.first())?;
-        let value = row.get(position)?.as_str()?;
-        if value.len() > MAX_SAMPLE_BYTES {
-            return None;
+        if let Filter::Comparison(comparison) = &mut filter {
+            for value in &mut comparison.values {
+                if let Some(substitution) = step.substitutions.iter().find(|known| known.stored == *value) {
+                    value.clone_from(&substitution.written);
+                }
+            }
         }
-        Some(value.into())
+        Some(filter)
     }
 
     /// The stored spelling of something that the person named, as a condition.

@@ -2,7 +2,7 @@
 
 use crate::domain::Notes;
 use crate::domain::text::folded_words;
-use crate::language::stemming::{Stems, stems};
+use crate::language::stemming::{Stems, stem, stems};
 
 /// An entry of the glossary, under one of its names.
 pub struct Term {
@@ -19,6 +19,13 @@ impl Term {
         // A name such as « en été » has only stop words, so it must be there word for word.
         let name = folded_words(&self.name);
         !name.is_empty() && message_words.windows(name.len()).any(|run| run == name)
+    }
+
+    /// Whether a message has its words in a row, whatever their number.
+    pub fn is_quoted_in(&self, message: &str) -> bool {
+        let stems_in_order = |text| folded_words(text).iter().map(|word| stem(word)).collect::<Vec<_>>();
+        let name = stems_in_order(&self.name);
+        !name.is_empty() && stems_in_order(message).windows(name.len()).any(|run| run == name)
     }
 
     /// Whether the other term has all the stems of this one, and more.

@@ -1,49 +1,57 @@
-//! `--tool-calls text`: a small model gets worked examples and hints, and writes its calls as text.
+//! The strategy for a small model. It gets worked examples and hints, and writes short queries on one flat view of the
+//! data, as text. On Causette's own engine, a grammar made for each question keeps those queries valid.
 //!
 //! Such a model answers the last thing that it read. So every message to it ends with the question,
 //! or with what to do next.
 
+mod grammar;
 mod numbers;
 mod preamble;
+mod reading;
 mod restating;
 mod text_calls;
-mod text_forms;
 mod wording;
 
-use async_trait::async_trait;
-
 use self::preamble::Preamble;
+use self::reading::{Asked, Reading};
 use self::text_calls::TextCalls;
 use super::safeguards::Safeguards;
-use super::{Opening, Setup, Strategy};
+use super::{Brief, Opening, Setup, Strategy};
 use crate::agent::context::disclosure::RowFormat;
 use crate::agent::context::history::Exchange;
-use crate::agent::context::knowledge::Linked;
-use crate::agent::context::prompt::{Prompt, system_prompt};
+use crate::agent::context::prompt::{Prompt, SchemaSection, system_prompt};
 use crate::agent::context::turn::TurnContext;
 use crate::agent::context::window::Window;
-use crate::agent::model_calls::ModelCalls;
-use crate::domain::{Answer, Example, Failure, Language, Step};
+use crate::agent::view::{Unanswerable, View};
+use crate::domain::{Answer, Example, Language, Step};
+use crate::language::intent;
 use crate::model::{Message, Model};
 
-/// A small model follows examples, and gets lost in rules.
-const RULES: &str = "Get every figure from a query. Never invent one. Small talk needs no query.";
 const SIMILAR_EXAMPLES: usize = 2;
 
 pub struct Guided {
+    view: View,
     prompt: Prompt,
     safeguards: Safeguards,
+    /// The grammar needs the model to know every column.
+    uses_grammar: bool,
     /// How many of the notes' examples, from the first, are in the preamble.
     examples_in_preamble: usize,
 }
 
 impl Guided {
-    pub fn new(setup: &Setup) -> Self {
-        let schema = setup.schema_section();
-        let preamble = Preamble::new(setup.knowledge, Window::of(setup.profile).example_bytes());
+    pub fn new(setup: &Setup, view: View) -> Self {
+        let knowledge = setup.knowledge;
+        let max_bytes = setup.schema_bytes();
+        let schema = match knowledge.describe_view(&view, max_bytes) {
+            Some(columns) => SchemaSection::whole(columns),
+            None => SchemaSection::new(knowledge, max_bytes),
+        };
+        let uses_grammar = setup.profile.takes_grammar && schema.is_whole();
+        let preamble = Preamble::new(knowledge, &view, uses_grammar, Window::of(setup.profile).example_bytes());
         Self {
             prompt: Prompt {
-                system: system_prompt(setup.knowledge, RULES, &schema),
+                system: system_prompt(knowledge, &preamble::instructions(&view, knowledge.disclosure), &schema),
                 preamble: preamble.messages,
                 tools: setup.tools(&schema),
                 likely_tables_bytes: schema.likely_tables_bytes,
@@ -51,46 +59,25 @@ impl Guided {
             safeguards: Safeguards {
                 repairs_queries: true,
                 shows_table_when_stuck: true,
+                states_result: true,
                 ..Safeguards::for_model(setup.profile)
             },
+            uses_grammar,
             examples_in_preamble: preamble.examples_from_notes,
+            view,
         }
     }
 
-    /// Reading an example again takes a small model seconds. That helps only if some history has
-    /// come between the preamble and the question.
-    fn similar_examples(
-        &self,
-        turn: &TurnContext,
-        question: &Linked,
-        history: &[&Exchange],
-    ) -> Vec<Example> {
-        let mut examples =
-            turn.knowledge
-                .similar_examples(question, turn.question.saved, SIMILAR_EXAMPLES);
-        if history.is_empty() {
-            let already_shown = &turn.knowledge.notes.examples[..self.examples_in_preamble];
-            examples.retain(|example| already_shown.iter().all(|shown| shown.sql != example.sql));
-        }
+    /// Reading an example takes a small model a second, so those of the preamble are not given again.
+    fn similar_examples(&self, turn: &TurnContext) -> Vec<Example> {
+        let question = turn.link(&turn.whole_question);
+        let mut examples = turn.knowledge.similar_examples(&question, turn.question.saved, SIMILAR_EXAMPLES);
+        let already_shown = &turn.knowledge.notes.examples[..self.examples_in_preamble];
+        examples.retain(|example| already_shown.iter().all(|shown| shown.sql != example.sql));
         examples
-    }
-
-    fn question_message(&self, turn: &TurnContext, question: &Linked) -> Message {
-        let mut text = String::new();
-        for table in self.prompt.likely_tables(turn.knowledge, question.text) {
-            text += &table;
-            text += "\n\n";
-        }
-        text += &wording::with_hints(turn.knowledge, question);
-        // A small model filters on any date that it sees, so it gets today's only when needed.
-        if wording::is_relative_to_today(question.text) {
-            text += &format!("\n(Today is {}.)", turn.question.today);
-        }
-        Message::User(text)
     }
 }
 
-#[async_trait]
 impl Strategy for Guided {
     fn prompt(&self) -> &Prompt {
         &self.prompt
@@ -100,38 +87,64 @@ impl Strategy for Guided {
         &self.safeguards
     }
 
-    fn adapt<'a>(&self, model: &'a dyn Model) -> Box<dyn Model + 'a> {
+    fn adapt<'a>(&'a self, model: &'a dyn Model) -> Box<dyn Model + 'a> {
         Box::new(TextCalls(model))
     }
 
-    async fn restate(
-        &self,
-        turn: &TurnContext<'_>,
-        model: &mut ModelCalls<'_>,
-    ) -> Result<Option<String>, Failure> {
-        restating::whole_question(turn, model).await
+    fn brief(&self, turn: &TurnContext) -> Brief {
+        let follow_up = restating::follow_up(turn);
+        let whole = follow_up.as_ref().map_or(turn.question.text, |found| &found.whole_question);
+        let earlier = follow_up.as_ref().and_then(|found| found.earlier.as_ref());
+        let asked = Asked {
+            message: turn.question.text,
+            whole,
+            previous: follow_up.as_ref().map(|found| found.previous),
+            today: turn.question.today,
+        };
+        let reading = Reading::of(turn.knowledge, &self.view, asked);
+        let question = match earlier {
+            Some(earlier) => format!("Before: {earlier}\n{}", wording::with_hints(asked.message, &reading, self.uses_grammar)),
+            None => wording::with_hints(whole, &reading, self.uses_grammar),
+        };
+        Brief {
+            grammar: self.uses_grammar.then(|| grammar::grammar(turn.knowledge, &self.view, &reading)),
+            later_grammar: self.uses_grammar.then(grammar::after_a_step),
+            wishes: reading.wishes,
+            restated: follow_up.map(|found| found.whole_question),
+            question,
+        }
     }
 
     fn opening(&self, turn: &TurnContext, history: &[Exchange]) -> Opening {
-        let question = turn.link(&turn.whole_question);
         let mut messages = self.prompt.preamble.clone();
         let mut history: Vec<_> = history.iter().collect();
-        if turn.knowledge.is_about_data(&question) {
-            // A small model imitates the latest messages, and the history answers with no query.
+        let is_about_data = turn.brief.restated.is_some() || turn.knowledge.is_about_data(&turn.link(&turn.whole_question));
+        // A small model imitates the latest messages, and the history answers with no query.
+        if is_about_data || !intent::is_personal(turn.question.text) {
             history.retain(|exchange| exchange.is_personal);
-            messages.extend(history.iter().flat_map(|exchange| exchange.messages()));
-            for example in self.similar_examples(turn, &question, &history) {
-                messages.extend(preamble::worked_example(turn.knowledge, &example));
-            }
-        } else {
-            messages.extend(preamble::small_talk());
-            messages.extend(history.iter().flat_map(|exchange| exchange.messages()));
         }
-        messages.push(self.question_message(turn, &question));
+        messages.extend(history.iter().flat_map(|exchange| exchange.messages()));
+        if is_about_data {
+            for example in self.similar_examples(turn) {
+                messages.extend(preamble::worked_example(turn.knowledge, &self.view, &example, self.uses_grammar));
+            }
+        }
+
+        let mut paragraphs = self.prompt.likely_tables(turn.knowledge, &turn.whole_question);
+        paragraphs.push(turn.brief.question.clone());
+        let mut text = paragraphs.join("\n\n");
+        if intent::depends_on_today(&turn.whole_question) {
+            text += &format!("\n(Today is {}.)", turn.question.today);
+        }
+        messages.push(Message::User(text));
         Opening {
             messages,
             remembered_turns: history.len(),
         }
+    }
+
+    fn real_sql(&self, turn: &TurnContext, sql: &str) -> Result<Option<String>, Unanswerable> {
+        self.view.real_sql(sql, turn.brief.wishes)
     }
 
     fn row_format(&self, turn: &TurnContext) -> RowFormat {
@@ -140,28 +153,21 @@ impl Strategy for Guided {
 
     fn tool_message(&self, turn: &TurnContext, step: &Step, text: String) -> String {
         if step.is_lookup() {
-            format!("{text}\nNow go on with this: {}", question_with_hints(turn))
+            format!("{text}\nNow go on with this:\n{}", turn.brief.question)
         } else if step.error.is_some() {
-            self.error_message(turn, text)
+            let advice = self.view.advice(&text);
+            self.error_message(turn, text + &advice)
         } else {
-            wording::result_message(&turn.whole_question, &text, turn.language)
+            wording::result_message(&text, turn.language)
         }
     }
 
     fn error_message(&self, turn: &TurnContext, error: String) -> String {
-        format!("{error}\nTry another query: {}", question_with_hints(turn))
+        format!("{error}\nTry another query.\n{}", turn.brief.question)
     }
 
-    fn objection_message(
-        &self,
-        turn: &TurnContext,
-        _explanation: String,
-        last_result: Option<&str>,
-    ) -> String {
-        match last_result {
-            Some(result) => format!("Wrong: copy from the result only.\n{result}"),
-            None => format!("Write a query for this: {}", question_with_hints(turn)),
-        }
+    fn objection_message(&self, turn: &TurnContext, _explanation: String) -> String {
+        format!("Write a query for this.\n{}", turn.brief.question)
     }
 
     fn polish(&self, turn: &TurnContext, mut answer: Answer) -> Answer {
@@ -170,8 +176,4 @@ impl Strategy for Guided {
         }
         answer
     }
-}
-
-fn question_with_hints(turn: &TurnContext) -> String {
-    wording::with_hints(turn.knowledge, &turn.link(&turn.whole_question))
 }

@@ -1,15 +1,22 @@
-//! The worked examples that a small model reads before every question.
+//! What a small model reads before every question: instructions, the columns of the view, and worked examples.
+
+use std::sync::LazyLock;
 
 use jiff::civil::Date;
+use regex::Regex;
 
+use super::reading::{Asked, Reading};
 use super::text_calls::query_call;
 use super::wording::{result_message, with_hints};
 use crate::agent::context::disclosure::Disclosure;
-use crate::agent::context::examples;
 use crate::agent::context::knowledge::Knowledge;
-use crate::domain::{Example, Language};
+use crate::agent::view::View;
+use crate::domain::{Column, Example, Language};
+use crate::language::outline::Outline;
 use crate::model::Message;
 
+/// Its examples are about bicycles for hire, so that none can be mistaken for the real data.
+const INSTRUCTIONS: &str = include_str!("instructions.txt");
 /// Examples are read as if on this day, so that the prompt does not change with the date.
 const EXAMPLE_DAY: Date = Date::constant(2000, 1, 1);
 
@@ -19,23 +26,63 @@ pub struct Preamble {
     pub examples_from_notes: usize,
 }
 
+/// With one table, columns have no table in front, in the examples as in earnest.
+pub fn instructions(view: &View, disclosure: Disclosure) -> String {
+    static TABLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b(usagers|velos|locations)\.([a-z*])").expect("a valid pattern"));
+    let text = INSTRUCTIONS.replace("FROM data", &format!("FROM {}", view.name));
+    let mut paragraphs: Vec<_> = text.trim().split("\n\n").collect();
+    let answers = example_answers(disclosure);
+    paragraphs.extend([&answers, "Now for the real database."]);
+    if !view.is_one_table() {
+        return paragraphs.join("\n\n");
+    }
+    paragraphs.retain(|paragraph| !paragraph.contains("NOT EXISTS"));
+    TABLE.replace_all(&paragraphs.join("\n\n"), "$2").into()
+}
+
 impl Preamble {
-    pub fn new(knowledge: &Knowledge, max_example_bytes: usize) -> Self {
+    pub fn new(knowledge: &Knowledge, view: &View, has_grammar: bool, max_example_bytes: usize) -> Self {
         let from_notes = first_that_fit(&knowledge.notes.examples, max_example_bytes);
-        let examples = if from_notes.is_empty() {
-            examples::derived(knowledge)
-        } else {
-            from_notes.to_vec()
-        };
-        let mut messages = example_answers(knowledge.disclosure);
-        for example in &examples {
-            messages.extend(worked_example(knowledge, example));
+        let mut messages = Vec::new();
+        for example in from_notes {
+            messages.extend(worked_example(knowledge, view, example, has_grammar));
+        }
+        if from_notes.is_empty() {
+            for example in derived_examples(knowledge, view) {
+                messages.extend(worked_example(knowledge, view, &example, has_grammar));
+            }
         }
         Self {
             messages,
             examples_from_notes: from_notes.len(),
         }
     }
+}
+
+/// A small model imitates what it read last, so that must be a query on the real columns.
+fn derived_examples(knowledge: &Knowledge, view: &View) -> Vec<Example> {
+    let outlines = Outline::of(&knowledge.schema);
+    let Some(main) = outlines.first() else {
+        return Vec::new();
+    };
+    let field = |column: &Column| view.fields_named(&main.table.name, &column.name).first().copied();
+    let table = knowledge.dialect.table_name(main.table);
+    let mut examples = vec![Example {
+        question: format!("Combien de lignes dans {} ?", main.table.name),
+        sql: format!("SELECT count(*) FROM {table}"),
+    }];
+    let measure = main.measures.iter().filter_map(|column| field(column)).find(|&field| view.is_measure(field));
+    let category = main.categories.iter().filter_map(|column| field(column)).rfind(|&field| !view.is_identifier(field));
+    if let Some((measure, category)) = measure.zip(category) {
+        let words = |field| view.column(field).name.replace('_', " ");
+        let (measure_sql, category_sql) = (view.field_sql(measure), view.field_sql(category));
+        examples.push(Example {
+            question: format!("Total de {} par {}", words(measure), words(category)),
+            sql: format!("SELECT {category_sql}, sum({measure_sql}) FROM {table} GROUP BY {category_sql}"),
+        });
+    }
+    examples
 }
 
 fn first_that_fit(examples: &[Example], max_bytes: usize) -> &[Example] {
@@ -51,67 +98,40 @@ fn first_that_fit(examples: &[Example], max_bytes: usize) -> &[Example] {
 }
 
 /// A question, and the query that the model should reply with.
-pub fn worked_example(knowledge: &Knowledge, example: &Example) -> [Message; 2] {
-    let question = knowledge.link(&example.question, EXAMPLE_DAY);
+pub fn worked_example(knowledge: &Knowledge, view: &View, example: &Example, has_grammar: bool) -> [Message; 2] {
+    let asked = Asked {
+        message: &example.question,
+        whole: &example.question,
+        previous: None,
+        today: EXAMPLE_DAY,
+    };
+    let sql = view.flat_sql(&example.sql).unwrap_or_else(|| example.sql.clone());
     [
-        Message::User(with_hints(knowledge, &question)),
-        Message::Assistant(query_call(String::new(), &example.sql)),
+        Message::User(with_hints(&example.question, &Reading::of(knowledge, view, asked), has_grammar)),
+        Message::Assistant(query_call(String::new(), &sql)),
     ]
 }
 
 /// Shows how to turn a result into a sentence.
-fn example_answers(disclosure: Disclosure) -> Vec<Message> {
-    let mut price = "412,5";
-    let mut count = "73";
-    let mut ranking = "magasin = Pau, sum(ventes) = 871\nmagasin = Metz, sum(ventes) = 655";
-    let mut shops = "Pau et Metz";
-    if disclosure.hides_values() {
-        price = "{{A1}}";
-        count = "{{A1}}";
-        ranking = "Several rows: magasin = {{A}}, sum(ventes) = {{B}}";
-        shops = "{{A}}";
-    }
-
-    let mut messages = Vec::new();
-    let mut add = |question: &str, result: &str, answer: &str| {
-        messages.push(Message::User(result_message(
-            question,
-            result,
-            Some(Language::French),
-        )));
-        messages.push(Message::assistant(answer));
+fn example_answers(disclosure: Disclosure) -> String {
+    let (amount, town, count) = match disclosure.hides_values() {
+        true => ("{{A1}}", "{{A1}}", "{{B1}}"),
+        false => ("412,5", "Agen", "73"),
     };
-    add(
-        "Quel est le prix moyen à Metz ?",
-        &format!("avg(prix) = {price} €"),
-        &format!("Le prix moyen à Metz est de {price} €."),
-    );
-    add(
-        "Combien de colis livrés à Pau ?",
-        &format!("count = {count}"),
-        &format!("Il y a eu {count} colis livrés à Pau."),
-    );
-    add(
-        "Quels sont les meilleurs magasins ?",
-        ranking,
-        &format!("Les meilleurs magasins sont {shops}."),
-    );
-    add(
-        "Quel est le stock à Agen ?",
-        "No rows: nothing matched.",
-        "Je n'ai aucune donnée pour cette question.",
-    );
-    messages
-}
-
-/// Shows how to reply with no query. It comes only before a message that is not about the data.
-pub fn small_talk() -> [Message; 6] {
+    let example = |question: &str, result: &str, answer: &str| {
+        format!("Q: {question}\n{}\nA: {answer}", result_message(result, Some(Language::French)))
+    };
     [
-        Message::User("Salut !".into()),
-        Message::assistant("Bonjour ! Que voulez-vous savoir ?"),
-        Message::User("Je prépare une réunion.".into()),
-        Message::assistant("C'est noté."),
-        Message::User("Qu'est-ce que je prépare ?".into()),
-        Message::assistant("Vous préparez une réunion."),
+        example(
+            "Combien avons-nous encaissé à Pau ?",
+            &format!("sum(recette) = {amount} €"),
+            &format!("Nous avons encaissé {amount} € à Pau."),
+        ),
+        example(
+            "Quelle commune loue le moins souvent ?",
+            &format!("commune = {town}, count = {count}"),
+            &format!("C'est {town}, avec {count} locations."),
+        ),
     ]
+    .join("\n\n")
 }

@@ -1,70 +1,67 @@
-//! Decides whether a message is a follow-up, and how to make a whole question of it.
+//! Decides whether a message is a follow-up, and makes a whole question of it.
+//!
+//! The model is never asked to do that, because a small one merges the two questions.
 
 use crate::agent::context::follow_up;
-use crate::agent::context::knowledge::Linked;
 use crate::agent::context::turn::TurnContext;
-use crate::agent::model_calls::ModelCalls;
-use crate::domain::Failure;
-use crate::domain::text::clip;
+use crate::domain::Turn;
+use crate::domain::text::{folded_words, one_line};
 use crate::language::intent;
 
-const MAX_PREVIOUS_QUESTION_BYTES: usize = 600;
-/// One call for the query, and one for the answer.
-const STEPS_TO_ANSWER: usize = 2;
+/// The oldest of a long run of follow-ups are dropped.
+const MAX_EARLIER_BYTES: usize = 400;
+
+pub struct FollowUp<'a> {
+    pub previous: &'a Turn,
+    pub whole_question: String,
+    /// The questions that it continues, unless swapping values in them was enough to make the whole one.
+    pub earlier: Option<String>,
+}
 
 /// `None` if the message stands by itself.
-pub async fn whole_question(
-    turn: &TurnContext<'_>,
-    model: &mut ModelCalls<'_>,
-) -> Result<Option<String>, Failure> {
-    let Some(previous) = previous_question(turn) else {
-        return Ok(None);
+pub fn follow_up<'a>(turn: &TurnContext<'a>) -> Option<FollowUp<'a>> {
+    let previous = previous_turn(turn)?;
+    let earlier = match &previous.restated {
+        Some(whole) if turn.knowledge.disclosure.may_recall(previous) => whole,
+        _ => &previous.question,
     };
-    let previous = clip(previous, MAX_PREVIOUS_QUESTION_BYTES);
-    let previous = turn.link(&previous);
+    let earlier = &earlier[earlier.ceil_char_boundary(earlier.len().saturating_sub(MAX_EARLIER_BYTES))..];
     let message = turn.link(turn.question.text);
-
-    if let Some(whole) = follow_up::by_substitution(&previous, &message) {
-        return Ok(Some(whole));
+    if let Some(whole_question) = follow_up::by_substitution(&turn.link(earlier), &message) {
+        return Some(FollowUp {
+            previous,
+            whole_question,
+            earlier: None,
+        });
     }
-    if !is_follow_up(turn, &message) {
-        return Ok(None);
-    }
-    // With no rewriting to check, the two questions are put end to end.
-    let mut rewritten = String::new();
-    if model.steps_left() > STEPS_TO_ANSWER && !follow_up::only_asks_for_more(&message) {
-        let task = follow_up::request(previous.text, message.text);
-        rewritten = model.ask_side_task(task).await?;
-    }
-    Ok(Some(follow_up::checked(
-        &turn.link(&rewritten),
-        &previous,
-        &message,
-    )))
+    continues(turn).then(|| FollowUp {
+        previous,
+        whole_question: one_line(&format!("{earlier} {}", message.text)),
+        earlier: Some(one_line(earlier)),
+    })
 }
 
-/// The latest question about the data, in its whole form.
-fn previous_question<'a>(turn: &TurnContext<'a>) -> Option<&'a str> {
-    let knowledge = turn.knowledge;
-    for earlier in turn.question.earlier.iter().rev() {
-        if earlier.steps.is_empty() && earlier.restated.is_none() {
-            continue;
-        }
+/// The latest turn about the data.
+fn previous_turn<'a>(turn: &TurnContext<'a>) -> Option<&'a Turn> {
+    turn.question.earlier.iter().rev().find(|earlier| {
         // A query that the person edited may have a title in place of a question.
-        if earlier.given_sql.is_some() && !knowledge.is_about_data(&turn.link(&earlier.question)) {
-            continue;
-        }
-        return match &earlier.restated {
-            Some(whole) if knowledge.disclosure.may_recall(earlier) => Some(whole),
-            _ => Some(&earlier.question),
-        };
-    }
-    None
+        let has_title = earlier.given_sql.is_some() && !turn.knowledge.is_about_data(&turn.link(&earlier.question));
+        !has_title && (!earlier.steps.is_empty() || earlier.restated.is_some())
+    })
 }
 
-fn is_follow_up(turn: &TurnContext, message: &Linked) -> bool {
-    if intent::is_personal(message.text) && !turn.knowledge.is_about_data(message) {
+fn continues(turn: &TurnContext) -> bool {
+    let message = turn.question.text;
+    let knowledge = turn.knowledge;
+    let is_about_data = knowledge.is_about_data(&turn.link(message));
+    if !is_about_data && (intent::is_personal(message) || !intent::asks_something(message)) && !intent::points_back(message) {
         return false;
     }
-    intent::asks_something(message.text) && intent::is_elliptical(message.text)
+    if intent::is_courtesy(message) {
+        return false;
+    }
+    // « Effectif par service ? » is short, and says what it is about.
+    let words = folded_words(message);
+    let names_subject = words.first().is_some_and(|word| knowledge.vocabulary.knows(word));
+    intent::points_back(message) || (intent::is_fragment(message) && !names_subject)
 }

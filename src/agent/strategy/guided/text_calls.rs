@@ -5,7 +5,7 @@
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::text_forms::{QueryInText, before_any_call, code_in, line_call_in, query_in};
+use crate::agent::strategy::text_forms::{QueryInText, before_any_call, code_in, line_call_in, query_in};
 use crate::agent::tools::{self, TextForm, run_sql};
 use crate::domain::Failure;
 use crate::domain::text::one_line;
@@ -88,6 +88,8 @@ fn as_text(message: &Message) -> Message {
 fn call_as_text(call: &ToolCall) -> String {
     let value = |name| argument(call, name).unwrap_or_default();
     match tools::find(&call.name).map(|tool| tool.spec.text_form) {
+        // A model that reads its own reply again, as it wrote it, has it in its cache.
+        Some(TextForm::SqlBlock) if is_short_form(&value("sql")) => value("sql"),
         Some(TextForm::SqlBlock) => format!("```sql\n{}\n```", value("sql")),
         Some(TextForm::SqlAndPythonBlocks) => format!(
             "```sql\n{}\n```\n```python\n{}\n```",
@@ -97,6 +99,10 @@ fn call_as_text(call: &ToolCall) -> String {
         Some(TextForm::Line { argument }) => format!("{}: {}", call.name, value(argument)),
         None => format!("{}: ", call.name),
     }
+}
+
+fn is_short_form(sql: &str) -> bool {
+    sql.starts_with("SELECT ") && !sql.contains('\n') && !sql.contains(" JOIN ")
 }
 
 fn argument(call: &ToolCall, name: &str) -> Option<String> {

@@ -1,7 +1,5 @@
 //! Starts, watches and stops an Ollama server.
 
-use std::env;
-use std::ffi::OsStr;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
@@ -12,36 +10,16 @@ use tokio::time::{sleep, timeout};
 use url::Url;
 
 use super::api::OllamaApi;
-use super::tether::TetheredProcess;
 use crate::config::Environment;
+use crate::model::local::preparation::inherited_variables;
+use crate::model::local::tether::TetheredProcess;
 
 const START_TIMEOUT: Duration = Duration::from_mins(2);
 const START_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Ollama inherits only the variables that start with one of these, because the others may hold keys.
-const INHERITED_PREFIXES: &[&str] = &[
-    "PATH",
-    "HOME",
-    "TMPDIR",
-    "XDG_",
-    "LD_",
-    "DYLD_",
-    "SSL_",
-    "HTTP_PROXY",
-    "HTTPS_PROXY",
-    "NO_PROXY",
-    "OLLAMA_",
-    "CUDA_",
-    "ROCR_",
-    "HIP_",
-    "HSA_",
-    "GGML_",
-];
-
 pub struct Ollama {
     process: TetheredProcess,
     url: Url,
-    models_dir: PathBuf,
     log: PathBuf,
 }
 
@@ -64,7 +42,7 @@ impl Ollama {
         // Without a graphics card, flash attention makes a long prompt several times slower to read.
         // This comes before the inherited variables, so that the user can turn it back on.
         command.env("OLLAMA_FLASH_ATTENTION", "0");
-        command.envs(env::vars_os().filter(|(name, _value)| is_inherited(name)));
+        command.envs(inherited_variables("OLLAMA_"));
         command.env("OLLAMA_HOST", address.to_string());
         command.env("OLLAMA_MODELS", &models_dir);
         command.env("OLLAMA_CONTEXT_LENGTH", context_tokens.to_string());
@@ -76,17 +54,12 @@ impl Ollama {
         Ok(Self {
             process: TetheredProcess::spawn(command, &log)?,
             url: format!("http://{address}/").parse()?,
-            models_dir,
             log,
         })
     }
 
     pub fn url(&self) -> &Url {
         &self.url
-    }
-
-    pub fn models_dir(&self) -> &Path {
-        &self.models_dir
     }
 
     pub async fn wait_until_up(&mut self, api: &OllamaApi) -> anyhow::Result<()> {
@@ -119,13 +92,6 @@ impl Ollama {
 /// Binding to port 0 makes the system choose a free port, which is released again for Ollama.
 fn free_loopback_address() -> io::Result<SocketAddr> {
     TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()
-}
-
-fn is_inherited(variable: &OsStr) -> bool {
-    let variable = variable.to_string_lossy().to_uppercase();
-    INHERITED_PREFIXES
-        .iter()
-        .any(|prefix| variable.starts_with(prefix))
 }
 
 async fn poll_until_up(api: &OllamaApi) {

@@ -3,22 +3,21 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::OnStage;
-use super::tether::TetheredProcess;
 use crate::config::Environment;
 use crate::domain::{SetupProblem, SetupStage};
+use crate::model::local::preparation::{Preparation, run_script};
 
-pub async fn find_or_install(
-    cache_dir: &Path,
-    environment: &Environment,
-    on_stage: OnStage<'_>,
-) -> anyhow::Result<PathBuf> {
+pub async fn find_or_install(preparation: &Preparation) -> anyhow::Result<PathBuf> {
+    let (cache_dir, environment) = (&preparation.cache_dir, &preparation.environment);
     if let Some(program) = find(cache_dir, environment) {
         return Ok(program);
     }
     if let Some(installer) = environment.get("CAUSETTE_OLLAMA_INSTALLER") {
-        on_stage(SetupStage::InstallingOllama);
-        run_installer(Path::new(installer), cache_dir).await?;
+        preparation.report(SetupStage::InstallingOllama);
+        let log = cache_dir.join("install-ollama.log");
+        if !run_script(installer, &log).await? {
+            tracing::warn!("Ollama could not be installed: see {}", log.display());
+        }
     }
     find(cache_dir, environment).ok_or_else(|| SetupProblem::NoOllama.into())
 }
@@ -32,13 +31,4 @@ fn find(cache_dir: &Path, environment: &Environment) -> Option<PathBuf> {
         .iter()
         .map(|folder| folder.join("ollama"))
         .find(|path| path.is_file())
-}
-
-async fn run_installer(installer: &Path, cache_dir: &Path) -> anyhow::Result<()> {
-    let log = cache_dir.join("install-ollama.log");
-    let mut process = TetheredProcess::spawn(TetheredProcess::command(installer), &log)?;
-    if !process.wait().await?.success() {
-        tracing::warn!("Ollama could not be installed: see {}", log.display());
-    }
-    Ok(())
 }

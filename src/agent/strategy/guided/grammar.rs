@@ -1,0 +1,222 @@
+//! The grammar of the reply to one question, in llama.cpp's GBNF.
+//!
+//! A query on the view can only have real columns, and the values, periods and numbers that the person gave. Any reply
+//! that does not start with `SELECT` is free: a sentence, or SQL in a code block.
+
+use super::reading::{Condition, Reading};
+use crate::agent::context::knowledge::Knowledge;
+use crate::agent::view::{Field, View};
+
+/// A rule with no alternative would not parse, so it gets one that no reply can meet.
+const NEVER: &str = r#""\U0010FFFF""#;
+
+/// A small model that goes past its first line invents the next question.
+const LINE: &str = r#"[^\n]* "\n"?"#;
+
+/// The grammar of any reply but the first: a block of code, or one line.
+pub fn after_a_step() -> String {
+    format!(r#"root ::= "```" .* | [^`\x00-\x20] {LINE}"#)
+}
+
+struct Rules<'a> {
+    view: &'a View,
+    reading: &'a Reading,
+    lines: Vec<String>,
+}
+
+pub fn grammar(knowledge: &Knowledge, view: &View, reading: &Reading) -> String {
+    let mut rules = Rules {
+        view,
+        reading,
+        lines: Vec::new(),
+    };
+    rules.add("root", ["query", r#""```" .*"#, r#"([^S`\x00-\x20] | "S" [^Ee] | "Se" [^l]) line"#].map(String::from));
+    rules.add("line", [LINE.into()]);
+    rules.add_columns();
+    rules.add_items();
+    rules.add_conditions(knowledge);
+    rules.add_query();
+    rules.lines.join("\n")
+}
+
+fn quoted(text: &str) -> String {
+    let mut literal = String::from('"');
+    for letter in text.chars() {
+        match letter {
+            '"' | '\\' => literal.extend(['\\', letter]),
+            _ if letter.is_ascii_control() => literal += &format!("\\x{:02X}", letter as u32),
+            _ => literal.push(letter),
+        }
+    }
+    literal + "\""
+}
+
+fn any_of(texts: &[String]) -> String {
+    format!("({})", texts.iter().map(|text| quoted(text)).collect::<Vec<_>>().join(" | "))
+}
+
+/// The alternatives whose condition holds.
+fn those<const N: usize>(alternatives: [(bool, &str); N]) -> Vec<String> {
+    alternatives.into_iter().filter(|(holds, _)| *holds).map(|(_, rule)| rule.into()).collect()
+}
+
+impl Rules<'_> {
+    fn add(&mut self, name: &str, alternatives: impl IntoIterator<Item = String>) {
+        let alternatives: Vec<_> = alternatives.into_iter().collect();
+        let body = if alternatives.is_empty() { NEVER.into() } else { alternatives.join(" | ") };
+        self.lines.push(format!("{name} ::= {body}"));
+    }
+
+    fn has(&self, is_wanted: fn(&View, Field) -> bool) -> bool {
+        self.view.fields().any(|field| is_wanted(self.view, field))
+    }
+
+    fn add_fields(&mut self, name: &str, is_wanted: fn(&View, Field) -> bool) {
+        let view = self.view;
+        let fields = view.fields().filter(|&field| is_wanted(view, field));
+        self.add(name, fields.map(|field| quoted(&view.field_sql(field))));
+    }
+
+    fn add_columns(&mut self) {
+        self.add_fields("column", |_, _| true);
+        self.add_fields("measure", View::is_measure);
+        self.add_fields("number", is_number);
+        self.add_fields("date", is_date);
+        let view = self.view;
+        self.add("table", (0..view.parts.len()).map(|part| quoted(&view.part_sql(part))));
+        self.add("rows", those([(view.is_one_table(), r#""*""#), (!view.is_one_table(), r#"table ".*""#)]));
+    }
+
+    fn add_items(&mut self) {
+        let (has_measure, has_date) = (self.has(View::is_measure), self.has(is_date));
+        let dates = self.view.fields().filter(|&field| is_date(self.view, field)).count();
+        let mut amounts = those([
+            (has_measure, r#"measure ((" * " | " - " | " + " | " / ") measure)?"#),
+            (dates > 1, r#"date " - " date"#),
+        ]);
+        amounts.extend(self.reading.measures.iter().map(|sql| quoted(sql)));
+        let has_amount = !amounts.is_empty();
+        self.add("amount", amounts);
+        self.add("label", those([(true, "column"), (has_date, r#"("year(" | "quarter(" | "month(") date ")""#)]));
+        self.add("total", those([(true, r#""count(" (rows | "DISTINCT " column) ")""#), (has_amount, r#""sum(" amount ")""#)]));
+        self.add(
+            "aggregate",
+            those([
+                (true, "total"),
+                (true, r#"("min(" | "max(") column ")""#),
+                (has_amount, r#"("avg(" | "min(" | "max(") amount ")""#),
+            ]),
+        );
+        let shape = self.reading.shape;
+        self.add(
+            "item",
+            those([
+                (true, "label | rows | aggregate"),
+                (has_amount, "amount"),
+                (shape.averages, r#""avg(" total ")""#),
+            ]),
+        );
+        self.add("key", those([(true, "label | aggregate"), (has_amount, "amount")]));
+    }
+
+    /// The conditions that the model may add to those that it must write.
+    fn add_conditions(&mut self, knowledge: &Knowledge) {
+        let (view, reading) = (self.view, self.reading);
+        for (index, condition) in reading.conditions.iter().enumerate() {
+            self.add(&format!("condition{index}"), [any_of(&condition.choices)]);
+        }
+        let tested = if self.has(View::is_measure) { "(number | amount)" } else { "number" };
+        for (index, threshold) in reading.thresholds.iter().enumerate() {
+            self.add(&format!("test{index}"), [format!(r#"" " {}"#, any_of(&threshold.tests))]);
+            self.add(&format!("threshold{index}"), [format!("{tested} test{index}")]);
+        }
+
+        let mut optional = self.numbered(|is_certain| !is_certain);
+        optional.extend(those([
+            (self.has(View::is_measure), r#"measure " = 0""#),
+            (reading.shape.negates, r#"column (" IS NULL" | " IS NOT NULL")"#),
+            (reading.shape.negates && !view.is_one_table(), r#""NOT EXISTS (SELECT * FROM " table ")""#),
+            (reading.shape.averages && self.has(View::is_measure), r#"measure (" > " | " < ") "avg(" measure ")""#),
+        ]));
+        // The person may have used another word for one of the values that the prompt lists.
+        for field in view.fields() {
+            let is_named = |condition: &Condition| condition.is_certain && condition.is_about(field);
+            let values = knowledge.disclosure.few_values(&knowledge.values, view.table(field.part), view.column(field));
+            let mut literals: Vec<_> = values.iter().map(|value| view.literal(field, value)).collect();
+            if view.column(field).sql_type == "BOOLEAN" {
+                literals = vec!["true".into(), "false".into()];
+            }
+            if !literals.is_empty() && !reading.conditions.iter().any(is_named) {
+                optional.push(format!("{} {}", quoted(&format!("{} = ", view.field_sql(field))), any_of(&literals)));
+            }
+        }
+        self.add("optional", optional);
+    }
+
+    /// The names of the rules for the conditions and the thresholds whose certainty is wanted.
+    fn numbered(&self, is_wanted: fn(bool) -> bool) -> Vec<String> {
+        let conditions = self.reading.conditions.iter().map(|condition| condition.is_certain).enumerate();
+        let conditions = conditions.filter(|(_, is_certain)| is_wanted(*is_certain));
+        let thresholds = self.reading.thresholds.iter().map(|threshold| threshold.is_certain).enumerate();
+        let thresholds = thresholds.filter(|(_, is_certain)| is_wanted(*is_certain));
+        let conditions = conditions.map(|(index, _)| format!("condition{index}"));
+        conditions.chain(thresholds.map(|(index, _)| format!("threshold{index}"))).collect()
+    }
+
+    fn add_query(&mut self) {
+        let reading = self.reading;
+        let required = self.numbered(|is_certain| is_certain);
+        let without = |rule: &str| required.iter().filter(|other| *other != rule).cloned().collect::<Vec<_>>();
+        let from = quoted(&format!(" FROM {}", self.view.name));
+        self.add("groups", [r#"" GROUP BY " label (", " label){0,2}"#.into()]);
+        let limit = match reading.limit {
+            Some(limit) => quoted(&format!(" LIMIT {limit}")),
+            None if reading.shape.ranks => r#"" LIMIT 1"?"#.into(),
+            None => String::new(),
+        };
+        let order = format!(r#"" ORDER BY " key (" DESC" | " ASC")? {limit}"#);
+        self.add("order", [if reading.limit.is_some() { order } else { format!("({order})?") }]);
+
+        // A threshold is either on the rows or on the groups.
+        let mut ends = vec![format!("{} groups? order", self.filter(&required))];
+        for index in 0..reading.thresholds.len() {
+            let filter = self.filter(&without(&format!("threshold{index}")));
+            ends.push(format!(r#"{filter} groups " HAVING " aggregate test{index} order"#));
+        }
+        self.add("end", ends);
+        let mut queries = vec![format!(r#""DISTINCT "? item (", " item){{0,5}} {from} end"#)];
+
+        let label = r#"(label ", ")?"#;
+        if reading.shape.takes_share {
+            let share = |part: &str, rest: &[String]| {
+                format!(r#"{label} "percent(" total {part} ")" {from} {} groups? order"#, self.filter(rest))
+            };
+            queries.push(share(r#"(", " optional)?"#, &required));
+            queries.extend(required.iter().map(|rule| share(&format!(r#"", " {rule}"#), &without(rule))));
+        }
+        if !reading.compared_periods.is_empty() {
+            let pairs: Vec<_> = reading.compared_periods.iter().map(|[earlier, later]| format!(", {earlier}, {later})")).collect();
+            let period = format!("condition{}", reading.conditions.len().saturating_sub(1));
+            let filter = self.filter(&without(&period));
+            queries.push(format!(r#"{label} "change(" aggregate {} {from} {filter} groups?"#, any_of(&pairs)));
+        }
+        self.add("query", [format!(r#""SELECT " ({})"#, queries.join(" | "))]);
+    }
+
+    /// A `WHERE` clause that has these rules in their order, and up to two others.
+    fn filter(&self, required: &[String]) -> String {
+        let and = if self.reading.shape.has_alternatives { r#"(" AND " | " OR ")"# } else { r#"" AND ""# };
+        if required.is_empty() {
+            return format!(r#"(" WHERE " optional ({and} optional)?)?"#);
+        }
+        format!(r#"" WHERE " (optional {and})? {} ({and} optional){{0,2}}"#, required.join(&format!(" {and} ")))
+    }
+}
+
+fn is_date(view: &View, field: Field) -> bool {
+    view.column(field).is_date()
+}
+
+fn is_number(view: &View, field: Field) -> bool {
+    view.column(field).is_numeric()
+}

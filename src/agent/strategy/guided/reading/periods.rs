@@ -1,0 +1,133 @@
+//! The condition for the period of a question, on each column that could hold it.
+
+use super::carried::Carried;
+use super::{Condition, Text};
+use crate::agent::view::{Field, View, name_words};
+use crate::domain::Operator;
+use crate::language::lexicon::WordList;
+use crate::language::mentions::mentions;
+use crate::language::timespan::{Timespan, days, months, moved};
+use crate::language::when::When;
+
+/// The period that the message names, or else the one that it keeps or moves.
+pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Option<Condition> {
+    let view = text.view;
+    let timespan = match (named, carried.when) {
+        (Some(named), Some(earlier)) => named.completed_by(earlier),
+        (Some(named), None) => named,
+        (None, Some(earlier)) => match moved(earlier, text.message) {
+            Some(when) => {
+                // The « deux » of « deux ans plus tôt » is no threshold.
+                text.taken.extend(mentions(text.message).into_iter().map(|found| found.range));
+                Timespan::Among(vec![when])
+            }
+            None => Timespan::Among(vec![earlier]),
+        },
+        (None, None) => return carried.other_period.clone(),
+    };
+    let mut fields = carried.dates.clone();
+    if fields.is_empty() {
+        fields = period_fields(view);
+    }
+    let choices: Vec<_> = fields.iter().filter_map(|&field| sql(view, field, &timespan)).collect();
+    if choices.is_empty() {
+        // With no column for it, a year may be a plain number.
+        text.taken.clear();
+        return None;
+    }
+    Some(Condition {
+        hint: (choices.len() == 1).then(|| choices[0].clone()),
+        is_certain: true,
+        choices,
+        fields,
+    })
+}
+
+/// See [`super::Reading::compared_periods`].
+pub fn compared(view: &View, timespan: Option<Timespan>) -> Vec<[String; 2]> {
+    let mut pair = match timespan {
+        Some(Timespan::Between(first, last)) => [first, last],
+        Some(Timespan::Among(periods)) if periods.len() == 2 => [periods[0], periods[1]],
+        _ => return Vec::new(),
+    };
+    pair.sort();
+    let both = |field| Some([within(view, field, pair[0])?, within(view, field, pair[1])?]);
+    period_fields(view).into_iter().filter_map(both).collect()
+}
+
+pub fn holds_years(view: &View, field: Field) -> bool {
+    let column = view.column(field);
+    column.is_numeric() && WordList::YearColumn.contains_any(name_words(&column.name))
+}
+
+fn period_fields(view: &View) -> Vec<Field> {
+    view.fields().filter(|&field| view.column(field).is_date() || holds_years(view, field)).collect()
+}
+
+fn sql(view: &View, field: Field, timespan: &Timespan) -> Option<String> {
+    let name = view.field_sql(field);
+    let is_date = view.column(field).is_date();
+    let year = if is_date { format!("year({name})") } else { name.clone() };
+    let only_year = |when: &When| when.year.filter(|_| when.half.is_none());
+    match timespan {
+        Timespan::Among(periods) if periods.len() == 1 => within(view, field, periods[0]),
+        Timespan::Among(periods) => {
+            if let Some(years) = periods.iter().map(only_year).collect::<Option<Vec<_>>>() {
+                let years: Vec<_> = years.iter().map(i16::to_string).collect();
+                return Some(format!("{year} IN ({})", years.join(", ")));
+            }
+            let each: Option<Vec<_>> = periods.iter().map(|&when| within(view, field, when)).collect();
+            Some(format!("({})", each?.join(" OR ")))
+        }
+        Timespan::Between(first, last) => match (only_year(first), only_year(last)) {
+            (Some(first), Some(last)) => Some(format!("{year} BETWEEN {first} AND {last}")),
+            _ if !is_date => None,
+            _ if first.year.is_none() && first.day.is_none() => {
+                Some(format!("month({name}) BETWEEN {} AND {}", months(*first).0, months(*last).1))
+            }
+            _ => {
+                let [first, last] = [days(*first)?.0, days(*last)?.1].map(|day| view.date_literal(day));
+                Some(format!("{} BETWEEN {first} AND {last}", day_of(view, field)))
+            }
+        },
+        Timespan::Bounded(operator, when) => {
+            let symbol = operator.symbol();
+            if let Some(bound) = only_year(when) {
+                return Some(format!("{year} {symbol} {bound}"));
+            }
+            let (first, last) = days(*when).filter(|_| is_date)?;
+            let day = if matches!(operator, Operator::AtLeast | Operator::Below) { first } else { last };
+            Some(format!("{} {symbol} {}", day_of(view, field), view.date_literal(day)))
+        }
+    }
+}
+
+/// A timestamp is compared by its day, or the last day of a period would be lost.
+pub fn day_of(view: &View, field: Field) -> String {
+    let name = view.field_sql(field);
+    if view.column(field).is_timestamp() {
+        return format!("CAST({name} AS DATE)");
+    }
+    name
+}
+
+fn within(view: &View, field: Field, when: When) -> Option<String> {
+    let name = view.field_sql(field);
+    if !view.column(field).is_date() {
+        let year = when.year.filter(|_| when.half.is_none())?;
+        return Some(format!("{name} = {year}"));
+    }
+    if let Some((day, _)) = when.day.and(days(when)) {
+        return Some(format!("{} = {}", day_of(view, field), view.date_literal(day)));
+    }
+    let (first_month, last_month) = months(when);
+    let part_of_year = match (when.half, when.quarter, when.month) {
+        (_, _, Some(month)) => Some(format!("month({name}) = {month}")),
+        (_, Some(quarter), _) => Some(format!("quarter({name}) = {quarter}")),
+        (Some(_), ..) => Some(format!("month({name}) BETWEEN {first_month} AND {last_month}")),
+        _ => None,
+    };
+    let year = when.year.map(|year| format!("year({name}) = {year}"));
+    let day = when.day.map(|day| format!("day({name}) = {day}"));
+    Some([year, part_of_year, day].into_iter().flatten().collect::<Vec<_>>().join(" AND "))
+}

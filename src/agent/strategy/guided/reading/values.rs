@@ -1,0 +1,251 @@
+//! The conditions on text that a question names: stored values, said in whole or in part, and other names.
+
+use std::ops::Range;
+
+use super::{Condition, Text, names};
+use crate::agent::view::{Field, View};
+use crate::domain::text::{Word, folded_words};
+use crate::language::lexicon::WordList;
+use crate::language::spelling::key;
+use crate::language::stemming::without_inflection;
+use crate::source::values::StoredValue;
+
+/// How many words before a value can exclude it, as in « pas dans le ».
+const NEGATION_LOOKBACK: usize = 4;
+/// A word that starts more values than this names none of them.
+const MAX_VALUES_OF_A_WORD: usize = 4;
+/// A shorter word starts values by accident.
+const MIN_PARTIAL_BYTES: usize = 4;
+/// Looking for part of a value reads the whole index, so it stops after the length of a real question.
+const WORDS_CHECKED_FOR_PARTS: usize = 40;
+
+/// A place in the message, and the stored values that it may name.
+struct Named {
+    range: Range<usize>,
+    values: Vec<(Field, String)>,
+    is_certain: bool,
+}
+
+pub fn read(text: &mut Text) -> Vec<Condition> {
+    let mut conditions = Vec::new();
+    if !text.knowledge.disclosure.hides_values() {
+        let mut named = in_whole(text);
+        named.extend(in_part(text));
+        named.sort_by_key(|named| named.range.start);
+        conditions = merged(text, named);
+    }
+    conditions.extend(names::read(text));
+    conditions
+}
+
+/// The condition for a number that a column of text holds.
+pub fn code(text: &Text, typed: &str) -> Option<Condition> {
+    if text.knowledge.disclosure.hides_values() {
+        return None;
+    }
+    let values = with_fields(text.view, text.knowledge.values.with_key(&key(typed)));
+    let is_code = typed.len() >= MIN_PARTIAL_BYTES && !values.is_empty();
+    is_code.then(|| condition(text.view, &[values], false, true))
+}
+
+fn with_fields(view: &View, stored: Vec<StoredValue>) -> Vec<(Field, String)> {
+    let mut values = Vec::new();
+    for StoredValue { table, column, value } in stored {
+        values.extend(view.fields_named(&table, &column).into_iter().map(|field| (field, value.clone())));
+    }
+    values
+}
+
+fn in_whole(text: &mut Text) -> Vec<Named> {
+    let knowledge = text.knowledge;
+    let mut found = Vec::new();
+    for mention in knowledge.values.mentions(text.message, &|word| knowledge.vocabulary.knows(word)) {
+        let typed = &text.message[mention.range.clone()];
+        // « Est » is a region only with its capital.
+        let is_grammar = WordList::StopWord.contains_all(folded_words(typed)) && !is_capitalised_inside(text, &mention.range);
+        if is_grammar || !text.is_free(&mention.range) {
+            continue;
+        }
+        let mut stored = knowledge.values.with_key(&key(&mention.stored.value));
+        stored.sort_by_key(|other| *other != mention.stored);
+        let mut values = with_fields(text.view, stored);
+        // A value that is only near may be another one, so the person is asked if the typed one finds nothing.
+        if mention.is_misspelled && !is_same_word(typed, &mention.stored.value) {
+            if text.may_be_part_of_a_value(&mention.range) {
+                continue;
+            }
+            values.iter_mut().for_each(|(_, value)| typed.clone_into(value));
+        }
+        text.taken.push(mention.range.clone());
+        found.push(Named {
+            is_certain: !is_about_columns(text, &mention.range),
+            range: mention.range,
+            values,
+        });
+    }
+    found
+}
+
+fn is_same_word(typed: &str, stored: &str) -> bool {
+    let singulars = |text| folded_words(text).iter().map(|word| without_inflection(word).to_owned()).collect::<Vec<_>>();
+    singulars(typed) == singulars(stored)
+}
+
+fn is_capitalised_inside(text: &Text, range: &Range<usize>) -> bool {
+    range.start > 0 && text.message[range.clone()].starts_with(char::is_uppercase)
+}
+
+/// « Formation » may be a kind of absence, and the name of a table too.
+fn is_about_columns(text: &Text, range: &Range<usize>) -> bool {
+    let words = folded_words(&text.message[range.clone()]);
+    words.iter().all(|word| text.knowledge.vocabulary.has_word(word)) && !is_capitalised_inside(text, range)
+}
+
+impl Text<'_> {
+    fn may_be_part_of_a_value(&self, range: &Range<usize>) -> bool {
+        let first = self.words.iter().position(|word| word.range.start == range.start);
+        first.is_some_and(|first| starting_at(self, first).is_some())
+    }
+}
+
+/// Values that are named in another number or gender, by some of their words, or by the start of one.
+fn in_part(text: &mut Text) -> Vec<Named> {
+    let mut found = Vec::new();
+    for first in 0..text.words.len().min(WORDS_CHECKED_FOR_PARTS) {
+        if let Some(named) = starting_at(text, first) {
+            text.taken.push(named.range.clone());
+            found.push(named);
+        }
+    }
+    found
+}
+
+/// How well some words of the message name a value. Each field only breaks a tie in those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    words: usize,
+    is_whole: bool,
+    has_whole_words: bool,
+}
+
+fn starting_at(text: &Text, first: usize) -> Option<Named> {
+    let word = &text.words[first];
+    let is_common = [WordList::StopWord, WordList::CommonWord, WordList::Request, WordList::QuestionWord];
+    if word.folded.len() < 3 || !text.is_free(&word.range) || is_common.iter().any(|list| list.contains(&word.folded)) {
+        return None;
+    }
+    let typed: Vec<_> = text.words[first..].iter().take_while(|word| text.is_free(&word.range)).collect();
+    let candidates = text.knowledge.values.containing(without_inflection(&word.folded));
+    let mut fits: Vec<_> = candidates.filter_map(|stored| Some((fit(&typed, &stored.value)?, stored))).collect();
+    let best = fits.iter().map(|(fit, _)| *fit).max()?;
+    fits.retain(|(fit, _)| *fit == best);
+
+    let range = word.range.start..typed[best.words - 1].range.end;
+    let is_name = is_capitalised_inside(text, &range);
+    let is_vague = !best.is_whole && !is_name && is_about_columns(text, &range);
+    if is_vague || fits.len() > MAX_VALUES_OF_A_WORD {
+        return None;
+    }
+    // One common word is in some long title by chance, unless the column has few values.
+    let is_category = |stored: &StoredValue| text.knowledge.values.few_of(&stored.table, &stored.column).is_some();
+    fits.retain(|(_, stored)| is_name || best.words > 1 || is_category(stored));
+    let stored: Vec<_> = fits.into_iter().map(|(_, stored)| stored).collect();
+    Some(Named {
+        is_certain: (best.is_whole || is_name || best.words > 1) && !is_about_columns(text, &range),
+        values: Some(with_fields(text.view, stored)).filter(|values| !values.is_empty())?,
+        range,
+    })
+}
+
+fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
+    let stored = folded_words(value);
+    let is_same = |(typed, stored): &(&&Word, &String)| without_inflection(&typed.folded) == without_inflection(stored);
+    let from = |start: usize| {
+        let mut words = typed.iter().zip(&stored[start..]).take_while(is_same).count();
+        while words > 0 && WordList::StopWord.contains(&typed[words - 1].folded) {
+            words -= 1;
+        }
+        let abbreviates = typed[0].folded.len() >= MIN_PARTIAL_BYTES && stored[start].starts_with(&typed[0].folded);
+        (words > 0 || (abbreviates && start == 0)).then_some(Fit {
+            words: words.max(1),
+            is_whole: words == stored.len(),
+            has_whole_words: words > 0,
+        })
+    };
+    (0..stored.len()).filter_map(from).max()
+}
+
+/// Values of one column make one condition, as in « à Brest et à Nice ».
+fn merged(text: &Text, named: Vec<Named>) -> Vec<Condition> {
+    let mut groups: Vec<Vec<Named>> = Vec::new();
+    for named in named {
+        let has_same_column = |group: &&mut Vec<Named>| {
+            let shares = |field| group.iter().all(|other| other.values.iter().any(|value| value.0 == field));
+            named.values.iter().any(|value| shares(value.0))
+        };
+        match groups.iter_mut().find(has_same_column) {
+            Some(group) => group.push(named),
+            None => groups.push(vec![named]),
+        }
+    }
+    let mut conditions = Vec::new();
+    for mut group in groups {
+        if group.iter().any(|named| named.is_certain) {
+            group.retain(|named| named.is_certain);
+        }
+        let is_excluded = is_excluded(text, &group[0].range);
+        let is_certain = group[0].is_certain;
+        let values: Vec<_> = group.into_iter().map(|named| named.values).collect();
+        // Two values that each have their own columns, such as the two ends of a flight, are two conditions.
+        let is_trip = values.len() == 2 && values[0].len() > 1 && values[0].iter().all(|value| text.view.is_an_end(value.0));
+        if is_trip && !text.has(WordList::Or) {
+            conditions.extend(values.into_iter().map(|one| condition(text.view, &[one], is_excluded, is_certain)));
+        } else {
+            conditions.push(condition(text.view, &values, is_excluded, is_certain));
+        }
+    }
+    conditions.retain(|condition| !condition.choices.is_empty());
+    conditions
+}
+
+pub fn is_excluded(text: &Text, range: &Range<usize>) -> bool {
+    let before = text.before(range.start, NEGATION_LOOKBACK);
+    WordList::Excluding.contains_any(before)
+}
+
+/// `named` has, for each place in the message, the values that it may mean.
+pub fn condition(view: &View, named: &[Vec<(Field, String)>], is_excluded: bool, is_certain: bool) -> Condition {
+    let mut choices = Vec::new();
+    let mut fields = Vec::new();
+    for (field, first) in &named[0] {
+        let in_field = |values: &Vec<(Field, String)>| Some(values.iter().find(|value| value.0 == *field)?.1.clone());
+        let Some(others) = named[1..].iter().map(in_field).collect::<Option<Vec<_>>>() else {
+            continue;
+        };
+        let mut values = vec![first.clone()];
+        values.extend(others);
+        values.dedup();
+        if is_excluded {
+            choices.push(membership(view, *field, &values, true));
+        }
+        choices.push(membership(view, *field, &values, false));
+        fields.push(*field);
+    }
+    Condition {
+        hint: choices.first().cloned(),
+        is_certain,
+        choices,
+        fields,
+    }
+}
+
+pub fn membership(view: &View, field: Field, values: &[String], is_excluded: bool) -> String {
+    let name = view.field_sql(field);
+    let literals: Vec<_> = values.iter().map(|value| view.literal(field, value)).collect();
+    match (&literals[..], is_excluded) {
+        ([only], false) => format!("{name} = {only}"),
+        ([only], true) => format!("{name} != {only}"),
+        (_, false) => format!("{name} IN ({})", literals.join(", ")),
+        (_, true) => format!("{name} NOT IN ({})", literals.join(", ")),
+    }
+}

@@ -1,0 +1,164 @@
+//! An expression of a query on the view, with its columns resolved.
+
+use super::route::finest;
+use super::{Field, View};
+use crate::domain::DatePart;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Term {
+    Field(Field),
+    DatePart(DatePart, Box<Term>),
+    Aggregate(Box<Aggregate>),
+    /// SQL that holds no column.
+    Text(String),
+    /// Its terms, end to end.
+    Compound(Vec<Term>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Aggregate {
+    pub function: String,
+    pub argument: Argument,
+    /// Only the rows that meet this count.
+    pub filter: Option<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument {
+    /// The rows of a part, as in `count(clients.*)`. A plain `count(*)` names none.
+    Rows(Option<usize>),
+    All(Term),
+    Distinct(Term),
+}
+
+/// How the leaves of a term are written.
+pub trait Spelling {
+    fn field(&self, field: Field) -> String;
+    fn date_part(&self, part: DatePart, date: &str) -> String;
+    /// What stands between the parentheses of a count of rows.
+    fn rows(&self, part: Option<usize>) -> String;
+}
+
+impl Term {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    /// The term itself, and every term inside it.
+    fn all(&self) -> Vec<&Self> {
+        let inner: Vec<&Self> = match self {
+            Self::Field(_) | Self::Text(_) => Vec::new(),
+            Self::DatePart(_, date) => vec![date],
+            Self::Aggregate(aggregate) => aggregate.value().into_iter().chain(&aggregate.filter).collect(),
+            Self::Compound(terms) => terms.iter().collect(),
+        };
+        std::iter::once(self).chain(inner.into_iter().flat_map(Self::all)).collect()
+    }
+
+    pub fn fields(&self) -> Vec<Field> {
+        self.all().into_iter().filter_map(Self::as_field).collect()
+    }
+
+    pub fn as_field(&self) -> Option<Field> {
+        match self {
+            Self::Field(field) => Some(*field),
+            _ => None,
+        }
+    }
+
+    pub fn as_aggregate(&self) -> Option<&Aggregate> {
+        match self {
+            Self::Aggregate(aggregate) => Some(aggregate),
+            _ => None,
+        }
+    }
+
+    pub fn aggregates(&self) -> Vec<&Aggregate> {
+        self.all().into_iter().filter_map(Self::as_aggregate).collect()
+    }
+
+    pub fn has_aggregate(&self) -> bool {
+        !self.aggregates().is_empty()
+    }
+
+    /// The parts that it reads.
+    pub fn parts(&self) -> Vec<usize> {
+        let counted = self.aggregates().into_iter().filter_map(|aggregate| match aggregate.argument {
+            Argument::Rows(part) => part,
+            _ => None,
+        });
+        counted.chain(self.fields().iter().map(|field| field.part)).collect()
+    }
+
+    pub fn write(&self, spelling: &dyn Spelling) -> String {
+        match self {
+            Self::Field(field) => spelling.field(*field),
+            Self::DatePart(part, date) => spelling.date_part(*part, &date.write(spelling)),
+            Self::Text(text) => text.clone(),
+            Self::Compound(terms) => terms.iter().map(|term| term.write(spelling)).collect(),
+            Self::Aggregate(aggregate) => {
+                let argument = match &aggregate.argument {
+                    Argument::Rows(part) => spelling.rows(*part),
+                    Argument::All(value) => value.write(spelling),
+                    Argument::Distinct(value) => format!("DISTINCT {}", value.write(spelling)),
+                };
+                let call = format!("{}({argument})", aggregate.function);
+                match &aggregate.filter {
+                    Some(filter) => format!("{call} FILTER (WHERE {})", filter.write(spelling)),
+                    None => call,
+                }
+            }
+        }
+    }
+
+    pub fn to_flat_sql(&self, view: &View) -> String {
+        self.write(view)
+    }
+}
+
+/// As the model writes it.
+impl Spelling for View {
+    fn field(&self, field: Field) -> String {
+        self.field_sql(field)
+    }
+
+    fn date_part(&self, part: DatePart, date: &str) -> String {
+        format!("{}({date})", <&str>::from(part))
+    }
+
+    fn rows(&self, part: Option<usize>) -> String {
+        match part {
+            Some(part) if !self.is_one_table() => format!("{}.*", self.part_sql(part)),
+            _ => "*".into(),
+        }
+    }
+}
+
+impl Aggregate {
+    pub fn value(&self) -> Option<&Term> {
+        match &self.argument {
+            Argument::Rows(_) => None,
+            Argument::All(value) | Argument::Distinct(value) => Some(value),
+        }
+    }
+
+    /// The part whose rows must each count once.
+    pub fn home(&self, view: &View) -> Option<usize> {
+        match &self.argument {
+            Argument::Rows(part) => *part,
+            Argument::All(value) | Argument::Distinct(value) => finest(view, &value.parts()),
+        }
+    }
+
+    /// Whether a row that is there twice changes its value.
+    pub fn minds_repeats(&self) -> bool {
+        !matches!(self.argument, Argument::Distinct(_)) && !matches!(self.function.as_str(), "min" | "max")
+    }
+
+    pub fn only_where(&self, condition: &Term) -> Term {
+        Term::Aggregate(Box::new(Self {
+            filter: Some(condition.clone()),
+            ..self.clone()
+        }))
+    }
+}
