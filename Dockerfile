@@ -3,7 +3,8 @@ FROM rust:1.95-bookworm AS build
 # DuckDB's makers publish its library on npm.
 RUN apt-get update && apt-get install -y --no-install-recommends npm
 COPY . /src
-RUN /src/scripts/install /opt/causette
+# The image may run on another machine than the one that builds it.
+RUN CAUSETTE_ENGINE_CPU=portable /src/scripts/install /opt/causette
 
 FROM debian:bookworm-slim
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates tini \

@@ -175,6 +175,7 @@ sent-raw = Exact content (JSON)
 back = Back to the conversation
 privacy-results = The model sees column names, the notes, a few sample rows and the results of its queries.
 privacy-schema = The model sees column names, the notes and your messages, but no stored value.
+switched-to-text = This model writes its tool calls as text, so Causette will use its guided mode for the next questions (--tool-calls text).
 restated = Understood as: { $question }
 step = Query { $number }
 step-failed = failed

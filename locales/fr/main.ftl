@@ -175,6 +175,7 @@ sent-raw = Contenu exact (JSON)
 back = Retour à la conversation
 privacy-results = Le modèle voit les noms des colonnes, les notes, quelques lignes d'exemple et les résultats de ses requêtes.
 privacy-schema = Le modèle voit les noms des colonnes, les notes et vos messages, mais aucune valeur enregistrée.
+switched-to-text = Ce modèle écrit ses appels d'outils en texte. Causette passe donc au mode guidé pour les prochaines questions (--tool-calls text).
 restated = Question comprise : { $question }
 step = Requête { $number }
 step-failed = en échec

@@ -20,13 +20,14 @@ need_engine_tools() {
 
 # engine_cargo COMMAND ARGUMENT...: runs cargo on the engine, for the processor that CAUSETTE_ENGINE_CPU names.
 engine_cargo() (
-  local command=$1
+  local command=$1 processor=${CAUSETTE_ENGINE_CPU:-native}
   shift
+  [[ $processor != portable ]] || processor=$(portable_processor)
   need_rust
   need_engine_tools
   cd "$root" || exit
   # Unless it is given a processor, llama.cpp is built with no vector instructions.
-  RUSTFLAGS="-C target-cpu=${CAUSETTE_ENGINE_CPU:-native}" \
+  RUSTFLAGS="-C target-cpu=$processor" \
     cargo "$command" --locked --profile engine --package causette-inference "$@"
 )
 
@@ -40,3 +41,9 @@ portable_processor() {
 }
 
 engine_path() { echo "$(target_folder)/engine/causette-inference"; }
+
+llama_cpp_licence() {
+  local manifest
+  manifest=$(cd "$root" && cargo metadata --locked --format-version 1 | grep -o '/[^"]*llama-cpp-sys-2-[^"]*/Cargo.toml' | head -1)
+  echo "$(dirname "$manifest")/llama.cpp/LICENSE"
+}

@@ -119,7 +119,12 @@ impl Agent {
         let knowledge = self.knowledge().await;
         let strategy = self.strategy(knowledge, model.profile()).await;
         let state = run::State::new(self, knowledge, &*strategy, model, question, span, emit);
-        run::run(state).await
+        let ending = run::run(state).await;
+        if strategy.is_too_hard() {
+            tracing::warn!("The model writes its tool calls as text, so --tool-calls text now applies.");
+            emit(Event::SwitchedToText);
+        }
+        ending
     }
 
     /// Runs a query that needs no model, and lets its table stand as the answer.
@@ -179,10 +184,14 @@ impl Agent {
 
     async fn strategy(&self, knowledge: &Knowledge, profile: &Profile) -> Arc<dyn Strategy> {
         let mut chosen = self.chosen.lock().await;
+        let mut tool_calls = profile.tool_calls;
         if let Some(chosen) = &*chosen
             && chosen.for_model == *profile
         {
-            return chosen.strategy.clone();
+            if !chosen.strategy.is_too_hard() {
+                return chosen.strategy.clone();
+            }
+            tool_calls = ToolCalls::Text;
         }
         let setup = strategy::Setup {
             knowledge,
@@ -190,7 +199,7 @@ impl Agent {
             schema_tokens: self.schema_tokens,
             has_sandbox: self.sandbox.is_some(),
         };
-        let strategy: Arc<dyn Strategy> = match profile.tool_calls {
+        let strategy: Arc<dyn Strategy> = match tool_calls {
             ToolCalls::Native => Arc::new(Native::new(&setup)),
             ToolCalls::Text => Arc::new(Guided::new(&setup, View::of(&*self.source).await)),
         };

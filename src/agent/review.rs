@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Question;
 use super::context::disclosure::Disclosure;
+use super::context::history::TABLE_SHOWN;
 use super::context::turn::TurnContext;
 use super::marking::{with_filled_figures, without_unverified};
 use super::query::QueryOutcome;
@@ -86,7 +87,7 @@ pub fn table_alone(
     };
     Answer {
         basis: Basis::Table,
-        as_written: "(The table was shown.)".into(),
+        as_written: TABLE_SHOWN.into(),
         cautions: answered.cautions(ignored),
         ..Answer::default()
     }
@@ -222,7 +223,8 @@ impl Review {
 
     /// The part of an unfinished answer that readers may see.
     pub fn showable_part(&self, written: &str) -> String {
-        if written.is_empty() || self.expects_a_query() {
+        // A parenthesis may open a copy of a placeholder.
+        if written.is_empty() || written.starts_with('(') || self.expects_a_query() {
             return String::new();
         }
         let Answer {

@@ -164,6 +164,7 @@ pub fn show(turn: &Turn) -> io::Result<()> {
     if turn.answer.basis == Basis::NotFromData {
         console::note(t.get("basis-not_from_data"));
     }
+    t.notice(turn).into_iter().for_each(console::note);
     if let Some(problem) = t.problem(turn) {
         console::note(problem);
     }

@@ -12,6 +12,8 @@ pub enum Event {
     Activity(Activity),
     /// The question, reworded so that it can be understood without the conversation.
     Restated(String),
+    /// See [`Turn::switched_to_text`].
+    SwitchedToText,
     Step(Arc<Step>),
     /// Text to add to the end of the answer.
     AnswerGrew(String),
@@ -36,6 +38,7 @@ impl Turn {
             Event::Snapshot(turn) => *self = Self::clone(turn),
             Event::Activity(activity) => self.activity = Some(activity.clone()),
             Event::Restated(question) => self.restated = Some(question.clone()),
+            Event::SwitchedToText => self.switched_to_text = true,
             Event::Step(step) => self.steps.push(step.clone()),
             Event::AnswerGrew(text) => self.answer.text.push_str(text),
             Event::AnswerReplaced(text) => self.answer.text.clone_from(text),

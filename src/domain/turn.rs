@@ -15,6 +15,9 @@ pub struct Turn {
     pub question: String,
     /// The question, reworded so that it can be understood without the conversation, if that was needed.
     pub restated: Option<String>,
+    /// The model kept writing its tool calls as text, so later turns guide it as a small model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub switched_to_text: bool,
     /// While the turn runs, a draft that stops short of any figure that has no source.
     pub answer: Answer,
     /// The query, if it came with the question. No model is asked then.
@@ -90,6 +93,7 @@ impl Turn {
             id: random_id(),
             question,
             restated: None,
+            switched_to_text: false,
             answer: Answer::default(),
             status: Status::Running,
             failure: None,

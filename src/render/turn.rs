@@ -29,6 +29,11 @@ impl Translator {
         }
     }
 
+    /// What changed in the way that the model is used.
+    pub fn notice(self, turn: &Turn) -> Option<String> {
+        turn.switched_to_text.then(|| self.get("switched-to-text"))
+    }
+
     /// The answer as plain text, with a mark after each unverified figure.
     pub fn marked_answer(self, answer: &Answer) -> String {
         if answer.basis == Basis::Table {

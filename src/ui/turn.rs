@@ -70,6 +70,7 @@ fn outcome(turn: &Turn, context: &TurnContext) -> AnyView {
         {result}
         {problem(turn, context)}
         {scope_lines.collect_view()}
+        {t.notice(turn).map(|notice| view! { <p class="hint">{notice}</p> })}
         <div class="foot">
             {details(turn, context)}
             {actions(turn, context)}

@@ -1,4 +1,4 @@
-//! `--provider local`, with a stand-in for Ollama and another for Hugging Face.
+//! `--provider local` on Ollama, which runs its own names, and the default model when there is no engine.
 //!
 //! The stand-in program only notes its address and waits; the test then serves Ollama's API there.
 
@@ -8,17 +8,15 @@ use std::sync::{Arc, Mutex};
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::Path;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::routing::{get, post};
 use reqwest::Method;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 use tokio::sync::Notify;
 
 use crate::support::*;
 
 const PROGRAM: &str = "#!/bin/sh\nenv > \"$HOME/ollama.env\"\necho \"$$ $OLLAMA_HOST\" > \"$HOME/started\"\nexec sleep 300\n";
-const WEIGHTS: &str = r#"{"a": 123}"#;
 
 /// The `PATH` holds only what the stand-in needs, so that a real Ollama is never found.
 async fn setup() -> Setup {
@@ -33,25 +31,12 @@ async fn setup() -> Setup {
             .find(|path| path.exists());
         std::os::unix::fs::symlink(real.unwrap(), setup.path("bin").join(tool)).unwrap();
     }
-    let weights = async |headers: HeaderMap| match headers.get("range") {
-        Some(range) => (
-            StatusCode::PARTIAL_CONTENT,
-            &WEIGHTS[range.to_str().unwrap()[6..7].parse().unwrap()..],
-        ),
-        None => (StatusCode::OK, WEIGHTS),
-    };
-    let hub = serve(Router::new().route(
-        "/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/main/{file}",
-        get(weights),
-    ))
-    .await;
     let bin = setup.path("bin");
     setup
         .with("PATH", bin.to_str().unwrap())
-        .with("HF_ENDPOINT", &hub)
 }
 
-fn write_program(setup: &Setup, name: &str, script: &str) {
+pub fn write_program(setup: &Setup, name: &str, script: &str) {
     let path = setup.clone().with_file(name, script).path(name);
     std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
 }
@@ -116,14 +101,14 @@ impl Ollama {
     }
 }
 
-async fn page_shows(app: &App, text: &str) {
+pub async fn page_shows(app: &App, text: &str) {
     eventually(&format!("the page shows {text:?}"), async || {
         app.page("/").await.contains(text).then_some(())
     })
     .await;
 }
 
-async fn has_ended(process_id: &str) {
+pub async fn has_ended(process_id: &str) {
     let is_over = async || {
         let state = std::process::Command::new("ps")
             .args(["-o", "stat=", "-p", process_id])
@@ -132,7 +117,7 @@ async fn has_ended(process_id: &str) {
             .stdout;
         (state.is_empty() || state.trim_ascii().starts_with(b"Z")).then_some(())
     };
-    eventually("Ollama has ended", is_over).await;
+    eventually("the program has ended", is_over).await;
 }
 
 async fn health(app: &App) -> u16 {
@@ -182,32 +167,15 @@ async fn the_default_model_is_fetched_while_the_page_is_up_and_a_question_waits(
 }
 
 #[tokio::test]
-async fn smollm2_takes_over_and_ollama_does_not_outlive_kill_9() {
-    let (setup, ollama) = (
-        setup().await.with_file(
-            ".cache/causette/smollm2-download/model.safetensors",
-            &WEIGHTS[..4],
-        ),
-        Ollama::default(),
-    );
+async fn ollama_does_not_outlive_kill_9() {
+    let (setup, ollama) = (setup().await.with("CAUSETTE_MODEL", "smollm2:135m"), Ollama::default());
     write_program(&setup, "bin/ollama", PROGRAM);
     ollama.download.notify_one();
     let app = setup.serve().await;
-    let process = ollama
-        .stand_in(&setup, json!({"error": "no route to the library"}))
-        .await;
+    let process = ollama.stand_in(&setup, json!({"status": "success"})).await;
 
     page_shows(&app, "très petit modèle").await;
 
-    let digest = format!("sha256:{:x}", Sha256::digest(WEIGHTS));
-    let recipe = ollama.called("create").remove(0);
-    assert_eq!(
-        (&recipe["model"], &recipe["files"]["model.safetensors"]),
-        (&json!("smollm2"), &json!(digest)),
-        "the download was resumed"
-    );
-    assert_eq!(ollama.called(&format!("blobs/{digest}")).len(), 4);
-    assert!(!setup.path(".cache/causette/smollm2-download").exists());
     let warm_up = eventually("the model reads its prompt", async || {
         app.model.requests().pop()
     })
@@ -234,7 +202,7 @@ async fn a_model_that_was_asked_for_by_name_is_not_replaced() {
         ollama.stand_in(&setup, json!({"error": "no such model"}))
     );
 
-    assert_eq!((output.code, ollama.called("create").len()), (1, 0));
+    assert_eq!(output.code, 1);
     assert_contains(
         output.stderr,
         "absent:1b could not be fetched (no such model)",
@@ -261,10 +229,11 @@ async fn with_neither_key_nor_ollama_the_page_says_how_to_get_either() {
         .send()
         .await
         .unwrap();
-    ollama.stand_in(&setup, Value::Null).await;
+    ollama.download.notify_one();
+    ollama.stand_in(&setup, json!({"status": "success"})).await;
 
     page_shows(&app, "très petit modèle").await;
-    assert_eq!(ollama.called("pull").len(), 0);
+    assert_eq!(ollama.called("pull"), [json!({"model": "smollm2"})]);
 }
 
 #[tokio::test]

@@ -1,8 +1,8 @@
 //! What the model remembers: questions and answers, never a tool call, a result or SQL.
 
-use super::disclosure::Disclosure;
+use super::disclosure::{Disclosure, UNDISCLOSED_ANSWER};
 use crate::domain::Turn;
-use crate::domain::text::clip;
+use crate::domain::text::{clip, folded_words};
 use crate::language::intent;
 use crate::model::Message;
 use crate::sql::prose::sql_ranges;
@@ -12,6 +12,18 @@ const MAX_ANSWER_BYTES: usize = 1500;
 const INTRODUCTIONS: usize = 2;
 /// Anything shorter is no query, and could match ordinary words.
 const MIN_QUERY_BYTES: usize = 6;
+
+/// What the model reads in the place of an answer that has no words.
+const UNANSWERED: &str = "…";
+pub const TABLE_SHOWN: &str = "(The table was shown.)";
+
+/// Whether a reply only copies what stands in for an answer in the history.
+pub fn is_placeholder(reply: &str) -> bool {
+    let words = folded_words(reply);
+    // Earlier releases sent the first, and so an answer that they stored may be a copy of it.
+    let placeholders = ["(no answer)", TABLE_SHOWN, UNDISCLOSED_ANSWER];
+    [UNANSWERED, "..."].contains(&reply.trim()) || placeholders.iter().any(|text| folded_words(text) == words)
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exchange {
@@ -104,7 +116,7 @@ fn exchange(turn: &Turn, disclosure: Disclosure) -> Exchange {
     let answer = without_sql(disclosure.earlier_answer(turn), turn);
     let answer = match answer.trim() {
         // Providers refuse an empty message, and some refuse two of the user's in a row.
-        "" => "(no answer)".into(),
+        "" => UNANSWERED.into(),
         text => clip(text, MAX_ANSWER_BYTES).into(),
     };
     let is_statement = turn.steps.is_empty() && !intent::asks_something(&turn.question);

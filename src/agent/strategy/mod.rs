@@ -5,6 +5,7 @@ mod guided;
 mod native;
 mod safeguards;
 mod text_forms;
+mod written_calls;
 
 pub use self::guided::Guided;
 pub use self::native::Native;
@@ -28,6 +29,11 @@ pub trait Strategy: Send + Sync {
 
     /// The model as the loop sees it, which always takes tools and replies with tool calls.
     fn adapt<'a>(&'a self, model: &'a dyn Model) -> Box<dyn Model + 'a>;
+
+    /// Whether the model has shown that it cannot work this way, and needs [`Guided`].
+    fn is_too_hard(&self) -> bool {
+        false
+    }
 
     fn brief(&self, turn: &TurnContext) -> Brief;
 

@@ -3,8 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::{Value, json};
 
-use crate::agent::tools::{self, TextForm};
+use crate::agent::tools::{self, TextForm, run_sql};
+use crate::model::{AssistantMessage, ToolCall};
 
 #[derive(Debug, PartialEq)]
 pub struct QueryInText {
@@ -18,6 +20,23 @@ pub struct LineCall<'a> {
     pub tool: &'static str,
     pub argument: &'static str,
     pub value: &'a str,
+}
+
+/// A message that calls `run_sql`.
+pub fn query_call(id: String, sql: &str) -> AssistantMessage {
+    tool_call(id, run_sql::NAME, json!({"sql": sql}))
+}
+
+pub fn tool_call(id: String, name: &str, arguments: Value) -> AssistantMessage {
+    let call = ToolCall {
+        id,
+        name: name.into(),
+        arguments: arguments.to_string(),
+    };
+    AssistantMessage {
+        calls: vec![call],
+        ..AssistantMessage::default()
+    }
 }
 
 /// The first query of a text.

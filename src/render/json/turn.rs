@@ -12,6 +12,9 @@ pub struct Turn<'a> {
     id: &'a str,
     question: &'a str,
     restated: Option<&'a str>,
+    /// Present when this turn made Causette go over to text mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
     answer: String,
     /// `running`, `answered`, `step_limit`, `cancelled`, `interrupted` or `failed`.
     status: &'static str,
@@ -44,6 +47,7 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
             id: &turn.id,
             question: &turn.question,
             restated: turn.restated.as_deref(),
+            notice: t.notice(turn),
             answer,
             status: turn.status.code(),
             error: turn.failure.as_ref().map(Problem::from),

@@ -25,6 +25,9 @@ use crate::source::values::{StoredValue, ValueIndex};
 use crate::sql::Dialect;
 use crate::sql::masking::Statement;
 
+/// What the model reads in the place of an earlier answer that it may not see.
+pub const UNDISCLOSED_ANSWER: &str = "(answered from the data)";
+
 const MAX_EXAMPLE_BYTES: usize = 2000;
 const MAX_TRACEBACK_BYTES: usize = 3000;
 const MAX_ERROR_BYTES: usize = 600;
@@ -168,7 +171,7 @@ impl Disclosure {
         if self.may_recall(turn) {
             &turn.answer.as_written
         } else {
-            "(answered from the data)"
+            UNDISCLOSED_ANSWER
         }
     }
 

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::reading::{Asked, Reading};
-use super::text_calls::query_call;
+use crate::agent::strategy::text_forms::query_call;
 use super::wording::{result_message, with_hints};
 use crate::agent::context::disclosure::Disclosure;
 use crate::agent::context::knowledge::Knowledge;

@@ -5,8 +5,8 @@
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use crate::agent::strategy::text_forms::{QueryInText, before_any_call, code_in, line_call_in, query_in};
-use crate::agent::tools::{self, TextForm, run_sql};
+use crate::agent::strategy::text_forms::{QueryInText, before_any_call, code_in, line_call_in, query_call, query_in, tool_call};
+use crate::agent::tools::{self, TextForm};
 use crate::domain::Failure;
 use crate::domain::text::one_line;
 use crate::model::{
@@ -43,23 +43,6 @@ impl Model for TextCalls<'_> {
             reply.message = message;
         }
         Ok(reply)
-    }
-}
-
-/// A message that calls `run_sql`.
-pub fn query_call(id: String, sql: &str) -> AssistantMessage {
-    tool_call(id, run_sql::NAME, json!({"sql": sql}))
-}
-
-fn tool_call(id: String, name: &str, arguments: Value) -> AssistantMessage {
-    let call = ToolCall {
-        id,
-        name: name.into(),
-        arguments: arguments.to_string(),
-    };
-    AssistantMessage {
-        calls: vec![call],
-        ..AssistantMessage::default()
     }
 }
 

@@ -1,0 +1,120 @@
+//! Queries on the flat view, which Causette turns into joins. The files declare no key.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const CLIENTS: &str = "code,nom,ville\nC1,Durand,Pau\nC2,Durand,Metz\nC3,Morel,Pau\nC4,Petit,Agen\n";
+const COMMANDES: &str = "numero,code_client,jour,port\n1,C1,2024-01-05,10\n2,C1,2024-02-05,10\n\
+                         3,C2,2025-01-07,7\n4,C3,2025-03-09,1\n";
+const LIGNES: &str = "num_commande,produit_id,montant\n1,1,100\n1,2,50\n1,2,25\n2,1,200\n3,3,30\n4,1,5\n4,3,40\n";
+const PRODUITS: &str = "id,libelle,rayon,stock\n1,Scie,Outils,4\n2,Lime,Outils,2\n3,Colle,Chimie,3\n";
+
+pub async fn shop() -> Setup {
+    Setup::new()
+        .await
+        .with_file("shop/clients.csv", CLIENTS)
+        .with_file("shop/commandes.csv", COMMANDES)
+        .with_file("shop/lignes.csv", LIGNES)
+        .with_file("shop/produits.csv", PRODUITS)
+        .with("CAUSETTE_DATA", "shop")
+        .with("CAUSETTE_TOOL_CALLS", "text")
+}
+
+async fn step(app: &App, query: &str) -> Value {
+    app.model.forget();
+    app.model.will([says(query), says("Voilà.")]);
+    let turn = app.ask(&app.conversation().await, "Combien ?").await;
+    assert_eq!(turn["steps"][0]["error"], Value::Null, "{query}: {turn}");
+    turn["steps"][0].clone()
+}
+
+#[tokio::test]
+async fn each_shape_of_query_gives_the_right_rows() {
+    let app = shop().await.serve().await;
+    for (query, rows) in [
+        ("SELECT sum(lignes.montant) FROM data WHERE clients.ville = 'Pau'", json!([[420]])),
+        ("SELECT sum(montant) FROM lignes WHERE rayon = 'Chimie'", json!([[70]])),
+        ("SELECT count(clients.*) FROM data WHERE produits.rayon = 'Outils'", json!([[2]])),
+        ("SELECT produits.rayon, count(commandes.*) FROM data", json!([["Outils", 3], ["Chimie", 2]])),
+        ("SELECT produits.rayon, sum(commandes.port) FROM data", json!([["Outils", 21], ["Chimie", 8]])),
+        // Two customers have one name.
+        (
+            "SELECT clients.nom FROM data GROUP BY clients.nom ORDER BY sum(lignes.montant) DESC",
+            json!([["Durand", 375], ["Morel", 45], ["Durand", 30]]),
+        ),
+        (
+            "SELECT lignes.produit_id FROM data GROUP BY lignes.produit_id ORDER BY count(lignes.*) DESC LIMIT 1",
+            json!([["Scie", 1, 3]]),
+        ),
+        ("SELECT clients.nom FROM data WHERE NOT EXISTS (SELECT * FROM commandes)", json!([["Petit"]])),
+        (
+            "SELECT count(clients.*) FROM data WHERE year(commandes.jour) = 2024 AND NOT EXISTS (SELECT * FROM commandes)",
+            json!([[3]]),
+        ),
+        ("SELECT percent(sum(lignes.montant), produits.libelle = 'Lime') FROM data WHERE commandes.numero < 3", json!([[20.0]])),
+        (
+            "SELECT change(sum(lignes.montant), year(commandes.jour) = 2024, year(commandes.jour) = 2025) FROM data",
+            json!([[375, 75, -300, -80.0]]),
+        ),
+        ("SELECT avg(sum(lignes.montant)) FROM data GROUP BY commandes.numero", json!([[112.5]])),
+        ("SELECT produits.libelle FROM data WHERE produits.stock > avg(produits.stock)", json!([["Scie"]])),
+        ("SELECT count(clients.*) FROM data GROUP BY clients.code HAVING count(commandes.*) > 1", json!([[1]])),
+    ] {
+        let step = step(&app, query).await;
+        assert_eq!(step["rows"], rows, "{query}\n{}", step["sql"]);
+        assert_lacks(step["sql"].as_str().unwrap(), "FROM data");
+    }
+}
+
+#[tokio::test]
+async fn no_filter_on_any_table_multiplies_a_sum() {
+    const JOINED: &str = "clients JOIN commandes ON code = code_client JOIN lignes ON numero = num_commande \
+                          JOIN produits ON id = produit_id";
+    let app = shop().await.serve().await;
+    for (table, measure) in [("commandes", "port"), ("lignes", "montant"), ("produits", "stock")] {
+        for filter in ["clients.ville = 'Pau'", "commandes.port > 5", "lignes.montant > 20", "produits.rayon = 'Outils'"] {
+            let flat = format!("SELECT sum({table}.{measure}) FROM data WHERE {filter}");
+            let reference = format!("SELECT sum({measure}) FROM (SELECT DISTINCT {table}.* FROM {JOINED} WHERE {filter})");
+            assert_eq!(step(&app, &flat).await["rows"], step(&app, &reference).await["rows"], "{flat}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn two_measures_that_a_join_would_multiply_are_refused() {
+    let app = shop().await.serve().await;
+    let query = "SELECT sum(lignes.montant), sum(commandes.port) FROM data";
+    app.model.will([says(query), says(query)]);
+
+    let turn = app.ask(&app.conversation().await, "Montant et port ?").await;
+
+    assert_eq!((&turn["status"], &turn["steps"]), (&json!("step_limit"), &json!([])));
+    assert_contains(app.model.last_request().last_message(), "count rows of commandes several times");
+}
+
+#[tokio::test]
+async fn a_table_that_is_referred_to_twice_has_a_name_for_each_role() {
+    let setup = Setup::new()
+        .await
+        .with_file("d/gares.csv", "code,ville\nPAU,Pau\nAGN,Agen\nMTZ,Metz\n")
+        .with_file("d/trajets.csv", "depart,arrivee,prix\nPAU,AGN,10\nAGN,PAU,20\nPAU,MTZ,90\nPAU,AGN,11\n")
+        .with("CAUSETTE_DATA", "d")
+        .with("CAUSETTE_TOOL_CALLS", "text");
+    let query = "SELECT sum(trajets.prix) FROM data WHERE depart.ville = 'Pau' AND arrivee.ville = 'Agen'";
+    assert_eq!(step(&setup.serve().await, query).await["rows"], json!([[21]]));
+}
+
+#[tokio::test]
+async fn a_failed_query_of_its_own_tells_the_model_where_the_column_is() {
+    let setup = shop().await;
+    let query = "SELECT ville FROM lignes JOIN produits ON id = produit_id";
+    setup.model.will([says(query), says("Je ne sais pas.")]);
+
+    setup.ask("Quelles villes ?").await;
+
+    assert_contains(
+        setup.model.last_request().last_message(),
+        "ville is in clients, which joins ON commandes.code_client = clients.code.",
+    );
+}
