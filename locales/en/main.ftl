@@ -134,6 +134,11 @@ caution-direction = The result goes the other way from this sentence: “{ $pass
 caution-rank = The result gives another ranking than this sentence: “{ $passage }”.
 caution-multiple = The result gives a smaller ratio than this sentence: “{ $passage }”.
 caution-name = This sentence gives a name that is in no result: “{ $passage }”.
+caution-uncertain-measure = The model was unsure what to calculate or show. Check that this is what you asked for, or make the question more precise.
+caution-uncertain-filters = The model was unsure which rows to keep. Check the filters, or make the question more precise.
+caution-uncertain-groups = The model was unsure how to group the rows. Check the table, or make the question more precise.
+caution-uncertain-order = The model was unsure how to rank the rows. Check the criterion and its direction, or make the question more precise.
+caution-uncertain-whole = This question is beyond the forms that the small model handles well. Have the query checked, or ask a simpler question.
 checks-skipped = Checks not made: { $checks }
 check-repeated_rows = rows counted several times
 check-dropped_rows = rows left out
@@ -143,6 +148,7 @@ check-ignored_condition = ignored condition
 check-other_spellings = other spellings
 check-date_bound = last day lost
 check-mean_of_means = mean of means
+check-uncertain_query = uncertain query
 suggestion = “{ $written }” is not in the data. Did you mean “{ $stored }” ({ $column })?
 suggestion-accept = Yes, { $value }
 suggestion-question = And for { $value }?
@@ -277,7 +283,7 @@ setup-no-model = Causette needs a language model
 setup-get-key = For a hosted model, set XAI_API_KEY and restart Causette. Keys are created at
 setup-get-ollama = For a model on this machine, install Ollama and click Try again:
 setup-failed = The local model could not start
-weak-model = { $model } is a very small model, and is often wrong. For better answers, set XAI_API_KEY, or restart with --model qwen3.5:4b.
+weak-model = { $model } is a very small model, and is often wrong. For better answers, set XAI_API_KEY, or restart without --model.
 
 ## The terminal
 

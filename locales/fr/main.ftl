@@ -134,6 +134,11 @@ caution-direction = Le résultat va dans l'autre sens que cette phrase : « { 
 caution-rank = Le résultat donne un autre classement que cette phrase : « { $passage } ».
 caution-multiple = Le résultat donne un rapport plus faible que cette phrase : « { $passage } ».
 caution-name = Cette phrase donne un nom qui ne figure dans aucun résultat : « { $passage } ».
+caution-uncertain-measure = Le modèle a hésité sur ce qu'il fallait calculer ou afficher. Vérifiez que c'est bien ce que vous demandiez, ou précisez la question.
+caution-uncertain-filters = Le modèle a hésité sur les lignes à retenir. Vérifiez les filtres, ou précisez la question.
+caution-uncertain-groups = Le modèle a hésité sur la façon de regrouper les lignes. Vérifiez le tableau, ou précisez la question.
+caution-uncertain-order = Le modèle a hésité sur le classement. Vérifiez son critère et son sens, ou précisez la question.
+caution-uncertain-whole = Cette question sort des formes que le petit modèle maîtrise. Faites vérifier la requête, ou posez une question plus simple.
 checks-skipped = Contrôles non effectués : { $checks }
 check-repeated_rows = lignes comptées plusieurs fois
 check-dropped_rows = lignes oubliées
@@ -143,6 +148,7 @@ check-ignored_condition = condition oubliée
 check-other_spellings = autres graphies
 check-date_bound = dernier jour perdu
 check-mean_of_means = moyenne de moyennes
+check-uncertain_query = requête incertaine
 suggestion = « { $written } » ne figure pas dans les données. Vouliez-vous dire « { $stored } » ({ $column }) ?
 suggestion-accept = Oui, { $value }
 suggestion-question = Et pour { $value } ?
@@ -277,7 +283,7 @@ setup-no-model = Causette a besoin d'un modèle de langage
 setup-get-key = Pour un modèle hébergé, définissez XAI_API_KEY puis relancez Causette. Les clés se créent sur
 setup-get-ollama = Pour un modèle sur cette machine, installez Ollama puis cliquez sur Réessayer :
 setup-failed = Le modèle local n'a pas pu démarrer
-weak-model = { $model } est un très petit modèle, qui se trompe souvent. Pour de meilleures réponses, définissez XAI_API_KEY, ou relancez avec --model qwen3.5:4b.
+weak-model = { $model } est un très petit modèle, qui se trompe souvent. Pour de meilleures réponses, définissez XAI_API_KEY, ou relancez sans --model.
 
 ## The terminal
 

@@ -11,7 +11,7 @@ use super::marking::{with_filled_figures, without_unverified};
 use super::query::QueryOutcome;
 use super::references::{Filled, fill};
 use super::statement::statement;
-use crate::domain::{Answer, Basis, Doubt, Figure, Filter, Language, Origin, Schema, Step};
+use crate::domain::{Answer, Basis, Doubt, Figure, Filter, Language, Origin, Schema, Step, Uncertainty};
 use crate::language::intent;
 use crate::language::mentions::{Mentioned, Number, mentions};
 use crate::language::periods::{Span, periods};
@@ -53,6 +53,8 @@ pub struct Review {
     /// One list for each step.
     findings: Vec<Vec<Finding>>,
     conditions: Conditions,
+    /// What the model was unsure of in its latest query.
+    pub uncertainty: Option<Uncertainty>,
     raised: Vec<Objection>,
     /// The message is a request, rather than a greeting or a statement.
     asks_something: bool,
@@ -108,6 +110,7 @@ impl Review {
             schema: knowledge.schema.clone(),
             with_hidden_rows: knowledge.disclosure.hides_values().then(|| sources.clone()),
             findings: Vec::new(),
+            uncertainty: None,
             conditions: Conditions::of(
                 &turn.with_inherited_conditions(),
                 question.today,
@@ -181,7 +184,13 @@ impl Review {
     }
 
     pub fn table_alone(&self) -> Answer {
-        table_alone(&self.steps, &self.findings, self.conditions.ignored())
+        table_alone(&self.steps, &self.findings, self.doubts_about_question())
+    }
+
+    /// The reasons to think that the queries answer another question than the one that was asked.
+    fn doubts_about_question(&self) -> impl Iterator<Item = Doubt> {
+        let uncertain = self.uncertainty.map(|about| Doubt::UncertainQuery { about });
+        self.conditions.ignored().chain(uncertain)
     }
 
     /// The last result in plain words, or else its table alone.
@@ -340,7 +349,7 @@ impl Review {
             findings: &self.findings,
         };
         let mut answer = Answer {
-            cautions: answered.cautions(self.conditions.ignored()),
+            cautions: answered.cautions(self.doubts_about_question()),
             steps: cited_steps(&told),
             text: filled.text,
             figures: told.figures,

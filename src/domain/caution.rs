@@ -27,6 +27,7 @@ pub enum Check {
     DateBound,
     MeanOfMeans,
     Contradiction,
+    UncertainQuery,
 }
 
 impl Check {
@@ -109,6 +110,8 @@ pub enum Doubt {
         /// The answer's own words.
         passage: String,
     },
+    /// A small model nearly wrote another query.
+    UncertainQuery { about: Uncertainty },
 }
 
 impl Doubt {
@@ -173,6 +176,7 @@ impl Doubt {
             Self::DateBound { .. } => Check::DateBound,
             Self::MeanOfMeans { .. } => Check::MeanOfMeans,
             Self::Contradiction { .. } => Check::Contradiction,
+            Self::UncertainQuery { .. } => Check::UncertainQuery,
         }
     }
 }
@@ -211,4 +215,17 @@ pub enum Objected {
     /// Such as « le double ».
     Multiple,
     Name,
+}
+
+/// The part of a query that could well have been different.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Uncertainty {
+    Measure,
+    Filters,
+    Groups,
+    Order,
+    /// The model wrote it with no grammar.
+    Whole,
 }

@@ -25,7 +25,7 @@ mod usage;
 
 pub use answer::{Answer, Basis, CellRef, Figure, Origin, Privacy};
 pub use calculation::{Calculation, Operation};
-pub use caution::{Amount, Caution, Check, Doubt, Edge, Keys, Objected};
+pub use caution::{Amount, Caution, Check, Doubt, Edge, Keys, Objected, Uncertainty};
 pub use conversation::{Conversation, ConversationKey};
 pub use event::{Event, NumberedEvent};
 pub use failure::{Failure, FailureKind};

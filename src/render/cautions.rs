@@ -124,6 +124,9 @@ impl Translator {
                     ],
                 )
             }
+            Doubt::UncertainQuery { about } => {
+                self.get(&format!("caution-uncertain-{}", <&str>::from(about)))
+            }
             Doubt::IgnoredCondition { condition } => {
                 self.with("caution-ignored", [("condition", condition.into())])
             }

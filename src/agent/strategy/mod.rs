@@ -18,8 +18,8 @@ use super::context::turn::{Brief, TurnContext};
 use super::context::window::Window;
 use super::tools::{self, Capabilities};
 use super::view::Unanswerable;
-use crate::domain::{Answer, Step};
-use crate::model::{Message, Model, Profile, ToolDefinition};
+use crate::domain::{Answer, Step, Uncertainty};
+use crate::model::{Message, Model, Profile, Reply, ToolDefinition};
 
 /// The default methods suit a capable model, which needs no help.
 pub trait Strategy: Send + Sync {
@@ -43,6 +43,11 @@ pub trait Strategy: Send + Sync {
     /// The query to run in the place of one that the model wrote, if it is not that one.
     fn real_sql(&self, _turn: &TurnContext, _sql: &str) -> Result<Option<String>, Unanswerable> {
         Ok(None)
+    }
+
+    /// What there is reason to doubt in the query of a reply.
+    fn uncertainty(&self, _turn: &TurnContext, _reply: &Reply) -> Option<Uncertainty> {
+        None
     }
 
     fn row_format(&self, _turn: &TurnContext) -> RowFormat {

@@ -19,6 +19,8 @@ pub struct Report {
     /// The data questions that are follow-ups.
     follow_ups: Tally,
     kinds: BTreeMap<String, Tally>,
+    wrong_with_no_warning: usize,
+    right_with_a_warning: usize,
     answers_with_unverified_figures: usize,
     withheld_answers: usize,
     usage: json::Usage,
@@ -69,16 +71,16 @@ impl Report {
         }
         seconds.sort_by(f64::total_cmp);
 
+        let count = |holds: fn(&Score) -> bool| scores.iter().filter(|score| holds(score)).count();
         Self {
             turns,
             data_questions,
             follow_ups,
             kinds,
-            answers_with_unverified_figures: scores
-                .iter()
-                .filter(|score| score.unverified_figures > 0)
-                .count(),
-            withheld_answers: scores.iter().filter(|score| score.withheld).count(),
+            wrong_with_no_warning: count(|score| !score.right && !score.warned),
+            right_with_a_warning: count(|score| score.right && score.warned),
+            answers_with_unverified_figures: count(|score| score.unverified_figures > 0),
+            withheld_answers: count(|score| score.withheld),
             usage: Usage::total(&usages).into(),
             median_seconds: seconds.get(seconds.len() / 2).copied().unwrap_or_default(),
             total_seconds: seconds.iter().sum(),
@@ -110,6 +112,8 @@ impl Report {
             self.median_seconds, self.total_seconds
         );
         lines.extend([
+            line("Wrong with no warning", self.wrong_with_no_warning),
+            line("Right with a warning", self.right_with_a_warning),
             line("Answers with an unsourced figure", unsourced),
             line("Tokens", tokens),
             line("Cost", cost),

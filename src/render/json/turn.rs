@@ -104,7 +104,7 @@ struct Figure<'a> {
 #[derive(Serialize, ToSchema)]
 struct Caution<'a> {
     /// `repeated_rows`, `dropped_rows`, `missing_values`, `partial_period`, `ignored_condition`, `other_spellings`,
-    /// `date_bound`, `mean_of_means` or `contradiction`.
+    /// `date_bound`, `mean_of_means`, `contradiction` or `uncertain_query`.
     code: &'static str,
     message: String,
     /// An index in the turn's steps.

@@ -62,6 +62,8 @@ pub struct Score {
     /// How many figures were shown with a mark that they are unverified.
     pub unverified_figures: usize,
     pub withheld: bool,
+    /// The turn failed, or came with a caution or a marked figure.
+    pub warned: bool,
     #[serde(skip)]
     pub turn: Turn,
 }
@@ -122,6 +124,7 @@ impl Evaluation {
             follow_up: position > 0,
             unverified_figures: turn.answer.unverified().count(),
             withheld: is_withheld(&turn),
+            warned: has_warning(&turn),
             turn,
         })
     }
@@ -160,6 +163,11 @@ fn is_right(check: &Check, turn: &Turn) -> bool {
         Some(Expectation::NoFigure) => true,
         Some(Expectation::NoQuery) | None => results.next().is_none(),
     }
+}
+
+fn has_warning(turn: &Turn) -> bool {
+    let answer = &turn.answer;
+    turn.failure.is_some() || !answer.cautions.is_empty() || answer.unverified().next().is_some()
 }
 
 fn is_withheld(turn: &Turn) -> bool {

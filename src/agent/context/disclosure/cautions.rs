@@ -31,6 +31,7 @@ pub fn advice(check: Check) -> &'static str {
             "This averages the averages of unequal groups. Average the rows themselves, unless the question asks otherwise."
         }
         Check::Contradiction => "Say what the rows show.",
+        Check::UncertainQuery => "Make sure that the query answers the question.",
     }
 }
 
@@ -133,6 +134,7 @@ pub fn measured(doubt: &Doubt) -> String {
             format!("The groups have {smallest_group} to {largest_group} rows.")
         }
         Doubt::Contradiction { passage, .. } => format!("The rows contradict \"{passage}\"."),
+        Doubt::UncertainQuery { .. } => String::new(),
     }
 }
 

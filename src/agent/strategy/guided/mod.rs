@@ -10,6 +10,7 @@ mod preamble;
 mod reading;
 mod restating;
 mod text_calls;
+mod uncertainty;
 mod wording;
 
 use self::preamble::Preamble;
@@ -23,9 +24,9 @@ use crate::agent::context::prompt::{Prompt, SchemaSection, system_prompt};
 use crate::agent::context::turn::TurnContext;
 use crate::agent::context::window::Window;
 use crate::agent::view::{Unanswerable, View};
-use crate::domain::{Answer, Example, Language, Step};
+use crate::domain::{Answer, Example, Language, Step, Uncertainty};
 use crate::language::intent;
-use crate::model::{Message, Model};
+use crate::model::{Message, Model, Reply};
 
 const SIMILAR_EXAMPLES: usize = 2;
 
@@ -145,6 +146,11 @@ impl Strategy for Guided {
 
     fn real_sql(&self, turn: &TurnContext, sql: &str) -> Result<Option<String>, Unanswerable> {
         self.view.real_sql(sql, turn.brief.wishes)
+    }
+
+    fn uncertainty(&self, _turn: &TurnContext, reply: &Reply) -> Option<Uncertainty> {
+        let sql = text_calls::argument(reply.message.calls.first()?, "sql")?;
+        uncertainty::of(&sql, &reply.forks).filter(|_| self.uses_grammar)
     }
 
     fn row_format(&self, turn: &TurnContext) -> RowFormat {

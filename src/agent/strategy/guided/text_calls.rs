@@ -84,11 +84,11 @@ fn call_as_text(call: &ToolCall) -> String {
     }
 }
 
-fn is_short_form(sql: &str) -> bool {
+pub fn is_short_form(sql: &str) -> bool {
     sql.starts_with("SELECT ") && !sql.contains('\n') && !sql.contains(" JOIN ")
 }
 
-fn argument(call: &ToolCall, name: &str) -> Option<String> {
+pub fn argument(call: &ToolCall, name: &str) -> Option<String> {
     let arguments: Value = serde_json::from_str(&call.arguments).ok()?;
     Some(arguments[name].as_str()?.into())
 }
