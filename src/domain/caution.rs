@@ -34,6 +34,14 @@ impl Check {
     pub fn code(self) -> &'static str {
         self.into()
     }
+
+    /// Whether the fault is in the query. The others are facts about the data, which the answer should mention.
+    pub fn calls_for_another_query(self) -> bool {
+        matches!(
+            self,
+            Self::RepeatedRows | Self::IgnoredCondition | Self::OtherSpellings | Self::DateBound
+        )
+    }
 }
 
 /// What was measured. It holds stored values, so only `Disclosure` may show it to a model.

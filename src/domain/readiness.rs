@@ -41,8 +41,9 @@ pub enum SetupStage {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SetupProblem {
     #[error(
-        "There is no API key and no Ollama. Set XAI_API_KEY (keys come from https://console.x.ai), \
-         or install Ollama (https://ollama.com/download) to run a model on this machine."
+        "There is no API key and no Ollama. Set XAI_API_KEY (keys come from https://console.x.ai). \
+         To run a model on this machine, start Causette with scripts/run, which builds its engine, \
+         or install Ollama (https://ollama.com/download)."
     )]
     NoOllama,
     #[error("{0}")]

@@ -249,3 +249,43 @@ pub fn days(when: When) -> Option<(Date, Date)> {
     }
     Some((first, Date::new(when.year?, last_month, 1).ok()?.last_of_month()))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    const TODAY: Date = Date::constant(2024, 3, 31);
+
+    fn message() -> impl Strategy<Value = String> {
+        let word = "de|à|et|du|au|entre|depuis|avant|après|1er|2e|31|0|999999999|T[0-5]|trimestre|semestre|mois|an|\
+            dernier|ce|hier|février|décembre|20[0-9]{2}|2024-02-[0-9]{2}|[0-9]{2}/[0-9]{2}|-|é";
+        prop::collection::vec(word, 0..8).prop_map(|words| words.join(" "))
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn any_period_is_a_part_of_its_message_and_goes_forward(message in message(), follow_up in message()) {
+            for (range, when) in named_periods(&message, TODAY) {
+                prop_assert!(message.get(range).is_some());
+                for when in moved(when, &follow_up).into_iter().chain([when]) {
+                    prop_assert!(days(when).is_none_or(|(first, last)| first <= last));
+                }
+            }
+            if let Some(Timespan::Between(first, last)) = Timespan::of(&message, TODAY) {
+                prop_assert!(first < last);
+            }
+        }
+
+        #[test]
+        fn a_month_moved_there_and_back_is_the_same(year in 1990..2030_i16, month in 1..=12_i8, count in 1..40) {
+            let when = When::month(month).with(When::year(year));
+            let earlier = moved(when, &format!("{count} mois plus tôt")).unwrap();
+            prop_assert_eq!(moved(earlier, &format!("{count} mois plus tard")), Some(when));
+        }
+    }
+}

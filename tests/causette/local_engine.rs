@@ -11,6 +11,7 @@ use tokio::net::{TcpListener, TcpStream};
 
 use crate::local_model::{has_ended, page_shows, write_program};
 use crate::support::*;
+use crate::uploads::{files, upload};
 
 const TOULOUSE: &str = "Quel maximum à Toulouse en 2023 ?";
 
@@ -200,4 +201,42 @@ async fn a_missing_file_is_named() {
     let (setup, _stand_in) = with_stand_in(Setup::new().await).await;
     let output = setup.run(&["ask", "Bonjour", "--model", "absent.gguf"]).await;
     assert_contains(output.stderr, "There is no file absent.gguf. Check --model.");
+}
+
+#[tokio::test]
+async fn a_query_that_the_model_nearly_did_not_write_gets_a_caution() {
+    let (app, _stand_in, mut engine) = ready(Setup::new().await).await;
+    let query = hottest_on_view("Toulouse");
+    for (share, cautions) in [(0.03, json!([])), (0.45, json!(["uncertain_query"]))] {
+        let play = async {
+            engine.command().await;
+            let fork = json!({"offset": query.find("max(").unwrap(), "alternative": "avg", "share": share});
+            engine.finish(&query, json!([fork])).await;
+            engine.reply("Il a fait 42,4 °C.").await;
+        };
+        let conversation = app.conversation().await;
+        let (turn, ()) = tokio::join!(app.ask(&conversation, TOULOUSE), play);
+
+        let checks = turn["cautions"].as_array().unwrap().iter().map(|caution| &caution["check"]);
+        assert_eq!(json!(checks.collect::<Vec<_>>()), cautions);
+    }
+}
+
+#[tokio::test]
+async fn what_the_engine_kept_of_an_upload_is_deleted_with_it() {
+    let setup = Setup::new().await;
+    let prompts = setup.path(".cache/causette/prompts");
+    let (app, _stand_in, mut engine) = ready(setup).await;
+    let (id, conversation) = upload(&app, files(&[("prix.csv", "article,prix\nscie,12\n")])).await;
+    let replies = ["SELECT max(prix) FROM data", "12."];
+    let (_, request) = engine.turn(&app, &conversation, "Quel est le prix maximal ?", replies).await;
+    let state = prompts.join(request["stable_start"]["folder"].as_str().unwrap());
+    let other_state = prompts.join("other");
+    for folder in [&state, &other_state] {
+        std::fs::create_dir_all(folder).unwrap();
+    }
+
+    app.api(Method::DELETE, &format!("/datasets/{id}"), Value::Null).await;
+
+    assert_eq!((state.exists(), other_state.exists()), (false, true));
 }

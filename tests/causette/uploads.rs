@@ -11,7 +11,7 @@ use crate::support::*;
 const MARCH: &str = "client;jour;montant\nZéphyrin;03/04/2024;10,5\nOdile;05/04/2024;2\n";
 const TOTAL: &str = "SELECT sum(montant) FROM ventes_mars";
 
-fn files(files: &[(&str, impl AsRef<[u8]>)]) -> Form {
+pub fn files(files: &[(&str, impl AsRef<[u8]>)]) -> Form {
     files.iter().fold(Form::new(), |form, (name, content)| {
         form.part(
             "file",
@@ -31,7 +31,7 @@ async fn send(app: &App, method: Method, path: &str, form: Form) -> (u16, Value)
 }
 
 /// Returns its id, and the path of a conversation about it.
-async fn upload(app: &App, form: Form) -> (String, String) {
+pub async fn upload(app: &App, form: Form) -> (String, String) {
     let (status, dataset) = send(app, Method::POST, "/datasets", form).await;
     assert_eq!(status, 200, "{dataset}");
     let conversation = app

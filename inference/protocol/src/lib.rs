@@ -117,8 +117,14 @@ pub struct Generated {
 pub struct Fork {
     /// In bytes.
     pub offset: usize,
-    /// The next best text there that the grammar allows.
     pub alternative: String,
     /// Its probability, as a share of the sum of its own and that of what was written.
     pub share: f32,
+}
+
+impl Fork {
+    /// Whether the model preferred the alternative, which the grammar did not allow.
+    pub fn was_refused(&self) -> bool {
+        self.share > 0.5
+    }
 }

@@ -128,6 +128,7 @@ impl<'a, 'model> Writer<'a, 'model> {
         let likeliest_first = |one: &LlamaTokenData, other: &LlamaTokenData| other.logit().total_cmp(&one.logit());
         let last_likely = LIKELY_TOKENS.min(all.len() - 1);
         let mut candidates = all.select_nth_unstable_by(last_likely, likeliest_first).0.to_vec();
+        let wanted = candidates.iter().copied().min_by(likeliest_first);
         if let Some(grammar) = &mut self.grammar {
             candidates = grammar.allowed(&candidates);
             if candidates.is_empty() {
@@ -140,18 +141,18 @@ impl<'a, 'model> Writer<'a, 'model> {
             let array = LlamaTokenDataArray::new(mem::take(&mut candidates), true).with_sampler(sampler);
             return array.selected_token().context("The grammar allows no token.");
         }
-        let likeliest = candidates.first().context("The grammar allows no token.")?.id();
+        let chosen = candidates.first().context("The grammar allows no token.")?;
         if self.grammar.is_some() {
-            self.generated.forks.extend(self.fork(&candidates));
+            let forks = [self.fork(chosen, &candidates), self.fork(chosen, wanted.as_slice())];
+            self.generated.forks.extend(forks.into_iter().flatten());
         }
-        Ok(likeliest)
+        Ok(chosen.id())
     }
 
-    /// The best alternative to the first candidate. One that only cuts the same text elsewhere is none.
-    fn fork(&self, candidates: &[LlamaTokenData]) -> Option<Fork> {
-        let chosen = candidates.first()?;
+    /// The first alternative to a token. One that only cuts the same text elsewhere is none.
+    fn fork(&self, chosen: &LlamaTokenData, alternatives: &[LlamaTokenData]) -> Option<Fork> {
         let written = self.pieces.bytes(chosen.id());
-        let other = candidates.iter().find(|other| {
+        let other = alternatives.iter().find(|other| {
             let bytes = self.pieces.bytes(other.id());
             let is_same_text = bytes.starts_with(written) || written.starts_with(bytes);
             !is_same_text || bytes.is_empty() != written.is_empty()

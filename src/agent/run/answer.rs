@@ -9,7 +9,8 @@ use crate::domain::{Answer, Failure, FailureKind};
 use crate::model::Message;
 
 pub fn review(state: &mut State, written: String) -> Result<Next, Failure> {
-    if state.strategy.safeguards().states_result && state.review.has_result() && state.review.objects_to(&written) {
+    let states_result = state.strategy.safeguards().states_result && state.review.has_result();
+    if state.last_result_is_too_long() || (states_result && state.review.objects_to(&written)) {
         return Ok(Next::End(state_result(state)));
     }
     let may_send_back = state.model.has_steps_left();

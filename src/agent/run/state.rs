@@ -64,12 +64,22 @@ impl<'a> State<'a> {
         }
     }
 
+    /// Whether the last result has more rows than the model can be trusted to describe.
+    pub fn last_result_is_too_long(&self) -> bool {
+        let Some(max_rows) = self.strategy.safeguards().max_rows_to_describe else {
+            return false;
+        };
+        let last_step = self.review.steps().last();
+        last_step.is_some_and(|step| step.has_result() && step.table.rows.len() > max_rows)
+    }
+
     /// Readers see the reply as it is written, as far as its figures can be verified.
     pub async fn ask_model(&mut self) -> Result<Reply, Failure> {
         let mut checked_bytes = 0;
         let mut awaited_bytes = 0;
+        let is_hidden = self.last_result_is_too_long();
         let mut on_draft = |written: &str| {
-            if written.len().abs_diff(checked_bytes) <= awaited_bytes {
+            if is_hidden || written.len().abs_diff(checked_bytes) <= awaited_bytes {
                 return;
             }
             let shown = self.review.showable_part(written);

@@ -58,7 +58,7 @@ pub async fn run_all(
         });
     }
 
-    if last_result_is_too_long(state) {
+    if state.last_result_is_too_long() && !may_be_mended(state) {
         return Ok(end_with_table(state));
     }
     Ok(Next::AskAgain)
@@ -149,6 +149,7 @@ fn tool_context<'a>(state: &'a State, span: &'a Span) -> ToolContext<'a> {
     let repairs_queries = state.strategy.safeguards().repairs_queries;
     let message_bytes: usize = state.messages.iter().map(Message::bytes).sum();
     let used_bytes = state.strategy.prompt().system.len() + message_bytes;
+    let max_bytes = state.window.result_bytes(used_bytes);
     ToolContext {
         knowledge,
         queries: QueryRunner {
@@ -160,7 +161,7 @@ fn tool_context<'a>(state: &'a State, span: &'a Span) -> ToolContext<'a> {
         sandbox: state.agent.sandbox.as_ref(),
         layout: ResultLayout {
             step: state.review.steps().len(),
-            max_bytes: state.window.result_bytes(used_bytes),
+            max_bytes: max_bytes.min(state.strategy.safeguards().max_result_bytes.unwrap_or(max_bytes)),
             format: state.strategy.row_format(&state.turn),
             schema: &knowledge.schema,
             notes: &knowledge.notes,
@@ -176,12 +177,11 @@ fn is_stuck(state: &State, tool: &dyn Tool) -> bool {
     state.strategy.safeguards().shows_table_when_stuck && tool.fingerprint().is_some_and(has_result)
 }
 
-fn last_result_is_too_long(state: &State) -> bool {
-    let Some(max_rows) = state.strategy.safeguards().max_rows_to_describe else {
-        return false;
-    };
-    let last_step = state.review.steps().last();
-    last_step.is_some_and(|step| step.has_result() && step.table.rows.len() > max_rows)
+/// Whether the model has been told of a fault in its last query that another query can mend.
+fn may_be_mended(state: &State) -> bool {
+    let mut doubts = state.review.doubts_about_last_step();
+    doubts.retain(|doubt| doubt.check().calls_for_another_query());
+    state.model.has_steps_left() && !state.agent.disclosure.cautions(&doubts).is_empty()
 }
 
 fn end_with_table(state: &mut State) -> Next {

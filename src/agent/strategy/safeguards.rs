@@ -3,6 +3,7 @@
 use crate::model::Profile;
 
 const MAX_ROWS_FOR_A_WEAK_MODEL: usize = 3;
+const MAX_RESULT_BYTES_FOR_A_WEAK_MODEL: usize = 800;
 
 #[derive(Default)]
 pub struct Safeguards {
@@ -14,6 +15,8 @@ pub struct Safeguards {
     /// Let a longer result stand as the answer. From the first rows of many, the model would draw a
     /// false conclusion, with figures that are all in the table.
     pub max_rows_to_describe: Option<usize>,
+    /// Send no more of a result than such a model will describe.
+    pub max_result_bytes: Option<usize>,
     /// State the result in plain words when the sentence fails its check, instead of asking for another.
     pub states_result: bool,
     /// Drop the answer when every query failed. It is only an apology, and rarely in the right
@@ -30,6 +33,7 @@ impl Safeguards {
         }
         Self {
             max_rows_to_describe: Some(MAX_ROWS_FOR_A_WEAK_MODEL),
+            max_result_bytes: Some(MAX_RESULT_BYTES_FOR_A_WEAK_MODEL),
             drops_answer_after_failures: true,
             ..Self::default()
         }

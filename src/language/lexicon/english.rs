@@ -29,7 +29,6 @@ pub fn words(list: WordList) -> &'static str {
         FirstPerson => "i my our we me remember",
         AsksQuantity => "many much",
         FollowUpFiller => "and what how about for in at on the same now then with",
-        OptionalStem => "and about sam now then that when day ther",
         PointsBack => {
             "it its they their theirs these he she him his her ones also too just instead well \
              else other others either results remaining rest among"
@@ -45,7 +44,6 @@ pub fn words(list: WordList) -> &'static str {
         // Finding the data that a question names
         StopWord => "the an of in on at to is are was were what which did do does for with it i my",
         VagueStem => "hor highe lowes stron nam readi level day",
-        QualifierStem => "max min total avera",
         DefiniteArticle => "the",
         SaintVariant => "st",
         Of => "of",
@@ -61,13 +59,11 @@ pub fn words(list: WordList) -> &'static str {
         Lowest => "lowest smallest cheapest shortest",
         When => "when",
         Which => "what which",
-        WhichOrThe => "which what",
         DayOrDate => "date day",
         YearOrMonth => "year month",
         AsksCount => "many",
         AsksGroups => "each per",
         AsksAverage => "average mean",
-        AsksSum => "total much",
         AtLeast => "at_least",
         Above => {
 "over above more exceed exceeds exceeded exceeding greater higher larger bigger older \

@@ -37,10 +37,6 @@ pub fn words(list: WordList) -> &'static str {
             "et puis pour a au aux en de d du des le la l les dans sur chez meme question chose \
              pareil idem alors maintenant plutot avec mois annee"
         }
-        OptionalStem => {
-            "mem meme quest chos parei idem alor maint pluto cel cell celui ceu ca cela cett ces \
-             quand jour dat ann anne ba bas"
-        }
         PointsBack => {
             "elle elles ils lui eux leur leurs lequel laquelle lesquels lesquelles aussi \
              egalement seulement uniquement juste ci"
@@ -62,7 +58,6 @@ pub fn words(list: WordList) -> &'static str {
         VagueStem => {
             "plus moin fort grand haut ba bas nom nombr relev mesur jour journ nivea souve"
         }
-        QualifierStem => "max min moyen total",
         DefiniteArticle => "le la les l",
         SaintVariant => "st ste sainte",
         Of => "de des du d",
@@ -81,13 +76,11 @@ pub fn words(list: WordList) -> &'static str {
         Lowest => "",
         When => "quand",
         Which => "quel quelle",
-        WhichOrThe => "quel quelle l",
         DayOrDate => "jour date",
         YearOrMonth => "annee mois",
         AsksCount => "combien nombre",
         AsksGroups => "par chaque",
         AsksAverage => "moyen moyenne moyens moyennes",
-        AsksSum => "total totale cumul cumule somme quantite combien",
         AtLeast => "au_moins au_minimum minimum partir_de",
         Above => {
 "plus depasse depassent depassant depasser excede excedent dessus dela superieur \

@@ -32,8 +32,6 @@ pub enum WordList {
     AsksQuantity,
     /// Words that a follow-up can hold while only changing a value.
     FollowUpFiller,
-    /// Stems that the rewriting of a follow-up can drop or replace.
-    OptionalStem,
     /// Pronouns and adverbs that stand for something in an earlier question.
     PointsBack,
     /// Words that open a request to change the previous result.
@@ -50,8 +48,6 @@ pub enum WordList {
     StopWord,
     /// Stems that describe any column as well as another.
     VagueStem,
-    /// Stems that name a column only when no other word does, as in « la maximale ».
-    QualifierStem,
     /// Articles that can open a name, as in « Le Havre ».
     DefiniteArticle,
     /// Other spellings of "saint" in a name.
@@ -80,8 +76,6 @@ pub enum WordList {
     When,
     /// The question word "which".
     Which,
-    /// Words that pick one `YearOrMonth`, as in « quelle année » or « l'année ».
-    WhichOrThe,
     /// The nouns of "which day" and "what date".
     DayOrDate,
     /// The nouns of "which year" and "which month".
@@ -92,8 +86,6 @@ pub enum WordList {
     AsksGroups,
     /// Words that ask for an average.
     AsksAverage,
-    /// Words that ask for a sum.
-    AsksSum,
     /// Words and phrases before a lower bound that is included.
     AtLeast,
     /// Words before a lower bound that is excluded.

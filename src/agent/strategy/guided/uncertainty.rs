@@ -18,7 +18,7 @@ pub fn of(sql: &str, forks: &[Fork]) -> Option<Uncertainty> {
     if !is_short_form(sql) {
         return Some(Uncertainty::Whole);
     }
-    let closest = forks.iter().max_by(|one, other| one.share.total_cmp(&other.share))?;
+    let closest = forks.iter().filter(|fork| !fork.was_refused()).max_by(|one, other| one.share.total_cmp(&other.share))?;
     (closest.share >= MIN_SHARE).then(|| clause_at(sql, closest))
 }
 
