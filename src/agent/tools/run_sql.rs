@@ -39,8 +39,8 @@ impl Tool for RunSql {
             runs_unoffered: false,
             text_form: TextForm::SqlBlock,
             text_instructions: Some(
-                "To run a query, reply with the query alone. If it needs more than the examples \
-                 show, write it on the tables themselves, in a ```sql block. Its result comes next.",
+                "To run a query, reply with the query alone. A query that needs a subquery \
+                 or a window starts with WITH, and reads the tables themselves.",
             ),
         }
     }

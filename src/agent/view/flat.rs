@@ -390,7 +390,7 @@ impl Reader<'_> {
     fn field(&self, part: &str, column: &str) -> Read<Field> {
         let fields = self.fields_called(column);
         let part_index = self.part(part).ok();
-        match (fields.iter().find(|field| Some(field.part) == part_index), &fields[..]) {
+        match (fields.iter().find(|field| Some(field.part) == part_index), &self.view.meanings(column)[..]) {
             (Some(&field), _) | (None, &[field]) => Ok(field),
             _ => Err(Problem::NoSuchColumn(format!("{part}.{column}"))),
         }
@@ -398,13 +398,12 @@ impl Reader<'_> {
 
     /// A name with no table: a column, or else the alias of an item.
     fn name(&self, name: &str) -> Read<Term> {
-        let mut fields = self.fields_called(name);
-        fields.retain(|field| !self.view.parts[field.part].is_role);
-        let own = fields.iter().find(|field| self.from.is_some_and(|from| from.0 == field.part));
+        let fields = self.view.meanings(name);
+        let own = self.fields_called(name).into_iter().find(|field| self.from.is_some_and(|from| from.0 == field.part));
         let has_alias = |item: &&Item| item.alias.as_ref().is_some_and(|alias| alias.eq_ignore_ascii_case(name));
         match (self.query.items.iter().find(has_alias), own, &fields[..]) {
             (Some(item), ..) => Ok(item.term.clone()),
-            (_, Some(&field), _) | (_, _, &[field]) => Ok(Term::Field(field)),
+            (_, Some(field), _) | (_, _, &[field]) => Ok(Term::Field(field)),
             (_, _, []) => Err(Problem::NoSuchColumn(name.into())),
             _ => {
                 let names: Vec<_> = fields.iter().map(|&field| self.view.field_sql(field)).collect();

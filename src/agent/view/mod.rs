@@ -170,13 +170,29 @@ impl View {
         self.dialect.identifier(&self.parts[part].name).into()
     }
 
-    /// How the model names a field.
+    /// How the model names a field. A small model that starts with a table's name often picks one that lacks the
+    /// column, so only a name that several columns share has its table in front.
     pub fn field_sql(&self, field: Field) -> String {
-        let column = self.dialect.identifier(&self.column(field).name);
-        if self.is_one_table() {
+        let name = &self.column(field).name;
+        let column = self.dialect.identifier(name);
+        if self.meanings(name) == [field] {
             return column.into();
         }
         format!("{}.{column}", self.part_sql(field.part))
+    }
+
+    /// The fields that a name with no table may stand for.
+    fn meanings(&self, name: &str) -> Vec<Field> {
+        let is_called = |field: &Field| self.column(*field).name.eq_ignore_ascii_case(name);
+        let has_own_name = |field: &Field| !self.parts[field.part].is_role && !self.repeats_key(*field);
+        self.fields().filter(is_called).filter(has_own_name).collect()
+    }
+
+    /// Whether a field is a foreign key with the name of the key that it refers to. The model needs only one of them.
+    pub fn repeats_key(&self, field: Field) -> bool {
+        let name = &self.column(field).name;
+        let parent = self.target(field).filter(|&parent| !self.parts[parent].is_role);
+        parent.and_then(|parent| self.key(parent)).is_some_and(|key| self.column(key).name.eq_ignore_ascii_case(name))
     }
 
     /// A value of a field, as SQL.

@@ -89,6 +89,9 @@ pub fn words(list: WordList) -> &'static str {
         Superlative => {
             "top most least best worst first last record leading max maximum min minimum peak"
         }
+        Ending => "expire expires expired expiring ends ended ending due left closed resolved",
+        Duration => "delay duration days long longest time",
+        Turnover => "revenue revenues turnover takings",
         BeforeRankingLength => "top the first last our my which",
         AtMost => "at_most up_to",
         OrMore => "or_more or_above or_over or_older or_higher and_above and_over",
@@ -359,6 +362,8 @@ pub fn words(list: WordList) -> &'static str {
         }
         NonCategoryColumn => "id code ref email mail url phone address comment description column",
         AmountColumn => "amount total revenue sales",
+        PriceColumn => "price",
+        QuantityColumn => "quantity qty units",
         YearColumn => "year y yr decade",
         MonthColumn => "month m",
         OtherPeriodColumn => "quarter week day hour",

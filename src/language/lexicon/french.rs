@@ -111,6 +111,11 @@ pub fn words(list: WordList) -> &'static str {
              principaux principales max maxi maximum maximale maximal min mini minimum minimale \
              minimal pic podium palmares classement leader champion"
         }
+        Ending => "echeance echeances expire expirent expires termine termines terminees terminent \
+             finit finissent quitte partis resolu resolus ferme fermes",
+        Duration => "delai delais duree durees dure jours temps longtemps retard",
+        Turnover => "ca chiffre chiffres recette recettes revenu revenus rapporte rapportent rapporter \
+             encaisse valeur",
         BeforeRankingLength => "top les nos mes des premiers premieres vos aux",
         AtMost => "au_plus au_maximum maximum jusqu_a",
         OrMore => "ou_plus et_plus ou_davantage au_moins",
@@ -413,6 +418,8 @@ pub fn words(list: WordList) -> &'static str {
             "id code ref email mail url tel telephone adresse commentaire description"
         }
         AmountColumn => "montant total ca ventes",
+        PriceColumn => "prix tarif pu",
+        QuantityColumn => "quantite quantites qte",
         YearColumn => "annee an exercice decennie",
         MonthColumn => "mois m",
         OtherPeriodColumn => "trimestre semaine jour heure",

@@ -106,6 +106,12 @@ pub enum WordList {
     PartOfText,
     /// Words that rank by themselves, beside English words in -est.
     Superlative,
+    /// Words that point to the date on which something ends.
+    Ending,
+    /// Words that ask for a length of time.
+    Duration,
+    /// Words for the money that sales bring in.
+    Turnover,
     /// Words before the length of a ranking.
     BeforeRankingLength,
     /// Words and phrases before an upper bound that is included.
@@ -514,6 +520,10 @@ pub enum WordList {
     NonCategoryColumn,
     /// It is likely to be the main measure of its table.
     AmountColumn,
+    /// It holds the price of one item.
+    PriceColumn,
+    /// It holds a number of items.
+    QuantityColumn,
     /// It holds years.
     YearColumn,
     /// It holds the numbers of months.

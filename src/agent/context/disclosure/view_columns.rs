@@ -26,8 +26,12 @@ impl ViewWriter<'_> {
                 continue;
             }
             let description = self.notes.table(&table.name).and_then(|notes| notes.description.as_ref());
-            lines.extend(description.map(|text| format!("-- {}: {}", part.name, one_line(text.text(Language::French)))));
-            lines.extend(view.fields_of(index).map(|field| self.line(field)));
+            match description {
+                Some(text) => lines.push(format!("-- {}: {}", part.name, one_line(text.text(Language::French)))),
+                None => lines.push(format!("-- {}", part.name)),
+            }
+            let fields = view.fields_of(index).filter(|&field| !view.repeats_key(field));
+            lines.extend(fields.map(|field| self.line(field)));
         }
         lines.join("\n")
     }

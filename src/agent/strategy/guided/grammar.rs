@@ -12,10 +12,16 @@ const NEVER: &str = r#""\U0010FFFF""#;
 
 /// A small model that goes past its first line invents the next question.
 const LINE: &str = r#"[^\n]* "\n"?"#;
+/// Past the end of its code, it invents the result.
+const BLOCK: &str = r#"[^`]+ "```""#;
+const STATEMENT: &str = r#"([^;`\n] | "\n" [^;`\n])+ (";" | "\n\n" | "\n```" | "\n")?"#;
+/// What a model may write between two clauses, and after the last. A model whose habits are refused goes astray.
+const SPACE: &str = r#"[ \n]"#;
+const STOP: &str = r#"(";" | "\n" ("\n" | "```")?)?"#;
 
 /// The grammar of any reply but the first: a block of code, or one line.
 pub fn after_a_step() -> String {
-    format!(r#"root ::= "```" .* | [^`\x00-\x20] {LINE}"#)
+    format!(r#"root ::= "```" {BLOCK} | ("SELECT " | "WITH ") {STATEMENT} | [^`\x00-\x20] {LINE}"#)
 }
 
 struct Rules<'a> {
@@ -30,8 +36,9 @@ pub fn grammar(knowledge: &Knowledge, view: &View, reading: &Reading) -> String 
         reading,
         lines: Vec::new(),
     };
-    rules.add("root", ["query", r#""```" .*"#, r#"([^S`\x00-\x20] | "S" [^Ee] | "Se" [^l]) line"#].map(String::from));
-    rules.add("line", [LINE.into()]);
+    let sentence = format!(r#"([^SW`\x00-\x20] | "S" [^Ee] | "Se" [^l] | "W" [^I]) {LINE}"#);
+    rules.add("root", [format!(r#""```sql\n"? (query {STOP} | "WITH " {STATEMENT})"#), sentence]);
+    rules.add("space", [SPACE.into()]);
     rules.add_columns();
     rules.add_items();
     rules.add_conditions(knowledge);
@@ -49,6 +56,12 @@ fn quoted(text: &str) -> String {
         }
     }
     literal + "\""
+}
+
+/// The opening of a call to one of these functions, in either case.
+fn call(names: &[&str]) -> String {
+    let openings = names.iter().flat_map(|name| [format!("{name}("), format!("{}(", name.to_uppercase())]);
+    any_of(&openings.collect::<Vec<_>>())
 }
 
 fn any_of(texts: &[String]) -> String {
@@ -73,8 +86,13 @@ impl Rules<'_> {
 
     fn add_fields(&mut self, name: &str, is_wanted: fn(&View, Field) -> bool) {
         let view = self.view;
-        let fields = view.fields().filter(|&field| is_wanted(view, field));
-        self.add(name, fields.map(|field| quoted(&view.field_sql(field))));
+        let mut names = Vec::new();
+        for field in view.fields().filter(|&field| is_wanted(view, field) && !view.repeats_key(field)) {
+            let name = view.field_sql(field);
+            let is_bare = !view.is_one_table() && !name.starts_with(&format!("{}.", view.part_sql(field.part)));
+            names.push(format!("{}{}", if is_bare { r#"(table ".")? "# } else { "" }, quoted(&name)));
+        }
+        self.add(name, names);
     }
 
     fn add_columns(&mut self) {
@@ -89,22 +107,19 @@ impl Rules<'_> {
 
     fn add_items(&mut self) {
         let (has_measure, has_date) = (self.has(View::is_measure), self.has(is_date));
-        let dates = self.view.fields().filter(|&field| is_date(self.view, field)).count();
-        let mut amounts = those([
-            (has_measure, r#"measure ((" * " | " - " | " + " | " / ") measure)?"#),
-            (dates > 1, r#"date " - " date"#),
-        ]);
-        amounts.extend(self.reading.measures.iter().map(|sql| quoted(sql)));
+        let mut amounts = those([(has_measure, r#"measure ((" * " | " - " | " + " | " / ") measure)?"#)]);
+        amounts.extend(self.reading.measures.iter().chain(&self.reading.durations).map(|sql| quoted(sql)));
         let has_amount = !amounts.is_empty();
         self.add("amount", amounts);
-        self.add("label", those([(true, "column"), (has_date, r#"("year(" | "quarter(" | "month(") date ")""#)]));
-        self.add("total", those([(true, r#""count(" (rows | "DISTINCT " column) ")""#), (has_amount, r#""sum(" amount ")""#)]));
+        self.add("label", those([(true, "column"), (has_date, &format!(r#"{} date ")""#, call(&["year", "quarter", "month"])))]));
+        let count = format!(r#"{} (rows | ("DISTINCT " | "distinct ") column) ")""#, call(&["count"]));
+        self.add("total", those([(true, &count), (has_amount, &format!(r#"{} amount ")""#, call(&["sum"])))]));
         self.add(
             "aggregate",
             those([
                 (true, "total"),
-                (true, r#"("min(" | "max(") column ")""#),
-                (has_amount, r#"("avg(" | "min(" | "max(") amount ")""#),
+                (true, &format!(r#"{} column ")""#, call(&["min", "max"]))),
+                (has_amount, &format!(r#"{} amount ")""#, call(&["avg", "min", "max"]))),
             ]),
         );
         let shape = self.reading.shape;
@@ -113,7 +128,7 @@ impl Rules<'_> {
             those([
                 (true, "label | rows | aggregate"),
                 (has_amount, "amount"),
-                (shape.averages, r#""avg(" total ")""#),
+                (shape.averages, &format!(r#"{} total ")""#, call(&["avg"]))),
             ]),
         );
         self.add("key", those([(true, "label | aggregate"), (has_amount, "amount")]));
@@ -168,13 +183,13 @@ impl Rules<'_> {
         let required = self.numbered(|is_certain| is_certain);
         let without = |rule: &str| required.iter().filter(|other| *other != rule).cloned().collect::<Vec<_>>();
         let from = quoted(&format!(" FROM {}", self.view.name));
-        self.add("groups", [r#"" GROUP BY " label (", " label){0,2}"#.into()]);
+        self.add("groups", [r#"space "GROUP BY " label (", " label){0,2}"#.into()]);
         let limit = match reading.limit {
             Some(limit) => quoted(&format!(" LIMIT {limit}")),
-            None if reading.shape.ranks => r#"" LIMIT 1"?"#.into(),
+            None if reading.shape.ranks => r#"(space "LIMIT 1")?"#.into(),
             None => String::new(),
         };
-        let order = format!(r#"" ORDER BY " key (" DESC" | " ASC")? {limit}"#);
+        let order = format!(r#"space "ORDER BY " key (" DESC" | " ASC")? {limit}"#);
         self.add("order", [if reading.limit.is_some() { order } else { format!("({order})?") }]);
 
         // A threshold is either on the rows or on the groups.
@@ -184,7 +199,7 @@ impl Rules<'_> {
             ends.push(format!(r#"{filter} groups " HAVING " aggregate test{index} order"#));
         }
         self.add("end", ends);
-        let mut queries = vec![format!(r#""DISTINCT "? item (", " item){{0,5}} {from} end"#)];
+        let mut queries = vec![format!(r#"("DISTINCT " | "distinct ")? item (", " item){{0,5}} space {} end"#, quoted(&format!("FROM {}", self.view.name)))];
 
         let label = r#"(label ", ")?"#;
         if reading.shape.takes_share {
@@ -207,9 +222,9 @@ impl Rules<'_> {
     fn filter(&self, required: &[String]) -> String {
         let and = if self.reading.shape.has_alternatives { r#"(" AND " | " OR ")"# } else { r#"" AND ""# };
         if required.is_empty() {
-            return format!(r#"(" WHERE " optional ({and} optional)?)?"#);
+            return format!(r#"(space "WHERE " optional ({and} optional)?)?"#);
         }
-        format!(r#"" WHERE " (optional {and})? {} ({and} optional){{0,2}}"#, required.join(&format!(" {and} ")))
+        format!(r#"" WHERE " {} ({and} optional){{0,2}}"#, required.join(&format!(" {and} ")))
     }
 }
 

@@ -10,7 +10,8 @@ use crate::agent::strategy::text_forms::query_call;
 use super::wording::{result_message, with_hints};
 use crate::agent::context::disclosure::Disclosure;
 use crate::agent::context::knowledge::Knowledge;
-use crate::agent::view::View;
+use crate::agent::view::{Field, View, name_words};
+use crate::language::lexicon::WordList;
 use crate::domain::{Column, Example, Language};
 use crate::language::outline::Outline;
 use crate::model::Message;
@@ -26,10 +27,10 @@ pub struct Preamble {
     pub examples_from_notes: usize,
 }
 
-/// With one table, columns have no table in front, in the examples as in earnest.
+/// With one table, `*` has no table in front, in the examples as in earnest.
 pub fn instructions(view: &View, disclosure: Disclosure) -> String {
     static TABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\b(usagers|velos|locations)\.([a-z*])").expect("a valid pattern"));
+        LazyLock::new(|| Regex::new(r"\b(usagers|velos|locations)\.\*").expect("a valid pattern"));
     let text = INSTRUCTIONS.replace("FROM data", &format!("FROM {}", view.name));
     let mut paragraphs: Vec<_> = text.trim().split("\n\n").collect();
     let answers = example_answers(disclosure);
@@ -38,7 +39,7 @@ pub fn instructions(view: &View, disclosure: Disclosure) -> String {
         return paragraphs.join("\n\n");
     }
     paragraphs.retain(|paragraph| !paragraph.contains("NOT EXISTS"));
-    TABLE.replace_all(&paragraphs.join("\n\n"), "$2").into()
+    TABLE.replace_all(&paragraphs.join("\n\n"), "*").into()
 }
 
 impl Preamble {
@@ -60,27 +61,38 @@ impl Preamble {
     }
 }
 
-/// A small model imitates what it read last, so that must be a query on the real columns.
+/// A small model imitates what it read last, so that must be a few queries on the real columns.
 fn derived_examples(knowledge: &Knowledge, view: &View) -> Vec<Example> {
     let outlines = Outline::of(&knowledge.schema);
-    let Some(main) = outlines.first() else {
-        return Vec::new();
+    let fields = |outline: &Outline, columns: &[&Column]| -> Vec<Field> {
+        let fields = columns.iter().filter_map(|column| view.fields_named(&outline.table.name, &column.name).first().copied());
+        fields.filter(|&field| !view.is_identifier(field)).collect()
     };
-    let field = |column: &Column| view.fields_named(&main.table.name, &column.name).first().copied();
-    let table = knowledge.dialect.table_name(main.table);
-    let mut examples = vec![Example {
-        question: format!("Combien de lignes dans {} ?", main.table.name),
-        sql: format!("SELECT count(*) FROM {table}"),
-    }];
-    let measure = main.measures.iter().filter_map(|column| field(column)).find(|&field| view.is_measure(field));
-    let category = main.categories.iter().filter_map(|column| field(column)).rfind(|&field| !view.is_identifier(field));
-    if let Some((measure, category)) = measure.zip(category) {
-        let words = |field| view.column(field).name.replace('_', " ");
+    let measures: Vec<_> = outlines.iter().flat_map(|outline| fields(outline, &outline.measures)).collect();
+    let is_amount = |field: &&Field| WordList::AmountColumn.contains_any(name_words(&view.column(**field).name));
+    let measure = measures.iter().find(is_amount).or(measures.first());
+    let categories: Vec<_> = outlines.iter().flat_map(|outline| fields(outline, &outline.categories)).collect();
+
+    let words = |field: Field| name_words(&view.column(field).name).join(" ");
+    let from = &view.name;
+    let mut examples = Vec::new();
+    let mut add = |question: String, sql: String| examples.push(Example { question, sql });
+    if let Some((&measure, &category)) = measure.zip(categories.last()) {
         let (measure_sql, category_sql) = (view.field_sql(measure), view.field_sql(category));
-        examples.push(Example {
-            question: format!("Total de {} par {}", words(measure), words(category)),
-            sql: format!("SELECT {category_sql}, sum({measure_sql}) FROM {table} GROUP BY {category_sql}"),
-        });
+        add(
+            format!("Total de {} par {}", words(measure), words(category)),
+            format!("SELECT {category_sql}, sum({measure_sql}) FROM {from} GROUP BY {category_sql}"),
+        );
+    }
+    if let Some((&measure, &category)) = measures.last().zip(categories.first()) {
+        add(
+            format!("Which {} has the lowest {}?", words(category), words(measure)),
+            format!("SELECT {} FROM {from} ORDER BY {} ASC LIMIT 1", view.field_sql(category), view.field_sql(measure)),
+        );
+    }
+    if let Some(part) = view.parts.first() {
+        let rows = if view.is_one_table() { "*".into() } else { format!("{}.*", view.part_sql(0)) };
+        add(format!("Combien de {} ?", part.name), format!("SELECT count({rows}) FROM {from}"));
     }
     examples
 }

@@ -84,7 +84,7 @@ fn call_as_text(call: &ToolCall) -> String {
     }
 }
 
-pub fn is_short_form(sql: &str) -> bool {
+fn is_short_form(sql: &str) -> bool {
     sql.starts_with("SELECT ") && !sql.contains('\n') && !sql.contains(" JOIN ")
 }
 

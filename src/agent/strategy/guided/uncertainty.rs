@@ -2,7 +2,6 @@
 
 use causette_inference_protocol::Fork;
 
-use super::text_calls::is_short_form;
 use crate::domain::Uncertainty;
 
 /// An alternative with this share of the probability is a real hesitation.
@@ -15,7 +14,7 @@ const CLAUSES: [(&str, Uncertainty); 4] = [
 ];
 
 pub fn of(sql: &str, forks: &[Fork]) -> Option<Uncertainty> {
-    if !is_short_form(sql) {
+    if !sql.starts_with("SELECT") {
         return Some(Uncertainty::Whole);
     }
     let closest = forks.iter().filter(|fork| !fork.was_refused()).max_by(|one, other| one.share.total_cmp(&other.share))?;

@@ -3,6 +3,7 @@
 //! The hints that come with the question and the grammar of the reply are both made from this.
 
 mod carried;
+mod measures;
 mod names;
 mod numbers;
 mod periods;
@@ -35,8 +36,10 @@ pub struct Reading {
     pub thresholds: Vec<Threshold>,
     /// How many rows of a ranking the question asks for.
     pub limit: Option<u64>,
-    /// The glossary's expressions for the terms that it uses.
+    /// The expressions for the terms that it uses.
     pub measures: Vec<String>,
+    /// The differences between dates that it may ask for.
+    pub durations: Vec<String>,
     /// The glossary's other meanings, as they are written.
     meanings: Vec<String>,
     /// For each column of dates, a condition for the earlier of two periods and one for the later.
@@ -146,6 +149,10 @@ impl Reading {
         let period = periods::read(&mut text, timespan, &carried);
         reading.conditions = values::read(&mut text);
         reading.read_glossary(&whole, &text);
+        if reading.measures.is_empty() {
+            reading.measures = measures::read(&whole);
+        }
+        reading.durations = measures::durations(&whole);
         let numbers = numbers::read(&mut text, reading.shape);
         reading.conditions.extend(numbers.codes);
         reading.thresholds = numbers.thresholds;
@@ -158,7 +165,7 @@ impl Reading {
 
         if whole.has(WordList::Change) {
             let timespan = Timespan::of(asked.whole, asked.today);
-            reading.compared_periods = periods::compared(view, timespan);
+            reading.compared_periods = periods::compared(&whole, timespan);
         }
         reading.conditions.truncate(MAX_CONDITIONS);
         reading.thresholds.truncate(MAX_THRESHOLDS);

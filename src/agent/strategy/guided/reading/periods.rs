@@ -6,8 +6,11 @@ use crate::agent::view::{Field, View, name_words};
 use crate::domain::Operator;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::mentions;
+use crate::language::stemming::stems;
 use crate::language::timespan::{Timespan, days, months, moved};
 use crate::language::when::When;
+
+const MIN_ROOT_BYTES: usize = 4;
 
 /// The period that the message names, or else the one that it keeps or moves.
 pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Option<Condition> {
@@ -27,7 +30,7 @@ pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Opti
     };
     let mut fields = carried.dates.clone();
     if fields.is_empty() {
-        fields = period_fields(view);
+        fields = period_fields(text);
     }
     let choices: Vec<_> = fields.iter().filter_map(|&field| sql(view, field, &timespan)).collect();
     if choices.is_empty() {
@@ -44,7 +47,8 @@ pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Opti
 }
 
 /// See [`super::Reading::compared_periods`].
-pub fn compared(view: &View, timespan: Option<Timespan>) -> Vec<[String; 2]> {
+pub fn compared(text: &Text, timespan: Option<Timespan>) -> Vec<[String; 2]> {
+    let view = text.view;
     let mut pair = match timespan {
         Some(Timespan::Between(first, last)) => [first, last],
         Some(Timespan::Among(periods)) if periods.len() == 2 => [periods[0], periods[1]],
@@ -52,7 +56,7 @@ pub fn compared(view: &View, timespan: Option<Timespan>) -> Vec<[String; 2]> {
     };
     pair.sort();
     let both = |field| Some([within(view, field, pair[0])?, within(view, field, pair[1])?]);
-    period_fields(view).into_iter().filter_map(both).collect()
+    period_fields(text).into_iter().filter_map(both).collect()
 }
 
 pub fn holds_years(view: &View, field: Field) -> bool {
@@ -60,8 +64,33 @@ pub fn holds_years(view: &View, field: Field) -> bool {
     column.is_numeric() && WordList::YearColumn.contains_any(name_words(&column.name))
 }
 
-fn period_fields(view: &View) -> Vec<Field> {
-    view.fields().filter(|&field| view.column(field).is_date() || holds_years(view, field)).collect()
+/// A row is dated by its table's first date, unless the message names another, as « livrées » does.
+fn period_fields(text: &Text) -> Vec<Field> {
+    let view = text.view;
+    let all: Vec<_> = view.fields().filter(|&field| view.column(field).is_date() || holds_years(view, field)).collect();
+    let said = stems(text.message);
+    let is_named = |field: &&Field| {
+        let words = name_words(&view.column(**field).name);
+        let is_said = |word: &String| !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word));
+        words.iter().any(is_said)
+    };
+    let mut fields = Vec::new();
+    for of_table in all.chunk_by(|one, other| one.part == other.part) {
+        let named: Vec<_> = of_table[1..].iter().filter(is_named).collect();
+        if named.is_empty() || is_named(&&of_table[0]) {
+            fields.push(of_table[0]);
+        }
+        if named.is_empty() && text.has(WordList::Ending) {
+            fields.extend(&of_table[1..]);
+        }
+        fields.extend(named);
+    }
+    fields
+}
+
+/// Whether a stem and a word are of one family, as those of « livrée » and « livraison » are.
+fn shares_root(stem: &str, word: &str) -> bool {
+    stem == word || (stem.len() >= MIN_ROOT_BYTES && word.starts_with(stem))
 }
 
 fn sql(view: &View, field: Field, timespan: &Timespan) -> Option<String> {
