@@ -50,6 +50,12 @@ pub fn without_inflection(word: &str) -> &str {
     word.trim_end_matches(['s', 'x']).trim_end_matches('e')
 }
 
+/// As [`without_inflection`], and "countries" gives "country".
+pub fn singular(word: &str) -> String {
+    let root = without_inflection(word);
+    root.strip_suffix('i').map_or(root.into(), |start| format!("{start}y"))
+}
+
 /// So that "billed" matches `bill_rate`.
 fn without_participle_suffix(word: &str) -> &str {
     let root = word.strip_suffix("ed");

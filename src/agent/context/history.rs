@@ -31,6 +31,7 @@ pub struct Exchange {
     answer: String,
     /// The person may have said something worth remembering in it, such as their name or a target.
     pub is_personal: bool,
+    pub has_query: bool,
 }
 
 impl Exchange {
@@ -123,6 +124,7 @@ fn exchange(turn: &Turn, disclosure: Disclosure) -> Exchange {
     Exchange {
         question: turn.question.clone(),
         answer,
+        has_query: !turn.steps.is_empty(),
         is_personal: is_statement || intent::is_personal(&turn.question),
     }
 }

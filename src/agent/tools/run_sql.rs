@@ -40,7 +40,7 @@ impl Tool for RunSql {
             text_form: TextForm::SqlBlock,
             text_instructions: Some(
                 "To run a query, reply with the query alone. A query that needs a subquery \
-                 or a window starts with WITH, and reads the tables themselves.",
+                 or a window goes in a ```sql block, starts with WITH, and reads the tables themselves.",
             ),
         }
     }

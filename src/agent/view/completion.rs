@@ -3,12 +3,24 @@
 use super::flat::{FlatQuery, Item, Order};
 use super::term::{Aggregate, Argument, Term};
 use super::{Field, View};
+use crate::domain::DatePart;
+
+/// A wider table is not shown whole unless the model asks for that.
+const MAX_COLUMNS_OF_A_WHOLE_ROW: usize = 12;
 
 /// What the wording of the question asks of any query that answers it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Wishes {
     /// It has a superlative, and asks for no breakdown.
     pub one_winner: bool,
+    /// It is about a single sale or visit, so amounts are not to be added up.
+    pub one_event: bool,
+    /// It says that something has no such thing at all.
+    pub has_none: bool,
+    /// It asks for things, and not for some of their columns.
+    pub whole_rows: bool,
+    /// It asks for a figure for each such period.
+    pub grain: Option<DatePart>,
 }
 
 pub fn complete(view: &View, query: &mut FlatQuery, wishes: Wishes) {
@@ -22,6 +34,9 @@ pub fn complete(view: &View, query: &mut FlatQuery, wishes: Wishes) {
         show_groups(query);
     } else {
         query.is_distinct |= repeats_labels(view, query);
+        if wishes.whole_rows {
+            show_whole_rows(view, query);
+        }
     }
     if query.over_groups.is_some() {
         return;
@@ -63,9 +78,9 @@ fn count_groups(view: &View, query: &mut FlatQuery) {
     }
 }
 
-/// `SELECT ville, max(t)` with no `GROUP BY` means the row that has the maximum.
+/// Beside a superlative, `SELECT ville, max(t)` means the row that has the maximum.
 fn rank_instead_of_grouping(query: &mut FlatQuery) {
-    if query.items.len() < 2 || !query.groups.is_empty() || !query.order.is_empty() {
+    if query.items.len() < 2 || query.having.is_some() || !query.order.is_empty() {
         return;
     }
     let [extreme] = query.aggregates()[..] else {
@@ -84,6 +99,7 @@ fn rank_instead_of_grouping(query: &mut FlatQuery) {
         && ["min", "max"].contains(&function.as_str())
     {
         query.items[position].term = value.clone();
+        query.groups.clear();
         query.order.push(Order {
             term: value,
             is_descending: function == "max",
@@ -113,6 +129,20 @@ fn repeats_labels(view: &View, query: &FlatQuery) -> bool {
     };
     let is_ranking = !query.limit.is_empty() && query.items.first().is_some_and(is_label);
     is_ranking || query.items.iter().all(is_label)
+}
+
+/// Who asks "which pets" is better served by all that is known of them than by their ids.
+fn show_whole_rows(view: &View, query: &mut FlatQuery) {
+    let Some(first) = query.items.first().and_then(|item| item.term.as_field()) else {
+        return;
+    };
+    let key = view.key(first.part);
+    let is_thing = key == Some(first) || (key.is_some() && view.labels(first.part).contains(&first));
+    if is_thing && view.fields_of(first.part).count() <= MAX_COLUMNS_OF_A_WHOLE_ROW {
+        for field in view.fields_of(first.part) {
+            show(query, &Term::Field(field), query.items.len());
+        }
+    }
 }
 
 /// Puts a name beside each id. Two things that have the same name stay two groups.

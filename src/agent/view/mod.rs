@@ -7,6 +7,7 @@ mod completion;
 mod flat;
 mod joining;
 mod keys;
+mod mending;
 mod route;
 mod term;
 #[cfg(test)]
@@ -117,6 +118,7 @@ impl View {
         let Some(mut query) = FlatQuery::parse(self, sql)?.filter(|query| query.needs_view) else {
             return Ok(None);
         };
+        mending::mend(self, &mut query, &wishes);
         completion::complete(self, &mut query, wishes);
         joining::write(self, &query).map(Some)
     }
@@ -257,7 +259,7 @@ impl View {
     }
 
     /// The fields by which people know a row of a part, such as a first name and a last name.
-    fn labels(&self, part: usize) -> Vec<Field> {
+    pub fn labels(&self, part: usize) -> Vec<Field> {
         let is_text = |field: &Field| self.column(*field).is_text() && !self.is_identifier(*field);
         let texts: Vec<_> = self.fields_of(part).filter(is_text).collect();
         let named = |list: WordList| {

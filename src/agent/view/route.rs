@@ -68,6 +68,11 @@ fn way_to<'a>(ways: &[Option<Hop<'a>>], part: usize) -> Vec<Hop<'a>> {
     std::iter::successors(ways[part], |hop| ways[hop.from]).collect()
 }
 
+/// Whether a row of one part can match several rows of another.
+pub fn is_to_many(view: &View, from: usize, to: usize) -> bool {
+    way_to(&cheapest_ways(view, from), to).iter().any(|hop| hop.is_to_many)
+}
+
 /// The part with the most detailed rows: the one from which the fewest of the others are to-many.
 pub fn finest(view: &View, parts: &[usize]) -> Option<usize> {
     parts.iter().copied().min_by_key(|&start| {

@@ -49,12 +49,14 @@ proptest! {
         items in prop::collection::vec(term(), 1..3),
         clauses in prop::array::uniform4(prop::option::of(term())),
         one_winner: bool,
+        has_none: bool,
+        whole_rows: bool,
     ) {
         let mut sql = format!("SELECT {} FROM data", items.join(", "));
         for (keyword, term) in ["WHERE", "GROUP BY", "HAVING", "ORDER BY"].iter().zip(clauses) {
             sql.extend(term.map(|term| format!(" {keyword} {term}")));
         }
-        if let Ok(Some(real)) = view().real_sql(&sql, Wishes { one_winner }) {
+        if let Ok(Some(real)) = view().real_sql(&sql, Wishes { one_winner, has_none, whole_rows, ..Wishes::default() }) {
             prop_assert!(parse(&real, &DUCKDB).is_some() && !real.contains("data"), "{sql}\n{real}");
         }
     }

@@ -29,10 +29,8 @@ pub fn words(list: WordList) -> &'static str {
         FirstPerson => "i my our we me remember",
         AsksQuantity => "many much",
         FollowUpFiller => "and what how about for in at on the same now then with",
-        PointsBack => {
-            "it its they their theirs these he she him his her ones also too just instead well \
-             else other others either results remaining rest among"
-        }
+        PointsBack => "it its they their theirs these he she him his her ones also too just instead well \
+             else other others either results remaining rest among one",
         OpensFollowUp => {
             "sort order add include exclude remove keep combine break by but so then without \
              except"
@@ -61,7 +59,7 @@ pub fn words(list: WordList) -> &'static str {
         Which => "what which",
         DayOrDate => "date day",
         YearOrMonth => "year month",
-        AsksCount => "many",
+        AsksCount => "many number count",
         AsksGroups => "each per",
         AsksAverage => "average mean",
         AtLeast => "at_least",
@@ -89,6 +87,15 @@ pub fn words(list: WordList) -> &'static str {
         Superlative => {
             "top most least best worst first last record leading max maximum min minimum peak"
         }
+        EachMonth => "by_month per_month each_month which_month what_month monthly",
+        EachQuarter => "by_quarter per_quarter each_quarter which_quarter quarterly",
+        EachYear => "by_year per_year each_year which_year what_year yearly",
+        AsksName => "name names named id ids title titles code codes",
+        Intricate => "cumulative running rank median rolling consecutive both deviation",
+        OneEvent => "once single one",
+        NoneAtAll => "no any never without none",
+        Zero => "zero free out empty nil",
+        AsksPercentage => "percentage percent proportion",
         Ending => "expire expires expired expiring ends ended ending due left closed resolved",
         Duration => "delay duration days long longest time",
         Turnover => "revenue revenues turnover takings",

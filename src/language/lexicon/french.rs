@@ -78,7 +78,7 @@ pub fn words(list: WordList) -> &'static str {
         Which => "quel quelle",
         DayOrDate => "jour date",
         YearOrMonth => "annee mois",
-        AsksCount => "combien nombre",
+        AsksCount => "combien nombre nb",
         AsksGroups => "par chaque",
         AsksAverage => "moyen moyenne moyens moyennes",
         AtLeast => "au_moins au_minimum minimum partir_de",
@@ -111,11 +111,22 @@ pub fn words(list: WordList) -> &'static str {
              principaux principales max maxi maximum maximale maximal min mini minimum minimale \
              minimal pic podium palmares classement leader champion"
         }
+        EachMonth => "par_mois chaque_mois quel_mois le_mois mensuel mensuelle mensuels mensuelles",
+        EachQuarter => "par_trimestre chaque_trimestre quel_trimestre trimestriel trimestrielle",
+        EachYear => "par_an par_annee chaque_annee quelle_annee",
+        AsksName => "nom noms numero numeros reference references titre titres",
+        Intricate => "cumul cumule cumulee cumulatif rang mediane median glissante glissant consecutif \
+             consecutifs consecutives ecart",
+        OneEvent => "seule seul unique fois unitaire",
+        NoneAtAll => "aucun aucune jamais sans rien",
+        Zero => "zero nul nulle nuls nulles rupture ruptures epuise epuises epuisees gratuit gratuits \
+             gratuites vide vides",
+        AsksPercentage => "pourcentage pourcent proportion",
         Ending => "echeance echeances expire expirent expires termine termines terminees terminent \
              finit finissent quitte partis resolu resolus ferme fermes",
         Duration => "delai delais duree durees dure jours temps longtemps retard",
         Turnover => "ca chiffre chiffres recette recettes revenu revenus rapporte rapportent rapporter \
-             encaisse valeur",
+             encaisse valeur panier",
         BeforeRankingLength => "top les nos mes des premiers premieres vos aux",
         AtMost => "au_plus au_maximum maximum jusqu_a",
         OrMore => "ou_plus et_plus ou_davantage au_moins",

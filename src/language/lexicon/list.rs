@@ -106,6 +106,24 @@ pub enum WordList {
     PartOfText,
     /// Words that rank by themselves, beside English words in -est.
     Superlative,
+    /// Words and phrases that ask for a figure for each month.
+    EachMonth,
+    /// The same, for each quarter.
+    EachQuarter,
+    /// The same, for each year.
+    EachYear,
+    /// Words that ask for what a thing is called, and for no more.
+    AsksName,
+    /// Words of questions that may need a subquery or a window.
+    Intricate,
+    /// Words that ask about a single sale or visit, and not a total.
+    OneEvent,
+    /// Words that deny that there is any such thing.
+    NoneAtAll,
+    /// Words that may stand for a figure of zero.
+    Zero,
+    /// Words that leave no doubt that a share is wanted.
+    AsksPercentage,
     /// Words that point to the date on which something ends.
     Ending,
     /// Words that ask for a length of time.

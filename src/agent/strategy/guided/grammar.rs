@@ -15,6 +15,9 @@ const LINE: &str = r#"[^\n]* "\n"?"#;
 /// Past the end of its code, it invents the result.
 const BLOCK: &str = r#"[^`]+ "```""#;
 const STATEMENT: &str = r#"([^;`\n] | "\n" [^;`\n])+ (";" | "\n\n" | "\n```" | "\n")?"#;
+/// How a sentence starts. Asked about the data, a model that may say anything talks instead of querying.
+const ANY_OPENING: &str = r#"[^SW`\x00-\x20] | "S" [^Ee] | "Se" [^l] | "W" [^I]"#;
+const NO_QUERY: &str = r#""Désolé, " | "Sorry, " | "Voulez-vous " | "Do you mean " | "Bonjour" | "Hello" | "Merci""#;
 /// What a model may write between two clauses, and after the last. A model whose habits are refused goes astray.
 const SPACE: &str = r#"[ \n]"#;
 const STOP: &str = r#"(";" | "\n" ("\n" | "```")?)?"#;
@@ -28,16 +31,26 @@ struct Rules<'a> {
     view: &'a View,
     reading: &'a Reading,
     lines: Vec<String>,
+    has_optional: bool,
 }
 
-pub fn grammar(knowledge: &Knowledge, view: &View, reading: &Reading) -> String {
+pub fn grammar(knowledge: &Knowledge, view: &View, reading: &Reading, is_about_data: bool) -> String {
     let mut rules = Rules {
         view,
         reading,
         lines: Vec::new(),
+        has_optional: false,
     };
-    let sentence = format!(r#"([^SW`\x00-\x20] | "S" [^Ee] | "Se" [^l] | "W" [^I]) {LINE}"#);
-    rules.add("root", [format!(r#""```sql\n"? (query {STOP} | "WITH " {STATEMENT})"#), sentence]);
+    let opening = if is_about_data && !reading.shape.is_foreign { NO_QUERY } else { ANY_OPENING };
+    let fence = if reading.shape.is_intricate { r#""```sql\n"?"# } else { r#""```sql\n""# };
+    rules.add(
+        "root",
+        [
+            format!(r#""```sql\n"? query {STOP}"#),
+            format!(r#"{fence} "WITH " {STATEMENT}"#),
+            format!("({opening}) {LINE}"),
+        ],
+    );
     rules.add("space", [SPACE.into()]);
     rules.add_columns();
     rules.add_items();
@@ -148,16 +161,17 @@ impl Rules<'_> {
 
         let mut optional = self.numbered(|is_certain| !is_certain);
         optional.extend(those([
-            (self.has(View::is_measure), r#"measure " = 0""#),
+            (reading.shape.may_mean_zero && self.has(View::is_measure), r#"measure " = 0""#),
             (reading.shape.negates, r#"column (" IS NULL" | " IS NOT NULL")"#),
             (reading.shape.negates && !view.is_one_table(), r#""NOT EXISTS (SELECT * FROM " table ")""#),
             (reading.shape.averages && self.has(View::is_measure), r#"measure (" > " | " < ") "avg(" measure ")""#),
         ]));
-        // The person may have used another word for one of the values that the prompt lists.
+        // Only the model can tell that « femmes » are `F`. Offered other values, it adds filters of its own.
         for field in view.fields() {
             let is_named = |condition: &Condition| condition.is_certain && condition.is_about(field);
             let values = knowledge.disclosure.few_values(&knowledge.values, view.table(field.part), view.column(field));
-            let mut literals: Vec<_> = values.iter().map(|value| view.literal(field, value)).collect();
+            let codes = values.iter().filter(|value| reading.shape.is_foreign || reading.may_stand_for(value));
+            let mut literals: Vec<_> = codes.map(|value| view.literal(field, value)).collect();
             if view.column(field).sql_type == "BOOLEAN" {
                 literals = vec!["true".into(), "false".into()];
             }
@@ -165,6 +179,7 @@ impl Rules<'_> {
                 optional.push(format!("{} {}", quoted(&format!("{} = ", view.field_sql(field))), any_of(&literals)));
             }
         }
+        self.has_optional = !optional.is_empty();
         self.add("optional", optional);
     }
 
@@ -202,14 +217,21 @@ impl Rules<'_> {
         let mut queries = vec![format!(r#"("DISTINCT " | "distinct ")? item (", " item){{0,5}} space {} end"#, quoted(&format!("FROM {}", self.view.name)))];
 
         let label = r#"(label ", ")?"#;
-        if reading.shape.takes_share {
+        let compares = !reading.compared_periods.is_empty();
+        if reading.shape.needs_share {
+            queries.clear();
+        }
+        if reading.shape.takes_share && !compares {
             let share = |part: &str, rest: &[String]| {
                 format!(r#"{label} "percent(" total {part} ")" {from} {} groups? order"#, self.filter(rest))
             };
-            queries.push(share(r#"(", " optional)?"#, &required));
+            queries.push(format!(r#"label ", percent(" total ")" {from} {} groups order"#, self.filter(&required)));
+            if self.has_optional {
+                queries.push(share(r#"", " optional"#, &required));
+            }
             queries.extend(required.iter().map(|rule| share(&format!(r#"", " {rule}"#), &without(rule))));
         }
-        if !reading.compared_periods.is_empty() {
+        if compares {
             let pairs: Vec<_> = reading.compared_periods.iter().map(|[earlier, later]| format!(", {earlier}, {later})")).collect();
             let period = format!("condition{}", reading.conditions.len().saturating_sub(1));
             let filter = self.filter(&without(&period));
@@ -221,10 +243,14 @@ impl Rules<'_> {
     /// A `WHERE` clause that has these rules in their order, and up to two others.
     fn filter(&self, required: &[String]) -> String {
         let and = if self.reading.shape.has_alternatives { r#"(" AND " | " OR ")"# } else { r#"" AND ""# };
+        let all_required = format!(r#"" WHERE " {}"#, required.join(&format!(" {and} ")));
+        if !self.has_optional {
+            return if required.is_empty() { String::new() } else { all_required };
+        }
         if required.is_empty() {
             return format!(r#"(space "WHERE " optional ({and} optional)?)?"#);
         }
-        format!(r#"" WHERE " {} ({and} optional){{0,2}}"#, required.join(&format!(" {and} ")))
+        format!("{all_required} ({and} optional){{0,2}}")
     }
 }
 

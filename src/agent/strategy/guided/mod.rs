@@ -107,8 +107,9 @@ impl Strategy for Guided {
             Some(earlier) => format!("Before: {earlier}\n{}", wording::with_hints(asked.message, &reading, self.uses_grammar)),
             None => wording::with_hints(whole, &reading, self.uses_grammar),
         };
+        let is_about_data = follow_up.is_some() || turn.knowledge.is_about_data(&turn.link(whole));
         Brief {
-            grammar: self.uses_grammar.then(|| grammar::grammar(turn.knowledge, &self.view, &reading)),
+            grammar: self.uses_grammar.then(|| grammar::grammar(turn.knowledge, &self.view, &reading, is_about_data)),
             later_grammar: self.uses_grammar.then(grammar::after_a_step),
             wishes: reading.wishes,
             restated: follow_up.map(|found| found.whole_question),
@@ -122,7 +123,7 @@ impl Strategy for Guided {
         let is_about_data = turn.brief.restated.is_some() || turn.knowledge.is_about_data(&turn.link(&turn.whole_question));
         // A small model imitates the latest messages, and the history answers with no query.
         if is_about_data || !intent::is_personal(turn.question.text) {
-            history.retain(|exchange| exchange.is_personal);
+            history.retain(|exchange| exchange.is_personal && !exchange.has_query);
         }
         messages.extend(history.iter().flat_map(|exchange| exchange.messages()));
         if is_about_data {

@@ -89,7 +89,7 @@ impl Carried {
             }
             // Only the model can tell whether a word that matched nothing stands for another value of this column.
             let may_be_replaced = match is_text {
-                true => on_same_column.is_some() || has_unplaced_name || (named.is_empty() && text.has_unknown_word()),
+                true => on_same_column.is_some() || has_unplaced_name || (named.is_empty() && names_another_value(text)),
                 false => has_new_number,
             };
             let choices = fields.iter().filter_map(|&field| sql(view, field, comparison)).collect();
@@ -115,16 +115,9 @@ impl Carried {
     }
 }
 
-impl Text<'_> {
-    /// Whether a short follow-up has a word that is neither about the columns nor about how to show the result.
-    fn has_unknown_word(&self) -> bool {
-        let is_known = |word: &str| {
-            let lists = [WordList::StopWord, WordList::FollowUpFiller, WordList::CommonWord, WordList::QuestionWord];
-            lists.iter().any(|list| list.contains(word)) || self.knowledge.vocabulary.knows(word)
-        };
-        let unknown = self.words.iter().filter(|word| self.is_free(&word.range) && !is_known(&word.folded));
-        self.words.first().is_some_and(|word| WordList::And.contains(&word.folded)) && unknown.count() == 1
-    }
+/// Whether a message is such as « Et pour les particuliers ? », with a word that matched no value.
+fn names_another_value(text: &Text) -> bool {
+    text.words.first().is_some_and(|word| WordList::And.contains(&word.folded)) && text.unknown_words() == 1
 }
 
 fn other_values(text: &Text, field: Field) -> Vec<String> {
@@ -155,6 +148,7 @@ fn of_choices(choices: Vec<String>, fields: &[Field], is_certain: bool) -> Optio
     Some(Condition {
         hint: Some(choices.first()?.clone()),
         fields: fields.to_vec(),
+        is_period: false,
         choices,
         is_certain,
     })

@@ -7,6 +7,7 @@ mod measures;
 mod names;
 mod numbers;
 mod periods;
+mod things;
 mod values;
 
 use std::ops::Range;
@@ -16,9 +17,9 @@ use jiff::civil::Date;
 use self::carried::Carried;
 pub use self::numbers::Threshold;
 use crate::agent::context::knowledge::Knowledge;
-use crate::agent::view::{Field, View, Wishes};
+use crate::agent::view::{Field, View, Wishes, name_words};
 use crate::domain::text::{Word, folded_words, words};
-use crate::domain::Turn;
+use crate::domain::{DatePart, Turn};
 use crate::language::detection::is_foreign;
 use crate::language::intent;
 use crate::language::lexicon::WordList;
@@ -29,6 +30,8 @@ use crate::sql::tree::is_condition;
 /// Past this many, conditions are left to free SQL, so that a pasted list cannot make a huge grammar.
 const MAX_CONDITIONS: usize = 8;
 const MAX_THRESHOLDS: usize = 3;
+/// As in `F`, `FR` and `oui`.
+const MAX_CODE_LETTERS: usize = 3;
 
 #[derive(Default)]
 pub struct Reading {
@@ -40,10 +43,11 @@ pub struct Reading {
     pub measures: Vec<String>,
     /// The differences between dates that it may ask for.
     pub durations: Vec<String>,
-    /// The glossary's other meanings, as they are written.
+    /// The glossary's other meanings, as they are written, and the tables that the question names.
     meanings: Vec<String>,
     /// For each column of dates, a condition for the earlier of two periods and one for the later.
     pub compared_periods: Vec<[String; 2]>,
+    has_unknown_word: bool,
     pub shape: Shape,
     pub wishes: Wishes,
 }
@@ -53,6 +57,12 @@ pub struct Reading {
 pub struct Shape {
     pub ranks: bool,
     pub takes_share: bool,
+    /// Nothing but a share would answer it.
+    pub needs_share: bool,
+    pub may_mean_zero: bool,
+    pub is_intricate: bool,
+    /// It is neither in French nor in English, so its words tell nothing.
+    pub is_foreign: bool,
     pub averages: bool,
     pub negates: bool,
     pub has_alternatives: bool,
@@ -65,6 +75,7 @@ pub struct Condition {
     pub choices: Vec<String>,
     /// If not, the words that it comes from may mean something else.
     pub is_certain: bool,
+    is_period: bool,
     /// What the model is told.
     hint: Option<String>,
     /// The columns that it may be about.
@@ -81,6 +92,7 @@ impl Condition {
             hint: Some(sql.clone()),
             choices: vec![sql],
             fields: field.into_iter().collect(),
+            is_period: false,
             is_certain,
         }
     }
@@ -111,8 +123,25 @@ impl Text<'_> {
         following.take(count).map(|word| word.folded.as_str()).collect()
     }
 
+    /// How many words are neither about the columns nor about how to show the result.
+    fn unknown_words(&self) -> usize {
+        let is_known = |word: &str| {
+            let lists = [
+                WordList::StopWord,
+                WordList::FollowUpFiller,
+                WordList::CommonWord,
+                WordList::QuestionWord,
+                WordList::Request,
+                WordList::Turnover,
+            ];
+            lists.iter().any(|list| list.contains(word)) || self.knowledge.vocabulary.knows(word)
+        };
+        self.words.iter().filter(|word| self.is_free(&word.range) && !is_known(&word.folded)).count()
+    }
+
     fn has(&self, list: WordList) -> bool {
-        list.contains_any(self.words.iter().map(|word| &word.folded))
+        let is_phrase = |[first, second]: &[Word; 2]| list.contains_phrase(&first.folded, &second.folded);
+        list.contains_any(self.words.iter().map(|word| &word.folded)) || self.words.array_windows().any(is_phrase)
     }
 }
 
@@ -142,7 +171,7 @@ impl Reading {
             shape: shape(&whole),
             ..Self::default()
         };
-        reading.wishes.one_winner = reading.shape.ranks && !whole.has(WordList::AsksGroups);
+        reading.wishes = wishes(&text, &whole, reading.shape);
         let carried = Carried::from(knowledge, view, asked.previous);
 
         let timespan = Timespan::of(asked.message, asked.today);
@@ -160,6 +189,8 @@ impl Reading {
         if asked.previous.is_some() {
             reading.keep_earlier_numbers(numbers::read(&mut whole, reading.shape), &carried);
         }
+        reading.has_unknown_word = text.unknown_words() > 0;
+        reading.meanings.extend(things::hints(&text));
         carried.add_to(&mut reading, &text);
         reading.conditions.extend(period);
 
@@ -193,11 +224,17 @@ impl Reading {
         }
     }
 
+    /// Whether a stored value is a code for a word of the question that nothing else explains.
+    pub fn may_stand_for(&self, value: &str) -> bool {
+        let is_code = value.chars().count() <= MAX_CODE_LETTERS && value.chars().all(char::is_alphabetic);
+        is_code && self.has_unknown_word
+    }
+
     /// Fragments of SQL that the question calls for. A small model copies well, and reasons badly.
     ///
-    /// Each takes half a second to read, so there is none for a condition that the grammar forces anyway.
+    /// Each takes half a second to read, so there is none for a period that the grammar forces anyway.
     pub fn hints(&self, has_grammar: bool) -> Vec<String> {
-        let unforced = self.conditions.iter().filter(|condition| !has_grammar || !condition.is_certain);
+        let unforced = self.conditions.iter().filter(|condition| !has_grammar || !condition.is_period);
         let conditions = unforced.filter_map(|condition| condition.hint.clone());
         self.measures.iter().chain(&self.meanings).cloned().chain(conditions).collect()
     }
@@ -206,11 +243,41 @@ impl Reading {
 fn shape(text: &Text) -> Shape {
     // In another language, no form is ruled out.
     let may_have = |list| is_foreign(text.message) || text.has(list);
+    let is_superlative = intent::has_superlative(&folded_words(text.message));
+    let has_sign_alone = text.message.split('%').rev().skip(1).any(|before| !before.trim_end().ends_with(char::is_numeric));
+    let asks_percentage = text.has(WordList::AsksPercentage) || has_sign_alone;
+    let is_share_in_a_name = |word: &Word| {
+        let in_name = |field| {
+            let words = name_words(&text.view.column(field).name);
+            words.contains(&word.folded) && (WordList::RatioColumn.contains_any(&words) || words.iter().any(|word| word == "pct"))
+        };
+        text.view.fields().any(in_name)
+    };
     Shape {
-        ranks: is_foreign(text.message) || intent::has_superlative(&folded_words(text.message)),
+        ranks: is_foreign(text.message) || is_superlative,
         takes_share: may_have(WordList::AsksShare) || text.message.contains('%'),
+        needs_share: asks_percentage && !text.words.iter().any(is_share_in_a_name),
+        may_mean_zero: may_have(WordList::Zero) || text.has(WordList::NoneAtAll),
+        is_intricate: may_have(WordList::Intricate) || (is_superlative && text.has(WordList::AsksGroups)),
+        is_foreign: is_foreign(text.message),
         averages: may_have(WordList::AsksAverage),
         negates: may_have(WordList::Negation) || text.has(WordList::Without),
         has_alternatives: text.has(WordList::Or),
+    }
+}
+
+fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
+    let grains = [
+        (WordList::EachMonth, DatePart::Month),
+        (WordList::EachQuarter, DatePart::Quarter),
+        (WordList::EachYear, DatePart::Year),
+    ];
+    let grain_in = |text: &Text| grains.into_iter().find_map(|(list, grain)| text.has(list).then_some(grain));
+    Wishes {
+        one_winner: shape.ranks && !whole.has(WordList::AsksGroups),
+        one_event: whole.has(WordList::OneEvent),
+        has_none: whole.has(WordList::NoneAtAll),
+        whole_rows: !text.has(WordList::AsksName),
+        grain: grain_in(text).or(grain_in(whole)),
     }
 }

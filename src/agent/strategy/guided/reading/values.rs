@@ -135,7 +135,8 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
         return None;
     }
     let typed: Vec<_> = text.words[first..].iter().take_while(|word| text.is_free(&word.range)).collect();
-    let candidates = text.knowledge.values.containing(without_inflection(&word.folded));
+    let root = without_inflection(&word.folded);
+    let candidates = text.knowledge.values.containing(&root[..root.floor_char_boundary(MIN_PARTIAL_BYTES)]);
     let mut fits: Vec<_> = candidates.filter_map(|stored| Some((fit(&typed, &stored.value)?, stored))).collect();
     let best = fits.iter().map(|(fit, _)| *fit).max()?;
     fits.retain(|(fit, _)| *fit == best);
@@ -150,8 +151,11 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
     let is_category = |stored: &StoredValue| text.knowledge.values.few_of(&stored.table, &stored.column).is_some();
     fits.retain(|(_, stored)| is_name || best.words > 1 || is_category(stored));
     let stored: Vec<_> = fits.into_iter().map(|(_, stored)| stored).collect();
+    // Nothing else is left for « Et aux restos ? » to mean.
+    let is_filler = |other: &Word| other.range == word.range || WordList::FollowUpFiller.contains(&other.folded);
+    let is_alone = text.words.iter().all(is_filler);
     Some(Named {
-        is_certain: (best.is_whole || is_name || best.words > 1) && !is_about_columns(text, &range),
+        is_certain: (best.is_whole || is_name || is_alone || best.words > 1) && !is_about_columns(text, &range),
         values: Some(with_fields(text.view, stored)).filter(|values| !values.is_empty())?,
         range,
     })
@@ -165,7 +169,7 @@ fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
         while words > 0 && WordList::StopWord.contains(&typed[words - 1].folded) {
             words -= 1;
         }
-        let abbreviates = typed[0].folded.len() >= MIN_PARTIAL_BYTES && stored[start].starts_with(&typed[0].folded);
+        let abbreviates = is_short_for(&typed[0].folded, &stored[start]);
         (words > 0 || (abbreviates && start == 0)).then_some(Fit {
             words: words.max(1),
             is_whole: words == stored.len(),
@@ -173,6 +177,15 @@ fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
         })
     };
     (0..stored.len()).filter_map(from).max()
+}
+
+/// As « compta » is for « comptabilité ». The last letter may differ, as in « restos » and « alternants ».
+fn is_short_for(typed: &str, stored: &str) -> bool {
+    let mut start = typed.strip_suffix('s').unwrap_or(typed);
+    if start.len() > MIN_PARTIAL_BYTES && start.ends_with(['o', 't']) {
+        start = &start[..start.len() - 1];
+    }
+    start.len() >= MIN_PARTIAL_BYTES && stored.starts_with(start)
 }
 
 /// Values of one column make one condition, as in « à Brest et à Nice ».
@@ -232,7 +245,8 @@ pub fn condition(view: &View, named: &[Vec<(Field, String)>], is_excluded: bool,
         fields.push(*field);
     }
     Condition {
-        hint: choices.first().cloned(),
+        hint: choices.first().cloned().filter(|_| fields.len() == 1 || !is_certain),
+        is_period: false,
         is_certain,
         choices,
         fields,

@@ -1,0 +1,91 @@
+//! Corrects the queries that a small model writes for "never", for a total by thing, and for a total by month.
+
+use super::completion::Wishes;
+use super::flat::FlatQuery;
+use super::route::is_to_many;
+use super::term::{Aggregate, Argument, Term};
+use super::{Field, View, name_words};
+use crate::domain::DatePart;
+use crate::language::lexicon::WordList;
+
+pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
+    read_as_absence(view, query, wishes);
+    if !wishes.one_event {
+        add_up(view, query);
+    }
+    if let Some(grain) = wishes.grain {
+        group_by_period(view, query, grain);
+    }
+}
+
+/// `WHERE numero IS NULL` takes the view for an outer join, and « aucun dessin de X » is not `auteur != 'X'`.
+fn read_as_absence(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
+    let shown: Vec<_> = query.outputs().into_iter().flat_map(Term::parts).collect();
+    let is_beyond = |field: Field| shown.iter().all(|&part| is_to_many(view, part, field.part));
+    for index in (0..query.conditions.len()).filter(|_| !shown.is_empty()) {
+        let Term::Compound(terms) = &mut query.conditions[index] else {
+            continue;
+        };
+        let [Term::Field(field), Term::Text(test)] = &mut terms[..] else {
+            continue;
+        };
+        if query.absent.is_some() || !is_beyond(*field) {
+            continue;
+        }
+        let is_count_of_none = test == " = 0" && wishes.has_none;
+        if (test == " IS NULL" && (view.is_identifier(*field) || wishes.has_none)) || is_count_of_none {
+            query.absent = Some(field.part);
+            query.conditions.remove(index);
+            return;
+        }
+        if let Some(value) = test.strip_prefix(" <> ").filter(|_| wishes.has_none) {
+            query.absent = Some(field.part);
+            *test = format!(" = {value}");
+        }
+    }
+}
+
+/// `SELECT produit, quantite ORDER BY quantite` ranks the lines of orders, where products are meant.
+fn add_up(view: &View, query: &mut FlatQuery) {
+    let shown = query.items.iter().filter_map(|item| item.term.as_field());
+    let labels: Vec<_> = shown.filter(|&field| !view.is_measure(field)).collect();
+    let is_ranked_or_grouped = !query.groups.is_empty() || !query.limit.is_empty();
+    if labels.is_empty() || !is_ranked_or_grouped {
+        return;
+    }
+    let is_grouped = !query.groups.is_empty();
+    let has_several = |measure: Field, label: Field| {
+        let part = view.target(label).unwrap_or(label.part);
+        is_to_many(view, part, measure.part) || (is_grouped && part == measure.part && !view.is_unique(label) && !view.labels(part).contains(&label))
+    };
+    let groups = query.groups.clone();
+    let items = query.items.iter_mut().map(|item| &mut item.term);
+    for term in items.chain(query.order.iter_mut().map(|order| &mut order.term)) {
+        let is_to_add = |&field: &Field| adds_up(view, field) && labels.iter().all(|&label| has_several(field, label));
+        if term.as_field().is_some_and(|field| is_to_add(&field)) && !groups.contains(term) {
+            *term = Term::Aggregate(Box::new(Aggregate {
+                function: "sum".into(),
+                argument: Argument::All(term.clone()),
+                filter: None,
+            }));
+        }
+    }
+}
+
+fn adds_up(view: &View, field: Field) -> bool {
+    let words = name_words(&view.column(field).name);
+    view.is_measure(field) && (WordList::AmountColumn.contains_any(&words) || WordList::CountColumn.contains_any(&words))
+}
+
+fn group_by_period(view: &View, query: &mut FlatQuery, grain: DatePart) {
+    if query.aggregates().is_empty() {
+        return;
+    }
+    let items = query.items.iter_mut().map(|item| &mut item.term);
+    let order = query.order.iter_mut().map(|order| &mut order.term);
+    for term in items.chain(&mut query.groups).chain(order) {
+        if term.as_field().is_some_and(|field| view.column(field).is_date()) {
+            *term = Term::DatePart(grain, Box::new(term.clone()));
+        }
+    }
+}
