@@ -55,9 +55,12 @@ pub fn points_back(message: &str) -> bool {
     let refers_back = |(index, word): (usize, &String)| {
         // « Cette année » is today's, and the « elle » of « a-t-elle » has its noun in the same question.
         let next = words.get(index + 1);
-        let is_current = next.is_some_and(|next| WordList::CurrentPeriod.contains(next)) && !has_word_at(&words, index + 2, WordList::DefiniteArticle);
+        let is_period = |next: &String| WordList::CurrentPeriod.contains(next) || WordList::OneYear.contains(next);
+        // In "the shop that sells most", it has its noun just before.
+        let is_relative = word == "that" && index > 0 && next.is_some() && !has_word_at(&words, index - 1, WordList::StopWord) && !has_word_at(&words, index - 1, WordList::CommonWord);
+        let is_current = next.is_some_and(is_period) && !has_word_at(&words, index + 2, WordList::DefiniteArticle);
         let is_inverted = message.to_lowercase().contains(&format!("-{word}")) && words.len() > MAX_INSTRUCTION_WORDS / 2;
-        (WordList::BackReference.contains(word) && !is_current) || (WordList::PointsBack.contains(word) && !is_inverted)
+        (WordList::BackReference.contains(word) && !is_current && !is_relative) || (WordList::PointsBack.contains(word) && !is_inverted)
     };
     opens_follow_up || words.iter().enumerate().any(refers_back)
 }

@@ -52,7 +52,7 @@ async fn each_shape_of_query_gives_the_right_rows() {
             "SELECT count(clients.*) FROM data WHERE year(commandes.jour) = 2024 AND NOT EXISTS (SELECT * FROM commandes)",
             json!([[3]]),
         ),
-        ("SELECT percent(sum(lignes.montant), produits.libelle = 'Lime') FROM data WHERE commandes.numero < 3", json!([[20.0]])),
+        ("SELECT percent(sum(lignes.montant), libelle = 'Lime') FROM data WHERE commandes.numero < 3", json!([[20.0]])),
         (
             "SELECT change(sum(lignes.montant), year(commandes.jour) = 2024, year(commandes.jour) = 2025) FROM data",
             json!([[375, 75, -300, -80.0]]),

@@ -46,7 +46,7 @@ pub fn query_in(text: &str) -> Option<QueryInText> {
             r"(?is)```[ \t]*(?:sql|duckdb)\b(.*?)(?:```|\z)",
             r"(?is)```\s*((?:select|with|from)\b.*?)(?:```|\z)",
             // With no fence, only capitals tell a query from a sentence that begins with "With".
-            r"(?s)\A(?:SQL(?:Query)?:\s*)?((?:SELECT|WITH)\s.*)",
+            r"(?s)\A(?:SQL(?:Query)?:\s*)?((?:SELECT|WITH)\s.*?)(?:```)?\z",
         ]
         .map(|form| Regex::new(form).expect("a valid pattern"))
     });

@@ -19,6 +19,12 @@ pub struct Wishes {
     pub has_none: bool,
     /// It asks for things, and not for some of their columns.
     pub whole_rows: bool,
+    /// It asks for a row for each thing of this part.
+    pub each: Option<usize>,
+    /// It asks for the mean of a total for each thing of this part.
+    pub mean_per: Option<usize>,
+    /// The part whose rows a plain `count(*)` counts.
+    pub counted: Option<usize>,
     /// It asks for a figure for each such period.
     pub grain: Option<DatePart>,
 }

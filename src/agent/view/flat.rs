@@ -117,6 +117,12 @@ impl FlatQuery {
         items.chain(&self.groups).chain(&self.having).chain(order).collect()
     }
 
+    pub fn for_each_output(&mut self, change: &mut dyn FnMut(&mut Term)) {
+        let items = self.items.iter_mut().map(|item| &mut item.term);
+        let order = self.order.iter_mut().map(|order| &mut order.term);
+        items.chain(&mut self.groups).chain(&mut self.having).chain(order).for_each(change);
+    }
+
     pub fn aggregates(&self) -> Vec<&Aggregate> {
         self.outputs().into_iter().flat_map(Term::aggregates).collect()
     }
@@ -292,7 +298,20 @@ impl Reader<'_> {
     }
 
     fn arguments(&self, function: &Function) -> Read<Vec<Term>> {
-        arguments(function).into_iter().map(|argument| self.term(argument)).collect()
+        let FunctionArguments::List(list) = &function.args else {
+            return Err(Problem::NotFlat);
+        };
+        let read = |argument: &FunctionArg| match argument {
+            FunctionArg::Unnamed(FunctionArgExpr::Expr(value)) => self.term(value),
+            // The parser takes the condition `ville = 'Pau'` for a named argument.
+            FunctionArg::Named {
+                name,
+                arg: FunctionArgExpr::Expr(value),
+                ..
+            } => Ok(Term::Compound(vec![self.name(&name.value)?, Term::text(" = "), self.term(value)?])),
+            _ => Err(Problem::NotFlat),
+        };
+        list.args.iter().map(read).collect()
     }
 
     /// A key of `GROUP BY` or `ORDER BY` may be the position of an item.
@@ -364,7 +383,7 @@ impl Reader<'_> {
                 Argument::Distinct(self.term(value)?)
             }
             FunctionArgExpr::Expr(value) => Argument::All(self.term(value)?),
-            FunctionArgExpr::QualifiedWildcard(part) => Argument::Rows(Some(self.part(last_name(part).unwrap_or_default())?)),
+            FunctionArgExpr::QualifiedWildcard(part) => Argument::Rows(self.part(last_name(part).unwrap_or_default()).ok()),
             _ => Argument::Rows(self.from.map(|from| from.0)),
         };
         Ok(Term::Aggregate(Box::new(Aggregate {

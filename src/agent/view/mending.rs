@@ -4,12 +4,20 @@ use super::completion::Wishes;
 use super::flat::FlatQuery;
 use super::route::is_to_many;
 use super::term::{Aggregate, Argument, Term};
-use super::{Field, View, name_words};
+use super::{Field, View};
 use crate::domain::DatePart;
-use crate::language::lexicon::WordList;
 
 pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
+    if let Some(part) = wishes.counted {
+        query.for_each_output(&mut |term| term.count_rows_of(part));
+    }
     read_as_absence(view, query, wishes);
+    if let Some(part) = wishes.mean_per {
+        average_totals(view, query, part);
+    }
+    if let Some(part) = wishes.each {
+        show_each(view, query, part);
+    }
     if !wishes.one_event {
         add_up(view, query);
     }
@@ -45,6 +53,34 @@ fn read_as_absence(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     }
 }
 
+/// The mean of an order is not the mean of its lines.
+fn average_totals(view: &View, query: &mut FlatQuery, part: usize) {
+    let ([aggregate], Some(key)) = (&query.aggregates()[..], view.key(part)) else {
+        return;
+    };
+    let mut total = (*aggregate).clone();
+    let is_additive = total.function != "avg" || total.value().is_some_and(|value| value.fields().iter().any(|&field| view.adds_up(field)));
+    if !is_additive || !total.home(view).is_some_and(|home| is_to_many(view, part, home)) || query.having.is_some() {
+        return;
+    }
+    if total.function == "avg" {
+        total.function = "sum".into();
+    }
+    query.items = vec![Term::Aggregate(Box::new(total)).into()];
+    query.groups = vec![Term::Field(key)];
+    query.order.clear();
+    query.over_groups = Some("avg".into());
+}
+
+/// A question about customers is not answered by one figure for all of them.
+fn show_each(view: &View, query: &mut FlatQuery, part: usize) {
+    let has_only_aggregates = query.items.iter().all(|item| item.term.has_aggregate()) && query.groups.is_empty();
+    let is_about_others = query.aggregates().iter().all(|aggregate| aggregate.home(view) != Some(part));
+    if has_only_aggregates && is_about_others && let Some(label) = view.labels(part).pop() {
+        query.items.insert(0, Term::Field(label).into());
+    }
+}
+
 /// `SELECT produit, quantite ORDER BY quantite` ranks the lines of orders, where products are meant.
 fn add_up(view: &View, query: &mut FlatQuery) {
     let shown = query.items.iter().filter_map(|item| item.term.as_field());
@@ -61,7 +97,7 @@ fn add_up(view: &View, query: &mut FlatQuery) {
     let groups = query.groups.clone();
     let items = query.items.iter_mut().map(|item| &mut item.term);
     for term in items.chain(query.order.iter_mut().map(|order| &mut order.term)) {
-        let is_to_add = |&field: &Field| adds_up(view, field) && labels.iter().all(|&label| has_several(field, label));
+        let is_to_add = |&field: &Field| view.adds_up(field) && labels.iter().all(|&label| has_several(field, label));
         if term.as_field().is_some_and(|field| is_to_add(&field)) && !groups.contains(term) {
             *term = Term::Aggregate(Box::new(Aggregate {
                 function: "sum".into(),
@@ -72,20 +108,13 @@ fn add_up(view: &View, query: &mut FlatQuery) {
     }
 }
 
-fn adds_up(view: &View, field: Field) -> bool {
-    let words = name_words(&view.column(field).name);
-    view.is_measure(field) && (WordList::AmountColumn.contains_any(&words) || WordList::CountColumn.contains_any(&words))
-}
-
 fn group_by_period(view: &View, query: &mut FlatQuery, grain: DatePart) {
     if query.aggregates().is_empty() {
         return;
     }
-    let items = query.items.iter_mut().map(|item| &mut item.term);
-    let order = query.order.iter_mut().map(|order| &mut order.term);
-    for term in items.chain(&mut query.groups).chain(order) {
+    query.for_each_output(&mut |term| {
         if term.as_field().is_some_and(|field| view.column(field).is_date()) {
             *term = Term::DatePart(grain, Box::new(term.clone()));
         }
-    }
+    });
 }

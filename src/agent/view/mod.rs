@@ -173,11 +173,12 @@ impl View {
     }
 
     /// How the model names a field. A small model that starts with a table's name often picks one that lacks the
-    /// column, so only a name that several columns share has its table in front.
+    /// column, so only a name that several columns share, or that any table could have, has its table in front.
     pub fn field_sql(&self, field: Field) -> String {
         let name = &self.column(field).name;
         let column = self.dialect.identifier(name);
-        if self.meanings(name) == [field] {
+        let is_vague = matches!(&name_words(name)[..], [word] if WordList::VagueColumn.contains(word));
+        if self.is_one_table() || (self.meanings(name) == [field] && !is_vague) {
             return column.into();
         }
         format!("{}.{column}", self.part_sql(field.part))
@@ -247,11 +248,18 @@ impl View {
         self.target(field).is_some()
             || self.links.iter().any(is_referred_to)
             || self.table(field.part).primary_key == [name.as_str()]
-            || WordList::KeyColumn.contains_any(name_words(name))
+            || is_named_like_a_key(name)
     }
 
     pub fn is_measure(&self, field: Field) -> bool {
         self.column(field).is_numeric() && !self.is_identifier(field)
+    }
+
+    /// Whether its name is that of an amount or a quantity, as opposed to a price, an age or a mark.
+    pub fn adds_up(&self, field: Field) -> bool {
+        let words = name_words(&self.column(field).name);
+        let lists = [WordList::AmountColumn, WordList::CountColumn, WordList::Hour];
+        self.is_measure(field) && lists.iter().any(|list| list.contains_any(&words))
     }
 
     fn is_unique(&self, field: Field) -> bool {
@@ -291,6 +299,12 @@ impl View {
         }
         lines.concat()
     }
+}
+
+/// `num_of_staff` is a count.
+fn is_named_like_a_key(name: &str) -> bool {
+    let words = name_words(name);
+    WordList::KeyColumn.contains_any(&words) && !words.iter().any(|word| word == "of")
 }
 
 /// The folded words of the name of a table or a column.

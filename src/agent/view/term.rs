@@ -90,6 +90,17 @@ impl Term {
         counted.chain(self.fields().iter().map(|field| field.part)).collect()
     }
 
+    /// Gives a part to each `count(*)` that has none.
+    pub fn count_rows_of(&mut self, part: usize) {
+        match self {
+            Self::Aggregate(aggregate) if aggregate.argument == Argument::Rows(None) => {
+                aggregate.argument = Argument::Rows(Some(part));
+            }
+            Self::Compound(terms) => terms.iter_mut().for_each(|term| term.count_rows_of(part)),
+            _ => {}
+        }
+    }
+
     pub fn write(&self, spelling: &dyn Spelling) -> String {
         match self {
             Self::Field(field) => spelling.field(*field),

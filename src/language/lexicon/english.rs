@@ -19,13 +19,12 @@ pub fn words(list: WordList) -> &'static str {
              morning evening great perfect very much a lot and"
         }
         ThanksOrGreeting => "thanks thank hello",
-        Request => {
-            "what which who when where why how give show list plot rank compute tell want same"
-        }
+        Request => "what which who when where why how give show list plot rank compute tell want same \
+             find",
         And => "and",
         Continuation => "and same now only",
         ContinuationSecondWord => "about",
-        BackReference => "that those same them then previous next",
+        BackReference => "that those same them then previous next this",
         FirstPerson => "i my our we me remember",
         AsksQuantity => "many much",
         FollowUpFiller => "and what how about for in at on the same now then with",
@@ -87,6 +86,8 @@ pub fn words(list: WordList) -> &'static str {
         Superlative => {
             "top most least best worst first last record leading max maximum min minimum peak"
         }
+        BeforeFilter => "only just those ones except without from year",
+        OnAverage => "on_average",
         EachMonth => "by_month per_month each_month which_month what_month monthly",
         EachQuarter => "by_quarter per_quarter each_quarter which_quarter quarterly",
         EachYear => "by_year per_year each_year which_year what_year yearly",
@@ -381,6 +382,7 @@ pub fn words(list: WordList) -> &'static str {
              service category status address region question"
         }
         KeyColumn => "id code ref key uid sku",
+        VagueColumn => "id code name label number",
         NameColumn => "name lname surname label title",
         FirstNameColumn => "first fname firstname given",
 

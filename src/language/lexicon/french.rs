@@ -111,6 +111,8 @@ pub fn words(list: WordList) -> &'static str {
              principaux principales max maxi maximum maximale maximal min mini minimum minimale \
              minimal pic podium palmares classement leader champion"
         }
+        BeforeFilter => "seulement uniquement juste que hors sauf sans ceux celles par plus moins an ans un",
+        OnAverage => "en_moyenne panier",
         EachMonth => "par_mois chaque_mois quel_mois le_mois mensuel mensuelle mensuels mensuelles",
         EachQuarter => "par_trimestre chaque_trimestre quel_trimestre trimestriel trimestrielle",
         EachYear => "par_an par_annee chaque_annee quelle_annee",
@@ -441,6 +443,7 @@ pub fn words(list: WordList) -> &'static str {
              produit service categorie statut adresse region question"
         }
         KeyColumn => "id code ref reference numero num no matricule cle identifiant",
+        VagueColumn => "id code nom libelle numero",
         NameColumn => "nom libelle designation raison intitule titre denomination",
         FirstNameColumn => "prenom",
 

@@ -106,6 +106,10 @@ pub enum WordList {
     PartOfText,
     /// Words that rank by themselves, beside English words in -est.
     Superlative,
+    /// Words that only bring in a condition.
+    BeforeFilter,
+    /// Words and phrases that ask for one mean, and not for a mean for each thing.
+    OnAverage,
     /// Words and phrases that ask for a figure for each month.
     EachMonth,
     /// The same, for each quarter.
@@ -556,6 +560,8 @@ pub enum WordList {
     UsualHeader,
     /// Words of a column that identifies a row.
     KeyColumn,
+    /// Alone, it does not tell what it is of.
+    VagueColumn,
     /// Words of a column by which people know a row.
     NameColumn,
     /// Words of a column that holds a person's first name.

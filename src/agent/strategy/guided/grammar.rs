@@ -115,7 +115,11 @@ impl Rules<'_> {
         self.add_fields("date", is_date);
         let view = self.view;
         self.add("table", (0..view.parts.len()).map(|part| quoted(&view.part_sql(part))));
-        self.add("rows", those([(view.is_one_table(), r#""*""#), (!view.is_one_table(), r#"table ".*""#)]));
+        let has_tables = !view.is_one_table();
+        self.add("rows", those([(!has_tables, r#""*""#), (has_tables, r#"table ".*""#)]));
+        // A model that is refused the table it imagines counts another. The view takes such a count for a plain one.
+        let is_plain = self.reading.wishes.counted.is_some() || self.reading.shape.needs_share;
+        self.add("counted", those([(true, "rows"), (has_tables, r#"[a-z]{3,20} ".*""#), (is_plain, r#""*""#)]));
     }
 
     fn add_items(&mut self) {
@@ -125,7 +129,7 @@ impl Rules<'_> {
         let has_amount = !amounts.is_empty();
         self.add("amount", amounts);
         self.add("label", those([(true, "column"), (has_date, &format!(r#"{} date ")""#, call(&["year", "quarter", "month"])))]));
-        let count = format!(r#"{} (rows | ("DISTINCT " | "distinct ") column) ")""#, call(&["count"]));
+        let count = format!(r#"{} (counted | ("DISTINCT " | "distinct ") column) ")""#, call(&["count"]));
         self.add("total", those([(true, &count), (has_amount, &format!(r#"{} amount ")""#, call(&["sum"])))]));
         self.add(
             "aggregate",
@@ -151,7 +155,10 @@ impl Rules<'_> {
     fn add_conditions(&mut self, knowledge: &Knowledge) {
         let (view, reading) = (self.view, self.reading);
         for (index, condition) in reading.conditions.iter().enumerate() {
-            self.add(&format!("condition{index}"), [any_of(&condition.choices)]);
+            let is_bare = |sql: &String| sql.split(' ').next().is_some_and(|start| !start.contains(['.', '(']));
+            let may_have_table = !condition.is_certain && !view.is_one_table() && condition.choices.iter().all(is_bare);
+            let table = if may_have_table { r#"(table ".")? "# } else { "" };
+            self.add(&format!("condition{index}"), [format!("{table}{}", any_of(&condition.choices))]);
         }
         let tested = if self.has(View::is_measure) { "(number | amount)" } else { "number" };
         for (index, threshold) in reading.thresholds.iter().enumerate() {
@@ -164,7 +171,7 @@ impl Rules<'_> {
             (reading.shape.may_mean_zero && self.has(View::is_measure), r#"measure " = 0""#),
             (reading.shape.negates, r#"column (" IS NULL" | " IS NOT NULL")"#),
             (reading.shape.negates && !view.is_one_table(), r#""NOT EXISTS (SELECT * FROM " table ")""#),
-            (reading.shape.averages && self.has(View::is_measure), r#"measure (" > " | " < ") "avg(" measure ")""#),
+            (reading.shape.averages && reading.shape.compares && self.has(View::is_measure), r#"measure (" > " | " < ") "avg(" measure ")""#),
         ]));
         // Only the model can tell that « femmes » are `F`. Offered other values, it adds filters of its own.
         for field in view.fields() {

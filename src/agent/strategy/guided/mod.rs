@@ -104,6 +104,7 @@ impl Strategy for Guided {
         };
         let reading = Reading::of(turn.knowledge, &self.view, asked);
         let question = match earlier {
+            Some(_) if reading.only_filters => wording::with_hints(&whole.replace(" ?", ",").replace('?', ","), &reading, self.uses_grammar),
             Some(earlier) => format!("Before: {earlier}\n{}", wording::with_hints(asked.message, &reading, self.uses_grammar)),
             None => wording::with_hints(whole, &reading, self.uses_grammar),
         };

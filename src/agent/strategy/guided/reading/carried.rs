@@ -148,7 +148,7 @@ fn of_choices(choices: Vec<String>, fields: &[Field], is_certain: bool) -> Optio
     Some(Condition {
         hint: Some(choices.first()?.clone()),
         fields: fields.to_vec(),
-        is_period: false,
+        is_evident: false,
         choices,
         is_certain,
     })

@@ -1,6 +1,8 @@
-//! The figures that a question calls by a name that no column has: turnover, and the time between two dates.
+//! The figures that a question asks for: a column that it names, turnover, or the time between two dates.
 
 use super::Text;
+use super::things::named_parts;
+use crate::language::stemming::singular;
 use crate::agent::view::{Field, View, name_words};
 use crate::language::lexicon::WordList;
 
@@ -37,4 +39,30 @@ pub fn durations(text: &Text) -> Vec<String> {
     let dates: Vec<_> = view.fields().filter(|&field| view.column(field).is_date()).collect();
     let pairs = dates.array_windows().filter(|[start, end]| start.part == end.part && text.has(WordList::Duration));
     pairs.map(|&[start, end]| format!("{} - {}", view.field_sql(end), view.field_sql(start))).collect()
+}
+
+/// The one measure whose name has the most words of the question. Where it is counted, it is to be added up.
+pub fn named(text: &Text) -> Option<String> {
+    let view = text.view;
+    let tables: Vec<_> = named_parts(text).into_iter().map(|(position, _)| position).collect();
+    let positions = |field: Field| -> Vec<usize> {
+        let name: Vec<_> = name_words(&view.column(field).name).iter().map(|word| singular(word)).collect();
+        let is_in_name = |&position: &usize| {
+            let word = &text.words[position];
+            let is_common = WordList::StopWord.contains(&word.folded) || WordList::QuestionWord.contains(&word.folded);
+            (!is_common || WordList::DayUnit.contains(&word.folded)) && !tables.contains(&position) && name.contains(&singular(&word.folded))
+        };
+        (0..text.words.len()).filter(is_in_name).collect()
+    };
+    let measures = view.fields().filter(|&field| view.is_measure(field));
+    let mut found: Vec<_> = measures.map(|field| (field, positions(field))).collect();
+    let most = found.iter().map(|(_, positions)| positions.len()).max().filter(|&most| most > 0)?;
+    found.retain(|(_, positions)| positions.len() == most);
+    let [(field, positions)] = &found[..] else {
+        return None;
+    };
+    let name = view.field_sql(*field);
+    let before = &text.words[..positions[0]];
+    let is_total = before.iter().rev().take(2).any(|word| WordList::AsksQuantity.contains(&word.folded));
+    Some(if is_total && !text.has(WordList::AsksAverage) && view.adds_up(*field) { format!("sum({name})") } else { name })
 }

@@ -15,6 +15,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use self::carried::Carried;
+use self::things::Things;
 pub use self::numbers::Threshold;
 use crate::agent::context::knowledge::Knowledge;
 use crate::agent::view::{Field, View, Wishes, name_words};
@@ -48,6 +49,8 @@ pub struct Reading {
     /// For each column of dates, a condition for the earlier of two periods and one for the later.
     pub compared_periods: Vec<[String; 2]>,
     has_unknown_word: bool,
+    /// The message is a follow-up that gives conditions, and nothing else.
+    pub only_filters: bool,
     pub shape: Shape,
     pub wishes: Wishes,
 }
@@ -64,6 +67,7 @@ pub struct Shape {
     /// It is neither in French nor in English, so its words tell nothing.
     pub is_foreign: bool,
     pub averages: bool,
+    pub compares: bool,
     pub negates: bool,
     pub has_alternatives: bool,
 }
@@ -75,7 +79,8 @@ pub struct Condition {
     pub choices: Vec<String>,
     /// If not, the words that it comes from may mean something else.
     pub is_certain: bool,
-    is_period: bool,
+    /// The question says it plainly, and a grammar forces it.
+    is_evident: bool,
     /// What the model is told.
     hint: Option<String>,
     /// The columns that it may be about.
@@ -92,7 +97,7 @@ impl Condition {
             hint: Some(sql.clone()),
             choices: vec![sql],
             fields: field.into_iter().collect(),
-            is_period: false,
+            is_evident: false,
             is_certain,
         }
     }
@@ -137,6 +142,14 @@ impl Text<'_> {
             lists.iter().any(|list| list.contains(word)) || self.knowledge.vocabulary.knows(word)
         };
         self.words.iter().filter(|word| self.is_free(&word.range) && !is_known(&word.folded)).count()
+    }
+
+    fn only_filters(&self) -> bool {
+        let is_filler = |word: &str| {
+            let lists = [WordList::FollowUpFiller, WordList::BeforeFilter, WordList::Earlier, WordList::Later];
+            lists.iter().any(|list| list.contains(word))
+        };
+        self.words.iter().all(|word| !self.is_free(&word.range) || is_filler(&word.folded))
     }
 
     fn has(&self, list: WordList) -> bool {
@@ -190,9 +203,21 @@ impl Reading {
             reading.keep_earlier_numbers(numbers::read(&mut whole, reading.shape), &carried);
         }
         reading.has_unknown_word = text.unknown_words() > 0;
-        reading.meanings.extend(things::hints(&text));
+        // A message that only changes the conditions asks for the same things as before.
+        reading.only_filters = asked.previous.is_some() && text.only_filters();
+        let subject = if reading.only_filters { &whole } else { &text };
+        let things = Things::read(subject);
+        reading.meanings.extend(things.hints(subject));
+        if reading.measures.is_empty() {
+            reading.meanings.extend(measures::named(subject));
+        }
+        reading.wishes.each = things.asked_for;
+        reading.wishes.mean_per = things.averaged;
+        reading.wishes.counted = things.counted.first().copied();
         carried.add_to(&mut reading, &text);
-        reading.conditions.extend(period);
+        // A follow-up's period may differ from the one that the model reads in the earlier question.
+        let is_evident = asked.previous.is_none();
+        reading.conditions.extend(period.map(|period| Condition { is_evident, ..period }));
 
         if whole.has(WordList::Change) {
             let timespan = Timespan::of(asked.whole, asked.today);
@@ -232,9 +257,9 @@ impl Reading {
 
     /// Fragments of SQL that the question calls for. A small model copies well, and reasons badly.
     ///
-    /// Each takes half a second to read, so there is none for a period that the grammar forces anyway.
+    /// Each takes half a second to read, so there is none for what is evident.
     pub fn hints(&self, has_grammar: bool) -> Vec<String> {
-        let unforced = self.conditions.iter().filter(|condition| !has_grammar || !condition.is_period);
+        let unforced = self.conditions.iter().filter(|condition| !has_grammar || !condition.is_evident);
         let conditions = unforced.filter_map(|condition| condition.hint.clone());
         self.measures.iter().chain(&self.meanings).cloned().chain(conditions).collect()
     }
@@ -261,6 +286,7 @@ fn shape(text: &Text) -> Shape {
         is_intricate: may_have(WordList::Intricate) || (is_superlative && text.has(WordList::AsksGroups)),
         is_foreign: is_foreign(text.message),
         averages: may_have(WordList::AsksAverage),
+        compares: may_have(WordList::Above) || text.has(WordList::Below),
         negates: may_have(WordList::Negation) || text.has(WordList::Without),
         has_alternatives: text.has(WordList::Or),
     }
@@ -279,5 +305,6 @@ fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
         has_none: whole.has(WordList::NoneAtAll),
         whole_rows: !text.has(WordList::AsksName),
         grain: grain_in(text).or(grain_in(whole)),
+        ..Wishes::default()
     }
 }

@@ -41,7 +41,7 @@ pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Opti
     Some(Condition {
         hint: (choices.len() == 1).then(|| choices[0].clone()),
         is_certain: true,
-        is_period: true,
+        is_evident: false,
         choices,
         fields,
     })

@@ -1,4 +1,5 @@
-//! Hints for the tables that a question names. A small model confuses a customer, an order and a line of an order.
+//! The tables that a question names, and what it wants of each. A small model confuses a customer, an order and a
+//! line of an order.
 
 use super::Text;
 use crate::agent::view::name_words;
@@ -6,28 +7,48 @@ use crate::domain::text::Word;
 use crate::language::lexicon::WordList;
 use crate::language::stemming::singular;
 
-pub fn hints(text: &Text) -> Vec<String> {
-    let view = text.view;
-    let mut hints = Vec::new();
-    for (index, part) in named_parts(text).into_iter().filter(|_| !view.is_one_table()) {
-        let before = &text.words[..index];
-        if is_counted(before) {
-            hints.push(format!("count({}.*)", view.part_sql(part)));
-        } else if is_asked_for(before) {
-            hints.extend(view.labels(part).last().map(|&label| view.field_sql(label)));
-        }
-    }
-    hints.dedup();
-    hints
+/// Each is a part of the view.
+#[derive(Default)]
+pub struct Things {
+    pub counted: Vec<usize>,
+    /// The result should have a row for each.
+    pub asked_for: Option<usize>,
+    /// The result is the mean of a total for each.
+    pub averaged: Option<usize>,
 }
 
-/// Each part that is named in full, with the position of its first word.
-fn named_parts(text: &Text) -> Vec<(usize, usize)> {
+impl Things {
+    pub fn read(text: &Text) -> Self {
+        let mut things = Self::default();
+        for (index, part) in named_parts(text).into_iter().filter(|_| !text.view.is_one_table()) {
+            let before = &text.words[..index];
+            let follows = |list: WordList| before.last().is_some_and(|word| list.contains(&word.folded));
+            if is_counted(before) {
+                things.counted.push(part);
+            } else if text.has(WordList::OnAverage) && (follows(WordList::PerUnit) || follows(WordList::One)) {
+                things.averaged = Some(part);
+            } else if follows(WordList::AsksGroups) || opens_question(before) {
+                things.asked_for = things.asked_for.or(Some(part));
+            }
+        }
+        things
+    }
+
+    pub fn hints(&self, text: &Text) -> Vec<String> {
+        let view = text.view;
+        let label = self.asked_for.and_then(|part| view.labels(part).pop());
+        let counts = self.counted.iter().map(|&part| format!("count({}.*)", view.part_sql(part)));
+        label.map(|label| view.field_sql(label)).into_iter().chain(counts).collect()
+    }
+}
+
+/// Each place where a part is named in full, as the position of its first word.
+pub fn named_parts(text: &Text) -> Vec<(usize, usize)> {
     let said: Vec<_> = text.words.iter().map(|word| singular(&word.folded)).collect();
     let mut named = Vec::new();
     for (part, described) in text.view.parts.iter().enumerate() {
         let name: Vec<_> = name_words(&described.name).iter().map(|word| singular(word)).collect();
-        let position = (0..said.len()).find(|&start| !name.is_empty() && said[start..].starts_with(&name));
+        let position = (0..said.len()).rfind(|&start| !name.is_empty() && said[start..].starts_with(&name));
         named.extend(position.filter(|&start| text.is_free(&text.words[start].range)).map(|start| (start, part)));
     }
     named.sort();
@@ -44,12 +65,11 @@ fn is_counted(before: &[Word]) -> bool {
     is_compared || [WordList::AsksCount, WordList::More, WordList::Less, WordList::MostOrLeast].iter().any(|list| list.contains(word))
 }
 
-/// As in « par client », or when nothing but « quels sont les » comes first.
-fn is_asked_for(before: &[Word]) -> bool {
-    let opens_question = |word: &Word| {
-        let lists = [WordList::StopWord, WordList::Request, WordList::BeforeRankingLength];
+/// Whether they are only such words as « quels sont les » or "find the name of the".
+fn opens_question(words: &[Word]) -> bool {
+    let is_opening = |word: &Word| {
+        let lists = [WordList::StopWord, WordList::Request, WordList::BeforeRankingLength, WordList::AsksName];
         word.folded.parse::<u32>().is_ok() || lists.iter().any(|list| list.contains(&word.folded))
     };
-    let is_group = before.last().is_some_and(|word| WordList::AsksGroups.contains(&word.folded));
-    is_group || (!before.is_empty() && before.iter().all(opens_question))
+    !words.is_empty() && words.iter().all(is_opening) && !words.iter().any(|word| WordList::AsksCount.contains(&word.folded))
 }

@@ -126,6 +126,7 @@ struct Fit {
     words: usize,
     is_whole: bool,
     has_whole_words: bool,
+    is_start: bool,
 }
 
 fn starting_at(text: &Text, first: usize) -> Option<Named> {
@@ -143,7 +144,9 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
 
     let range = word.range.start..typed[best.words - 1].range.end;
     let is_name = is_capitalised_inside(text, &range);
-    let is_vague = !best.is_whole && !is_name && is_about_columns(text, &range);
+    // The « payés » of « les mieux payés » is not that of `Congés payés`.
+    let is_only_an_end = best.words == 1 && !best.is_start;
+    let is_vague = !best.is_whole && !is_name && (is_about_columns(text, &range) || (is_only_an_end && !follows_preposition(text, first)));
     if is_vague || fits.len() > MAX_VALUES_OF_A_WORD {
         return None;
     }
@@ -161,6 +164,10 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
     })
 }
 
+fn follows_preposition(text: &Text, position: usize) -> bool {
+    text.words[..position].last().is_some_and(|word| WordList::StopWord.contains(&word.folded))
+}
+
 fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
     let stored = folded_words(value);
     let is_same = |(typed, stored): &(&&Word, &String)| without_inflection(&typed.folded) == without_inflection(stored);
@@ -174,6 +181,7 @@ fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
             words: words.max(1),
             is_whole: words == stored.len(),
             has_whole_words: words > 0,
+            is_start: start == 0,
         })
     };
     (0..stored.len()).filter_map(from).max()
@@ -246,7 +254,7 @@ pub fn condition(view: &View, named: &[Vec<(Field, String)>], is_excluded: bool,
     }
     Condition {
         hint: choices.first().cloned().filter(|_| fields.len() == 1 || !is_certain),
-        is_period: false,
+        is_evident: false,
         is_certain,
         choices,
         fields,
