@@ -101,6 +101,10 @@ fn part_of_date(word: &Word) -> Option<Span> {
 }
 
 fn is_threshold(before: &[Word]) -> bool {
+    // « Combien de plus en 2025 ? »
+    if before.last().is_some_and(|word| WordList::During.contains(&word.folded)) {
+        return false;
+    }
     let nearest = before.iter().rev().take(THRESHOLD_LOOKBACK);
     WordList::BeforeThreshold.contains_any(nearest.map(|word| &word.folded))
 }

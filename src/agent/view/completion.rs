@@ -25,6 +25,8 @@ pub struct Wishes {
     pub mean_per: Option<usize>,
     /// The part whose rows a plain `count(*)` counts.
     pub counted: Option<usize>,
+    /// It asks for one figure, made by this aggregate function.
+    pub summary: Option<&'static str>,
     /// It asks for a figure for each such period.
     pub grain: Option<DatePart>,
 }
@@ -86,12 +88,18 @@ fn count_groups(view: &View, query: &mut FlatQuery) {
 
 /// Beside a superlative, `SELECT ville, max(t)` means the row that has the maximum.
 fn rank_instead_of_grouping(query: &mut FlatQuery) {
-    if query.items.len() < 2 || query.having.is_some() || !query.order.is_empty() {
+    if query.items.len() < 2 || query.having.is_some() {
         return;
     }
-    let [extreme] = query.aggregates()[..] else {
+    let mut aggregates = query.aggregates();
+    aggregates.dedup();
+    let [extreme] = aggregates[..] else {
         return;
     };
+    let is_own_order = |order: &Order| order.term.as_aggregate() == Some(extreme) || extreme.value() == Some(&order.term);
+    if !query.order.iter().all(is_own_order) || !["", " LIMIT 1"].contains(&query.limit.as_str()) {
+        return;
+    }
     let Aggregate {
         function,
         argument: Argument::All(value),
@@ -106,10 +114,8 @@ fn rank_instead_of_grouping(query: &mut FlatQuery) {
     {
         query.items[position].term = value.clone();
         query.groups.clear();
-        query.order.push(Order {
-            term: value,
-            is_descending: function == "max",
-        });
+        let is_descending = query.order.first().map_or(function == "max", |order| order.is_descending);
+        query.order = vec![Order { term: value, is_descending }];
         query.limit = " LIMIT 1".into();
     }
 }

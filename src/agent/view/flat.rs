@@ -396,7 +396,10 @@ impl Reader<'_> {
     fn part(&self, name: &str) -> Read<usize> {
         match self.from {
             Some((part, Some(alias))) if alias.value.eq_ignore_ascii_case(name) => Ok(part),
-            _ => self.view.part_named(name).ok_or_else(|| Problem::NoSuchColumn(format!("{name}.*"))),
+            _ => {
+                let in_singular = || self.view.part_named(name.strip_suffix('s')?);
+                self.view.part_named(name).or_else(in_singular).ok_or_else(|| Problem::NoSuchColumn(format!("{name}.*")))
+            }
         }
     }
 

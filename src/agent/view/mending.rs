@@ -1,7 +1,7 @@
 //! Corrects the queries that a small model writes for "never", for a total by thing, and for a total by month.
 
 use super::completion::Wishes;
-use super::flat::FlatQuery;
+use super::flat::{FlatQuery, Item};
 use super::route::is_to_many;
 use super::term::{Aggregate, Argument, Term};
 use super::{Field, View};
@@ -18,12 +18,62 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     if let Some(part) = wishes.each {
         show_each(view, query, part);
     }
+    if let Some(function) = wishes.summary {
+        summarise(view, query, function);
+    }
     if !wishes.one_event {
         add_up(view, query);
     }
     if let Some(grain) = wishes.grain {
         group_by_period(view, query, grain);
     }
+}
+
+/// Reads a column of text as numbers where it is compared with one, added up or averaged.
+pub fn cast_text_to_numbers(view: &View, query: &mut FlatQuery) {
+    let cast = |term: &mut Term| {
+        if term.as_field().is_some_and(|field| view.has_numbers_as_text(field)) {
+            *term = Term::Compound(vec![Term::text("TRY_CAST("), term.clone(), Term::text(" AS DOUBLE)")]);
+        }
+    };
+    for condition in &mut query.conditions {
+        if let Term::Compound(terms) = condition
+            && let [subject, Term::Text(test), ..] = &mut terms[..]
+            && !test.contains('\'')
+            && !test.contains("NULL")
+        {
+            cast(subject);
+        }
+    }
+    query.order.iter_mut().for_each(|order| cast(&mut order.term));
+    query.for_each_output(&mut |term| {
+        if let Term::Aggregate(aggregate) = term
+            && let Argument::All(value) = &mut aggregate.argument
+        {
+            cast(value);
+        }
+    });
+}
+
+/// « La température moyenne en juillet » is one figure, and not that of each day.
+fn summarise(view: &View, query: &mut FlatQuery, function: &str) {
+    let is_summable = |item: &Item| {
+        let field = item.term.as_field();
+        field.is_some_and(|field| view.is_measure(field) && (function != "sum" || view.adds_up(field) || view.key(field.part).is_none()))
+    };
+    if query.items.iter().all(is_summable) && query.groups.is_empty() && query.order.is_empty() {
+        for item in &mut query.items {
+            item.term = aggregate(function, &item.term);
+        }
+    }
+}
+
+fn aggregate(function: &str, value: &Term) -> Term {
+    Term::Aggregate(Box::new(Aggregate {
+        function: function.into(),
+        argument: Argument::All(value.clone()),
+        filter: None,
+    }))
 }
 
 /// `WHERE numero IS NULL` takes the view for an outer join, and « aucun dessin de X » is not `auteur != 'X'`.
@@ -75,7 +125,7 @@ fn average_totals(view: &View, query: &mut FlatQuery, part: usize) {
 /// A question about customers is not answered by one figure for all of them.
 fn show_each(view: &View, query: &mut FlatQuery, part: usize) {
     let has_only_aggregates = query.items.iter().all(|item| item.term.has_aggregate()) && query.groups.is_empty();
-    let is_about_others = query.aggregates().iter().all(|aggregate| aggregate.home(view) != Some(part));
+    let is_about_others = query.aggregates().iter().all(|aggregate| aggregate.home(view) != Some(part) || !aggregate.minds_repeats() && aggregate.function != "count");
     if has_only_aggregates && is_about_others && let Some(label) = view.labels(part).pop() {
         query.items.insert(0, Term::Field(label).into());
     }
@@ -99,11 +149,7 @@ fn add_up(view: &View, query: &mut FlatQuery) {
     for term in items.chain(query.order.iter_mut().map(|order| &mut order.term)) {
         let is_to_add = |&field: &Field| view.adds_up(field) && labels.iter().all(|&label| has_several(field, label));
         if term.as_field().is_some_and(|field| is_to_add(&field)) && !groups.contains(term) {
-            *term = Term::Aggregate(Box::new(Aggregate {
-                function: "sum".into(),
-                argument: Argument::All(term.clone()),
-                filter: None,
-            }));
+            *term = aggregate("sum", term);
         }
     }
 }

@@ -21,10 +21,10 @@ pub use self::completion::Wishes;
 use self::flat::FlatQuery;
 use self::keys::{Keys, Reference};
 use crate::domain::text::{folded_words, split_camel_case};
-use crate::domain::{Column, ColumnSchema, Schema, TableSchema};
+use crate::domain::{Column, ColumnSchema, Schema, TableSchema, Value};
 use crate::language::lexicon::WordList;
 use crate::source::Source;
-use crate::sql::Dialect;
+use crate::sql::{DUCKDB, Dialect};
 
 pub struct View {
     /// What stands after `FROM`.
@@ -120,6 +120,7 @@ impl View {
         };
         mending::mend(self, &mut query, &wishes);
         completion::complete(self, &mut query, wishes);
+        mending::cast_text_to_numbers(self, &mut query);
         joining::write(self, &query).map(Some)
     }
 
@@ -201,7 +202,7 @@ impl View {
     /// A value of a field, as SQL.
     pub fn literal(&self, field: Field, value: &str) -> String {
         let column = self.column(field);
-        let is_number = column.is_numeric() && value.parse().is_ok_and(f64::is_finite);
+        let is_number = (column.is_numeric() || self.has_numbers_as_text(field)) && value.parse().is_ok_and(f64::is_finite);
         if is_number || (column.sql_type == "BOOLEAN" && value.parse::<bool>().is_ok()) {
             return value.into();
         }
@@ -252,7 +253,19 @@ impl View {
     }
 
     pub fn is_measure(&self, field: Field) -> bool {
-        self.column(field).is_numeric() && !self.is_identifier(field)
+        (self.column(field).is_numeric() || self.has_numbers_as_text(field)) && !self.is_identifier(field)
+    }
+
+    /// SQLite files often hold such a column. Only DuckDB can read it as numbers without failing on the odd word.
+    pub fn has_numbers_as_text(&self, field: Field) -> bool {
+        let column = self.column(field);
+        let is_code = WordList::CodeColumn.contains_any(name_words(&column.name));
+        if !column.is_text() || is_code || self.dialect.name != DUCKDB.name {
+            return false;
+        }
+        let samples = &self.table(field.part).samples;
+        let is_number = |text: &str| text.parse().is_ok_and(f64::is_finite) && !text.starts_with('0');
+        !samples.is_empty() && samples.iter().all(|row| row.get(field.column).and_then(Value::as_str).is_some_and(is_number))
     }
 
     /// Whether its name is that of an amount or a quantity, as opposed to a price, an age or a mark.

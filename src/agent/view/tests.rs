@@ -3,7 +3,6 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::sql::DUCKDB;
 use crate::sql::tree::parse;
 use crate::testing::{schema, seeded};
 

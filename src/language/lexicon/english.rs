@@ -75,10 +75,8 @@ pub fn words(list: WordList) -> &'static str {
         Or => "or either",
         Without => "without nothing nobody missing empty other others except outside",
         AsksShare => "percent percentage proportion fraction ratio rate share",
-        Change => {
-            "change changed growth grow grew increase increased decrease decreased difference \
-             than"
-        }
+        Change => "change changed growth grow grew increase increased decrease decreased difference \
+             than exceed",
         PartOfText => {
             "contain contains containing substring start starts starting begin begins beginning \
              ends ending word letter"
@@ -86,6 +84,8 @@ pub fn words(list: WordList) -> &'static str {
         Superlative => {
             "top most least best worst first last record leading max maximum min minimum peak"
         }
+        ByHowMuch => "much_more much_less many_more difference",
+        AsksTotal => "much total sum",
         BeforeFilter => "only just those ones except without from year",
         OnAverage => "on_average",
         EachMonth => "by_month per_month each_month which_month what_month monthly",

@@ -97,10 +97,8 @@ pub fn words(list: WordList) -> &'static str {
         AsksShare => {
             "part pourcentage pourcent proportion pese pesent poids taux represente representent"
         }
-        Change => {
-            "evolution evolue variation varie progression progresse croissance augmente \
-             augmentation hausse baisse diminue recul ecart difference qu rapport"
-        }
+        Change => "evolution evolue variation varie progression progresse croissance augmente \
+             augmentation hausse baisse diminue recul ecart difference qu rapport depasse",
         PartOfText => {
             "contient contiennent contenant commence commencent commencant finit finissent \
              termine mot"
@@ -111,6 +109,8 @@ pub fn words(list: WordList) -> &'static str {
              principaux principales max maxi maximum maximale maximal min mini minimum minimale \
              minimal pic podium palmares classement leader champion"
         }
+        ByHowMuch => "de_combien de_plus de_moins ecart difference",
+        AsksTotal => "combien total totale cumul somme",
         BeforeFilter => "seulement uniquement juste que hors sauf sans ceux celles par plus moins an ans un",
         OnAverage => "en_moyenne panier",
         EachMonth => "par_mois chaque_mois quel_mois le_mois mensuel mensuelle mensuels mensuelles",

@@ -106,6 +106,10 @@ pub enum WordList {
     PartOfText,
     /// Words that rank by themselves, beside English words in -est.
     Superlative,
+    /// Words and phrases that ask for the size of a change.
+    ByHowMuch,
+    /// Words that ask for a sum, where the measure adds up.
+    AsksTotal,
     /// Words that only bring in a condition.
     BeforeFilter,
     /// Words and phrases that ask for one mean, and not for a mean for each thing.

@@ -225,7 +225,7 @@ impl Rules<'_> {
 
         let label = r#"(label ", ")?"#;
         let compares = !reading.compared_periods.is_empty();
-        if reading.shape.needs_share {
+        if reading.shape.needs_share || reading.shape.needs_change {
             queries.clear();
         }
         if reading.shape.takes_share && !compares {
@@ -266,5 +266,5 @@ fn is_date(view: &View, field: Field) -> bool {
 }
 
 fn is_number(view: &View, field: Field) -> bool {
-    view.column(field).is_numeric()
+    view.column(field).is_numeric() || view.has_numbers_as_text(field)
 }

@@ -8,6 +8,8 @@ use crate::agent::view::{Field, View};
 use crate::domain::{Comparison, DatePart, Filter, Grain, Operator, Step, Turn};
 use crate::language::lexicon::WordList;
 use crate::language::spelling::key;
+use crate::language::stemming::{stem, stems};
+use crate::domain::text::Word;
 use crate::language::when::{When, iso_day};
 
 #[derive(Default)]
@@ -81,7 +83,11 @@ impl Carried {
         let has_unplaced_name = named.iter().any(|new| new.fields.is_empty() && new.choices.len() > 1 && new.is_certain);
         let mut replaced = Vec::new();
         for (fields, comparison) in &self.others {
-            let is_text = view.column(fields[0]).is_text();
+            let is_text = view.column(fields[0]).is_text() && !view.has_numbers_as_text(fields[0]);
+            if !is_text && let Some(moved) = with_new_threshold(reading, text, fields) {
+                reading.conditions.push(moved);
+                continue;
+            }
             let on_same_column = named.iter().position(|new| new.fields.iter().any(|field| fields.contains(field)));
             if let Some(position) = on_same_column.filter(|&position| named[position].is_certain) {
                 replaced.push((position, fields[0], comparison));
@@ -118,6 +124,20 @@ impl Carried {
 /// Whether a message is such as « Et pour les particuliers ? », with a word that matched no value.
 fn names_another_value(text: &Text) -> bool {
     text.words.first().is_some_and(|word| WordList::And.contains(&word.folded)) && text.unknown_words() == 1
+}
+
+/// In « et moins de 5 ? », the number is for the column that the earlier one was on.
+fn with_new_threshold(reading: &mut Reading, text: &Text, fields: &[Field]) -> Option<Condition> {
+    let own_words = stems(&text.view.column(fields[0]).name);
+    let is_other_column = |word: &Word| text.knowledge.vocabulary.knows(&word.folded) && !own_words.contains(&stem(&word.folded));
+    if reading.thresholds.len() != 1 || text.words.iter().any(is_other_column) {
+        return None;
+    }
+    let name = text.view.field_sql(fields[0]);
+    let tests = reading.thresholds.pop()?.tests;
+    let mut condition = of_choices(tests.iter().map(|test| format!("{name} {test}")).collect(), fields, true)?;
+    condition.hint = None;
+    Some(condition)
 }
 
 fn other_values(text: &Text, field: Field) -> Vec<String> {

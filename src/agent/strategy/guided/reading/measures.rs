@@ -41,8 +41,19 @@ pub fn durations(text: &Text) -> Vec<String> {
     pairs.map(|&[start, end]| format!("{} - {}", view.field_sql(end), view.field_sql(start))).collect()
 }
 
+/// The measures that a question is likely to be about.
+pub fn named(text: &Text) -> Vec<String> {
+    let view = text.view;
+    let holds_days = |field| view.is_measure(field) && WordList::DayUnit.contains_any(name_words(&view.column(field).name));
+    let durations = durations(text);
+    if text.has(WordList::DayUnit) && text.has(WordList::AsksAverage) && !durations.is_empty() && !view.fields().any(holds_days) {
+        return durations;
+    }
+    named_column(text).into_iter().collect()
+}
+
 /// The one measure whose name has the most words of the question. Where it is counted, it is to be added up.
-pub fn named(text: &Text) -> Option<String> {
+fn named_column(text: &Text) -> Option<String> {
     let view = text.view;
     let tables: Vec<_> = named_parts(text).into_iter().map(|(position, _)| position).collect();
     let positions = |field: Field| -> Vec<usize> {

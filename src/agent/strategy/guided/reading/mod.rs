@@ -62,6 +62,8 @@ pub struct Shape {
     pub takes_share: bool,
     /// Nothing but a share would answer it.
     pub needs_share: bool,
+    /// Nothing but the change between two periods would.
+    pub needs_change: bool,
     pub may_mean_zero: bool,
     pub is_intricate: bool,
     /// It is neither in French nor in English, so its words tell nothing.
@@ -184,7 +186,6 @@ impl Reading {
             shape: shape(&whole),
             ..Self::default()
         };
-        reading.wishes = wishes(&text, &whole, reading.shape);
         let carried = Carried::from(knowledge, view, asked.previous);
 
         let timespan = Timespan::of(asked.message, asked.today);
@@ -203,14 +204,21 @@ impl Reading {
             reading.keep_earlier_numbers(numbers::read(&mut whole, reading.shape), &carried);
         }
         reading.has_unknown_word = text.unknown_words() > 0;
+        reading.wishes = wishes(&text, &whole, reading.shape);
         // A message that only changes the conditions asks for the same things as before.
         reading.only_filters = asked.previous.is_some() && text.only_filters();
         let subject = if reading.only_filters { &whole } else { &text };
-        let things = Things::read(subject);
-        reading.meanings.extend(things.hints(subject));
-        if reading.measures.is_empty() {
-            reading.meanings.extend(measures::named(subject));
+        let mut things = Things::read(subject);
+        let has_measure = !reading.measures.is_empty() || !reading.meanings.is_empty();
+        let measures = if has_measure { Vec::new() } else { measures::named(subject) };
+        if reading.shape.needs_share && !has_measure && measures.is_empty() {
+            things.counted.extend(things::named_parts(subject).first().map(|&(_, part)| part));
         }
+        if things.counted.is_empty() && things::counts_the_same(&text) {
+            things.counted.extend(Things::read(&whole).asked_for);
+        }
+        reading.meanings.extend(things.hints(subject));
+        reading.meanings.extend(measures);
         reading.wishes.each = things.asked_for;
         reading.wishes.mean_per = things.averaged;
         reading.wishes.counted = things.counted.first().copied();
@@ -221,7 +229,10 @@ impl Reading {
 
         if whole.has(WordList::Change) {
             let timespan = Timespan::of(asked.whole, asked.today);
+            // « L'évolution de 2015 à 2020 » may be a series.
+            let is_pair = matches!(timespan, Some(Timespan::Among(_))) || whole.has(WordList::ByHowMuch) || reading.shape.takes_share;
             reading.compared_periods = periods::compared(&whole, timespan);
+            reading.shape.needs_change = is_pair && !reading.compared_periods.is_empty();
         }
         reading.conditions.truncate(MAX_CONDITIONS);
         reading.thresholds.truncate(MAX_THRESHOLDS);
@@ -282,6 +293,7 @@ fn shape(text: &Text) -> Shape {
         ranks: is_foreign(text.message) || is_superlative,
         takes_share: may_have(WordList::AsksShare) || text.message.contains('%'),
         needs_share: asks_percentage && !text.words.iter().any(is_share_in_a_name),
+        needs_change: false,
         may_mean_zero: may_have(WordList::Zero) || text.has(WordList::NoneAtAll),
         is_intricate: may_have(WordList::Intricate) || (is_superlative && text.has(WordList::AsksGroups)),
         is_foreign: is_foreign(text.message),
@@ -299,11 +311,14 @@ fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
         (WordList::EachYear, DatePart::Year),
     ];
     let grain_in = |text: &Text| grains.into_iter().find_map(|(list, grain)| text.has(list).then_some(grain));
+    let summaries = [(WordList::AsksAverage, "avg"), (WordList::AsksTotal, "sum")];
+    let summary = summaries.into_iter().find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
     Wishes {
         one_winner: shape.ranks && !whole.has(WordList::AsksGroups),
         one_event: whole.has(WordList::OneEvent),
         has_none: whole.has(WordList::NoneAtAll),
         whole_rows: !text.has(WordList::AsksName),
+        summary: summary.map(|(_, function)| function).filter(|_| !whole.has(WordList::AsksGroups) && !whole.has(WordList::Every)),
         grain: grain_in(text).or(grain_in(whole)),
         ..Wishes::default()
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Condition, Shape, Text};
 use crate::domain::Operator;
-use crate::language::lexicon::WordList;
+use crate::language::lexicon::{WordList, small_number};
 use crate::language::mentions::{Mentioned, Number, mentions};
 
 /// How many words around a number can say how it compares, as in "lower than or equal to".
@@ -47,6 +47,9 @@ struct Found {
 pub fn read(text: &mut Text, shape: Shape) -> Numbers {
     let mut numbers = Numbers::default();
     let mut found = find(text).into_iter().peekable();
+    let in_words = text.words.array_windows().filter(|[before, _]| WordList::BeforeRankingLength.contains(&before.folded));
+    let length = in_words.filter_map(|[_, word]| small_number(&word.folded)).next();
+    numbers.limit = length.filter(|_| shape.ranks).map(|length| length as u64);
     while let Some(Found { range, value, number }) = found.next() {
         let before = text.before(range.start, LOOKBACK);
         let after = text.after(range.end, LOOKAHEAD);

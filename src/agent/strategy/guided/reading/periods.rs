@@ -69,7 +69,9 @@ pub fn holds_years(view: &View, field: Field) -> bool {
 fn period_fields(text: &Text) -> Vec<Field> {
     let view = text.view;
     let all: Vec<_> = view.fields().filter(|&field| view.column(field).is_date() || holds_years(view, field)).collect();
-    let said = stems(text.message);
+    // In « créés en 2025 et pas encore clos », the last word is not about the period.
+    let end = text.taken.first().map_or(text.message.len(), |period| period.end);
+    let said = stems(&text.message[..end]);
     let is_named = |field: &&Field| {
         let words = name_words(&view.column(**field).name);
         let is_said = |word: &String| !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word));

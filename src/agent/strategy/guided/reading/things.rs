@@ -73,3 +73,11 @@ fn opens_question(words: &[Word]) -> bool {
     };
     !words.is_empty() && words.iter().all(is_opening) && !words.iter().any(|word| WordList::AsksCount.contains(&word.folded))
 }
+
+/// Whether a message is such as "How many are there?", with no noun of its own.
+pub fn counts_the_same(text: &Text) -> bool {
+    let position = text.words.iter().position(|word| WordList::AsksCount.contains(&word.folded));
+    let after = position.map(|position| text.words[position + 1..].iter().find(|word| !WordList::Of.contains(&word.folded)));
+    let is_no_noun = |word: &Word| [WordList::StopWord, WordList::PointsBack, WordList::BackReference].iter().any(|list| list.contains(&word.folded));
+    after.is_some_and(|next| next.is_none_or(is_no_noun))
+}
