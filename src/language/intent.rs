@@ -49,7 +49,8 @@ pub fn points_back(message: &str) -> bool {
     if has_phrase(WordList::NewSubject) {
         return false;
     }
-    let opens_follow_up = has_word_at(&words, 0, WordList::Continuation)
+    let opens_follow_up = (has_phrase(WordList::CountsAgain) && !WordList::Of.contains_any(&words))
+        || has_word_at(&words, 0, WordList::Continuation)
         || has_word_at(&words, 1, WordList::ContinuationSecondWord)
         || (has_word_at(&words, 0, WordList::OpensFollowUp) && words.len() <= MAX_INSTRUCTION_WORDS);
     let refers_back = |(index, word): (usize, &String)| {

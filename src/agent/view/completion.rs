@@ -23,6 +23,8 @@ pub struct Wishes {
     pub each: Option<usize>,
     /// It asks for the mean of a total for each thing of this part.
     pub mean_per: Option<usize>,
+    /// The same, for each such period.
+    pub mean_per_period: Option<DatePart>,
     /// The part whose rows a plain `count(*)` counts.
     pub counted: Option<usize>,
     /// It asks for one figure, made by this aggregate function.

@@ -15,6 +15,12 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     if let Some(part) = wishes.mean_per {
         average_totals(view, query, part);
     }
+    if let Some(grain) = wishes.mean_per_period {
+        average_periods(view, query, grain);
+    }
+    if query.groups.is_empty() {
+        query.for_each_output(&mut |term| count_each_value_once(view, term));
+    }
     if let Some(part) = wishes.each {
         show_each(view, query, part);
     }
@@ -108,18 +114,51 @@ fn average_totals(view: &View, query: &mut FlatQuery, part: usize) {
     let ([aggregate], Some(key)) = (&query.aggregates()[..], view.key(part)) else {
         return;
     };
-    let mut total = (*aggregate).clone();
-    let is_additive = total.function != "avg" || total.value().is_some_and(|value| value.fields().iter().any(|&field| view.adds_up(field)));
-    if !is_additive || !total.home(view).is_some_and(|home| is_to_many(view, part, home)) || query.having.is_some() {
-        return;
+    let adds_up = |value: &Term| value.fields().iter().any(|&field| view.adds_up(field));
+    let is_additive = aggregate.function != "avg" || aggregate.value().is_some_and(adds_up);
+    if is_additive && aggregate.home(view).is_some_and(|home| is_to_many(view, part, home)) {
+        average_over(query, vec![Term::Field(key)]);
     }
+}
+
+/// « Combien par mois, en moyenne » is the mean of each month's total.
+fn average_periods(view: &View, query: &mut FlatQuery, grain: DatePart) {
+    let mut dates = query.parts().into_iter().flat_map(|part| view.fields_of(part));
+    let filtered = query.conditions.iter().flat_map(Term::fields).find(|&field| view.column(field).is_date());
+    let Some(date) = filtered.or_else(|| dates.find(|&field| view.column(field).is_date())) else {
+        return;
+    };
+    let mut grains = vec![DatePart::Year, grain];
+    grains.dedup();
+    average_over(query, grains.into_iter().map(|grain| Term::DatePart(grain, Box::new(Term::Field(date)))).collect());
+}
+
+fn average_over(query: &mut FlatQuery, groups: Vec<Term>) {
+    let ([aggregate], None) = (&query.aggregates()[..], &query.having) else {
+        return;
+    };
+    let mut total = (*aggregate).clone();
     if total.function == "avg" {
         total.function = "sum".into();
     }
     query.items = vec![Term::Aggregate(Box::new(total)).into()];
-    query.groups = vec![Term::Field(key)];
+    query.groups = groups;
     query.order.clear();
     query.over_groups = Some("avg".into());
+}
+
+/// `count(ville)` is meant to count towns.
+fn count_each_value_once(view: &View, term: &mut Term) {
+    if let Term::Aggregate(aggregate) = term
+        && aggregate.function == "count"
+        && let Argument::All(Term::Field(field)) = aggregate.argument
+        && !view.is_measure(field)
+        && !view.is_unique(field)
+        && !view.labels(field.part).contains(&field)
+        && !view.column(field).is_date()
+    {
+        aggregate.argument = Argument::Distinct(Term::Field(field));
+    }
 }
 
 /// A question about customers is not answered by one figure for all of them.

@@ -84,6 +84,9 @@ pub fn words(list: WordList) -> &'static str {
         Superlative => {
             "top most least best worst first last record leading max maximum min minimum peak"
         }
+        CountsAgain => "many_there many_are many_in many_exist",
+        Sorting => "sort sorted sorting order ordered ordering rank ranked ascending descending \
+             alphabetical alphabetically chronological",
         ByHowMuch => "much_more much_less many_more difference",
         AsksTotal => "much total sum",
         BeforeFilter => "only just those ones except without from year",

@@ -109,6 +109,9 @@ pub fn words(list: WordList) -> &'static str {
              principaux principales max maxi maximum maximale maximal min mini minimum minimale \
              minimal pic podium palmares classement leader champion"
         }
+        CountsAgain => "combien_y",
+        Sorting => "trie triez trier tries triees classe classez classer classes classees ordre range \
+             ranges croissant decroissant alphabetique chronologique",
         ByHowMuch => "de_combien de_plus de_moins ecart difference",
         AsksTotal => "combien total totale cumul somme",
         BeforeFilter => "seulement uniquement juste que hors sauf sans ceux celles par plus moins an ans un",

@@ -106,6 +106,10 @@ pub enum WordList {
     PartOfText,
     /// Words that rank by themselves, beside English words in -est.
     Superlative,
+    /// Phrases that count what the previous question was about.
+    CountsAgain,
+    /// Words that ask for rows in some order.
+    Sorting,
     /// Words and phrases that ask for the size of a change.
     ByHowMuch,
     /// Words that ask for a sum, where the measure adds up.

@@ -7,3 +7,4 @@ mod vocabulary;
 
 pub use self::similarity::most_similar;
 pub use self::vocabulary::Vocabulary;
+pub use self::glossary::Term;

@@ -113,6 +113,7 @@ impl Rules<'_> {
         self.add_fields("measure", View::is_measure);
         self.add_fields("number", is_number);
         self.add_fields("date", is_date);
+        self.add_fields("countable", |view, field| !view.is_measure(field));
         let view = self.view;
         self.add("table", (0..view.parts.len()).map(|part| quoted(&view.part_sql(part))));
         let has_tables = !view.is_one_table();
@@ -129,7 +130,7 @@ impl Rules<'_> {
         let has_amount = !amounts.is_empty();
         self.add("amount", amounts);
         self.add("label", those([(true, "column"), (has_date, &format!(r#"{} date ")""#, call(&["year", "quarter", "month"])))]));
-        let count = format!(r#"{} (counted | ("DISTINCT " | "distinct ") column) ")""#, call(&["count"]));
+        let count = format!(r#"{} (counted | ("DISTINCT " | "distinct ") column | countable) ")""#, call(&["count"]));
         self.add("total", those([(true, &count), (has_amount, &format!(r#"{} amount ")""#, call(&["sum"])))]));
         self.add(
             "aggregate",
@@ -160,17 +161,21 @@ impl Rules<'_> {
             let table = if may_have_table { r#"(table ".")? "# } else { "" };
             self.add(&format!("condition{index}"), [format!("{table}{}", any_of(&condition.choices))]);
         }
-        let tested = if self.has(View::is_measure) { "(number | amount)" } else { "number" };
         for (index, threshold) in reading.thresholds.iter().enumerate() {
+            // Nobody asks for the ids above a number.
+            let may_be_id = threshold.tests.iter().any(|test| test.starts_with(['=', 'I']));
+            let tested = if may_be_id { "(number | amount)" } else { "amount" };
             self.add(&format!("test{index}"), [format!(r#"" " {}"#, any_of(&threshold.tests))]);
             self.add(&format!("threshold{index}"), [format!("{tested} test{index}")]);
         }
 
+        let related: Vec<_> = reading.related.iter().map(|&part| quoted(&view.part_sql(part))).collect();
+        self.add("related", if related.is_empty() { vec!["table".into()] } else { related });
         let mut optional = self.numbered(|is_certain| !is_certain);
         optional.extend(those([
             (reading.shape.may_mean_zero && self.has(View::is_measure), r#"measure " = 0""#),
             (reading.shape.negates, r#"column (" IS NULL" | " IS NOT NULL")"#),
-            (reading.shape.negates && !view.is_one_table(), r#""NOT EXISTS (SELECT * FROM " table ")""#),
+            (reading.shape.negates && !view.is_one_table(), r#""NOT EXISTS (SELECT * FROM " related ")""#),
             (reading.shape.averages && reading.shape.compares && self.has(View::is_measure), r#"measure (" > " | " < ") "avg(" measure ")""#),
         ]));
         // Only the model can tell that « femmes » are `F`. Offered other values, it adds filters of its own.
@@ -212,10 +217,17 @@ impl Rules<'_> {
             None => String::new(),
         };
         let order = format!(r#"space "ORDER BY " key (" DESC" | " ASC")? {limit}"#);
-        self.add("order", [if reading.limit.is_some() { order } else { format!("({order})?") }]);
+        let order = match reading.limit {
+            Some(_) => order,
+            None if reading.shape.ranks || reading.shape.sorts => format!("({order})?"),
+            // The view sorts groups by itself.
+            None => quoted(""),
+        };
+        self.add("order", [order]);
 
         // A threshold is either on the rows or on the groups.
-        let mut ends = vec![format!("{} groups? order", self.filter(&required))];
+        let counts_rows = reading.wishes.counted.is_some() && reading.thresholds.iter().any(|threshold| threshold.is_on_count);
+        let mut ends = those([(!counts_rows, &format!("{} groups? order", self.filter(&required)))]);
         for index in 0..reading.thresholds.len() {
             let filter = self.filter(&without(&format!("threshold{index}")));
             ends.push(format!(r#"{filter} groups " HAVING " aggregate test{index} order"#));

@@ -42,6 +42,7 @@ impl Carried {
                 Filter::OnAggregate(_, comparison) => carried.on_groups.push(Threshold {
                     tests: test(&comparison, &comparison.values).into_iter().collect(),
                     is_certain: false,
+                    is_on_count: false,
                 }),
                 Filter::Comparison(comparison) => {
                     let fields = fields(knowledge, view, step, &comparison);

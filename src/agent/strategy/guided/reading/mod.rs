@@ -18,6 +18,7 @@ use self::carried::Carried;
 use self::things::Things;
 pub use self::numbers::Threshold;
 use crate::agent::context::knowledge::Knowledge;
+use crate::agent::context::linking::Term;
 use crate::agent::view::{Field, View, Wishes, name_words};
 use crate::domain::text::{Word, folded_words, words};
 use crate::domain::{DatePart, Turn};
@@ -48,6 +49,8 @@ pub struct Reading {
     meanings: Vec<String>,
     /// For each column of dates, a condition for the earlier of two periods and one for the later.
     pub compared_periods: Vec<[String; 2]>,
+    /// The parts of which something may have no row.
+    pub related: Vec<usize>,
     has_unknown_word: bool,
     /// The message is a follow-up that gives conditions, and nothing else.
     pub only_filters: bool,
@@ -59,6 +62,7 @@ pub struct Reading {
 #[derive(Clone, Copy, Default)]
 pub struct Shape {
     pub ranks: bool,
+    pub sorts: bool,
     pub takes_share: bool,
     /// Nothing but a share would answer it.
     pub needs_share: bool,
@@ -217,6 +221,10 @@ impl Reading {
         if things.counted.is_empty() && things::counts_the_same(&text) {
             things.counted.extend(Things::read(&whole).asked_for);
         }
+        if reading.shape.needs_share && view.is_one_table() && !has_measure && measures.is_empty() {
+            reading.meanings.push("count(*)".into());
+        }
+        reading.related = Things::read(&whole).related;
         reading.meanings.extend(things.hints(subject));
         reading.meanings.extend(measures);
         reading.wishes.each = things.asked_for;
@@ -249,7 +257,15 @@ impl Reading {
 
     /// A term is a certain condition only where the message has it word for word, as « jours de gel ».
     fn read_glossary(&mut self, whole: &Text, text: &Text) {
-        for term in whole.knowledge.vocabulary.terms(whole.message) {
+        let vocabulary = &whole.knowledge.vocabulary;
+        let is_order = |term: &&Term| term.meaning.starts_with("ORDER BY");
+        let own = vocabulary.terms(text.message);
+        let mut terms = vocabulary.terms(whole.message);
+        // « Et la plus froide ? » takes back the order of the earlier question.
+        if own.iter().any(is_order) {
+            terms.retain(|term| !is_order(term) || own.iter().any(|own| own.meaning == term.meaning));
+        }
+        for term in terms {
             match whole.view.flat_expression(&term.meaning) {
                 Some(sql) if is_condition(&term.meaning, whole.knowledge.dialect) => {
                     self.conditions.push(Condition::only(sql, None, term.is_quoted_in(text.message)));
@@ -293,6 +309,7 @@ fn shape(text: &Text) -> Shape {
         ranks: is_foreign(text.message) || is_superlative,
         takes_share: may_have(WordList::AsksShare) || text.message.contains('%'),
         needs_share: asks_percentage && !text.words.iter().any(is_share_in_a_name),
+        sorts: may_have(WordList::Sorting),
         needs_change: false,
         may_mean_zero: may_have(WordList::Zero) || text.has(WordList::NoneAtAll),
         is_intricate: may_have(WordList::Intricate) || (is_superlative && text.has(WordList::AsksGroups)),
@@ -311,6 +328,7 @@ fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
         (WordList::EachYear, DatePart::Year),
     ];
     let grain_in = |text: &Text| grains.into_iter().find_map(|(list, grain)| text.has(list).then_some(grain));
+    let grain = grain_in(text).or(grain_in(whole));
     let summaries = [(WordList::AsksAverage, "avg"), (WordList::AsksTotal, "sum")];
     let summary = summaries.into_iter().find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
     Wishes {
@@ -319,7 +337,8 @@ fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
         has_none: whole.has(WordList::NoneAtAll),
         whole_rows: !text.has(WordList::AsksName),
         summary: summary.map(|(_, function)| function).filter(|_| !whole.has(WordList::AsksGroups) && !whole.has(WordList::Every)),
-        grain: grain_in(text).or(grain_in(whole)),
+        grain,
+        mean_per_period: grain.filter(|_| whole.has(WordList::OnAverage) && whole.has(WordList::AsksTotal)),
         ..Wishes::default()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::things::named_parts;
 use super::{Condition, Shape, Text};
 use crate::domain::Operator;
 use crate::language::lexicon::{WordList, small_number};
@@ -27,6 +28,8 @@ pub struct Threshold {
     /// Each way to write it, such as `>= 20`.
     pub tests: Vec<String>,
     pub is_certain: bool,
+    /// The name of a table follows the number, as in « plus de dix commandes ».
+    pub is_on_count: bool,
 }
 
 #[derive(Default)]
@@ -47,6 +50,7 @@ struct Found {
 pub fn read(text: &mut Text, shape: Shape) -> Numbers {
     let mut numbers = Numbers::default();
     let mut found = find(text).into_iter().peekable();
+    let tables = named_parts(text);
     let in_words = text.words.array_windows().filter(|[before, _]| WordList::BeforeRankingLength.contains(&before.folded));
     let length = in_words.filter_map(|[_, word]| small_number(&word.folded)).next();
     numbers.limit = length.filter(|_| shape.ranks).map(|length| length as u64);
@@ -54,7 +58,15 @@ pub fn read(text: &mut Text, shape: Shape) -> Numbers {
         let before = text.before(range.start, LOOKBACK);
         let after = text.after(range.end, LOOKAHEAD);
         let next_is = |list: WordList, next: &Found| list.contains_any(text.before(next.range.start, 1));
-        let mut add = |tests, is_certain| numbers.thresholds.push(Threshold { tests, is_certain });
+        let next_word = text.words.partition_point(|word| word.range.start < range.end);
+        let is_on_count = !text.view.is_one_table() && tables.iter().any(|&(position, _)| position == next_word);
+        let mut add = |tests, is_certain: bool| {
+            numbers.thresholds.push(Threshold {
+                is_on_count: is_on_count && is_certain,
+                tests,
+                is_certain,
+            });
+        };
 
         if before.last().is_some_and(|word| WordList::Between.contains(word))
             && let Some(end) = found.next_if(|next| next_is(WordList::And, next))

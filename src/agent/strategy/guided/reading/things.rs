@@ -2,9 +2,9 @@
 //! line of an order.
 
 use super::Text;
-use crate::agent::view::name_words;
+use crate::agent::view::{Field, name_words};
 use crate::domain::text::Word;
-use crate::language::lexicon::WordList;
+use crate::language::lexicon::{WordList, small_number};
 use crate::language::stemming::singular;
 
 /// Each is a part of the view.
@@ -15,13 +15,18 @@ pub struct Things {
     pub asked_for: Option<usize>,
     /// The result is the mean of a total for each.
     pub averaged: Option<usize>,
+    /// Those that are named after the first, of which a thing may have none.
+    pub related: Vec<usize>,
 }
 
 impl Things {
     pub fn read(text: &Text) -> Self {
         let mut things = Self::default();
+        let mut first = None;
         for (index, part) in named_parts(text).into_iter().filter(|_| !text.view.is_one_table()) {
             let before = &text.words[..index];
+            things.related.extend(first.is_some().then_some(part));
+            first.get_or_insert(part);
             let follows = |list: WordList| before.last().is_some_and(|word| list.contains(&word.folded));
             if is_counted(before) {
                 things.counted.push(part);
@@ -38,8 +43,22 @@ impl Things {
         let view = text.view;
         let label = self.asked_for.and_then(|part| view.labels(part).pop());
         let counts = self.counted.iter().map(|&part| format!("count({}.*)", view.part_sql(part)));
-        label.map(|label| view.field_sql(label)).into_iter().chain(counts).collect()
+        let mut hints: Vec<_> = label.map(|label| view.field_sql(label)).into_iter().chain(counts).collect();
+        if self.counted.is_empty() {
+            hints.extend(counted_column(text).map(|field| format!("count(DISTINCT {})", view.field_sql(field))));
+        }
+        hints
     }
+}
+
+/// « Combien de villes » counts the values of a column.
+fn counted_column(text: &Text) -> Option<Field> {
+    let view = text.view;
+    let is_count = |word: &Word| WordList::AsksCount.contains(&word.folded);
+    let after = text.words.iter().skip_while(|word| !is_count(word)).skip(1);
+    let noun = after.take(3).find(|word| !WordList::Of.contains(&word.folded) && !WordList::Distinct.contains(&word.folded))?;
+    let is_it = |field: &Field| matches!(&name_words(&view.column(*field).name)[..], [name] if singular(name) == singular(&noun.folded));
+    view.fields().filter(|&field| view.column(field).is_text() && !view.is_measure(field)).find(is_it)
 }
 
 /// Each place where a part is named in full, as the position of its first word.
@@ -61,7 +80,8 @@ fn is_counted(before: &[Word]) -> bool {
     let Some(word) = earlier.find(|word| !["de", "d", "of"].contains(word)) else {
         return false;
     };
-    let is_compared = word.parse::<u32>().is_ok() && earlier.next().is_some_and(|word| !WordList::BeforeRankingLength.contains(word));
+    let is_number = word.parse::<u32>().is_ok() || small_number(word).is_some() || word == "one";
+    let is_compared = is_number && earlier.next().is_some_and(|word| !WordList::BeforeRankingLength.contains(word));
     is_compared || [WordList::AsksCount, WordList::More, WordList::Less, WordList::MostOrLeast].iter().any(|list| list.contains(word))
 }
 
@@ -69,7 +89,7 @@ fn is_counted(before: &[Word]) -> bool {
 fn opens_question(words: &[Word]) -> bool {
     let is_opening = |word: &Word| {
         let lists = [WordList::StopWord, WordList::Request, WordList::BeforeRankingLength, WordList::AsksName];
-        word.folded.parse::<u32>().is_ok() || lists.iter().any(|list| list.contains(&word.folded))
+        word.folded.parse::<u32>().is_ok() || small_number(&word.folded).is_some() || lists.iter().any(|list| list.contains(&word.folded))
     };
     !words.is_empty() && words.iter().all(is_opening) && !words.iter().any(|word| WordList::AsksCount.contains(&word.folded))
 }

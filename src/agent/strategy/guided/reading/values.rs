@@ -146,7 +146,8 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
     let is_name = is_capitalised_inside(text, &range);
     // The « payés » of « les mieux payés » is not that of `Congés payés`.
     let is_only_an_end = best.words == 1 && !best.is_start;
-    let is_vague = !best.is_whole && !is_name && (is_about_columns(text, &range) || (is_only_an_end && !follows_preposition(text, first)));
+    let has_names_of_columns = typed[..best.words].iter().all(|word| text.knowledge.vocabulary.has_word(&word.folded));
+    let is_vague = !best.is_whole && (has_names_of_columns || (is_only_an_end && !is_name && !follows_preposition(text, first)));
     if is_vague || fits.len() > MAX_VALUES_OF_A_WORD {
         return None;
     }
