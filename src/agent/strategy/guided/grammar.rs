@@ -3,8 +3,7 @@
 //! A query on the view can only have real columns, and the values, periods and numbers that the person gave. Any reply
 //! that does not start with `SELECT` is free: a sentence, or SQL in a code block.
 
-use super::reading::{Condition, Reading};
-use crate::agent::context::knowledge::Knowledge;
+use super::reading::Reading;
 use crate::agent::view::{Field, View};
 
 /// A rule with no alternative would not parse, so it gets one that no reply can meet.
@@ -34,7 +33,7 @@ struct Rules<'a> {
     has_optional: bool,
 }
 
-pub fn grammar(knowledge: &Knowledge, view: &View, reading: &Reading, is_about_data: bool) -> String {
+pub fn grammar(view: &View, reading: &Reading, is_about_data: bool) -> String {
     let mut rules = Rules {
         view,
         reading,
@@ -54,7 +53,7 @@ pub fn grammar(knowledge: &Knowledge, view: &View, reading: &Reading, is_about_d
     rules.add("space", [SPACE.into()]);
     rules.add_columns();
     rules.add_items();
-    rules.add_conditions(knowledge);
+    rules.add_conditions();
     rules.add_query();
     rules.lines.join("\n")
 }
@@ -153,7 +152,7 @@ impl Rules<'_> {
     }
 
     /// The conditions that the model may add to those that it must write.
-    fn add_conditions(&mut self, knowledge: &Knowledge) {
+    fn add_conditions(&mut self) {
         let (view, reading) = (self.view, self.reading);
         for (index, condition) in reading.conditions.iter().enumerate() {
             let is_bare = |sql: &String| sql.split(' ').next().is_some_and(|start| !start.contains(['.', '(']));
@@ -178,19 +177,7 @@ impl Rules<'_> {
             (reading.shape.negates && !view.is_one_table(), r#""NOT EXISTS (SELECT * FROM " related ")""#),
             (reading.shape.averages && reading.shape.compares && self.has(View::is_measure), r#"measure (" > " | " < ") "avg(" measure ")""#),
         ]));
-        // Only the model can tell that « femmes » are `F`. Offered other values, it adds filters of its own.
-        for field in view.fields() {
-            let is_named = |condition: &Condition| condition.is_certain && condition.is_about(field);
-            let values = knowledge.disclosure.few_values(&knowledge.values, view.table(field.part), view.column(field));
-            let codes = values.iter().filter(|value| reading.shape.is_foreign || reading.may_stand_for(value));
-            let mut literals: Vec<_> = codes.map(|value| view.literal(field, value)).collect();
-            if view.column(field).sql_type == "BOOLEAN" {
-                literals = vec!["true".into(), "false".into()];
-            }
-            if !literals.is_empty() && !reading.conditions.iter().any(is_named) {
-                optional.push(format!("{} {}", quoted(&format!("{} = ", view.field_sql(field))), any_of(&literals)));
-            }
-        }
+        optional.extend(reading.guesses.iter().map(|sql| quoted(sql)));
         self.has_optional = !optional.is_empty();
         self.add("optional", optional);
     }

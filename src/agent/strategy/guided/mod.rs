@@ -110,7 +110,7 @@ impl Strategy for Guided {
         };
         let is_about_data = follow_up.is_some() || turn.knowledge.is_about_data(&turn.link(whole));
         Brief {
-            grammar: self.uses_grammar.then(|| grammar::grammar(turn.knowledge, &self.view, &reading, is_about_data)),
+            grammar: self.uses_grammar.then(|| grammar::grammar(&self.view, &reading, is_about_data)),
             later_grammar: self.uses_grammar.then(grammar::after_a_step),
             wishes: reading.wishes,
             restated: follow_up.map(|found| found.whole_question),

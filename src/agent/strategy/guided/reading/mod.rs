@@ -32,8 +32,6 @@ use crate::sql::tree::is_condition;
 /// Past this many, conditions are left to free SQL, so that a pasted list cannot make a huge grammar.
 const MAX_CONDITIONS: usize = 8;
 const MAX_THRESHOLDS: usize = 3;
-/// As in `F`, `FR` and `oui`.
-const MAX_CODE_LETTERS: usize = 3;
 
 #[derive(Default)]
 pub struct Reading {
@@ -51,7 +49,8 @@ pub struct Reading {
     pub compared_periods: Vec<[String; 2]>,
     /// The parts of which something may have no row.
     pub related: Vec<usize>,
-    has_unknown_word: bool,
+    /// Conditions that only the model can tell are meant.
+    pub guesses: Vec<String>,
     /// The message is a follow-up that gives conditions, and nothing else.
     pub only_filters: bool,
     pub shape: Shape,
@@ -207,7 +206,7 @@ impl Reading {
         if asked.previous.is_some() {
             reading.keep_earlier_numbers(numbers::read(&mut whole, reading.shape), &carried);
         }
-        reading.has_unknown_word = text.unknown_words() > 0;
+        reading.guesses = values::guesses(&text, &reading.conditions);
         reading.wishes = wishes(&text, &whole, reading.shape);
         // A message that only changes the conditions asks for the same things as before.
         reading.only_filters = asked.previous.is_some() && text.only_filters();
@@ -226,6 +225,9 @@ impl Reading {
         }
         reading.related = Things::read(&whole).related;
         reading.meanings.extend(things.hints(subject));
+        if let ([part], true) = (&things.related[..], subject.has(WordList::NoneAtAll)) {
+            reading.meanings.push(format!("NOT EXISTS (SELECT * FROM {})", view.part_sql(*part)));
+        }
         reading.meanings.extend(measures);
         reading.wishes.each = things.asked_for;
         reading.wishes.mean_per = things.averaged;
@@ -274,12 +276,6 @@ impl Reading {
                 None => self.meanings.push(term.meaning.clone()),
             }
         }
-    }
-
-    /// Whether a stored value is a code for a word of the question that nothing else explains.
-    pub fn may_stand_for(&self, value: &str) -> bool {
-        let is_code = value.chars().count() <= MAX_CODE_LETTERS && value.chars().all(char::is_alphabetic);
-        is_code && self.has_unknown_word
     }
 
     /// Fragments of SQL that the question calls for. A small model copies well, and reasons badly.

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::{Condition, Text, names};
 use crate::agent::view::{Field, View};
-use crate::domain::text::{Word, folded_words};
+use crate::domain::text::{Word, folded_words, split_camel_case};
+use crate::language::detection::is_foreign;
 use crate::language::lexicon::WordList;
 use crate::language::spelling::key;
-use crate::language::stemming::without_inflection;
+use crate::language::stemming::{stems, without_inflection};
 use crate::source::values::StoredValue;
 
 /// How many words before a value can exclude it, as in « pas dans le ».
@@ -18,6 +19,9 @@ const MAX_VALUES_OF_A_WORD: usize = 4;
 const MIN_PARTIAL_BYTES: usize = 4;
 /// Looking for part of a value reads the whole index, so it stops after the length of a real question.
 const WORDS_CHECKED_FOR_PARTS: usize = 40;
+
+/// As in `F` and `FR`.
+const MAX_CODE_BYTES: usize = 2;
 
 /// A place in the message, and the stored values that it may name.
 struct Named {
@@ -46,6 +50,29 @@ pub fn code(text: &Text, typed: &str) -> Option<Condition> {
     let values = with_fields(text.view, text.knowledge.values.with_key(&key(typed)));
     let is_code = typed.len() >= MIN_PARTIAL_BYTES && !values.is_empty();
     is_code.then(|| condition(text.view, &[values], false, true))
+}
+
+/// Only the model can tell that « femmes » are `F`, or that "unpaid" is `paid = false`. It is offered no other value,
+/// because it then adds filters of its own. In a language that we cannot read, it is offered every listed one.
+pub fn guesses(text: &Text, named: &[Condition]) -> Vec<String> {
+    let (view, knowledge) = (text.view, text.knowledge);
+    let is_foreign = is_foreign(text.message);
+    let has_unknown_word = text.unknown_words() > 0;
+    let said = stems(text.message);
+    let mut guesses = Vec::new();
+    for field in view.fields().filter(|&field| !named.iter().any(|condition| condition.is_certain && condition.is_about(field))) {
+        let column = view.column(field);
+        let mut values = knowledge.disclosure.few_values(&knowledge.values, view.table(field.part), column);
+        if column.sql_type == "BOOLEAN" {
+            values = vec!["true", "false"];
+        }
+        let is_said = !said.is_disjoint(&stems(&split_camel_case(&column.name)));
+        let are_codes = values.iter().all(|value| value.len() <= MAX_CODE_BYTES && !value.contains(char::is_numeric));
+        if is_foreign || (is_said && values.len() <= 2) || (are_codes && has_unknown_word && !view.is_identifier(field)) {
+            guesses.extend(values.into_iter().map(|value| membership(view, field, &[value.into()], false)));
+        }
+    }
+    guesses
 }
 
 fn with_fields(view: &View, stored: Vec<StoredValue>) -> Vec<(Field, String)> {
