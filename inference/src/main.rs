@@ -25,6 +25,8 @@ fn run(commands: &Commands) -> anyhow::Result<()> {
     match commands.next()?.0 {
         Command::Fetch(request) => fetch::fetch(&request),
         Command::Load(request) => serve::serve(&request, commands),
-        _ => bail!("The first command must fetch or load a model. Causette starts this program itself."),
+        _ => bail!(
+            "The first command must fetch or load a model. Causette starts this program itself."
+        ),
     }
 }

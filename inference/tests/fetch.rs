@@ -16,7 +16,8 @@ fn answer(mut connection: TcpStream, ranges: &Sender<String>) {
     let lines = BufReader::new(&connection).lines().map_while(Result::ok);
     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
     let range = head.iter().find_map(|line| line.strip_prefix("range: "));
-    let info = json!({"id": "served/m", "sha": COMMIT, "siblings": [{"rfilename": "m-Q8_0.gguf"}]}).to_string();
+    let info = json!({"id": "served/m", "sha": COMMIT, "siblings": [{"rfilename": "m-Q8_0.gguf"}]})
+        .to_string();
     let (status, length, body) = match range {
         _ if !head[0].contains("served/m") => (403, 0, ""),
         _ if head[0].contains("/api/") => (200, info.len(), info.as_str()),
@@ -27,7 +28,9 @@ fn answer(mut connection: TcpStream, ranges: &Sender<String>) {
             (206, CONTENT.len() - 4, &CONTENT[4..])
         }
     };
-    let headers = format!("content-length: {length}\r\netag: \"e\"\r\nx-repo-commit: {COMMIT}\r\nconnection: close");
+    let headers = format!(
+        "content-length: {length}\r\netag: \"e\"\r\nx-repo-commit: {COMMIT}\r\nconnection: close"
+    );
     write!(connection, "HTTP/1.1 {status} -\r\n{headers}\r\n\r\n{body}").unwrap();
 }
 
@@ -36,7 +39,11 @@ fn fetch(names: &[&str]) -> (Value, Option<String>, Vec<String>) {
     let hub = TcpListener::bind("127.0.0.1:0").unwrap();
     let endpoint = format!("http://{}", hub.local_addr().unwrap());
     let (sender, ranges) = mpsc::channel();
-    thread::spawn(move || hub.incoming().flatten().for_each(|connection| answer(connection, &sender)));
+    thread::spawn(move || {
+        hub.incoming()
+            .flatten()
+            .for_each(|connection| answer(connection, &sender))
+    });
     let folder = tempfile::tempdir().unwrap();
     let destination = folder.path().join("m.gguf");
     let mut engine = Command::new(env!("CARGO_BIN_EXE_causette-inference"))
@@ -48,12 +55,20 @@ fn fetch(names: &[&str]) -> (Value, Option<String>, Vec<String>) {
         .unwrap();
 
     let sources: Vec<_> = names.iter().map(|name| json!({"name": name})).collect();
-    let command = json!({"fetch": {"quantisation": "Q8_0", "sources": sources, "destination": destination}});
+    let command =
+        json!({"fetch": {"quantisation": "Q8_0", "sources": sources, "destination": destination}});
     writeln!(engine.stdin.as_ref().unwrap(), "{command}").unwrap();
-    let last = BufReader::new(engine.stdout.take().unwrap()).lines().map_while(Result::ok).last();
+    let last = BufReader::new(engine.stdout.take().unwrap())
+        .lines()
+        .map_while(Result::ok)
+        .last();
     engine.wait().unwrap();
     let event = serde_json::from_str(&last.unwrap()).unwrap();
-    (event, fs::read_to_string(destination).ok(), ranges.try_iter().collect())
+    (
+        event,
+        fs::read_to_string(destination).ok(),
+        ranges.try_iter().collect(),
+    )
 }
 
 #[test]
@@ -66,5 +81,8 @@ fn a_refused_source_is_skipped_and_a_cut_download_resumes() {
 #[test]
 fn a_model_that_the_hub_refuses_is_told_from_other_failures() {
     let (event, file, _) = fetch(&["refused/m"]);
-    assert_eq!((&event["failed"]["kind"], file), (&json!("not_on_hub"), None));
+    assert_eq!(
+        (&event["failed"]["kind"], file),
+        (&json!("not_on_hub"), None)
+    );
 }

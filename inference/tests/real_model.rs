@@ -6,7 +6,9 @@ use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
 use std::{env, fs, process};
 
-use causette_inference_protocol::{Command, Event, Fault, Generate, Generated, Load, Message, Role, StableStart};
+use causette_inference_protocol::{
+    Command, Event, Fault, Generate, Generated, Load, Message, Role, StableStart,
+};
 
 struct Engine {
     child: Child,
@@ -24,12 +26,19 @@ impl Engine {
         let events = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut engine = Self { child, events };
         engine.send(&Command::Load(Load {
-            model: env::var("CAUSETTE_TEST_MODEL").expect("CAUSETTE_TEST_MODEL names a GGUF file").into(),
+            model: env::var("CAUSETTE_TEST_MODEL")
+                .expect("CAUSETTE_TEST_MODEL names a GGUF file")
+                .into(),
             context_tokens: 512,
             states: states.into(),
             max_state_bytes: u64::MAX,
         }));
-        assert_eq!(engine.outcome().1, Event::Loaded { context_tokens: 512 });
+        assert_eq!(
+            engine.outcome().1,
+            Event::Loaded {
+                context_tokens: 512
+            }
+        );
         engine
     }
 
@@ -69,7 +78,10 @@ fn question(text: &str) -> Command {
         content: content.into(),
     };
     Command::Generate(Generate {
-        messages: vec![message(Role::System, "You answer questions of geography."), message(Role::User, text)],
+        messages: vec![
+            message(Role::System, "You answer questions of geography."),
+            message(Role::User, text),
+        ],
         stable_start: Some(StableStart {
             messages: 1,
             folder: "atlas".into(),
@@ -89,12 +101,28 @@ fn it_keeps_to_a_grammar_cancels_and_restores_its_state() {
 
     engine.send(&question(&"word ".repeat(400)));
     engine.send(&Command::Cancel);
-    assert!(matches!(engine.outcome().1, Event::Failed { kind: Fault::Cancelled, .. }));
+    assert!(matches!(
+        engine.outcome().1,
+        Event::Failed {
+            kind: Fault::Cancelled,
+            ..
+        }
+    ));
     engine.send(&question(&"word ".repeat(600)));
-    assert!(matches!(engine.outcome().1, Event::Failed { kind: Fault::PromptTooLong, .. }));
+    assert!(matches!(
+        engine.outcome().1,
+        Event::Failed {
+            kind: Fault::PromptTooLong,
+            ..
+        }
+    ));
     engine.end();
 
-    let state = fs::read_dir(states.path().join("atlas")).unwrap().next().unwrap().unwrap();
+    let state = fs::read_dir(states.path().join("atlas"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap();
     assert_eq!(state.metadata().unwrap().permissions().mode() & 0o077, 0);
     let mut engine = Engine::load(states.path());
     assert!(engine.capital().cached_tokens > 0);

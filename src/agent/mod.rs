@@ -25,8 +25,8 @@ use self::context::knowledge::Knowledge;
 use self::query::QueryRunner;
 use self::review::table_alone;
 use self::strategy::{Guided, Native, Strategy};
-use self::view::View;
 use self::tools::run_sql;
+use self::view::View;
 use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{
     Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, SavedQuestion, Turn,
@@ -121,7 +121,9 @@ impl Agent {
         let state = run::State::new(self, knowledge, &*strategy, model, question, span, emit);
         let ending = run::run(state).await;
         if strategy.is_too_hard() {
-            tracing::warn!("The model writes its tool calls as text, so --tool-calls text now applies.");
+            tracing::warn!(
+                "The model writes its tool calls as text, so --tool-calls text now applies."
+            );
             emit(Event::SwitchedToText);
         }
         ending

@@ -1,7 +1,6 @@
 //! A turn's calls to the model. Each is traced, and counts against the limit on steps.
 
 use super::context::prompt::Prompt;
-use super::context::turn::Brief;
 use super::{Agent, Emit, Question, spans};
 use crate::domain::{Activity, Event, Failure, Usage};
 use crate::model::{Message, Model, Profile, Reply, Request, Signal};
@@ -52,12 +51,11 @@ impl<'a> ModelCalls<'a> {
     pub async fn ask(
         &mut self,
         messages: &[Message],
-        brief: &Brief,
+        grammar: Option<&str>,
         on_draft: OnDraft<'_>,
     ) -> Result<Reply, Failure> {
         let emit = self.emit;
         emit(Event::Activity(Activity::Thinking));
-        let grammar = if self.usages.is_empty() { &brief.grammar } else { &brief.later_grammar };
         let request = Request {
             system: &self.prompt.system,
             messages,
@@ -66,7 +64,7 @@ impl<'a> ModelCalls<'a> {
             cache_key: self.question.cache_key,
             dataset: &self.agent.dataset,
             stable_messages: self.prompt.preamble.len(),
-            grammar: grammar.as_deref(),
+            grammar,
         };
         let mut span = spans::Chat::start(
             self.span,

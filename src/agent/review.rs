@@ -11,7 +11,9 @@ use super::marking::{with_filled_figures, without_unverified};
 use super::query::QueryOutcome;
 use super::references::{Filled, fill};
 use super::statement::statement;
-use crate::domain::{Answer, Basis, Doubt, Figure, Filter, Language, Origin, Schema, Step, Uncertainty};
+use crate::domain::{
+    Answer, Basis, Doubt, Figure, Filter, Language, Origin, Schema, Step, Uncertainty,
+};
 use crate::language::intent;
 use crate::language::mentions::{Mentioned, Number, mentions};
 use crate::language::periods::{Span, periods};
@@ -189,14 +191,22 @@ impl Review {
 
     /// The reasons to think that the queries answer another question than the one that was asked.
     fn doubts_about_question(&self) -> impl Iterator<Item = Doubt> {
-        let uncertain = self.uncertainty.map(|about| Doubt::UncertainQuery { about });
+        let uncertain = self
+            .uncertainty
+            .map(|about| Doubt::UncertainQuery { about });
         self.conditions.ignored().chain(uncertain)
     }
 
     /// The last result in plain words, or else its table alone.
     pub fn stated_result(&self) -> Answer {
-        let last = self.steps.iter().enumerate().rfind(|(_, step)| step.has_result());
-        let Some(mut written) = last.and_then(|(index, step)| statement(step, index, self.language)) else {
+        let last = self
+            .steps
+            .iter()
+            .enumerate()
+            .rfind(|(_, step)| step.has_result());
+        let Some(mut written) =
+            last.and_then(|(index, step)| statement(step, index, self.language))
+        else {
             return self.table_alone();
         };
         if !self.disclosure.hides_values() {

@@ -41,7 +41,9 @@ async fn act(state: &mut State<'_>, reply: Reply) -> Result<Next, Failure> {
         Finish::Filtered => answer::filtered(state),
         Finish::Length => answer::cut_short(state),
         Finish::Complete if !message.calls.is_empty() => tool_calls::run_all(state, message).await,
-        Finish::Complete if message.text.is_empty() || is_placeholder(&message.text) => answer::empty(state),
+        Finish::Complete if message.text.is_empty() || is_placeholder(&message.text) => {
+            answer::empty(state)
+        }
         Finish::Complete => answer::review(state, message.text),
     }
 }

@@ -29,10 +29,15 @@ pub fn statement(step: &Step, index: usize, language: Language) -> Option<String
                 labels.push(value);
                 continue;
             }
-            let unit = step.unit(column).filter(|_| table.rows[row][column].is_number());
+            let unit = step
+                .unit(column)
+                .filter(|_| table.rows[row][column].is_number());
             let value = unit.map_or(value.clone(), |unit| format!("{value} {unit}"));
             let name = escaped_for_markdown(&t.name(step, column));
-            measures.push(t.with("statement-value", [("name", name.into()), ("value", value.into())]));
+            measures.push(t.with(
+                "statement-value",
+                [("name", name.into()), ("value", value.into())],
+            ));
         }
         let mut parts = vec![labels.join(", "), measures.join(" · ")];
         parts.retain(|part| !part.is_empty());
@@ -41,6 +46,8 @@ pub fn statement(step: &Step, index: usize, language: Language) -> Option<String
     if table.rows.len() == 1 {
         return Some(row_text(0) + ".");
     }
-    let lines: Vec<_> = (0..table.rows.len()).map(|row| format!("- {}", row_text(row))).collect();
+    let lines: Vec<_> = (0..table.rows.len())
+        .map(|row| format!("- {}", row_text(row)))
+        .collect();
     Some(lines.join("\n"))
 }

@@ -73,7 +73,9 @@ pub enum Activity {
     /// The local model is answering other questions.
     Queued,
     Thinking,
-    Querying { sql: String },
+    Querying {
+        sql: String,
+    },
 }
 
 impl Activity {

@@ -45,23 +45,37 @@ pub fn is_courtesy(message: &str) -> bool {
 /// Whether a message has a word that needs the question before it, such as « et » or "those".
 pub fn points_back(message: &str) -> bool {
     let words = folded_words(message);
-    let has_phrase = |list: WordList| words.array_windows().any(|[first, second]| list.contains_phrase(first, second));
+    let has_phrase = |list: WordList| {
+        words
+            .array_windows()
+            .any(|[first, second]| list.contains_phrase(first, second))
+    };
     if has_phrase(WordList::NewSubject) {
         return false;
     }
     let opens_follow_up = (has_phrase(WordList::CountsAgain) && !WordList::Of.contains_any(&words))
         || has_word_at(&words, 0, WordList::Continuation)
         || has_word_at(&words, 1, WordList::ContinuationSecondWord)
-        || (has_word_at(&words, 0, WordList::OpensFollowUp) && words.len() <= MAX_INSTRUCTION_WORDS);
+        || (has_word_at(&words, 0, WordList::OpensFollowUp)
+            && words.len() <= MAX_INSTRUCTION_WORDS);
     let refers_back = |(index, word): (usize, &String)| {
         // « Cette année » is today's, and the « elle » of « a-t-elle » has its noun in the same question.
         let next = words.get(index + 1);
-        let is_period = |next: &String| WordList::CurrentPeriod.contains(next) || WordList::OneYear.contains(next);
+        let is_period = |next: &String| {
+            WordList::CurrentPeriod.contains(next) || WordList::OneYear.contains(next)
+        };
         // In "the shop that sells most", it has its noun just before.
-        let is_relative = word == "that" && index > 0 && next.is_some() && !has_word_at(&words, index - 1, WordList::StopWord) && !has_word_at(&words, index - 1, WordList::CommonWord);
-        let is_current = next.is_some_and(is_period) && !has_word_at(&words, index + 2, WordList::DefiniteArticle);
-        let is_inverted = message.to_lowercase().contains(&format!("-{word}")) && words.len() > MAX_INSTRUCTION_WORDS / 2;
-        (WordList::BackReference.contains(word) && !is_current && !is_relative) || (WordList::PointsBack.contains(word) && !is_inverted)
+        let is_relative = word == "that"
+            && index > 0
+            && next.is_some()
+            && !has_word_at(&words, index - 1, WordList::StopWord)
+            && !has_word_at(&words, index - 1, WordList::CommonWord);
+        let is_current = next.is_some_and(is_period)
+            && !has_word_at(&words, index + 2, WordList::DefiniteArticle);
+        let is_inverted = message.to_lowercase().contains(&format!("-{word}"))
+            && words.len() > MAX_INSTRUCTION_WORDS / 2;
+        (WordList::BackReference.contains(word) && !is_current && !is_relative)
+            || (WordList::PointsBack.contains(word) && !is_inverted)
     };
     opens_follow_up || words.iter().enumerate().any(refers_back)
 }
@@ -79,9 +93,17 @@ pub fn is_fragment(message: &str) -> bool {
 pub fn has_superlative(words: &[String]) -> bool {
     let is_adverb = |word: &str| WordList::More.contains(word) || WordList::Less.contains(word);
     let has_adverb = words.array_windows().any(|[article, word]| {
-        is_adverb(word) && (WordList::DefiniteArticle.contains(article) || WordList::Of.contains(article) || WordList::Ours.contains(article) || WordList::Possessive.contains(article) || article.parse::<u8>().is_ok())
+        is_adverb(word)
+            && (WordList::DefiniteArticle.contains(article)
+                || WordList::Of.contains(article)
+                || WordList::Ours.contains(article)
+                || WordList::Possessive.contains(article)
+                || article.parse::<u8>().is_ok())
     });
-    has_adverb || words.iter().any(|word| is_one_word_superlative(word) || WordList::Superlative.contains(word))
+    has_adverb
+        || words
+            .iter()
+            .any(|word| is_one_word_superlative(word) || WordList::Superlative.contains(word))
 }
 
 /// Such as "cheapest".
@@ -94,9 +116,12 @@ pub fn is_one_word_superlative(word: &str) -> bool {
 pub fn depends_on_today(question: &str) -> bool {
     let words = folded_words(question);
     let is_current_period = |[first, second]: &[String; 2]| {
-        WordList::This.contains(first) && (WordList::CurrentPeriod.contains(second) || WordList::OneYear.contains(second))
+        WordList::This.contains(first)
+            && (WordList::CurrentPeriod.contains(second) || WordList::OneYear.contains(second))
     };
-    WordList::RelativeDate.contains_any(&words) || words.array_windows().any(is_current_period) || is_foreign(question)
+    WordList::RelativeDate.contains_any(&words)
+        || words.array_windows().any(is_current_period)
+        || is_foreign(question)
 }
 
 /// Whether a message is about the person who wrote it.

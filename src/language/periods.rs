@@ -102,7 +102,10 @@ fn part_of_date(word: &Word) -> Option<Span> {
 
 fn is_threshold(before: &[Word]) -> bool {
     // « Combien de plus en 2025 ? »
-    if before.last().is_some_and(|word| WordList::During.contains(&word.folded)) {
+    if before
+        .last()
+        .is_some_and(|word| WordList::During.contains(&word.folded))
+    {
         return false;
     }
     let nearest = before.iter().rev().take(THRESHOLD_LOOKBACK);

@@ -53,7 +53,8 @@ pub fn without_inflection(word: &str) -> &str {
 /// As [`without_inflection`], and "countries" gives "country".
 pub fn singular(word: &str) -> String {
     let root = without_inflection(word);
-    root.strip_suffix('i').map_or(root.into(), |start| format!("{start}y"))
+    root.strip_suffix('i')
+        .map_or(root.into(), |start| format!("{start}y"))
 }
 
 /// So that "billed" matches `bill_rate`.

@@ -32,7 +32,8 @@ pub fn named_periods(message: &str, today: Date) -> Vec<(Range<usize>, When)> {
     for (range, when) in pieces {
         if let Some((last_range, last)) = merged.last_mut()
             && completes(*last, when)
-            && (is_pair || WordList::Of.contains_all(folded_words(&message[last_range.end..range.start])))
+            && (is_pair
+                || WordList::Of.contains_all(folded_words(&message[last_range.end..range.start])))
         {
             *last = last.with(when);
             // Words between the two are not part of the period.
@@ -56,7 +57,8 @@ pub fn named_periods(message: &str, today: Date) -> Vec<(Range<usize>, When)> {
 /// One gives a year, and the other a part of one.
 fn completes(one: When, other: When) -> bool {
     let only_year = |when: When| when.year.is_some() && when.half.is_none();
-    (only_year(one) && other.year.is_none()) || (only_year(other) && one.year.is_none() && one.is_set())
+    (only_year(one) && other.year.is_none())
+        || (only_year(other) && one.year.is_none() && one.is_set())
 }
 
 /// Each day, month, quarter, half and year, in the order of the message.
@@ -69,25 +71,40 @@ fn pieces(message: &str, today: Date) -> Vec<(Range<usize>, When)> {
     };
     for mention in mentions(message) {
         if let Mentioned::Date(readings) = &mention.value
-            && let Some(date) = readings.first().filter(|date| date.year.is_none() && date.day.is_some())
+            && let Some(date) = readings
+                .first()
+                .filter(|date| date.year.is_none() && date.day.is_some())
         {
-            add(mention.range, When { day: date.day, ..When::month(date.month) });
+            add(
+                mention.range,
+                When {
+                    day: date.day,
+                    ..When::month(date.month)
+                },
+            );
         }
     }
     for period in periods(message, today) {
-        add(period.range, match period.span {
-            Span::Day(day) => When::around(day, Grain::Day),
-            Span::Month(month) => When::month(month),
-            Span::Year(year) => When::year(year),
-        });
+        add(
+            period.range,
+            match period.span {
+                Span::Day(day) => When::around(day, Grain::Day),
+                Span::Month(month) => When::month(month),
+                Span::Year(year) => When::year(year),
+            },
+        );
     }
     let words = words(message);
     let folded: Vec<_> = words.iter().map(|word| word.folded.as_str()).collect();
     for start in 0..words.len() {
         let rest = &folded[start..];
-        let part_of_year = When::starting(rest).filter(|(when, _)| when.year.is_none() && when.month.is_none());
+        let part_of_year =
+            When::starting(rest).filter(|(when, _)| when.year.is_none() && when.month.is_none());
         if let Some((when, length)) = part_of_year.or_else(|| relative(rest, today)) {
-            add(words[start].range.start..words[start + length - 1].range.end, when);
+            add(
+                words[start].range.start..words[start + length - 1].range.end,
+                when,
+            );
         }
     }
     found.sort_by_key(|(range, _)| range.start);
@@ -96,13 +113,20 @@ fn pieces(message: &str, today: Date) -> Vec<(Range<usize>, When)> {
 
 /// The period that words such as « le mois dernier » start with, and how many of them it takes.
 fn relative(words: &[&str], today: Date) -> Option<(When, usize)> {
-    let day = |days_ago: i32| Some((When::around(today.checked_sub(days_ago.days()).ok()?, Grain::Day), 1));
+    let day = |days_ago: i32| {
+        Some((
+            When::around(today.checked_sub(days_ago.days()).ok()?, Grain::Day),
+            1,
+        ))
+    };
     match *words {
         [word, ..] if WordList::Yesterday.contains(word) => day(1),
         [word, ..] if WordList::Today.contains(word) => day(0),
         // « Cette année-là » is the year of an earlier question.
         [_, _, "la", ..] if WordList::This.contains(words[0]) => None,
-        [this, unit, ..] if WordList::This.contains(this) => Some((When::around(today, grain(unit)?), 2)),
+        [this, unit, ..] if WordList::This.contains(this) => {
+            Some((When::around(today, grain(unit)?), 2))
+        }
         [first, second, ..] if WordList::LastPeriod.contains_phrase(first, second) => {
             let grain = grain(first).or(grain(second))?;
             Some((shifted(When::around(today, grain), grain, -1)?, 2))
@@ -140,14 +164,18 @@ impl Timespan {
                 let connector = &message[first_range.end..last_range.start];
                 let is_range = WordList::Between.contains_any(words_before(first_range))
                     || ["-", "–"].contains(&connector.trim())
-                    || folded_words(connector).first().is_some_and(|word| WordList::UpTo.contains(word));
+                    || folded_words(connector)
+                        .first()
+                        .is_some_and(|word| WordList::UpTo.contains(word));
                 if is_range {
                     return Some(Self::Between(*first, *last));
                 }
             }
             _ => {}
         }
-        Some(Self::Among(periods.into_iter().map(|(_, when)| when).collect()))
+        Some(Self::Among(
+            periods.into_iter().map(|(_, when)| when).collect(),
+        ))
     }
 
     /// With what it leaves unsaid taken from the period of an earlier question.
@@ -169,7 +197,10 @@ impl Timespan {
 }
 
 fn bound(before: &[String]) -> Option<Operator> {
-    let word = before.iter().rev().find(|word| !WordList::StopWord.contains(word))?;
+    let word = before
+        .iter()
+        .rev()
+        .find(|word| !WordList::StopWord.contains(word))?;
     [
         (WordList::Since, Operator::AtLeast),
         (WordList::Starting, Operator::AtLeast),
@@ -195,12 +226,21 @@ pub fn moved(earlier: When, message: &str) -> Option<When> {
             (Some(_), None, _) if rank <= 2 => When::half(rank),
             _ => return None,
         };
-        return Some(When { year: earlier.year, ..part });
+        return Some(When {
+            year: earlier.year,
+            ..part
+        });
     };
-    let count = words.iter().find_map(|word| lexicon::small_number(word).or_else(|| word.parse().ok()));
+    let count = words
+        .iter()
+        .find_map(|word| lexicon::small_number(word).or_else(|| word.parse().ok()));
     let count = i32::try_from(count.unwrap_or(1)).ok()?;
     let named = words.iter().find_map(|word| grain(word));
-    shifted(earlier, named.or(earlier.day.map(|_| Grain::Day))?, sign * count)
+    shifted(
+        earlier,
+        named.or(earlier.day.map(|_| Grain::Day))?,
+        sign * count,
+    )
 }
 
 /// A year later, March is still March. A month later, a whole year is nothing.
@@ -208,7 +248,9 @@ fn shifted(when: When, by: Grain, count: i32) -> Option<When> {
     let own = match when {
         When { day: Some(_), .. } => Grain::Day,
         When { month: Some(_), .. } => Grain::Month,
-        When { quarter: Some(_), .. } => Grain::Quarter,
+        When {
+            quarter: Some(_), ..
+        } => Grain::Quarter,
         _ => Grain::Year,
     };
     let step = jiff::Span::new();
@@ -226,16 +268,26 @@ fn shifted(when: When, by: Grain, count: i32) -> Option<When> {
     const ANY_YEAR: i16 = 2001;
     let (first, _) = days(when.with(When::year(ANY_YEAR)))?;
     let moved = When::around(first.checked_add(step.ok()?).ok()?, own);
-    Some(When { year: when.year.and(moved.year), ..moved })
+    Some(When {
+        year: when.year.and(moved.year),
+        ..moved
+    })
 }
 
 /// The first and the last month of a period.
 pub fn months(when: When) -> (i8, i8) {
     let last_of = |number: i8, length: i8| (number * length - length + 1, number * length);
     match when {
-        When { month: Some(month), .. } => (month, month),
-        When { quarter: Some(quarter), .. } => last_of(quarter, MONTHS_IN_QUARTER),
-        When { half: Some(half), .. } => last_of(half, MONTHS_IN_HALF),
+        When {
+            month: Some(month), ..
+        } => (month, month),
+        When {
+            quarter: Some(quarter),
+            ..
+        } => last_of(quarter, MONTHS_IN_QUARTER),
+        When {
+            half: Some(half), ..
+        } => last_of(half, MONTHS_IN_HALF),
         _ => (1, 12),
     }
 }
@@ -247,7 +299,10 @@ pub fn days(when: When) -> Option<(Date, Date)> {
     if when.day.is_some() {
         return Some((first, first));
     }
-    Some((first, Date::new(when.year?, last_month, 1).ok()?.last_of_month()))
+    Some((
+        first,
+        Date::new(when.year?, last_month, 1).ok()?.last_of_month(),
+    ))
 }
 
 #[cfg(test)]

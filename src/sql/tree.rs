@@ -94,8 +94,18 @@ pub fn is_condition(sql: &str, dialect: &Dialect) -> bool {
     use BinaryOperator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
     let parser = Parser::new(dialect.parser).try_with_sql(sql);
     match parser.and_then(|mut parser| parser.parse_expr()) {
-        Ok(Expr::BinaryOp { op, .. }) => matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq | And | Or),
-        Ok(other) => matches!(other, Expr::In { .. } | Expr::Between { .. } | Expr::Like { .. } | Expr::ILike { .. } | Expr::IsNull(_) | Expr::IsNotNull(_)),
+        Ok(Expr::BinaryOp { op, .. }) => {
+            matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq | And | Or)
+        }
+        Ok(other) => matches!(
+            other,
+            Expr::In { .. }
+                | Expr::Between { .. }
+                | Expr::Like { .. }
+                | Expr::ILike { .. }
+                | Expr::IsNull(_)
+                | Expr::IsNotNull(_)
+        ),
         Err(_) => false,
     }
 }

@@ -4,11 +4,14 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const CLIENTS: &str = "code,nom,ville\nC1,Durand,Pau\nC2,Durand,Metz\nC3,Morel,Pau\nC4,Petit,Agen\n";
+const CLIENTS: &str =
+    "code,nom,ville\nC1,Durand,Pau\nC2,Durand,Metz\nC3,Morel,Pau\nC4,Petit,Agen\n";
 const COMMANDES: &str = "numero,code_client,jour,port\n1,C1,2024-01-05,10\n2,C1,2024-02-05,10\n\
                          3,C2,2025-01-07,7\n4,C3,2025-03-09,1\n";
-const LIGNES: &str = "num_commande,produit_id,montant\n1,1,100\n1,2,50\n1,2,25\n2,1,200\n3,3,30\n4,1,5\n4,3,40\n";
-const PRODUITS: &str = "id,libelle,rayon,stock\n1,Scie,Outils,4\n2,Lime,Outils,2\n3,Colle,Chimie,3\n";
+const LIGNES: &str =
+    "num_commande,produit_id,montant\n1,1,100\n1,2,50\n1,2,25\n2,1,200\n3,3,30\n4,1,5\n4,3,40\n";
+const PRODUITS: &str =
+    "id,libelle,rayon,stock\n1,Scie,Outils,4\n2,Lime,Outils,2\n3,Colle,Chimie,3\n";
 
 pub async fn shop() -> Setup {
     Setup::new()
@@ -33,11 +36,26 @@ async fn step(app: &App, query: &str) -> Value {
 async fn each_shape_of_query_gives_the_right_rows() {
     let app = shop().await.serve().await;
     for (query, rows) in [
-        ("SELECT sum(lignes.montant) FROM data WHERE clients.ville = 'Pau'", json!([[420]])),
-        ("SELECT sum(montant) FROM lignes WHERE rayon = 'Chimie'", json!([[70]])),
-        ("SELECT count(clients.*) FROM data WHERE produits.rayon = 'Outils'", json!([[2]])),
-        ("SELECT produits.rayon, count(commandes.*) FROM data", json!([["Outils", 3], ["Chimie", 2]])),
-        ("SELECT produits.rayon, sum(commandes.port) FROM data", json!([["Outils", 21], ["Chimie", 8]])),
+        (
+            "SELECT sum(lignes.montant) FROM data WHERE clients.ville = 'Pau'",
+            json!([[420]]),
+        ),
+        (
+            "SELECT sum(montant) FROM lignes WHERE rayon = 'Chimie'",
+            json!([[70]]),
+        ),
+        (
+            "SELECT count(clients.*) FROM data WHERE produits.rayon = 'Outils'",
+            json!([[2]]),
+        ),
+        (
+            "SELECT produits.rayon, count(commandes.*) FROM data",
+            json!([["Outils", 3], ["Chimie", 2]]),
+        ),
+        (
+            "SELECT produits.rayon, sum(commandes.port) FROM data",
+            json!([["Outils", 21], ["Chimie", 8]]),
+        ),
         // Two customers have one name.
         (
             "SELECT clients.nom FROM data GROUP BY clients.nom ORDER BY sum(lignes.montant) DESC",
@@ -47,19 +65,42 @@ async fn each_shape_of_query_gives_the_right_rows() {
             "SELECT lignes.produit_id FROM data GROUP BY lignes.produit_id ORDER BY count(lignes.*) DESC LIMIT 1",
             json!([["Scie", 1, 3]]),
         ),
-        ("SELECT clients.nom FROM data WHERE NOT EXISTS (SELECT * FROM commandes)", json!([["Petit"]])),
+        (
+            "SELECT clients.nom FROM data WHERE NOT EXISTS (SELECT * FROM commandes)",
+            json!([["Petit"]]),
+        ),
         (
             "SELECT count(clients.*) FROM data WHERE year(commandes.jour) = 2024 AND NOT EXISTS (SELECT * FROM commandes)",
             json!([[3]]),
         ),
-        ("SELECT percent(sum(lignes.montant), libelle = 'Lime') FROM data WHERE commandes.numero < 3", json!([[20.0]])),
+        (
+            "SELECT percent(sum(lignes.montant), libelle = 'Lime') FROM data WHERE commandes.numero < 3",
+            json!([[20.0]]),
+        ),
         (
             "SELECT change(sum(lignes.montant), year(commandes.jour) = 2024, year(commandes.jour) = 2025) FROM data",
             json!([[375, 75, -300, -80.0]]),
         ),
-        ("SELECT avg(sum(lignes.montant)) FROM data GROUP BY commandes.numero", json!([[112.5]])),
-        ("SELECT produits.libelle FROM data WHERE produits.stock > avg(produits.stock)", json!([["Scie"]])),
-        ("SELECT count(clients.*) FROM data GROUP BY clients.code HAVING count(commandes.*) > 1", json!([[1]])),
+        (
+            "SELECT avg(sum(lignes.montant)) FROM data GROUP BY commandes.numero",
+            json!([[112.5]]),
+        ),
+        (
+            "SELECT produits.libelle FROM data WHERE produits.stock > avg(produits.stock)",
+            json!([["Scie"]]),
+        ),
+        (
+            "SELECT count(clients.*) FROM data GROUP BY clients.code HAVING count(commandes.*) > 1",
+            json!([[1]]),
+        ),
+        (
+            "WITH totals AS (SELECT ville, sum(montant) AS total FROM data GROUP BY ville) SELECT max(total) FROM totals",
+            json!([[420]]),
+        ),
+        (
+            "SELECT ville FROM data WHERE rayon = 'Chimie' EXCEPT SELECT ville FROM data WHERE rayon = 'Outils'",
+            json!([["Metz"]]),
+        ),
     ] {
         let step = step(&app, query).await;
         assert_eq!(step["rows"], rows, "{query}\n{}", step["sql"]);
@@ -68,15 +109,91 @@ async fn each_shape_of_query_gives_the_right_rows() {
 }
 
 #[tokio::test]
+async fn the_wording_of_the_question_mends_a_small_models_usual_slips() {
+    let app = shop().await.serve().await;
+    for (question, query, rows) in [
+        (
+            "Nom des clients sans commande",
+            "SELECT nom FROM data WHERE numero IS NULL",
+            json!([["Petit"]]),
+        ),
+        (
+            "Nom des clients qui n'ont aucun produit en Chimie",
+            "SELECT nom FROM data WHERE rayon != 'Chimie'",
+            json!([["Durand"], ["Petit"]]),
+        ),
+        (
+            "Le nom du meilleur article",
+            "SELECT libelle, montant FROM data ORDER BY montant DESC LIMIT 1",
+            json!([["Scie", 305]]),
+        ),
+        (
+            "Combien par commande, en moyenne ?",
+            "SELECT avg(montant) FROM data",
+            json!([[112.5]]),
+        ),
+        (
+            "Combien par an, en moyenne ?",
+            "SELECT avg(sum(port)) FROM data WHERE jour IS NOT NULL",
+            json!([[14.0]]),
+        ),
+        (
+            "Le port par an",
+            "SELECT jour, sum(port) FROM data GROUP BY jour",
+            json!([[2024, 20], [2025, 8]]),
+        ),
+        ("Le stock moyen", "SELECT stock FROM data", json!([[3.0]])),
+        (
+            "Combien de villes ?",
+            "SELECT count(ville) FROM data",
+            json!([[3]]),
+        ),
+        (
+            "Combien de commandes en Outils ?",
+            "SELECT count(*) FROM data WHERE rayon = 'Outils'",
+            json!([[3]]),
+        ),
+        (
+            "Nom du produit le plus stocké",
+            "SELECT max(stock) FROM data",
+            json!([["Scie", 4]]),
+        ),
+    ] {
+        app.model.will([says(query), says("Voilà.")]);
+        let turn = app.ask(&app.conversation().await, question).await;
+        assert_eq!(
+            turn["steps"][0]["rows"], rows,
+            "{question}\n{}",
+            turn["steps"][0]["sql"]
+        );
+    }
+}
+
+#[tokio::test]
 async fn no_filter_on_any_table_multiplies_a_sum() {
     const JOINED: &str = "clients JOIN commandes ON code = code_client JOIN lignes ON numero = num_commande \
                           JOIN produits ON id = produit_id";
     let app = shop().await.serve().await;
-    for (table, measure) in [("commandes", "port"), ("lignes", "montant"), ("produits", "stock")] {
-        for filter in ["clients.ville = 'Pau'", "commandes.port > 5", "lignes.montant > 20", "produits.rayon = 'Outils'"] {
+    for (table, measure) in [
+        ("commandes", "port"),
+        ("lignes", "montant"),
+        ("produits", "stock"),
+    ] {
+        for filter in [
+            "clients.ville = 'Pau'",
+            "commandes.port > 5",
+            "lignes.montant > 20",
+            "produits.rayon = 'Outils'",
+        ] {
             let flat = format!("SELECT sum({table}.{measure}) FROM data WHERE {filter}");
-            let reference = format!("SELECT sum({measure}) FROM (SELECT DISTINCT {table}.* FROM {JOINED} WHERE {filter})");
-            assert_eq!(step(&app, &flat).await["rows"], step(&app, &reference).await["rows"], "{flat}");
+            let reference = format!(
+                "SELECT sum({measure}) FROM (SELECT DISTINCT {table}.* FROM {JOINED} WHERE {filter})"
+            );
+            assert_eq!(
+                step(&app, &flat).await["rows"],
+                step(&app, &reference).await["rows"],
+                "{flat}"
+            );
         }
     }
 }
@@ -87,10 +204,18 @@ async fn two_measures_that_a_join_would_multiply_are_refused() {
     let query = "SELECT sum(lignes.montant), sum(commandes.port) FROM data";
     app.model.will([says(query), says(query)]);
 
-    let turn = app.ask(&app.conversation().await, "Montant et port ?").await;
+    let turn = app
+        .ask(&app.conversation().await, "Montant et port ?")
+        .await;
 
-    assert_eq!((&turn["status"], &turn["steps"]), (&json!("step_limit"), &json!([])));
-    assert_contains(app.model.last_request().last_message(), "count rows of commandes several times");
+    assert_eq!(
+        (&turn["status"], &turn["steps"]),
+        (&json!("step_limit"), &json!([]))
+    );
+    assert_contains(
+        app.model.last_request().last_message(),
+        "count rows of commandes several times",
+    );
 }
 
 #[tokio::test]
@@ -98,11 +223,18 @@ async fn a_table_that_is_referred_to_twice_has_a_name_for_each_role() {
     let setup = Setup::new()
         .await
         .with_file("d/gares.csv", "code,ville\nPAU,Pau\nAGN,Agen\nMTZ,Metz\n")
-        .with_file("d/trajets.csv", "depart,arrivee,prix\nPAU,AGN,10\nAGN,PAU,20\nPAU,MTZ,90\nPAU,AGN,11\n")
+        .with_file(
+            "d/trajets.csv",
+            "depart,arrivee,prix\nPAU,AGN,10\nAGN,PAU,20\nPAU,MTZ,90\nPAU,AGN,11\n",
+        )
         .with("CAUSETTE_DATA", "d")
         .with("CAUSETTE_TOOL_CALLS", "text");
-    let query = "SELECT sum(trajets.prix) FROM data WHERE depart.ville = 'Pau' AND arrivee.ville = 'Agen'";
-    assert_eq!(step(&setup.serve().await, query).await["rows"], json!([[21]]));
+    let query =
+        "SELECT sum(trajets.prix) FROM data WHERE depart.ville = 'Pau' AND arrivee.ville = 'Agen'";
+    assert_eq!(
+        step(&setup.serve().await, query).await["rows"],
+        json!([[21]])
+    );
 }
 
 #[tokio::test]

@@ -32,13 +32,17 @@ async fn with_stand_in(setup: Setup) -> (Setup, StandIn) {
         "#!/bin/bash\nenv > \"$HOME/engine.env\"\nexec 3<>/dev/tcp/127.0.0.1/{port}\necho $$ >&3\n/bin/cat <&3 &\nexec /bin/cat >&3\n"
     );
     write_program(&setup, "engine", &script);
-    let setup = setup.without("CAUSETTE_BASE_URL").with("CAUSETTE_ENGINE", "./engine");
+    let setup = setup
+        .without("CAUSETTE_BASE_URL")
+        .with("CAUSETTE_ENGINE", "./engine");
     (setup, StandIn { listener })
 }
 
 /// A server whose model is loaded and has read its prompt.
 async fn ready(setup: Setup) -> (App, StandIn, Engine) {
-    let setup = setup.with_file("m.gguf", "").with("CAUSETTE_MODEL", "m.gguf");
+    let setup = setup
+        .with_file("m.gguf", "")
+        .with("CAUSETTE_MODEL", "m.gguf");
     let (setup, stand_in) = with_stand_in(setup).await;
     let app = setup.serve().await;
     let mut engine = stand_in.loaded().await;
@@ -59,7 +63,9 @@ impl StandIn {
     async fn loaded(&self) -> Engine {
         let mut engine = self.started().await;
         assert!(engine.command().await["load"].is_object());
-        engine.send(json!({"loaded": {"context_tokens": 8192}})).await;
+        engine
+            .send(json!({"loaded": {"context_tokens": 8192}}))
+            .await;
         engine
     }
 }
@@ -73,7 +79,10 @@ impl Engine {
     }
 
     async fn send(&mut self, event: Value) {
-        self.socket.write_all(format!("{event}\n").as_bytes()).await.unwrap();
+        self.socket
+            .write_all(format!("{event}\n").as_bytes())
+            .await
+            .unwrap();
     }
 
     async fn finish(&mut self, text: &str, forks: Value) {
@@ -93,7 +102,13 @@ impl Engine {
     }
 
     /// Plays one turn, and returns it with the request for its query.
-    async fn turn(&mut self, app: &App, conversation: &str, question: &str, replies: [&str; 2]) -> (Value, Value) {
+    async fn turn(
+        &mut self,
+        app: &App,
+        conversation: &str,
+        question: &str,
+        replies: [&str; 2],
+    ) -> (Value, Value) {
         let play = async {
             let request = self.reply(replies[0]).await;
             self.reply(replies[1]).await;
@@ -110,34 +125,58 @@ fn hottest_on_view(city: &str) -> String {
 #[tokio::test]
 async fn the_engine_is_built_and_the_default_model_fetched_while_the_page_is_up() {
     let (setup, stand_in) = with_stand_in(Setup::new().await).await;
-    write_program(&setup, "build", "#!/bin/sh\nwhile [ ! -e built ]; do /bin/sleep 0.05; done\n");
-    let setup = setup.with("CAUSETTE_ENGINE_BUILDER", "./build").with("CAUSETTE_STORE_PASSWORD", "secret");
+    write_program(
+        &setup,
+        "build",
+        "#!/bin/sh\nwhile [ ! -e built ]; do /bin/sleep 0.05; done\n",
+    );
+    let setup = setup
+        .with("CAUSETTE_ENGINE_BUILDER", "./build")
+        .with("CAUSETTE_STORE_PASSWORD", "secret");
     let app = setup.serve().await;
     page_shows(&app, "Compilation du moteur").await;
     std::fs::write(setup.path("built"), "").unwrap();
 
     let mut fetcher = stand_in.started().await;
     let fetch = fetcher.command().await["fetch"].take();
-    assert!(fetch["sources"][0]["name"].as_str().unwrap().ends_with("-GGUF"));
+    assert!(
+        fetch["sources"][0]["name"]
+            .as_str()
+            .unwrap()
+            .ends_with("-GGUF")
+    );
     assert_eq!(fetch["sources"][1]["revision"].as_str().unwrap().len(), 40);
-    fetcher.send(json!({"downloading": {"done_bytes": 500_000_000, "total_bytes": 1_500_000_000}})).await;
+    fetcher
+        .send(json!({"downloading": {"done_bytes": 500_000_000, "total_bytes": 1_500_000_000}}))
+        .await;
     page_shows(&app, "0,5 Go sur 1,5").await;
     fetcher.send(json!("fetched")).await;
 
     let mut engine = stand_in.loaded().await;
     let warm_up = engine.reply("").await;
     let (turn, request) = engine
-        .turn(&app, &app.conversation().await, TOULOUSE, [&hottest_on_view("Toulouse"), "Il a fait 42,4 °C."])
+        .turn(
+            &app,
+            &app.conversation().await,
+            TOULOUSE,
+            [&hottest_on_view("Toulouse"), "Il a fait 42,4 °C."],
+        )
         .await;
 
     assert_eq!(turn["answer"], "Il a fait 42,4 °C.");
     assert_contains(turn["steps"][0]["sql"].as_str().unwrap(), "FROM meteo");
     let stable = request["stable_start"]["messages"].as_u64().unwrap() as usize;
-    assert_eq!(request["messages"].as_array().unwrap()[..stable], warm_up["messages"].as_array().unwrap()[..stable]);
+    assert_eq!(
+        request["messages"].as_array().unwrap()[..stable],
+        warm_up["messages"].as_array().unwrap()[..stable]
+    );
     let grammar = request["grammar"].as_str().unwrap();
     assert_contains(grammar, r#"condition0 ::= ("ville = 'Toulouse'")"#);
     assert_lacks(grammar, "Lyon");
-    assert_lacks(std::fs::read_to_string(setup.path("engine.env")).unwrap(), "secret");
+    assert_lacks(
+        std::fs::read_to_string(setup.path("engine.env")).unwrap(),
+        "secret",
+    );
     app.kill().await;
     has_ended(&engine.process_id).await;
 }
@@ -152,11 +191,19 @@ async fn a_question_waits_its_turn_and_stop_cancels_the_one_before_it() {
     while events.until("activity").await["activity"] != "queued" {}
 
     let id = first_events.until("turn").await["id"].take();
-    app.request(Method::POST, &format!("{first}/turns/{}/stop", id.as_str().unwrap())).send().await.unwrap();
+    app.request(
+        Method::POST,
+        &format!("{first}/turns/{}/stop", id.as_str().unwrap()),
+    )
+    .send()
+    .await
+    .unwrap();
 
     assert_eq!(engine.command().await, "cancel");
     engine.send(json!({"text": "Trop tard."})).await;
-    engine.send(json!({"failed": {"kind": "cancelled", "message": ""}})).await;
+    engine
+        .send(json!({"failed": {"kind": "cancelled", "message": ""}}))
+        .await;
     engine.reply("Salut !").await;
     assert_eq!(events.until("done").await["answer"], "Salut !");
 }
@@ -183,14 +230,31 @@ async fn an_engine_that_dies_fails_one_turn_and_is_started_again() {
 
 #[tokio::test]
 async fn under_schema_privacy_no_stored_value_is_in_the_prompt_or_the_grammar() {
-    let (app, _stand_in, mut engine) = ready(crate::flat_view::shop().await.with("CAUSETTE_PRIVACY", "schema")).await;
+    let (app, _stand_in, mut engine) = ready(
+        crate::flat_view::shop()
+            .await
+            .with("CAUSETTE_PRIVACY", "schema"),
+    )
+    .await;
     let conversation = app.conversation().await;
     let query = "SELECT sum(lignes.montant) FROM data WHERE clients.ville = 'metz'";
-    let (turn, first) = engine.turn(&app, &conversation, "Quel montant à metz ?", [query, "{{A1}}."]).await;
+    let (turn, first) = engine
+        .turn(
+            &app,
+            &conversation,
+            "Quel montant à metz ?",
+            [query, "{{A1}}."],
+        )
+        .await;
     assert_eq!(turn["answer"], "30.");
-    let (_, second) = engine.turn(&app, &conversation, "Et en 2025 ?", [query, "{{A1}}."]).await;
+    let (_, second) = engine
+        .turn(&app, &conversation, "Et en 2025 ?", [query, "{{A1}}."])
+        .await;
 
-    assert_contains(second["grammar"].as_str().unwrap(), "clients.ville = 'metz'");
+    assert_contains(
+        second["grammar"].as_str().unwrap(),
+        "clients.ville = 'metz'",
+    );
     for value in ["Metz", "Durand", "Outils", "Scie", "2024-01"] {
         assert_lacks(format!("{first}{second}"), value);
     }
@@ -199,8 +263,13 @@ async fn under_schema_privacy_no_stored_value_is_in_the_prompt_or_the_grammar() 
 #[tokio::test]
 async fn a_missing_file_is_named() {
     let (setup, _stand_in) = with_stand_in(Setup::new().await).await;
-    let output = setup.run(&["ask", "Bonjour", "--model", "absent.gguf"]).await;
-    assert_contains(output.stderr, "There is no file absent.gguf. Check --model.");
+    let output = setup
+        .run(&["ask", "Bonjour", "--model", "absent.gguf"])
+        .await;
+    assert_contains(
+        output.stderr,
+        "There is no file absent.gguf. Check --model.",
+    );
 }
 
 #[tokio::test]
@@ -217,7 +286,11 @@ async fn a_query_that_the_model_nearly_did_not_write_gets_a_caution() {
         let conversation = app.conversation().await;
         let (turn, ()) = tokio::join!(app.ask(&conversation, TOULOUSE), play);
 
-        let checks = turn["cautions"].as_array().unwrap().iter().map(|caution| &caution["check"]);
+        let checks = turn["cautions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|caution| &caution["code"]);
         assert_eq!(json!(checks.collect::<Vec<_>>()), cautions);
     }
 }
@@ -229,14 +302,17 @@ async fn what_the_engine_kept_of_an_upload_is_deleted_with_it() {
     let (app, _stand_in, mut engine) = ready(setup).await;
     let (id, conversation) = upload(&app, files(&[("prix.csv", "article,prix\nscie,12\n")])).await;
     let replies = ["SELECT max(prix) FROM data", "12."];
-    let (_, request) = engine.turn(&app, &conversation, "Quel est le prix maximal ?", replies).await;
+    let (_, request) = engine
+        .turn(&app, &conversation, "Quel est le prix maximal ?", replies)
+        .await;
     let state = prompts.join(request["stable_start"]["folder"].as_str().unwrap());
     let other_state = prompts.join("other");
     for folder in [&state, &other_state] {
         std::fs::create_dir_all(folder).unwrap();
     }
 
-    app.api(Method::DELETE, &format!("/datasets/{id}"), Value::Null).await;
+    app.api(Method::DELETE, &format!("/datasets/{id}"), Value::Null)
+        .await;
 
     assert_eq!((state.exists(), other_state.exists()), (false, true));
 }

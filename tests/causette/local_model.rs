@@ -32,8 +32,7 @@ async fn setup() -> Setup {
         std::os::unix::fs::symlink(real.unwrap(), setup.path("bin").join(tool)).unwrap();
     }
     let bin = setup.path("bin");
-    setup
-        .with("PATH", bin.to_str().unwrap())
+    setup.with("PATH", bin.to_str().unwrap())
 }
 
 pub fn write_program(setup: &Setup, name: &str, script: &str) {
@@ -168,7 +167,10 @@ async fn the_default_model_is_fetched_while_the_page_is_up_and_a_question_waits(
 
 #[tokio::test]
 async fn ollama_does_not_outlive_kill_9() {
-    let (setup, ollama) = (setup().await.with("CAUSETTE_MODEL", "smollm2:135m"), Ollama::default());
+    let (setup, ollama) = (
+        setup().await.with("CAUSETTE_MODEL", "smollm2:135m"),
+        Ollama::default(),
+    );
     write_program(&setup, "bin/ollama", PROGRAM);
     ollama.download.notify_one();
     let app = setup.serve().await;

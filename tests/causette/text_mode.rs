@@ -91,21 +91,52 @@ async fn a_follow_up_starts_from_the_filters_of_the_previous_answer() {
     let app = setup().await.serve().await;
     let first = "SELECT max(vent_max_kmh) AS rafale FROM meteo WHERE ville = 'Caen' AND year(date) = 2010 AND month(date) = 1";
     for (follow_up, hints) in [
-        ("Et à Nice ?", "ville = 'Nice'; year(date) = 2010 AND month(date) = 1"),
-        ("et l'année d'avant ?", "ville = 'Caen'; year(date) = 2009 AND month(date) = 1"),
-        ("Et le mois précédent ?", "ville = 'Caen'; year(date) = 2009 AND month(date) = 12"),
-        ("deux ans plus tard ?", "ville = 'Caen'; year(date) = 2012 AND month(date) = 1"),
-        ("Et au T3 ?", "ville = 'Caen'; year(date) = 2010 AND quarter(date) = 3"),
-        ("ajoute Nice", "ville IN ('Caen', 'Nice'); year(date) = 2010 AND month(date) = 1"),
-        ("Quelle est l'altitude de la station de Nice ?", "ville = 'Nice'"),
+        (
+            "Et à Nice ?",
+            "ville = 'Nice'; year(date) = 2010 AND month(date) = 1",
+        ),
+        (
+            "et l'année d'avant ?",
+            "ville = 'Caen'; year(date) = 2009 AND month(date) = 1",
+        ),
+        (
+            "Et le mois précédent ?",
+            "ville = 'Caen'; year(date) = 2009 AND month(date) = 12",
+        ),
+        (
+            "deux ans plus tard ?",
+            "ville = 'Caen'; year(date) = 2012 AND month(date) = 1",
+        ),
+        (
+            "Et au T3 ?",
+            "ville = 'Caen'; year(date) = 2010 AND quarter(date) = 3",
+        ),
+        (
+            "ajoute Nice",
+            "ville IN ('Caen', 'Nice'); year(date) = 2010 AND month(date) = 1",
+        ),
+        (
+            "Quelle est l'altitude de la station de Nice ?",
+            "ville = 'Nice'",
+        ),
     ] {
         let conversation = app.conversation().await;
-        app.model.will([block(first), says("Voilà."), block("SELECT 1"), says("Voilà.")]);
-        app.ask(&conversation, "Quel vent à Caen en janvier 2010 ?").await;
+        app.model.will([
+            block(first),
+            says("Voilà."),
+            block("SELECT 1"),
+            says("Voilà."),
+        ]);
+        app.ask(&conversation, "Quel vent à Caen en janvier 2010 ?")
+            .await;
         app.ask(&conversation, follow_up).await;
 
         let request = app.model.requests().into_iter().nth_back(1).unwrap();
-        assert_eq!(request.last_message().split("Hints: ").last(), Some(hints), "{follow_up}");
+        assert_eq!(
+            request.last_message().split("Hints: ").last(),
+            Some(hints),
+            "{follow_up}"
+        );
         assert_lacks(request.conversation(), "rafale");
     }
 }
@@ -114,19 +145,41 @@ async fn a_follow_up_starts_from_the_filters_of_the_previous_answer() {
 async fn periods_and_values_become_conditions_and_common_words_do_not() {
     let app = setup().await.serve().await;
     for (question, hints) in [
-        ("Pluie du 3 mars au 15 avril 2012", "date BETWEEN '2012-03-03' AND '2012-04-15'"),
-        ("Pluie de novembre 2011 à février 2012", "date BETWEEN '2011-11-01' AND '2012-02-29'"),
+        (
+            "Pluie du 3 mars au 15 avril 2012",
+            "date BETWEEN '2012-03-03' AND '2012-04-15'",
+        ),
+        (
+            "Pluie de novembre 2011 à février 2012",
+            "date BETWEEN '2011-11-01' AND '2012-02-29'",
+        ),
         ("Pluie depuis mai 2020", "date >= '2020-05-01'"),
         ("Pluie après mai 2020", "date > '2020-05-31'"),
-        ("Pluie avant 2000, hors Corse", "region != 'Corse'; year(date) < 2000"),
-        ("Pluie au second semestre 2020", "year(date) = 2020 AND month(date) BETWEEN 7 AND 12"),
-        ("Pluie en 2003 et en 2018 à Brest ou à Nice", "ville IN ('Brest', 'Nice'); year(date) IN (2003, 2018)"),
-        ("Quelle est la pluie de 2001, sur les jours à au plus 20 degrés ?", "year(date) = 2001"),
+        (
+            "Pluie avant 2000, hors Corse",
+            "region != 'Corse'; year(date) < 2000",
+        ),
+        (
+            "Pluie au second semestre 2020",
+            "year(date) = 2020 AND month(date) BETWEEN 7 AND 12",
+        ),
+        (
+            "Pluie en 2003 et en 2018 à Brest ou à Nice",
+            "ville IN ('Brest', 'Nice'); year(date) IN (2003, 2018)",
+        ),
+        (
+            "Quelle est la pluie de 2001, sur les jours à au plus 20 degrés ?",
+            "year(date) = 2001",
+        ),
     ] {
         app.model.will([says("Hum.")]);
         app.ask(&app.conversation().await, question).await;
         let request = app.model.last_request();
-        assert!(request.last_message().ends_with(hints), "{}", request.last_message());
+        assert!(
+            request.last_message().ends_with(hints),
+            "{}",
+            request.last_message()
+        );
     }
 }
 
@@ -134,13 +187,17 @@ async fn periods_and_values_become_conditions_and_common_words_do_not() {
 async fn a_sentence_that_fails_its_check_gives_way_to_the_result_itself() {
     for privacy in ["results", "schema"] {
         let setup = setup().await.with("CAUSETTE_PRIVACY", privacy);
-        let query = "SELECT ville FROM data WHERE year(date) = 2023 ORDER BY temperature_max DESC LIMIT 1";
+        let query =
+            "SELECT ville FROM data WHERE year(date) = 2023 ORDER BY temperature_max DESC LIMIT 1";
         setup.model.will([says(query), says("Il a fait 57,3 °C.")]);
 
         let turn = setup.ask("Où a-t-il fait le plus chaud en 2023 ?").await;
 
         assert_eq!(turn["answer"], "Toulouse — Température maximale : 42,4 °C.");
-        assert_eq!((&turn["basis"], unverified(&turn).len()), (&json!("data"), 0));
+        assert_eq!(
+            (&turn["basis"], unverified(&turn).len()),
+            (&json!("data"), 0)
+        );
     }
 }
 
@@ -155,11 +212,27 @@ async fn a_native_call_that_is_written_as_text_is_run_and_never_shown() {
     ] {
         let app = App::start().await;
         app.model.will([says(&written), says("Il a fait 42,4 °C.")]);
-        let mut events = app.ask_streaming(&app.conversation().await, "Quel maximum à Toulouse en 2023 ?").await;
+        let mut events = app
+            .ask_streaming(
+                &app.conversation().await,
+                "Quel maximum à Toulouse en 2023 ?",
+            )
+            .await;
 
         let turn = events.until("done").await;
-        assert_eq!((&turn["answer"], turn.get("notice")), (&json!("Il a fait 42,4 °C."), None), "{written}");
-        assert!(events.drafts().iter().all(|draft| "Il a fait 42,4 °C.".starts_with(draft)), "{:?}", events.drafts());
+        assert_eq!(
+            (&turn["answer"], turn.get("notice")),
+            (&json!("Il a fait 42,4 °C."), None),
+            "{written}"
+        );
+        assert!(
+            events
+                .drafts()
+                .iter()
+                .all(|draft| "Il a fait 42,4 °C.".starts_with(draft)),
+            "{:?}",
+            events.drafts()
+        );
     }
 }
 
@@ -168,10 +241,21 @@ async fn a_model_that_keeps_writing_its_calls_is_guided_from_then_on() {
     let app = App::start().await;
     let mut notices = Vec::new();
     for _ in 0..3 {
-        app.model.will([block(&hottest("Toulouse")), says("Il a fait 42,4 °C.")]);
-        let turn = app.ask(&app.conversation().await, "Quel maximum à Toulouse en 2023 ?").await;
+        app.model
+            .will([block(&hottest("Toulouse")), says("Il a fait 42,4 °C.")]);
+        let turn = app
+            .ask(
+                &app.conversation().await,
+                "Quel maximum à Toulouse en 2023 ?",
+            )
+            .await;
         let has_tools = app.model.last_request().body.get("tools").is_some();
-        notices.push((has_tools, turn["notice"].as_str().is_some_and(|text| text.contains("mode guidé"))));
+        notices.push((
+            has_tools,
+            turn["notice"]
+                .as_str()
+                .is_some_and(|text| text.contains("mode guidé")),
+        ));
     }
     assert_eq!(notices, [(true, false), (true, true), (false, false)]);
 }
@@ -180,9 +264,17 @@ async fn a_model_that_keeps_writing_its_calls_is_guided_from_then_on() {
 async fn a_copied_placeholder_is_no_answer_and_the_date_comes_only_when_it_matters() {
     let app = App::start().await;
     let conversation = app.conversation().await;
-    app.model.will([says("(no answer)"), says("Bonjour !"), says("Hum."), says("Hum.")]);
+    app.model.will([
+        says("(no answer)"),
+        says("Bonjour !"),
+        says("Hum."),
+        says("Hum."),
+    ]);
 
-    assert_eq!(app.ask(&conversation, "Bonjour").await["answer"], "Bonjour !");
+    assert_eq!(
+        app.ask(&conversation, "Bonjour").await["answer"],
+        "Bonjour !"
+    );
     app.ask(&conversation, "Quelle pluie à Caen ?").await;
     assert_lacks(app.model.last_request().conversation(), "Today is");
     app.ask(&conversation, "Quelle pluie ce mois-ci ?").await;

@@ -79,14 +79,22 @@ pub struct StableStart {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    Downloading { done_bytes: u64, total_bytes: u64 },
+    Downloading {
+        done_bytes: u64,
+        total_bytes: u64,
+    },
     Converting,
     Fetched,
-    Loaded { context_tokens: usize },
+    Loaded {
+        context_tokens: usize,
+    },
     /// More of the reply.
     Text(String),
     Generated(Generated),
-    Failed { kind: Fault, message: String },
+    Failed {
+        kind: Fault,
+        message: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -48,7 +48,8 @@ pub fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> anyhow::Resu
 impl Architecture {
     pub fn read(folder: &Path) -> anyhow::Result<Self> {
         let architecture: Self = read_json(folder, "config.json")?;
-        let has_heads = architecture.num_attention_heads > 0 && architecture.num_key_value_heads > 0;
+        let has_heads =
+            architecture.num_attention_heads > 0 && architecture.num_key_value_heads > 0;
         if architecture.rope_scaling.is_some() || !has_heads {
             bail!(CANNOT_CONVERT);
         }
@@ -69,7 +70,10 @@ impl Architecture {
             ("feed_forward_length", self.intermediate_size),
             ("attention.head_count", self.num_attention_heads),
             ("attention.head_count_kv", self.num_key_value_heads),
-            ("rope.dimension_count", self.hidden_size / self.num_attention_heads),
+            (
+                "rope.dimension_count",
+                self.hidden_size / self.num_attention_heads,
+            ),
         ] {
             gguf.set_count(&format!("{name}.{key}"), count)?;
         }

@@ -66,7 +66,9 @@ pub fn convert(folder: &Path, weights: &[&str], destination: &Path) -> anyhow::R
     for tensor in &tensors {
         let mut data = tensor.data(&architecture)?;
         data.resize(data.len().next_multiple_of(gguf.alignment()), 0);
-        output.write_all(&data).context("Check that the disk has room for twice the weights")?;
+        output
+            .write_all(&data)
+            .context("Check that the disk has room for twice the weights")?;
     }
     Ok(())
 }
@@ -115,7 +117,8 @@ impl Tensor<'_> {
     fn data(&self, architecture: &Architecture) -> anyhow::Result<Vec<u8>> {
         let (start, end) = self.info.data_offsets;
         let mut data = vec![0; end - start];
-        self.file.read_exact_at(&mut data, self.data_start + start as u64)?;
+        self.file
+            .read_exact_at(&mut data, self.data_start + start as u64)?;
         if self.precision() == Precision::F32 {
             // A bfloat16 is the upper half of a float.
             let halves = data.as_chunks().0.iter();
@@ -137,7 +140,10 @@ fn interleave_rows(data: &[u8], rows: usize, heads: usize) -> Vec<u8> {
     let mut interleaved = Vec::with_capacity(data.len());
     for head in data.chunks(data.len() / heads) {
         let (first_half, second_half) = head.split_at(head.len() / 2);
-        for (first, second) in first_half.chunks(row_bytes).zip(second_half.chunks(row_bytes)) {
+        for (first, second) in first_half
+            .chunks(row_bytes)
+            .zip(second_half.chunks(row_bytes))
+        {
             interleaved.extend_from_slice(first);
             interleaved.extend_from_slice(second);
         }
@@ -151,7 +157,10 @@ mod tests {
 
     #[test]
     fn the_halves_of_each_head_are_interleaved() {
-        assert_eq!(interleave_rows(b"aabbccddAABBCCDD", 8, 2), b"aaccbbddAACCBBDD");
+        assert_eq!(
+            interleave_rows(b"aabbccddAABBCCDD", 8, 2),
+            b"aaccbbddAACCBBDD"
+        );
     }
 
     #[test]

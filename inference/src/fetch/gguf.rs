@@ -79,14 +79,29 @@ impl Gguf {
         let texts = texts.iter().map(|text| CString::new(text.as_str()));
         let texts = texts.collect::<Result<Vec<_>, _>>()?;
         let mut pointers: Vec<_> = texts.iter().map(|text| text.as_ptr()).collect();
-        unsafe { sys::gguf_set_arr_str(self.header, key.as_ptr(), pointers.as_mut_ptr(), texts.len()) };
+        unsafe {
+            sys::gguf_set_arr_str(
+                self.header,
+                key.as_ptr(),
+                pointers.as_mut_ptr(),
+                texts.len(),
+            )
+        };
         Ok(())
     }
 
     /// `shape` has the rows first, and ggml wants them last.
-    pub fn add_tensor(&mut self, name: &str, shape: &[usize], precision: Precision) -> anyhow::Result<()> {
+    pub fn add_tensor(
+        &mut self,
+        name: &str,
+        shape: &[usize],
+        precision: Precision,
+    ) -> anyhow::Result<()> {
         self.tensor_count += 1;
-        ensure!(self.tensor_count <= MAX_TENSORS, "The model has too many tensors.");
+        ensure!(
+            self.tensor_count <= MAX_TENSORS,
+            "The model has too many tensors."
+        );
         let (rows, columns) = match *shape {
             [columns] => (1, columns),
             [rows, columns] => (rows, columns),
@@ -136,7 +151,9 @@ pub fn quantisation(name: &str) -> anyhow::Result<sys::llama_ftype> {
         "Q5_K_M" => sys::LLAMA_FTYPE_MOSTLY_Q5_K_M,
         "Q6_K" => sys::LLAMA_FTYPE_MOSTLY_Q6_K,
         "Q8_0" => sys::LLAMA_FTYPE_MOSTLY_Q8_0,
-        _ => bail!("Weights can be built as Q4_0, Q4_K_M, Q5_K_M, Q6_K or Q8_0, and not as {name}."),
+        _ => {
+            bail!("Weights can be built as Q4_0, Q4_K_M, Q5_K_M, Q6_K or Q8_0, and not as {name}.")
+        }
     })
 }
 
@@ -148,8 +165,12 @@ pub fn quantise(source: &Path, destination: &Path, kind: sys::llama_ftype) -> an
         max_buf_size: QUANTISING_BUFFER_BYTES,
         ..unsafe { sys::llama_model_quantize_default_params() }
     };
-    let status = unsafe { sys::llama_model_quantize(source.as_ptr(), destination.as_ptr(), &parameters) };
-    ensure!(status == 0, "The weights could not be quantised. Check that the disk has room.");
+    let status =
+        unsafe { sys::llama_model_quantize(source.as_ptr(), destination.as_ptr(), &parameters) };
+    ensure!(
+        status == 0,
+        "The weights could not be quantised. Check that the disk has room."
+    );
     Ok(())
 }
 

@@ -29,13 +29,23 @@ impl Snapshot {
         let (owner, name) = split_id(&source.name);
         let repository = HFClient::new()?.model(owner, name);
         let request = repository.info().maybe_revision(source.revision.clone());
-        let info = request.send().await.map_err(|error| hub_error(error, source))?;
+        let info = request
+            .send()
+            .await
+            .map_err(|error| hub_error(error, source))?;
         let revision = source.revision.clone().or(info.sha).unwrap_or_default();
         // It names a folder.
         if revision.is_empty() || !revision.chars().all(|digit| digit.is_ascii_hexdigit()) {
-            bail!("The hub gave no commit for {}. Check HF_ENDPOINT.", source.name);
+            bail!(
+                "The hub gave no commit for {}. Check HF_ENDPOINT.",
+                source.name
+            );
         }
-        let files = info.siblings.into_iter().flatten().map(|file| file.rfilename);
+        let files = info
+            .siblings
+            .into_iter()
+            .flatten()
+            .map(|file| file.rfilename);
         Ok(Self {
             repository,
             revision,
@@ -57,7 +67,9 @@ impl Snapshot {
         for (&file, size) in files.iter().zip(sizes) {
             let mut outcome = Ok(());
             for _ in 0..MAX_ATTEMPTS {
-                outcome = self.download_remainder(file, size, folder, &mut progress).await;
+                outcome = self
+                    .download_remainder(file, size, folder, &mut progress)
+                    .await;
                 if outcome.is_ok() {
                     break;
                 }
@@ -110,7 +122,10 @@ struct Progress {
 
 impl Progress {
     fn report(&mut self, file_bytes: u64) {
-        if self.last_sent.is_some_and(|sent| sent.elapsed() < PROGRESS_INTERVAL) {
+        if self
+            .last_sent
+            .is_some_and(|sent| sent.elapsed() < PROGRESS_INTERVAL)
+        {
             return;
         }
         self.last_sent = Some(Instant::now());
@@ -133,6 +148,8 @@ fn hub_error(error: HFError, source: &Repository) -> anyhow::Error {
             );
             Failure(Fault::NotOnHub, message).into()
         }
-        other => anyhow::Error::new(other).context("Hugging Face cannot be reached; check the network"),
+        other => {
+            anyhow::Error::new(other).context("Hugging Face cannot be reached; check the network")
+        }
     }
 }

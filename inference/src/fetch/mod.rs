@@ -72,7 +72,10 @@ async fn fetch_from(source: &Repository, request: &Fetch, workspace: &Path) -> a
 }
 
 /// Returns the names of the files of weights.
-async fn download_weights<'a>(snapshot: &'a Snapshot, folder: &Path) -> anyhow::Result<Vec<&'a str>> {
+async fn download_weights<'a>(
+    snapshot: &'a Snapshot,
+    folder: &Path,
+) -> anyhow::Result<Vec<&'a str>> {
     let files = snapshot.files.iter().map(String::as_str);
     let weights: Vec<_> = files
         .clone()
@@ -94,10 +97,14 @@ fn gguf_file<'a>(files: &'a [String], quantisation: &str) -> anyhow::Result<&'a 
     let models: Vec<_> = files
         .iter()
         .map(String::as_str)
-        .filter(|file| file.ends_with(".gguf") && !file.contains("mmproj") && !file.contains("-of-"))
+        .filter(|file| {
+            file.ends_with(".gguf") && !file.contains("mmproj") && !file.contains("-of-")
+        })
         .collect();
     let ending = format!("{quantisation}.gguf").to_lowercase();
-    let wanted = models.iter().find(|file| file.to_lowercase().ends_with(&ending));
+    let wanted = models
+        .iter()
+        .find(|file| file.to_lowercase().ends_with(&ending));
     wanted.copied().with_context(|| {
         format!(
             "It has no {quantisation} file. Add a colon and the end of one of these to its name: {}",
@@ -112,7 +119,13 @@ mod tests {
 
     #[test]
     fn the_file_is_chosen_by_its_quantisation_in_any_case() {
-        let files = ["README.md", "mmproj-Q8_0.gguf", "m-q4_k_m.gguf", "m-Q8_0.gguf"].map(String::from);
+        let files = [
+            "README.md",
+            "mmproj-Q8_0.gguf",
+            "m-q4_k_m.gguf",
+            "m-Q8_0.gguf",
+        ]
+        .map(String::from);
         assert_eq!(gguf_file(&files, "Q4_K_M").unwrap(), "m-q4_k_m.gguf");
         assert_eq!(gguf_file(&files, "q8_0").unwrap(), "m-Q8_0.gguf");
         let error = gguf_file(&files, "Q2_K").unwrap_err().to_string();

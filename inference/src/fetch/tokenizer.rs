@@ -54,7 +54,10 @@ pub fn describe(architecture: &Architecture, folder: &Path, gguf: &mut Gguf) -> 
     let tokenizer: Tokenizer = read_json(folder, "tokenizer.json")?;
     let settings: Settings = read_json(folder, "tokenizer_config.json")?;
     gguf.set_text("tokenizer.ggml.model", "gpt2")?;
-    gguf.set_text("tokenizer.ggml.pre", split_rule(architecture.family, &tokenizer)?)?;
+    gguf.set_text(
+        "tokenizer.ggml.pre",
+        split_rule(architecture.family, &tokenizer)?,
+    )?;
 
     let (tokens, kinds) = vocabulary(&tokenizer, architecture.vocab_size);
     gguf.set_texts("tokenizer.ggml.tokens", &tokens)?;
@@ -65,8 +68,14 @@ pub fn describe(architecture: &Architecture, folder: &Path, gguf: &mut Gguf) -> 
     });
     gguf.set_texts("tokenizer.ggml.merges", &merges.collect::<Vec<_>>())?;
 
-    for (role, token) in [("bos", settings.bos_token), ("eos", Some(settings.eos_token))] {
-        if let Some(id) = tokens.iter().position(|known| Some(known) == token.as_ref()) {
+    for (role, token) in [
+        ("bos", settings.bos_token),
+        ("eos", Some(settings.eos_token)),
+    ] {
+        if let Some(id) = tokens
+            .iter()
+            .position(|known| Some(known) == token.as_ref())
+        {
             gguf.set_count(&format!("tokenizer.ggml.{role}_token_id"), id.try_into()?)?;
         }
     }
@@ -74,7 +83,8 @@ pub fn describe(architecture: &Architecture, folder: &Path, gguf: &mut Gguf) -> 
 
     let own_file = fs::read_to_string(folder.join("chat_template.jinja")).ok();
     let template = own_file.or(settings.chat_template);
-    let template = template.context("It has no chat template. Take a model that is tuned for chat.")?;
+    let template =
+        template.context("It has no chat template. Take a model that is tuned for chat.")?;
     gguf.set_text("tokenizer.chat_template", &template)
 }
 

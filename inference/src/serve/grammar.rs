@@ -51,7 +51,8 @@ pub struct Grammar<'a> {
 impl<'a> Grammar<'a> {
     pub fn parse(text: &str, model: &'a LlamaModel, pieces: &'a Pieces) -> anyhow::Result<Self> {
         Ok(Self {
-            sampler: LlamaSampler::grammar(model, text, "root").context("The grammar is not valid")?,
+            sampler: LlamaSampler::grammar(model, text, "root")
+                .context("The grammar is not valid")?,
             model,
             pieces,
         })
@@ -69,7 +70,8 @@ impl<'a> Grammar<'a> {
         let counts = |candidate: &LlamaTokenData| {
             !self.pieces.bytes(candidate.id()).is_empty() || vocabulary.is_eog(candidate.id())
         };
-        let mut array = LlamaTokenDataArray::from_iter(candidates.iter().copied().filter(counts), false);
+        let mut array =
+            LlamaTokenDataArray::from_iter(candidates.iter().copied().filter(counts), false);
         self.sampler.apply(&mut array);
         array.data.retain(|candidate| candidate.logit().is_finite());
         array.data
@@ -98,7 +100,11 @@ impl<'a> Grammar<'a> {
         let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         let mut tokens = self.model.vocab().tokenize(text.as_bytes(), false, false);
         // Some tokenizers put a space before a text.
-        let spelled: Vec<u8> = tokens.iter().flat_map(|&token| self.pieces.bytes(token)).copied().collect();
+        let spelled: Vec<u8> = tokens
+            .iter()
+            .flat_map(|&token| self.pieces.bytes(token))
+            .copied()
+            .collect();
         if spelled != text.as_bytes() {
             return Vec::new();
         }
@@ -120,6 +126,9 @@ impl<'a> Grammar<'a> {
     fn next_elementary(&mut self) -> Vec<LlamaToken> {
         let candidate = |&token| LlamaTokenData::new(token, 0.0, 0.0);
         let candidates: Vec<_> = self.pieces.elementary.iter().map(candidate).collect();
-        self.allowed(&candidates).iter().map(LlamaTokenData::id).collect()
+        self.allowed(&candidates)
+            .iter()
+            .map(LlamaTokenData::id)
+            .collect()
     }
 }

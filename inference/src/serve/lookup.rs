@@ -11,7 +11,10 @@ const MAX_MATCHED_TOKENS: usize = 4;
 pub fn guess(tokens: &[LlamaToken], count: usize) -> &[LlamaToken] {
     let matched = |end: usize| {
         let pairs = tokens[..end].iter().rev().zip(tokens.iter().rev());
-        pairs.take(MAX_MATCHED_TOKENS).take_while(|(one, other)| one == other).count()
+        pairs
+            .take(MAX_MATCHED_TOKENS)
+            .take_while(|(one, other)| one == other)
+            .count()
     };
     let best = (1..tokens.len()).max_by_key(|&end| matched(end));
     match best {
@@ -26,7 +29,10 @@ mod tests {
 
     fn guessed(text: &str) -> String {
         let tokens: Vec<_> = text.bytes().map(|byte| LlamaToken(byte.into())).collect();
-        guess(&tokens, 3).iter().map(|token| token.0 as u8 as char).collect()
+        guess(&tokens, 3)
+            .iter()
+            .map(|token| token.0 as u8 as char)
+            .collect()
     }
 
     #[test]

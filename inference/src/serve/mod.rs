@@ -41,7 +41,10 @@ pub fn serve(request: &Load, commands: &Commands) -> anyhow::Result<()> {
     // The weights are rearranged for the processor as they are read. Mapping the file would hold them twice.
     let parameters = LlamaModelParams::default().with_use_mmap(false);
     let model = LlamaModel::load_from_file(&backend, path, &parameters).with_context(|| {
-        format!("{} is not a model that llama.cpp can load, or memory is short", path.display())
+        format!(
+            "{} is not a model that llama.cpp can load, or memory is short",
+            path.display()
+        )
     })?;
 
     let context_tokens = u32::try_from(request.context_tokens)?.min(model.n_ctx_train());
@@ -69,7 +72,10 @@ pub fn serve(request: &Load, commands: &Commands) -> anyhow::Result<()> {
     }
 }
 
-fn context_parameters(backend: &LlamaBackend, context_tokens: u32) -> anyhow::Result<LlamaContextParams> {
+fn context_parameters(
+    backend: &LlamaBackend,
+    context_tokens: u32,
+) -> anyhow::Result<LlamaContextParams> {
     // Two threads on one core share its vector unit, and only wait for each other.
     let threads = available_parallelism()?.get().min(num_cpus::get_physical());
     let threads = i32::try_from(threads)?;
@@ -89,12 +95,19 @@ fn context_parameters(backend: &LlamaBackend, context_tokens: u32) -> anyhow::Re
 }
 
 impl Engine<'_> {
-    fn generate(&mut self, request: &Generate, cancellation: &Cancellation) -> anyhow::Result<Generated> {
+    fn generate(
+        &mut self,
+        request: &Generate,
+        cancellation: &Cancellation,
+    ) -> anyhow::Result<Generated> {
         let started = Instant::now();
         let prompt = self.template.tokens(&request.messages)?;
         let capacity = self.sequence.capacity();
         let Some((&last, start)) = prompt.split_last().filter(|_| prompt.len() < capacity) else {
-            let message = format!("The prompt has {} tokens, and the context window {capacity}.", prompt.len());
+            let message = format!(
+                "The prompt has {} tokens, and the context window {capacity}.",
+                prompt.len()
+            );
             bail!(Failure(Fault::PromptTooLong, message));
         };
 
@@ -102,8 +115,16 @@ impl Engine<'_> {
         let cached_tokens = self.read(start, request, cancellation)?;
         let reading = started.elapsed();
         let grammar = request.grammar.as_deref();
-        let grammar = grammar.map(|text| Grammar::parse(text, self.model, &self.pieces)).transpose()?;
-        let writer = Writer::new(self.model, &self.pieces, &mut self.sequence, grammar, request);
+        let grammar = grammar
+            .map(|text| Grammar::parse(text, self.model, &self.pieces))
+            .transpose()?;
+        let writer = Writer::new(
+            self.model,
+            &self.pieces,
+            &mut self.sequence,
+            grammar,
+            request,
+        );
         let written = writer.write(last, cancellation)?;
         Ok(Generated {
             prompt_tokens: prompt.len(),

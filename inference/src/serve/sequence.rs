@@ -21,7 +21,10 @@ pub struct Sequence<'a> {
 }
 
 pub fn common_length(one: &[LlamaToken], other: &[LlamaToken]) -> usize {
-    one.iter().zip(other).take_while(|(one, other)| one == other).count()
+    one.iter()
+        .zip(other)
+        .take_while(|(one, other)| one == other)
+        .count()
 }
 
 impl<'a> Sequence<'a> {
@@ -63,7 +66,11 @@ impl<'a> Sequence<'a> {
     }
 
     /// Reads the rest of `tokens`, whose start it already holds.
-    pub fn read_up_to(&mut self, tokens: &[LlamaToken], cancellation: &Cancellation) -> anyhow::Result<()> {
+    pub fn read_up_to(
+        &mut self,
+        tokens: &[LlamaToken],
+        cancellation: &Cancellation,
+    ) -> anyhow::Result<()> {
         for batch in tokens[self.tokens.len()..].chunks(BATCH_TOKENS) {
             cancellation.check()?;
             self.read(batch, 0)?;
@@ -89,7 +96,8 @@ impl<'a> Sequence<'a> {
 
     /// The logit of each token, after the one at `position` of the latest batch's predictions.
     pub fn logits_after(&self, position: usize) -> &[f32] {
-        self.context.get_logits_ith((position - self.batch_start) as i32)
+        self.context
+            .get_logits_ith((position - self.batch_start) as i32)
     }
 
     pub fn save(&self, file: &Path) -> anyhow::Result<()> {

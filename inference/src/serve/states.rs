@@ -34,18 +34,29 @@ impl States {
         Ok(Self {
             root: request.states.clone(),
             max_bytes: request.max_state_bytes,
-            model: format!("{} {} {:?}", request.model.display(), file.len(), file.modified()?),
+            model: format!(
+                "{} {} {:?}",
+                request.model.display(),
+                file.len(),
+                file.modified()?
+            ),
         })
     }
 
     pub fn file(&self, folder: &str, tokens: &[LlamaToken]) -> anyhow::Result<PathBuf> {
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
-        ensure!(!folder.is_empty() && folder.chars().all(is_plain), "{folder} cannot name a folder.");
+        ensure!(
+            !folder.is_empty() && folder.chars().all(is_plain),
+            "{folder} cannot name a folder."
+        );
         let mut hasher = Sha256::new_with_prefix(&self.model);
         for token in tokens {
             hasher.update(token.0.to_le_bytes());
         }
-        Ok(self.root.join(folder).join(format!("{:x}", hasher.finalize())))
+        Ok(self
+            .root
+            .join(folder)
+            .join(format!("{:x}", hasher.finalize())))
     }
 
     pub fn restore(&self, file: &Path, sequence: &mut Sequence, tokens: &[LlamaToken]) -> bool {
@@ -86,7 +97,10 @@ impl States {
 
 fn write_privately(file: &Path, sequence: &Sequence) -> anyhow::Result<()> {
     let folder = file.parent().context("it has no folder")?;
-    DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(folder)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(OWNER_ONLY)
+        .create(folder)?;
     let unfinished = NamedTempFile::new_in(folder)?;
     sequence.save(unfinished.path())?;
     unfinished.persist(file)?;

@@ -22,8 +22,10 @@ pub struct Template<'a> {
 impl<'a> Template<'a> {
     pub fn of(model: &'a LlamaModel) -> anyhow::Result<Self> {
         let source = model.chat_template(None);
-        let source = source.context("The model has no chat template. Take one that is tuned for chat")?;
-        let mut environment = environment(source.to_str()?).context("Its chat template cannot be read")?;
+        let source =
+            source.context("The model has no chat template. Take one that is tuned for chat")?;
+        let mut environment =
+            environment(source.to_str()?).context("Its chat template cannot be read")?;
 
         let vocabulary = model.vocab();
         let text = |token: LlamaToken| {
@@ -38,7 +40,9 @@ impl<'a> Template<'a> {
         };
         environment.add_global("bos_token", first);
         environment.add_global("eos_token", text(vocabulary.eos()));
-        let controls = vocabulary.tokens().filter(|&token| vocabulary.is_control(token));
+        let controls = vocabulary
+            .tokens()
+            .filter(|&token| vocabulary.is_control(token));
         Ok(Self {
             control_texts: controls.map(text).collect(),
             environment,
@@ -53,7 +57,8 @@ impl<'a> Template<'a> {
             content: without_controls(&message.content, &self.control_texts),
         };
         let messages: Vec<_> = messages.iter().map(harmless).collect();
-        let text = render(&self.environment, &messages).context("The model's chat template failed")?;
+        let text =
+            render(&self.environment, &messages).context("The model's chat template failed")?;
         Ok(self.model.vocab().tokenize(text.as_bytes(), true, true))
     }
 
@@ -72,11 +77,19 @@ fn environment(source: &str) -> Result<Environment<'static>, Error> {
     let mut source = source.to_owned();
     for (tag, replacement) in TRAINING_TAGS {
         for opening in ["{% ", "{%- "] {
-            source = source.replace(&format!("{opening}{tag} "), &format!("{opening}{replacement} "));
+            source = source.replace(
+                &format!("{opening}{tag} "),
+                &format!("{opening}{replacement} "),
+            );
         }
     }
     let mut environment = Environment::new();
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
     environment.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
     // A date would change the prompt's start every day, and a small model filters on any date that it sees.
     environment.add_function("strftime_now", |_format: &str| "");

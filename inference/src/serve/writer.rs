@@ -62,7 +62,11 @@ impl<'a, 'model> Writer<'a, 'model> {
         }
     }
 
-    pub fn write(mut self, last_of_prompt: LlamaToken, cancellation: &Cancellation) -> anyhow::Result<Generated> {
+    pub fn write(
+        mut self,
+        last_of_prompt: LlamaToken,
+        cancellation: &Cancellation,
+    ) -> anyhow::Result<Generated> {
         let mut latest = last_of_prompt;
         loop {
             let mut unread = vec![latest];
@@ -76,7 +80,8 @@ impl<'a, 'model> Writer<'a, 'model> {
                 return Ok(self.generated);
             }
             let needed = self.sequence.tokens().len() + unread.len() + TOKENS_AT_A_TIME;
-            if self.generated.written_tokens >= self.max_tokens || needed > self.sequence.capacity() {
+            if self.generated.written_tokens >= self.max_tokens || needed > self.sequence.capacity()
+            {
                 self.generated.reached_limit = true;
                 return Ok(self.generated);
             }
@@ -96,7 +101,8 @@ impl<'a, 'model> Writer<'a, 'model> {
     fn step(&mut self, unread: &[LlamaToken]) -> anyhow::Result<Option<LlamaToken>> {
         let guess = self.guess(unread);
         let mut position = self.sequence.tokens().len() + unread.len() - 1;
-        self.sequence.read(&[unread, &guess].concat(), guess.len() + 1)?;
+        self.sequence
+            .read(&[unread, &guess].concat(), guess.len() + 1)?;
         let mut guess = guess.into_iter();
         loop {
             let token = self.choose(position)?;
@@ -125,9 +131,13 @@ impl<'a, 'model> Writer<'a, 'model> {
         let logits = self.sequence.logits_after(position);
         let candidate = |(id, &logit)| LlamaTokenData::new(LlamaToken(id), logit, 0.0);
         let mut all: Vec<_> = (0..).zip(logits).map(candidate).collect();
-        let likeliest_first = |one: &LlamaTokenData, other: &LlamaTokenData| other.logit().total_cmp(&one.logit());
+        let likeliest_first =
+            |one: &LlamaTokenData, other: &LlamaTokenData| other.logit().total_cmp(&one.logit());
         let last_likely = LIKELY_TOKENS.min(all.len() - 1);
-        let mut candidates = all.select_nth_unstable_by(last_likely, likeliest_first).0.to_vec();
+        let mut candidates = all
+            .select_nth_unstable_by(last_likely, likeliest_first)
+            .0
+            .to_vec();
         let wanted = candidates.iter().copied().min_by(likeliest_first);
         if let Some(grammar) = &mut self.grammar {
             candidates = grammar.allowed(&candidates);
@@ -138,12 +148,18 @@ impl<'a, 'model> Writer<'a, 'model> {
         candidates.sort_by(likeliest_first);
 
         if let Some(sampler) = &mut self.sampler {
-            let array = LlamaTokenDataArray::new(mem::take(&mut candidates), true).with_sampler(sampler);
-            return array.selected_token().context("The grammar allows no token.");
+            let array =
+                LlamaTokenDataArray::new(mem::take(&mut candidates), true).with_sampler(sampler);
+            return array
+                .selected_token()
+                .context("The grammar allows no token.");
         }
         let chosen = candidates.first().context("The grammar allows no token.")?;
         if self.grammar.is_some() {
-            let forks = [self.fork(chosen, &candidates), self.fork(chosen, wanted.as_slice())];
+            let forks = [
+                self.fork(chosen, &candidates),
+                self.fork(chosen, wanted.as_slice()),
+            ];
             self.generated.forks.extend(forks.into_iter().flatten());
         }
         Ok(chosen.id())
@@ -181,7 +197,9 @@ impl<'a, 'model> Writer<'a, 'model> {
             _ => unsent.len(),
         };
         if whole_bytes > 0 {
-            send(&Event::Text(String::from_utf8_lossy(&unsent[..whole_bytes]).into()));
+            send(&Event::Text(
+                String::from_utf8_lossy(&unsent[..whole_bytes]).into(),
+            ));
             self.sent_bytes += whole_bytes;
         }
     }

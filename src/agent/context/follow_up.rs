@@ -19,7 +19,9 @@ struct Slot<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum SlotKind<'a> {
-    StoredValue { column: &'a str },
+    StoredValue {
+        column: &'a str,
+    },
     Day,
     Month,
     Year,
@@ -55,8 +57,12 @@ fn slots<'a>(message: &'a Linked) -> Vec<Slot<'a>> {
     }
     let words = words(message.text);
     for [article, word] in words.array_windows() {
-        let is_adverb = [WordList::More, WordList::Less, WordList::MostOrLeast].iter().any(|list| list.contains(&word.folded));
-        if WordList::DefiniteArticle.contains(&article.folded) && (is_adverb || is_one_word_superlative(&word.folded)) {
+        let is_adverb = [WordList::More, WordList::Less, WordList::MostOrLeast]
+            .iter()
+            .any(|list| list.contains(&word.folded));
+        if WordList::DefiniteArticle.contains(&article.folded)
+            && (is_adverb || is_one_word_superlative(&word.folded))
+        {
             slots.push(slot(SlotKind::Extreme, &word.range));
         }
     }
@@ -78,7 +84,10 @@ pub fn by_substitution(previous: &Linked, message: &Linked) -> Option<String> {
         replacements.push((old, new));
     }
     // "The most expensive" cannot become "the cheapest expensive".
-    if replacements.iter().any(|(old, new)| is_one_word_superlative(old.text) != is_one_word_superlative(new.text) && old.kind == SlotKind::Extreme) {
+    if replacements.iter().any(|(old, new)| {
+        is_one_word_superlative(old.text) != is_one_word_superlative(new.text)
+            && old.kind == SlotKind::Extreme
+    }) {
         return None;
     }
     // Replacing from the end keeps the earlier ranges valid.
@@ -97,7 +106,9 @@ fn only_gives_values(previous: &Linked, message: &Linked, slots: &[Slot]) -> boo
         rest.replace_range(slot.range.clone(), &" ".repeat(slot.range.len()));
     }
     // A new number or superlative can come with words of the previous question, such as its unit.
-    let has_number = slots.iter().any(|slot| matches!(slot.kind, SlotKind::Number | SlotKind::Extreme));
+    let has_number = slots
+        .iter()
+        .any(|slot| matches!(slot.kind, SlotKind::Number | SlotKind::Extreme));
     let previous_words = folded_words(previous.text);
     folded_words(&rest).iter().all(|word| {
         WordList::FollowUpFiller.contains(word) || (has_number && previous_words.contains(word))

@@ -22,7 +22,8 @@ pub fn is_placeholder(reply: &str) -> bool {
     let words = folded_words(reply);
     // Earlier releases sent the first, and so an answer that they stored may be a copy of it.
     let placeholders = ["(no answer)", TABLE_SHOWN, UNDISCLOSED_ANSWER];
-    [UNANSWERED, "..."].contains(&reply.trim()) || placeholders.iter().any(|text| folded_words(text) == words)
+    [UNANSWERED, "..."].contains(&reply.trim())
+        || placeholders.iter().any(|text| folded_words(text) == words)
 }
 
 #[derive(Clone, Debug, PartialEq)]

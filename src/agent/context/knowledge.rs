@@ -143,8 +143,14 @@ impl Knowledge {
 
     /// The columns of the flat view, with their values if there is room. `None` if they do not fit.
     pub fn describe_view(&self, view: &View, max_bytes: usize) -> Option<String> {
-        let describe = |samples| self.disclosure.view(view, &self.notes, &self.values, samples);
-        [Samples::Included, Samples::Omitted].into_iter().map(describe).find(|text| text.len() <= max_bytes)
+        let describe = |samples| {
+            self.disclosure
+                .view(view, &self.notes, &self.values, samples)
+        };
+        [Samples::Included, Samples::Omitted]
+            .into_iter()
+            .map(describe)
+            .find(|text| text.len() <= max_bytes)
     }
 
     /// Describes a table in about `max_bytes`. If it is too wide for that, the columns that have

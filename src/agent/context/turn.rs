@@ -30,7 +30,7 @@ pub struct Brief {
     pub restated: Option<String>,
     /// The question as it is put to the model, with its hints.
     pub question: String,
-    /// For the first reply.
+    /// For the replies until a query has given a result.
     pub grammar: Option<String>,
     pub later_grammar: Option<String>,
     pub wishes: Wishes,

@@ -90,6 +90,14 @@ impl<'a> State<'a> {
             let held_bytes = checked_bytes.saturating_sub(shown.len());
             awaited_bytes = held_bytes.max(checked_bytes / DRAFT_GROWTH);
         };
-        self.model.ask(&self.messages, &self.turn.brief, &mut on_draft).await
+        let brief = &self.turn.brief;
+        let grammar = if self.review.has_result() {
+            &brief.later_grammar
+        } else {
+            &brief.grammar
+        };
+        self.model
+            .ask(&self.messages, grammar.as_deref(), &mut on_draft)
+            .await
     }
 }

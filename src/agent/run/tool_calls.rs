@@ -161,7 +161,13 @@ fn tool_context<'a>(state: &'a State, span: &'a Span) -> ToolContext<'a> {
         sandbox: state.agent.sandbox.as_ref(),
         layout: ResultLayout {
             step: state.review.steps().len(),
-            max_bytes: max_bytes.min(state.strategy.safeguards().max_result_bytes.unwrap_or(max_bytes)),
+            max_bytes: max_bytes.min(
+                state
+                    .strategy
+                    .safeguards()
+                    .max_result_bytes
+                    .unwrap_or(max_bytes),
+            ),
             format: state.strategy.row_format(&state.turn),
             schema: &knowledge.schema,
             notes: &knowledge.notes,

@@ -6,10 +6,10 @@ use super::safeguards::Safeguards;
 use super::written_calls::WrittenCalls;
 use super::{Brief, Opening, Setup, Strategy};
 use crate::agent::context::history::Exchange;
+use crate::agent::context::knowledge::{Knowledge, Linked};
 use crate::agent::context::prompt::{Prompt, SchemaSection, system_prompt};
 use crate::agent::context::turn::TurnContext;
 use crate::domain::Notes;
-use crate::agent::context::knowledge::{Knowledge, Linked};
 use crate::language::intent;
 use crate::model::{Message, Model};
 

@@ -9,7 +9,9 @@ use serde_json::{Deserializer, Value};
 use super::text_forms::{before_any_call, query_call, query_in, tool_call};
 use crate::agent::tools;
 use crate::domain::Failure;
-use crate::model::{AssistantMessage, Finish, Message, Model, OnSignal, Profile, Reply, Request, Signal};
+use crate::model::{
+    AssistantMessage, Finish, Message, Model, OnSignal, Profile, Reply, Request, Signal,
+};
 
 /// What models put before a call, beside a fence.
 const CALL_STARTS: [&str; 5] = ["<tool_call", "<|tool_call", "[TOOL_CALLS", "[{", "{\""];
@@ -28,12 +30,21 @@ impl Model for WrittenCalls<'_> {
         self.model.profile()
     }
 
-    async fn reply(&self, request: &Request<'_>, on_signal: OnSignal<'_>) -> Result<Reply, Failure> {
+    async fn reply(
+        &self,
+        request: &Request<'_>,
+        on_signal: OnSignal<'_>,
+    ) -> Result<Reply, Failure> {
         // After a call, SQL in a fence is a quotation of it.
-        let has_called = request.messages.iter().any(|message| matches!(message, Message::ToolResult { .. }));
+        let has_called = request
+            .messages
+            .iter()
+            .any(|message| matches!(message, Message::ToolResult { .. }));
         let mut hide_calls = |signal: Signal<'_>| match signal {
             Signal::Draft(text) if has_called => on_signal(Signal::Draft(before_json_call(text))),
-            Signal::Draft(text) => on_signal(Signal::Draft(before_any_call(before_json_call(text)))),
+            Signal::Draft(text) => {
+                on_signal(Signal::Draft(before_any_call(before_json_call(text))))
+            }
             other => on_signal(other),
         };
         let mut reply = self.model.reply(request, &mut hide_calls).await?;
@@ -43,7 +54,11 @@ impl Model for WrittenCalls<'_> {
         }
         let id = format!("call_{}", request.messages.len());
         let text = &reply.message.text;
-        let in_fence = || query_in(text).filter(|_| !has_called).map(|query| query_call(id.clone(), &query.sql));
+        let in_fence = || {
+            query_in(text)
+                .filter(|_| !has_called)
+                .map(|query| query_call(id.clone(), &query.sql))
+        };
         if reply.finish == Finish::Complete
             && let Some(call) = json_call(text, &id).or_else(in_fence)
         {
@@ -58,7 +73,10 @@ impl Model for WrittenCalls<'_> {
 fn json_call(text: &str, id: &str) -> Option<AssistantMessage> {
     let mut starts = text.match_indices('{').take(MAX_BRACES);
     starts.find_map(|(start, _)| {
-        let object: Value = Deserializer::from_str(&text[start..]).into_iter().next()?.ok()?;
+        let object: Value = Deserializer::from_str(&text[start..])
+            .into_iter()
+            .next()?
+            .ok()?;
         let Some(name) = object["name"].as_str() else {
             return Some(query_call(id.into(), object["sql"].as_str()?));
         };
@@ -66,7 +84,11 @@ fn json_call(text: &str, id: &str) -> Option<AssistantMessage> {
             Value::String(json) => serde_json::from_str(json).ok()?,
             arguments => arguments.clone(),
         };
-        Some(tool_call(id.into(), tools::find(name)?.spec.name, arguments))
+        Some(tool_call(
+            id.into(),
+            tools::find(name)?.spec.name,
+            arguments,
+        ))
     })
 }
 
@@ -74,8 +96,14 @@ fn json_call(text: &str, id: &str) -> Option<AssistantMessage> {
 fn before_json_call(draft: &str) -> &str {
     let starts_call = |offset: &usize| {
         let rest = &draft[*offset..];
-        rest.starts_with("```json") || rest.starts_with("{\n") || CALL_STARTS.iter().any(|start| rest.starts_with(start) || start.starts_with(rest))
+        rest.starts_with("```json")
+            || rest.starts_with("{\n")
+            || CALL_STARTS
+                .iter()
+                .any(|start| rest.starts_with(start) || start.starts_with(rest))
     };
-    let mut offsets = draft.match_indices(['<', '[', '{', '`']).map(|(offset, _)| offset);
+    let mut offsets = draft
+        .match_indices(['<', '[', '{', '`'])
+        .map(|(offset, _)| offset);
     &draft[..offsets.find(starts_call).unwrap_or(draft.len())]
 }

@@ -25,6 +25,10 @@ pub struct Wishes {
     pub mean_per: Option<usize>,
     /// The same, for each such period.
     pub mean_per_period: Option<DatePart>,
+    /// The first part that it names, which a plain `*` stands for.
+    pub subject: Option<usize>,
+    /// It asks how many values this has.
+    pub counted_values: Option<Field>,
     /// The part whose rows a plain `count(*)` counts.
     pub counted: Option<usize>,
     /// It asks for one figure, made by this aggregate function.
@@ -45,7 +49,7 @@ pub fn complete(view: &View, query: &mut FlatQuery, wishes: Wishes) {
     } else {
         query.is_distinct |= repeats_labels(view, query);
         if wishes.whole_rows {
-            show_whole_rows(view, query);
+            show_whole_rows(view, query, wishes.each);
         }
     }
     if query.over_groups.is_some() {
@@ -75,11 +79,20 @@ fn count_groups(view: &View, query: &mut FlatQuery) {
     let ([only], Some(having)) = (&query.items[..], &query.having) else {
         return;
     };
-    let Some(count) = only.term.as_aggregate().filter(|aggregate| aggregate.function == "count") else {
+    let Some(count) = only
+        .term
+        .as_aggregate()
+        .filter(|aggregate| aggregate.function == "count")
+    else {
         return;
     };
     if query.groups.is_empty() && !having.aggregates().contains(&count) {
-        let key = || count.home(view).and_then(|part| view.key(part)).map(Term::Field);
+        let key = || {
+            count
+                .home(view)
+                .and_then(|part| view.key(part))
+                .map(Term::Field)
+        };
         query.groups.extend(count.value().cloned().or_else(key));
     }
     if !query.groups.is_empty() {
@@ -98,7 +111,9 @@ fn rank_instead_of_grouping(query: &mut FlatQuery) {
     let [extreme] = aggregates[..] else {
         return;
     };
-    let is_own_order = |order: &Order| order.term.as_aggregate() == Some(extreme) || extreme.value() == Some(&order.term);
+    let is_own_order = |order: &Order| {
+        order.term.as_aggregate() == Some(extreme) || extreme.value() == Some(&order.term)
+    };
     if !query.order.iter().all(is_own_order) || !["", " LIMIT 1"].contains(&query.limit.as_str()) {
         return;
     }
@@ -110,14 +125,23 @@ fn rank_instead_of_grouping(query: &mut FlatQuery) {
     else {
         return;
     };
-    let position = query.items.iter().position(|item| item.term.as_aggregate() == Some(extreme));
+    let position = query
+        .items
+        .iter()
+        .position(|item| item.term.as_aggregate() == Some(extreme));
     if let Some(position) = position
         && ["min", "max"].contains(&function.as_str())
     {
         query.items[position].term = value.clone();
         query.groups.clear();
-        let is_descending = query.order.first().map_or(function == "max", |order| order.is_descending);
-        query.order = vec![Order { term: value, is_descending }];
+        let is_descending = query
+            .order
+            .first()
+            .map_or(function == "max", |order| order.is_descending);
+        query.order = vec![Order {
+            term: value,
+            is_descending,
+        }];
         query.limit = " LIMIT 1".into();
     }
 }
@@ -129,7 +153,10 @@ fn show_groups(query: &mut FlatQuery) {
     }
     let items = query.items.iter().map(|item| &item.term);
     let terms = items.chain(query.order.iter().map(|order| &order.term));
-    let plain: Vec<_> = terms.filter(|term| !term.has_aggregate() && !term.fields().is_empty()).cloned().collect();
+    let plain: Vec<_> = terms
+        .filter(|term| !term.has_aggregate() && !term.fields().is_empty())
+        .cloned()
+        .collect();
     for term in &plain {
         group_by(query, term);
     }
@@ -146,12 +173,14 @@ fn repeats_labels(view: &View, query: &FlatQuery) -> bool {
 }
 
 /// Who asks "which pets" is better served by all that is known of them than by their ids.
-fn show_whole_rows(view: &View, query: &mut FlatQuery) {
+fn show_whole_rows(view: &View, query: &mut FlatQuery, asked_for: Option<usize>) {
     let Some(first) = query.items.first().and_then(|item| item.term.as_field()) else {
         return;
     };
     let key = view.key(first.part);
-    let is_thing = key == Some(first) || (key.is_some() && view.labels(first.part).contains(&first));
+    let is_asked_for = asked_for == Some(first.part) && !query.is_distinct;
+    let is_thing = key == Some(first)
+        || (key.is_some() && (is_asked_for || view.labels(first.part).contains(&first)));
     if is_thing && view.fields_of(first.part).count() <= MAX_COLUMNS_OF_A_WHOLE_ROW {
         for field in view.fields_of(first.part) {
             show(query, &Term::Field(field), query.items.len());
@@ -161,9 +190,16 @@ fn show_whole_rows(view: &View, query: &mut FlatQuery) {
 
 /// Puts a name beside each id. Two things that have the same name stay two groups.
 fn name_things(view: &View, query: &mut FlatQuery, is_grouped: bool) {
-    let shown: Vec<Field> = query.items.iter().filter_map(|item| item.term.as_field()).collect();
+    let shown: Vec<Field> = query
+        .items
+        .iter()
+        .filter_map(|item| item.term.as_field())
+        .collect();
     // A whole row has its name, and does not need those of all that it refers to.
-    if shown.first().is_some_and(|first| view.fields_of(first.part).all(|field| shown.contains(&field))) {
+    if shown.first().is_some_and(|first| {
+        view.fields_of(first.part)
+            .all(|field| shown.contains(&field))
+    }) {
         return;
     }
     for field in shown {
@@ -175,14 +211,18 @@ fn name_things(view: &View, query: &mut FlatQuery, is_grouped: bool) {
             continue;
         }
         for label in labels.iter().map(|&label| Term::Field(label)) {
-            let position = query.items.iter().position(|item| item.term == Term::Field(field));
+            let position = query
+                .items
+                .iter()
+                .position(|item| item.term == Term::Field(field));
             show(query, &label, position.unwrap_or_default());
             if is_grouped {
                 group_by(query, &label);
             }
         }
         if is_grouped && is_name && !view.is_unique(field) {
-            key.iter().for_each(|&key| group_by(query, &Term::Field(key)));
+            key.iter()
+                .for_each(|&key| group_by(query, &Term::Field(key)));
         }
     }
 }
@@ -203,10 +243,21 @@ fn natural_order(view: &View, query: &FlatQuery) -> Vec<Order> {
         term: term.clone(),
         is_descending,
     };
-    let is_period = |group: &Term| group.fields().iter().any(|&field| view.column(field).is_date());
+    let is_period = |group: &Term| {
+        group
+            .fields()
+            .iter()
+            .any(|&field| view.column(field).is_date())
+    };
     let measure = query.items.iter().find(|item| item.term.has_aggregate());
     match measure {
-        Some(measure) if !query.groups.is_empty() && !query.groups.iter().any(is_period) => vec![order(&measure.term, true)],
-        _ => query.groups.iter().map(|group| order(group, false)).collect(),
+        Some(measure) if !query.groups.is_empty() && !query.groups.iter().any(is_period) => {
+            vec![order(&measure.term, true)]
+        }
+        _ => query
+            .groups
+            .iter()
+            .map(|group| order(group, false))
+            .collect(),
     }
 }

@@ -10,9 +10,9 @@
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    BinaryOperator, DuplicateTreatment, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr,
-    Ident, ObjectName, OrderByKind, Query, Select, SelectItem, SelectItemQualifiedWildcardKind, Statement,
-    TableFactor, VisitMut, VisitorMut,
+    BinaryOperator, DuplicateTreatment, Expr, Function, FunctionArg, FunctionArgExpr,
+    FunctionArguments, GroupByExpr, Ident, ObjectName, OrderByKind, Query, Select, SelectItem,
+    SelectItemQualifiedWildcardKind, Statement, TableFactor, VisitMut, VisitorMut,
 };
 
 use super::term::{Aggregate, Argument, Term};
@@ -97,12 +97,18 @@ impl FlatQuery {
         };
         match reader.read(query, select) {
             Ok(()) => {
-                let reads_another = reader.query.parts().iter().any(|other| Some(*other) != part);
+                let reads_another = reader
+                    .query
+                    .parts()
+                    .iter()
+                    .any(|other| Some(*other) != part);
                 reader.query.needs_view = is_view || reads_another;
                 Ok(Some(reader.query))
             }
             Err(_) if !is_view => Ok(None),
-            Err(Problem::NoSuchColumn(name)) => Err(Unanswerable(format!("there is no column {name}."))),
+            Err(Problem::NoSuchColumn(name)) => {
+                Err(Unanswerable(format!("there is no column {name}.")))
+            }
             Err(Problem::NotFlat) => Err(Unanswerable(format!(
                 "{} takes no subquery and no window. Query the tables themselves, with their joins.",
                 view.name
@@ -114,17 +120,28 @@ impl FlatQuery {
     pub fn outputs(&self) -> Vec<&Term> {
         let items = self.items.iter().map(|item| &item.term);
         let order = self.order.iter().map(|order| &order.term);
-        items.chain(&self.groups).chain(&self.having).chain(order).collect()
+        items
+            .chain(&self.groups)
+            .chain(&self.having)
+            .chain(order)
+            .collect()
     }
 
     pub fn for_each_output(&mut self, change: &mut dyn FnMut(&mut Term)) {
         let items = self.items.iter_mut().map(|item| &mut item.term);
         let order = self.order.iter_mut().map(|order| &mut order.term);
-        items.chain(&mut self.groups).chain(&mut self.having).chain(order).for_each(change);
+        items
+            .chain(&mut self.groups)
+            .chain(&mut self.having)
+            .chain(order)
+            .for_each(change);
     }
 
     pub fn aggregates(&self) -> Vec<&Aggregate> {
-        self.outputs().into_iter().flat_map(Term::aggregates).collect()
+        self.outputs()
+            .into_iter()
+            .flat_map(Term::aggregates)
+            .collect()
     }
 
     /// The parts that it reads, those of its result first.
@@ -153,7 +170,11 @@ impl FlatQuery {
         [
             format!("SELECT {}", if self.is_distinct { "DISTINCT " } else { "" }),
             format!("{} FROM {}", items.join(", "), view.name),
-            clause("WHERE", self.conditions.iter().map(write).collect(), " AND "),
+            clause(
+                "WHERE",
+                self.conditions.iter().map(write).collect(),
+                " AND ",
+            ),
             clause("GROUP BY", self.groups.iter().map(write).collect(), ", "),
             clause("HAVING", self.having.iter().map(write).collect(), ""),
             clause("ORDER BY", order.collect(), ", "),
@@ -165,7 +186,10 @@ impl FlatQuery {
 
 /// The body of a query that reads one table, with that table's name and alias.
 fn only_table(query: &Query) -> Option<(&Select, &str, Option<&Ident>)> {
-    let select = query.body.as_select().filter(|select| select.qualify.is_none())?;
+    let select = query
+        .body
+        .as_select()
+        .filter(|select| select.qualify.is_none())?;
     let [from] = &select.from[..] else {
         return None;
     };
@@ -173,17 +197,24 @@ fn only_table(query: &Query) -> Option<(&Select, &str, Option<&Ident>)> {
         return None;
     };
     let is_plain = query.with.is_none() && query.fetch.is_none() && from.joins.is_empty();
-    is_plain.then_some((select, last_name(name)?, alias.as_ref().map(|alias| &alias.name)))
+    is_plain.then_some((
+        select,
+        last_name(name)?,
+        alias.as_ref().map(|alias| &alias.name),
+    ))
 }
 
-fn last_name(name: &ObjectName) -> Option<&str> {
+pub fn last_name(name: &ObjectName) -> Option<&str> {
     Some(&name.0.last()?.as_ident()?.value)
 }
 
 impl Reader<'_> {
     fn read(&mut self, query: &Query, select: &Select) -> Read<()> {
         self.query.is_distinct = select.distinct.is_some();
-        let conditions = select.selection.iter().flat_map(|all| operands(all, &BinaryOperator::And));
+        let conditions = select
+            .selection
+            .iter()
+            .flat_map(|all| operands(all, &BinaryOperator::And));
         for condition in conditions {
             self.read_condition(condition)?;
         }
@@ -194,10 +225,19 @@ impl Reader<'_> {
             if !modifiers.is_empty() {
                 return Err(Problem::NotFlat);
             }
-            self.query.groups = groups.iter().map(|group| self.item_or_term(group)).collect::<Read<_>>()?;
+            self.query.groups = groups
+                .iter()
+                .map(|group| self.item_or_term(group))
+                .collect::<Read<_>>()?;
         }
-        self.query.having = select.having.as_ref().map(|having| self.term(having)).transpose()?;
-        if let Some(OrderByKind::Expressions(keys)) = query.order_by.as_ref().map(|order| &order.kind) {
+        self.query.having = select
+            .having
+            .as_ref()
+            .map(|having| self.term(having))
+            .transpose()?;
+        if let Some(OrderByKind::Expressions(keys)) =
+            query.order_by.as_ref().map(|order| &order.kind)
+        {
             for key in keys {
                 self.query.order.push(Order {
                     term: self.item_or_term(&key.expr)?,
@@ -205,19 +245,29 @@ impl Reader<'_> {
                 });
             }
         }
-        self.query.limit = query.limit_clause.as_ref().map(ToString::to_string).unwrap_or_default();
+        self.query.limit = query
+            .limit_clause
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         Ok(())
     }
 
     fn read_condition(&mut self, condition: &Expr) -> Read<()> {
         let term = match condition {
-            Expr::Exists { subquery, negated: true } if self.from.is_none() => {
+            Expr::Exists {
+                subquery,
+                negated: true,
+            } if self.from.is_none() => {
                 let table = only_table(subquery).filter(|(select, ..)| select.selection.is_none());
                 let (_, name, _) = table.ok_or(Problem::NotFlat)?;
                 self.query.absent = Some(self.part(name)?);
                 return Ok(());
             }
-            Expr::BinaryOp { op: BinaryOperator::Or, .. } => self.term(&Expr::Nested(Box::new(condition.clone())))?,
+            Expr::BinaryOp {
+                op: BinaryOperator::Or,
+                ..
+            } => self.term(&Expr::Nested(Box::new(condition.clone())))?,
             _ => self.term(condition)?,
         };
         self.query.conditions.push(term);
@@ -230,7 +280,12 @@ impl Reader<'_> {
             SelectItem::ExprWithAlias { expr, alias } => (expr, Some(alias.value.clone())),
             SelectItem::Wildcard(_) => {
                 let first_filtered = self.query.parts().first().copied();
-                return self.add_columns(self.from.map(|from| from.0).or(first_filtered).unwrap_or_default());
+                return self.add_columns(
+                    self.from
+                        .map(|from| from.0)
+                        .or(first_filtered)
+                        .unwrap_or_default(),
+                );
             }
             SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), _) => {
                 return self.add_columns(self.part(last_name(name).unwrap_or_default())?);
@@ -249,7 +304,8 @@ impl Reader<'_> {
             self.query.over_groups = Some(outer.function.clone());
             term = inner.clone();
         }
-        let is_percent = matches!(expression, Expr::Function(function) if function_name(function) == "percent");
+        let is_percent =
+            matches!(expression, Expr::Function(function) if function_name(function) == "percent");
         let alias = alias.or(is_percent.then(|| "percent".into()));
         self.query.items.push(Item { term, alias });
         Ok(())
@@ -259,7 +315,10 @@ impl Reader<'_> {
         if part >= self.view.parts.len() {
             return Err(Problem::NotFlat);
         }
-        let items = self.view.fields_of(part).map(|field| Item::from(Term::Field(field)));
+        let items = self
+            .view
+            .fields_of(part)
+            .map(|field| Item::from(Term::Field(field)));
         self.query.items.extend(items);
         Ok(())
     }
@@ -277,7 +336,12 @@ impl Reader<'_> {
             before.clone(),
             Term::text(", 0)"),
         ]);
-        for (term, alias) in [(before, "earlier"), (after, "later"), (difference, "difference"), (percent, "percent")] {
+        for (term, alias) in [
+            (before, "earlier"),
+            (after, "later"),
+            (difference, "difference"),
+            (percent, "percent"),
+        ] {
             let alias = Some(alias.into());
             self.query.items.push(Item { term, alias });
         }
@@ -290,9 +354,21 @@ impl Reader<'_> {
         let hundred = Term::text("100.0 * ");
         Ok(Term::Compound(match &arguments[..] {
             [Term::Aggregate(measure), condition] => {
-                vec![hundred, measure.only_where(condition), Term::text(" / nullif("), whole, Term::text(", 0)")]
+                vec![
+                    hundred,
+                    measure.only_where(condition),
+                    Term::text(" / nullif("),
+                    whole,
+                    Term::text(", 0)"),
+                ]
             }
-            [Term::Aggregate(_)] => vec![hundred, whole.clone(), Term::text(" / sum("), whole, Term::text(") OVER ()")],
+            [Term::Aggregate(_)] => vec![
+                hundred,
+                whole.clone(),
+                Term::text(" / sum("),
+                whole,
+                Term::text(") OVER ()"),
+            ],
             _ => return Err(Problem::NotFlat),
         }))
     }
@@ -308,7 +384,11 @@ impl Reader<'_> {
                 name,
                 arg: FunctionArgExpr::Expr(value),
                 ..
-            } => Ok(Term::Compound(vec![self.name(&name.value)?, Term::text(" = "), self.term(value)?])),
+            } => Ok(Term::Compound(vec![
+                self.name(&name.value)?,
+                Term::text(" = "),
+                self.term(value)?,
+            ])),
             _ => Err(Problem::NotFlat),
         };
         list.args.iter().map(read).collect()
@@ -341,7 +421,11 @@ impl Reader<'_> {
                 _ => terms.push(Term::text(piece)),
             }
         }
-        Ok(if terms.len() == 1 { terms.remove(0) } else { Term::Compound(terms) })
+        Ok(if terms.len() == 1 {
+            terms.remove(0)
+        } else {
+            Term::Compound(terms)
+        })
     }
 
     /// The term for a column or for a function that the view knows. `None` for any other expression.
@@ -379,17 +463,25 @@ impl Reader<'_> {
             return Err(Problem::NotFlat);
         };
         let argument = match argument {
-            FunctionArgExpr::Expr(value) if list.duplicate_treatment == Some(DuplicateTreatment::Distinct) => {
+            FunctionArgExpr::Expr(value)
+                if list.duplicate_treatment == Some(DuplicateTreatment::Distinct) =>
+            {
                 Argument::Distinct(self.term(value)?)
             }
             FunctionArgExpr::Expr(value) => Argument::All(self.term(value)?),
-            FunctionArgExpr::QualifiedWildcard(part) => Argument::Rows(self.part(last_name(part).unwrap_or_default()).ok()),
+            FunctionArgExpr::QualifiedWildcard(part) => {
+                Argument::Rows(self.part(last_name(part).unwrap_or_default()).ok())
+            }
             _ => Argument::Rows(self.from.map(|from| from.0)),
         };
         Ok(Term::Aggregate(Box::new(Aggregate {
             function: name,
             argument,
-            filter: function.filter.as_ref().map(|filter| self.term(filter)).transpose()?,
+            filter: function
+                .filter
+                .as_ref()
+                .map(|filter| self.term(filter))
+                .transpose()?,
         })))
     }
 
@@ -398,7 +490,10 @@ impl Reader<'_> {
             Some((part, Some(alias))) if alias.value.eq_ignore_ascii_case(name) => Ok(part),
             _ => {
                 let in_singular = || self.view.part_named(name.strip_suffix('s')?);
-                self.view.part_named(name).or_else(in_singular).ok_or_else(|| Problem::NoSuchColumn(format!("{name}.*")))
+                self.view
+                    .part_named(name)
+                    .or_else(in_singular)
+                    .ok_or_else(|| Problem::NoSuchColumn(format!("{name}.*")))
             }
         }
     }
@@ -412,7 +507,10 @@ impl Reader<'_> {
     fn field(&self, part: &str, column: &str) -> Read<Field> {
         let fields = self.fields_called(column);
         let part_index = self.part(part).ok();
-        match (fields.iter().find(|field| Some(field.part) == part_index), &self.view.meanings(column)[..]) {
+        match (
+            fields.iter().find(|field| Some(field.part) == part_index),
+            &self.view.meanings(column)[..],
+        ) {
             (Some(&field), _) | (None, &[field]) => Ok(field),
             _ => Err(Problem::NoSuchColumn(format!("{part}.{column}"))),
         }
@@ -421,15 +519,28 @@ impl Reader<'_> {
     /// A name with no table: a column, or else the alias of an item.
     fn name(&self, name: &str) -> Read<Term> {
         let fields = self.view.meanings(name);
-        let own = self.fields_called(name).into_iter().find(|field| self.from.is_some_and(|from| from.0 == field.part));
-        let has_alias = |item: &&Item| item.alias.as_ref().is_some_and(|alias| alias.eq_ignore_ascii_case(name));
+        let own = self
+            .fields_called(name)
+            .into_iter()
+            .find(|field| self.from.is_some_and(|from| from.0 == field.part));
+        let has_alias = |item: &&Item| {
+            item.alias
+                .as_ref()
+                .is_some_and(|alias| alias.eq_ignore_ascii_case(name))
+        };
         match (self.query.items.iter().find(has_alias), own, &fields[..]) {
             (Some(item), ..) => Ok(item.term.clone()),
             (_, Some(field), _) | (_, _, &[field]) => Ok(Term::Field(field)),
             (_, _, []) => Err(Problem::NoSuchColumn(name.into())),
             _ => {
-                let names: Vec<_> = fields.iter().map(|&field| self.view.field_sql(field)).collect();
-                Err(Problem::NoSuchColumn(format!("{name} alone: write {}", names.join(" or "))))
+                let names: Vec<_> = fields
+                    .iter()
+                    .map(|&field| self.view.field_sql(field))
+                    .collect();
+                Err(Problem::NoSuchColumn(format!(
+                    "{name} alone: write {}",
+                    names.join(" or ")
+                )))
             }
         }
     }
@@ -453,7 +564,8 @@ impl VisitorMut for Marker<'_> {
             Err(problem) => return ControlFlow::Break(problem),
             Ok(None) => {}
             Ok(Some(term)) => {
-                *expression = Expr::Identifier(Ident::new(format!("{MARK}{}{MARK}", self.terms.len())));
+                *expression =
+                    Expr::Identifier(Ident::new(format!("{MARK}{}{MARK}", self.terms.len())));
                 self.terms.push(term);
             }
         }

@@ -54,13 +54,17 @@ pub fn write(view: &View, query: &FlatQuery) -> Result<String, Unanswerable> {
 pub fn stored_condition(view: &View, link: &Link) -> String {
     condition(view, link, &|field| {
         let table = view.dialect.identifier(view.table(field.part).own_name());
-        format!("{table}.{}", view.dialect.identifier(&view.column(field).name))
+        format!(
+            "{table}.{}",
+            view.dialect.identifier(&view.column(field).name)
+        )
     })
 }
 
 fn condition(view: &View, link: &Link, name: &dyn Fn(Field) -> String) -> String {
     let equality = |&(own, other): &(usize, usize)| {
-        let sides = [(link.child, own), (link.parent, other)].map(|(part, column)| Field { part, column });
+        let sides =
+            [(link.child, own), (link.parent, other)].map(|(part, column)| Field { part, column });
         // SQLite lets a text refer to a number.
         let is_mixed = view.column(sides[0]).is_text() != view.column(sides[1]).is_text();
         let side = |field: Field| match is_mixed && !view.column(field).is_text() {
@@ -69,7 +73,12 @@ fn condition(view: &View, link: &Link, name: &dyn Fn(Field) -> String) -> String
         };
         sides.map(side).join(" = ")
     };
-    link.reference.columns.iter().map(equality).collect::<Vec<_>>().join(" AND ")
+    link.reference
+        .columns
+        .iter()
+        .map(equality)
+        .collect::<Vec<_>>()
+        .join(" AND ")
 }
 
 impl<'a> Writer<'a> {
@@ -82,7 +91,9 @@ impl<'a> Writer<'a> {
             None => finest(view, &shown),
         };
         let Some(subject) = subject.or(view.is_one_table().then_some(0)) else {
-            return Err(Unanswerable("say what to count, as in count(clients.*).".into()));
+            return Err(Unanswerable(
+                "say what to count, as in count(clients.*).".into(),
+            ));
         };
         let route = Route::connecting(view, &parts)?;
         let hops = route.hops_from(subject);
@@ -97,15 +108,23 @@ impl<'a> Writer<'a> {
         let mut joined = Parts::from([subject]);
         for hop in &hops {
             let behind = behind(&hops, hop.to);
-            let is_harmless = !hop.is_to_many && query.absent.is_none_or(|absent| !behind.contains(&absent));
+            let is_harmless =
+                !hop.is_to_many && query.absent.is_none_or(|absent| !behind.contains(&absent));
             if joined.contains(&hop.from) && (is_harmless || !behind.is_disjoint(&needed)) {
                 joined.insert(hop.to);
             }
         }
         if query.absent.is_some_and(|absent| joined.contains(&absent)) {
-            return Err(Unanswerable("a table that has no such row cannot give a column of the result.".into()));
+            return Err(Unanswerable(
+                "a table that has no such row cannot give a column of the result.".into(),
+            ));
         }
-        let is_repeated = |part: &usize| route.hops_from(*part).iter().any(|hop| hop.is_to_many && joined.contains(&hop.to));
+        let is_repeated = |part: &usize| {
+            route
+                .hops_from(*part)
+                .iter()
+                .any(|hop| hop.is_to_many && joined.contains(&hop.to))
+        };
         Ok(Self {
             repeated: joined.iter().copied().filter(is_repeated).collect(),
             reads_distinct_rows: false,
@@ -121,14 +140,18 @@ impl<'a> Writer<'a> {
     fn repeated_sum(&self) -> Result<Option<Field>, Unanswerable> {
         let mut aggregates = self.query.aggregates();
         aggregates.retain(|aggregate| aggregate.minds_repeats());
-        let homes: Parts = aggregates.iter().map(|aggregate| aggregate.home(self.view).unwrap_or(self.subject)).collect();
+        let homes: Parts = aggregates
+            .iter()
+            .map(|aggregate| aggregate.home(self.view).unwrap_or(self.subject))
+            .collect();
         let Some(&home) = homes.intersection(&self.repeated).next() else {
             return Ok(None);
         };
         // A count of distinct keys needs no help.
         let is_safe = |aggregate: &&Aggregate| {
             let home = aggregate.home(self.view).unwrap_or(self.subject);
-            let counts_keys = matches!(aggregate.argument, Argument::Rows(_)) && self.view.key(home).is_some();
+            let counts_keys =
+                matches!(aggregate.argument, Argument::Rows(_)) && self.view.key(home).is_some();
             counts_keys || !self.repeated.contains(&home)
         };
         if aggregates.iter().all(is_safe) {
@@ -145,16 +168,29 @@ impl<'a> Writer<'a> {
     }
 
     fn distinct_rows(&self, key: Field, rows: &str) -> String {
-        let mut fields: Vec<_> = self.query.outputs().into_iter().flat_map(Term::fields).chain([key]).collect();
+        let mut fields: Vec<_> = self
+            .query
+            .outputs()
+            .into_iter()
+            .flat_map(Term::fields)
+            .chain([key])
+            .collect();
         fields.sort();
         fields.dedup();
         let column = |&field: &Field| format!("{} AS {}", self.field(field), self.alias(field));
         let columns: Vec<_> = fields.iter().map(column).collect();
-        format!("\nFROM (\nSELECT DISTINCT {}{rows}\n) AS {ONCE}", columns.join(", "))
+        format!(
+            "\nFROM (\nSELECT DISTINCT {}{rows}\n) AS {ONCE}",
+            columns.join(", ")
+        )
     }
 
     fn alias(&self, field: Field) -> String {
-        let name = format!("{}_{}", self.view.parts[field.part].name, self.view.column(field).name);
+        let name = format!(
+            "{}_{}",
+            self.view.parts[field.part].name,
+            self.view.column(field).name
+        );
         self.view.dialect.identifier(&name).into()
     }
 
@@ -169,7 +205,10 @@ impl<'a> Writer<'a> {
             let parts = behind(&self.hops, hop.to);
             let mut inner = vec![condition(self.view, hop.link, &|field| self.field(field))];
             inner.extend(self.conditions_on(&parts)?);
-            let is_absent = self.query.absent.is_some_and(|absent| parts.contains(&absent));
+            let is_absent = self
+                .query
+                .absent
+                .is_some_and(|absent| parts.contains(&absent));
             conditions.push(format!(
                 "{}EXISTS (SELECT 1 FROM {} WHERE {})",
                 if is_absent { "NOT " } else { "" },
@@ -185,7 +224,11 @@ impl<'a> Writer<'a> {
 
     fn tables(&self, first: usize, parts: &Parts, separator: &str) -> String {
         let mut sql = self.table(first);
-        for hop in self.hops.iter().filter(|hop| parts.contains(&hop.from) && parts.contains(&hop.to)) {
+        for hop in self
+            .hops
+            .iter()
+            .filter(|hop| parts.contains(&hop.from) && parts.contains(&hop.to))
+        {
             let condition = condition(self.view, hop.link, &|field| self.field(field));
             sql += &format!("{separator}JOIN {} ON {condition}", self.table(hop.to));
         }
@@ -202,17 +245,27 @@ impl<'a> Writer<'a> {
     }
 
     fn conditions_on(&self, parts: &Parts) -> Result<Vec<String>, Unanswerable> {
-        let is_on_parts = |condition: &&Term| parts.contains(condition.parts().first().unwrap_or(&self.subject));
+        let is_on_parts =
+            |condition: &&Term| parts.contains(condition.parts().first().unwrap_or(&self.subject));
         let conditions = self.query.conditions.iter().filter(is_on_parts);
-        conditions.map(|condition| self.with_subqueries(condition)).collect()
+        conditions
+            .map(|condition| self.with_subqueries(condition))
+            .collect()
     }
 
     /// An aggregate in a condition is taken over the rows that the plain conditions keep.
     fn with_subqueries(&self, condition: &Term) -> Result<String, Unanswerable> {
         match condition {
-            Term::Compound(terms) => terms.iter().map(|term| self.with_subqueries(term)).collect(),
+            Term::Compound(terms) => terms
+                .iter()
+                .map(|term| self.with_subqueries(term))
+                .collect(),
             Term::Aggregate(_) => {
-                let plain = self.query.conditions.iter().filter(|other| !other.has_aggregate());
+                let plain = self
+                    .query
+                    .conditions
+                    .iter()
+                    .filter(|other| !other.has_aggregate());
                 let subquery = FlatQuery {
                     items: vec![condition.clone().into()],
                     conditions: plain.cloned().collect(),
@@ -229,9 +282,17 @@ impl<'a> Writer<'a> {
         let mut items = Vec::new();
         for (index, item) in query.items.iter().enumerate() {
             let is_total = query.over_groups.is_some() && index + 1 == query.items.len();
-            let alias = if is_total { Some("total") } else { item.alias.as_deref() };
+            let alias = if is_total {
+                Some("total")
+            } else {
+                item.alias.as_deref()
+            };
             items.push(match alias {
-                Some(alias) => format!("{} AS {}", item.term.write(self), self.view.dialect.identifier(alias)),
+                Some(alias) => format!(
+                    "{} AS {}",
+                    item.term.write(self),
+                    self.view.dialect.identifier(alias)
+                ),
                 None => item.term.write(self),
             });
         }
@@ -246,7 +307,10 @@ impl<'a> Writer<'a> {
         }
         if !query.order.is_empty() {
             let descending = self.view.dialect.descending;
-            let keys = query.order.iter().map(|key| key.term.write(self) + if key.is_descending { descending } else { "" });
+            let keys = query
+                .order
+                .iter()
+                .map(|key| key.term.write(self) + if key.is_descending { descending } else { "" });
             sql += &format!("\nORDER BY {}", keys.collect::<Vec<_>>().join(", "));
         }
         sql + &query.limit

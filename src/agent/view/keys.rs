@@ -69,9 +69,15 @@ impl Keys {
         for (child, table) in schema.tables.iter().enumerate() {
             let found = search.candidates(child).await;
             let unique = found.iter().filter(|candidate| candidate.is_unique);
-            keys.unique.push(unique.map(|candidate| candidate.column).collect());
+            keys.unique
+                .push(unique.map(|candidate| candidate.column).collect());
             candidates.extend(found);
-            keys.references.extend(table.foreign_keys.iter().filter_map(|key| declared(schema, child, key)));
+            keys.references.extend(
+                table
+                    .foreign_keys
+                    .iter()
+                    .filter_map(|key| declared(schema, child, key)),
+            );
         }
         if schema.tables.len() > MAX_SEARCHED_TABLES {
             return keys;
@@ -79,7 +85,8 @@ impl Keys {
         for (child, table) in schema.tables.iter().enumerate() {
             for column in 0..table.columns.len() {
                 if !keys.refers(child, column)
-                    && let Some(reference) = search.reference(child, column, &candidates, &keys).await
+                    && let Some(reference) =
+                        search.reference(child, column, &candidates, &keys).await
                 {
                     keys.references.push(reference);
                 }
@@ -89,26 +96,47 @@ impl Keys {
     }
 
     fn refers(&self, table: usize, column: usize) -> bool {
-        let mut own = self.references.iter().filter(|reference| reference.child == table);
+        let mut own = self
+            .references
+            .iter()
+            .filter(|reference| reference.child == table);
         own.any(|reference| reference.columns.iter().any(|pair| pair.0 == column))
     }
 
     fn joins(&self, child: usize, parent: usize) -> bool {
-        self.references.iter().any(|reference| (reference.child, reference.parent) == (child, parent))
+        self.references
+            .iter()
+            .any(|reference| (reference.child, reference.parent) == (child, parent))
     }
 }
 
 fn position(table: &TableSchema, column: &str) -> Option<usize> {
-    table.columns.iter().position(|known| known.column.name.eq_ignore_ascii_case(column))
+    table
+        .columns
+        .iter()
+        .position(|known| known.column.name.eq_ignore_ascii_case(column))
 }
 
 fn declared(schema: &Schema, child: usize, key: &ForeignKey) -> Option<Reference> {
     let target = schema.table(&key.table)?;
-    let pair = |(own, other): (&String, &String)| Some((position(&schema.tables[child], own)?, position(target, other)?));
-    let columns = key.columns.iter().zip(&key.references).map(pair).collect::<Option<Vec<_>>>()?;
+    let pair = |(own, other): (&String, &String)| {
+        Some((
+            position(&schema.tables[child], own)?,
+            position(target, other)?,
+        ))
+    };
+    let columns = key
+        .columns
+        .iter()
+        .zip(&key.references)
+        .map(pair)
+        .collect::<Option<Vec<_>>>()?;
     Some(Reference {
         child,
-        parent: schema.tables.iter().position(|table| table.name == target.name)?,
+        parent: schema
+            .tables
+            .iter()
+            .position(|table| table.name == target.name)?,
         columns: Some(columns).filter(|columns| !columns.is_empty())?,
         is_parent_unique: true,
     })
@@ -127,33 +155,53 @@ impl Search<'_> {
             [only] => position(table, only),
             _ => None,
         };
-        let mut found: Vec<_> = declared.map(|column| candidate(column, true)).into_iter().collect();
-        let is_small = table.rows.is_some_and(|rows| (1..=MAX_REFERRED_ROWS).contains(&rows));
+        let mut found: Vec<_> = declared
+            .map(|column| candidate(column, true))
+            .into_iter()
+            .collect();
+        let is_small = table
+            .rows
+            .is_some_and(|rows| (1..=MAX_REFERRED_ROWS).contains(&rows));
         if !is_small || !(2..=MAX_SEARCHED_TABLES).contains(&self.schema.tables.len()) {
             return found;
         }
 
         let may_be_key = |&column: &usize| {
             let described = &table.columns[column].column;
-            let is_code = column == 0 || WordList::KeyColumn.contains_any(name_words(&described.name));
+            let is_code =
+                column == 0 || WordList::KeyColumn.contains_any(name_words(&described.name));
             Some(column) != declared && (described.is_text() || (described.is_integer() && is_code))
         };
         let columns: Vec<_> = (0..table.columns.len()).filter(may_be_key).collect();
         let dialect = self.source.dialect();
         let mut sql = "SELECT count(*)".to_owned();
         for &column in &columns {
-            sql += &format!(", count(DISTINCT {})", dialect.quoted_identifier(&table.columns[column].column.name));
+            sql += &format!(
+                ", count(DISTINCT {})",
+                dialect.quoted_identifier(&table.columns[column].column.name)
+            );
         }
-        let counts = self.counts(format!("{sql} FROM {}", dialect.table_name(table))).await;
+        let counts = self
+            .counts(format!("{sql} FROM {}", dialect.table_name(table)))
+            .await;
         if let Some((&rows, counts)) = counts.split_first() {
-            let distinct = columns.into_iter().zip(counts).filter(|(_, count)| **count >= rows * MIN_DISTINCT_SHARE);
+            let distinct = columns
+                .into_iter()
+                .zip(counts)
+                .filter(|(_, count)| **count >= rows * MIN_DISTINCT_SHARE);
             found.extend(distinct.map(|(column, &count)| candidate(column, count == rows)));
         }
         found
     }
 
     /// What a column refers to. Those whose name agrees with it are tried first.
-    async fn reference(&self, child: usize, column: usize, candidates: &[Candidate], keys: &Keys) -> Option<Reference> {
+    async fn reference(
+        &self,
+        child: usize,
+        column: usize,
+        candidates: &[Candidate],
+        keys: &Keys,
+    ) -> Option<Reference> {
         let table = &self.schema.tables[child];
         let own = &table.columns[column].column;
         let is_own_key = keys.unique[child].contains(&column);
@@ -161,14 +209,18 @@ impl Search<'_> {
         for candidate in candidates {
             let parent = &self.schema.tables[candidate.table];
             let key = &parent.columns[candidate.column].column;
-            let has_same_type = (own.is_text() && key.is_text()) || (own.is_integer() && key.is_integer());
-            let is_circular = candidate.table == child || (is_own_key && keys.joins(candidate.table, child));
+            let has_same_type =
+                (own.is_text() && key.is_text()) || (own.is_integer() && key.is_integer());
+            let is_circular =
+                candidate.table == child || (is_own_key && keys.joins(candidate.table, child));
             if !has_same_type || is_circular || keys.refers(candidate.table, candidate.column) {
                 continue;
             }
-            let names_agree = names_agree(own, parent, key) && !(is_own_key && names_table(own, table) && !names_table(own, parent));
+            let names_agree = names_agree(own, parent, key)
+                && !(is_own_key && names_table(own, table) && !names_table(own, parent));
             // Small numbers are found in any column of ids, so numbers need a name to go by.
-            let is_code = candidate.column == 0 && candidate.is_unique && own.is_text() && !is_own_key;
+            let is_code =
+                candidate.column == 0 && candidate.is_unique && own.is_text() && !is_own_key;
             if names_agree || is_code {
                 likely.push((names_agree, candidate));
             }
@@ -198,7 +250,12 @@ impl Search<'_> {
     }
 
     /// The share of a column's values that a candidate has. A table too large to count is sampled.
-    async fn found_share(&self, table: &TableSchema, column: &Column, candidate: &Candidate) -> f64 {
+    async fn found_share(
+        &self,
+        table: &TableSchema,
+        column: &Column,
+        candidate: &Candidate,
+    ) -> f64 {
         let dialect = self.source.dialect();
         let parent = &self.schema.tables[candidate.table];
         let key = dialect.quoted_identifier(&parent.columns[candidate.column].column.name);
@@ -221,8 +278,16 @@ impl Search<'_> {
         if timeout.is_zero() {
             return Vec::new();
         }
-        let limits = QueryLimits { max_rows: 1, timeout };
-        let rows = self.source.query(QueryRequest { sql, limits }).await.unwrap_or_default().rows;
+        let limits = QueryLimits {
+            max_rows: 1,
+            timeout,
+        };
+        let rows = self
+            .source
+            .query(QueryRequest { sql, limits })
+            .await
+            .unwrap_or_default()
+            .rows;
         rows.iter().flatten().filter_map(cell_number).collect()
     }
 }
@@ -233,17 +298,21 @@ fn names_agree(column: &Column, parent: &TableSchema, key: &Column) -> bool {
     let is_same_name = !words.is_empty() && words == telling_words(&key.name);
     let is_a_code = WordList::KeyColumn.contains_any(name_words(&column.name));
     // `note_client` is about a client, and does not identify one.
-    let only_names_parent = names_table(column, parent) && (is_a_code || words.len() <= telling_words(parent.own_name()).len());
+    let only_names_parent = names_table(column, parent)
+        && (is_a_code || words.len() <= telling_words(parent.own_name()).len());
     let is_same_code = is_a_code && column.name.eq_ignore_ascii_case(&key.name) && column.is_text();
     is_same_name || only_names_parent || is_same_code
 }
 
 fn names_table(column: &Column, table: &TableSchema) -> bool {
     let table_words = telling_words(table.own_name());
-    let abbreviates = |short: &str, long: &str| short.len() >= MIN_ABBREVIATION_BYTES && long.starts_with(short);
+    let abbreviates =
+        |short: &str, long: &str| short.len() >= MIN_ABBREVIATION_BYTES && long.starts_with(short);
     let is_in_table = |word: &String| {
         let singular = word.trim_end_matches('y');
-        table_words.iter().any(|other| abbreviates(singular, other) || abbreviates(other, word))
+        table_words
+            .iter()
+            .any(|other| abbreviates(singular, other) || abbreviates(other, word))
     };
     telling_words(&column.name).iter().any(is_in_table)
 }
@@ -251,6 +320,7 @@ fn names_table(column: &Column, table: &TableSchema) -> bool {
 /// The words of a name, without those that any table could have.
 fn telling_words(name: &str) -> Vec<String> {
     let mut words = name_words(name);
-    words.retain(|word| !WordList::KeyColumn.contains(word) && !WordList::NameColumn.contains(word));
+    words
+        .retain(|word| !WordList::KeyColumn.contains(word) && !WordList::NameColumn.contains(word));
     words
 }

@@ -18,8 +18,8 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     if let Some(grain) = wishes.mean_per_period {
         average_periods(view, query, grain);
     }
-    if query.groups.is_empty() {
-        query.for_each_output(&mut |term| count_each_value_once(view, term));
+    if let Some(field) = wishes.counted_values {
+        query.for_each_output(&mut |term| count_each_value_once(term, field));
     }
     if let Some(part) = wishes.each {
         show_each(view, query, part);
@@ -38,8 +38,15 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
 /// Reads a column of text as numbers where it is compared with one, added up or averaged.
 pub fn cast_text_to_numbers(view: &View, query: &mut FlatQuery) {
     let cast = |term: &mut Term| {
-        if term.as_field().is_some_and(|field| view.has_numbers_as_text(field)) {
-            *term = Term::Compound(vec![Term::text("TRY_CAST("), term.clone(), Term::text(" AS DOUBLE)")]);
+        if term
+            .as_field()
+            .is_some_and(|field| view.has_numbers_as_text(field))
+        {
+            *term = Term::Compound(vec![
+                Term::text("TRY_CAST("),
+                term.clone(),
+                Term::text(" AS DOUBLE)"),
+            ]);
         }
     };
     for condition in &mut query.conditions {
@@ -51,7 +58,10 @@ pub fn cast_text_to_numbers(view: &View, query: &mut FlatQuery) {
             cast(subject);
         }
     }
-    query.order.iter_mut().for_each(|order| cast(&mut order.term));
+    query
+        .order
+        .iter_mut()
+        .for_each(|order| cast(&mut order.term));
     query.for_each_output(&mut |term| {
         if let Term::Aggregate(aggregate) = term
             && let Argument::All(value) = &mut aggregate.argument
@@ -65,7 +75,10 @@ pub fn cast_text_to_numbers(view: &View, query: &mut FlatQuery) {
 fn summarise(view: &View, query: &mut FlatQuery, function: &str) {
     let is_summable = |item: &Item| {
         let field = item.term.as_field();
-        field.is_some_and(|field| view.is_measure(field) && (function != "sum" || view.adds_up(field) || view.key(field.part).is_none()))
+        field.is_some_and(|field| {
+            view.is_measure(field)
+                && (function != "sum" || view.adds_up(field) || view.key(field.part).is_none())
+        })
     };
     if query.items.iter().all(is_summable) && query.groups.is_empty() && query.order.is_empty() {
         for item in &mut query.items {
@@ -97,7 +110,9 @@ fn read_as_absence(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
             continue;
         }
         let is_count_of_none = test == " = 0" && wishes.has_none;
-        if (test == " IS NULL" && (view.is_identifier(*field) || wishes.has_none)) || is_count_of_none {
+        if (test == " IS NULL" && (view.is_identifier(*field) || wishes.has_none))
+            || is_count_of_none
+        {
             query.absent = Some(field.part);
             query.conditions.remove(index);
             return;
@@ -116,21 +131,38 @@ fn average_totals(view: &View, query: &mut FlatQuery, part: usize) {
     };
     let adds_up = |value: &Term| value.fields().iter().any(|&field| view.adds_up(field));
     let is_additive = aggregate.function != "avg" || aggregate.value().is_some_and(adds_up);
-    if is_additive && aggregate.home(view).is_some_and(|home| is_to_many(view, part, home)) {
+    if is_additive
+        && aggregate
+            .home(view)
+            .is_some_and(|home| is_to_many(view, part, home))
+    {
         average_over(query, vec![Term::Field(key)]);
     }
 }
 
 /// « Combien par mois, en moyenne » is the mean of each month's total.
 fn average_periods(view: &View, query: &mut FlatQuery, grain: DatePart) {
-    let mut dates = query.parts().into_iter().flat_map(|part| view.fields_of(part));
-    let filtered = query.conditions.iter().flat_map(Term::fields).find(|&field| view.column(field).is_date());
+    let mut dates = query
+        .parts()
+        .into_iter()
+        .flat_map(|part| view.fields_of(part));
+    let filtered = query
+        .conditions
+        .iter()
+        .flat_map(Term::fields)
+        .find(|&field| view.column(field).is_date());
     let Some(date) = filtered.or_else(|| dates.find(|&field| view.column(field).is_date())) else {
         return;
     };
     let mut grains = vec![DatePart::Year, grain];
     grains.dedup();
-    average_over(query, grains.into_iter().map(|grain| Term::DatePart(grain, Box::new(Term::Field(date)))).collect());
+    average_over(
+        query,
+        grains
+            .into_iter()
+            .map(|grain| Term::DatePart(grain, Box::new(Term::Field(date))))
+            .collect(),
+    );
 }
 
 fn average_over(query: &mut FlatQuery, groups: Vec<Term>) {
@@ -147,15 +179,13 @@ fn average_over(query: &mut FlatQuery, groups: Vec<Term>) {
     query.over_groups = Some("avg".into());
 }
 
-/// `count(ville)` is meant to count towns.
-fn count_each_value_once(view: &View, term: &mut Term) {
+/// Asked for the number of towns, a model counts the rows that have one.
+fn count_each_value_once(term: &mut Term, field: Field) {
     if let Term::Aggregate(aggregate) = term
         && aggregate.function == "count"
-        && let Argument::All(Term::Field(field)) = aggregate.argument
-        && !view.is_measure(field)
-        && !view.is_unique(field)
-        && !view.labels(field.part).contains(&field)
-        && !view.column(field).is_date()
+        && aggregate
+            .value()
+            .is_none_or(|value| value.as_field() == Some(field))
     {
         aggregate.argument = Argument::Distinct(Term::Field(field));
     }
@@ -163,9 +193,16 @@ fn count_each_value_once(view: &View, term: &mut Term) {
 
 /// A question about customers is not answered by one figure for all of them.
 fn show_each(view: &View, query: &mut FlatQuery, part: usize) {
-    let has_only_aggregates = query.items.iter().all(|item| item.term.has_aggregate()) && query.groups.is_empty();
-    let is_about_others = query.aggregates().iter().all(|aggregate| aggregate.home(view) != Some(part) || !aggregate.minds_repeats() && aggregate.function != "count");
-    if has_only_aggregates && is_about_others && let Some(label) = view.labels(part).pop() {
+    let has_only_aggregates =
+        query.items.iter().all(|item| item.term.has_aggregate()) && query.groups.is_empty();
+    let is_about_others = query.aggregates().iter().all(|aggregate| {
+        aggregate.home(view) != Some(part)
+            || !aggregate.minds_repeats() && aggregate.function != "count"
+    });
+    if has_only_aggregates
+        && is_about_others
+        && let Some(label) = view.labels(part).pop()
+    {
         query.items.insert(0, Term::Field(label).into());
     }
 }
@@ -181,12 +218,18 @@ fn add_up(view: &View, query: &mut FlatQuery) {
     let is_grouped = !query.groups.is_empty();
     let has_several = |measure: Field, label: Field| {
         let part = view.target(label).unwrap_or(label.part);
-        is_to_many(view, part, measure.part) || (is_grouped && part == measure.part && !view.is_unique(label) && !view.labels(part).contains(&label))
+        is_to_many(view, part, measure.part)
+            || (is_grouped
+                && part == measure.part
+                && !view.is_unique(label)
+                && !view.labels(part).contains(&label))
     };
     let groups = query.groups.clone();
     let items = query.items.iter_mut().map(|item| &mut item.term);
     for term in items.chain(query.order.iter_mut().map(|order| &mut order.term)) {
-        let is_to_add = |&field: &Field| view.adds_up(field) && labels.iter().all(|&label| has_several(field, label));
+        let is_to_add = |&field: &Field| {
+            view.adds_up(field) && labels.iter().all(|&label| has_several(field, label))
+        };
         if term.as_field().is_some_and(|field| is_to_add(&field)) && !groups.contains(term) {
             *term = aggregate("sum", term);
         }
@@ -198,7 +241,10 @@ fn group_by_period(view: &View, query: &mut FlatQuery, grain: DatePart) {
         return;
     }
     query.for_each_output(&mut |term| {
-        if term.as_field().is_some_and(|field| view.column(field).is_date()) {
+        if term
+            .as_field()
+            .is_some_and(|field| view.column(field).is_date())
+        {
             *term = Term::DatePart(grain, Box::new(term.clone()));
         }
     });

@@ -8,6 +8,7 @@ mod flat;
 mod joining;
 mod keys;
 mod mending;
+mod nested;
 mod route;
 mod term;
 #[cfg(test)]
@@ -65,7 +66,11 @@ pub struct Unanswerable(pub String);
 
 impl View {
     pub async fn of(source: &dyn Source) -> Self {
-        Self::new(source.schema().clone(), source.dialect(), Keys::find(source).await)
+        Self::new(
+            source.schema().clone(),
+            source.dialect(),
+            Keys::find(source).await,
+        )
     }
 
     fn new(schema: Arc<Schema>, dialect: &'static Dialect, keys: Keys) -> Self {
@@ -84,10 +89,15 @@ impl View {
             view.add_part(schema.tables[table].own_name(), table, unique);
         }
         for reference in &keys.references {
-            let has_same_ends = |other: &&Reference| (other.child, other.parent) == (reference.child, reference.parent);
+            let has_same_ends = |other: &&Reference| {
+                (other.child, other.parent) == (reference.child, reference.parent)
+            };
             let mut parent = reference.parent;
-            if reference.child == parent || keys.references.iter().filter(has_same_ends).count() > 1 {
-                let role = &schema.tables[reference.child].columns[reference.columns[0].0].column.name;
+            if reference.child == parent || keys.references.iter().filter(has_same_ends).count() > 1
+            {
+                let role = &schema.tables[reference.child].columns[reference.columns[0].0]
+                    .column
+                    .name;
                 parent = view.add_part(role, parent, view.parts[parent].unique.clone());
             }
             view.links.push(Link {
@@ -115,8 +125,19 @@ impl View {
 
     /// The query to run for one that the model wrote. It is `None` if that does not use the view.
     pub fn real_sql(&self, sql: &str, wishes: Wishes) -> Result<Option<String>, Unanswerable> {
-        let Some(mut query) = FlatQuery::parse(self, sql)?.filter(|query| query.needs_view) else {
-            return Ok(None);
+        let of_subject = wishes
+            .subject
+            .zip(sql.strip_prefix("SELECT *"))
+            .filter(|(_, rest)| rest.contains(&format!("FROM {}", self.name)));
+        let with_table =
+            of_subject.map(|(part, rest)| format!("SELECT {}.*{rest}", self.part_sql(part)));
+        let mut query = match FlatQuery::parse(self, with_table.as_deref().unwrap_or(sql)) {
+            Ok(Some(query)) if query.needs_view => query,
+            Ok(_) => return Ok(nested::on_tables(self, sql)),
+            Err(problem) if self.is_one_table() => {
+                return nested::on_tables(self, sql).map(Some).ok_or(problem);
+            }
+            Err(problem) => return Err(problem),
         };
         mending::mend(self, &mut query, &wishes);
         completion::complete(self, &mut query, wishes);
@@ -140,7 +161,9 @@ impl View {
     }
 
     fn part_named(&self, name: &str) -> Option<usize> {
-        self.parts.iter().position(|part| part.name.eq_ignore_ascii_case(name))
+        self.parts
+            .iter()
+            .position(|part| part.name.eq_ignore_ascii_case(name))
     }
 
     pub fn table(&self, part: usize) -> &TableSchema {
@@ -157,7 +180,9 @@ impl View {
 
     /// The fields that a stored column has, one for each role of its table.
     pub fn fields_named(&self, table: &str, column: &str) -> Vec<Field> {
-        let is_it = |field: &Field| self.table(field.part).name == table && self.column(*field).name == column;
+        let is_it = |field: &Field| {
+            self.table(field.part).name == table && self.column(*field).name == column
+        };
         self.fields().filter(is_it).collect()
     }
 
@@ -178,7 +203,8 @@ impl View {
     pub fn field_sql(&self, field: Field) -> String {
         let name = &self.column(field).name;
         let column = self.dialect.identifier(name);
-        let is_vague = matches!(&name_words(name)[..], [word] if WordList::VagueColumn.contains(word));
+        let is_vague =
+            matches!(&name_words(name)[..], [word] if WordList::VagueColumn.contains(word));
         if self.is_one_table() || (self.meanings(name) == [field] && !is_vague) {
             return column.into();
         }
@@ -188,21 +214,30 @@ impl View {
     /// The fields that a name with no table may stand for.
     fn meanings(&self, name: &str) -> Vec<Field> {
         let is_called = |field: &Field| self.column(*field).name.eq_ignore_ascii_case(name);
-        let has_own_name = |field: &Field| !self.parts[field.part].is_role && !self.repeats_key(*field);
-        self.fields().filter(is_called).filter(has_own_name).collect()
+        let has_own_name =
+            |field: &Field| !self.parts[field.part].is_role && !self.repeats_key(*field);
+        self.fields()
+            .filter(is_called)
+            .filter(has_own_name)
+            .collect()
     }
 
     /// Whether a field is a foreign key with the name of the key that it refers to. The model needs only one of them.
     pub fn repeats_key(&self, field: Field) -> bool {
         let name = &self.column(field).name;
-        let parent = self.target(field).filter(|&parent| !self.parts[parent].is_role);
-        parent.and_then(|parent| self.key(parent)).is_some_and(|key| self.column(key).name.eq_ignore_ascii_case(name))
+        let parent = self
+            .target(field)
+            .filter(|&parent| !self.parts[parent].is_role);
+        parent
+            .and_then(|parent| self.key(parent))
+            .is_some_and(|key| self.column(key).name.eq_ignore_ascii_case(name))
     }
 
     /// A value of a field, as SQL.
     pub fn literal(&self, field: Field, value: &str) -> String {
         let column = self.column(field);
-        let is_number = (column.is_numeric() || self.has_numbers_as_text(field)) && value.parse().is_ok_and(f64::is_finite);
+        let is_number = (column.is_numeric() || self.has_numbers_as_text(field))
+            && value.parse().is_ok_and(f64::is_finite);
         if is_number || (column.sql_type == "BOOLEAN" && value.parse::<bool>().is_ok()) {
             return value.into();
         }
@@ -224,8 +259,14 @@ impl View {
 
     /// The part that a field refers to, if it is a foreign key.
     pub fn target(&self, field: Field) -> Option<usize> {
-        let starts_here =
-            |link: &&Link| link.child == field.part && link.reference.columns.iter().any(|pair| pair.0 == field.column);
+        let starts_here = |link: &&Link| {
+            link.child == field.part
+                && link
+                    .reference
+                    .columns
+                    .iter()
+                    .any(|pair| pair.0 == field.column)
+        };
         self.links.iter().find(starts_here).map(|link| link.parent)
     }
 
@@ -237,7 +278,9 @@ impl View {
     fn key(&self, part: usize) -> Option<Field> {
         let unique = &self.parts[part].unique;
         let referred_to = self.links.iter().filter(|link| link.parent == part);
-        let mut columns = referred_to.map(|link| link.reference.columns[0].1).chain(unique.iter().copied());
+        let mut columns = referred_to
+            .map(|link| link.reference.columns[0].1)
+            .chain(unique.iter().copied());
         let column = columns.find(|column| unique.contains(column))?;
         Some(Field { part, column })
     }
@@ -245,7 +288,8 @@ impl View {
     /// Whether a field identifies something, rather than describes or measures it.
     pub fn is_identifier(&self, field: Field) -> bool {
         let name = &self.column(field).name;
-        let is_referred_to = |link: &Link| link.parent == field.part && link.reference.columns[0].1 == field.column;
+        let is_referred_to =
+            |link: &Link| link.parent == field.part && link.reference.columns[0].1 == field.column;
         self.target(field).is_some()
             || self.links.iter().any(is_referred_to)
             || self.table(field.part).primary_key == [name.as_str()]
@@ -253,7 +297,8 @@ impl View {
     }
 
     pub fn is_measure(&self, field: Field) -> bool {
-        (self.column(field).is_numeric() || self.has_numbers_as_text(field)) && !self.is_identifier(field)
+        (self.column(field).is_numeric() || self.has_numbers_as_text(field))
+            && !self.is_identifier(field)
     }
 
     /// SQLite files often hold such a column. Only DuckDB can read it as numbers without failing on the odd word.
@@ -264,14 +309,24 @@ impl View {
             return false;
         }
         let samples = &self.table(field.part).samples;
-        let is_number = |text: &str| text.parse().is_ok_and(f64::is_finite) && !text.starts_with('0');
-        !samples.is_empty() && samples.iter().all(|row| row.get(field.column).and_then(Value::as_str).is_some_and(is_number))
+        let is_number =
+            |text: &str| text.parse().is_ok_and(f64::is_finite) && !text.starts_with('0');
+        !samples.is_empty()
+            && samples.iter().all(|row| {
+                row.get(field.column)
+                    .and_then(Value::as_str)
+                    .is_some_and(is_number)
+            })
     }
 
     /// Whether its name is that of an amount or a quantity, as opposed to a price, an age or a mark.
     pub fn adds_up(&self, field: Field) -> bool {
         let words = name_words(&self.column(field).name);
-        let lists = [WordList::AmountColumn, WordList::CountColumn, WordList::Hour];
+        let lists = [
+            WordList::AmountColumn,
+            WordList::CountColumn,
+            WordList::Hour,
+        ];
         self.is_measure(field) && lists.iter().any(|list| list.contains_any(&words))
     }
 
@@ -284,7 +339,8 @@ impl View {
         let is_text = |field: &Field| self.column(*field).is_text() && !self.is_identifier(*field);
         let texts: Vec<_> = self.fields_of(part).filter(is_text).collect();
         let named = |list: WordList| {
-            let has_word = move |field: &Field| list.contains_any(name_words(&self.column(*field).name));
+            let has_word =
+                move |field: &Field| list.contains_any(name_words(&self.column(*field).name));
             texts.iter().copied().filter(has_word)
         };
         let first_name = named(WordList::FirstNameColumn).next();
@@ -296,15 +352,31 @@ impl View {
     /// Tells a model that wrote its own joins which tables hold the columns that an error names, and how they join.
     pub fn advice(&self, error: &str) -> String {
         let mut lines = Vec::new();
-        let quoted: Vec<_> = error.lines().next().unwrap_or_default().split(['"', '\'']).collect();
-        for field in self.fields().filter(|field| !self.parts[field.part].is_role) {
+        let quoted: Vec<_> = error
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .split(['"', '\''])
+            .collect();
+        for field in self
+            .fields()
+            .filter(|field| !self.parts[field.part].is_role)
+        {
             let name = &self.column(field).name;
             if self.is_one_table() || !quoted.iter().any(|text| text.eq_ignore_ascii_case(name)) {
                 continue;
             }
-            let links = self.links.iter().filter(|link| link.child == field.part || link.parent == field.part);
-            let joins: Vec<_> = links.map(|link| joining::stored_condition(self, link)).collect();
-            let mut line = format!("\n{name} is in {}", self.dialect.table_name(self.table(field.part)));
+            let links = self
+                .links
+                .iter()
+                .filter(|link| link.child == field.part || link.parent == field.part);
+            let joins: Vec<_> = links
+                .map(|link| joining::stored_condition(self, link))
+                .collect();
+            let mut line = format!(
+                "\n{name} is in {}",
+                self.dialect.table_name(self.table(field.part))
+            );
             if !joins.is_empty() {
                 line += &format!(", which joins ON {}", joins.join(", or ON "));
             }

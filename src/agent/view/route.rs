@@ -32,7 +32,13 @@ fn hop<'a>(view: &View, link: &'a Link, from: usize) -> Option<Hop<'a>> {
         (link.parent, link.reference.is_parent_unique)
     } else if from == link.parent {
         let unique = &view.parts[link.child].unique;
-        (link.child, link.reference.columns.iter().any(|pair| unique.contains(&pair.0)))
+        (
+            link.child,
+            link.reference
+                .columns
+                .iter()
+                .any(|pair| unique.contains(&pair.0)),
+        )
     } else {
         return None;
     };
@@ -52,7 +58,12 @@ fn cheapest_ways(view: &View, start: usize) -> Vec<Option<Hop<'_>>> {
     let mut pending = BinaryHeap::from([Reverse((0, start))]);
     while let Some(Reverse((cost, part))) = pending.pop() {
         for hop in view.links.iter().filter_map(|link| hop(view, link, part)) {
-            let cost = cost + if hop.is_to_many { COST_TO_MANY } else { COST_TO_ONE };
+            let cost = cost
+                + if hop.is_to_many {
+                    COST_TO_MANY
+                } else {
+                    COST_TO_ONE
+                };
             if cost < costs[hop.to] {
                 costs[hop.to] = cost;
                 ways[hop.to] = Some(hop);
@@ -70,7 +81,9 @@ fn way_to<'a>(ways: &[Option<Hop<'a>>], part: usize) -> Vec<Hop<'a>> {
 
 /// Whether a row of one part can match several rows of another.
 pub fn is_to_many(view: &View, from: usize, to: usize) -> bool {
-    way_to(&cheapest_ways(view, from), to).iter().any(|hop| hop.is_to_many)
+    way_to(&cheapest_ways(view, from), to)
+        .iter()
+        .any(|hop| hop.is_to_many)
 }
 
 /// The part with the most detailed rows: the one from which the fewest of the others are to-many.
@@ -109,7 +122,11 @@ impl<'a> Route<'a> {
         let mut reached = vec![start];
         let mut next = 0;
         while let Some(&part) = reached.get(next) {
-            for hop in self.links.iter().filter_map(|link| hop(self.view, link, part)) {
+            for hop in self
+                .links
+                .iter()
+                .filter_map(|link| hop(self.view, link, part))
+            {
                 if !reached.contains(&hop.to) {
                     reached.push(hop.to);
                     hops.push(hop);

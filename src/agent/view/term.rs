@@ -49,10 +49,16 @@ impl Term {
         let inner: Vec<&Self> = match self {
             Self::Field(_) | Self::Text(_) => Vec::new(),
             Self::DatePart(_, date) => vec![date],
-            Self::Aggregate(aggregate) => aggregate.value().into_iter().chain(&aggregate.filter).collect(),
+            Self::Aggregate(aggregate) => aggregate
+                .value()
+                .into_iter()
+                .chain(&aggregate.filter)
+                .collect(),
             Self::Compound(terms) => terms.iter().collect(),
         };
-        std::iter::once(self).chain(inner.into_iter().flat_map(Self::all)).collect()
+        std::iter::once(self)
+            .chain(inner.into_iter().flat_map(Self::all))
+            .collect()
     }
 
     pub fn fields(&self) -> Vec<Field> {
@@ -74,7 +80,10 @@ impl Term {
     }
 
     pub fn aggregates(&self) -> Vec<&Aggregate> {
-        self.all().into_iter().filter_map(Self::as_aggregate).collect()
+        self.all()
+            .into_iter()
+            .filter_map(Self::as_aggregate)
+            .collect()
     }
 
     pub fn has_aggregate(&self) -> bool {
@@ -83,11 +92,16 @@ impl Term {
 
     /// The parts that it reads.
     pub fn parts(&self) -> Vec<usize> {
-        let counted = self.aggregates().into_iter().filter_map(|aggregate| match aggregate.argument {
-            Argument::Rows(part) => part,
-            _ => None,
-        });
-        counted.chain(self.fields().iter().map(|field| field.part)).collect()
+        let counted =
+            self.aggregates()
+                .into_iter()
+                .filter_map(|aggregate| match aggregate.argument {
+                    Argument::Rows(part) => part,
+                    _ => None,
+                });
+        counted
+            .chain(self.fields().iter().map(|field| field.part))
+            .collect()
     }
 
     /// Gives a part to each `count(*)` that has none.
@@ -163,7 +177,8 @@ impl Aggregate {
 
     /// Whether a row that is there twice changes its value.
     pub fn minds_repeats(&self) -> bool {
-        !matches!(self.argument, Argument::Distinct(_)) && !matches!(self.function.as_str(), "min" | "max")
+        !matches!(self.argument, Argument::Distinct(_))
+            && !matches!(self.function.as_str(), "min" | "max")
     }
 
     pub fn only_where(&self, condition: &Term) -> Term {

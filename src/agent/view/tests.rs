@@ -34,8 +34,10 @@ fn term() -> impl Strategy<Value = String> {
     leaf.prop_recursive(3, 8, 3, |inner| {
         let function = "sum|avg|max|count|year|percent|change|round";
         prop_oneof![
-            (function, prop::collection::vec(inner.clone(), 0..4)).prop_map(|(name, terms)| format!("{name}({})", terms.join(", "))),
-            (inner.clone(), "[-*>=]|AND|OR", inner).prop_map(|(left, operator, right)| format!("({left} {operator} {right})")),
+            (function, prop::collection::vec(inner.clone(), 0..4))
+                .prop_map(|(name, terms)| format!("{name}({})", terms.join(", "))),
+            (inner.clone(), "[-*>=]|AND|OR", inner)
+                .prop_map(|(left, operator, right)| format!("({left} {operator} {right})")),
         ]
     })
 }
@@ -63,7 +65,11 @@ proptest! {
 
 #[test]
 fn a_query_that_needs_no_help_is_left_alone() {
-    for sql in ["SELECT client, montant FROM ventes", "SELECT 1", "FROM ventes JOIN clients USING (client)"] {
+    for sql in [
+        "SELECT client, montant FROM ventes",
+        "SELECT 1",
+        "FROM ventes JOIN clients USING (client)",
+    ] {
         assert_eq!(view().real_sql(sql, Wishes::default()), Ok(None), "{sql}");
     }
 }

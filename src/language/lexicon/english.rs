@@ -19,8 +19,10 @@ pub fn words(list: WordList) -> &'static str {
              morning evening great perfect very much a lot and"
         }
         ThanksOrGreeting => "thanks thank hello",
-        Request => "what which who when where why how give show list plot rank compute tell want same \
-             find",
+        Request => {
+            "what which who when where why how give show list plot rank compute tell want same \
+             find"
+        }
         And => "and",
         Continuation => "and same now only",
         ContinuationSecondWord => "about",
@@ -28,8 +30,10 @@ pub fn words(list: WordList) -> &'static str {
         FirstPerson => "i my our we me remember",
         AsksQuantity => "many much",
         FollowUpFiller => "and what how about for in at on the same now then with",
-        PointsBack => "it its they their theirs these he she him his her ones also too just instead well \
-             else other others either results remaining rest among one",
+        PointsBack => {
+            "it its they their theirs these he she him his her ones also too just instead well \
+             else other others either results remaining rest among one"
+        }
         OpensFollowUp => {
             "sort order add include exclude remove keep combine break by but so then without \
              except"
@@ -63,9 +67,9 @@ pub fn words(list: WordList) -> &'static str {
         AsksAverage => "average mean",
         AtLeast => "at_least",
         Above => {
-"over above more exceed exceeds exceeded exceeding greater higher larger bigger older \
+            "over above more exceed exceeds exceeded exceeding greater higher larger bigger older \
              heavier longer"
-},
+        }
         Below => "under below less fewer lower smaller younger lighter shorter cheaper",
         QuestionWord => {
             "all any each every have has been than more less most least number total name names \
@@ -75,8 +79,10 @@ pub fn words(list: WordList) -> &'static str {
         Or => "or either",
         Without => "without nothing nobody missing empty other others except outside",
         AsksShare => "percent percentage proportion fraction ratio rate share",
-        Change => "change changed growth grow grew increase increased decrease decreased difference \
-             than exceed",
+        Change => {
+            "change changed growth grow grew increase increased decrease decreased difference \
+             than exceed"
+        }
         PartOfText => {
             "contain contains containing substring start starts starting begin begins beginning \
              ends ending word letter"
@@ -85,8 +91,10 @@ pub fn words(list: WordList) -> &'static str {
             "top most least best worst first last record leading max maximum min minimum peak"
         }
         CountsAgain => "many_there many_are many_in many_exist",
-        Sorting => "sort sorted sorting order ordered ordering rank ranked ascending descending \
-             alphabetical alphabetically chronological",
+        Sorting => {
+            "sort sorted sorting order ordered ordering rank ranked ascending descending \
+             alphabetical alphabetically chronological"
+        }
         ByHowMuch => "much_more much_less many_more difference",
         AsksTotal => "much total sum",
         BeforeFilter => "only just those ones except without from year",
@@ -127,8 +135,8 @@ pub fn words(list: WordList) -> &'static str {
         Spring => "spring",
         Winter => "winter",
         RelativeDate => {
-"today yesterday tomorrow last next past ago current currently recently overdue ytd"
-},
+            "today yesterday tomorrow last next past ago current currently recently overdue ytd"
+        }
         Starting => "starting",
         Until => "until till",
         UpTo => "to until till through",
@@ -385,6 +393,7 @@ pub fn words(list: WordList) -> &'static str {
              service category status address region question"
         }
         KeyColumn => "id code ref key uid sku",
+        YesOrNo => "yes no y true false t f",
         VagueColumn => "id code name label number",
         NameColumn => "name lname surname label title",
         FirstNameColumn => "first fname firstname given",

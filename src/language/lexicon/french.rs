@@ -83,9 +83,9 @@ pub fn words(list: WordList) -> &'static str {
         AsksAverage => "moyen moyenne moyens moyennes",
         AtLeast => "au_moins au_minimum minimum partir_de",
         Above => {
-"plus depasse depassent depassant depasser excede excedent dessus dela superieur \
+            "plus depasse depassent depassant depasser excede excedent dessus dela superieur \
              superieure superieurs superieures"
-},
+        }
         Below => "moins sous dessous inferieur inferieure inferieurs inferieures",
         QuestionWord => {
             "lequel laquelle lesquels lesquelles nombre total totale liste plus tous tout toute \
@@ -97,8 +97,10 @@ pub fn words(list: WordList) -> &'static str {
         AsksShare => {
             "part pourcentage pourcent proportion pese pesent poids taux represente representent"
         }
-        Change => "evolution evolue variation varie progression progresse croissance augmente \
-             augmentation hausse baisse diminue recul ecart difference qu rapport depasse",
+        Change => {
+            "evolution evolue variation varie progression progresse croissance augmente \
+             augmentation hausse baisse diminue recul ecart difference qu rapport depasse"
+        }
         PartOfText => {
             "contient contiennent contenant commence commencent commencant finit finissent \
              termine mot"
@@ -110,28 +112,40 @@ pub fn words(list: WordList) -> &'static str {
              minimal pic podium palmares classement leader champion"
         }
         CountsAgain => "combien_y",
-        Sorting => "trie triez trier tries triees classe classez classer classes classees ordre range \
-             ranges croissant decroissant alphabetique chronologique",
+        Sorting => {
+            "trie triez trier tries triees classe classez classer classes classees ordre range \
+             ranges croissant decroissant alphabetique chronologique"
+        }
         ByHowMuch => "de_combien de_plus de_moins ecart difference",
         AsksTotal => "combien total totale cumul somme",
-        BeforeFilter => "seulement uniquement juste que hors sauf sans ceux celles par plus moins an ans un",
+        BeforeFilter => {
+            "seulement uniquement juste que hors sauf sans ceux celles par plus moins an ans un"
+        }
         OnAverage => "en_moyenne panier",
         EachMonth => "par_mois chaque_mois quel_mois le_mois mensuel mensuelle mensuels mensuelles",
         EachQuarter => "par_trimestre chaque_trimestre quel_trimestre trimestriel trimestrielle",
         EachYear => "par_an par_annee chaque_annee quelle_annee",
         AsksName => "nom noms numero numeros reference references titre titres",
-        Intricate => "cumul cumule cumulee cumulatif rang mediane median glissante glissant consecutif \
-             consecutifs consecutives ecart",
+        Intricate => {
+            "cumul cumule cumulee cumulatif rang mediane median glissante glissant consecutif \
+             consecutifs consecutives ecart"
+        }
         OneEvent => "seule seul unique fois unitaire",
         NoneAtAll => "aucun aucune jamais sans rien",
-        Zero => "zero nul nulle nuls nulles rupture ruptures epuise epuises epuisees gratuit gratuits \
-             gratuites vide vides",
+        Zero => {
+            "zero nul nulle nuls nulles rupture ruptures epuise epuises epuisees gratuit gratuits \
+             gratuites vide vides"
+        }
         AsksPercentage => "pourcentage pourcent proportion",
-        Ending => "echeance echeances expire expirent expires termine termines terminees terminent \
-             finit finissent quitte partis resolu resolus ferme fermes",
+        Ending => {
+            "echeance echeances expire expirent expires termine termines terminees terminent \
+             finit finissent quitte partis resolu resolus ferme fermes"
+        }
         Duration => "delai delais duree durees dure jours temps longtemps retard",
-        Turnover => "ca chiffre chiffres recette recettes revenu revenus rapporte rapportent rapporter \
-             encaisse valeur panier",
+        Turnover => {
+            "chiffre chiffres recette recettes revenu revenus rapporte rapportent rapporter \
+             encaisse valeur panier"
+        }
         BeforeRankingLength => "top les nos mes des premiers premieres vos aux",
         AtMost => "au_plus au_maximum maximum jusqu_a",
         OrMore => "ou_plus et_plus ou_davantage au_moins",
@@ -159,9 +173,9 @@ pub fn words(list: WordList) -> &'static str {
         Spring => "printemps",
         Winter => "hiver",
         RelativeDate => {
-"hier aujourd demain dernier derniere derniers dernieres prochain prochaine prochains \
+            "hier aujourd demain dernier derniere derniers dernieres prochain prochaine prochains \
              prochaines actuel actuelle actuels actuellement cours recemment"
-},
+        }
         Starting => "partir compter",
         Until => "jusqu jusque",
         UpTo => "a au jusqu",
@@ -446,6 +460,7 @@ pub fn words(list: WordList) -> &'static str {
              produit service categorie statut adresse region question"
         }
         KeyColumn => "id code ref reference numero num no matricule cle identifiant",
+        YesOrNo => "oui non o n vrai faux",
         VagueColumn => "id code nom libelle numero",
         NameColumn => "nom libelle designation raison intitule titre denomination",
         FirstNameColumn => "prenom",

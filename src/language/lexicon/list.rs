@@ -568,6 +568,8 @@ pub enum WordList {
     UsualHeader,
     /// Words of a column that identifies a row.
     KeyColumn,
+    /// The values of a column that is a flag.
+    YesOrNo,
     /// Alone, it does not tell what it is of.
     VagueColumn,
     /// Words of a column by which people know a row.

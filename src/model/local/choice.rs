@@ -17,20 +17,6 @@ struct Known {
 /// The first is the default.
 const KNOWN: &[Known] = &[
     Known {
-        name: "granite",
-        quantisation: DEFAULT_QUANTISATION,
-        sources: &[
-            (
-                "ibm-granite/granite-3.3-2b-instruct-GGUF",
-                "7cdf86ccd1f1bb3491c9b7017b033f2e51367397",
-            ),
-            (
-                "ibm-granite/granite-3.3-2b-instruct",
-                "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
-            ),
-        ],
-    },
-    Known {
         name: "smollm3",
         quantisation: DEFAULT_QUANTISATION,
         sources: &[
@@ -41,6 +27,20 @@ const KNOWN: &[Known] = &[
             (
                 "HuggingFaceTB/SmolLM3-3B",
                 "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+            ),
+        ],
+    },
+    Known {
+        name: "granite",
+        quantisation: DEFAULT_QUANTISATION,
+        sources: &[
+            (
+                "ibm-granite/granite-3.3-2b-instruct-GGUF",
+                "7cdf86ccd1f1bb3491c9b7017b033f2e51367397",
+            ),
+            (
+                "ibm-granite/granite-3.3-2b-instruct",
+                "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
             ),
         ],
     },
@@ -90,7 +90,8 @@ impl Choice {
                 may_be_in_ollama: false,
             });
         }
-        let (repository, quantisation) = name.split_once(':').unwrap_or((name, DEFAULT_QUANTISATION));
+        let (repository, quantisation) =
+            name.split_once(':').unwrap_or((name, DEFAULT_QUANTISATION));
         let (owner, model) = repository.split_once('/')?;
         if ![owner, model, quantisation].into_iter().all(is_plain_name) {
             return None;
@@ -170,7 +171,13 @@ mod tests {
         assert_eq!(file("../m.GGUF").unwrap(), "../m.GGUF");
         assert_eq!(file("a/b-GGUF").unwrap(), "c/gguf/a--b-GGUF--Q4_K_M.gguf");
         assert_eq!(file("a/b:q8_0").unwrap(), "c/gguf/a--b--Q8_0.gguf");
-        for name in ["qwen3.5:4b", "smollm2:135m", "hf.co/a/b", "../b", "a/b:../c"] {
+        for name in [
+            "qwen3.5:4b",
+            "smollm2:135m",
+            "hf.co/a/b",
+            "../b",
+            "a/b:../c",
+        ] {
             assert_eq!(file(name), None, "{name}");
         }
     }

@@ -91,9 +91,8 @@ impl LocalModel {
         }
         let outcome = ollama::serve(preparation, process).await;
         match error.downcast_ref() {
-            Some(EngineError::NotOnHub(message)) => outcome.map_err(|other| {
-                anyhow::anyhow!("{message} Ollama was tried too: {other:#}")
-            }),
+            Some(EngineError::NotOnHub(message)) => outcome
+                .map_err(|other| anyhow::anyhow!("{message} Ollama was tried too: {other:#}")),
             _ => outcome,
         }
     }

@@ -125,7 +125,11 @@ impl ValueIndex {
     /// Every value of a column, if the index has them all.
     pub fn all_of(&self, table: &str, column: &str) -> Option<impl Iterator<Item = &str>> {
         let column = &self.columns[self.complete_column(table, column)?];
-        Some(self.entries[column.entries.clone()].iter().map(|entry| entry.value.as_str()))
+        Some(
+            self.entries[column.entries.clone()]
+                .iter()
+                .map(|entry| entry.value.as_str()),
+        )
     }
 
     /// Every value of a column that has few, the most frequent first.
@@ -136,7 +140,10 @@ impl ValueIndex {
 
     /// The values whose [`key`] holds a folded text.
     pub fn containing(&self, text: &str) -> impl Iterator<Item = StoredValue> {
-        let entries = self.entries.iter().filter(move |entry| entry.key.contains(text));
+        let entries = self
+            .entries
+            .iter()
+            .filter(move |entry| entry.key.contains(text));
         entries.map(|entry| self.stored_value(entry))
     }
 

@@ -53,7 +53,10 @@ fn public_event(event: &Event, turn: &Turn) -> sse::Event {
         Event::AnswerGrew(text) => ("delta", json!({"text": text})),
         Event::AnswerReplaced(text) => ("answer", json!({"text": text})),
         Event::Restated(question) => ("restated", json!({"text": question})),
-        Event::SwitchedToText => ("notice", json!({"text": Translator::for_question(&turn.question).notice(turn)})),
+        Event::SwitchedToText => (
+            "notice",
+            json!({"text": Translator::for_question(&turn.question).notice(turn)}),
+        ),
         Event::Usage(usage) => ("usage", json!(json::Usage::from(*usage))),
         Event::Sent(body) => ("sent", json!({"bytes": body.len()})),
     };

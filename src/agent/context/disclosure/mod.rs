@@ -17,8 +17,8 @@ use crate::agent::query::{Miss, QueryOutcome};
 use crate::agent::view::View;
 use crate::domain::text::clip;
 use crate::domain::{
-    Column, Doubt, Example, Filter, Step, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion, Schema,
-    TableSchema, Turn,
+    Column, Doubt, Example, Filter, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion,
+    Schema, Step, TableSchema, Turn,
 };
 use crate::sandbox::Fault;
 use crate::source::values::{StoredValue, ValueIndex};
@@ -111,8 +111,15 @@ impl Disclosure {
     }
 
     /// The values of a column that is a short list of categories.
-    pub fn few_values<'a>(self, values: &'a ValueIndex, table: &TableSchema, column: &Column) -> Vec<&'a str> {
-        let few = values.few_of(&table.name, &column.name).filter(|_| !self.hides_values());
+    pub fn few_values<'a>(
+        self,
+        values: &'a ValueIndex,
+        table: &TableSchema,
+        column: &Column,
+    ) -> Vec<&'a str> {
+        let few = values
+            .few_of(&table.name, &column.name)
+            .filter(|_| !self.hides_values());
         let are_short = |few: &Vec<&str>| few.iter().all(|value| value.len() <= MAX_SAMPLE_BYTES);
         few.filter(are_short).unwrap_or_default()
     }
@@ -129,7 +136,11 @@ impl Disclosure {
         }
         if let Filter::Comparison(comparison) = &mut filter {
             for value in &mut comparison.values {
-                if let Some(substitution) = step.substitutions.iter().find(|known| known.stored == *value) {
+                if let Some(substitution) = step
+                    .substitutions
+                    .iter()
+                    .find(|known| known.stored == *value)
+                {
                     value.clone_from(&substitution.written);
                 }
             }

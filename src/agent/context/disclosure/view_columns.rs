@@ -22,15 +22,28 @@ impl ViewWriter<'_> {
         for (index, part) in view.parts.iter().enumerate() {
             let table = view.table(index);
             if part.is_role {
-                lines.push(format!("{}.*: the same columns as {}", view.part_sql(index), table.own_name()));
+                lines.push(format!(
+                    "{}.*: the same columns as {}",
+                    view.part_sql(index),
+                    table.own_name()
+                ));
                 continue;
             }
-            let description = self.notes.table(&table.name).and_then(|notes| notes.description.as_ref());
+            let description = self
+                .notes
+                .table(&table.name)
+                .and_then(|notes| notes.description.as_ref());
             match description {
-                Some(text) => lines.push(format!("-- {}: {}", part.name, one_line(text.text(Language::French)))),
+                Some(text) => lines.push(format!(
+                    "-- {}: {}",
+                    part.name,
+                    one_line(text.text(Language::French))
+                )),
                 None => lines.push(format!("-- {}", part.name)),
             }
-            let fields = view.fields_of(index).filter(|&field| !view.repeats_key(field));
+            let fields = view
+                .fields_of(index)
+                .filter(|&field| !view.repeats_key(field));
             lines.extend(fields.map(|field| self.line(field)));
         }
         lines.join("\n")
@@ -39,8 +52,16 @@ impl ViewWriter<'_> {
     fn line(&self, field: Field) -> String {
         let view = self.view;
         let mut remarks = Vec::new();
-        if let Some(notes) = self.notes.column(&view.table(field.part).name, &view.column(field).name) {
-            remarks.extend(notes.description.iter().map(|text| one_line(text.text(Language::French))));
+        if let Some(notes) = self
+            .notes
+            .column(&view.table(field.part).name, &view.column(field).name)
+        {
+            remarks.extend(
+                notes
+                    .description
+                    .iter()
+                    .map(|text| one_line(text.text(Language::French))),
+            );
             remarks.extend(notes.unit.clone());
         }
         remarks.push(self.content(field));
@@ -56,12 +77,19 @@ impl ViewWriter<'_> {
         }
         if column.is_date() {
             return match &view.described(field).range {
-                Some((first, last)) if self.detail >= Detail::Statistics => format!("date, {first} to {last}"),
+                Some((first, last)) if self.detail >= Detail::Statistics => {
+                    format!("date, {first} to {last}")
+                }
                 _ => "date".into(),
             };
         }
         if column.is_numeric() {
-            return if view.is_identifier(field) { "id" } else { "number" }.into();
+            return if view.is_identifier(field) {
+                "id"
+            } else {
+                "number"
+            }
+            .into();
         }
         if column.sql_type == "BOOLEAN" {
             return "true or false".into();
@@ -74,8 +102,14 @@ impl ViewWriter<'_> {
         if !few.is_empty() {
             return few.into_iter().map(literal).collect::<Vec<_>>().join(", ");
         }
-        let position = table.columns.iter().position(|known| known.column == *column);
-        let mut samples = table.samples.iter().filter_map(|row| row.get(position?)?.as_str());
+        let position = table
+            .columns
+            .iter()
+            .position(|known| known.column == *column);
+        let mut samples = table
+            .samples
+            .iter()
+            .filter_map(|row| row.get(position?)?.as_str());
         match samples.find(|sample| sample.len() <= MAX_SAMPLE_BYTES) {
             Some(sample) => format!("such as {}", literal(sample)),
             None => "text".into(),

@@ -23,9 +23,17 @@ impl Term {
 
     /// Whether a message has its words in a row, whatever their number.
     pub fn is_quoted_in(&self, message: &str) -> bool {
-        let stems_in_order = |text| folded_words(text).iter().map(|word| stem(word)).collect::<Vec<_>>();
+        let stems_in_order = |text| {
+            folded_words(text)
+                .iter()
+                .map(|word| stem(word))
+                .collect::<Vec<_>>()
+        };
         let name = stems_in_order(&self.name);
-        !name.is_empty() && stems_in_order(message).windows(name.len()).any(|run| run == name)
+        !name.is_empty()
+            && stems_in_order(message)
+                .windows(name.len())
+                .any(|run| run == name)
     }
 
     /// Whether the other term has all the stems of this one, and more.

@@ -5,6 +5,6 @@ mod glossary;
 mod similarity;
 mod vocabulary;
 
+pub use self::glossary::Term;
 pub use self::similarity::most_similar;
 pub use self::vocabulary::Vocabulary;
-pub use self::glossary::Term;

@@ -19,14 +19,20 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn new(schema: &Schema, notes: &Notes) -> Self {
         let glossary = all_terms(notes);
-        let mut known_stems: Stems = glossary.iter().flat_map(|term| term.stems.clone()).collect();
+        let mut known_stems: Stems = glossary
+            .iter()
+            .flat_map(|term| term.stems.clone())
+            .collect();
         let mut name_words = BTreeSet::new();
         for (table, column) in schema.columns() {
             let names = format!("{} {}", table.name, column.name);
             known_stems.extend(stems(&names));
             let words = folded_words(&split_camel_case(&names));
             name_words.extend(words.iter().map(|word| without_inflection(word).to_owned()));
-            if let Some(description) = notes.column(&table.name, &column.name).and_then(|notes| notes.description.as_ref()) {
+            if let Some(description) = notes
+                .column(&table.name, &column.name)
+                .and_then(|notes| notes.description.as_ref())
+            {
                 known_stems.extend(stems(description.text(Language::French)));
                 known_stems.extend(stems(description.text(Language::English)));
             }

@@ -49,10 +49,19 @@ impl Guided {
             None => SchemaSection::new(knowledge, max_bytes),
         };
         let uses_grammar = setup.profile.takes_grammar && schema.is_whole();
-        let preamble = Preamble::new(knowledge, &view, uses_grammar, Window::of(setup.profile).example_bytes());
+        let preamble = Preamble::new(
+            knowledge,
+            &view,
+            uses_grammar,
+            Window::of(setup.profile).example_bytes(),
+        );
         Self {
             prompt: Prompt {
-                system: system_prompt(knowledge, &preamble::instructions(&view, knowledge.disclosure), &schema),
+                system: system_prompt(
+                    knowledge,
+                    &preamble::instructions(&view, knowledge.disclosure),
+                    &schema,
+                ),
                 preamble: preamble.messages,
                 tools: setup.tools(&schema),
                 likely_tables_bytes: schema.likely_tables_bytes,
@@ -72,7 +81,9 @@ impl Guided {
     /// Reading an example takes a small model a second, so those of the preamble are not given again.
     fn similar_examples(&self, turn: &TurnContext) -> Vec<Example> {
         let question = turn.link(&turn.whole_question);
-        let mut examples = turn.knowledge.similar_examples(&question, turn.question.saved, SIMILAR_EXAMPLES);
+        let mut examples =
+            turn.knowledge
+                .similar_examples(&question, turn.question.saved, SIMILAR_EXAMPLES);
         let already_shown = &turn.knowledge.notes.examples[..self.examples_in_preamble];
         examples.retain(|example| already_shown.iter().all(|shown| shown.sql != example.sql));
         examples
@@ -94,7 +105,9 @@ impl Strategy for Guided {
 
     fn brief(&self, turn: &TurnContext) -> Brief {
         let follow_up = restating::follow_up(turn);
-        let whole = follow_up.as_ref().map_or(turn.question.text, |found| &found.whole_question);
+        let whole = follow_up
+            .as_ref()
+            .map_or(turn.question.text, |found| &found.whole_question);
         let earlier = follow_up.as_ref().and_then(|found| found.earlier.as_ref());
         let asked = Asked {
             message: turn.question.text,
@@ -104,13 +117,22 @@ impl Strategy for Guided {
         };
         let reading = Reading::of(turn.knowledge, &self.view, asked);
         let question = match earlier {
-            Some(_) if reading.only_filters => wording::with_hints(&whole.replace(" ?", ",").replace('?', ","), &reading, self.uses_grammar),
-            Some(earlier) => format!("Before: {earlier}\n{}", wording::with_hints(asked.message, &reading, self.uses_grammar)),
+            Some(_) if reading.only_filters => wording::with_hints(
+                &whole.replace(" ?", ",").replace('?', ","),
+                &reading,
+                self.uses_grammar,
+            ),
+            Some(earlier) => format!(
+                "Before: {earlier}\n{}",
+                wording::with_hints(asked.message, &reading, self.uses_grammar)
+            ),
             None => wording::with_hints(whole, &reading, self.uses_grammar),
         };
         let is_about_data = follow_up.is_some() || turn.knowledge.is_about_data(&turn.link(whole));
         Brief {
-            grammar: self.uses_grammar.then(|| grammar::grammar(&self.view, &reading, is_about_data)),
+            grammar: self
+                .uses_grammar
+                .then(|| grammar::grammar(&self.view, &reading, is_about_data)),
             later_grammar: self.uses_grammar.then(grammar::after_a_step),
             wishes: reading.wishes,
             restated: follow_up.map(|found| found.whole_question),
@@ -121,7 +143,10 @@ impl Strategy for Guided {
     fn opening(&self, turn: &TurnContext, history: &[Exchange]) -> Opening {
         let mut messages = self.prompt.preamble.clone();
         let mut history: Vec<_> = history.iter().collect();
-        let is_about_data = turn.brief.restated.is_some() || turn.knowledge.is_about_data(&turn.link(&turn.whole_question));
+        let is_about_data = turn.brief.restated.is_some()
+            || turn
+                .knowledge
+                .is_about_data(&turn.link(&turn.whole_question));
         // A small model imitates the latest messages, and the history answers with no query.
         if is_about_data || !intent::is_personal(turn.question.text) {
             history.retain(|exchange| exchange.is_personal && !exchange.has_query);
@@ -129,11 +154,18 @@ impl Strategy for Guided {
         messages.extend(history.iter().flat_map(|exchange| exchange.messages()));
         if is_about_data {
             for example in self.similar_examples(turn) {
-                messages.extend(preamble::worked_example(turn.knowledge, &self.view, &example, self.uses_grammar));
+                messages.extend(preamble::worked_example(
+                    turn.knowledge,
+                    &self.view,
+                    &example,
+                    self.uses_grammar,
+                ));
             }
         }
 
-        let mut paragraphs = self.prompt.likely_tables(turn.knowledge, &turn.whole_question);
+        let mut paragraphs = self
+            .prompt
+            .likely_tables(turn.knowledge, &turn.whole_question);
         paragraphs.push(turn.brief.question.clone());
         let mut text = paragraphs.join("\n\n");
         if intent::depends_on_today(&turn.whole_question) {
@@ -152,7 +184,7 @@ impl Strategy for Guided {
 
     fn uncertainty(&self, _turn: &TurnContext, reply: &Reply) -> Option<Uncertainty> {
         let sql = text_calls::argument(reply.message.calls.first()?, "sql")?;
-        uncertainty::of(&sql, &reply.forks).filter(|_| self.uses_grammar)
+        uncertainty::of(&self.view, &sql, &reply.forks).filter(|_| self.uses_grammar)
     }
 
     fn row_format(&self, turn: &TurnContext) -> RowFormat {

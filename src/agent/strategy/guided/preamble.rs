@@ -6,13 +6,13 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::reading::{Asked, Reading};
-use crate::agent::strategy::text_forms::query_call;
 use super::wording::{result_message, with_hints};
 use crate::agent::context::disclosure::Disclosure;
 use crate::agent::context::knowledge::Knowledge;
+use crate::agent::strategy::text_forms::query_call;
 use crate::agent::view::{Field, View, name_words};
-use crate::language::lexicon::WordList;
 use crate::domain::{Column, Example, Language};
+use crate::language::lexicon::WordList;
 use crate::language::outline::Outline;
 use crate::model::Message;
 
@@ -43,7 +43,12 @@ pub fn instructions(view: &View, disclosure: Disclosure) -> String {
 }
 
 impl Preamble {
-    pub fn new(knowledge: &Knowledge, view: &View, has_grammar: bool, max_example_bytes: usize) -> Self {
+    pub fn new(
+        knowledge: &Knowledge,
+        view: &View,
+        has_grammar: bool,
+        max_example_bytes: usize,
+    ) -> Self {
         let from_notes = first_that_fit(&knowledge.notes.examples, max_example_bytes);
         let mut messages = Vec::new();
         for example in from_notes {
@@ -65,13 +70,25 @@ impl Preamble {
 fn derived_examples(knowledge: &Knowledge, view: &View) -> Vec<Example> {
     let outlines = Outline::of(&knowledge.schema);
     let fields = |outline: &Outline, columns: &[&Column]| -> Vec<Field> {
-        let fields = columns.iter().filter_map(|column| view.fields_named(&outline.table.name, &column.name).first().copied());
+        let fields = columns.iter().filter_map(|column| {
+            view.fields_named(&outline.table.name, &column.name)
+                .first()
+                .copied()
+        });
         fields.filter(|&field| !view.is_identifier(field)).collect()
     };
-    let measures: Vec<_> = outlines.iter().flat_map(|outline| fields(outline, &outline.measures)).collect();
-    let is_amount = |field: &&Field| WordList::AmountColumn.contains_any(name_words(&view.column(**field).name));
+    let measures: Vec<_> = outlines
+        .iter()
+        .flat_map(|outline| fields(outline, &outline.measures))
+        .collect();
+    let is_amount = |field: &&Field| {
+        WordList::AmountColumn.contains_any(name_words(&view.column(**field).name))
+    };
     let measure = measures.iter().find(is_amount).or(measures.first());
-    let categories: Vec<_> = outlines.iter().flat_map(|outline| fields(outline, &outline.categories)).collect();
+    let categories: Vec<_> = outlines
+        .iter()
+        .flat_map(|outline| fields(outline, &outline.categories))
+        .collect();
 
     let words = |field: Field| name_words(&view.column(field).name).join(" ");
     let from = &view.name;
@@ -81,18 +98,35 @@ fn derived_examples(knowledge: &Knowledge, view: &View) -> Vec<Example> {
         let (measure_sql, category_sql) = (view.field_sql(measure), view.field_sql(category));
         add(
             format!("Total de {} par {}", words(measure), words(category)),
-            format!("SELECT {category_sql}, sum({measure_sql}) FROM {from} GROUP BY {category_sql}"),
+            format!(
+                "SELECT {category_sql}, sum({measure_sql}) FROM {from} GROUP BY {category_sql}"
+            ),
         );
     }
     if let Some((&measure, &category)) = measures.last().zip(categories.first()) {
         add(
-            format!("Which {} has the lowest {}?", words(category), words(measure)),
-            format!("SELECT {} FROM {from} ORDER BY {} ASC LIMIT 1", view.field_sql(category), view.field_sql(measure)),
+            format!(
+                "Which {} has the lowest {}?",
+                words(category),
+                words(measure)
+            ),
+            format!(
+                "SELECT {} FROM {from} ORDER BY {} ASC LIMIT 1",
+                view.field_sql(category),
+                view.field_sql(measure)
+            ),
         );
     }
     if let Some(part) = view.parts.first() {
-        let rows = if view.is_one_table() { "*".into() } else { format!("{}.*", view.part_sql(0)) };
-        add(format!("Combien de {} ?", part.name), format!("SELECT count({rows}) FROM {from}"));
+        let rows = if view.is_one_table() {
+            "*".into()
+        } else {
+            format!("{}.*", view.part_sql(0))
+        };
+        add(
+            format!("Combien de {} ?", part.name),
+            format!("SELECT count({rows}) FROM {from}"),
+        );
     }
     examples
 }
@@ -110,16 +144,27 @@ fn first_that_fit(examples: &[Example], max_bytes: usize) -> &[Example] {
 }
 
 /// A question, and the query that the model should reply with.
-pub fn worked_example(knowledge: &Knowledge, view: &View, example: &Example, has_grammar: bool) -> [Message; 2] {
+pub fn worked_example(
+    knowledge: &Knowledge,
+    view: &View,
+    example: &Example,
+    has_grammar: bool,
+) -> [Message; 2] {
     let asked = Asked {
         message: &example.question,
         whole: &example.question,
         previous: None,
         today: EXAMPLE_DAY,
     };
-    let sql = view.flat_sql(&example.sql).unwrap_or_else(|| example.sql.clone());
+    let sql = view
+        .flat_sql(&example.sql)
+        .unwrap_or_else(|| example.sql.clone());
     [
-        Message::User(with_hints(&example.question, &Reading::of(knowledge, view, asked), has_grammar)),
+        Message::User(with_hints(
+            &example.question,
+            &Reading::of(knowledge, view, asked),
+            has_grammar,
+        )),
         Message::Assistant(query_call(String::new(), &sql)),
     ]
 }
@@ -131,7 +176,10 @@ fn example_answers(disclosure: Disclosure) -> String {
         false => ("412,5", "Agen", "73"),
     };
     let example = |question: &str, result: &str, answer: &str| {
-        format!("Q: {question}\n{}\nA: {answer}", result_message(result, Some(Language::French)))
+        format!(
+            "Q: {question}\n{}\nA: {answer}",
+            result_message(result, Some(Language::French))
+        )
     };
     [
         example(

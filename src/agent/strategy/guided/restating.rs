@@ -25,7 +25,8 @@ pub fn follow_up<'a>(turn: &TurnContext<'a>) -> Option<FollowUp<'a>> {
         Some(whole) if turn.knowledge.disclosure.may_recall(previous) => whole,
         _ => &previous.question,
     };
-    let earlier = &earlier[earlier.ceil_char_boundary(earlier.len().saturating_sub(MAX_EARLIER_BYTES))..];
+    let earlier =
+        &earlier[earlier.ceil_char_boundary(earlier.len().saturating_sub(MAX_EARLIER_BYTES))..];
     let message = turn.link(turn.question.text);
     if let Some(whole_question) = follow_up::by_substitution(&turn.link(earlier), &message) {
         return Some(FollowUp {
@@ -45,7 +46,8 @@ pub fn follow_up<'a>(turn: &TurnContext<'a>) -> Option<FollowUp<'a>> {
 fn previous_turn<'a>(turn: &TurnContext<'a>) -> Option<&'a Turn> {
     turn.question.earlier.iter().rev().find(|earlier| {
         // A query that the person edited may have a title in place of a question.
-        let has_title = earlier.given_sql.is_some() && !turn.knowledge.is_about_data(&turn.link(&earlier.question));
+        let has_title = earlier.given_sql.is_some()
+            && !turn.knowledge.is_about_data(&turn.link(&earlier.question));
         !has_title && (!earlier.steps.is_empty() || earlier.restated.is_some())
     })
 }
@@ -54,7 +56,10 @@ fn continues(turn: &TurnContext) -> bool {
     let message = turn.question.text;
     let knowledge = turn.knowledge;
     let is_about_data = knowledge.is_about_data(&turn.link(message));
-    if !is_about_data && (intent::is_personal(message) || !intent::asks_something(message)) && !intent::points_back(message) {
+    if !is_about_data
+        && (intent::is_personal(message) || !intent::asks_something(message))
+        && !intent::points_back(message)
+    {
         return false;
     }
     if intent::is_courtesy(message) {
@@ -62,6 +67,8 @@ fn continues(turn: &TurnContext) -> bool {
     }
     // « Effectif par service ? » is short, and says what it is about.
     let words = folded_words(message);
-    let names_subject = words.first().is_some_and(|word| knowledge.vocabulary.knows(word));
+    let names_subject = words
+        .first()
+        .is_some_and(|word| knowledge.vocabulary.knows(word));
     intent::points_back(message) || (intent::is_fragment(message) && !names_subject)
 }

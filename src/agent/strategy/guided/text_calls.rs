@@ -5,7 +5,9 @@
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use crate::agent::strategy::text_forms::{QueryInText, before_any_call, code_in, line_call_in, query_call, query_in, tool_call};
+use crate::agent::strategy::text_forms::{
+    QueryInText, before_any_call, code_in, line_call_in, query_call, query_in, tool_call,
+};
 use crate::agent::tools::{self, TextForm};
 use crate::domain::Failure;
 use crate::domain::text::one_line;
@@ -40,6 +42,10 @@ impl Model for TextCalls<'_> {
         };
         let mut reply = self.0.reply(&plain_request, &mut hide_calls).await?;
         if let Some(message) = read_call(&reply, request) {
+            // From here on, a fork is a place in the query.
+            let start = reply.message.text.find("SELECT").unwrap_or_default();
+            reply.forks.retain(|fork| fork.offset >= start);
+            reply.forks.iter_mut().for_each(|fork| fork.offset -= start);
             reply.message = message;
         }
         Ok(reply)

@@ -1,32 +1,87 @@
-//! Tells when a small model's query deserves a caution. Most of its wrong queries are ones that it nearly did not write.
+//! Tells when a small model's query deserves a caution. Most of its wrong queries are ones that it nearly did not
+//! write, or that the grammar kept it from writing otherwise.
 
 use causette_inference_protocol::Fork;
 
+use crate::agent::view::View;
 use crate::domain::Uncertainty;
 
-/// An alternative with this share of the probability is a real hesitation.
-const MIN_SHARE: f32 = 0.25;
+/// An alternative that the grammar allows is a real hesitation from this share of the probability. One that it refuses
+/// counts from the second. Lower values catch few more wrong queries, and put a caution on many more right ones.
+const MIN_SHARE: f32 = 0.15;
+const MIN_REFUSED_SHARE: f32 = 0.8;
+/// The words that start another way to write the same query.
+const HARMLESS_WORDS: &[&str] = &[
+    "as", "asc", "distinct", "from", "join", "select", "percent", "100", "sql", "order", "group",
+    "having",
+];
+/// An alternative may skip a table's name or a function's, and so match one of this many next words.
+const LOOKAHEAD_WORDS: usize = 3;
 const CLAUSES: [(&str, Uncertainty); 4] = [
-    (" WHERE", Uncertainty::Filters),
-    (" GROUP", Uncertainty::Groups),
-    (" HAVING", Uncertainty::Filters),
-    (" ORDER", Uncertainty::Order),
+    ("WHERE", Uncertainty::Filters),
+    ("GROUP", Uncertainty::Groups),
+    ("HAVING", Uncertainty::Filters),
+    ("ORDER", Uncertainty::Order),
 ];
 
-pub fn of(sql: &str, forks: &[Fork]) -> Option<Uncertainty> {
-    if !sql.starts_with("SELECT") {
+pub fn of(view: &View, written: &str, forks: &[Fork]) -> Option<Uncertainty> {
+    if written.contains("WITH ")
+        || written.matches("SELECT").count() > 1 + written.matches("EXISTS").count()
+    {
         return Some(Uncertainty::Whole);
     }
-    let closest = forks.iter().filter(|fork| !fork.was_refused()).max_by(|one, other| one.share.total_cmp(&other.share))?;
-    (closest.share >= MIN_SHARE).then(|| clause_at(sql, closest))
+    let is_close = |fork: &&Fork| {
+        fork.share
+            >= if fork.was_refused() {
+                MIN_REFUSED_SHARE
+            } else {
+                MIN_SHARE
+            }
+    };
+    let mut doubtful = forks
+        .iter()
+        .filter(is_close)
+        .filter(|fork| changes_meaning(view, written, fork));
+    doubtful.next().map(|fork| clause_at(written, fork))
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+/// Spacing, case, an alias and a table in front of a column change nothing.
+fn changes_meaning(view: &View, written: &str, fork: &Fork) -> bool {
+    let Some(start) = words(&fork.alternative).next() else {
+        return false;
+    };
+    let mut next = words(written.get(fork.offset..).unwrap_or_default()).take(LOOKAHEAD_WORDS);
+    let is_same =
+        next.any(|word| word.starts_with(&start) || (word.len() > 2 && start.starts_with(&word)));
+    let is_keyword = fork.alternative.trim().starts_with(char::is_uppercase) || start.len() > 1;
+    let is_harmless = is_keyword && HARMLESS_WORDS.iter().any(|word| word.starts_with(&start));
+    let is_table = view
+        .parts
+        .iter()
+        .any(|part| part.name.to_lowercase().starts_with(&start));
+    let is_table_already_read = is_table
+        && !written
+            .get(..fork.offset)
+            .is_some_and(|before| before.to_lowercase().contains("count"));
+    !is_same && !is_harmless && !is_table_already_read
 }
 
 /// The clause that a fork is in, or that one of its branches begins.
-fn clause_at(sql: &str, fork: &Fork) -> Uncertainty {
+fn clause_at(written: &str, fork: &Fork) -> Uncertainty {
     let started = CLAUSES.iter().filter_map(|&(keyword, about)| {
-        let start = sql.find(keyword).filter(|&start| start <= fork.offset);
-        let start = start.or((fork.alternative == keyword).then_some(fork.offset))?;
+        // The token of a keyword starts with the space before it.
+        let start = written
+            .find(keyword)
+            .filter(|&start| start <= fork.offset + 1);
+        let start = start.or((fork.alternative.trim() == keyword).then_some(fork.offset))?;
         Some((start, about))
     });
-    started.max_by_key(|(start, _)| *start).map_or(Uncertainty::Measure, |(_, about)| about)
+    started
+        .max_by_key(|(start, _)| *start)
+        .map_or(Uncertainty::Measure, |(_, about)| about)
 }

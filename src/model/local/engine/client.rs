@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use causette_inference_protocol::{self as protocol, Command, Event, Generate, Generated, Load, Role, StableStart};
+use causette_inference_protocol::{
+    self as protocol, Command, Event, Generate, Generated, Load, Role, StableStart,
+};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
@@ -11,7 +13,9 @@ use super::process::{Engine, EngineError, Program};
 use crate::domain::{Failure, FailureKind, Usage};
 use crate::model::local::states;
 use crate::model::thoughts::{showable_draft, without_thoughts};
-use crate::model::{AssistantMessage, Finish, Message, Model, OnSignal, Profile, Reply, Request, Signal};
+use crate::model::{
+    AssistantMessage, Finish, Message, Model, OnSignal, Profile, Reply, Request, Signal,
+};
 
 pub struct EngineClient {
     profile: Profile,
@@ -37,7 +41,11 @@ impl Model for EngineClient {
         &self.profile
     }
 
-    async fn reply(&self, request: &Request<'_>, on_signal: OnSignal<'_>) -> Result<Reply, Failure> {
+    async fn reply(
+        &self,
+        request: &Request<'_>,
+        on_signal: OnSignal<'_>,
+    ) -> Result<Reply, Failure> {
         let mut engine = match self.engine.try_lock() {
             Ok(engine) => engine,
             Err(_taken) => {
@@ -47,22 +55,32 @@ impl Model for EngineClient {
                 engine
             }
         };
-        let Ok(outcome) = timeout(self.timeout, self.generate(&mut engine, request, on_signal)).await else {
+        let Ok(outcome) =
+            timeout(self.timeout, self.generate(&mut engine, request, on_signal)).await
+        else {
             let seconds = self.timeout.as_secs_f64();
-            let detail = format!("The local model did not finish within {seconds} s (--model-timeout).");
+            let detail =
+                format!("The local model did not finish within {seconds} s (--model-timeout).");
             return Err(Failure::new(FailureKind::ProviderTimeout, detail));
         };
         outcome.map_err(|error| match error {
-            EngineError::PromptTooLong(cause) => {
-                Failure::new(FailureKind::ContextOverflow, format!("{cause} Raise --context-tokens."))
-            }
+            EngineError::PromptTooLong(cause) => Failure::new(
+                FailureKind::ContextOverflow,
+                format!("{cause} Raise --context-tokens."),
+            ),
             other => Failure::new(FailureKind::ProviderDown, other.to_string()),
         })
     }
 }
 
 impl EngineClient {
-    pub fn new(profile: Profile, timeout: Duration, program: Program, load: Load, engine: Engine) -> Self {
+    pub fn new(
+        profile: Profile,
+        timeout: Duration,
+        program: Program,
+        load: Load,
+        engine: Engine,
+    ) -> Self {
         Self {
             profile,
             timeout,
@@ -120,7 +138,9 @@ impl EngineClient {
                 folder: states::folder_name(request.dataset),
             }),
             grammar: request.grammar.map(String::from),
-            max_tokens: request.max_output_tokens.unwrap_or(self.profile.max_output_tokens),
+            max_tokens: request
+                .max_output_tokens
+                .unwrap_or(self.profile.max_output_tokens),
             temperature: self.profile.temperature.unwrap_or_default() as f32,
         }
     }

@@ -65,7 +65,9 @@ pub async fn start(preparation: &Preparation, choice: &Choice) -> anyhow::Result
         is_weak: ModelFamily::of(&choice.name).is_weak,
     };
     let timeout = settings.model_timeout.unwrap_or(provider.timeout);
-    Ok(Arc::new(EngineClient::new(profile, timeout, program, load, engine)))
+    Ok(Arc::new(EngineClient::new(
+        profile, timeout, program, load, engine,
+    )))
 }
 
 async fn find_or_build(preparation: &Preparation) -> anyhow::Result<Program> {
@@ -80,7 +82,9 @@ async fn find_or_build(preparation: &Preparation) -> anyhow::Result<Program> {
     }
     let path = match environment.get("CAUSETTE_ENGINE") {
         Some(path) => PathBuf::from(path),
-        None => env::current_exe()?.canonicalize()?.with_file_name(PROGRAM_NAME),
+        None => env::current_exe()?
+            .canonicalize()?
+            .with_file_name(PROGRAM_NAME),
     };
     if !path.is_file() {
         bail!(EngineError::Missing);

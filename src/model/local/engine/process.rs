@@ -18,7 +18,9 @@ const OWNER_ONLY: u32 = 0o600;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
-    #[error("The engine, causette-inference, is not beside Causette. Use scripts/run or scripts/install, which build it.")]
+    #[error(
+        "The engine, causette-inference, is not beside Causette. Use scripts/run or scripts/install, which build it."
+    )]
     Missing,
     #[error("{0}")]
     NotOnHub(String),
@@ -47,9 +49,15 @@ pub struct Engine {
 
 impl Engine {
     pub fn spawn(program: &Program) -> Result<Self, EngineError> {
-        let cannot_start = |error| EngineError::Stopped(format!("Cannot start {}: {error}", program.path.display()));
+        let cannot_start = |error| {
+            EngineError::Stopped(format!("Cannot start {}: {error}", program.path.display()))
+        };
         let mut options = File::options();
-        options.create(true).write(true).truncate(true).mode(OWNER_ONLY);
+        options
+            .create(true)
+            .write(true)
+            .truncate(true)
+            .mode(OWNER_ONLY);
         let mut child = tokio::process::Command::new(&program.path)
             .env_clear()
             .envs(inherited_variables("HF_"))
@@ -62,7 +70,10 @@ impl Engine {
             .spawn()
             .map_err(cannot_start)?;
         let (commands, receiver) = mpsc::unbounded_channel();
-        tokio::spawn(write_commands(receiver, child.stdin.take().expect("it is piped")));
+        tokio::spawn(write_commands(
+            receiver,
+            child.stdin.take().expect("it is piped"),
+        ));
         Ok(Self {
             events: BufReader::new(child.stdout.take().expect("it is piped")).lines(),
             child,
@@ -109,7 +120,10 @@ impl Engine {
             return Err(self.ending().await);
         };
         let event = serde_json::from_str(&line).map_err(|_| self.misunderstood())?;
-        self.is_busy = matches!(event, Event::Text(_) | Event::Downloading { .. } | Event::Converting);
+        self.is_busy = matches!(
+            event,
+            Event::Text(_) | Event::Downloading { .. } | Event::Converting
+        );
         match event {
             Event::Failed { kind, message } => Err(match kind {
                 Fault::NotOnHub => EngineError::NotOnHub(message),
@@ -121,7 +135,9 @@ impl Engine {
     }
 
     pub fn misunderstood(&self) -> EngineError {
-        EngineError::Stopped("The engine is from another version of Causette. Install both again.".into())
+        EngineError::Stopped(
+            "The engine is from another version of Causette. Install both again.".into(),
+        )
     }
 
     async fn ending(&mut self) -> EngineError {
@@ -132,7 +148,10 @@ impl Engine {
             Ok(status) => format!("Memory may be short ({status})"),
             Err(error) => error.to_string(),
         };
-        EngineError::Stopped(format!("The engine stopped. {cause}. See {}.", self.log.display()))
+        EngineError::Stopped(format!(
+            "The engine stopped. {cause}. See {}.",
+            self.log.display()
+        ))
     }
 }
 

@@ -26,7 +26,12 @@ pub async fn serve(preparation: &Preparation, process: &mut Option<Ollama>) -> a
 
     preparation.report(SetupStage::Starting);
     let context_tokens = settings.context_tokens.unwrap_or(provider.context_tokens);
-    let ollama = Ollama::spawn(&program, &preparation.cache_dir, &preparation.environment, context_tokens)?;
+    let ollama = Ollama::spawn(
+        &program,
+        &preparation.cache_dir,
+        &preparation.environment,
+        context_tokens,
+    )?;
     let ollama = process.insert(ollama);
     let api = OllamaApi::new(ollama.url())?;
     ollama.wait_until_up(&api).await?;
@@ -36,7 +41,12 @@ pub async fn serve(preparation: &Preparation, process: &mut Option<Ollama>) -> a
         ..settings.clone()
     };
     // The environment is empty, so that no key is sent to Ollama.
-    let endpoint = Endpoint::resolve(provider, &settings, &Environment::default(), &preparation.prices)?;
+    let endpoint = Endpoint::resolve(
+        provider,
+        &settings,
+        &Environment::default(),
+        &preparation.prices,
+    )?;
     let name = &endpoint.profile.name;
     if !api.has_model(name).await?
         && let Err(error) = api.pull(name, |stage| preparation.report(stage)).await
@@ -45,6 +55,8 @@ pub async fn serve(preparation: &Preparation, process: &mut Option<Ollama>) -> a
     }
     drop(setup_lock);
 
-    preparation.status.send_replace(ModelStatus::Ready(client::connect(endpoint)?));
+    preparation
+        .status
+        .send_replace(ModelStatus::Ready(client::connect(endpoint)?));
     Err(ollama.wait_for_crash().await)
 }

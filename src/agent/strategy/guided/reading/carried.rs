@@ -5,11 +5,11 @@ use super::values::membership;
 use super::{Condition, Reading, Text, Threshold};
 use crate::agent::context::knowledge::Knowledge;
 use crate::agent::view::{Field, View};
+use crate::domain::text::Word;
 use crate::domain::{Comparison, DatePart, Filter, Grain, Operator, Step, Turn};
 use crate::language::lexicon::WordList;
 use crate::language::spelling::key;
 use crate::language::stemming::{stem, stems};
-use crate::domain::text::Word;
 use crate::language::when::{When, iso_day};
 
 #[derive(Default)]
@@ -30,7 +30,8 @@ pub struct Carried {
 impl Carried {
     pub fn from(knowledge: &Knowledge, view: &View, previous: Option<&Turn>) -> Self {
         let mut carried = Self::default();
-        let Some((turn, (_, step))) = previous.and_then(|turn| Some((turn, turn.main_step()?))) else {
+        let Some((turn, (_, step))) = previous.and_then(|turn| Some((turn, turn.main_step()?)))
+        else {
             return carried;
         };
         let mut on_dates = Vec::new();
@@ -46,7 +47,8 @@ impl Carried {
                 }),
                 Filter::Comparison(comparison) => {
                     let fields = fields(knowledge, view, step, &comparison);
-                    let is_period = |&field: &Field| view.column(field).is_date() || holds_years(view, field);
+                    let is_period =
+                        |&field: &Field| view.column(field).is_date() || holds_years(view, field);
                     if fields.iter().any(is_period) && !comparison.values.is_empty() {
                         carried.dates = fields;
                         on_dates.push(comparison);
@@ -57,7 +59,9 @@ impl Carried {
                 _ => {}
             }
         }
-        carried.on_groups.retain(|threshold| !threshold.tests.is_empty());
+        carried
+            .on_groups
+            .retain(|threshold| !threshold.tests.is_empty());
         carried.read_period(view, &on_dates);
         carried.winner = winner(knowledge, view, turn, step);
         carried
@@ -70,10 +74,17 @@ impl Carried {
             return;
         }
         let all = |&field: &Field| {
-            let each: Option<Vec<_>> = comparisons.iter().map(|comparison| sql(view, field, comparison)).collect();
+            let each: Option<Vec<_>> = comparisons
+                .iter()
+                .map(|comparison| sql(view, field, comparison))
+                .collect();
             Some(each?.join(" AND "))
         };
-        self.other_period = of_choices(self.dates.iter().filter_map(all).collect(), &self.dates, true);
+        self.other_period = of_choices(
+            self.dates.iter().filter_map(all).collect(),
+            &self.dates,
+            true,
+        );
     }
 
     /// Adds the conditions that the message does not replace. Those of the period are left to [`super::periods`].
@@ -81,7 +92,9 @@ impl Carried {
         let view = text.view;
         let named = std::mem::take(&mut reading.conditions);
         let has_new_number = !reading.thresholds.is_empty();
-        let has_unplaced_name = named.iter().any(|new| new.fields.is_empty() && new.choices.len() > 1 && new.is_certain);
+        let has_unplaced_name = named
+            .iter()
+            .any(|new| new.fields.is_empty() && new.choices.len() > 1 && new.is_certain);
         let mut replaced = Vec::new();
         for (fields, comparison) in &self.others {
             let is_text = view.column(fields[0]).is_text() && !view.has_numbers_as_text(fields[0]);
@@ -89,18 +102,29 @@ impl Carried {
                 reading.conditions.push(moved);
                 continue;
             }
-            let on_same_column = named.iter().position(|new| new.fields.iter().any(|field| fields.contains(field)));
+            let on_same_column = named
+                .iter()
+                .position(|new| new.fields.iter().any(|field| fields.contains(field)));
             if let Some(position) = on_same_column.filter(|&position| named[position].is_certain) {
                 replaced.push((position, fields[0], comparison));
                 continue;
             }
             // Only the model can tell whether a word that matched nothing stands for another value of this column.
             let may_be_replaced = match is_text {
-                true => on_same_column.is_some() || has_unplaced_name || (named.is_empty() && names_another_value(text)),
+                true => {
+                    on_same_column.is_some()
+                        || has_unplaced_name
+                        || (named.is_empty() && names_another_value(text))
+                }
                 false => has_new_number,
             };
-            let choices = fields.iter().filter_map(|&field| sql(view, field, comparison)).collect();
-            reading.conditions.extend(of_choices(choices, fields, !may_be_replaced));
+            let choices = fields
+                .iter()
+                .filter_map(|&field| sql(view, field, comparison))
+                .collect();
+            reading
+                .conditions
+                .extend(of_choices(choices, fields, !may_be_replaced));
             if may_be_replaced && let Some(last) = reading.conditions.last_mut() {
                 last.hint = None;
                 if is_text && on_same_column.is_none() && !has_unplaced_name {
@@ -110,13 +134,23 @@ impl Carried {
             }
         }
         for (position, mut new) in named.into_iter().enumerate() {
-            if let Some((_, field, earlier)) = replaced.iter().find(|replaced| replaced.0 == position) {
+            if let Some((_, field, earlier)) =
+                replaced.iter().find(|replaced| replaced.0 == position)
+            {
                 new = on_earlier_column(text, new, *field, earlier);
             }
-            reading.conditions.retain(|kept| kept.choices != new.choices);
+            reading
+                .conditions
+                .retain(|kept| kept.choices != new.choices);
             reading.conditions.push(new);
         }
-        if text.has(WordList::ObjectPronoun) && !reading.conditions.iter().any(|kept| self.winner.as_ref().is_some_and(|winner| winner.fields == kept.fields)) {
+        if text.has(WordList::ObjectPronoun)
+            && !reading.conditions.iter().any(|kept| {
+                self.winner
+                    .as_ref()
+                    .is_some_and(|winner| winner.fields == kept.fields)
+            })
+        {
             reading.conditions.extend(self.winner);
         }
     }
@@ -124,39 +158,68 @@ impl Carried {
 
 /// Whether a message is such as « Et pour les particuliers ? », with a word that matched no value.
 fn names_another_value(text: &Text) -> bool {
-    text.words.first().is_some_and(|word| WordList::And.contains(&word.folded)) && text.unknown_words() == 1
+    text.words
+        .first()
+        .is_some_and(|word| WordList::And.contains(&word.folded))
+        && text.unknown_words() == 1
 }
 
 /// In « et moins de 5 ? », the number is for the column that the earlier one was on.
 fn with_new_threshold(reading: &mut Reading, text: &Text, fields: &[Field]) -> Option<Condition> {
     let own_words = stems(&text.view.column(fields[0]).name);
-    let is_other_column = |word: &Word| text.knowledge.vocabulary.knows(&word.folded) && !own_words.contains(&stem(&word.folded));
+    let is_other_column = |word: &Word| {
+        text.knowledge.vocabulary.knows(&word.folded) && !own_words.contains(&stem(&word.folded))
+    };
     if reading.thresholds.len() != 1 || text.words.iter().any(is_other_column) {
         return None;
     }
     let name = text.view.field_sql(fields[0]);
     let tests = reading.thresholds.pop()?.tests;
-    let mut condition = of_choices(tests.iter().map(|test| format!("{name} {test}")).collect(), fields, true)?;
+    let mut condition = of_choices(
+        tests.iter().map(|test| format!("{name} {test}")).collect(),
+        fields,
+        true,
+    )?;
     condition.hint = None;
     Some(condition)
 }
 
 fn other_values(text: &Text, field: Field) -> Vec<String> {
     let (view, knowledge) = (text.view, text.knowledge);
-    let values = knowledge.disclosure.few_values(&knowledge.values, view.table(field.part), view.column(field));
-    values.into_iter().map(|value| membership(view, field, &[value.into()], false)).collect()
+    let values = knowledge.disclosure.few_values(
+        &knowledge.values,
+        view.table(field.part),
+        view.column(field),
+    );
+    values
+        .into_iter()
+        .map(|value| membership(view, field, &[value.into()], false))
+        .collect()
 }
 
 /// A new value goes on the column of the one that it replaces. After « ajoute », both stay.
-fn on_earlier_column(text: &Text, mut new: Condition, field: Field, earlier: &Comparison) -> Condition {
+fn on_earlier_column(
+    text: &Text,
+    mut new: Condition,
+    field: Field,
+    earlier: &Comparison,
+) -> Condition {
     let name = text.view.field_sql(field);
     if new.choices.iter().any(|choice| choice.starts_with(&name)) {
         new.choices.retain(|choice| choice.starts_with(&name));
     }
     if text.has(WordList::Adding) && earlier.operator == Operator::Is {
         let mut values = earlier.values.clone();
-        let mentions = text.knowledge.values.exact_mentions(text.message).into_iter();
-        values.extend(mentions.filter(|found| found.stored.column == earlier.column).map(|found| found.stored.value));
+        let mentions = text
+            .knowledge
+            .values
+            .exact_mentions(text.message)
+            .into_iter();
+        values.extend(
+            mentions
+                .filter(|found| found.stored.column == earlier.column)
+                .map(|found| found.stored.value),
+        );
         if values.len() > earlier.values.len() {
             new.choices = vec![membership(text.view, field, &values, false)];
         }
@@ -185,17 +248,37 @@ fn flattened(filters: &[Filter]) -> Vec<&Filter> {
 
 /// A filter names a column without its table.
 fn fields(knowledge: &Knowledge, view: &View, step: &Step, comparison: &Comparison) -> Vec<Field> {
-    let mut fields: Vec<_> = view.fields().filter(|&field| view.column(field).name.eq_ignore_ascii_case(&comparison.column)).collect();
+    let mut fields: Vec<_> = view
+        .fields()
+        .filter(|&field| {
+            view.column(field)
+                .name
+                .eq_ignore_ascii_case(&comparison.column)
+        })
+        .collect();
     let mut narrow = |keeps: &dyn Fn(Field) -> bool| {
         if fields.iter().any(|&field| keeps(field)) {
             fields.retain(|&field| keeps(field));
         }
     };
     narrow(&|field| step.sql.contains(&view.parts[field.part].name));
-    narrow(&|field| step.sql.split("WHERE").skip(1).any(|conditions| conditions.contains(&view.field_sql(field))));
-    if let Some(value) = comparison.values.first().filter(|_| !knowledge.disclosure.hides_values()) {
+    narrow(&|field| {
+        step.sql
+            .split("WHERE")
+            .skip(1)
+            .any(|conditions| conditions.contains(&view.field_sql(field)))
+    });
+    if let Some(value) = comparison
+        .values
+        .first()
+        .filter(|_| !knowledge.disclosure.hides_values())
+    {
         let stored = knowledge.values.with_key(&key(value));
-        narrow(&|field| stored.iter().any(|stored| stored.table == view.table(field.part).name));
+        narrow(&|field| {
+            stored
+                .iter()
+                .any(|stored| stored.table == view.table(field.part).name)
+        });
     }
     fields
 }
@@ -217,10 +300,25 @@ fn period(comparison: &Comparison) -> Option<When> {
 fn sql(view: &View, field: Field, comparison: &Comparison) -> Option<String> {
     let (subject, literals): (_, Option<Vec<_>>) = match comparison.part {
         Some(part) => {
-            let numbers = comparison.values.iter().map(|value| Some(value.parse::<i16>().ok()?.to_string()));
-            (format!("{}({})", <&str>::from(part), view.field_sql(field)), numbers.collect())
+            let numbers = comparison
+                .values
+                .iter()
+                .map(|value| Some(value.parse::<i16>().ok()?.to_string()));
+            (
+                format!("{}({})", <&str>::from(part), view.field_sql(field)),
+                numbers.collect(),
+            )
         }
-        None => (day_of(view, field), Some(comparison.values.iter().map(|value| view.literal(field, value)).collect())),
+        None => (
+            day_of(view, field),
+            Some(
+                comparison
+                    .values
+                    .iter()
+                    .map(|value| view.literal(field, value))
+                    .collect(),
+            ),
+        ),
     };
     Some(format!("{subject} {}", test(comparison, &literals?)?))
 }
@@ -243,10 +341,18 @@ fn winner(knowledge: &Knowledge, view: &View, turn: &Turn, step: &Step) -> Optio
     if knowledge.disclosure.hides_values() || !step.sql.trim_end().ends_with("LIMIT 1") {
         return None;
     }
-    let mut named = knowledge.values.exact_mentions(&turn.answer.as_written);
-    named.retain(|found| step.sql.contains(&found.stored.column) && !step.sql.contains(&found.stored.value));
-    let stored = &named.last()?.stored;
-    let field = *view.fields_named(&stored.table, &stored.column).first()?;
+    let named = knowledge.values.exact_mentions(&turn.answer.as_written);
+    let mut candidates = named
+        .iter()
+        .flat_map(|found| knowledge.values.with_key(&key(&found.stored.value)));
+    let (field, stored) = candidates.find_map(|stored| {
+        let field = *view.fields_named(&stored.table, &stored.column).first()?;
+        let is_name = view.is_one_table() || view.labels(field.part).last() == Some(&field);
+        let is_result = step.sql.contains(&stored.table)
+            && step.sql.contains(&stored.column)
+            && !step.sql.contains(&stored.value);
+        (is_name && is_result).then_some((field, stored))
+    })?;
     let sql = membership(view, field, std::slice::from_ref(&stored.value), false);
     Some(Condition::only(sql, Some(field), false))
 }

@@ -15,8 +15,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use self::carried::Carried;
-use self::things::Things;
 pub use self::numbers::Threshold;
+use self::things::Things;
 use crate::agent::context::knowledge::Knowledge;
 use crate::agent::context::linking::Term;
 use crate::agent::view::{Field, View, Wishes, name_words};
@@ -125,12 +125,18 @@ impl Text<'_> {
     /// Up to `count` folded words before a place.
     fn before(&self, offset: usize, count: usize) -> Vec<&str> {
         let end = self.words.partition_point(|word| word.range.end <= offset);
-        self.words[end.saturating_sub(count)..end].iter().map(|word| word.folded.as_str()).collect()
+        self.words[end.saturating_sub(count)..end]
+            .iter()
+            .map(|word| word.folded.as_str())
+            .collect()
     }
 
     fn after(&self, offset: usize, count: usize) -> Vec<&str> {
         let following = self.words.iter().filter(|word| word.range.start >= offset);
-        following.take(count).map(|word| word.folded.as_str()).collect()
+        following
+            .take(count)
+            .map(|word| word.folded.as_str())
+            .collect()
     }
 
     /// How many words are neither about the columns nor about how to show the result.
@@ -146,20 +152,32 @@ impl Text<'_> {
             ];
             lists.iter().any(|list| list.contains(word)) || self.knowledge.vocabulary.knows(word)
         };
-        self.words.iter().filter(|word| self.is_free(&word.range) && !is_known(&word.folded)).count()
+        self.words
+            .iter()
+            .filter(|word| self.is_free(&word.range) && !is_known(&word.folded))
+            .count()
     }
 
     fn only_filters(&self) -> bool {
         let is_filler = |word: &str| {
-            let lists = [WordList::FollowUpFiller, WordList::BeforeFilter, WordList::Earlier, WordList::Later];
+            let lists = [
+                WordList::FollowUpFiller,
+                WordList::BeforeFilter,
+                WordList::Earlier,
+                WordList::Later,
+            ];
             lists.iter().any(|list| list.contains(word))
         };
-        self.words.iter().all(|word| !self.is_free(&word.range) || is_filler(&word.folded))
+        self.words
+            .iter()
+            .all(|word| !self.is_free(&word.range) || is_filler(&word.folded))
     }
 
     fn has(&self, list: WordList) -> bool {
-        let is_phrase = |[first, second]: &[Word; 2]| list.contains_phrase(&first.folded, &second.folded);
-        list.contains_any(self.words.iter().map(|word| &word.folded)) || self.words.array_windows().any(is_phrase)
+        let is_phrase =
+            |[first, second]: &[Word; 2]| list.contains_phrase(&first.folded, &second.folded);
+        list.contains_any(self.words.iter().map(|word| &word.folded))
+            || self.words.array_windows().any(is_phrase)
     }
 }
 
@@ -181,7 +199,10 @@ impl Reading {
             view,
             message,
             words: words(message),
-            taken: named_periods(message, asked.today).into_iter().map(|(range, _)| range).collect(),
+            taken: named_periods(message, asked.today)
+                .into_iter()
+                .map(|(range, _)| range)
+                .collect(),
         };
         let mut text = text_of(asked.message);
         let mut whole = text_of(asked.whole);
@@ -212,10 +233,16 @@ impl Reading {
         reading.only_filters = asked.previous.is_some() && text.only_filters();
         let subject = if reading.only_filters { &whole } else { &text };
         let mut things = Things::read(subject);
+        let first_named = |text| things::named_parts(text).first().map(|&(_, part)| part);
+        reading.wishes.subject = first_named(&text).or(first_named(&whole));
         let has_measure = !reading.measures.is_empty() || !reading.meanings.is_empty();
-        let measures = if has_measure { Vec::new() } else { measures::named(subject) };
+        let measures = if has_measure {
+            Vec::new()
+        } else {
+            measures::named(subject, reading.wishes.subject)
+        };
         if reading.shape.needs_share && !has_measure && measures.is_empty() {
-            things.counted.extend(things::named_parts(subject).first().map(|&(_, part)| part));
+            things.counted.extend(first_named(subject));
         }
         if things.counted.is_empty() && things::counts_the_same(&text) {
             things.counted.extend(Things::read(&whole).asked_for);
@@ -226,21 +253,30 @@ impl Reading {
         reading.related = Things::read(&whole).related;
         reading.meanings.extend(things.hints(subject));
         if let ([part], true) = (&things.related[..], subject.has(WordList::NoneAtAll)) {
-            reading.meanings.push(format!("NOT EXISTS (SELECT * FROM {})", view.part_sql(*part)));
+            reading.meanings.push(format!(
+                "NOT EXISTS (SELECT * FROM {})",
+                view.part_sql(*part)
+            ));
         }
         reading.meanings.extend(measures);
+        reading.wishes.counted_values = things.counted_values;
         reading.wishes.each = things.asked_for;
         reading.wishes.mean_per = things.averaged;
         reading.wishes.counted = things.counted.first().copied();
         carried.add_to(&mut reading, &text);
         // A follow-up's period may differ from the one that the model reads in the earlier question.
         let is_evident = asked.previous.is_none();
-        reading.conditions.extend(period.map(|period| Condition { is_evident, ..period }));
+        reading.conditions.extend(period.map(|period| Condition {
+            is_evident,
+            ..period
+        }));
 
         if whole.has(WordList::Change) {
             let timespan = Timespan::of(asked.whole, asked.today);
             // « L'évolution de 2015 à 2020 » may be a series.
-            let is_pair = matches!(timespan, Some(Timespan::Among(_))) || whole.has(WordList::ByHowMuch) || reading.shape.takes_share;
+            let is_pair = matches!(timespan, Some(Timespan::Among(_)))
+                || whole.has(WordList::ByHowMuch)
+                || reading.shape.takes_share;
             reading.compared_periods = periods::compared(&whole, timespan);
             reading.shape.needs_change = is_pair && !reading.compared_periods.is_empty();
         }
@@ -265,12 +301,18 @@ impl Reading {
         let mut terms = vocabulary.terms(whole.message);
         // « Et la plus froide ? » takes back the order of the earlier question.
         if own.iter().any(is_order) {
-            terms.retain(|term| !is_order(term) || own.iter().any(|own| own.meaning == term.meaning));
+            terms.retain(|term| {
+                !is_order(term) || own.iter().any(|own| own.meaning == term.meaning)
+            });
         }
         for term in terms {
             match whole.view.flat_expression(&term.meaning) {
                 Some(sql) if is_condition(&term.meaning, whole.knowledge.dialect) => {
-                    self.conditions.push(Condition::only(sql, None, term.is_quoted_in(text.message)));
+                    self.conditions.push(Condition::only(
+                        sql,
+                        None,
+                        term.is_quoted_in(text.message),
+                    ));
                 }
                 Some(sql) => self.measures.push(sql),
                 None => self.meanings.push(term.meaning.clone()),
@@ -282,9 +324,17 @@ impl Reading {
     ///
     /// Each takes half a second to read, so there is none for what is evident.
     pub fn hints(&self, has_grammar: bool) -> Vec<String> {
-        let unforced = self.conditions.iter().filter(|condition| !has_grammar || !condition.is_evident);
+        let unforced = self
+            .conditions
+            .iter()
+            .filter(|condition| !has_grammar || !condition.is_evident);
         let conditions = unforced.filter_map(|condition| condition.hint.clone());
-        self.measures.iter().chain(&self.meanings).cloned().chain(conditions).collect()
+        self.measures
+            .iter()
+            .chain(&self.meanings)
+            .cloned()
+            .chain(conditions)
+            .collect()
     }
 }
 
@@ -292,12 +342,19 @@ fn shape(text: &Text) -> Shape {
     // In another language, no form is ruled out.
     let may_have = |list| is_foreign(text.message) || text.has(list);
     let is_superlative = intent::has_superlative(&folded_words(text.message));
-    let has_sign_alone = text.message.split('%').rev().skip(1).any(|before| !before.trim_end().ends_with(char::is_numeric));
+    let has_sign_alone = text
+        .message
+        .split('%')
+        .rev()
+        .skip(1)
+        .any(|before| !before.trim_end().ends_with(char::is_numeric));
     let asks_percentage = text.has(WordList::AsksPercentage) || has_sign_alone;
     let is_share_in_a_name = |word: &Word| {
         let in_name = |field| {
             let words = name_words(&text.view.column(field).name);
-            words.contains(&word.folded) && (WordList::RatioColumn.contains_any(&words) || words.iter().any(|word| word == "pct"))
+            words.contains(&word.folded)
+                && (WordList::RatioColumn.contains_any(&words)
+                    || words.iter().any(|word| word == "pct"))
         };
         text.view.fields().any(in_name)
     };
@@ -308,7 +365,8 @@ fn shape(text: &Text) -> Shape {
         sorts: may_have(WordList::Sorting),
         needs_change: false,
         may_mean_zero: may_have(WordList::Zero) || text.has(WordList::NoneAtAll),
-        is_intricate: may_have(WordList::Intricate) || (is_superlative && text.has(WordList::AsksGroups)),
+        is_intricate: may_have(WordList::Intricate)
+            || (is_superlative && text.has(WordList::AsksGroups)),
         is_foreign: is_foreign(text.message),
         averages: may_have(WordList::AsksAverage),
         compares: may_have(WordList::Above) || text.has(WordList::Below),
@@ -323,18 +381,27 @@ fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
         (WordList::EachQuarter, DatePart::Quarter),
         (WordList::EachYear, DatePart::Year),
     ];
-    let grain_in = |text: &Text| grains.into_iter().find_map(|(list, grain)| text.has(list).then_some(grain));
+    let grain_in = |text: &Text| {
+        grains
+            .into_iter()
+            .find_map(|(list, grain)| text.has(list).then_some(grain))
+    };
     let grain = grain_in(text).or(grain_in(whole));
     let summaries = [(WordList::AsksAverage, "avg"), (WordList::AsksTotal, "sum")];
-    let summary = summaries.into_iter().find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
+    let summary = summaries
+        .into_iter()
+        .find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
     Wishes {
         one_winner: shape.ranks && !whole.has(WordList::AsksGroups),
         one_event: whole.has(WordList::OneEvent),
         has_none: whole.has(WordList::NoneAtAll),
         whole_rows: !text.has(WordList::AsksName),
-        summary: summary.map(|(_, function)| function).filter(|_| !whole.has(WordList::AsksGroups) && !whole.has(WordList::Every)),
+        summary: summary
+            .map(|(_, function)| function)
+            .filter(|_| !whole.has(WordList::AsksGroups) && !whole.has(WordList::Every)),
         grain,
-        mean_per_period: grain.filter(|_| whole.has(WordList::OnAverage) && whole.has(WordList::AsksTotal)),
+        mean_per_period: grain
+            .filter(|_| whole.has(WordList::OnAverage) && whole.has(WordList::AsksTotal)),
         ..Wishes::default()
     }
 }

@@ -19,15 +19,22 @@ const MIN_NAME_BYTES: usize = 3;
 
 pub fn read(text: &mut Text) -> Vec<Condition> {
     let view = text.view;
-    let fields: Vec<Field> = view.fields().filter(|&field| view.column(field).is_text()).collect();
+    let fields: Vec<Field> = view
+        .fields()
+        .filter(|&field| view.column(field).is_text())
+        .collect();
     let mut names = quoted(text);
-    text.taken.extend(names.iter().map(|(range, _)| range.clone()));
+    text.taken
+        .extend(names.iter().map(|(range, _)| range.clone()));
     names.extend(unknown(text));
 
     let mut conditions = Vec::new();
     for (range, is_certain) in names.into_iter().filter(|_| !fields.is_empty()) {
         let name = &text.message[range.clone()];
-        let values = fields.iter().map(|&field| (field, name.to_owned())).collect();
+        let values = fields
+            .iter()
+            .map(|&field| (field, name.to_owned()))
+            .collect();
         let mut found = condition(view, &[values], is_excluded(text, &range), is_certain);
         found.fields.clear();
         if !view.is_one_table() || !is_certain {
@@ -37,7 +44,13 @@ pub fn read(text: &mut Text) -> Vec<Condition> {
         if text.has(WordList::PartOfText) {
             found.hint = None;
             for pattern in [format!("%{name}%"), format!("{name}%"), format!("%{name}")] {
-                let like = |&field: &Field| format!("{} LIKE {}", view.field_sql(field), view.literal(field, &pattern));
+                let like = |&field: &Field| {
+                    format!(
+                        "{} LIKE {}",
+                        view.field_sql(field),
+                        view.literal(field, &pattern)
+                    )
+                };
                 found.choices.extend(fields.iter().map(like));
             }
         }
@@ -51,11 +64,22 @@ pub fn read(text: &mut Text) -> Vec<Condition> {
 fn translations(text: &Text, fields: &[Field]) -> Vec<String> {
     let (view, knowledge) = (text.view, text.knowledge);
     let mut choices = Vec::new();
-    for &field in fields.iter().filter(|_| !knowledge.disclosure.hides_values()) {
+    for &field in fields
+        .iter()
+        .filter(|_| !knowledge.disclosure.hides_values())
+    {
         let column = &view.column(field).name;
         if WordList::TranslatedColumn.contains_any(name_words(column)) {
-            let values = knowledge.values.all_of(&view.table(field.part).name, column).into_iter().flatten();
-            choices.extend(values.take(MAX_TRANSLATIONS).map(|value| membership(view, field, &[value.into()], false)));
+            let values = knowledge
+                .values
+                .all_of(&view.table(field.part).name, column)
+                .into_iter()
+                .flatten();
+            choices.extend(
+                values
+                    .take(MAX_TRANSLATIONS)
+                    .map(|value| membership(view, field, &[value.into()], false)),
+            );
         }
     }
     choices
@@ -66,10 +90,15 @@ const MAX_TRANSLATIONS: usize = 250;
 
 fn quoted(text: &Text) -> Vec<(Range<usize>, bool)> {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""([^"]{1,80})"|«\s*([^»]{1,80}?)\s*»|“([^”]{1,80})”|(?:^|\s)'([^']{1,80})'"#).expect("a valid pattern")
+        Regex::new(r#""([^"]{1,80})"|«\s*([^»]{1,80}?)\s*»|“([^”]{1,80})”|(?:^|\s)'([^']{1,80})'"#)
+            .expect("a valid pattern")
     });
-    let inner = QUOTED.captures_iter(text.message).filter_map(|found| found.iter().skip(1).flatten().next());
-    let ranges = inner.map(|found| found.range()).filter(|range| text.is_free(range));
+    let inner = QUOTED
+        .captures_iter(text.message)
+        .filter_map(|found| found.iter().skip(1).flatten().next());
+    let ranges = inner
+        .map(|found| found.range())
+        .filter(|range| text.is_free(range));
     ranges.map(|range| (range, true)).collect()
 }
 
@@ -86,8 +115,11 @@ fn unknown(text: &Text) -> Vec<(Range<usize>, bool)> {
     let mut names: Vec<(Range<usize>, bool)> = Vec::new();
     for (index, word) in text.words.iter().enumerate().skip(1) {
         let previous = &text.words[index - 1];
-        let starts_sentence = text.message[previous.range.end..word.range.start].contains(['.', '?', '!', ':']);
-        let is_in_last_name = names.last().is_some_and(|(last, _)| last.end >= word.range.end);
+        let starts_sentence =
+            text.message[previous.range.end..word.range.start].contains(['.', '?', '!', ':']);
+        let is_in_last_name = names
+            .last()
+            .is_some_and(|(last, _)| last.end >= word.range.end);
         if starts_sentence || is_in_last_name {
             continue;
         }

@@ -51,15 +51,29 @@ pub fn read(text: &mut Text, shape: Shape) -> Numbers {
     let mut numbers = Numbers::default();
     let mut found = find(text).into_iter().peekable();
     let tables = named_parts(text);
-    let in_words = text.words.array_windows().filter(|[before, _]| WordList::BeforeRankingLength.contains(&before.folded));
-    let length = in_words.filter_map(|[_, word]| small_number(&word.folded)).next();
+    let in_words = text
+        .words
+        .array_windows()
+        .filter(|[before, _]| WordList::BeforeRankingLength.contains(&before.folded));
+    let length = in_words
+        .filter_map(|[_, word]| small_number(&word.folded))
+        .next();
     numbers.limit = length.filter(|_| shape.ranks).map(|length| length as u64);
-    while let Some(Found { range, value, number }) = found.next() {
+    while let Some(Found {
+        range,
+        value,
+        number,
+    }) = found.next()
+    {
         let before = text.before(range.start, LOOKBACK);
         let after = text.after(range.end, LOOKAHEAD);
-        let next_is = |list: WordList, next: &Found| list.contains_any(text.before(next.range.start, 1));
-        let next_word = text.words.partition_point(|word| word.range.start < range.end);
-        let is_on_count = !text.view.is_one_table() && tables.iter().any(|&(position, _)| position == next_word);
+        let next_is =
+            |list: WordList, next: &Found| list.contains_any(text.before(next.range.start, 1));
+        let next_word = text
+            .words
+            .partition_point(|word| word.range.start < range.end);
+        let is_on_count =
+            !text.view.is_one_table() && tables.iter().any(|&(position, _)| position == next_word);
         let mut add = |tests, is_certain: bool| {
             numbers.thresholds.push(Threshold {
                 is_on_count: is_on_count && is_certain,
@@ -68,14 +82,22 @@ pub fn read(text: &mut Text, shape: Shape) -> Numbers {
             });
         };
 
-        if before.last().is_some_and(|word| WordList::Between.contains(word))
+        if before
+            .last()
+            .is_some_and(|word| WordList::Between.contains(word))
             && let Some(end) = found.next_if(|next| next_is(WordList::And, next))
         {
             add(vec![format!("BETWEEN {value} AND {}", end.value)], true);
         } else if let Some(operator) = comparison(&before, &after) {
             // « Pas plus de 20 » turns the comparison round, and the model can tell what is denied.
-            let operators = std::iter::once(operator).chain(shape.negates.then(|| operator.opposite()));
-            add(operators.map(|operator| format!("{} {value}", operator.symbol())).collect(), true);
+            let operators =
+                std::iter::once(operator).chain(shape.negates.then(|| operator.opposite()));
+            add(
+                operators
+                    .map(|operator| format!("{} {value}", operator.symbol()))
+                    .collect(),
+                true,
+            );
         } else if let Some(other) = found.next_if(|next| next_is(WordList::Or, next)) {
             add(vec![format!("IN ({value}, {})", other.value)], true);
         } else if let Some(number) = number {
@@ -84,7 +106,12 @@ pub fn read(text: &mut Text, shape: Shape) -> Numbers {
             } else if let Some(code) = super::values::code(text, &text.message[range]) {
                 numbers.codes.push(code);
             } else {
-                add(ALL_OPERATORS.map(|operator| format!("{} {value}", operator.symbol())).into(), false);
+                add(
+                    ALL_OPERATORS
+                        .map(|operator| format!("{} {value}", operator.symbol()))
+                        .into(),
+                    false,
+                );
             }
         }
     }
@@ -93,7 +120,10 @@ pub fn read(text: &mut Text, shape: Shape) -> Numbers {
 
 fn find(text: &Text) -> Vec<Found> {
     let mut found = Vec::new();
-    for mention in mentions(text.message).into_iter().filter(|mention| text.is_free(&mention.range)) {
+    for mention in mentions(text.message)
+        .into_iter()
+        .filter(|mention| text.is_free(&mention.range))
+    {
         if let Mentioned::Number(number) = mention.value
             && let Some(reading) = number.readings.first()
         {
@@ -106,7 +136,11 @@ fn find(text: &Text) -> Vec<Found> {
         }
     }
     // « Un » is a number only in a comparison, such as « plus d'un ».
-    for word in text.words.iter().filter(|word| WordList::One.contains(&word.folded)) {
+    for word in text
+        .words
+        .iter()
+        .filter(|word| WordList::One.contains(&word.folded))
+    {
         let before = text.before(word.range.start, 2);
         let is_compared = match before[..] {
             [first, second] => {
@@ -130,17 +164,30 @@ fn find(text: &Text) -> Vec<Found> {
 /// The operator that the words around a number stand for.
 fn comparison(before: &[&str], after: &[&str]) -> Option<Operator> {
     let near = &before[before.len().saturating_sub(3)..];
-    let has_phrase = |words: &[&str], list: WordList| words.windows(2).any(|pair| list.contains_phrase(pair[0], pair[1]));
+    let has_phrase = |words: &[&str], list: WordList| {
+        words
+            .windows(2)
+            .any(|pair| list.contains_phrase(pair[0], pair[1]))
+    };
     let is_last = |list: WordList| near.last().is_some_and(|word| list.contains(word));
-    if has_phrase(near, WordList::AtLeast) || has_phrase(after, WordList::OrMore) || is_last(WordList::AtLeast) {
+    if has_phrase(near, WordList::AtLeast)
+        || has_phrase(after, WordList::OrMore)
+        || is_last(WordList::AtLeast)
+    {
         return Some(Operator::AtLeast);
     }
-    if has_phrase(near, WordList::AtMost) || has_phrase(after, WordList::OrLess) || is_last(WordList::AtMost) {
+    if has_phrase(near, WordList::AtMost)
+        || has_phrase(after, WordList::OrLess)
+        || is_last(WordList::AtMost)
+    {
         return Some(Operator::AtMost);
     }
     let is_included = WordList::Equal.contains_any(near);
     let reach = if is_included { before } else { near };
-    let (index, word) = reach.iter().enumerate().rfind(|(_, word)| WordList::Above.contains(word) || WordList::Below.contains(word))?;
+    let (index, word) = reach
+        .iter()
+        .enumerate()
+        .rfind(|(_, word)| WordList::Above.contains(word) || WordList::Below.contains(word))?;
     // In « le plus vendu des 12 », « plus » makes a superlative.
     let is_adverb = WordList::More.contains(word) || WordList::Less.contains(word);
     if is_adverb && !WordList::Than.contains_all(&reach[index + 1..]) {
@@ -156,6 +203,11 @@ fn comparison(before: &[&str], after: &[&str]) -> Option<Operator> {
 
 /// As in « top 5 » and « les trois premiers ».
 fn ranking_length(number: &Number, before: &[&str]) -> Option<u64> {
-    let length = number.integer().filter(|length| (1..=MAX_LIMIT).contains(length) && !number.has_symbol())?;
-    before.last().is_none_or(|word| WordList::BeforeRankingLength.contains(word)).then_some(length.unsigned_abs())
+    let length = number
+        .integer()
+        .filter(|length| (1..=MAX_LIMIT).contains(length) && !number.has_symbol())?;
+    before
+        .last()
+        .is_none_or(|word| WordList::BeforeRankingLength.contains(word))
+        .then_some(length.unsigned_abs())
 }

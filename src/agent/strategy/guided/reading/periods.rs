@@ -21,7 +21,8 @@ pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Opti
         (None, Some(earlier)) => match moved(earlier, text.message) {
             Some(when) => {
                 // The « deux » of « deux ans plus tôt » is no threshold.
-                text.taken.extend(mentions(text.message).into_iter().map(|found| found.range));
+                text.taken
+                    .extend(mentions(text.message).into_iter().map(|found| found.range));
                 Timespan::Among(vec![when])
             }
             None => Timespan::Among(vec![earlier]),
@@ -32,7 +33,10 @@ pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Opti
     if fields.is_empty() {
         fields = period_fields(text);
     }
-    let choices: Vec<_> = fields.iter().filter_map(|&field| sql(view, field, &timespan)).collect();
+    let choices: Vec<_> = fields
+        .iter()
+        .filter_map(|&field| sql(view, field, &timespan))
+        .collect();
     if choices.is_empty() {
         // With no column for it, a year may be a plain number.
         text.taken.clear();
@@ -68,13 +72,21 @@ pub fn holds_years(view: &View, field: Field) -> bool {
 /// A row is dated by its table's first date, unless the message names another, as « livrées » does.
 fn period_fields(text: &Text) -> Vec<Field> {
     let view = text.view;
-    let all: Vec<_> = view.fields().filter(|&field| view.column(field).is_date() || holds_years(view, field)).collect();
+    let all: Vec<_> = view
+        .fields()
+        .filter(|&field| view.column(field).is_date() || holds_years(view, field))
+        .collect();
     // In « créés en 2025 et pas encore clos », the last word is not about the period.
-    let end = text.taken.first().map_or(text.message.len(), |period| period.end);
+    let end = text
+        .taken
+        .first()
+        .map_or(text.message.len(), |period| period.end);
     let said = stems(&text.message[..end]);
     let is_named = |field: &&Field| {
         let words = name_words(&view.column(**field).name);
-        let is_said = |word: &String| !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word));
+        let is_said = |word: &String| {
+            !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word))
+        };
         words.iter().any(is_said)
     };
     let mut fields = Vec::new();
@@ -99,7 +111,11 @@ fn shares_root(stem: &str, word: &str) -> bool {
 fn sql(view: &View, field: Field, timespan: &Timespan) -> Option<String> {
     let name = view.field_sql(field);
     let is_date = view.column(field).is_date();
-    let year = if is_date { format!("year({name})") } else { name.clone() };
+    let year = if is_date {
+        format!("year({name})")
+    } else {
+        name.clone()
+    };
     let only_year = |when: &When| when.year.filter(|_| when.half.is_none());
     match timespan {
         Timespan::Among(periods) if periods.len() == 1 => within(view, field, periods[0]),
@@ -108,18 +124,27 @@ fn sql(view: &View, field: Field, timespan: &Timespan) -> Option<String> {
                 let years: Vec<_> = years.iter().map(i16::to_string).collect();
                 return Some(format!("{year} IN ({})", years.join(", ")));
             }
-            let each: Option<Vec<_>> = periods.iter().map(|&when| within(view, field, when)).collect();
+            let each: Option<Vec<_>> = periods
+                .iter()
+                .map(|&when| within(view, field, when))
+                .collect();
             Some(format!("({})", each?.join(" OR ")))
         }
         Timespan::Between(first, last) => match (only_year(first), only_year(last)) {
             (Some(first), Some(last)) => Some(format!("{year} BETWEEN {first} AND {last}")),
             _ if !is_date => None,
-            _ if first.year.is_none() && first.day.is_none() => {
-                Some(format!("month({name}) BETWEEN {} AND {}", months(*first).0, months(*last).1))
-            }
+            _ if first.year.is_none() && first.day.is_none() => Some(format!(
+                "month({name}) BETWEEN {} AND {}",
+                months(*first).0,
+                months(*last).1
+            )),
             _ => {
-                let [first, last] = [days(*first)?.0, days(*last)?.1].map(|day| view.date_literal(day));
-                Some(format!("{} BETWEEN {first} AND {last}", day_of(view, field)))
+                let [first, last] =
+                    [days(*first)?.0, days(*last)?.1].map(|day| view.date_literal(day));
+                Some(format!(
+                    "{} BETWEEN {first} AND {last}",
+                    day_of(view, field)
+                ))
             }
         },
         Timespan::Bounded(operator, when) => {
@@ -128,8 +153,16 @@ fn sql(view: &View, field: Field, timespan: &Timespan) -> Option<String> {
                 return Some(format!("{year} {symbol} {bound}"));
             }
             let (first, last) = days(*when).filter(|_| is_date)?;
-            let day = if matches!(operator, Operator::AtLeast | Operator::Below) { first } else { last };
-            Some(format!("{} {symbol} {}", day_of(view, field), view.date_literal(day)))
+            let day = if matches!(operator, Operator::AtLeast | Operator::Below) {
+                first
+            } else {
+                last
+            };
+            Some(format!(
+                "{} {symbol} {}",
+                day_of(view, field),
+                view.date_literal(day)
+            ))
         }
     }
 }
@@ -150,16 +183,28 @@ fn within(view: &View, field: Field, when: When) -> Option<String> {
         return Some(format!("{name} = {year}"));
     }
     if let Some((day, _)) = when.day.and(days(when)) {
-        return Some(format!("{} = {}", day_of(view, field), view.date_literal(day)));
+        return Some(format!(
+            "{} = {}",
+            day_of(view, field),
+            view.date_literal(day)
+        ));
     }
     let (first_month, last_month) = months(when);
     let part_of_year = match (when.half, when.quarter, when.month) {
         (_, _, Some(month)) => Some(format!("month({name}) = {month}")),
         (_, Some(quarter), _) => Some(format!("quarter({name}) = {quarter}")),
-        (Some(_), ..) => Some(format!("month({name}) BETWEEN {first_month} AND {last_month}")),
+        (Some(_), ..) => Some(format!(
+            "month({name}) BETWEEN {first_month} AND {last_month}"
+        )),
         _ => None,
     };
     let year = when.year.map(|year| format!("year({name}) = {year}"));
     let day = when.day.map(|day| format!("day({name}) = {day}"));
-    Some([year, part_of_year, day].into_iter().flatten().collect::<Vec<_>>().join(" AND "))
+    Some(
+        [year, part_of_year, day]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" AND "),
+    )
 }

@@ -11,6 +11,8 @@ use crate::language::stemming::singular;
 #[derive(Default)]
 pub struct Things {
     pub counted: Vec<usize>,
+    /// What is counted is the values of this column.
+    pub counted_values: Option<Field>,
     /// The result should have a row for each.
     pub asked_for: Option<usize>,
     /// The result is the mean of a total for each.
@@ -23,30 +25,48 @@ impl Things {
     pub fn read(text: &Text) -> Self {
         let mut things = Self::default();
         let mut first = None;
-        for (index, part) in named_parts(text).into_iter().filter(|_| !text.view.is_one_table()) {
+        for (index, part) in named_parts(text)
+            .into_iter()
+            .filter(|_| !text.view.is_one_table())
+        {
             let before = &text.words[..index];
             things.related.extend(first.is_some().then_some(part));
             first.get_or_insert(part);
-            let follows = |list: WordList| before.last().is_some_and(|word| list.contains(&word.folded));
+            let follows = |list: WordList| {
+                before
+                    .last()
+                    .is_some_and(|word| list.contains(&word.folded))
+            };
             if is_counted(before) {
                 things.counted.push(part);
-            } else if text.has(WordList::OnAverage) && (follows(WordList::PerUnit) || follows(WordList::One)) {
+            } else if text.has(WordList::OnAverage)
+                && (follows(WordList::PerUnit) || follows(WordList::One))
+            {
                 things.averaged = Some(part);
             } else if follows(WordList::AsksGroups) || opens_question(before) {
                 things.asked_for = things.asked_for.or(Some(part));
             }
         }
+        things.counted_values = counted_column(text).filter(|_| things.counted.is_empty());
         things
     }
 
     pub fn hints(&self, text: &Text) -> Vec<String> {
         let view = text.view;
         let label = self.asked_for.and_then(|part| view.labels(part).pop());
-        let counts = self.counted.iter().map(|&part| format!("count({}.*)", view.part_sql(part)));
-        let mut hints: Vec<_> = label.map(|label| view.field_sql(label)).into_iter().chain(counts).collect();
-        if self.counted.is_empty() {
-            hints.extend(counted_column(text).map(|field| format!("count(DISTINCT {})", view.field_sql(field))));
-        }
+        let counts = self
+            .counted
+            .iter()
+            .map(|&part| format!("count({}.*)", view.part_sql(part)));
+        let mut hints: Vec<_> = label
+            .map(|label| view.field_sql(label))
+            .into_iter()
+            .chain(counts)
+            .collect();
+        hints.extend(
+            self.counted_values
+                .map(|field| format!("count(DISTINCT {})", view.field_sql(field))),
+        );
         hints
     }
 }
@@ -56,19 +76,35 @@ fn counted_column(text: &Text) -> Option<Field> {
     let view = text.view;
     let is_count = |word: &Word| WordList::AsksCount.contains(&word.folded);
     let after = text.words.iter().skip_while(|word| !is_count(word)).skip(1);
-    let noun = after.take(3).find(|word| !WordList::Of.contains(&word.folded) && !WordList::Distinct.contains(&word.folded))?;
+    let noun = after.take(3).find(|word| {
+        !WordList::Of.contains(&word.folded) && !WordList::Distinct.contains(&word.folded)
+    })?;
     let is_it = |field: &Field| matches!(&name_words(&view.column(*field).name)[..], [name] if singular(name) == singular(&noun.folded));
-    view.fields().filter(|&field| view.column(field).is_text() && !view.is_measure(field)).find(is_it)
+    view.fields()
+        .filter(|&field| view.column(field).is_text() && !view.is_measure(field))
+        .find(is_it)
 }
 
 /// Each place where a part is named in full, as the position of its first word.
 pub fn named_parts(text: &Text) -> Vec<(usize, usize)> {
-    let said: Vec<_> = text.words.iter().map(|word| singular(&word.folded)).collect();
+    let said: Vec<_> = text
+        .words
+        .iter()
+        .map(|word| singular(&word.folded))
+        .collect();
     let mut named = Vec::new();
     for (part, described) in text.view.parts.iter().enumerate() {
-        let name: Vec<_> = name_words(&described.name).iter().map(|word| singular(word)).collect();
-        let position = (0..said.len()).rfind(|&start| !name.is_empty() && said[start..].starts_with(&name));
-        named.extend(position.filter(|&start| text.is_free(&text.words[start].range)).map(|start| (start, part)));
+        let name: Vec<_> = name_words(&described.name)
+            .iter()
+            .map(|word| singular(word))
+            .collect();
+        let position =
+            (0..said.len()).rfind(|&start| !name.is_empty() && said[start..].starts_with(&name));
+        named.extend(
+            position
+                .filter(|&start| text.is_free(&text.words[start].range))
+                .map(|start| (start, part)),
+        );
     }
     named.sort();
     named
@@ -81,23 +117,61 @@ fn is_counted(before: &[Word]) -> bool {
         return false;
     };
     let is_number = word.parse::<u32>().is_ok() || small_number(word).is_some() || word == "one";
-    let is_compared = is_number && earlier.next().is_some_and(|word| !WordList::BeforeRankingLength.contains(word));
-    is_compared || [WordList::AsksCount, WordList::More, WordList::Less, WordList::MostOrLeast].iter().any(|list| list.contains(word))
+    let is_compared = is_number
+        && earlier
+            .next()
+            .is_some_and(|word| !WordList::BeforeRankingLength.contains(word));
+    is_compared
+        || [
+            WordList::AsksCount,
+            WordList::More,
+            WordList::Less,
+            WordList::MostOrLeast,
+        ]
+        .iter()
+        .any(|list| list.contains(word))
 }
 
 /// Whether they are only such words as « quels sont les » or "find the name of the".
 fn opens_question(words: &[Word]) -> bool {
     let is_opening = |word: &Word| {
-        let lists = [WordList::StopWord, WordList::Request, WordList::BeforeRankingLength, WordList::AsksName];
-        word.folded.parse::<u32>().is_ok() || small_number(&word.folded).is_some() || lists.iter().any(|list| list.contains(&word.folded))
+        let lists = [
+            WordList::StopWord,
+            WordList::Request,
+            WordList::BeforeRankingLength,
+            WordList::AsksName,
+            WordList::Sorting,
+        ];
+        word.folded.parse::<u32>().is_ok()
+            || small_number(&word.folded).is_some()
+            || lists.iter().any(|list| list.contains(&word.folded))
     };
-    !words.is_empty() && words.iter().all(is_opening) && !words.iter().any(|word| WordList::AsksCount.contains(&word.folded))
+    !words.is_empty()
+        && words.iter().all(is_opening)
+        && !words
+            .iter()
+            .any(|word| WordList::AsksCount.contains(&word.folded))
 }
 
 /// Whether a message is such as "How many are there?", with no noun of its own.
 pub fn counts_the_same(text: &Text) -> bool {
-    let position = text.words.iter().position(|word| WordList::AsksCount.contains(&word.folded));
-    let after = position.map(|position| text.words[position + 1..].iter().find(|word| !WordList::Of.contains(&word.folded)));
-    let is_no_noun = |word: &Word| [WordList::StopWord, WordList::PointsBack, WordList::BackReference].iter().any(|list| list.contains(&word.folded));
+    let position = text
+        .words
+        .iter()
+        .position(|word| WordList::AsksCount.contains(&word.folded));
+    let after = position.map(|position| {
+        text.words[position + 1..]
+            .iter()
+            .find(|word| !WordList::Of.contains(&word.folded))
+    });
+    let is_no_noun = |word: &Word| {
+        [
+            WordList::StopWord,
+            WordList::PointsBack,
+            WordList::BackReference,
+        ]
+        .iter()
+        .any(|list| list.contains(&word.folded))
+    };
     after.is_some_and(|next| next.is_none_or(is_no_noun))
 }

@@ -20,9 +20,6 @@ const MIN_PARTIAL_BYTES: usize = 4;
 /// Looking for part of a value reads the whole index, so it stops after the length of a real question.
 const WORDS_CHECKED_FOR_PARTS: usize = 40;
 
-/// As in `F` and `FR`.
-const MAX_CODE_BYTES: usize = 2;
-
 /// A place in the message, and the stored values that it may name.
 struct Named {
     range: Range<usize>,
@@ -60,16 +57,35 @@ pub fn guesses(text: &Text, named: &[Condition]) -> Vec<String> {
     let has_unknown_word = text.unknown_words() > 0;
     let said = stems(text.message);
     let mut guesses = Vec::new();
-    for field in view.fields().filter(|&field| !named.iter().any(|condition| condition.is_certain && condition.is_about(field))) {
+    for field in view.fields().filter(|&field| {
+        !named
+            .iter()
+            .any(|condition| condition.is_certain && condition.is_about(field))
+    }) {
         let column = view.column(field);
-        let mut values = knowledge.disclosure.few_values(&knowledge.values, view.table(field.part), column);
+        let mut values =
+            knowledge
+                .disclosure
+                .few_values(&knowledge.values, view.table(field.part), column);
         if column.sql_type == "BOOLEAN" {
             values = vec!["true", "false"];
         }
         let is_said = !said.is_disjoint(&stems(&split_camel_case(&column.name)));
-        let are_codes = values.iter().all(|value| value.len() <= MAX_CODE_BYTES && !value.contains(char::is_numeric));
-        if is_foreign || (is_said && values.len() <= 2) || (are_codes && has_unknown_word && !view.is_identifier(field)) {
-            guesses.extend(values.into_iter().map(|value| membership(view, field, &[value.into()], false)));
+        let are_codes = values
+            .iter()
+            .all(|value| value.len() == 1 && !value.contains(char::is_numeric));
+        let is_flag = values
+            .iter()
+            .all(|value| WordList::YesOrNo.contains(&value.to_lowercase()));
+        if is_foreign
+            || (is_said && is_flag)
+            || (are_codes && has_unknown_word && !view.is_identifier(field))
+        {
+            guesses.extend(
+                values
+                    .into_iter()
+                    .map(|value| membership(view, field, &[value.into()], false)),
+            );
         }
     }
     guesses
@@ -77,8 +93,17 @@ pub fn guesses(text: &Text, named: &[Condition]) -> Vec<String> {
 
 fn with_fields(view: &View, stored: Vec<StoredValue>) -> Vec<(Field, String)> {
     let mut values = Vec::new();
-    for StoredValue { table, column, value } in stored {
-        values.extend(view.fields_named(&table, &column).into_iter().map(|field| (field, value.clone())));
+    for StoredValue {
+        table,
+        column,
+        value,
+    } in stored
+    {
+        values.extend(
+            view.fields_named(&table, &column)
+                .into_iter()
+                .map(|field| (field, value.clone())),
+        );
     }
     values
 }
@@ -86,10 +111,14 @@ fn with_fields(view: &View, stored: Vec<StoredValue>) -> Vec<(Field, String)> {
 fn in_whole(text: &mut Text) -> Vec<Named> {
     let knowledge = text.knowledge;
     let mut found = Vec::new();
-    for mention in knowledge.values.mentions(text.message, &|word| knowledge.vocabulary.knows(word)) {
+    for mention in knowledge
+        .values
+        .mentions(text.message, &|word| knowledge.vocabulary.knows(word))
+    {
         let typed = &text.message[mention.range.clone()];
         // « Est » is a region only with its capital.
-        let is_grammar = WordList::StopWord.contains_all(folded_words(typed)) && !is_capitalised_inside(text, &mention.range);
+        let is_grammar = WordList::StopWord.contains_all(folded_words(typed))
+            && !is_capitalised_inside(text, &mention.range);
         if is_grammar || !text.is_free(&mention.range) {
             continue;
         }
@@ -101,7 +130,9 @@ fn in_whole(text: &mut Text) -> Vec<Named> {
             if text.may_be_part_of_a_value(&mention.range) {
                 continue;
             }
-            values.iter_mut().for_each(|(_, value)| typed.clone_into(value));
+            values
+                .iter_mut()
+                .for_each(|(_, value)| typed.clone_into(value));
         }
         text.taken.push(mention.range.clone());
         found.push(Named {
@@ -114,7 +145,12 @@ fn in_whole(text: &mut Text) -> Vec<Named> {
 }
 
 fn is_same_word(typed: &str, stored: &str) -> bool {
-    let singulars = |text| folded_words(text).iter().map(|word| without_inflection(word).to_owned()).collect::<Vec<_>>();
+    let singulars = |text| {
+        folded_words(text)
+            .iter()
+            .map(|word| without_inflection(word).to_owned())
+            .collect::<Vec<_>>()
+    };
     singulars(typed) == singulars(stored)
 }
 
@@ -125,12 +161,18 @@ fn is_capitalised_inside(text: &Text, range: &Range<usize>) -> bool {
 /// « Formation » may be a kind of absence, and the name of a table too.
 fn is_about_columns(text: &Text, range: &Range<usize>) -> bool {
     let words = folded_words(&text.message[range.clone()]);
-    words.iter().all(|word| text.knowledge.vocabulary.has_word(word)) && !is_capitalised_inside(text, range)
+    words
+        .iter()
+        .all(|word| text.knowledge.vocabulary.has_word(word))
+        && !is_capitalised_inside(text, range)
 }
 
 impl Text<'_> {
     fn may_be_part_of_a_value(&self, range: &Range<usize>) -> bool {
-        let first = self.words.iter().position(|word| word.range.start == range.start);
+        let first = self
+            .words
+            .iter()
+            .position(|word| word.range.start == range.start);
         first.is_some_and(|first| starting_at(self, first).is_some())
     }
 }
@@ -158,14 +200,30 @@ struct Fit {
 
 fn starting_at(text: &Text, first: usize) -> Option<Named> {
     let word = &text.words[first];
-    let is_common = [WordList::StopWord, WordList::CommonWord, WordList::Request, WordList::QuestionWord];
-    if word.folded.len() < 3 || !text.is_free(&word.range) || is_common.iter().any(|list| list.contains(&word.folded)) {
+    let is_common = [
+        WordList::StopWord,
+        WordList::CommonWord,
+        WordList::Request,
+        WordList::QuestionWord,
+    ];
+    if word.folded.len() < 3
+        || !text.is_free(&word.range)
+        || is_common.iter().any(|list| list.contains(&word.folded))
+    {
         return None;
     }
-    let typed: Vec<_> = text.words[first..].iter().take_while(|word| text.is_free(&word.range)).collect();
+    let typed: Vec<_> = text.words[first..]
+        .iter()
+        .take_while(|word| text.is_free(&word.range))
+        .collect();
     let root = without_inflection(&word.folded);
-    let candidates = text.knowledge.values.containing(&root[..root.floor_char_boundary(MIN_PARTIAL_BYTES)]);
-    let mut fits: Vec<_> = candidates.filter_map(|stored| Some((fit(&typed, &stored.value)?, stored))).collect();
+    let candidates = text
+        .knowledge
+        .values
+        .containing(&root[..root.floor_char_boundary(MIN_PARTIAL_BYTES)]);
+    let mut fits: Vec<_> = candidates
+        .filter_map(|stored| Some((fit(&typed, &stored.value)?, stored)))
+        .collect();
     let best = fits.iter().map(|(fit, _)| *fit).max()?;
     fits.retain(|(fit, _)| *fit == best);
 
@@ -173,34 +231,54 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
     let is_name = is_capitalised_inside(text, &range);
     // The « payés » of « les mieux payés » is not that of `Congés payés`.
     let is_only_an_end = best.words == 1 && !best.is_start;
-    let has_names_of_columns = typed[..best.words].iter().all(|word| text.knowledge.vocabulary.has_word(&word.folded));
-    let is_vague = !best.is_whole && (has_names_of_columns || (is_only_an_end && !is_name && !follows_preposition(text, first)));
+    let has_names_of_columns = typed[..best.words]
+        .iter()
+        .all(|word| text.knowledge.vocabulary.has_word(&word.folded));
+    let is_vague = !best.is_whole
+        && (has_names_of_columns
+            || (is_only_an_end && !is_name && !follows_preposition(text, first)));
     if is_vague || fits.len() > MAX_VALUES_OF_A_WORD {
         return None;
     }
     // One common word is in some long title by chance, unless the column has few values.
-    let is_category = |stored: &StoredValue| text.knowledge.values.few_of(&stored.table, &stored.column).is_some();
+    let is_category = |stored: &StoredValue| {
+        text.knowledge
+            .values
+            .few_of(&stored.table, &stored.column)
+            .is_some()
+    };
     fits.retain(|(_, stored)| is_name || best.words > 1 || is_category(stored));
     let stored: Vec<_> = fits.into_iter().map(|(_, stored)| stored).collect();
     // Nothing else is left for « Et aux restos ? » to mean.
-    let is_filler = |other: &Word| other.range == word.range || WordList::FollowUpFiller.contains(&other.folded);
+    let is_filler = |other: &Word| {
+        other.range == word.range || WordList::FollowUpFiller.contains(&other.folded)
+    };
     let is_alone = text.words.iter().all(is_filler);
     Some(Named {
-        is_certain: (best.is_whole || is_name || is_alone || best.words > 1) && !is_about_columns(text, &range),
+        is_certain: (best.is_whole || is_name || is_alone || best.words > 1)
+            && !is_about_columns(text, &range),
         values: Some(with_fields(text.view, stored)).filter(|values| !values.is_empty())?,
         range,
     })
 }
 
 fn follows_preposition(text: &Text, position: usize) -> bool {
-    text.words[..position].last().is_some_and(|word| WordList::StopWord.contains(&word.folded))
+    text.words[..position]
+        .last()
+        .is_some_and(|word| WordList::StopWord.contains(&word.folded))
 }
 
 fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
     let stored = folded_words(value);
-    let is_same = |(typed, stored): &(&&Word, &String)| without_inflection(&typed.folded) == without_inflection(stored);
+    let is_same = |(typed, stored): &(&&Word, &String)| {
+        without_inflection(&typed.folded) == without_inflection(stored)
+    };
     let from = |start: usize| {
-        let mut words = typed.iter().zip(&stored[start..]).take_while(is_same).count();
+        let mut words = typed
+            .iter()
+            .zip(&stored[start..])
+            .take_while(is_same)
+            .count();
         while words > 0 && WordList::StopWord.contains(&typed[words - 1].folded) {
             words -= 1;
         }
@@ -229,7 +307,11 @@ fn merged(text: &Text, named: Vec<Named>) -> Vec<Condition> {
     let mut groups: Vec<Vec<Named>> = Vec::new();
     for named in named {
         let has_same_column = |group: &&mut Vec<Named>| {
-            let shares = |field| group.iter().all(|other| other.values.iter().any(|value| value.0 == field));
+            let shares = |field| {
+                group
+                    .iter()
+                    .all(|other| other.values.iter().any(|value| value.0 == field))
+            };
             named.values.iter().any(|value| shares(value.0))
         };
         match groups.iter_mut().find(has_same_column) {
@@ -246,9 +328,15 @@ fn merged(text: &Text, named: Vec<Named>) -> Vec<Condition> {
         let is_certain = group[0].is_certain;
         let values: Vec<_> = group.into_iter().map(|named| named.values).collect();
         // Two values that each have their own columns, such as the two ends of a flight, are two conditions.
-        let is_trip = values.len() == 2 && values[0].len() > 1 && values[0].iter().all(|value| text.view.is_an_end(value.0));
+        let is_trip = values.len() == 2
+            && values[0].len() > 1
+            && values[0].iter().all(|value| text.view.is_an_end(value.0));
         if is_trip && !text.has(WordList::Or) {
-            conditions.extend(values.into_iter().map(|one| condition(text.view, &[one], is_excluded, is_certain)));
+            conditions.extend(
+                values
+                    .into_iter()
+                    .map(|one| condition(text.view, &[one], is_excluded, is_certain)),
+            );
         } else {
             conditions.push(condition(text.view, &values, is_excluded, is_certain));
         }
@@ -263,11 +351,18 @@ pub fn is_excluded(text: &Text, range: &Range<usize>) -> bool {
 }
 
 /// `named` has, for each place in the message, the values that it may mean.
-pub fn condition(view: &View, named: &[Vec<(Field, String)>], is_excluded: bool, is_certain: bool) -> Condition {
+pub fn condition(
+    view: &View,
+    named: &[Vec<(Field, String)>],
+    is_excluded: bool,
+    is_certain: bool,
+) -> Condition {
     let mut choices = Vec::new();
     let mut fields = Vec::new();
     for (field, first) in &named[0] {
-        let in_field = |values: &Vec<(Field, String)>| Some(values.iter().find(|value| value.0 == *field)?.1.clone());
+        let in_field = |values: &Vec<(Field, String)>| {
+            Some(values.iter().find(|value| value.0 == *field)?.1.clone())
+        };
         let Some(others) = named[1..].iter().map(in_field).collect::<Option<Vec<_>>>() else {
             continue;
         };
@@ -281,7 +376,10 @@ pub fn condition(view: &View, named: &[Vec<(Field, String)>], is_excluded: bool,
         fields.push(*field);
     }
     Condition {
-        hint: choices.first().cloned().filter(|_| fields.len() == 1 || !is_certain),
+        hint: choices
+            .first()
+            .cloned()
+            .filter(|_| fields.len() == 1 || !is_certain),
         is_evident: false,
         is_certain,
         choices,
@@ -291,7 +389,10 @@ pub fn condition(view: &View, named: &[Vec<(Field, String)>], is_excluded: bool,
 
 pub fn membership(view: &View, field: Field, values: &[String], is_excluded: bool) -> String {
     let name = view.field_sql(field);
-    let literals: Vec<_> = values.iter().map(|value| view.literal(field, value)).collect();
+    let literals: Vec<_> = values
+        .iter()
+        .map(|value| view.literal(field, value))
+        .collect();
     match (&literals[..], is_excluded) {
         ([only], false) => format!("{name} = {only}"),
         ([only], true) => format!("{name} != {only}"),
