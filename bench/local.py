@@ -67,7 +67,7 @@ async def measure(program: str, flags: list[str]) -> Measures:
 async def token_rates() -> tuple[float, float]:
     """Tokens a second that the engine alone reads and writes, on a prompt that it has not seen."""
     cache = os.path.join(os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache")), "causette/gguf")
-    model = next(entry.path for entry in os.scandir(cache) if entry.name.startswith("ibm-granite") and entry.is_file())
+    model = next(entry.path for entry in os.scandir(cache) if "SmolLM3" in entry.name and entry.is_file())
     pipe = asyncio.subprocess.PIPE
     engine = await asyncio.create_subprocess_exec(
         os.environ["CAUSETTE_ENGINE"], stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL

@@ -27,7 +27,9 @@ pub async fn shop() -> Setup {
 async fn step(app: &App, query: &str) -> Value {
     app.model.forget();
     app.model.will([says(query), says("Voilà.")]);
-    let turn = app.ask(&app.conversation().await, "Combien ?").await;
+    let turn = app
+        .ask(&app.conversation().await, "Le nom et le chiffre ?")
+        .await;
     assert_eq!(turn["steps"][0]["error"], Value::Null, "{query}: {turn}");
     turn["steps"][0].clone()
 }

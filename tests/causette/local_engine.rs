@@ -191,13 +191,8 @@ async fn a_question_waits_its_turn_and_stop_cancels_the_one_before_it() {
     while events.until("activity").await["activity"] != "queued" {}
 
     let id = first_events.until("turn").await["id"].take();
-    app.request(
-        Method::POST,
-        &format!("{first}/turns/{}/stop", id.as_str().unwrap()),
-    )
-    .send()
-    .await
-    .unwrap();
+    let stop = format!("{first}/turns/{}/stop", id.as_str().unwrap());
+    assert_eq!(app.post(&stop, json!({})).await.0, 200);
 
     assert_eq!(engine.command().await, "cancel");
     engine.send(json!({"text": "Trop tard."})).await;
@@ -251,10 +246,7 @@ async fn under_schema_privacy_no_stored_value_is_in_the_prompt_or_the_grammar() 
         .turn(&app, &conversation, "Et en 2025 ?", [query, "{{A1}}."])
         .await;
 
-    assert_contains(
-        second["grammar"].as_str().unwrap(),
-        "clients.ville = 'metz'",
-    );
+    assert_contains(second["grammar"].as_str().unwrap(), "ville = 'metz'");
     for value in ["Metz", "Durand", "Outils", "Scie", "2024-01"] {
         assert_lacks(format!("{first}{second}"), value);
     }

@@ -75,7 +75,7 @@ async fn jaeger_finds_a_turn_that_corrected_itself() {
 }
 
 #[tokio::test]
-#[ignore = "needs Ollama on 8081, with the default model as `granite`"]
+#[ignore = "needs Ollama on 8081, with the default model as `smollm3`"]
 async fn a_real_ollama_answers_on_a_file_with_no_notes() {
     let setup = Setup::new().await.with_file(
         "ventes.csv",
@@ -86,7 +86,7 @@ async fn a_real_ollama_answers_on_a_file_with_no_notes() {
         .with("CAUSETTE_BASE_URL", "http://127.0.0.1:8081/v1");
     let app = setup
         .with("CAUSETTE_PROVIDER", "ollama")
-        .with("CAUSETTE_MODEL", "granite")
+        .with("CAUSETTE_MODEL", "smollm3")
         .with("CAUSETTE_TOOL_CALLS", "text")
         .serve()
         .await;

@@ -128,7 +128,6 @@ async fn ones_own_data_leaves_no_content_unless_asked() {
 #[tokio::test]
 async fn doubts_about_an_answer_are_searchable() {
     let (setup, collector) = traced().await;
-    let setup = setup.with("CAUSETTE_TOOL_CALLS", "text");
     setup.model.will([
         says("```sql\nSELECT 1\n```"),
         says("777"),
@@ -140,6 +139,7 @@ async fn doubts_about_an_answer_are_searchable() {
     setup.ask("Quel vent à Caen ?").await;
     let marked = json!({"causette.sent_back": true, "causette.sent_back.unsourced_figure": true, "causette.unverified": true, "causette.withheld": false});
     assert_attributes(&collector.take(), 0, marked);
+    let setup = setup.with("CAUSETTE_TOOL_CALLS", "text");
     setup.ask("Et à Nice ?").await;
     assert_attributes(
         &collector.take(),

@@ -77,11 +77,11 @@ pub async fn run_script(script: &str, log: &Path) -> anyhow::Result<bool> {
     Ok(process.wait().await?.success())
 }
 
-/// The variables that any model's program inherits, and those that start with its own prefix.
-pub fn inherited_variables(own_prefix: &str) -> impl Iterator<Item = (OsString, OsString)> {
+/// The variables that any model's program inherits, and those that start with one of its own prefixes.
+pub fn inherited_variables(own_prefixes: &[&str]) -> impl Iterator<Item = (OsString, OsString)> {
     env::vars_os().filter(move |(name, _value)| {
         let name = name.to_string_lossy().to_uppercase();
-        let mut prefixes = INHERITED_PREFIXES.iter().chain([&own_prefix]);
+        let mut prefixes = INHERITED_PREFIXES.iter().chain(own_prefixes);
         prefixes.any(|prefix| name.starts_with(prefix))
     })
 }

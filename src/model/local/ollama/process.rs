@@ -42,7 +42,7 @@ impl Ollama {
         // Without a graphics card, flash attention makes a long prompt several times slower to read.
         // This comes before the inherited variables, so that the user can turn it back on.
         command.env("OLLAMA_FLASH_ATTENTION", "0");
-        command.envs(inherited_variables("OLLAMA_"));
+        command.envs(inherited_variables(&["OLLAMA_"]));
         command.env("OLLAMA_HOST", address.to_string());
         command.env("OLLAMA_MODELS", &models_dir);
         command.env("OLLAMA_CONTEXT_LENGTH", context_tokens.to_string());

@@ -1,7 +1,6 @@
 //! The conditions that a follow-up starts from: those in the line of filters under the previous answer.
 
-use super::periods::{day_of, holds_years};
-use super::values::membership;
+use super::sql::{day_of, holds_years, membership};
 use super::{Condition, Reading, Text, Threshold};
 use crate::agent::context::knowledge::Knowledge;
 use crate::agent::view::{Field, View};
@@ -87,7 +86,7 @@ impl Carried {
         );
     }
 
-    /// Adds the conditions that the message does not replace. Those of the period are left to [`super::periods`].
+    /// Adds the conditions that the message does not replace. Those of the period are left to `periods`.
     pub fn add_to(self, reading: &mut Reading, text: &Text) {
         let view = text.view;
         let named = std::mem::take(&mut reading.conditions);
@@ -225,6 +224,7 @@ fn on_earlier_column(
         }
     }
     new.hint = new.choices.first().cloned();
+    new.is_evident = false;
     new
 }
 

@@ -7,25 +7,25 @@ mod measures;
 mod names;
 mod numbers;
 mod periods;
+mod shape;
+mod sql;
+mod text;
 mod things;
 mod values;
-
-use std::ops::Range;
 
 use jiff::civil::Date;
 
 use self::carried::Carried;
 pub use self::numbers::Threshold;
+use self::shape::{Shape, shape, wishes};
+use self::text::Text;
 use self::things::Things;
 use crate::agent::context::knowledge::Knowledge;
 use crate::agent::context::linking::Term;
-use crate::agent::view::{Field, View, Wishes, name_words};
-use crate::domain::text::{Word, folded_words, words};
-use crate::domain::{DatePart, Turn};
-use crate::language::detection::is_foreign;
-use crate::language::intent;
+use crate::agent::view::{Field, View, Wishes};
+use crate::domain::Turn;
+use crate::domain::text::words;
 use crate::language::lexicon::WordList;
-use crate::language::mentions::overlap;
 use crate::language::timespan::{Timespan, named_periods};
 use crate::sql::tree::is_condition;
 
@@ -57,26 +57,6 @@ pub struct Reading {
     pub wishes: Wishes,
 }
 
-/// The forms that the wording leaves room for.
-#[derive(Clone, Copy, Default)]
-pub struct Shape {
-    pub ranks: bool,
-    pub sorts: bool,
-    pub takes_share: bool,
-    /// Nothing but a share would answer it.
-    pub needs_share: bool,
-    /// Nothing but the change between two periods would.
-    pub needs_change: bool,
-    pub may_mean_zero: bool,
-    pub is_intricate: bool,
-    /// It is neither in French nor in English, so its words tell nothing.
-    pub is_foreign: bool,
-    pub averages: bool,
-    pub compares: bool,
-    pub negates: bool,
-    pub has_alternatives: bool,
-}
-
 /// One thing that the rows must meet.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
@@ -105,79 +85,6 @@ impl Condition {
             is_evident: false,
             is_certain,
         }
-    }
-}
-
-/// A message while it is read. Each part of it gives one thing at most.
-struct Text<'a> {
-    knowledge: &'a Knowledge,
-    view: &'a View,
-    message: &'a str,
-    words: Vec<Word>,
-    taken: Vec<Range<usize>>,
-}
-
-impl Text<'_> {
-    fn is_free(&self, range: &Range<usize>) -> bool {
-        !self.taken.iter().any(|taken| overlap(taken, range))
-    }
-
-    /// Up to `count` folded words before a place.
-    fn before(&self, offset: usize, count: usize) -> Vec<&str> {
-        let end = self.words.partition_point(|word| word.range.end <= offset);
-        self.words[end.saturating_sub(count)..end]
-            .iter()
-            .map(|word| word.folded.as_str())
-            .collect()
-    }
-
-    fn after(&self, offset: usize, count: usize) -> Vec<&str> {
-        let following = self.words.iter().filter(|word| word.range.start >= offset);
-        following
-            .take(count)
-            .map(|word| word.folded.as_str())
-            .collect()
-    }
-
-    /// How many words are neither about the columns nor about how to show the result.
-    fn unknown_words(&self) -> usize {
-        let is_known = |word: &str| {
-            let lists = [
-                WordList::StopWord,
-                WordList::FollowUpFiller,
-                WordList::CommonWord,
-                WordList::QuestionWord,
-                WordList::Request,
-                WordList::Turnover,
-            ];
-            lists.iter().any(|list| list.contains(word)) || self.knowledge.vocabulary.knows(word)
-        };
-        self.words
-            .iter()
-            .filter(|word| self.is_free(&word.range) && !is_known(&word.folded))
-            .count()
-    }
-
-    fn only_filters(&self) -> bool {
-        let is_filler = |word: &str| {
-            let lists = [
-                WordList::FollowUpFiller,
-                WordList::BeforeFilter,
-                WordList::Earlier,
-                WordList::Later,
-            ];
-            lists.iter().any(|list| list.contains(word))
-        };
-        self.words
-            .iter()
-            .all(|word| !self.is_free(&word.range) || is_filler(&word.folded))
-    }
-
-    fn has(&self, list: WordList) -> bool {
-        let is_phrase =
-            |[first, second]: &[Word; 2]| list.contains_phrase(&first.folded, &second.folded);
-        list.contains_any(self.words.iter().map(|word| &word.folded))
-            || self.words.array_windows().any(is_phrase)
     }
 }
 
@@ -215,6 +122,7 @@ impl Reading {
         let timespan = Timespan::of(asked.message, asked.today);
         let period = periods::read(&mut text, timespan, &carried);
         reading.conditions = values::read(&mut text);
+        reading.conditions.extend(names::read(&mut text));
         reading.read_glossary(&whole, &text);
         if reading.measures.is_empty() {
             reading.measures = measures::read(&whole);
@@ -231,38 +139,7 @@ impl Reading {
         reading.wishes = wishes(&text, &whole, reading.shape);
         // A message that only changes the conditions asks for the same things as before.
         reading.only_filters = asked.previous.is_some() && text.only_filters();
-        let subject = if reading.only_filters { &whole } else { &text };
-        let mut things = Things::read(subject);
-        let first_named = |text| things::named_parts(text).first().map(|&(_, part)| part);
-        reading.wishes.subject = first_named(&text).or(first_named(&whole));
-        let has_measure = !reading.measures.is_empty() || !reading.meanings.is_empty();
-        let measures = if has_measure {
-            Vec::new()
-        } else {
-            measures::named(subject, reading.wishes.subject)
-        };
-        if reading.shape.needs_share && !has_measure && measures.is_empty() {
-            things.counted.extend(first_named(subject));
-        }
-        if things.counted.is_empty() && things::counts_the_same(&text) {
-            things.counted.extend(Things::read(&whole).asked_for);
-        }
-        if reading.shape.needs_share && view.is_one_table() && !has_measure && measures.is_empty() {
-            reading.meanings.push("count(*)".into());
-        }
-        reading.related = Things::read(&whole).related;
-        reading.meanings.extend(things.hints(subject));
-        if let ([part], true) = (&things.related[..], subject.has(WordList::NoneAtAll)) {
-            reading.meanings.push(format!(
-                "NOT EXISTS (SELECT * FROM {})",
-                view.part_sql(*part)
-            ));
-        }
-        reading.meanings.extend(measures);
-        reading.wishes.counted_values = things.counted_values;
-        reading.wishes.each = things.asked_for;
-        reading.wishes.mean_per = things.averaged;
-        reading.wishes.counted = things.counted.first().copied();
+        reading.read_subject(&text, &whole);
         carried.add_to(&mut reading, &text);
         // A follow-up's period may differ from the one that the model reads in the earlier question.
         let is_evident = asked.previous.is_none();
@@ -283,6 +160,43 @@ impl Reading {
         reading.conditions.truncate(MAX_CONDITIONS);
         reading.thresholds.truncate(MAX_THRESHOLDS);
         reading
+    }
+
+    /// Finds the things and the measures that the question is about.
+    fn read_subject(&mut self, text: &Text, whole: &Text) {
+        let view = text.view;
+        let asking = if self.only_filters { whole } else { text };
+        let mut things = Things::read(asking);
+        let all_things = Things::read(whole);
+        let first_named = |text| things::named_parts(text).first().map(|&(_, part)| part);
+        let subject = first_named(text).or(first_named(whole));
+
+        let has_term = !self.measures.is_empty() || !self.meanings.is_empty();
+        let measures = if has_term {
+            Vec::new()
+        } else {
+            measures::named(asking, subject)
+        };
+        // A share that names no measure is a share of rows.
+        if self.shape.needs_share && !has_term && measures.is_empty() {
+            things.counted.extend(first_named(asking));
+            self.meanings
+                .extend(view.is_one_table().then(|| "count(*)".into()));
+        }
+        if things.counted.is_empty() && things::counts_the_same(text) {
+            things.counted.extend(all_things.asked_for);
+        }
+        self.meanings.extend(things.hints(asking));
+        self.meanings.extend(measures);
+        self.related = all_things.related;
+        self.wishes = Wishes {
+            subject,
+            counted: things.counted.first().copied(),
+            counted_values: things.counted_values,
+            each: things.asked_for,
+            mean_per: things.averaged,
+            ..self.wishes
+        };
     }
 
     /// A ranking keeps its length, and a follow-up may ask again for a threshold that no filter holds.
@@ -335,73 +249,5 @@ impl Reading {
             .cloned()
             .chain(conditions)
             .collect()
-    }
-}
-
-fn shape(text: &Text) -> Shape {
-    // In another language, no form is ruled out.
-    let may_have = |list| is_foreign(text.message) || text.has(list);
-    let is_superlative = intent::has_superlative(&folded_words(text.message));
-    let has_sign_alone = text
-        .message
-        .split('%')
-        .rev()
-        .skip(1)
-        .any(|before| !before.trim_end().ends_with(char::is_numeric));
-    let asks_percentage = text.has(WordList::AsksPercentage) || has_sign_alone;
-    let is_share_in_a_name = |word: &Word| {
-        let in_name = |field| {
-            let words = name_words(&text.view.column(field).name);
-            words.contains(&word.folded)
-                && (WordList::RatioColumn.contains_any(&words)
-                    || words.iter().any(|word| word == "pct"))
-        };
-        text.view.fields().any(in_name)
-    };
-    Shape {
-        ranks: is_foreign(text.message) || is_superlative,
-        takes_share: may_have(WordList::AsksShare) || text.message.contains('%'),
-        needs_share: asks_percentage && !text.words.iter().any(is_share_in_a_name),
-        sorts: may_have(WordList::Sorting),
-        needs_change: false,
-        may_mean_zero: may_have(WordList::Zero) || text.has(WordList::NoneAtAll),
-        is_intricate: may_have(WordList::Intricate)
-            || (is_superlative && text.has(WordList::AsksGroups)),
-        is_foreign: is_foreign(text.message),
-        averages: may_have(WordList::AsksAverage),
-        compares: may_have(WordList::Above) || text.has(WordList::Below),
-        negates: may_have(WordList::Negation) || text.has(WordList::Without),
-        has_alternatives: text.has(WordList::Or),
-    }
-}
-
-fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
-    let grains = [
-        (WordList::EachMonth, DatePart::Month),
-        (WordList::EachQuarter, DatePart::Quarter),
-        (WordList::EachYear, DatePart::Year),
-    ];
-    let grain_in = |text: &Text| {
-        grains
-            .into_iter()
-            .find_map(|(list, grain)| text.has(list).then_some(grain))
-    };
-    let grain = grain_in(text).or(grain_in(whole));
-    let summaries = [(WordList::AsksAverage, "avg"), (WordList::AsksTotal, "sum")];
-    let summary = summaries
-        .into_iter()
-        .find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
-    Wishes {
-        one_winner: shape.ranks && !whole.has(WordList::AsksGroups),
-        one_event: whole.has(WordList::OneEvent),
-        has_none: whole.has(WordList::NoneAtAll),
-        whole_rows: !text.has(WordList::AsksName),
-        summary: summary
-            .map(|(_, function)| function)
-            .filter(|_| !whole.has(WordList::AsksGroups) && !whole.has(WordList::Every)),
-        grain,
-        mean_per_period: grain
-            .filter(|_| whole.has(WordList::OnAverage) && whole.has(WordList::AsksTotal)),
-        ..Wishes::default()
     }
 }

@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::values::{condition, is_excluded, membership};
+use super::sql::membership;
+use super::values::{condition, is_excluded};
 use super::{Condition, Text};
 use crate::agent::view::{Field, name_words};
 use crate::domain::text::Word;
@@ -37,9 +38,11 @@ pub fn read(text: &mut Text) -> Vec<Condition> {
             .collect();
         let mut found = condition(view, &[values], is_excluded(text, &range), is_certain);
         found.fields.clear();
-        if !view.is_one_table() || !is_certain {
-            found.hint = None;
-        }
+        found.hint = found
+            .choices
+            .first()
+            .cloned()
+            .filter(|_| view.is_one_table() && is_certain);
         found.choices.extend(translations(text, &fields));
         if text.has(WordList::PartOfText) {
             found.hint = None;

@@ -1,6 +1,7 @@
 //! The condition for the period of a question, on each column that could hold it.
 
 use super::carried::Carried;
+use super::sql::{day_of, holds_years};
 use super::{Condition, Text};
 use crate::agent::view::{Field, View, name_words};
 use crate::domain::Operator;
@@ -62,11 +63,6 @@ pub fn compared(text: &Text, timespan: Option<Timespan>) -> Vec<[String; 2]> {
     pair.sort();
     let both = |field| Some([within(view, field, pair[0])?, within(view, field, pair[1])?]);
     period_fields(text).into_iter().filter_map(both).collect()
-}
-
-pub fn holds_years(view: &View, field: Field) -> bool {
-    let column = view.column(field);
-    column.is_numeric() && WordList::YearColumn.contains_any(name_words(&column.name))
 }
 
 /// A row is dated by its table's first date, unless the message names another, as « livrées » does.
@@ -165,15 +161,6 @@ fn sql(view: &View, field: Field, timespan: &Timespan) -> Option<String> {
             ))
         }
     }
-}
-
-/// A timestamp is compared by its day, or the last day of a period would be lost.
-pub fn day_of(view: &View, field: Field) -> String {
-    let name = view.field_sql(field);
-    if view.column(field).is_timestamp() {
-        return format!("CAST({name} AS DATE)");
-    }
-    name
 }
 
 fn within(view: &View, field: Field, when: When) -> Option<String> {

@@ -67,6 +67,12 @@ impl Things {
             self.counted_values
                 .map(|field| format!("count(DISTINCT {})", view.field_sql(field))),
         );
+        if let ([part], true) = (&self.related[..], text.has(WordList::NoneAtAll)) {
+            hints.push(format!(
+                "NOT EXISTS (SELECT * FROM {})",
+                view.part_sql(*part)
+            ));
+        }
         hints
     }
 }

@@ -1,8 +1,9 @@
-//! The conditions on text that a question names: stored values, said in whole or in part, and other names.
+//! The conditions on text that a question names: stored values, said in whole or in part.
 
 use std::ops::Range;
 
-use super::{Condition, Text, names};
+use super::sql::membership;
+use super::{Condition, Text};
 use crate::agent::view::{Field, View};
 use crate::domain::text::{Word, folded_words, split_camel_case};
 use crate::language::detection::is_foreign;
@@ -28,15 +29,13 @@ struct Named {
 }
 
 pub fn read(text: &mut Text) -> Vec<Condition> {
-    let mut conditions = Vec::new();
-    if !text.knowledge.disclosure.hides_values() {
-        let mut named = in_whole(text);
-        named.extend(in_part(text));
-        named.sort_by_key(|named| named.range.start);
-        conditions = merged(text, named);
+    if text.knowledge.disclosure.hides_values() {
+        return Vec::new();
     }
-    conditions.extend(names::read(text));
-    conditions
+    let mut named = in_whole(text);
+    named.extend(in_part(text));
+    named.sort_by_key(|named| named.range.start);
+    merged(text, named)
 }
 
 /// The condition for a number that a column of text holds.
@@ -376,27 +375,11 @@ pub fn condition(
         fields.push(*field);
     }
     Condition {
-        hint: choices
-            .first()
-            .cloned()
-            .filter(|_| fields.len() == 1 || !is_certain),
-        is_evident: false,
+        hint: choices.first().cloned(),
+        // A hint would choose the column, which the model does better.
+        is_evident: is_certain && fields.len() > 1,
         is_certain,
         choices,
         fields,
-    }
-}
-
-pub fn membership(view: &View, field: Field, values: &[String], is_excluded: bool) -> String {
-    let name = view.field_sql(field);
-    let literals: Vec<_> = values
-        .iter()
-        .map(|value| view.literal(field, value))
-        .collect();
-    match (&literals[..], is_excluded) {
-        ([only], false) => format!("{name} = {only}"),
-        ([only], true) => format!("{name} != {only}"),
-        (_, false) => format!("{name} IN ({})", literals.join(", ")),
-        (_, true) => format!("{name} NOT IN ({})", literals.join(", ")),
     }
 }

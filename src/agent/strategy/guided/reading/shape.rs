@@ -1,0 +1,98 @@
+//! What the wording of a question says of the form of its query, whatever its conditions.
+
+use super::text::Text;
+use crate::agent::view::{Wishes, name_words};
+use crate::domain::DatePart;
+use crate::domain::text::{Word, folded_words};
+use crate::language::detection::is_foreign;
+use crate::language::intent;
+use crate::language::lexicon::WordList;
+
+/// The forms that the wording leaves room for.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    pub ranks: bool,
+    pub sorts: bool,
+    pub takes_share: bool,
+    /// Nothing but a share would answer it.
+    pub needs_share: bool,
+    /// Nothing but the change between two periods would.
+    pub needs_change: bool,
+    pub may_mean_zero: bool,
+    pub is_intricate: bool,
+    /// It is neither in French nor in English, so its words tell nothing.
+    pub is_foreign: bool,
+    pub averages: bool,
+    pub compares: bool,
+    pub negates: bool,
+    pub has_alternatives: bool,
+}
+
+pub fn shape(text: &Text) -> Shape {
+    // In another language, no form is ruled out.
+    let may_have = |list| is_foreign(text.message) || text.has(list);
+    let is_superlative = intent::has_superlative(&folded_words(text.message));
+    let has_sign_alone = text
+        .message
+        .split('%')
+        .rev()
+        .skip(1)
+        .any(|before| !before.trim_end().ends_with(char::is_numeric));
+    let asks_percentage = text.has(WordList::AsksPercentage) || has_sign_alone;
+    let is_share_in_a_name = |word: &Word| {
+        let in_name = |field| {
+            let words = name_words(&text.view.column(field).name);
+            words.contains(&word.folded)
+                && (WordList::RatioColumn.contains_any(&words)
+                    || words.iter().any(|word| word == "pct"))
+        };
+        text.view.fields().any(in_name)
+    };
+    Shape {
+        ranks: is_foreign(text.message) || is_superlative,
+        takes_share: may_have(WordList::AsksShare) || text.message.contains('%'),
+        needs_share: asks_percentage && !text.words.iter().any(is_share_in_a_name),
+        sorts: may_have(WordList::Sorting),
+        needs_change: false,
+        may_mean_zero: may_have(WordList::Zero) || text.has(WordList::NoneAtAll),
+        is_intricate: may_have(WordList::Intricate)
+            || (is_superlative && text.has(WordList::AsksGroups)),
+        is_foreign: is_foreign(text.message),
+        averages: may_have(WordList::AsksAverage),
+        compares: may_have(WordList::Above) || text.has(WordList::Below),
+        negates: may_have(WordList::Negation) || text.has(WordList::Without),
+        has_alternatives: text.has(WordList::Or),
+    }
+}
+
+/// All but the wishes that depend on the tables that are named.
+pub fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
+    let grains = [
+        (WordList::EachMonth, DatePart::Month),
+        (WordList::EachQuarter, DatePart::Quarter),
+        (WordList::EachYear, DatePart::Year),
+    ];
+    let grain_in = |text: &Text| {
+        grains
+            .into_iter()
+            .find_map(|(list, grain)| text.has(list).then_some(grain))
+    };
+    let grain = grain_in(text).or(grain_in(whole));
+    let summaries = [(WordList::AsksAverage, "avg"), (WordList::AsksTotal, "sum")];
+    let summary = summaries
+        .into_iter()
+        .find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
+    Wishes {
+        one_winner: shape.ranks && !whole.has(WordList::AsksGroups),
+        one_event: whole.has(WordList::OneEvent),
+        has_none: whole.has(WordList::NoneAtAll),
+        whole_rows: !text.has(WordList::AsksName),
+        summary: summary
+            .map(|(_, function)| function)
+            .filter(|_| !whole.has(WordList::AsksGroups) && !whole.has(WordList::Every)),
+        grain,
+        mean_per_period: grain
+            .filter(|_| whole.has(WordList::OnAverage) && whole.has(WordList::AsksTotal)),
+        ..Wishes::default()
+    }
+}
