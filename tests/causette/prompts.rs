@@ -149,12 +149,15 @@ async fn a_conversation_about_the_weather() {
         )
         .await;
 
-        let replies = vec![
+        let mut replies = vec![
             says("Il a fait chaud."),
             mode.query(&hottest("Lyon")),
             says("57,3 °C."),
-            mode.cites("39,9"),
         ];
+        // A small model gets no second chance at its sentence.
+        if !mode.is_text() {
+            replies.push(mode.cites("39,9"));
+        }
         ask("Et pour Lyon ?", replies).await;
 
         let mut replies = vec![says(""), mode.query(&hottest("montelimar")), says("Voilà.")];
