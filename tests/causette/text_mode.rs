@@ -117,7 +117,7 @@ async fn a_follow_up_starts_from_the_filters_of_the_previous_answer() {
         ),
         (
             "Quelle est l'altitude de la station de Nice ?",
-            "altitude_m; ville = 'Nice'",
+            "altitude_m; station = 'NICE'",
         ),
     ] {
         let conversation = app.conversation().await;
