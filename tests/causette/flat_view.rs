@@ -144,6 +144,11 @@ async fn the_wording_of_the_question_mends_a_small_models_usual_slips() {
             "SELECT jour, sum(port) FROM data GROUP BY jour",
             json!([[2024, 20], [2025, 8]]),
         ),
+        (
+            "Quel est le montant à Pau ?",
+            "SELECT montant FROM data WHERE ville = 'Pau'",
+            json!([[420]]),
+        ),
         ("Le stock moyen", "SELECT stock FROM data", json!([[3.0]])),
         (
             "Combien de villes ?",

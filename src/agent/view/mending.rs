@@ -76,8 +76,7 @@ fn summarise(view: &View, query: &mut FlatQuery, function: &str) {
     let is_summable = |item: &Item| {
         let field = item.term.as_field();
         field.is_some_and(|field| {
-            view.is_measure(field)
-                && (function != "sum" || view.adds_up(field) || view.key(field.part).is_none())
+            view.is_measure(field) && (function != "sum" || view.adds_up(field))
         })
     };
     if query.items.iter().all(is_summable) && query.groups.is_empty() && query.order.is_empty() {

@@ -97,6 +97,7 @@ pub fn words(list: WordList) -> &'static str {
         }
         ByHowMuch => "much_more much_less many_more difference",
         AsksTotal => "much total sum",
+        AsksOne => "what_is what_was",
         BeforeFilter => "only just those ones except without from year",
         OnAverage => "on_average",
         EachMonth => "by_month per_month each_month which_month what_month monthly",

@@ -118,6 +118,7 @@ pub fn words(list: WordList) -> &'static str {
         }
         ByHowMuch => "de_combien de_plus de_moins ecart difference",
         AsksTotal => "combien total totale cumul somme",
+        AsksOne => "quel quelle",
         BeforeFilter => {
             "seulement uniquement juste que hors sauf sans ceux celles par plus moins an ans un"
         }

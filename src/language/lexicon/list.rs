@@ -114,6 +114,8 @@ pub enum WordList {
     ByHowMuch,
     /// Words that ask for a sum, where the measure adds up.
     AsksTotal,
+    /// Words and phrases that ask for one thing or one figure.
+    AsksOne,
     /// Words that only bring in a condition.
     BeforeFilter,
     /// Words and phrases that ask for one mean, and not for a mean for each thing.

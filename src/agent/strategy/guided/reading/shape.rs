@@ -78,7 +78,11 @@ pub fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
             .find_map(|(list, grain)| text.has(list).then_some(grain))
     };
     let grain = grain_in(text).or(grain_in(whole));
-    let summaries = [(WordList::AsksAverage, "avg"), (WordList::AsksTotal, "sum")];
+    let summaries = [
+        (WordList::AsksAverage, "avg"),
+        (WordList::AsksTotal, "sum"),
+        (WordList::AsksOne, "sum"),
+    ];
     let summary = summaries
         .into_iter()
         .find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
