@@ -41,12 +41,13 @@ pub fn tool_call(id: String, name: &str, arguments: Value) -> AssistantMessage {
 
 /// The first query of a text.
 pub fn query_in(text: &str) -> Option<QueryInText> {
-    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
             r"(?is)```[ \t]*(?:sql|duckdb)\b(.*?)(?:```|\z)",
             r"(?is)```\s*((?:select|with|from)\b.*?)(?:```|\z)",
             // With no fence, only capitals tell a query from a sentence that begins with "With".
             r"(?s)\A(?:SQL(?:Query)?:\s*)?((?:SELECT|WITH)\s.*?)(?:```)?\z",
+            r"(?m)^(SELECT .+ FROM .+)$",
         ]
         .map(|form| Regex::new(form).expect("a valid pattern"))
     });
@@ -94,7 +95,8 @@ pub fn before_any_call(draft: &str) -> &str {
     if call_starts.any(|start| draft.starts_with(start) || start.starts_with(draft.trim_end())) {
         return "";
     }
-    draft.split('`').next().unwrap_or_default()
+    let before_fence = draft.split('`').next().unwrap_or_default();
+    before_fence.split("SELECT ").next().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -129,6 +131,13 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_query_on_a_line_of_its_own_is_found_after_a_sentence() {
+        let text = "The query would be:\n\nSELECT sum(x) FROM data\nThat is all.";
+        assert_eq!(query_in(text).unwrap().sql, "SELECT sum(x) FROM data");
+        assert_eq!(before_any_call(text), "The query would be:\n\n");
     }
 
     #[test]
