@@ -87,7 +87,6 @@ async fn a_real_ollama_answers_on_a_file_with_no_notes() {
     let app = setup
         .with("CAUSETTE_PROVIDER", "ollama")
         .with("CAUSETTE_MODEL", "smollm3")
-        .with("CAUSETTE_TEMPERATURE", "0")
         .with("CAUSETTE_TOOL_CALLS", "text")
         .serve()
         .await;
