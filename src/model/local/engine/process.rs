@@ -60,7 +60,7 @@ impl Engine {
             .mode(OWNER_ONLY);
         let mut child = tokio::process::Command::new(&program.path)
             .env_clear()
-            .envs(inherited_variables(&["HF_ENDPOINT", "HF_TOKEN"]))
+            .envs(inherited_variables(&["HF_ENDPOINT", "HF_TOKEN", "HF_HUB_"]))
             // Ctrl-C in a terminal is for Causette alone.
             .process_group(0)
             .stdin(Stdio::piped())
