@@ -59,6 +59,11 @@ pub fn points_back(message: &str) -> bool {
         || (has_word_at(&words, 0, WordList::OpensFollowUp)
             && words.len() <= MAX_INSTRUCTION_WORDS);
     let refers_back = |(index, word): (usize, &String)| {
+        // « Le CA » is turnover, and not « ça ».
+        let follows = |list| index > 0 && has_word_at(&words, index - 1, list);
+        if word == "ca" && (message.contains("CA") || follows(WordList::DefiniteArticle)) {
+            return false;
+        }
         // « Cette année » is today's, and the « elle » of « a-t-elle » has its noun in the same question.
         let next = words.get(index + 1);
         let is_period = |next: &String| {
@@ -143,6 +148,13 @@ fn has_word_at(words: &[String], index: usize, list: WordList) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn turnover_does_not_point_back() {
+        assert!(!points_back("Quel est le ca par rayon ?"));
+        assert!(!points_back("CA par vendeur depuis mars"));
+        assert!(points_back("ca fait combien par rayon ?"));
+    }
 
     #[test]
     fn requests_are_told_from_courtesies() {
