@@ -33,6 +33,7 @@ pub struct Brief {
     /// For the replies until a query has given a result.
     pub grammar: Option<String>,
     pub later_grammar: Option<String>,
+    pub is_about_data: bool,
     pub wishes: Wishes,
 }
 

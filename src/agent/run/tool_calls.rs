@@ -185,9 +185,11 @@ fn is_stuck(state: &State, tool: &dyn Tool) -> bool {
 
 /// Whether the model has been told of a fault in its last query that another query can mend.
 fn may_be_mended(state: &State) -> bool {
-    let mut doubts = state.review.doubts_about_last_step();
-    doubts.retain(|doubt| doubt.check().calls_for_another_query());
-    state.model.has_steps_left() && !state.agent.disclosure.cautions(&doubts).is_empty()
+    let doubts = state.review.doubts_about_last_step();
+    state.model.has_steps_left()
+        && doubts
+            .iter()
+            .any(|doubt| doubt.check().calls_for_another_query())
 }
 
 fn end_with_table(state: &mut State) -> Next {

@@ -1,7 +1,7 @@
 //! The grammar of the reply to one question, in llama.cpp's GBNF.
 //!
-//! A query on the view can only have real columns, and the values, periods and numbers that the person gave. Any reply
-//! that does not start with `SELECT` is free: a sentence, or SQL in a code block.
+//! A query on the view can only have real columns, and the values, periods and numbers that the person gave. The other
+//! replies are a sentence, and free SQL that starts with `WITH`.
 
 use super::reading::Reading;
 use crate::agent::view::{Field, View};

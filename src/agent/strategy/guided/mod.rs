@@ -134,6 +134,7 @@ impl Strategy for Guided {
                 .uses_grammar
                 .then(|| grammar::grammar(&self.view, &reading, is_about_data)),
             later_grammar: self.uses_grammar.then(grammar::after_a_step),
+            is_about_data,
             wishes: reading.wishes,
             restated: follow_up.map(|found| found.whole_question),
             question,
@@ -143,10 +144,7 @@ impl Strategy for Guided {
     fn opening(&self, turn: &TurnContext, history: &[Exchange]) -> Opening {
         let mut messages = self.prompt.preamble.clone();
         let mut history: Vec<_> = history.iter().collect();
-        let is_about_data = turn.brief.restated.is_some()
-            || turn
-                .knowledge
-                .is_about_data(&turn.link(&turn.whole_question));
+        let is_about_data = turn.brief.is_about_data;
         // A small model imitates the latest messages, and the history answers with no query.
         if is_about_data || !intent::is_personal(turn.question.text) {
             history.retain(|exchange| exchange.is_personal && !exchange.has_query);
