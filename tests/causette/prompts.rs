@@ -244,7 +244,9 @@ async fn files_with_no_notes_and_a_saved_question() {
 async fn a_schema_that_is_looked_up() {
     for mode in MODES {
         let mut setup = with_files(mode).await.with("CAUSETTE_SCHEMA_TOKENS", "800");
-        for number in 1..40 {
+        // Up to 50 tables, text mode searches for keys within a time limit, so its prompt would depend on the machine.
+        let end = if mode.is_text() { 50 } else { 40 };
+        for number in 1..end {
             let content =
                 format!("reference_de_la_piece,libelle,stock_{number}\nA{number},vis,{number}\n");
             setup = setup.with_file(&format!("data/inventaire_{number}.csv"), content);
