@@ -245,6 +245,30 @@ async fn a_table_that_is_referred_to_twice_has_a_name_for_each_role() {
 }
 
 #[tokio::test]
+async fn a_thing_that_is_referred_to_by_its_name_is_shown_by_that_name() {
+    let setup = Setup::new()
+        .await
+        .with_file("d/clients.csv", "client,region\nDurand,Nord\nMorel,Sud\n")
+        .with_file(
+            "d/ventes.csv",
+            "client,montant\nDurand,10\nMorel,20\nDurand,30\n",
+        )
+        .with("CAUSETTE_DATA", "d")
+        .with("CAUSETTE_TOOL_CALLS", "text");
+    let query = "SELECT sum(montant) FROM data";
+    setup.model.will([says(query), says("Voilà.")]);
+    let app = setup.serve().await;
+
+    let question = "Le montant pour chaque client ?";
+    let turn = app.ask(&app.conversation().await, question).await;
+
+    assert_eq!(
+        turn["steps"][0]["rows"],
+        json!([["Durand", 40], ["Morel", 20]])
+    );
+}
+
+#[tokio::test]
 async fn a_failed_query_of_its_own_tells_the_model_where_the_column_is() {
     let setup = shop().await;
     let query = "SELECT ville FROM lignes JOIN produits ON id = produit_id";

@@ -47,6 +47,12 @@ struct Candidate {
     is_unique: bool,
 }
 
+#[derive(Clone, Copy)]
+enum Evidence {
+    NamesAndValues,
+    ValuesAlone,
+}
+
 struct Search<'a> {
     source: &'a dyn Source,
     schema: &'a Schema,
@@ -82,15 +88,24 @@ impl Keys {
         if schema.tables.len() > MAX_SEARCHED_TABLES {
             return keys;
         }
-        for (child, table) in schema.tables.iter().enumerate() {
-            for column in 0..table.columns.len() {
-                if !keys.refers(child, column)
-                    && let Some(reference) =
-                        search.reference(child, column, &candidates, &keys).await
-                {
-                    keys.references.push(reference);
+        // Few names agree, and any text could be a code. So if time runs out, the likeliest joins have been tried.
+        for evidence in [Evidence::NamesAndValues, Evidence::ValuesAlone] {
+            for (child, table) in schema.tables.iter().enumerate() {
+                for column in 0..table.columns.len() {
+                    if keys.refers(child, column) {
+                        continue;
+                    }
+                    let found = search.reference(child, column, &candidates, &keys, evidence);
+                    let found = found.await;
+                    keys.references.extend(found);
                 }
             }
+        }
+        if Instant::now() >= search.deadline {
+            tracing::warn!(
+                "The search for the columns that join tables stopped after {SEARCH_TIME:?}, so some joins may be \
+                 missing. Declare foreign keys, or give Causette fewer tables."
+            );
         }
         keys
     }
@@ -194,18 +209,18 @@ impl Search<'_> {
         found
     }
 
-    /// What a column refers to. Those whose name agrees with it are tried first.
+    /// What a column refers to.
     async fn reference(
         &self,
         child: usize,
         column: usize,
         candidates: &[Candidate],
         keys: &Keys,
+        evidence: Evidence,
     ) -> Option<Reference> {
         let table = &self.schema.tables[child];
         let own = &table.columns[column].column;
         let is_own_key = keys.unique[child].contains(&column);
-        let mut likely = Vec::new();
         for candidate in candidates {
             let parent = &self.schema.tables[candidate.table];
             let key = &parent.columns[candidate.column].column;
@@ -221,17 +236,10 @@ impl Search<'_> {
             // Small numbers are found in any column of ids, so numbers need a name to go by.
             let is_code =
                 candidate.column == 0 && candidate.is_unique && own.is_text() && !is_own_key;
-            if names_agree || is_code {
-                likely.push((names_agree, candidate));
-            }
-        }
-        likely.sort_by_key(|(names_agree, _)| !names_agree);
-
-        for (names_agree, candidate) in likely {
-            let needed = if names_agree {
-                MIN_FOUND_SHARE
-            } else {
-                MIN_FOUND_SHARE_BY_VALUES_ALONE
+            let needed = match evidence {
+                Evidence::NamesAndValues if names_agree => MIN_FOUND_SHARE,
+                Evidence::ValuesAlone if is_code && !names_agree => MIN_FOUND_SHARE_BY_VALUES_ALONE,
+                _ => continue,
             };
             // A customer's name beside their code is a copy, and not a second way to join.
             if candidate.column > 0 && keys.joins(child, candidate.table) {

@@ -9,11 +9,13 @@ mod joining;
 mod keys;
 mod mending;
 mod nested;
+mod parsing;
 mod route;
 mod term;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -32,6 +34,8 @@ pub struct View {
     pub name: String,
     pub parts: Vec<Part>,
     links: Vec<Link>,
+    /// By the column's name, in lower case.
+    fields_by_name: HashMap<String, Vec<Field>>,
     schema: Arc<Schema>,
     dialect: &'static Dialect,
 }
@@ -82,6 +86,7 @@ impl View {
             name,
             parts: Vec::new(),
             links: Vec::new(),
+            fields_by_name: HashMap::new(),
             schema: schema.clone(),
             dialect,
         };
@@ -120,7 +125,12 @@ impl View {
             table,
             unique,
         });
-        self.parts.len() - 1
+        let part = self.parts.len() - 1;
+        for field in self.fields_of(part) {
+            let name = self.column(field).name.to_ascii_lowercase();
+            self.fields_by_name.entry(name).or_default().push(field);
+        }
+        part
     }
 
     /// The query to run for one that the model wrote. It is `None` if that does not use the view.
@@ -183,7 +193,16 @@ impl View {
         let is_it = |field: &Field| {
             self.table(field.part).name == table && self.column(*field).name == column
         };
-        self.fields().filter(is_it).collect()
+        self.fields_called(column)
+            .iter()
+            .copied()
+            .filter(is_it)
+            .collect()
+    }
+
+    fn fields_called(&self, name: &str) -> &[Field] {
+        let fields = self.fields_by_name.get(&name.to_ascii_lowercase());
+        fields.map_or(&[], Vec::as_slice)
     }
 
     pub fn described(&self, field: Field) -> &ColumnSchema {
@@ -213,11 +232,11 @@ impl View {
 
     /// The fields that a name with no table may stand for.
     fn meanings(&self, name: &str) -> Vec<Field> {
-        let is_called = |field: &Field| self.column(*field).name.eq_ignore_ascii_case(name);
         let has_own_name =
             |field: &Field| !self.parts[field.part].is_role && !self.repeats_key(*field);
-        self.fields()
-            .filter(is_called)
+        self.fields_called(name)
+            .iter()
+            .copied()
             .filter(has_own_name)
             .collect()
     }
@@ -334,9 +353,23 @@ impl View {
         self.parts[field.part].unique.contains(&field.column)
     }
 
+    /// Spreadsheets often refer to a customer by their name. A code has digits, or is called one.
+    fn is_name_used_as_key(&self, field: Field) -> bool {
+        let samples = self.table(field.part).samples.iter();
+        let mut values = samples.filter_map(|row| row.get(field.column)?.as_str());
+        self.target(field).is_none()
+            && !is_named_like_a_key(&self.column(field).name)
+            && values.any(|value| {
+                !value.contains(char::is_numeric) && value.contains(char::is_lowercase)
+            })
+    }
+
     /// The fields by which people know a row of a part, such as a first name and a last name.
     pub fn labels(&self, part: usize) -> Vec<Field> {
-        let is_text = |field: &Field| self.column(*field).is_text() && !self.is_identifier(*field);
+        let is_text = |field: &Field| {
+            self.column(*field).is_text()
+                && (!self.is_identifier(*field) || self.is_name_used_as_key(*field))
+        };
         let texts: Vec<_> = self.fields_of(part).filter(is_text).collect();
         let named = |list: WordList| {
             let has_word =

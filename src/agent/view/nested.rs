@@ -6,7 +6,8 @@ use sqlparser::ast::{ObjectName, Query, SetExpr, Statement, VisitMut, VisitorMut
 
 use sqlparser::parser::Parser;
 
-use super::flat::{FlatQuery, last_name};
+use super::flat::FlatQuery;
+use super::parsing::last_name;
 use super::{View, joining};
 use crate::sql::tree::parse;
 

@@ -3,6 +3,7 @@
 //! A query on the view can only have real columns, and the values, periods and numbers that the person gave. The other
 //! replies are a sentence, and free SQL that starts with `WITH`.
 
+use super::gbnf::{any_of, call, quoted, those};
 use super::reading::Reading;
 use crate::agent::view::{Field, View};
 
@@ -67,46 +68,6 @@ pub fn grammar(view: &View, reading: &Reading, is_about_data: bool) -> String {
     rules.add_conditions();
     rules.add_query();
     rules.lines.join("\n")
-}
-
-fn quoted(text: &str) -> String {
-    let mut literal = String::from('"');
-    for letter in text.chars() {
-        match letter {
-            '"' | '\\' => literal.extend(['\\', letter]),
-            _ if letter.is_ascii_control() => literal += &format!("\\x{:02X}", letter as u32),
-            _ => literal.push(letter),
-        }
-    }
-    literal + "\""
-}
-
-/// The opening of a call to one of these functions, in either case.
-fn call(names: &[&str]) -> String {
-    let openings = names
-        .iter()
-        .flat_map(|name| [format!("{name}("), format!("{}(", name.to_uppercase())]);
-    any_of(&openings.collect::<Vec<_>>())
-}
-
-fn any_of(texts: &[String]) -> String {
-    format!(
-        "({})",
-        texts
-            .iter()
-            .map(|text| quoted(text))
-            .collect::<Vec<_>>()
-            .join(" | ")
-    )
-}
-
-/// The alternatives whose condition holds.
-fn those<const N: usize>(alternatives: [(bool, &str); N]) -> Vec<String> {
-    alternatives
-        .into_iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, rule)| rule.into())
-        .collect()
 }
 
 impl Rules<'_> {

@@ -4,6 +4,7 @@
 //! Such a model answers the last thing that it read. So every message to it ends with the question,
 //! or with what to do next.
 
+mod gbnf;
 mod grammar;
 mod numbers;
 mod preamble;
@@ -180,7 +181,7 @@ impl Strategy for Guided {
         self.view.real_sql(sql, turn.brief.wishes)
     }
 
-    fn uncertainty(&self, _turn: &TurnContext, reply: &Reply) -> Option<Uncertainty> {
+    fn uncertainty(&self, reply: &Reply) -> Option<Uncertainty> {
         let sql = text_calls::argument(reply.message.calls.first()?, "sql")?;
         uncertainty::of(&self.view, &sql, &reply.forks).filter(|_| self.uses_grammar)
     }

@@ -5,10 +5,13 @@ mod process;
 
 use std::env;
 use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use causette_inference_protocol::{Command, Event, Fetch, Load};
+use tokio::time::timeout;
 
 use self::client::EngineClient;
 pub use self::process::EngineError;
@@ -26,6 +29,8 @@ const PROGRAM_NAME: &str = "causette-inference";
 const CONTEXT_TOKENS: usize = 8192;
 /// A query or a sentence is far shorter, and a small model that goes on for longer is lost.
 const MAX_OUTPUT_TOKENS: usize = 400;
+/// The builder ends within this time if the engine is up to date, and then the page has no build to announce.
+const NOTHING_TO_BUILD_TIME: Duration = Duration::from_secs(2);
 
 pub async fn start(preparation: &Preparation, choice: &Choice) -> anyhow::Result<Arc<dyn Model>> {
     let settings = &preparation.settings;
@@ -74,9 +79,16 @@ async fn find_or_build(preparation: &Preparation) -> anyhow::Result<Program> {
     let environment = &preparation.environment;
     // It runs even if there is an engine, which may be older than its source.
     if let Some(builder) = environment.get("CAUSETTE_ENGINE_BUILDER") {
-        preparation.report(SetupStage::BuildingEngine);
         let log = preparation.cache_dir.join("build-engine.log");
-        if !run_script(builder, &log).await? {
+        let mut build = pin!(run_script(builder, &log));
+        let is_built = match timeout(NOTHING_TO_BUILD_TIME, &mut build).await {
+            Ok(outcome) => outcome?,
+            Err(_still_running) => {
+                preparation.report(SetupStage::BuildingEngine);
+                build.await?
+            }
+        };
+        if !is_built {
             bail!("The engine could not be built. See {}.", log.display());
         }
     }
