@@ -34,7 +34,7 @@ pub async fn run(mut state: State<'_>) -> Result<Ending, Failure> {
 
 async fn act(state: &mut State<'_>, reply: Reply) -> Result<Next, Failure> {
     if !reply.message.calls.is_empty() {
-        state.review.uncertainty = state.strategy.uncertainty(&reply);
+        state.review.uncertainty = state.strategy.uncertainty(&state.turn, &reply);
     }
     let message = reply.message;
     match reply.finish {

@@ -4,7 +4,7 @@
 //! model decides whether to run a query.
 
 use super::detection::{is_foreign, language_of};
-use super::lexicon::WordList;
+use super::lexicon::{WordList, small_number};
 use crate::domain::text::folded_words;
 
 /// How many words count as the opening of a message.
@@ -103,6 +103,7 @@ pub fn has_superlative(words: &[String]) -> bool {
                 || WordList::Of.contains(article)
                 || WordList::Ours.contains(article)
                 || WordList::Possessive.contains(article)
+                || small_number(article).is_some()
                 || article.parse::<u8>().is_ok())
     });
     has_adverb

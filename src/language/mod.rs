@@ -9,6 +9,7 @@ pub mod mentions;
 pub mod numbers;
 pub mod outline;
 pub mod periods;
+pub mod seasons;
 pub mod spelling;
 pub mod stemming;
 pub mod timespan;

@@ -178,6 +178,16 @@ impl Timespan {
         ))
     }
 
+    /// Whether it names a half, a quarter, a month or a day.
+    pub fn has_part_of_year(&self) -> bool {
+        let is_part = |when: &When| when.half.is_some();
+        match self {
+            Self::Among(periods) => periods.iter().any(is_part),
+            Self::Between(first, last) => is_part(first) || is_part(last),
+            Self::Bounded(_, when) => is_part(when),
+        }
+    }
+
     /// With what it leaves unsaid taken from the period of an earlier question.
     pub fn completed_by(mut self, earlier: When) -> Self {
         let keeps_part_of_year = matches!(self, Self::Among(_));

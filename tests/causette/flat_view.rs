@@ -165,6 +165,61 @@ async fn the_wording_of_the_question_mends_a_small_models_usual_slips() {
             "SELECT max(stock) FROM data",
             json!([["Scie", 4]]),
         ),
+        (
+            "Quel pourcentage des commandes vient de Pau ?",
+            "SELECT percent(count(ville), ville = 'Pau') FROM data",
+            json!([[75.0]]),
+        ),
+        (
+            "Le montant de notre plus grosse commande",
+            "SELECT max(montant) FROM data",
+            json!([[2, 200]]),
+        ),
+        (
+            "Nom du produit qui a fait le plus de chiffre",
+            "SELECT libelle, max(montant) FROM data",
+            json!([["Scie", 305]]),
+        ),
+        (
+            "Le montant moyen d'une commande",
+            "SELECT avg(montant) FROM data",
+            json!([[112.5]]),
+        ),
+        (
+            "Le panier moyen",
+            "SELECT avg(montant) FROM data",
+            json!([[112.5]]),
+        ),
+        (
+            "Le panier moyen par ville",
+            "SELECT ville, avg(montant) FROM data WHERE numero > 1 GROUP BY ville",
+            json!([["Pau", 122.5], ["Metz", 30.0]]),
+        ),
+        (
+            "Le port de chaque mois de 2024",
+            "SELECT sum(port) FROM data WHERE year(jour) = 2024",
+            json!([[1, 10], [2, 10]]),
+        ),
+        (
+            "Combien de port à Pau ?",
+            "SELECT sum(port) FROM data WHERE ville = 'Pau' GROUP BY jour",
+            json!([[21]]),
+        ),
+        (
+            "Combien de clients différents ?",
+            "SELECT count(DISTINCT code) FROM data GROUP BY code",
+            json!([[4]]),
+        ),
+        (
+            "Combien de commandes ?",
+            "SELECT count(rayon) FROM data",
+            json!([[4]]),
+        ),
+        (
+            "Quel rayon a le plus baissé entre 2024 et 2025 ?",
+            "SELECT rayon, change(sum(montant), year(jour) = 2024, year(jour) = 2025) FROM data GROUP BY rayon, year(jour)",
+            json!([["Outils", 375, 5, -370, -98.66666666666667]]),
+        ),
     ] {
         app.model.will([says(query), says("Voilà.")]);
         let turn = app.ask(&app.conversation().await, question).await;
@@ -208,21 +263,25 @@ async fn no_filter_on_any_table_multiplies_a_sum() {
 #[tokio::test]
 async fn two_measures_that_a_join_would_multiply_are_refused() {
     let app = shop().await.serve().await;
-    let query = "SELECT sum(lignes.montant), sum(commandes.port) FROM data";
-    app.model.will([says(query), says(query)]);
+    for query in [
+        "SELECT sum(lignes.montant), sum(commandes.port) FROM data",
+        "SELECT sum(port + montant) FROM data",
+    ] {
+        app.model.will([says(query), says(query)]);
 
-    let turn = app
-        .ask(&app.conversation().await, "Montant et port ?")
-        .await;
+        let turn = app
+            .ask(&app.conversation().await, "Montant et port ?")
+            .await;
 
-    assert_eq!(
-        (&turn["status"], &turn["steps"]),
-        (&json!("step_limit"), &json!([]))
-    );
-    assert_contains(
-        app.model.last_request().last_message(),
-        "count rows of commandes several times",
-    );
+        assert_eq!(
+            (&turn["status"], &turn["steps"]),
+            (&json!("step_limit"), &json!([]))
+        );
+        assert_contains(
+            app.model.last_request().last_message(),
+            "count rows of commandes several times",
+        );
+    }
 }
 
 #[tokio::test]
@@ -280,4 +339,99 @@ async fn a_failed_query_of_its_own_tells_the_model_where_the_column_is() {
         setup.model.last_request().last_message(),
         "ville is in clients, which joins ON commandes.code_client = clients.code.",
     );
+}
+
+#[tokio::test]
+async fn a_period_is_that_of_the_sales_unless_it_is_said_of_the_customers() {
+    let clients =
+        "code,nom,date_creation\nC1,Durand,2023-05-01\nC2,Morel,2025-01-01\nC3,Petit,2024-02-02\n";
+    let app = shop()
+        .await
+        .with_file("shop/clients.csv", clients)
+        .serve()
+        .await;
+    let query = "SELECT sum(montant) FROM data WHERE year(date_creation) = 2024";
+    for (question, total) in [
+        ("Le montant de 2024", 375),
+        ("Le montant des clients arrivés en 2024", 45),
+        ("Le montant, pour une création en 2024", 45),
+    ] {
+        app.model.will([says(query), says("Voilà.")]);
+        let turn = app.ask(&app.conversation().await, question).await;
+        assert_eq!(turn["steps"][0]["rows"], json!([[total]]), "{question}");
+    }
+}
+
+#[tokio::test]
+async fn a_follow_up_that_asks_when_a_record_was_gets_its_row() {
+    let app = shop().await.serve().await;
+    let conversation = app.conversation().await;
+    app.model.will([
+        says("SELECT min(port) FROM data"),
+        says("Voilà."),
+        says("SELECT jour FROM data"),
+        says("Voilà."),
+    ]);
+    app.ask(&conversation, "Le port minimum ?").await;
+
+    let turn = app.ask(&conversation, "C'était quand ?").await;
+
+    assert_eq!(turn["steps"][0]["rows"], json!([["2025-03-09", 1]]));
+}
+
+#[tokio::test]
+async fn a_follow_up_swaps_a_breakdown_and_a_question_with_its_own_owners_is_none() {
+    let app = shop().await.serve().await;
+    let conversation = app.conversation().await;
+    for (question, restated) in [
+        ("Le montant par rayon à Pau", None),
+        (
+            "Plutôt par nom de client",
+            Some("Le montant par nom de client à Pau"),
+        ),
+        (
+            "Même chose pour la ville de Metz",
+            Some("Le montant par nom de client à Metz"),
+        ),
+        ("Quels clients ont doublé leur port cette semaine ?", None),
+    ] {
+        app.model
+            .will([says("SELECT sum(port) FROM data"), says("Voilà.")]);
+        let turn = app.ask(&conversation, question).await;
+        assert_eq!(turn["restated"], json!(restated), "{question}");
+        app.model.forget();
+    }
+}
+
+#[tokio::test]
+async fn a_common_word_names_no_value_and_the_start_of_an_entry_does() {
+    let mut sales =
+        "article,mode,ville,quantite\nCafé vert 100 g,Chèque,Vienne,1\nMiel de thym,Carte,Pau,2\n"
+            .to_owned();
+    for number in 0..60 {
+        sales += &format!("Lot {number},Carte,Pau,1\n");
+    }
+    let setup = Setup::new()
+        .await
+        .with_file("ventes.csv", &sales)
+        .with("CAUSETTE_DATA", "ventes.csv");
+    let app = setup.with("CAUSETTE_TOOL_CALLS", "text").serve().await;
+    for (question, hints) in [
+        ("La quantité de chaque article", "quantite"),
+        ("La quantité qui vient de Pau", "quantite; ville = 'Pau'"),
+        ("La quantité de miel", "quantite; article = 'Miel de thym'"),
+        (
+            "Combien d'unités de café vert ?",
+            "sum(quantite); article = 'Café vert 100 g'",
+        ),
+    ] {
+        app.model.will([says("Hum.")]);
+        app.ask(&app.conversation().await, question).await;
+        let request = app.model.last_request();
+        assert_eq!(
+            request.last_message().split("Hints: ").last(),
+            Some(hints),
+            "{question}"
+        );
+    }
 }

@@ -268,10 +268,17 @@ async fn a_missing_file_is_named() {
 async fn a_query_that_the_model_nearly_did_not_write_gets_a_caution() {
     let (app, _stand_in, mut engine) = ready(Setup::new().await).await;
     let query = hottest_on_view("Toulouse");
-    for (share, cautions) in [(0.03, json!([])), (0.45, json!(["uncertain_query"]))] {
+    let function = query.find("max(").unwrap();
+    for (offset, alternative, share, cautions) in [
+        (function, "avg", 0.03, json!([])),
+        (function, "avg", 0.45, json!(["uncertain_query"])),
+        // The grammar holds the model to the question's year, and to one query.
+        (query.find("2023").unwrap() + 3, "2", 0.9, json!([])),
+        (query.len() + 1, "UNION", 0.9, json!([])),
+    ] {
         let play = async {
             engine.command().await;
-            let fork = json!({"offset": query.find("max(").unwrap(), "alternative": "avg", "share": share});
+            let fork = json!({"offset": offset, "alternative": alternative, "share": share});
             engine.finish(&query, json!([fork])).await;
             engine.reply("Il a fait 42,4 °C.").await;
         };

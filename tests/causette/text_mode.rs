@@ -142,6 +142,56 @@ async fn a_follow_up_starts_from_the_filters_of_the_previous_answer() {
 }
 
 #[tokio::test]
+async fn a_follow_up_keeps_or_replaces_a_season_and_an_order() {
+    let app = setup().await.serve().await;
+    let summer = (
+        "Quel vent en été 2010 ?",
+        "SELECT avg(vent_max_kmh) FROM meteo WHERE month(date) IN (6, 7, 8) AND year(date) = 2010",
+    );
+    let warmest = (
+        "Les villes les plus chaudes en moyenne",
+        "SELECT DISTINCT ville FROM meteo",
+    );
+    for ((question, query), follow_up, hints) in [
+        (
+            summer,
+            "Et l'année d'avant ?",
+            "month(date) IN (6, 7, 8); year(date) = 2009",
+        ),
+        (
+            summer,
+            "Et en automne ?",
+            "month(date) IN (9, 10, 11); year(date) = 2010",
+        ),
+        (
+            summer,
+            "Et en mars ?",
+            "year(date) = 2010 AND month(date) = 3",
+        ),
+        (
+            warmest,
+            "Et les deux plus froides ?",
+            "ORDER BY avg(temperature_moyenne) ASC",
+        ),
+    ] {
+        let conversation = app.conversation().await;
+        app.model.will([block(query), says("Voilà.")]);
+        app.ask(&conversation, question).await;
+        app.model.forget();
+        app.model.will([says("Hum.")]);
+        app.ask(&conversation, follow_up).await;
+
+        let request = app.model.last_request();
+        assert_eq!(
+            request.last_message().split("Hints: ").last(),
+            Some(hints),
+            "{follow_up}"
+        );
+        app.model.forget();
+    }
+}
+
+#[tokio::test]
 async fn periods_and_values_become_conditions_and_common_words_do_not() {
     let app = setup().await.serve().await;
     for (question, hints) in [
@@ -152,6 +202,10 @@ async fn periods_and_values_become_conditions_and_common_words_do_not() {
         (
             "Pluie de novembre 2011 à février 2012",
             "date BETWEEN '2011-11-01' AND '2012-02-29'",
+        ),
+        (
+            "Pluie au printemps 2020",
+            "month(date) IN (3, 4, 5); year(date) = 2020",
         ),
         ("Pluie depuis mai 2020", "date >= '2020-05-01'"),
         ("Pluie après mai 2020", "date > '2020-05-31'"),

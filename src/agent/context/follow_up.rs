@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::knowledge::Linked;
-use crate::domain::text::{folded_words, words};
+use crate::domain::text::{Word, folded_words, words};
 use crate::language::intent::is_one_word_superlative;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mention, Mentioned, mentions, overlap};
@@ -28,6 +28,8 @@ enum SlotKind<'a> {
     Number,
     /// The « moins » of « le moins », or "lowest".
     Extreme,
+    /// The « type de client » of « par type de client ».
+    Breakdown,
 }
 
 fn slots<'a>(message: &'a Linked) -> Vec<Slot<'a>> {
@@ -66,7 +68,33 @@ fn slots<'a>(message: &'a Linked) -> Vec<Slot<'a>> {
             slots.push(slot(SlotKind::Extreme, &word.range));
         }
     }
+    for start in 0..words.len() {
+        if let Some(range) = breakdown(&words[start..], &slots) {
+            slots.push(slot(SlotKind::Breakdown, &range));
+        }
+    }
     slots
+}
+
+/// The place of the noun, if the words start like « par région ».
+fn breakdown(words: &[Word], taken: &[Slot]) -> Option<Range<usize>> {
+    // « Par rapport à » compares, and « par Durand » filters.
+    let is_noun = |word: &Word| {
+        let lists = [WordList::StopWord, WordList::CommonWord, WordList::Change];
+        !lists.iter().any(|list| list.contains(&word.folded))
+            && !taken.iter().any(|slot| overlap(&slot.range, &word.range))
+    };
+    let [opening, noun, rest @ ..] = words else {
+        return None;
+    };
+    if !WordList::BeforeBreakdown.contains(&opening.folded) || !is_noun(noun) {
+        return None;
+    }
+    let last = match rest {
+        [of, other, ..] if WordList::Of.contains(&of.folded) && is_noun(other) => other,
+        _ => noun,
+    };
+    Some(noun.range.start..last.range.end)
 }
 
 /// The previous question, with the values of the message in place of those of the same kind.
@@ -110,8 +138,16 @@ fn only_gives_values(previous: &Linked, message: &Linked, slots: &[Slot]) -> boo
         .iter()
         .any(|slot| matches!(slot.kind, SlotKind::Number | SlotKind::Extreme));
     let previous_words = folded_words(previous.text);
+    // As in « pour la région Corse » and « par mois ».
+    let introduces = |word: &String, slot: &Slot| match slot.kind {
+        SlotKind::StoredValue { column } => folded_words(column).contains(word),
+        SlotKind::Breakdown => WordList::BeforeBreakdown.contains(word),
+        _ => false,
+    };
     folded_words(&rest).iter().all(|word| {
-        WordList::FollowUpFiller.contains(word) || (has_number && previous_words.contains(word))
+        WordList::FollowUpFiller.contains(word)
+            || (has_number && previous_words.contains(word))
+            || slots.iter().any(|slot| introduces(word, slot))
     })
 }
 

@@ -46,7 +46,7 @@ pub trait Strategy: Send + Sync {
     }
 
     /// What there is reason to doubt in the query of a reply.
-    fn uncertainty(&self, _reply: &Reply) -> Option<Uncertainty> {
+    fn uncertainty(&self, _turn: &TurnContext, _reply: &Reply) -> Option<Uncertainty> {
         None
     }
 

@@ -2,40 +2,10 @@
 
 use super::flat::{FlatQuery, Item, Order};
 use super::term::{Aggregate, Argument, Term};
-use super::{Field, View};
-use crate::domain::DatePart;
+use super::{Field, View, Wishes};
 
 /// A wider table is not shown whole unless the model asks for that.
 const MAX_COLUMNS_OF_A_WHOLE_ROW: usize = 12;
-
-/// What the wording of the question asks of any query that answers it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Wishes {
-    /// It has a superlative, and asks for no breakdown.
-    pub one_winner: bool,
-    /// It is about a single sale or visit, so amounts are not to be added up.
-    pub one_event: bool,
-    /// It says that something has no such thing at all.
-    pub has_none: bool,
-    /// It asks for things, and not for some of their columns.
-    pub whole_rows: bool,
-    /// It asks for a row for each thing of this part.
-    pub each: Option<usize>,
-    /// It asks for the mean of a total for each thing of this part.
-    pub mean_per: Option<usize>,
-    /// The same, for each such period.
-    pub mean_per_period: Option<DatePart>,
-    /// The first part that it names, which a plain `*` stands for.
-    pub subject: Option<usize>,
-    /// It asks how many values this has.
-    pub counted_values: Option<Field>,
-    /// The part whose rows a plain `count(*)` counts.
-    pub counted: Option<usize>,
-    /// It asks for one figure, made by this aggregate function.
-    pub summary: Option<&'static str>,
-    /// It asks for a figure for each such period.
-    pub grain: Option<DatePart>,
-}
 
 pub fn complete(view: &View, query: &mut FlatQuery, wishes: Wishes) {
     count_groups(view, query);

@@ -4,10 +4,11 @@
 //! If a join would still repeat the rows of a sum, they are made distinct by their key first.
 
 use super::flat::FlatQuery;
-use super::route::{Hop, Parts, Route, behind, finest};
+use super::route::{Hop, Parts, Route, behind, finest, is_to_many};
 use super::term::{Aggregate, Argument, Spelling, Term};
-use super::{Field, Link, Unanswerable, View};
+use super::{Field, Link, Unanswerable, View, name_words};
 use crate::domain::DatePart;
+use crate::language::lexicon::WordList;
 
 /// The name of the distinct rows of a sum, and that of a result that is aggregated again.
 const ONCE: &str = "counted_once";
@@ -81,6 +82,42 @@ fn condition(view: &View, link: &Link, name: &dyn Fn(Field) -> String) -> String
         .join(" AND ")
 }
 
+fn counted_several_times(view: &View, part: usize) -> Unanswerable {
+    Unanswerable(format!(
+        "the joins would count rows of {} several times. Ask for one measure at a time, from the most detailed table.",
+        view.parts[part].name
+    ))
+}
+
+/// In `sum(port + montant)`, an order's carriage would be added once for each of its lines. A price is meant to be.
+fn repeated_operand(view: &View, aggregate: &Aggregate) -> Option<usize> {
+    let Some(value @ Term::Compound(terms)) =
+        aggregate.value().filter(|_| aggregate.function == "sum")
+    else {
+        return None;
+    };
+    let is_added = |position: usize| {
+        let neighbours = [position.wrapping_sub(1), position + 1].map(|index| terms.get(index));
+        neighbours
+            .into_iter()
+            .flatten()
+            .all(|term| matches!(term, Term::Text(sign) if ["", "+", "-"].contains(&sign.trim())))
+    };
+    let is_repeated = |field: &Field| {
+        let is_price = WordList::PriceColumn.contains_any(name_words(&view.column(*field).name));
+        view.is_measure(*field)
+            && !is_price
+            && value
+                .parts()
+                .into_iter()
+                .any(|part| is_to_many(view, field.part, part))
+    };
+    let mut operands = (0..terms.len())
+        .filter(|&position| is_added(position))
+        .filter_map(|position| terms[position].as_field());
+    operands.find(is_repeated).map(|field| field.part)
+}
+
 impl<'a> Writer<'a> {
     fn new(view: &'a View, query: &'a FlatQuery) -> Result<Self, Unanswerable> {
         let parts = query.parts();
@@ -140,6 +177,12 @@ impl<'a> Writer<'a> {
     fn repeated_sum(&self) -> Result<Option<Field>, Unanswerable> {
         let mut aggregates = self.query.aggregates();
         aggregates.retain(|aggregate| aggregate.minds_repeats());
+        if let Some(part) = aggregates
+            .iter()
+            .find_map(|sum| repeated_operand(self.view, sum))
+        {
+            return Err(counted_several_times(self.view, part));
+        }
         let homes: Parts = aggregates
             .iter()
             .map(|aggregate| aggregate.home(self.view).unwrap_or(self.subject))
@@ -159,11 +202,7 @@ impl<'a> Writer<'a> {
         }
         match self.view.key(home) {
             Some(key) if homes.len() == 1 => Ok(Some(key)),
-            _ => Err(Unanswerable(format!(
-                "the joins would count rows of {} several times. Ask for one measure at a time, from the most \
-                 detailed table.",
-                self.view.parts[home].name
-            ))),
+            _ => Err(counted_several_times(self.view, home)),
         }
     }
 

@@ -14,15 +14,16 @@ mod route;
 mod term;
 #[cfg(test)]
 mod tests;
+mod wishes;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::civil::Date;
 
-pub use self::completion::Wishes;
 use self::flat::FlatQuery;
 use self::keys::{Keys, Reference};
+pub use self::wishes::{Extreme, Ranking, Wishes};
 use crate::domain::text::{folded_words, split_camel_case};
 use crate::domain::{Column, ColumnSchema, Schema, TableSchema, Value};
 use crate::language::lexicon::WordList;
@@ -347,6 +348,18 @@ impl View {
             WordList::Hour,
         ];
         self.is_measure(field) && lists.iter().any(|list| list.contains_any(&words))
+    }
+
+    /// The date of a part's rows.
+    pub fn first_date(&self, part: usize) -> Option<Field> {
+        self.fields_of(part)
+            .find(|&field| self.column(field).is_date())
+    }
+
+    /// Whether it is such a date as that of a customer's first visit.
+    pub fn is_start_date(&self, field: Field) -> bool {
+        let column = self.column(field);
+        column.is_date() && WordList::StartColumn.contains_any(name_words(&column.name))
     }
 
     fn is_unique(&self, field: Field) -> bool {

@@ -20,6 +20,11 @@ use super::term::{Aggregate, Argument, Term};
 use super::{Field, Unanswerable, View};
 use crate::sql::tree::{arguments, function_name, operands, parse};
 
+/// The name of the column in which `change` gives the later figure less the earlier one.
+pub const DIFFERENCE: &str = "difference";
+/// The name of a column that holds a percentage.
+pub const PERCENT: &str = "percent";
+
 const AGGREGATES: &[&str] = &["count", "sum", "avg", "min", "max", "median", "stddev"];
 /// It marks the place of a term in the text of the expression around it.
 const MARK: char = '\u{1}';
@@ -203,7 +208,7 @@ impl Reader<'_> {
         }
         let is_percent =
             matches!(expression, Expr::Function(function) if function_name(function) == "percent");
-        let alias = alias.or(is_percent.then(|| "percent".into()));
+        let alias = alias.or(is_percent.then(|| PERCENT.into()));
         self.query.items.push(Item { term, alias });
         Ok(())
     }
@@ -236,8 +241,8 @@ impl Reader<'_> {
         for (term, alias) in [
             (before, "earlier"),
             (after, "later"),
-            (difference, "difference"),
-            (percent, "percent"),
+            (difference, DIFFERENCE),
+            (percent, PERCENT),
         ] {
             let alias = Some(alias.into());
             self.query.items.push(Item { term, alias });

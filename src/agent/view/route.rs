@@ -86,6 +86,12 @@ pub fn is_to_many(view: &View, from: usize, to: usize) -> bool {
         .any(|hop| hop.is_to_many)
 }
 
+/// The parts that are passed on the way from one to another, the latter included, in their order.
+pub fn parts_on_the_way(view: &View, from: usize, to: usize) -> Vec<usize> {
+    let hops = way_to(&cheapest_ways(view, from), to);
+    hops.iter().rev().map(|hop| hop.to).collect()
+}
+
 /// The part with the most detailed rows: the one from which the fewest of the others are to-many.
 pub fn finest(view: &View, parts: &[usize]) -> Option<usize> {
     parts.iter().copied().min_by_key(|&start| {

@@ -61,6 +61,10 @@ impl Term {
             .collect()
     }
 
+    pub fn contains(&self, other: &Self) -> bool {
+        self.all().contains(&other)
+    }
+
     pub fn fields(&self) -> Vec<Field> {
         self.all().into_iter().filter_map(Self::as_field).collect()
     }
@@ -104,13 +108,30 @@ impl Term {
             .collect()
     }
 
-    /// Gives a part to each `count(*)` that has none.
-    pub fn count_rows_of(&mut self, part: usize) {
+    pub fn replace(&mut self, old: &Self, new: &Self) {
         match self {
-            Self::Aggregate(aggregate) if aggregate.argument == Argument::Rows(None) => {
+            _ if self == old => *self = new.clone(),
+            Self::Field(_) | Self::Text(_) => {}
+            Self::DatePart(_, date) => date.replace(old, new),
+            Self::Aggregate(aggregate) => aggregate
+                .filter
+                .iter_mut()
+                .for_each(|filter| filter.replace(old, new)),
+            Self::Compound(terms) => terms.iter_mut().for_each(|term| term.replace(old, new)),
+        }
+    }
+
+    /// Makes each count that has this argument count the rows of a part.
+    pub fn count_rows_of(&mut self, part: usize, instead_of: &Argument) {
+        match self {
+            Self::Aggregate(aggregate)
+                if aggregate.function == "count" && aggregate.argument == *instead_of =>
+            {
                 aggregate.argument = Argument::Rows(Some(part));
             }
-            Self::Compound(terms) => terms.iter_mut().for_each(|term| term.count_rows_of(part)),
+            Self::Compound(terms) => terms
+                .iter_mut()
+                .for_each(|term| term.count_rows_of(part, instead_of)),
             _ => {}
         }
     }

@@ -29,7 +29,8 @@ pub fn words(list: WordList) -> &'static str {
         BackReference => "that those same them then previous next this",
         FirstPerson => "i my our we me remember",
         AsksQuantity => "many much",
-        FollowUpFiller => "and what how about for in at on the same now then with",
+        FollowUpFiller => "and what how about for in at on the same now then with instead",
+        BeforeBreakdown => "by per each",
         PointsBack => {
             "it its they their theirs these he she him his her ones also too just instead well \
              else other others either results remaining rest among one"
@@ -60,6 +61,7 @@ pub fn words(list: WordList) -> &'static str {
         Lowest => "lowest smallest cheapest shortest",
         When => "when",
         Which => "what which",
+        AsksWhichOne => "who which when where",
         DayOrDate => "date day",
         YearOrMonth => "year month",
         AsksCount => "many number count",
@@ -74,7 +76,7 @@ pub fn words(list: WordList) -> &'static str {
         QuestionWord => {
             "all any each every have has been than more less most least number total name names \
              find tell there those these them their year month day some only also just not who \
-             whose"
+             whose information details"
         }
         Or => "or either",
         Without => "without nothing nobody missing empty other others except outside",
@@ -110,7 +112,10 @@ pub fn words(list: WordList) -> &'static str {
         Zero => "zero free out empty nil",
         AsksPercentage => "percentage percent proportion",
         Ending => "expire expires expired expiring ends ended ending due left closed resolved",
+        Late => "late overdue",
         Duration => "delay duration days long longest time",
+        AsksUnits => "units copies sold",
+        Basket => "basket",
         Turnover => "revenue revenues turnover takings",
         BeforeRankingLength => "top the first last our my which",
         AtMost => "at_most up_to",
@@ -371,6 +376,9 @@ pub fn words(list: WordList) -> &'static str {
         ChangeColumn => "change growth delta yoy mom",
         UnitRateColumn => "price rate unit fee monthly",
         StatusColumn => "status state cancelled canceled",
+        StartColumn => {
+            "created creation signup registration registered joined hire hired birth opened opening launch since"
+        }
         EndColumn => "end ended left termination",
         DurationColumn => "duration delay time wait response resolution",
         TranslatedColumn => "country language nationality continent billingcountry",
@@ -383,6 +391,7 @@ pub fn words(list: WordList) -> &'static str {
         NonCategoryColumn => "id code ref email mail url phone address comment description column",
         AmountColumn => "amount total revenue sales",
         PriceColumn => "price",
+        StockColumn => "stock inventory",
         QuantityColumn => "quantity qty units",
         YearColumn => "year y yr decade",
         MonthColumn => "month m",

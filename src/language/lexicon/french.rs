@@ -37,6 +37,7 @@ pub fn words(list: WordList) -> &'static str {
             "et puis pour a au aux en de d du des le la l les dans sur chez meme question chose \
              pareil idem alors maintenant plutot avec mois annee"
         }
+        BeforeBreakdown => "par chaque selon",
         PointsBack => {
             "elle elles ils lui eux leur leurs lequel laquelle lesquels lesquelles aussi \
              egalement seulement uniquement juste ci"
@@ -76,6 +77,7 @@ pub fn words(list: WordList) -> &'static str {
         Lowest => "",
         When => "quand",
         Which => "quel quelle",
+        AsksWhichOne => "qui quel quelle lequel laquelle quand ou",
         DayOrDate => "jour date",
         YearOrMonth => "annee mois",
         AsksCount => "combien nombre nb",
@@ -90,7 +92,7 @@ pub fn words(list: WordList) -> &'static str {
         QuestionWord => {
             "lequel laquelle lesquels lesquelles nombre total totale liste plus tous tout toute \
              toutes entre depuis avant apres chaque annee mois jour jours fois sans hors chez \
-             mais aussi seulement uniquement detail"
+             mais aussi seulement uniquement detail infos informations"
         }
         Or => "ou",
         Without => "sans rien personne manque manquant manquants vide vides",
@@ -142,7 +144,10 @@ pub fn words(list: WordList) -> &'static str {
             "echeance echeances expire expirent expires termine termines terminees terminent \
              finit finissent quitte partis resolu resolus ferme fermes"
         }
+        Late => "retard retards",
         Duration => "delai delais duree durees dure jours temps longtemps retard",
+        AsksUnits => "unites exemplaires vendu vendue vendus vendues ecoule ecoules ecoulees",
+        Basket => "panier",
         Turnover => {
             "chiffre chiffres recette recettes revenu revenus rapporte rapportent rapporter \
              encaisse valeur panier"
@@ -435,6 +440,9 @@ pub fn words(list: WordList) -> &'static str {
         ChangeColumn => "evolution variation croissance evol var",
         UnitRateColumn => "prix tarif taux unitaire pu forfait mensuel",
         StatusColumn => "statut etat annule annulee annulation",
+        StartColumn => {
+            "creation inscription adhesion embauche entree arrivee naissance ouverture lancement depuis"
+        }
         EndColumn => "fin sortie resiliation depart",
         DurationColumn => "duree retard delai temps attente reponse immobilisation trajet",
         TranslatedColumn => "pays langue nationalite continent",
@@ -450,6 +458,7 @@ pub fn words(list: WordList) -> &'static str {
         }
         AmountColumn => "montant total ca ventes",
         PriceColumn => "prix tarif pu",
+        StockColumn => "stock stocks seuil",
         QuantityColumn => "quantite quantites qte",
         YearColumn => "annee an exercice decennie",
         MonthColumn => "mois m",

@@ -32,6 +32,8 @@ pub enum WordList {
     AsksQuantity,
     /// Words that a follow-up can hold while only changing a value.
     FollowUpFiller,
+    /// The word before what a result is broken down by.
+    BeforeBreakdown,
     /// Pronouns and adverbs that stand for something in an earlier question.
     PointsBack,
     /// Words that open a request to change the previous result.
@@ -76,6 +78,8 @@ pub enum WordList {
     When,
     /// The question word "which".
     Which,
+    /// Question words that ask for one person, thing, place or day.
+    AsksWhichOne,
     /// The nouns of "which day" and "what date".
     DayOrDate,
     /// The nouns of "which year" and "which month".
@@ -142,8 +146,14 @@ pub enum WordList {
     Ending,
     /// Words that ask for a length of time.
     Duration,
+    /// Words for what came after the day that it was due.
+    Late,
     /// Words for the money that sales bring in.
     Turnover,
+    /// The « panier » of « panier moyen ».
+    Basket,
+    /// Words that make "how many" a sum of quantities.
+    AsksUnits,
     /// Words before the length of a ranking.
     BeforeRankingLength,
     /// Words and phrases before an upper bound that is included.
@@ -538,6 +548,8 @@ pub enum WordList {
     StatusColumn,
     /// A date that is empty while a thing goes on.
     EndColumn,
+    /// The date from which a customer, a product or an employee is on file.
+    StartColumn,
     /// It holds a length of time, so that the `min` or the `s` that ends its name is a unit.
     DurationColumn,
     /// An answer may write its values in another language.
@@ -556,6 +568,8 @@ pub enum WordList {
     PriceColumn,
     /// It holds a number of items.
     QuantityColumn,
+    /// It holds what is in store, and not what was sold.
+    StockColumn,
     /// It holds years.
     YearColumn,
     /// It holds the numbers of months.

@@ -274,6 +274,15 @@ impl Rules<'_> {
                 reading.shape.averages && reading.shape.compares && self.has(View::is_measure),
                 r#"measure (" > " | " < ") "avg(" measure ")""#,
             ),
+            (
+                reading.shape.may_compare_measures && self.has(View::is_measure),
+                r#"measure (" > " | " < ") measure"#,
+            ),
+            (
+                reading.shape.may_compare_dates
+                    && view.fields().filter(|&field| is_date(view, field)).count() > 1,
+                r#"date (" > " | " < ") date"#,
+            ),
         ]));
         optional.extend(reading.guesses.iter().map(|sql| quoted(sql)));
         self.optional = uncertain + usize::from(optional.len() > uncertain);

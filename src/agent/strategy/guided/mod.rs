@@ -113,6 +113,7 @@ impl Strategy for Guided {
         let asked = Asked {
             message: turn.question.text,
             whole,
+            earlier: earlier.map(String::as_str),
             previous: follow_up.as_ref().map(|found| found.previous),
             today: turn.question.today,
         };
@@ -181,9 +182,10 @@ impl Strategy for Guided {
         self.view.real_sql(sql, turn.brief.wishes)
     }
 
-    fn uncertainty(&self, reply: &Reply) -> Option<Uncertainty> {
+    fn uncertainty(&self, turn: &TurnContext, reply: &Reply) -> Option<Uncertainty> {
         let sql = text_calls::argument(reply.message.calls.first()?, "sql")?;
-        uncertainty::of(&self.view, &sql, &reply.forks).filter(|_| self.uses_grammar)
+        uncertainty::of(&self.view, turn.brief.wishes, &sql, &reply.forks)
+            .filter(|_| self.uses_grammar)
     }
 
     fn row_format(&self, turn: &TurnContext) -> RowFormat {

@@ -153,6 +153,7 @@ pub fn worked_example(
     let asked = Asked {
         message: &example.question,
         whole: &example.question,
+        earlier: None,
         previous: None,
         today: EXAMPLE_DAY,
     };

@@ -5,8 +5,10 @@
 use crate::agent::context::follow_up;
 use crate::agent::context::turn::TurnContext;
 use crate::domain::Turn;
-use crate::domain::text::{folded_words, one_line};
+use crate::domain::text::{Word, folded_words, one_line, words};
 use crate::language::intent;
+use crate::language::lexicon::WordList;
+use crate::language::stemming::singular;
 
 /// The oldest of a long run of follow-ups are dropped.
 const MAX_EARLIER_BYTES: usize = 400;
@@ -70,5 +72,28 @@ fn continues(turn: &TurnContext) -> bool {
     let names_subject = words
         .first()
         .is_some_and(|word| knowledge.vocabulary.knows(word));
-    intent::points_back(message) || (intent::is_fragment(message) && !names_subject)
+    intent::points_back(&without_own_possessives(turn))
+        || (intent::is_fragment(message) && !names_subject)
+}
+
+/// In « quels clients ont payé leur facture ? », the owners are in the question itself.
+fn without_own_possessives(turn: &TurnContext) -> String {
+    let mut message = turn.question.text.to_owned();
+    let words = words(&message);
+    let mut opening = words
+        .iter()
+        .filter(|word| !WordList::Of.contains(&word.folded));
+    let is_table = |noun: &Word| {
+        let mut tables = turn.knowledge.schema.tables.iter();
+        tables.any(|table| singular(&table.name.to_lowercase()) == singular(&noun.folded))
+    };
+    let asks = |word: &Word| WordList::Request.contains(&word.folded);
+    if opening.next().is_some_and(asks) && opening.next().is_some_and(is_table) {
+        for word in &words {
+            if WordList::Possessive.contains(&word.folded) {
+                message.replace_range(word.range.clone(), &" ".repeat(word.range.len()));
+            }
+        }
+    }
+    message
 }

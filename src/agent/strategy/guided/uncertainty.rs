@@ -3,7 +3,7 @@
 
 use causette_inference_protocol::Fork;
 
-use crate::agent::view::View;
+use crate::agent::view::{View, Wishes};
 use crate::domain::Uncertainty;
 
 /// An alternative that the grammar allows is a real hesitation from this share of the probability. One that it refuses
@@ -24,11 +24,15 @@ const CLAUSES: [(&str, Uncertainty); 4] = [
     ("ORDER", Uncertainty::Order),
 ];
 
-pub fn of(view: &View, written: &str, forks: &[Fork]) -> Option<Uncertainty> {
+pub fn of(view: &View, wishes: Wishes, written: &str, forks: &[Fork]) -> Option<Uncertainty> {
     if written.contains("WITH ")
         || written.matches("SELECT").count() > 1 + written.matches("EXISTS").count()
     {
         return Some(Uncertainty::Whole);
+    }
+    // The best of each group takes a window, which the view does not have.
+    if wishes.ranks_totals && !wishes.one_winner {
+        return Some(Uncertainty::Order);
     }
     let is_close = |fork: &&Fork| {
         fork.share
@@ -45,8 +49,12 @@ pub fn of(view: &View, written: &str, forks: &[Fork]) -> Option<Uncertainty> {
     doubtful.next().map(|fork| clause_at(written, fork))
 }
 
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
 fn words(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let words = text.split(|letter| !is_in_word(letter));
     words.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
@@ -55,7 +63,18 @@ fn changes_meaning(view: &View, written: &str, fork: &Fork) -> bool {
     let Some(start) = words(&fork.alternative).next() else {
         return false;
     };
-    let mut next = words(written.get(fork.offset..).unwrap_or_default()).take(LOOKAHEAD_WORDS);
+    // The software works out the numbers, and what follows the query's line is not part of it.
+    let is_number = start.chars().all(char::is_numeric);
+    if fork.was_refused() && (is_number || fork.offset > written.trim_end().len()) {
+        return false;
+    }
+    let (before, after) = written
+        .split_at_checked(fork.offset)
+        .unwrap_or((written, ""));
+    if is_same_word(before, &fork.alternative, after) {
+        return false;
+    }
+    let mut next = words(after).take(LOOKAHEAD_WORDS);
     let is_same =
         next.any(|word| word.starts_with(&start) || (word.len() > 2 && start.starts_with(&word)));
     let is_keyword = fork.alternative.trim().starts_with(char::is_uppercase) || start.len() > 1;
@@ -64,11 +83,17 @@ fn changes_meaning(view: &View, written: &str, fork: &Fork) -> bool {
         .parts
         .iter()
         .any(|part| part.name.to_lowercase().starts_with(&start));
-    let is_table_already_read = is_table
-        && !written
-            .get(..fork.offset)
-            .is_some_and(|before| before.to_lowercase().contains("count"));
+    let is_table_already_read = is_table && !before.to_lowercase().contains("count");
     !is_same && !is_harmless && !is_table_already_read
+}
+
+/// A fork can be inside a word: the `p` of `pieces.prix` also starts `prix`.
+fn is_same_word(before: &str, alternative: &str, after: &str) -> bool {
+    let first_letters = &before[before.trim_end_matches(char::is_alphanumeric).len()..];
+    let other_word = format!("{first_letters}{alternative}").to_lowercase();
+    let column = after.trim_start_matches(is_in_word).strip_prefix('.');
+    !first_letters.is_empty()
+        && column.is_some_and(|column| column.to_lowercase().starts_with(&other_word))
 }
 
 /// The clause that a fork is in, or that one of its branches begins.

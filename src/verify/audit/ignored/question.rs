@@ -9,6 +9,7 @@ use crate::domain::text::{Word, words};
 use crate::language::lexicon::WordList;
 use crate::language::mentions::overlap;
 use crate::language::periods::{Span, periods};
+use crate::language::seasons::Season;
 use crate::language::spelling::key;
 use crate::language::stemming::without_inflection;
 use crate::language::when::When;
@@ -23,13 +24,6 @@ const ENDINGS: [&str; 6] = ["", "e", "s", "es", "ee", "ees"];
 const MIN_INFLECTED_BYTES: usize = 4;
 /// A shorter word is a part of the grammar, and no value.
 const MIN_WORD_BYTES: usize = 3;
-/// Each season, with a month that it has however it is defined.
-const SEASONS: [(WordList, i8); 4] = [
-    (WordList::Winter, 2),
-    (WordList::Spring, 4),
-    (WordList::Summer, 7),
-    (WordList::Autumn, 10),
-];
 const YEAR_JOINERS: [char; 3] = ['-', '–', '/'];
 const BOUNDS: [WordList; 4] = [
     WordList::Before,
@@ -158,14 +152,10 @@ impl<'a> Question<'a> {
     }
 
     fn season_at(&self, index: usize) -> Option<(Range<usize>, When)> {
-        let word = &self.words[index];
-        let (_, month) = SEASONS
-            .iter()
-            .find(|(names, _)| names.contains(&word.folded))?;
-        // « Été » is also "been".
-        let previous = &self.words[index.checked_sub(1)?];
-        let is_noun = WordList::BeforeSeason.contains(&previous.folded);
-        is_noun.then(|| (word.range.clone(), When::month(*month)))
+        let pair = &self.words[index.checked_sub(1)?..=index];
+        let season = Season::at(&[&pair[0].folded, &pair[1].folded], 1)?;
+        // The middle month is in the season however that is defined.
+        Some((pair[1].range.clone(), When::month(season.months()[1])))
     }
 
     fn quarter_at(&self, index: usize) -> Option<(Range<usize>, When)> {

@@ -3,9 +3,11 @@
 use super::sql::{day_of, holds_years, membership};
 use super::{Condition, Reading, Text, Threshold};
 use crate::agent::context::knowledge::Knowledge;
-use crate::agent::view::{Field, View};
+use crate::agent::view::{Extreme, Field, View};
 use crate::domain::text::Word;
-use crate::domain::{Comparison, DatePart, Filter, Grain, Operator, Step, Turn};
+use crate::domain::{
+    Comparison, Computation, DatePart, Filter, Function, Grain, Operator, Step, Turn,
+};
 use crate::language::lexicon::WordList;
 use crate::language::spelling::key;
 use crate::language::stemming::{stem, stems};
@@ -19,6 +21,10 @@ pub struct Carried {
     pub when: Option<When>,
     /// Any other period, such as a range.
     pub other_period: Option<Condition>,
+    /// Several months of any year, such as a season.
+    pub months: Option<Condition>,
+    /// The column whose maximum or minimum was the whole result.
+    pub extreme: Option<Extreme>,
     /// The tests that kept some groups.
     pub on_groups: Vec<Threshold>,
     others: Vec<(Vec<Field>, Comparison)>,
@@ -61,7 +67,10 @@ impl Carried {
         carried
             .on_groups
             .retain(|threshold| !threshold.tests.is_empty());
-        carried.read_period(view, &on_dates);
+        let (months, others): (Vec<_>, Vec<_>) = on_dates.into_iter().partition(is_list_of_months);
+        carried.months = carried.on_dates(view, &months);
+        carried.read_period(view, &others);
+        carried.extreme = extreme(view, step);
         carried.winner = winner(knowledge, view, turn, step);
         carried
     }
@@ -70,20 +79,25 @@ impl Carried {
         let parts: Option<Vec<When>> = comparisons.iter().map(period).collect();
         if let Some(parts) = parts {
             self.when = parts.into_iter().reduce(When::with);
-            return;
+        } else {
+            self.other_period = self.on_dates(view, comparisons);
         }
+    }
+
+    /// The condition that all of them hold.
+    fn on_dates(&self, view: &View, comparisons: &[Comparison]) -> Option<Condition> {
         let all = |&field: &Field| {
             let each: Option<Vec<_>> = comparisons
                 .iter()
                 .map(|comparison| sql(view, field, comparison))
                 .collect();
-            Some(each?.join(" AND "))
+            Some(each?.join(" AND ")).filter(|sql| !sql.is_empty())
         };
-        self.other_period = of_choices(
+        Condition::among(
             self.dates.iter().filter_map(all).collect(),
             &self.dates,
             true,
-        );
+        )
     }
 
     /// Adds the conditions that the message does not replace. Those of the period are left to `periods`.
@@ -123,7 +137,7 @@ impl Carried {
                 .collect();
             reading
                 .conditions
-                .extend(of_choices(choices, fields, !may_be_replaced));
+                .extend(Condition::among(choices, fields, !may_be_replaced));
             if may_be_replaced && let Some(last) = reading.conditions.last_mut() {
                 last.hint = None;
                 if is_text && on_same_column.is_none() && !has_unplaced_name {
@@ -174,7 +188,7 @@ fn with_new_threshold(reading: &mut Reading, text: &Text, fields: &[Field]) -> O
     }
     let name = text.view.field_sql(fields[0]);
     let tests = reading.thresholds.pop()?.tests;
-    let mut condition = of_choices(
+    let mut condition = Condition::among(
         tests.iter().map(|test| format!("{name} {test}")).collect(),
         fields,
         true,
@@ -228,13 +242,31 @@ fn on_earlier_column(
     new
 }
 
-fn of_choices(choices: Vec<String>, fields: &[Field], is_certain: bool) -> Option<Condition> {
-    Some(Condition {
-        hint: Some(choices.first()?.clone()),
-        fields: fields.to_vec(),
-        is_evident: false,
-        choices,
-        is_certain,
+fn is_list_of_months(comparison: &Comparison) -> bool {
+    comparison.part == Some(DatePart::Month)
+        && comparison.operator == Operator::Is
+        && comparison.values.len() > 1
+}
+
+fn extreme(view: &View, step: &Step) -> Option<Extreme> {
+    let [heading] = &step.headings[..] else {
+        return None;
+    };
+    let Some(Computation::Aggregate {
+        function: function @ (Function::Max | Function::Min),
+        columns,
+        ..
+    }) = &heading.computation
+    else {
+        return None;
+    };
+    let mut fields = view
+        .fields()
+        .filter(|&field| *columns == [view.column(field).name.as_str()]);
+    let field = fields.next().filter(|_| fields.next().is_none())?;
+    Some(Extreme {
+        field,
+        is_maximum: *function == Function::Max,
     })
 }
 

@@ -7,6 +7,9 @@ use crate::domain::text::Word;
 use crate::language::lexicon::WordList;
 use crate::language::stemming::singular;
 
+/// Each pair of dates makes a hint.
+const MAX_DATES_OF_A_TABLE: usize = 4;
+
 /// Expressions on the view.
 pub fn read(text: &Text) -> Vec<String> {
     let mut measures = Vec::new();
@@ -28,15 +31,42 @@ fn names_ca(text: &Text) -> bool {
     text.words.iter().any(is_noun)
 }
 
+/// The measures that have a word of the list in their name, other than those of the stock.
+fn measures_named(view: &View, list: WordList) -> Vec<Field> {
+    let has_word = |field: &Field| {
+        let words = name_words(&view.column(*field).name);
+        list.contains_any(&words) && !WordList::StockColumn.contains_any(&words)
+    };
+    view.fields()
+        .filter(|&field| view.is_measure(field))
+        .filter(has_word)
+        .collect()
+}
+
+/// The order or the invoice that a basket is: the dated thing that the lines of sales belong to.
+pub fn basket(text: &Text) -> Option<usize> {
+    if !text.has(WordList::Basket) || !text.has(WordList::AsksAverage) {
+        return None;
+    }
+    let view = text.view;
+    let lists = [WordList::QuantityColumn, WordList::AmountColumn];
+    let lines = lists
+        .iter()
+        .find_map(|&list| measures_named(view, list).pop())?
+        .part;
+    if view.first_date(lines).is_some() {
+        return None;
+    }
+    let mut referred_to = view.fields_of(lines).filter_map(|field| view.target(field));
+    referred_to.find(|&part| {
+        view.first_date(part)
+            .is_some_and(|date| !view.is_start_date(date))
+    })
+}
+
 /// `None` if several columns could hold it.
 fn turnover(view: &View) -> Option<String> {
-    let named = |list: WordList| -> Vec<Field> {
-        let has_word = |field: &Field| list.contains_any(name_words(&view.column(*field).name));
-        view.fields()
-            .filter(|&field| view.is_measure(field))
-            .filter(has_word)
-            .collect()
-    };
+    let named = |list| measures_named(view, list);
     if let [amount] = named(WordList::AmountColumn)[..] {
         return Some(view.field_sql(amount));
     }
@@ -57,17 +87,28 @@ fn turnover(view: &View) -> Option<String> {
 
 /// Each way to subtract a date from a later column of the same table, if the question is about a length of time.
 pub fn durations(text: &Text) -> Vec<String> {
+    if !text.has(WordList::Duration) {
+        return Vec::new();
+    }
     let view = text.view;
     let dates: Vec<_> = view
         .fields()
         .filter(|&field| view.column(field).is_date())
         .collect();
-    let pairs = dates
-        .array_windows()
-        .filter(|[start, end]| start.part == end.part && text.has(WordList::Duration));
-    pairs
-        .map(|&[start, end]| format!("{} - {}", view.field_sql(end), view.field_sql(start)))
-        .collect()
+    let mut durations = Vec::new();
+    for of_table in dates.chunk_by(|one, other| one.part == other.part) {
+        let of_table = &of_table[..of_table.len().min(MAX_DATES_OF_A_TABLE)];
+        for (position, &start) in of_table.iter().enumerate() {
+            for &end in &of_table[position + 1..] {
+                durations.push(format!(
+                    "{} - {}",
+                    view.field_sql(end),
+                    view.field_sql(start)
+                ));
+            }
+        }
+    }
+    durations
 }
 
 /// The measures that a question is likely to be about.
@@ -85,7 +126,22 @@ pub fn named(text: &Text, subject: Option<usize>) -> Vec<String> {
     {
         return durations;
     }
-    named_column(text, subject).into_iter().collect()
+    named_column(text, subject)
+        .or_else(|| units_sold(text))
+        .into_iter()
+        .collect()
+}
+
+/// « Combien de cahiers vendus » adds up quantities, where a count would be one of lines.
+fn units_sold(text: &Text) -> Option<String> {
+    let [quantity] = measures_named(text.view, WordList::QuantityColumn)[..] else {
+        return None;
+    };
+    let is_asked = text.has(WordList::AsksCount)
+        && text.has(WordList::AsksUnits)
+        && !text.has(WordList::Euro)
+        && !text.has(WordList::Distinct);
+    is_asked.then(|| format!("sum({})", text.view.field_sql(quantity)))
 }
 
 /// The one measure whose name has the most words of the question. Where it is counted, it is to be added up.
@@ -112,6 +168,16 @@ fn named_column(text: &Text, subject: Option<usize>) -> Option<String> {
     };
     let measures = view.fields().filter(|&field| view.is_measure(field));
     let mut found: Vec<_> = measures.map(|field| (field, positions(field))).collect();
+    // « En moyenne » does not name `note_moyenne`.
+    let is_function = |&position: &usize| {
+        let lists = [WordList::AsksAverage, WordList::Superlative];
+        lists
+            .iter()
+            .any(|list| list.contains(&text.words[position].folded))
+    };
+    found.retain(|(field, positions)| {
+        name_words(&view.column(*field).name).len() == 1 || !positions.iter().all(is_function)
+    });
     let most = found
         .iter()
         .map(|(_, positions)| positions.len())

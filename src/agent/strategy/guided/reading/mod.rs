@@ -3,10 +3,12 @@
 //! The hints that come with the question and the grammar of the reply are both made from this.
 
 mod carried;
+mod glossary;
 mod measures;
 mod names;
 mod numbers;
 mod periods;
+mod seasons;
 mod shape;
 mod sql;
 mod text;
@@ -21,13 +23,11 @@ use self::shape::{Shape, shape, wishes};
 use self::text::Text;
 use self::things::Things;
 use crate::agent::context::knowledge::Knowledge;
-use crate::agent::context::linking::Term;
 use crate::agent::view::{Field, View, Wishes};
 use crate::domain::Turn;
 use crate::domain::text::words;
 use crate::language::lexicon::WordList;
 use crate::language::timespan::{Timespan, named_periods};
-use crate::sql::tree::is_condition;
 
 /// Past this many, conditions are left to free SQL, so that a pasted list cannot make a huge grammar.
 const MAX_CONDITIONS: usize = 8;
@@ -77,6 +77,17 @@ impl Condition {
         self.fields.contains(&field)
     }
 
+    /// `None` if there is no choice.
+    fn among(choices: Vec<String>, fields: &[Field], is_certain: bool) -> Option<Self> {
+        Some(Self {
+            hint: Some(choices.first()?.clone()),
+            fields: fields.to_vec(),
+            is_evident: false,
+            choices,
+            is_certain,
+        })
+    }
+
     fn only(sql: String, field: Option<Field>, is_certain: bool) -> Self {
         Self {
             hint: Some(sql.clone()),
@@ -94,6 +105,8 @@ pub struct Asked<'a> {
     pub message: &'a str,
     /// The message with the questions that it continues.
     pub whole: &'a str,
+    /// Those questions, unless the message only swaps some of their words.
+    pub earlier: Option<&'a str>,
     /// The turn whose conditions it starts from.
     pub previous: Option<&'a Turn>,
     pub today: Date,
@@ -120,10 +133,12 @@ impl Reading {
         let carried = Carried::from(knowledge, view, asked.previous);
 
         let timespan = Timespan::of(asked.message, asked.today);
-        let period = periods::read(&mut text, timespan, &carried);
+        let period = periods::read(&mut text, timespan.clone(), &carried);
         reading.conditions = values::read(&mut text);
         reading.conditions.extend(names::read(&mut text));
-        reading.read_glossary(&whole, &text);
+        let season = seasons::read(&mut text, timespan.as_ref(), &carried);
+        reading.conditions.extend(season);
+        glossary::read(&mut reading, &text, &whole, asked.earlier);
         if reading.measures.is_empty() {
             reading.measures = measures::read(&whole);
         }
@@ -132,13 +147,24 @@ impl Reading {
         reading.conditions.extend(numbers.codes);
         reading.thresholds = numbers.thresholds;
         reading.limit = numbers.limit;
+        reading.shape.may_compare_measures &=
+            reading.thresholds.is_empty() && asked.previous.is_none();
         if asked.previous.is_some() {
-            reading.keep_earlier_numbers(numbers::read(&mut whole, reading.shape), &carried);
+            let earlier = numbers::read(&mut whole, reading.shape);
+            reading.keep_earlier_numbers(&text, earlier, &carried);
         }
         reading.guesses = values::guesses(&text, &reading.conditions);
-        reading.wishes = wishes(&text, &whole, reading.shape);
         // A message that only changes the conditions asks for the same things as before.
-        reading.only_filters = asked.previous.is_some() && text.only_filters();
+        reading.only_filters =
+            asked.previous.is_some() && (asked.earlier.is_none() || text.only_filters());
+        reading.wishes = wishes(&text, &whole, &reading);
+        if !reading.only_filters && text.has(WordList::AsksWhichOne) && !text.has_superlative() {
+            reading.wishes.extreme = carried.extreme;
+        }
+        reading.wishes.dates_events = carried.dates.is_empty() && periods::dates_events(&text);
+        // « Après mai » and « l'année d'avant » are periods.
+        reading.shape.may_compare_dates &=
+            !reading.only_filters && !matches!(timespan, Some(Timespan::Bounded(..)));
         reading.read_subject(&text, &whole);
         carried.add_to(&mut reading, &text);
         // A follow-up's period may differ from the one that the model reads in the earlier question.
@@ -153,7 +179,9 @@ impl Reading {
             // « L'évolution de 2015 à 2020 » may be a series.
             let is_pair = matches!(timespan, Some(Timespan::Among(_)))
                 || whole.has(WordList::ByHowMuch)
-                || reading.shape.takes_share;
+                || reading.shape.takes_share
+                || (whole.has_superlative()
+                    && (whole.has(WordList::Rise) || whole.has(WordList::Fall)));
             reading.compared_periods = periods::compared(&whole, timespan);
             reading.shape.needs_change = is_pair && !reading.compared_periods.is_empty();
         }
@@ -167,7 +195,9 @@ impl Reading {
         let view = text.view;
         let asking = if self.only_filters { whole } else { text };
         let mut things = Things::read(asking);
-        let all_things = Things::read(whole);
+        let mut all_things = Things::read(whole);
+        things.averaged = measures::basket(asking).or(things.averaged);
+        all_things.averaged = measures::basket(whole).or(all_things.averaged);
         let first_named = |text| things::named_parts(text).first().map(|&(_, part)| part);
         let subject = first_named(text).or(first_named(whole));
 
@@ -186,6 +216,8 @@ impl Reading {
         if things.counted.is_empty() && things::counts_the_same(text) {
             things.counted.extend(all_things.asked_for);
         }
+        // « Et selon la région ? » asks for the same figure.
+        let only_breaks_down = text.has(WordList::BeforeBreakdown) && measures.is_empty();
         self.meanings.extend(things.hints(asking));
         self.meanings.extend(measures);
         self.related = all_things.related;
@@ -194,43 +226,24 @@ impl Reading {
             counted: things.counted.first().copied(),
             counted_values: things.counted_values,
             each: things.asked_for,
-            mean_per: things.averaged,
+            mean_per: things
+                .averaged
+                .or(all_things.averaged.filter(|_| only_breaks_down)),
+            ranked: things
+                .ranked
+                .or(all_things.ranked.filter(|_| !text.has_superlative())),
             ..self.wishes
         };
     }
 
     /// A ranking keeps its length, and a follow-up may ask again for a threshold that no filter holds.
-    fn keep_earlier_numbers(&mut self, earlier: numbers::Numbers, carried: &Carried) {
-        self.limit = self.limit.or(earlier.limit);
+    fn keep_earlier_numbers(&mut self, text: &Text, earlier: numbers::Numbers, carried: &Carried) {
+        let asks_for_one = text.has_superlative() && text.has(WordList::AsksWhichOne);
+        if !asks_for_one && !text.has(WordList::NoneAtAll) {
+            self.limit = self.limit.or(earlier.limit);
+        }
         if self.thresholds.is_empty() {
             self.thresholds.extend(carried.on_groups.iter().cloned());
-        }
-    }
-
-    /// A term is a certain condition only where the message has it word for word, as « jours de gel ».
-    fn read_glossary(&mut self, whole: &Text, text: &Text) {
-        let vocabulary = &whole.knowledge.vocabulary;
-        let is_order = |term: &&Term| term.meaning.starts_with("ORDER BY");
-        let own = vocabulary.terms(text.message);
-        let mut terms = vocabulary.terms(whole.message);
-        // « Et la plus froide ? » takes back the order of the earlier question.
-        if own.iter().any(is_order) {
-            terms.retain(|term| {
-                !is_order(term) || own.iter().any(|own| own.meaning == term.meaning)
-            });
-        }
-        for term in terms {
-            match whole.view.flat_expression(&term.meaning) {
-                Some(sql) if is_condition(&term.meaning, whole.knowledge.dialect) => {
-                    self.conditions.push(Condition::only(
-                        sql,
-                        None,
-                        term.is_quoted_in(text.message),
-                    ));
-                }
-                Some(sql) => self.measures.push(sql),
-                None => self.meanings.push(term.meaning.clone()),
-            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::carried::Carried;
 use super::sql::{day_of, holds_years};
+use super::things::named_parts;
 use super::{Condition, Text};
 use crate::agent::view::{Field, View, name_words};
 use crate::domain::Operator;
@@ -12,6 +13,8 @@ use crate::language::timespan::{Timespan, days, months, moved};
 use crate::language::when::When;
 
 const MIN_ROOT_BYTES: usize = 4;
+/// As far as the year is in « clients arrivés en 2024 ».
+const MAX_WORDS_FROM_NOUN: usize = 3;
 
 /// The period that the message names, or else the one that it keeps or moves.
 pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Option<Condition> {
@@ -30,10 +33,7 @@ pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Opti
         },
         (None, None) => return carried.other_period.clone(),
     };
-    let mut fields = carried.dates.clone();
-    if fields.is_empty() {
-        fields = period_fields(text);
-    }
+    let fields = fields_for(text, carried);
     let choices: Vec<_> = fields
         .iter()
         .filter_map(|&field| sql(view, field, &timespan))
@@ -50,6 +50,42 @@ pub fn read(text: &mut Text, named: Option<Timespan>, carried: &Carried) -> Opti
         choices,
         fields,
     })
+}
+
+/// The columns that a period may be on. A follow-up stays on those of the previous answer.
+pub fn fields_for(text: &Text, carried: &Carried) -> Vec<Field> {
+    if carried.dates.is_empty() {
+        period_fields(text)
+    } else {
+        carried.dates.clone()
+    }
+}
+
+/// Whether the period is that of what happened, and not that of the things that it happened to. It is theirs in « les
+/// clients arrivés en 2024 », and wherever the date of their arrival is named.
+pub fn dates_events(text: &Text) -> bool {
+    let Some(period) = text.taken.first() else {
+        return false;
+    };
+    let view = text.view;
+    let position = text
+        .words
+        .partition_point(|word| word.range.end <= period.start);
+    let is_near = |noun: usize| (1..=MAX_WORDS_FROM_NOUN).contains(&position.saturating_sub(noun));
+    let has_start_date = |part| {
+        view.first_date(part)
+            .is_some_and(|date| view.is_start_date(date))
+    };
+    let follows_things = named_parts(text)
+        .into_iter()
+        .any(|(noun, part)| is_near(noun) && has_start_date(part));
+    let said = stems(text.message);
+    let is_said = |word: &String| {
+        !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word))
+    };
+    let mut start_dates = view.fields().filter(|&field| view.is_start_date(field));
+    !follows_things
+        && !start_dates.any(|date| name_words(&view.column(date).name).iter().any(is_said))
 }
 
 /// See [`super::Reading::compared_periods`].

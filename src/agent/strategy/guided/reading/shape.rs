@@ -1,11 +1,11 @@
 //! What the wording of a question says of the form of its query, whatever its conditions.
 
+use super::Reading;
 use super::text::Text;
-use crate::agent::view::{Wishes, name_words};
+use crate::agent::view::{Ranking, Wishes, name_words};
 use crate::domain::DatePart;
-use crate::domain::text::{Word, folded_words};
+use crate::domain::text::Word;
 use crate::language::detection::is_foreign;
-use crate::language::intent;
 use crate::language::lexicon::WordList;
 
 /// The forms that the wording leaves room for.
@@ -24,6 +24,10 @@ pub struct Shape {
     pub is_foreign: bool,
     pub averages: bool,
     pub compares: bool,
+    /// As « vendus sous leur prix d'achat » does.
+    pub may_compare_measures: bool,
+    /// As « payées après l'échéance » does.
+    pub may_compare_dates: bool,
     pub negates: bool,
     pub has_alternatives: bool,
 }
@@ -31,7 +35,7 @@ pub struct Shape {
 pub fn shape(text: &Text) -> Shape {
     // In another language, no form is ruled out.
     let may_have = |list| is_foreign(text.message) || text.has(list);
-    let is_superlative = intent::has_superlative(&folded_words(text.message));
+    let is_superlative = text.has_superlative();
     let has_sign_alone = text
         .message
         .split('%')
@@ -60,13 +64,21 @@ pub fn shape(text: &Text) -> Shape {
         is_foreign: is_foreign(text.message),
         averages: may_have(WordList::AsksAverage),
         compares: may_have(WordList::Above) || text.has(WordList::Below),
+        may_compare_measures: (text.has(WordList::Above) || text.has(WordList::Below))
+            && !is_superlative
+            && !text.has(WordList::AsksAverage),
+        may_compare_dates: text.has(WordList::After)
+            || text.has(WordList::Before)
+            || text.has(WordList::Late),
         negates: may_have(WordList::Negation) || text.has(WordList::Without),
         has_alternatives: text.has(WordList::Or),
     }
 }
 
 /// All but the wishes that depend on the tables that are named.
-pub fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
+pub fn wishes(text: &Text, whole: &Text, reading: &Reading) -> Wishes {
+    let shape = reading.shape;
+    let asking = if reading.only_filters { whole } else { text };
     let grains = [
         (WordList::EachMonth, DatePart::Month),
         (WordList::EachQuarter, DatePart::Quarter),
@@ -83,20 +95,39 @@ pub fn wishes(text: &Text, whole: &Text, shape: Shape) -> Wishes {
         (WordList::AsksTotal, "sum"),
         (WordList::AsksOne, "sum"),
     ];
-    let summary = summaries
-        .into_iter()
-        .find(|&(list, _)| text.has(list) || (text.only_filters() && whole.has(list)));
+    let summary = summaries.into_iter().find(|&(list, _)| asking.has(list));
     Wishes {
         one_winner: shape.ranks && !whole.has(WordList::AsksGroups),
+        ranks_totals: ranks_totals(asking),
+        counts_no_days: whole.has(WordList::AsksCount)
+            && !whole.has(WordList::DayUnit)
+            && !whole.has(WordList::DayOrDate)
+            && !whole.has(WordList::Distinct),
         one_event: whole.has(WordList::OneEvent),
         has_none: whole.has(WordList::NoneAtAll),
         whole_rows: !text.has(WordList::AsksName),
         summary: summary
             .map(|(_, function)| function)
-            .filter(|_| !whole.has(WordList::AsksGroups) && !whole.has(WordList::Every)),
+            .filter(|_| !whole.has(WordList::BeforeBreakdown) && !whole.has(WordList::Every)),
         grain,
+        needs_grain: grain_in(asking).is_some() && asking.has(WordList::BeforeBreakdown),
+        ranked_changes: asking.has_superlative().then(|| Ranking {
+            length: reading.limit.unwrap_or(1),
+            // The largest fall is the lowest change.
+            is_descending: asking.has(WordList::Fall) == asking.has(WordList::Less),
+        }),
         mean_per_period: grain
             .filter(|_| whole.has(WordList::OnAverage) && whole.has(WordList::AsksTotal)),
         ..Wishes::default()
     }
+}
+
+/// As in « le plus de » and "the most".
+fn ranks_totals(text: &Text) -> bool {
+    let is_most_of = |[article, adverb, of]: &[Word; 3]| {
+        WordList::DefiniteArticle.contains(&article.folded)
+            && (WordList::More.contains(&adverb.folded) || WordList::Less.contains(&adverb.folded))
+            && WordList::Of.contains(&of.folded)
+    };
+    text.has(WordList::MostOrLeast) || text.words.array_windows().any(is_most_of)
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::agent::context::knowledge::Knowledge;
 use crate::agent::view::View;
-use crate::domain::text::Word;
+use crate::domain::text::{Word, folded_words};
+use crate::language::intent;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::overlap;
 
@@ -74,6 +75,10 @@ impl Text<'_> {
         self.words
             .iter()
             .all(|word| !self.is_free(&word.range) || is_filler(&word.folded))
+    }
+
+    pub fn has_superlative(&self) -> bool {
+        intent::has_superlative(&folded_words(self.message))
     }
 
     pub fn has(&self, list: WordList) -> bool {

@@ -17,6 +17,8 @@ pub struct Things {
     pub asked_for: Option<usize>,
     /// The result is the mean of a total for each.
     pub averaged: Option<usize>,
+    /// It asks for the largest or the smallest, as in « notre plus grosse commande ».
+    pub ranked: Option<usize>,
     /// Those that are named after the first, of which a thing may have none.
     pub related: Vec<usize>,
 }
@@ -39,10 +41,12 @@ impl Things {
             };
             if is_counted(before) {
                 things.counted.push(part);
-            } else if text.has(WordList::OnAverage)
-                && (follows(WordList::PerUnit) || follows(WordList::One))
+            } else if (text.has(WordList::OnAverage) && follows(WordList::PerUnit))
+                || (text.has(WordList::AsksAverage) && follows(WordList::One))
             {
                 things.averaged = Some(part);
+            } else if text.has_superlative() && is_beside_a_size(text, index) {
+                things.ranked = Some(part);
             } else if follows(WordList::AsksGroups) || opens_question(before) {
                 things.asked_for = things.asked_for.or(Some(part));
             }
@@ -53,7 +57,10 @@ impl Things {
 
     pub fn hints(&self, text: &Text) -> Vec<String> {
         let view = text.view;
-        let label = self.asked_for.and_then(|part| view.labels(part).pop());
+        let label = self
+            .asked_for
+            .or(self.ranked)
+            .and_then(|part| view.labels(part).pop());
         let counts = self
             .counted
             .iter()
@@ -114,6 +121,18 @@ pub fn named_parts(text: &Text) -> Vec<(usize, usize)> {
     }
     named.sort();
     named
+}
+
+/// Whether the noun at this position follows an adjective such as « grosse » or "smallest".
+fn is_beside_a_size(text: &Text, position: usize) -> bool {
+    let sizes = [
+        WordList::High,
+        WordList::Low,
+        WordList::Highest,
+        WordList::Lowest,
+    ];
+    let previous = text.words[..position].last();
+    previous.is_some_and(|word| sizes.iter().any(|list| list.contains(&word.folded)))
 }
 
 /// As in « combien de », « le plus de » and "more than 3".

@@ -18,6 +18,8 @@ const NEGATION_LOOKBACK: usize = 4;
 const MAX_VALUES_OF_A_WORD: usize = 4;
 /// A shorter word starts values by accident.
 const MIN_PARTIAL_BYTES: usize = 4;
+/// In a longer table, some name starts with almost any word.
+const MAX_CATALOGUE_ROWS: u64 = 200;
 /// Looking for part of a value reads the whole index, so it stops after the length of a real question.
 const WORDS_CHECKED_FOR_PARTS: usize = 40;
 
@@ -126,7 +128,9 @@ fn in_whole(text: &mut Text) -> Vec<Named> {
         let mut values = with_fields(text.view, stored);
         // A value that is only near may be another one, so the person is asked if the typed one finds nothing.
         if mention.is_misspelled && !is_same_word(typed, &mention.stored.value) {
-            if text.may_be_part_of_a_value(&mention.range) {
+            // « Chaque » is not a misspelt `Chèque`.
+            let is_spelled_right = folded_words(typed).iter().all(|word| is_common(word));
+            if is_spelled_right || text.may_be_part_of_a_value(&mention.range) {
                 continue;
             }
             values
@@ -141,6 +145,16 @@ fn in_whole(text: &mut Text) -> Vec<Named> {
         });
     }
     found
+}
+
+fn is_common(word: &str) -> bool {
+    let lists = [
+        WordList::StopWord,
+        WordList::CommonWord,
+        WordList::Request,
+        WordList::QuestionWord,
+    ];
+    lists.iter().any(|list| list.contains(word))
 }
 
 fn is_same_word(typed: &str, stored: &str) -> bool {
@@ -199,16 +213,7 @@ struct Fit {
 
 fn starting_at(text: &Text, first: usize) -> Option<Named> {
     let word = &text.words[first];
-    let is_common = [
-        WordList::StopWord,
-        WordList::CommonWord,
-        WordList::Request,
-        WordList::QuestionWord,
-    ];
-    if word.folded.len() < 3
-        || !text.is_free(&word.range)
-        || is_common.iter().any(|list| list.contains(&word.folded))
-    {
+    if word.folded.len() < 3 || !text.is_free(&word.range) || is_common(&word.folded) {
         return None;
     }
     let typed: Vec<_> = text.words[first..]
@@ -246,7 +251,20 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
             .few_of(&stored.table, &stored.column)
             .is_some()
     };
-    fits.retain(|(_, stored)| is_name || best.words > 1 || is_category(stored));
+    // A short catalogue has « batterie » at the start of `Batterie 500 Wh` by no such chance.
+    let starts_an_entry = |stored: &StoredValue| {
+        let fields = text.view.fields_named(&stored.table, &stored.column);
+        let rows = fields
+            .first()
+            .and_then(|field| text.view.table(field.part).rows);
+        best.is_start
+            && best.has_whole_words
+            && follows_preposition(text, first)
+            && rows.is_some_and(|rows| rows <= MAX_CATALOGUE_ROWS)
+    };
+    fits.retain(|(_, stored)| {
+        is_name || best.words > 1 || is_category(stored) || starts_an_entry(stored)
+    });
     let stored: Vec<_> = fits.into_iter().map(|(_, stored)| stored).collect();
     // Nothing else is left for « Et aux restos ? » to mean.
     let is_filler = |other: &Word| {
@@ -295,7 +313,7 @@ fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
 /// As « compta » is for « comptabilité ». The last letter may differ, as in « restos » and « alternants ».
 fn is_short_for(typed: &str, stored: &str) -> bool {
     let mut start = typed.strip_suffix('s').unwrap_or(typed);
-    if start.len() > MIN_PARTIAL_BYTES && start.ends_with(['o', 't']) {
+    if start.len() > MIN_PARTIAL_BYTES && (start.ends_with('o') || start.ends_with("ant")) {
         start = &start[..start.len() - 1];
     }
     start.len() >= MIN_PARTIAL_BYTES && stored.starts_with(start)

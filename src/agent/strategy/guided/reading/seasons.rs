@@ -1,0 +1,43 @@
+//! The condition for a season that a question names, or keeps from the previous answer.
+
+use super::carried::Carried;
+use super::glossary::is_season;
+use super::periods::fields_for;
+use super::{Condition, Text};
+use crate::domain::text::folded_words;
+use crate::language::seasons::Season;
+use crate::language::timespan::Timespan;
+
+pub fn read(text: &mut Text, timespan: Option<&Timespan>, carried: &Carried) -> Option<Condition> {
+    let words = folded_words(text.message);
+    let mut named = (0..words.len()).filter_map(|index| Some((index, Season::at(&words, index)?)));
+    let Some((index, season)) = named.next() else {
+        return carried
+            .months
+            .clone()
+            .filter(|_| !timespan.is_some_and(Timespan::has_part_of_year));
+    };
+    let range = text.words[index].range.clone();
+    // The notes may have a definition of their own, and a column may hold the names of seasons.
+    let is_defined = text
+        .knowledge
+        .vocabulary
+        .terms(text.message)
+        .into_iter()
+        .any(is_season);
+    if is_defined || !text.is_free(&range) || named.next().is_some() {
+        return None;
+    }
+    let mut fields = fields_for(text, carried);
+    fields.retain(|&field| text.view.column(field).is_date());
+    let [first, second, third] = season.months();
+    let choices = fields.iter().map(|&field| {
+        format!(
+            "month({}) IN ({first}, {second}, {third})",
+            text.view.field_sql(field)
+        )
+    });
+    let condition = Condition::among(choices.collect(), &fields, true)?;
+    text.taken.push(range);
+    Some(condition)
+}
