@@ -166,6 +166,16 @@ async fn the_wording_of_the_question_mends_a_small_models_usual_slips() {
             json!([["Scie", 4]]),
         ),
         (
+            "Classe nos plus grosses commandes",
+            "SELECT numero FROM data WHERE numero < 3 ORDER BY montant DESC",
+            json!([[2, 200], [1, 175]]),
+        ),
+        (
+            "Combien de port à Pau et à Metz ?",
+            "SELECT sum(port) FROM data WHERE ville IN ('Pau', 'Metz') GROUP BY ville",
+            json!([["Pau", 21], ["Metz", 7]]),
+        ),
+        (
             "Quel pourcentage des commandes vient de Pau ?",
             "SELECT percent(count(ville), ville = 'Pau') FROM data",
             json!([[75.0]]),

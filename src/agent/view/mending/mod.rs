@@ -2,6 +2,7 @@
 
 mod counts;
 mod periods;
+mod rankings;
 mod totals;
 
 use super::flat::FlatQuery;
@@ -12,7 +13,7 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     query.items.dedup_by(|one, other| one.term == other.term);
     counts::ungroup_what_is_counted(query);
     if let Some(extreme) = wishes.extreme {
-        totals::keep_row_of(query, extreme);
+        rankings::keep_row_of(view, query, extreme);
     }
     if wishes.dates_events {
         periods::date_by_events(view, query);
@@ -20,7 +21,7 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     periods::group_changes(query, wishes.ranked_changes);
     if wishes.one_winner && (wishes.ranked.is_some() || (wishes.ranks_totals && !wishes.one_event))
     {
-        totals::rank_totals(view, query, wishes.ranked);
+        rankings::rank_totals(view, query, wishes.ranked);
     }
     counts::count_rows_in_shares(view, query, wishes.counted);
     if wishes.counts_no_days {

@@ -1,9 +1,9 @@
-//! Corrects what a query adds up, averages and ranks.
+//! Corrects what a query adds up and averages.
 
-use crate::agent::view::flat::{FlatQuery, Item, Order};
+use crate::agent::view::flat::{FlatQuery, Item};
 use crate::agent::view::route::is_to_many;
 use crate::agent::view::term::{Aggregate, Argument, Term};
-use crate::agent::view::{Extreme, Field, View};
+use crate::agent::view::{Field, View};
 use crate::domain::DatePart;
 
 /// « La température moyenne en juillet » is one figure, and not that of each day.
@@ -28,15 +28,23 @@ pub fn drop_unasked_groups(query: &mut FlatQuery) {
         && query.order.is_empty()
         && query.over_groups.is_none();
     // « À Brest et à Nice » may ask for a figure for each.
-    let has_several_values = |group: &Term| {
-        query.conditions.iter().any(|condition| match condition {
-            Term::Compound(terms) => matches!(&terms[..], [tested, Term::Text(test), ..] if tested == group && !test.starts_with(" = ")) && group.as_field().is_some(),
-            _ => false,
-        })
+    let is_asked = |group: &Term| {
+        let mut conditions = query.conditions.iter();
+        conditions.any(|condition| allows_several_values(condition, group))
     };
-    if is_one_figure && !query.groups.iter().any(has_several_values) {
+    if is_one_figure && !query.groups.iter().any(is_asked) {
         query.groups.clear();
     }
+}
+
+fn allows_several_values(condition: &Term, of: &Term) -> bool {
+    let Term::Compound(terms) = condition else {
+        return false;
+    };
+    let [tested, Term::Text(test), ..] = &terms[..] else {
+        return false;
+    };
+    tested == of && test.starts_with(" IN ")
 }
 
 /// A question about customers is not answered by one figure for all of them.
@@ -81,82 +89,6 @@ pub fn add_up(view: &View, query: &mut FlatQuery) {
         if term.as_field().is_some_and(|field| is_to_add(&field)) && !groups.contains(term) {
             *term = aggregate("sum", term);
         }
-    }
-}
-
-/// The largest order is not the one with the largest line, and the best customer is not either.
-pub fn rank_totals(view: &View, query: &mut FlatQuery, ranked: Option<usize>) {
-    let extreme = query
-        .aggregates()
-        .into_iter()
-        .find(|found| ["min", "max"].contains(&found.function.as_str()))
-        .cloned();
-    let (old, amount, is_descending) = match (extreme, query.order.first()) {
-        (Some(extreme), order) => (
-            Term::Aggregate(Box::new(extreme.clone())),
-            extreme.value().cloned(),
-            order.map_or(extreme.function == "max", |order| order.is_descending),
-        ),
-        (None, Some(order)) if ranked.is_some() => {
-            let amount = order
-                .term
-                .as_aggregate()
-                .map_or(Some(&order.term), Aggregate::value);
-            (order.term.clone(), amount.cloned(), order.is_descending)
-        }
-        (None, _) => return,
-    };
-    let Some(amount) = amount.filter(|amount| {
-        old.as_aggregate()
-            .is_none_or(|found| found.function != "count")
-            && query.having.is_none()
-            && amount.fields().iter().any(|&field| view.adds_up(field))
-    }) else {
-        return;
-    };
-    let shown = query.items.iter().find_map(|item| {
-        item.term
-            .as_field()
-            .filter(|&field| !view.is_measure(field))
-    });
-    let Some(part) = ranked.or(shown.map(|field| field.part)) else {
-        return;
-    };
-    if !amount
-        .parts()
-        .iter()
-        .any(|&home| is_to_many(view, part, home))
-    {
-        return;
-    }
-    let total = aggregate("sum", &amount);
-    query.for_each_output(&mut |term| {
-        if *term == old || *term == amount {
-            *term = total.clone();
-        }
-    });
-    query.groups.retain(|group| !group.has_aggregate());
-    let key = ranked.and_then(|part| view.key(part)).map(Term::Field);
-    query
-        .groups
-        .extend(key.filter(|key| !query.groups.contains(key)));
-    query.order = vec![Order {
-        term: total,
-        is_descending,
-    }];
-    if query.limit.is_empty() {
-        query.limit = " LIMIT 1".into();
-    }
-}
-
-/// After a record, « c'était quand ? » is about one row.
-pub fn keep_row_of(query: &mut FlatQuery, extreme: Extreme) {
-    if query.aggregates().is_empty() && query.order.is_empty() && query.absent.is_none() {
-        query.order.push(Order {
-            term: Term::Field(extreme.field),
-            is_descending: extreme.is_maximum,
-        });
-        query.limit = " LIMIT 1".into();
     }
 }
 
@@ -249,7 +181,7 @@ fn average_over(query: &mut FlatQuery, groups: Vec<Term>) {
     query.over_groups = Some("avg".into());
 }
 
-fn aggregate(function: &str, value: &Term) -> Term {
+pub fn aggregate(function: &str, value: &Term) -> Term {
     Term::Aggregate(Box::new(Aggregate {
         function: function.into(),
         argument: Argument::All(value.clone()),

@@ -132,7 +132,11 @@ fn is_beside_a_size(text: &Text, position: usize) -> bool {
         WordList::Lowest,
     ];
     let previous = text.words[..position].last();
-    previous.is_some_and(|word| sizes.iter().any(|list| list.contains(&word.folded)))
+    previous.is_some_and(|word| {
+        sizes
+            .iter()
+            .any(|list| list.contains_any([&word.folded, word.folded.trim_end_matches('s')]))
+    })
 }
 
 /// As in « combien de », « le plus de » and "more than 3".
