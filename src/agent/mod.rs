@@ -16,6 +16,7 @@ mod tools;
 mod view;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::sync::{Mutex, OnceCell};
@@ -70,6 +71,7 @@ pub struct Agent {
     knowledge: OnceCell<Knowledge>,
     /// It is chosen on first use, because a local model is not known until it has been fetched.
     chosen: Mutex<Option<ChosenStrategy>>,
+    has_been_asked: AtomicBool,
 }
 
 struct ChosenStrategy {
@@ -101,6 +103,7 @@ impl Agent {
             sandbox,
             knowledge: OnceCell::new(),
             chosen: Mutex::new(None),
+            has_been_asked: AtomicBool::new(false),
         }
     }
 
@@ -116,6 +119,7 @@ impl Agent {
         span: &Span,
         emit: Emit<'_>,
     ) -> Result<Ending, Failure> {
+        self.has_been_asked.store(true, Ordering::Relaxed);
         let knowledge = self.knowledge().await;
         let strategy = self.strategy(knowledge, model.profile()).await;
         let state = run::State::new(self, knowledge, &*strategy, model, question, span, emit);
@@ -161,6 +165,10 @@ impl Agent {
         let knowledge = self.knowledge().await;
         let Some(model) = free_model else { return };
         let strategy = self.strategy(knowledge, model.profile()).await;
+        // That turn reads the prompt anyway. A request between two of its steps would make it read them again.
+        if self.has_been_asked.load(Ordering::Relaxed) {
+            return;
+        }
         let prompt = strategy.prompt();
         let mut messages = prompt.preamble.clone();
         messages.push(Message::User("Bonjour".into()));

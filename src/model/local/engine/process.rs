@@ -61,6 +61,8 @@ impl Engine {
         let mut child = tokio::process::Command::new(&program.path)
             .env_clear()
             .envs(inherited_variables(&["HF_ENDPOINT", "HF_TOKEN", "HF_HUB_"]))
+            // Each token reads all the weights. In huge pages, they load and are read sooner. Only glibc reads this.
+            .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
             // Ctrl-C in a terminal is for Causette alone.
             .process_group(0)
             .stdin(Stdio::piped())
