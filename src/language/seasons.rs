@@ -13,16 +13,11 @@ const SEASONS: [(WordList, Season); 4] = [
 ];
 
 impl Season {
-    /// The season that one of some folded words names.
-    pub fn at(words: &[impl AsRef<str>], index: usize) -> Option<Self> {
-        let (_, season) = SEASONS
-            .iter()
-            .find(|(names, _)| names.contains(words[index].as_ref()))?;
+    /// The season that a folded word names, given the one before it.
+    pub fn named(previous: &str, word: &str) -> Option<Self> {
+        let (_, season) = SEASONS.iter().find(|(names, _)| names.contains(word))?;
         // « Été » is also "been".
-        let previous = words[..index].last()?;
-        WordList::BeforeSeason
-            .contains(previous.as_ref())
-            .then_some(*season)
+        WordList::BeforeSeason.contains(previous).then_some(*season)
     }
 
     pub fn months(self) -> [i8; 3] {

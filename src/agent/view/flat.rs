@@ -69,6 +69,10 @@ impl FlatQuery {
             .collect()
     }
 
+    pub fn shows_only_aggregates(&self) -> bool {
+        self.items.iter().all(|item| item.term.has_aggregate())
+    }
+
     /// The parts that it reads, those of its result first.
     pub fn parts(&self) -> Vec<usize> {
         let terms = self.outputs().into_iter().chain(&self.conditions);

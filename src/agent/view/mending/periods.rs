@@ -9,17 +9,10 @@ use crate::domain::DatePart;
 
 /// « Les ventes de 2024 » are dated by their order, and not by the day that their customer was first recorded.
 pub fn date_by_events(view: &View, query: &mut FlatQuery) {
-    let terms = query.conditions.iter().chain(query.outputs());
-    let Some(start) = terms
-        .flat_map(Term::fields)
-        .find(|&field| view.is_start_date(field))
-    else {
+    let mut filtered = query.conditions.iter().flat_map(Term::fields);
+    let Some(start) = filtered.find(|&field| view.is_start_date(field)) else {
         return;
     };
-    let is_filtered = query
-        .conditions
-        .iter()
-        .any(|condition| condition.fields().contains(&start));
     let passed = query
         .parts()
         .into_iter()
@@ -27,7 +20,7 @@ pub fn date_by_events(view: &View, query: &mut FlatQuery) {
     let mut dates = passed
         .filter(|&part| is_to_many(view, start.part, part))
         .filter_map(|part| view.first_date(part));
-    if is_filtered && let Some(date) = dates.next() {
+    if let Some(date) = dates.next() {
         let mut redate = |term: &mut Term| term.replace(&Term::Field(start), &Term::Field(date));
         query.conditions.iter_mut().for_each(&mut redate);
         query.for_each_output(&mut redate);
@@ -48,8 +41,7 @@ pub fn group_changes(query: &mut FlatQuery, ranking: Option<Ranking>) {
     let splits_periods = |term: &Term| periods.iter().any(|period| period.contains(term));
     query.groups.retain(|group| !splits_periods(group));
     query.items.retain(|item| !splits_periods(&item.term));
-    let has_labels =
-        !query.groups.is_empty() || query.items.iter().any(|item| !item.term.has_aggregate());
+    let has_labels = !query.groups.is_empty() || !query.shows_only_aggregates();
     if let Some(ranking) = ranking.filter(|_| has_labels && query.order.is_empty()) {
         query.order.push(Order {
             term: difference.term.clone(),
@@ -61,9 +53,8 @@ pub fn group_changes(query: &mut FlatQuery, ranking: Option<Ranking>) {
 
 /// A query for « chaque mois de 2024 » that gives one figure gets the date that it filters on as its group.
 pub fn break_down_by_date(view: &View, query: &mut FlatQuery) {
-    let is_one_figure = query.items.iter().all(|item| item.term.has_aggregate())
-        && query.groups.is_empty()
-        && query.over_groups.is_none();
+    let is_one_figure =
+        query.shows_only_aggregates() && query.groups.is_empty() && query.over_groups.is_none();
     let mut filtered = query.conditions.iter().flat_map(Term::fields);
     if is_one_figure && let Some(date) = filtered.find(|&field| view.column(field).is_date()) {
         query.groups.push(Term::Field(date));

@@ -23,7 +23,7 @@ pub fn summarise(view: &View, query: &mut FlatQuery, function: &str) {
 
 /// A model that has written the one figure that was asked for may go on, and group it by something.
 pub fn drop_unasked_groups(query: &mut FlatQuery) {
-    let is_one_figure = query.items.iter().all(|item| item.term.has_aggregate())
+    let is_one_figure = query.shows_only_aggregates()
         && query.having.is_none()
         && query.order.is_empty()
         && query.over_groups.is_none();
@@ -49,8 +49,7 @@ fn allows_several_values(condition: &Term, of: &Term) -> bool {
 
 /// A question about customers is not answered by one figure for all of them.
 pub fn show_each(view: &View, query: &mut FlatQuery, part: usize) {
-    let has_only_aggregates =
-        query.items.iter().all(|item| item.term.has_aggregate()) && query.groups.is_empty();
+    let has_only_aggregates = query.shows_only_aggregates() && query.groups.is_empty();
     let is_about_others = query.aggregates().iter().all(|aggregate| {
         aggregate.home(view) != Some(part)
             || !aggregate.minds_repeats() && aggregate.function != "count"

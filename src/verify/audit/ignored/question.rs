@@ -152,10 +152,11 @@ impl<'a> Question<'a> {
     }
 
     fn season_at(&self, index: usize) -> Option<(Range<usize>, When)> {
-        let pair = &self.words[index.checked_sub(1)?..=index];
-        let season = Season::at(&[&pair[0].folded, &pair[1].folded], 1)?;
+        let word = &self.words[index];
+        let previous = &self.words[index.checked_sub(1)?];
+        let season = Season::named(&previous.folded, &word.folded)?;
         // The middle month is in the season however that is defined.
-        Some((pair[1].range.clone(), When::month(season.months()[1])))
+        Some((word.range.clone(), When::month(season.months()[1])))
     }
 
     fn quarter_at(&self, index: usize) -> Option<(Range<usize>, When)> {

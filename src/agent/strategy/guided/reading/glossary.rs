@@ -6,6 +6,7 @@ use crate::domain::text::folded_words;
 use crate::language::seasons::Season;
 use crate::sql::tree::is_condition;
 
+/// A term is a certain condition only where the message has it word for word, as « jours de gel ».
 pub fn read(reading: &mut Reading, text: &Text, whole: &Text, earlier: Option<&str>) {
     for term in terms_in_force(text, whole, earlier) {
         match text.view.flat_expression(&term.meaning) {
@@ -47,5 +48,7 @@ fn terms_in_force<'a>(text: &Text<'a>, whole: &Text, earlier: Option<&str>) -> V
 
 pub fn is_season(term: &Term) -> bool {
     let words = folded_words(&term.name);
-    (0..words.len()).any(|index| Season::at(&words, index).is_some())
+    words
+        .array_windows()
+        .any(|[previous, word]| Season::named(previous, word).is_some())
 }

@@ -8,7 +8,7 @@ use crate::agent::view::{Field, View, name_words};
 use crate::domain::Operator;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::mentions;
-use crate::language::stemming::stems;
+use crate::language::stemming::{Stems, stems};
 use crate::language::timespan::{Timespan, days, months, moved};
 use crate::language::when::When;
 
@@ -80,12 +80,8 @@ pub fn dates_events(text: &Text) -> bool {
         .into_iter()
         .any(|(noun, part)| is_near(noun) && has_start_date(part));
     let said = stems(text.message);
-    let is_said = |word: &String| {
-        !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word))
-    };
     let mut start_dates = view.fields().filter(|&field| view.is_start_date(field));
-    !follows_things
-        && !start_dates.any(|date| name_words(&view.column(date).name).iter().any(is_said))
+    !follows_things && !start_dates.any(|date| names_date(&said, view, date))
 }
 
 /// See [`super::Reading::compared_periods`].
@@ -114,13 +110,7 @@ fn period_fields(text: &Text) -> Vec<Field> {
         .first()
         .map_or(text.message.len(), |period| period.end);
     let said = stems(&text.message[..end]);
-    let is_named = |field: &&Field| {
-        let words = name_words(&view.column(**field).name);
-        let is_said = |word: &String| {
-            !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word))
-        };
-        words.iter().any(is_said)
-    };
+    let is_named = |field: &&Field| names_date(&said, view, **field);
     let mut fields = Vec::new();
     for of_table in all.chunk_by(|one, other| one.part == other.part) {
         let named: Vec<_> = of_table[1..].iter().filter(is_named).collect();
@@ -133,6 +123,14 @@ fn period_fields(text: &Text) -> Vec<Field> {
         fields.extend(named);
     }
     fields
+}
+
+/// Whether some stems have a word of a date's name, other than « date » itself.
+fn names_date(said: &Stems, view: &View, date: Field) -> bool {
+    let is_said = |word: &String| {
+        !WordList::DateColumn.contains(word) && said.iter().any(|said| shares_root(said, word))
+    };
+    name_words(&view.column(date).name).iter().any(is_said)
 }
 
 /// Whether a stem and a word are of one family, as those of « livrée » and « livraison » are.

@@ -4,20 +4,20 @@ use super::carried::Carried;
 use super::glossary::is_season;
 use super::periods::fields_for;
 use super::{Condition, Text};
-use crate::domain::text::folded_words;
 use crate::language::seasons::Season;
 use crate::language::timespan::Timespan;
 
 pub fn read(text: &mut Text, timespan: Option<&Timespan>, carried: &Carried) -> Option<Condition> {
-    let words = folded_words(text.message);
-    let mut named = (0..words.len()).filter_map(|index| Some((index, Season::at(&words, index)?)));
-    let Some((index, season)) = named.next() else {
+    let mut named = text.words.array_windows().filter_map(|[previous, word]| {
+        let season = Season::named(&previous.folded, &word.folded)?;
+        Some((word.range.clone(), season))
+    });
+    let Some((range, season)) = named.next() else {
         return carried
             .months
             .clone()
             .filter(|_| !timespan.is_some_and(Timespan::has_part_of_year));
     };
-    let range = text.words[index].range.clone();
     // The notes may have a definition of their own, and a column may hold the names of seasons.
     let is_defined = text
         .knowledge
