@@ -111,10 +111,21 @@ fn transcript(model: &ScriptedModel) -> String {
         previous_settings = settings;
         previous_messages = messages.to_vec();
     }
+    hide_today(&text)
+}
+
+/// Takes out what changes with the day on which the tests run.
+fn hide_today(text: &str) -> String {
+    let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now());
+    let this_month = format!(
+        "year(date) = {} AND month(date) = {}",
+        today.year(),
+        today.month()
+    );
     regex::Regex::new(r"Today is \d{4}-\d\d-\d\d")
         .unwrap()
-        .replace_all(&text, "Today is [date]")
-        .into()
+        .replace_all(text, "Today is [date]")
+        .replace(&this_month, "[this month]")
 }
 
 /// Asks one question, and checks that the turn used exactly the replies that were scripted for it.
