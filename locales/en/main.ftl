@@ -386,8 +386,8 @@ remark-maybe_month_first = { $subject }: dates such as { $examples } are ambiguo
 remark-maybe_fraction = { $subject }: { $examples } is ambiguous. It was read as a decimal number, not as thousands.
 remark-maybe_thousands = { $subject }: { $examples } is ambiguous. It was read as thousands, not as a decimal number.
 remark-maybe_totals = { $count ->
-    [one] One row looks like a total but is not the sum of those above, so it was kept ({ $lines }: { $examples }).
-   *[other] { $number } rows look like totals but are not sums of those above, so they were kept ({ $lines }: { $examples }).
+    [one] One row may be a total, but could as well be data, so it was kept ({ $lines }: { $examples }).
+   *[other] { $number } rows may be totals, but could as well be data, so they were kept ({ $lines }: { $examples }).
 }
 remark-maybe_header = The header was taken from { $lines }, although it holds a value: { $examples }.
 remark-assumed_header = The header was taken from { $lines }, which looks like the other rows: { $examples }.

@@ -386,8 +386,8 @@ remark-maybe_month_first = { $subject } : les dates comme { $examples } sont amb
 remark-maybe_fraction = { $subject } : { $examples } est ambigu. Il a été lu comme un nombre décimal, et non en milliers.
 remark-maybe_thousands = { $subject } : { $examples } est ambigu. Il a été lu en milliers, et non comme un nombre décimal.
 remark-maybe_totals = { $count ->
-    [one] Une ligne ressemble à un total, mais n'en est pas la somme : elle a été gardée ({ $lines } : { $examples }).
-   *[other] { $number } lignes ressemblent à des totaux, mais ne sont pas des sommes : elles ont été gardées ({ $lines } : { $examples }).
+    [one] Une ligne peut être un total aussi bien qu'une donnée : elle a été gardée ({ $lines } : { $examples }).
+   *[other] { $number } lignes peuvent être des totaux aussi bien que des données : elles ont été gardées ({ $lines } : { $examples }).
 }
 remark-maybe_header = L'en-tête a été pris en { $lines }, bien qu'elle contienne une valeur : { $examples }.
 remark-assumed_header = La { $lines } a été prise pour l'en-tête, mais ressemble aux autres : { $examples }.

@@ -304,6 +304,76 @@ fn totals_go_and_rows_that_happen_to_add_up_stay() {
 }
 
 #[test]
+fn identifiers_that_add_up_and_an_empty_comment_make_no_total() {
+    for content in [
+        "commande,client_id,montant,commentaire\n1,1,25.90,\n2,2,14.50,\n3,3,310.00,\n4,1,42.00,urgent\n",
+        "a,b,c,note\n1,1,1,\n2,2,2,\n3,3,3,\n4,1,7,urgent\n",
+        "id,client,montant\n1,Esso,10\n2,Shell,20\n3,Avia,30\n6,,75\n",
+        "client,montant,note\nEsso,10,\nShell,20,\nAvia,30,\nAgip,60,\n",
+    ] {
+        let read = loaded(content);
+        assert_eq!(
+            (read.table("t").len() - 1, read.warnings()),
+            (4, vec![]),
+            "{content}"
+        );
+    }
+}
+
+#[test]
+fn a_row_that_may_be_a_record_is_kept_with_a_warning() {
+    for content in [
+        "client;ca\nEsso;10\nShell;20\n;30\nAvia;5\n",
+        "id;client;ca\n1;Esso;10\n2;Shell;20\n3;Total;75\n4;Avia;5\n",
+        "client;client_id;ca\nEsso;1;10\nShell;2;20\nTotal;3;75\nAvia;4;5\n",
+        "jour;client;ca\n13/03/2024;Avia;5\n14/03/2024;Esso;10\n15/03/2024;Shell;20\n16/03/2024;Total;35\n",
+        "département;ca\nAisne;10\nOise;20\nSomme;30\nVar;5\n",
+        "client;ville;ca\nAvia;Metz;5\nEsso;Caen;10\nShell;Nice;20\nTotal Énergies;;500\n",
+        "client;ville;ca\nEsso;Caen;10\nShell;Nice;20\nTotal;;500\nAvia;Metz;5\n",
+        "client;ville;ca\nAvia;Metz;5\nEsso;Caen;10\nShell;Nice;20\nAgip;;35\n",
+    ] {
+        let read = loaded(content);
+        assert_eq!(
+            (read.table("t").len() - 1, read.warnings()),
+            (4, vec![MaybeTotals]),
+            "{content}"
+        );
+    }
+}
+
+#[test]
+fn its_place_or_its_many_digits_settle_a_doubtful_total() {
+    for (content, warning) in [
+        ("client;ca\nA;10\nB;20\nC;5\n;35\n\n", Totals),
+        ("client;ca\nA;10\nB;20\nC;5\nEnsemble;35\n", Totals),
+        ("client;ca\nA;101,25\nB;20\n;121,25\nC;5\n", Totals),
+        (
+            "id;client;ca\n1;A;101,25\n2;B;20\n3;C;5\n4;Total;126,25\n",
+            Totals,
+        ),
+        (
+            "client;ville;ca\nA;Metz;101,25\nB;Caen;20\nC;Nice;5\nRazem;;126,25\n",
+            Totals,
+        ),
+        (
+            "zone;client;ca\nNord;A;10\n;B;20\nNord;Total;30\nSud;C;5\n",
+            Totals,
+        ),
+        (
+            "client;ville;ca\nA;Metz;10\nB;Caen;20\nC;Nice;5\nTotal;;36\n",
+            UnprovenTotals,
+        ),
+    ] {
+        let read = loaded(content);
+        assert_eq!(
+            (read.table("t").len() - 1, read.warnings()),
+            (3, vec![warning]),
+            "{content}"
+        );
+    }
+}
+
+#[test]
 fn lookalikes_do_not_mislead() {
     let bank = "14/03/2024;-12,50;Carte;;CB;;0\n15/03/2024;-3,10;Carte;;CB;;0\n15/03/2024;1234,56;;01234 5A\n";
     assert!(loaded(bank).table("t")[1].starts_with("2024-03-14|-12.5|Carte"));
@@ -681,6 +751,24 @@ proptest! {
         let remarks = read.schema.readings.iter().flat_map(|reading| &reading.remarks);
         let reported: u64 = remarks.filter(|remark| takes_rows.contains(&remark.kind)).map(|remark| remark.count).sum();
         prop_assert_eq!(loaded as u64 + reported, filled, "{}", content);
+    }
+
+    /// The numbers are small so that they often add up, and some of the names read as totals.
+    #[test]
+    fn a_table_with_no_summary_row_loses_none(
+        records in prop::collection::vec(("[1-3]", "|Esso|Total|Total Access|Somme|Moyenne", "||Caen", "[1-3]", "[1-4]0", "|||urgent|total payé"), 3..16),
+        shown in prop::array::uniform4(any::<bool>()),
+    ) {
+        let line = |[order, customer, name, town, quantity, amount, comment]: [&str; 7]| {
+            let optional = [customer, name, town, quantity].into_iter().zip(shown);
+            let optional = optional.filter_map(|(cell, is_shown)| is_shown.then_some(cell));
+            [order].into_iter().chain(optional).chain([amount, comment]).collect::<Vec<_>>().join(";") + "\n"
+        };
+        let mut content = line(["commande", "client_id", "client", "ville", "quantité", "montant", "commentaire"]);
+        for (order, (customer, name, town, quantity, amount, comment)) in (1..).zip(&records) {
+            content += &line([&u32::to_string(&order), customer, name, town, quantity, amount, comment]);
+        }
+        prop_assert_eq!(loaded(&content).table("t").len() - 1, records.len(), "{}", content);
     }
 
     #[test]

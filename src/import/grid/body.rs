@@ -42,12 +42,12 @@ impl Body<'_> {
     /// Looks at up to `max_rows` rows, and gives those that are data to `on_data`.
     pub fn walk(self, max_rows: usize, on_data: OnData) -> Result<Leftovers> {
         let layout = self.layout;
-        let is_named = |index| layout.header.is_empty() || layout.name_in_header(index).is_some();
         let mut walk = Walk {
             layout,
             is_delimited: self.grid.is_delimited(),
             keep_totals: self.keep_totals,
-            totals: Totals::new(&layout.classes, is_named),
+            totals: Totals::new(&layout.classes, &layout.roles),
+            held_total: None,
             doubtful: Vec::new(),
             on_data,
             leftovers: Leftovers::default(),
@@ -71,6 +71,8 @@ struct Walk<'a> {
     is_delimited: bool,
     keep_totals: Option<bool>,
     totals: Totals<'a>,
+    /// A row that is a total if no data follows it, with the remark that it then gets.
+    held_total: Option<(Row, RemarkKind)>,
     /// Rows that are a footer if no data follows them.
     doubtful: Vec<Row>,
     on_data: OnData<'a>,
@@ -171,6 +173,9 @@ impl Walk<'_> {
                 self.accept(&row)?;
             }
         }
+        if let Some((row, kind)) = self.held_total.take() {
+            self.leave_out(kind, &row);
+        }
         Ok(())
     }
 
@@ -186,26 +191,49 @@ impl Walk<'_> {
         if row.blanks_before > 0 {
             self.remark(RemarkKind::EmptyRows).count += row.blanks_before;
         }
-        if let Some(kind) = self.remark_on_totals(row) {
-            self.report(kind, row);
-            // A row that only may be a total stays in the table.
-            if kind != RemarkKind::MaybeTotals {
-                self.totals.end_group();
-                return Ok(());
+        if let Some((held, kind)) = self.held_total.take() {
+            if matches!(self.judge(row), Verdict::Total | Verdict::UnprovenTotal) {
+                self.leave_out(kind, &held);
+            } else {
+                self.keep_in_doubt(&held)?;
             }
         }
+        match self.judge(row) {
+            Verdict::Data => self.keep(row)?,
+            Verdict::MaybeTotal => self.keep_in_doubt(row)?,
+            Verdict::Total => self.leave_out(RemarkKind::Totals, row),
+            Verdict::UnprovenTotal => self.leave_out(RemarkKind::UnprovenTotals, row),
+            Verdict::TotalIfLast => self.held_total = Some((row.clone(), RemarkKind::Totals)),
+            Verdict::UnprovenTotalIfLast => {
+                self.held_total = Some((row.clone(), RemarkKind::UnprovenTotals));
+            }
+        }
+        Ok(())
+    }
+
+    /// The person's choice outranks the evidence.
+    fn judge(&self, row: &Row) -> Verdict {
+        match (self.totals.judge(row), self.keep_totals) {
+            (Verdict::Data, _) | (_, Some(true)) => Verdict::Data,
+            (_, Some(false)) => Verdict::Total,
+            (verdict, None) => verdict,
+        }
+    }
+
+    fn keep(&mut self, row: &Row) -> Result<()> {
         self.check_length(row);
         self.totals.add(row);
         (self.on_data)(row)
     }
 
-    fn remark_on_totals(&self, row: &Row) -> Option<RemarkKind> {
-        match (self.totals.judge(row), self.keep_totals) {
-            (Verdict::Data, _) | (_, Some(true)) => None,
-            (Verdict::Total, _) | (_, Some(false)) => Some(RemarkKind::Totals),
-            (Verdict::UnprovenTotal, None) => Some(RemarkKind::UnprovenTotals),
-            (Verdict::MaybeTotal, None) => Some(RemarkKind::MaybeTotals),
-        }
+    fn keep_in_doubt(&mut self, row: &Row) -> Result<()> {
+        self.report(RemarkKind::MaybeTotals, row);
+        self.keep(row)
+    }
+
+    fn leave_out(&mut self, kind: RemarkKind, total: &Row) {
+        self.report(kind, total);
+        self.totals.end_group();
     }
 
     fn check_length(&mut self, row: &Row) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::classes::{Class, Classes, has_values};
+use super::roles::Roles;
 use super::row::Row;
 use super::{header, names};
 use crate::domain::{Remark, RemarkKind};
@@ -20,6 +21,7 @@ pub struct Layout {
     pub header: Vec<Row>,
     pub first_data_line: u64,
     pub classes: Classes,
+    pub roles: Roles,
     pub remarks: Vec<Remark>,
 }
 
@@ -63,8 +65,11 @@ impl Layout {
             .chain(captions);
         let mut remarks = vec![remark_quoting(header_kind, header)];
         remarks.extend(remark_quoting(RemarkKind::Titles, titles).if_any());
+        let names = names::from_header(header);
+        let first_rows = &rows[header_range.end + captions.len()..];
         Self {
-            names: names::from_header(header),
+            roles: Roles::of(first_rows, &classes, &names),
+            names,
             header: header.to_vec(),
             first_data_line,
             classes,

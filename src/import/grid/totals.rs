@@ -1,99 +1,68 @@
-//! Tells rows of totals from data. A label is not enough, since Total is a company too: the figures must add up.
+//! Tells rows of totals from data. A label is not enough, since Total is a company too. Nor is a sum, since 1 + 2 = 3.
 
 use super::classes::{Class, Classes};
+use super::roles::Roles;
 use super::row::Row;
+use super::sums::Sums;
 use super::total_labels::{TotalLabel, may_contain_label};
-use crate::import::cell::{ByMark, Cell, DecimalMark, Number};
-
-/// A total of totals reaches back past the groups inside it.
-const REMEMBERED_GROUPS: usize = 200;
-/// A total may have been rounded, by a thousandth of itself at most and never by more than to one decimal.
-const RELATIVE_ROUNDING: f64 = 1e-3;
-const MAX_ROUNDING: f64 = 0.051;
-/// The error of adding up floats, which grows with their sum.
-const RELATIVE_FLOAT_ERROR: f64 = 1e-9;
+use crate::import::cell::Cell;
 
 #[derive(Clone, Copy)]
 pub enum Verdict {
     Data,
     /// Its figures are the sums of rows above it.
     Total,
+    /// Its figures add up, but may do so by chance. It is a total only if no data follows it.
+    TotalIfLast,
     /// It is labelled as a total and names nothing else, but its figures do not add up.
     UnprovenTotal,
+    /// The same, but it could be a record with gaps. It is a total only if no data follows it.
+    UnprovenTotalIfLast,
     /// It has some sign of a total, and could as well be data.
     MaybeTotal,
 }
 
-/// The running sum of a column.
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    value: ByMark<f64>,
-    /// How many numbers went into it, zeros apart.
-    terms: u64,
-}
-
-/// How a row's figures compare with the sums of a group of rows.
-#[derive(Default)]
-struct Comparison {
-    figures: usize,
-    matching_figures: usize,
-    /// The most terms in any sum that a figure matches.
-    terms: u64,
+/// What a row names, other than the group of the rows above it. From the weakest sign of a record to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Identity {
+    Nothing,
+    Name,
+    /// A number, a code or a date.
+    Identifier,
 }
 
 pub struct Totals<'a> {
     classes: &'a Classes,
-    sums: Vec<Sum>,
-    /// The sums as they were at the top, and after each row of totals.
-    group_starts: Vec<Vec<Sum>>,
-    /// The columns that say what a row is about: those of text, codes and dates.
-    key_columns: Vec<usize>,
+    roles: &'a Roles,
+    sums: Sums<'a>,
+    /// For each dimension, the latest text that a record gave it.
+    latest_texts: Vec<String>,
     has_rows: bool,
 }
 
 impl<'a> Totals<'a> {
-    pub fn new(classes: &'a Classes, is_named: impl Fn(usize) -> bool) -> Self {
-        let width = classes.columns.len();
-        let named: Vec<_> = (0..width).filter(|&index| is_named(index)).collect();
-        let mut key_columns = named.clone();
-        key_columns.retain(|&index| classes.get(index) != Class::Number);
-        // In a table of numbers alone, the first column is the key.
-        if key_columns.is_empty() && width > 1 {
-            key_columns.extend(named.first());
-        }
-        let sums = vec![Sum::default(); width];
+    pub fn new(classes: &'a Classes, roles: &'a Roles) -> Self {
         Self {
             classes,
-            group_starts: vec![sums.clone()],
-            sums,
-            key_columns,
+            roles,
+            sums: Sums::new(&roles.measures),
+            latest_texts: vec![String::new(); roles.dimensions.len()],
             has_rows: false,
         }
     }
 
     pub fn add(&mut self, row: &Row) {
         self.has_rows = true;
-        for (sum, cell) in self.sums.iter_mut().zip(&row.cells) {
-            let Cell::Number(number) = cell else { continue };
-            let value = number.value(DecimalMark::Point);
-            sum.value.point += value;
-            sum.value.comma += if number.is_ambiguous() {
-                number.value(DecimalMark::Comma)
-            } else {
-                value
-            };
-            if number.digits != 0 {
-                sum.terms += 1;
+        self.sums.add(row);
+        for (latest, &column) in self.latest_texts.iter_mut().zip(&self.roles.dimensions) {
+            if !is_empty(row, column) {
+                row.text(column).clone_into(latest);
             }
         }
     }
 
     pub fn end_group(&mut self) {
-        if self.group_starts.len() > REMEMBERED_GROUPS {
-            // The top of the table stays, for the grand total.
-            self.group_starts.remove(1);
-        }
-        self.group_starts.push(self.sums.clone());
+        self.sums.end_group();
     }
 
     pub fn judge(&self, row: &Row) -> Verdict {
@@ -103,22 +72,37 @@ impl<'a> Totals<'a> {
         }
     }
 
-    /// With no label, a row can be a total only if it names nothing, or nothing but its group.
+    /// With no label, a row can be a total only if it lacks a key, and names one thing at most.
     fn judge_unlabelled(&self, row: &Row) -> Verdict {
         let empty_keys = self.count_empty_keys(row);
-        let filled_keys = self.key_columns.len() - empty_keys;
-        if empty_keys == 0 || filled_keys > 1 || has_date(row) {
+        if empty_keys == 0 || has_date(row) {
             return Verdict::Data;
         }
-        if filled_keys == 0 && self.mostly_adds_up(row, 2) {
-            return Verdict::Total;
+        let dimensions = self.roles.dimensions.iter();
+        let names = dimensions.filter(|&&column| !is_empty(row, column)).count();
+        if names > 1 {
+            return Verdict::Data;
         }
-        let lacks_last_key = self
-            .key_columns
-            .last()
-            .is_some_and(|&column| is_empty(row, column));
-        if lacks_last_key && self.wholly_adds_up(row) {
-            return Verdict::Total;
+        if names == 0
+            && let Some(comparison) = self.sums.mostly_adding_up(row, 2)
+        {
+            // A record may well lack its only key, such as a sale to an unknown customer.
+            return if empty_keys > 1 || comparison.is_beyond_chance() {
+                Verdict::Total
+            } else {
+                Verdict::TotalIfLast
+            };
+        }
+        let last_key = self.roles.keys.last();
+        if last_key.is_some_and(|&column| is_empty(row, column))
+            && let Some(comparison) = self.sums.wholly_adding_up(row)
+        {
+            return match self.identity(row, None) {
+                Identity::Nothing => Verdict::Total,
+                // It may say "total" in a language that the lexicon lacks.
+                Identity::Name if comparison.is_beyond_chance() => Verdict::Total,
+                Identity::Name | Identity::Identifier => Verdict::MaybeTotal,
+            };
         }
         // Such as « Solde au 31/03 », where a date should be.
         let has_words_for_date = text_columns(row).any(|column| {
@@ -133,40 +117,51 @@ impl<'a> Totals<'a> {
     }
 
     fn judge_labelled(&self, row: &Row, label: TotalLabel, label_column: usize) -> Verdict {
+        let keys = &self.roles.keys;
         let empty_keys = self.count_empty_keys(row);
-        let other_keys = self
-            .key_columns
-            .iter()
-            .filter(|&&column| column != label_column)
-            .count();
-        let mut later_keys = self
-            .key_columns
-            .iter()
-            .filter(|&&column| column > label_column);
+        let other_keys = keys.len() - usize::from(keys.contains(&label_column));
+        let mut later_keys = keys.iter().filter(|&&column| column > label_column);
         let names_little_else = empty_keys > 0
             && empty_keys * 2 >= other_keys
             && later_keys.all(|&column| is_empty(row, column))
             && !has_date(row);
         let is_label_misplaced = self.classes.get(label_column) != Class::Text;
         let is_unlike_data = is_label_misplaced || names_little_else;
+        let identity = self.identity(row, Some(label_column));
 
         // A group of one row proves nothing, unless other groups have had their totals.
-        let has_seen_totals = self.group_starts.len() > 1;
+        let has_seen_totals = self.sums.has_ended_a_group();
         let min_terms = if is_unlike_data || has_seen_totals {
             1
         } else {
             2
         };
-        if self.mostly_adds_up(row, min_terms) {
-            return Verdict::Total;
+        if let Some(comparison) = self.sums.mostly_adding_up(row, min_terms) {
+            return match (identity, label) {
+                _ if comparison.is_beyond_chance() => Verdict::Total,
+                (Identity::Nothing, TotalLabel::Ambiguous) if !is_unlike_data => {
+                    Verdict::TotalIfLast
+                }
+                (Identity::Nothing, _) => Verdict::Total,
+                (Identity::Name, TotalLabel::Plain) => Verdict::TotalIfLast,
+                (Identity::Name | Identity::Identifier, _) => Verdict::MaybeTotal,
+            };
         }
+
         let is_label_convincing = match label {
-            TotalLabel::Plain | TotalLabel::WithName => true,
+            TotalLabel::Plain => true,
+            // « Total Énergies » may only lack its town.
+            TotalLabel::WithName => is_label_misplaced || has_seen_totals || empty_keys > 1,
             TotalLabel::Average => empty_keys == other_keys,
             TotalLabel::Ambiguous => false,
         };
-        if is_unlike_data && is_label_convincing && self.has_rows {
-            return Verdict::UnprovenTotal;
+        if is_unlike_data && is_label_convincing && identity == Identity::Nothing && self.has_rows {
+            let is_bare = empty_keys > 1 && label != TotalLabel::WithName;
+            return if is_bare || is_label_misplaced || has_seen_totals {
+                Verdict::UnprovenTotal
+            } else {
+                Verdict::UnprovenTotalIfLast
+            };
         }
         let reads_as_subtotal = label == TotalLabel::WithName
             && !has_date(row)
@@ -179,54 +174,22 @@ impl<'a> Totals<'a> {
     }
 
     fn count_empty_keys(&self, row: &Row) -> usize {
-        self.key_columns
-            .iter()
-            .filter(|&&column| is_empty(row, column))
-            .count()
+        let keys = self.roles.keys.iter();
+        keys.filter(|&&column| is_empty(row, column)).count()
     }
 
-    /// Half of the figures are enough, since a row of totals may hold rates and averages too.
-    fn mostly_adds_up(&self, row: &Row, min_terms: u64) -> bool {
-        self.group_starts.iter().any(|start| {
-            let comparison = self.compare(row, start);
-            comparison.matching_figures * 2 >= comparison.figures && comparison.terms >= min_terms
-        })
+    fn identity(&self, row: &Row, label_column: Option<usize>) -> Identity {
+        let dimensions = self.roles.dimensions.iter().zip(&self.latest_texts);
+        dimensions
+            .filter(|&(&column, latest)| Some(column) != label_column && row.text(column) != latest)
+            .map(|(&column, _)| match row.cell(column) {
+                Cell::Empty | Cell::Missing(_) => Identity::Nothing,
+                Cell::Number(_) | Cell::Code | Cell::Moment(_) => Identity::Identifier,
+                _ => Identity::Name,
+            })
+            .max()
+            .unwrap_or(Identity::Nothing)
     }
-
-    /// A stricter test: every figure must be a sum of the whole table, or of the last group.
-    fn wholly_adds_up(&self, row: &Row) -> bool {
-        let starts = [self.group_starts.first(), self.group_starts.last()];
-        starts.into_iter().flatten().any(|start| {
-            let comparison = self.compare(row, start);
-            // A single figure is too often the sum of two others by chance.
-            let min_terms = if comparison.figures > 1 { 2 } else { 3 };
-            comparison.matching_figures == comparison.figures && comparison.terms >= min_terms
-        })
-    }
-
-    fn compare(&self, row: &Row, group_start: &[Sum]) -> Comparison {
-        let mut comparison = Comparison::default();
-        for ((cell, end), start) in row.cells.iter().zip(&self.sums).zip(group_start) {
-            let Cell::Number(number) = cell else { continue };
-            comparison.figures += 1;
-            if is_sum_between(number, start, end) {
-                comparison.matching_figures += 1;
-                comparison.terms = comparison.terms.max(end.terms - start.terms);
-            }
-        }
-        comparison
-    }
-}
-
-fn is_sum_between(number: &Number, start: &Sum, end: &Sum) -> bool {
-    [DecimalMark::Point, DecimalMark::Comma]
-        .into_iter()
-        .any(|mark| {
-            let value = number.value(mark);
-            let sum = end.value[mark] - start.value[mark];
-            let rounding = (value.abs() * RELATIVE_ROUNDING).min(MAX_ROUNDING);
-            (value - sum).abs() <= rounding.max(value.abs() * RELATIVE_FLOAT_ERROR)
-        })
 }
 
 /// The label, with its column.
