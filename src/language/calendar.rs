@@ -40,6 +40,15 @@ pub fn english_weekday(word: &str) -> Option<&'static str> {
     Some(english::WEEKDAY_NAMES[position])
 }
 
+/// The day of the week that a folded word names, in the singular or the plural. Monday is 1 and Sunday is 7.
+pub fn iso_weekday(word: &str) -> Option<u8> {
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    let names = french::WEEKDAY_NAMES.iter().zip(english::WEEKDAY_NAMES);
+    let mut numbered = [7, 1, 2, 3, 4, 5, 6].into_iter().zip(names);
+    numbered
+        .find_map(|(day, (&french, english))| [french, english].contains(&singular).then_some(day))
+}
+
 /// Maps each folded name to the number of its month.
 fn index_months(languages: &[[&str; 12]]) -> HashMap<String, i8> {
     let mut months = HashMap::new();

@@ -1,6 +1,6 @@
 //! The stretch of time that a question is about, such as « au 2e trimestre 2025 » or "from March to June".
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -9,7 +9,7 @@ use super::lexicon::{self, WordList};
 use super::mentions::{Mentioned, mentions, overlap};
 use super::periods::{Span, periods};
 use super::when::{MONTHS_IN_QUARTER, When};
-use crate::domain::text::{folded_words, words};
+use crate::domain::text::{Word, folded_words, words};
 use crate::domain::{Grain, Operator};
 
 /// How many words before a period can make it a bound, as in « à partir du ».
@@ -22,6 +22,8 @@ pub enum Timespan {
     /// Both ends are included.
     Between(When, When),
     Bounded(Operator, When),
+    /// The same part of every year from one to another.
+    EachYear(When, RangeInclusive<i16>),
 }
 
 /// The periods that a message names, each with its place in bytes.
@@ -107,8 +109,39 @@ fn pieces(message: &str, today: Date) -> Vec<(Range<usize>, When)> {
             );
         }
     }
+    let earlier_days: Vec<_> = found
+        .iter()
+        .filter_map(|(range, when)| earlier_day(&words, range, *when))
+        .filter(|(range, _)| !found.iter().any(|(known, _)| overlap(known, range)))
+        .collect();
+    found.extend(earlier_days);
     found.sort_by_key(|(range, _)| range.start);
     found
+}
+
+/// In « du 3 au 15 mai », the month is said once. `range` and `last` are those of the second day.
+fn earlier_day(words: &[Word], range: &Range<usize>, last: When) -> Option<(Range<usize>, When)> {
+    let before = words.partition_point(|word| word.range.end <= range.start);
+    let before = match &words[..before] {
+        [start @ .., article] if WordList::DefiniteArticle.contains(&article.folded) => start,
+        all => all,
+    };
+    let [.., article, number, connector] = before else {
+        return None;
+    };
+    let is_pair = [WordList::Of, WordList::DefiniteArticle]
+        .iter()
+        .any(|list| list.contains(&article.folded))
+        && [WordList::UpTo, WordList::And]
+            .iter()
+            .any(|list| list.contains(&connector.folded));
+    let day = lexicon::ordinal(&number.folded).or_else(|| number.folded.parse().ok())?;
+    let day = i8::try_from(day).ok()?;
+    let first = When {
+        day: Some(day),
+        ..last
+    };
+    (is_pair && (1..last.day?).contains(&day)).then(|| (number.range.clone(), first))
 }
 
 /// The period that words such as « le mois dernier » start with, and how many of them it takes.
@@ -153,6 +186,15 @@ impl Timespan {
             let before = folded_words(&message[..range.start]);
             before[before.len().saturating_sub(BOUND_LOOKBACK)..].to_vec()
         };
+        let is_range = |(first_range, first): &(Range<usize>, When),
+                        (last_range, last): &(Range<usize>, When)| {
+            let connector = &message[first_range.end..last_range.start];
+            let leads_up_to = WordList::UpTo.contains_any(folded_words(connector).first());
+            first < last
+                && (WordList::Between.contains_any(words_before(first_range))
+                    || ["-", "–"].contains(&connector.trim())
+                    || leads_up_to)
+        };
         match &periods[..] {
             [] => return None,
             [(range, when)] => {
@@ -160,15 +202,14 @@ impl Timespan {
                     return Some(Self::Bounded(operator, *when));
                 }
             }
-            [(first_range, first), (last_range, last)] if first < last => {
-                let connector = &message[first_range.end..last_range.start];
-                let is_range = WordList::Between.contains_any(words_before(first_range))
-                    || ["-", "–"].contains(&connector.trim())
-                    || folded_words(connector)
-                        .first()
-                        .is_some_and(|word| WordList::UpTo.contains(word));
-                if is_range {
-                    return Some(Self::Between(*first, *last));
+            [first, last] if is_range(first, last) => return Some(Self::Between(first.1, last.1)),
+            [one, two, three] => {
+                for (part, first, last) in [(one, two, three), (three, one, two)] {
+                    if is_range(first, last)
+                        && let Some(each_year) = Self::each_year(part.1, first.1, last.1)
+                    {
+                        return Some(each_year);
+                    }
                 }
             }
             _ => {}
@@ -178,13 +219,21 @@ impl Timespan {
         ))
     }
 
+    /// As in « en mars, entre 2010 et 2015 ». The part has been given the last year, if it had none of its own.
+    fn each_year(part: When, first: When, last: When) -> Option<Self> {
+        let are_years = first.half.is_none() && last.half.is_none();
+        let is_part = part.half.is_some() && part.year == last.year;
+        let years = first.year?..=last.year?;
+        (are_years && is_part).then_some(Self::EachYear(When { year: None, ..part }, years))
+    }
+
     /// Whether it names a half, a quarter, a month or a day.
     pub fn has_part_of_year(&self) -> bool {
         let is_part = |when: &When| when.half.is_some();
         match self {
             Self::Among(periods) => periods.iter().any(is_part),
             Self::Between(first, last) => is_part(first) || is_part(last),
-            Self::Bounded(_, when) => is_part(when),
+            Self::Bounded(_, when) | Self::EachYear(when, _) => is_part(when),
         }
     }
 
@@ -195,6 +244,7 @@ impl Timespan {
             Self::Among(periods) => periods.iter_mut().collect(),
             Self::Between(first, last) => vec![first, last],
             Self::Bounded(_, when) => vec![when],
+            Self::EachYear(..) => Vec::new(),
         };
         for when in periods {
             when.year = when.year.or(earlier.year);

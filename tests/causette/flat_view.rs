@@ -191,6 +191,26 @@ async fn the_wording_of_the_question_mends_a_small_models_usual_slips() {
             json!([["Scie", 305]]),
         ),
         (
+            "Qui a fait le meilleur chiffre ? Son nom",
+            "SELECT libelle, montant FROM data GROUP BY libelle, montant ORDER BY montant DESC LIMIT 1",
+            json!([["Scie", 305]]),
+        ),
+        (
+            "Le nom de celui qui a le stock le plus faible",
+            "SELECT libelle, stock FROM data ORDER BY stock DESC LIMIT 1",
+            json!([["Lime", 2]]),
+        ),
+        (
+            "Lequel a le plus gros stock ? Son nom",
+            "SELECT max(stock) FROM data",
+            json!([["Scie", 4]]),
+        ),
+        (
+            "Le nom de ceux qui n'ont rien pris en 2024",
+            "SELECT nom FROM data WHERE year(jour) = 2024 AND port IS NOT NULL",
+            json!([["Durand"], ["Morel"], ["Petit"]]),
+        ),
+        (
             "Le montant moyen d'une commande",
             "SELECT avg(montant) FROM data",
             json!([[112.5]]),
@@ -372,6 +392,86 @@ async fn a_period_is_that_of_the_sales_unless_it_is_said_of_the_customers() {
     }
 }
 
+async fn building_sites() -> App {
+    let sites = "code,nom,ville,date_debut\nK1,Villa Atlas,Lille,2023-11-01\nK2,Pont Vega,Rennes,2024-02-01\n\
+                 K3,Tour Orion,Lille,2025-06-01\n";
+    let workers = "matricule,nom,ville\nM1,Durand,Rennes\nM2,Morel,Lille\nM3,Petit,Lille\n";
+    let hours = "jour,code_chantier,matricule,heures\n2023-12-04,K1,M1,1\n2024-01-08,K1,M2,2\n\
+                 2024-03-04,K2,M1,4\n2025-01-06,K2,M2,8\n";
+    Setup::new()
+        .await
+        .with_file("d/chantiers.csv", sites)
+        .with_file("d/ouvriers.csv", workers)
+        .with_file("d/pointages.csv", hours)
+        .with("CAUSETTE_DATA", "d")
+        .with("CAUSETTE_TOOL_CALLS", "text")
+        .serve()
+        .await
+}
+
+#[tokio::test]
+async fn a_period_is_that_of_the_hours_unless_it_is_said_of_their_site() {
+    let app = building_sites().await;
+    let query = "SELECT sum(heures) FROM data WHERE year(date_debut) = 2024";
+    for (question, total) in [
+        ("Les heures de 2024", 6),
+        ("Les heures des chantiers ouverts en 2024", 12),
+        ("Les heures, pour un début en 2024", 12),
+    ] {
+        app.model.will([says(query), says("Voilà.")]);
+        let turn = app.ask(&app.conversation().await, question).await;
+        assert_eq!(turn["steps"][0]["rows"], json!([[total]]), "{question}");
+    }
+}
+
+#[tokio::test]
+async fn the_word_after_the_name_of_a_table_is_said_of_that_table() {
+    let app = building_sites().await;
+    for (question, hints) in [
+        ("Les heures du chantier vega", "chantiers.nom = 'Pont Vega'"),
+        (
+            "Les heures des ouvriers rennais sur les chantiers lillois",
+            "ouvriers.ville = 'Rennes'; chantiers.ville = 'Lille'",
+        ),
+        (
+            "Qui dépasse 50 € de pointages, en heures ?",
+            "Hints: heures",
+        ),
+    ] {
+        app.model.will([says("Hum.")]);
+        app.ask(&app.conversation().await, question).await;
+        let request = app.model.last_request();
+        assert!(
+            request.last_message().ends_with(hints),
+            "{}",
+            request.last_message()
+        );
+    }
+}
+
+#[tokio::test]
+async fn in_a_single_table_a_product_is_ranked_by_its_total_and_a_sale_by_itself() {
+    let app = Setup::new()
+        .await
+        .with_file("ventes.csv", "article,montant\nScie,30\nLime,25\nLime,20\n")
+        .with("CAUSETTE_DATA", "ventes.csv")
+        .with("CAUSETTE_TOOL_CALLS", "text")
+        .serve()
+        .await;
+    let query = "SELECT article, montant FROM data ORDER BY montant DESC LIMIT 1";
+    for (question, rows) in [
+        (
+            "L'article qui a la meilleure recette",
+            json!([["Lime", 45]]),
+        ),
+        ("La vente qui a la meilleure recette", json!([["Scie", 30]])),
+    ] {
+        app.model.will([says(query), says("Voilà.")]);
+        let turn = app.ask(&app.conversation().await, question).await;
+        assert_eq!(turn["steps"][0]["rows"], rows, "{question}");
+    }
+}
+
 #[tokio::test]
 async fn a_follow_up_that_asks_when_a_record_was_gets_its_row() {
     let app = shop().await.serve().await;
@@ -416,7 +516,7 @@ async fn a_follow_up_swaps_a_breakdown_and_a_question_with_its_own_owners_is_non
 #[tokio::test]
 async fn a_common_word_names_no_value_and_the_start_of_an_entry_does() {
     let mut sales =
-        "article,mode,ville,quantite\nCafé vert 100 g,Chèque,Vienne,1\nMiel de thym,Carte,Pau,2\n"
+        "article,mode,ville,quantite\nCafé vert 100 g,Chèque,Vienne,1\nMiel de thym,Carte,Pau,2\nThé noir,Carte,Pau,1\n"
             .to_owned();
     for number in 0..60 {
         sales += &format!("Lot {number},Carte,Pau,1\n");
@@ -429,6 +529,7 @@ async fn a_common_word_names_no_value_and_the_start_of_an_entry_does() {
     for (question, hints) in [
         ("La quantité de chaque article", "quantite"),
         ("La quantité qui vient de Pau", "quantite; ville = 'Pau'"),
+        ("La quantité de thé", "quantite; article = 'Thé noir'"),
         ("La quantité de miel", "quantite; article = 'Miel de thym'"),
         (
             "Combien d'unités de café vert ?",

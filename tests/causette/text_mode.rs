@@ -144,6 +144,10 @@ async fn a_follow_up_starts_from_the_filters_of_the_previous_answer() {
 #[tokio::test]
 async fn a_follow_up_keeps_or_replaces_a_season_and_an_order() {
     let app = setup().await.serve().await;
+    let saturdays = (
+        "Quel vent le samedi ?",
+        "SELECT avg(vent_max_kmh) FROM data WHERE isodow(date) IN (6)",
+    );
     let summer = (
         "Quel vent en été 2010 ?",
         "SELECT avg(vent_max_kmh) FROM meteo WHERE month(date) IN (6, 7, 8) AND year(date) = 2010",
@@ -167,6 +171,16 @@ async fn a_follow_up_keeps_or_replaces_a_season_and_an_order() {
             summer,
             "Et en mars ?",
             "year(date) = 2010 AND month(date) = 3",
+        ),
+        (
+            saturdays,
+            "Et à Nice ?",
+            "ville = 'Nice'; isodow(date) IN (6)",
+        ),
+        (
+            saturdays,
+            "Et en semaine ?",
+            "isodow(date) IN (1, 2, 3, 4, 5)",
         ),
         (
             warmest,
@@ -207,6 +221,26 @@ async fn periods_and_values_become_conditions_and_common_words_do_not() {
             "Pluie au printemps 2020",
             "month(date) IN (3, 4, 5); year(date) = 2020",
         ),
+        (
+            "Pluie du 1er au 9 juin 2012",
+            "date BETWEEN '2012-06-01' AND '2012-06-09'",
+        ),
+        (
+            "Pluie entre le 3 et le 15 avril 2012",
+            "date BETWEEN '2012-04-03' AND '2012-04-15'",
+        ),
+        (
+            "Pluie en mars entre 2010 et 2015",
+            "year(date) BETWEEN 2010 AND 2015 AND month(date) = 3",
+        ),
+        ("Pluie le dimanche", "isodow(date) IN (7)"),
+        ("Pluie du mardi au jeudi", "isodow(date) IN (2, 3, 4)"),
+        ("Pluie hors week-end", "isodow(date) IN (1, 2, 3, 4, 5)"),
+        ("Pluie le mardi 3 avril 2012", "Hints: date = '2012-04-03'"),
+        ("Le vent sans pluie le lundi", "isodow(date) IN (1)"),
+        ("La pluie bretonne", "region = 'Bretagne'"),
+        ("Les pluies nantaises", "ville = 'Nantes'"),
+        ("La pluie strasbourgeoise", "ville = 'Strasbourg'"),
         ("Pluie depuis mai 2020", "date >= '2020-05-01'"),
         ("Pluie après mai 2020", "date > '2020-05-31'"),
         (

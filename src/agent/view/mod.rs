@@ -290,7 +290,7 @@ impl View {
         self.links.iter().find(starts_here).map(|link| link.parent)
     }
 
-    fn is_referred_to(&self, part: usize) -> bool {
+    pub fn is_referred_to(&self, part: usize) -> bool {
         self.links.iter().any(|link| link.parent == part)
     }
 

@@ -14,6 +14,12 @@ pub struct Wishes {
     pub ranked: Option<usize>,
     /// Its period is that of what happened, and not that in which a customer or a product was first recorded.
     pub dates_events: bool,
+    /// Its period is that of the rows that are added up, and not that of the project that they belong to.
+    pub dates_measures: bool,
+    /// It asks for the smallest, the cheapest or the fewest, and for nothing of the other end.
+    pub lowest_first: bool,
+    /// It asks which thing holds a record, so the record alone is no answer.
+    pub names_winner: bool,
     /// It is about a single sale or visit, so amounts are not to be added up.
     pub one_event: bool,
     /// It says that something has no such thing at all.

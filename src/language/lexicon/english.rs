@@ -50,6 +50,8 @@ pub fn words(list: WordList) -> &'static str {
         SaintVariant => "st",
         Of => "of",
         BeforeStoredValue => "in at for of about and or",
+        DemonymSuffix => "",
+        IrregularDemonym => "",
         BeforeCapitalisedName => "in at for",
 
         // What a question asks of a column
@@ -62,6 +64,7 @@ pub fn words(list: WordList) -> &'static str {
         When => "when",
         Which => "what which",
         AsksWhichOne => "who which when where",
+        AsksWhichOfThem => "which_one",
         DayOrDate => "date day",
         YearOrMonth => "year month",
         AsksCount => "many number count",
@@ -126,6 +129,8 @@ pub fn words(list: WordList) -> &'static str {
 
         // Periods in a question
         Since => "since",
+        Weekend => "weekend weekends",
+        WorkingDays => "weekdays",
         After => "after",
         Before => "before",
         Between => "between",
@@ -402,6 +407,7 @@ pub fn words(list: WordList) -> &'static str {
             "name id code type email mail city country label description title customer product \
              service category status address region question"
         }
+        PlaceColumn => "city town region state country location office",
         KeyColumn => "id code ref key uid sku",
         YesOrNo => "yes no y true false t f",
         VagueColumn => "id code name label number",

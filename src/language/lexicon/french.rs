@@ -26,7 +26,7 @@ pub fn words(list: WordList) -> &'static str {
         }
         And => "et",
         Continuation => "et puis pareil idem meme maintenant plutot seulement uniquement sans sauf",
-        ContinuationSecondWord => "",
+        ContinuationSecondWord => "pareil",
         BackReference => {
             "meme cette ces celle celui celles ceux ca cela bas dedans precedente precedent \
              suivante suivant"
@@ -44,7 +44,7 @@ pub fn words(list: WordList) -> &'static str {
         }
         OpensFollowUp => {
             "detaille detaillez ventile ventilez ajoute ajoutez enleve retire trie triez par hors \
-             sauf sans c"
+             sauf sans c dont garde gardez avec"
         }
         NewSubject => "autre_chose autre_sujet autre_question a_voir",
         ObjectPronoun => "lui il elle son sa ses ce cet cette celui celle",
@@ -63,6 +63,11 @@ pub fn words(list: WordList) -> &'static str {
         SaintVariant => "st ste sainte",
         Of => "de des du d",
         BeforeStoredValue => "a de d pour sur en dans chez et ou vers",
+        DemonymSuffix => "ais aise aises ois oise oises ien iens ienne iennes ain ains aine aines",
+        IrregularDemonym => {
+            "allemand_allemagne auvergnat_auvergne belge_belgique bordelais_bordeaux \
+             breton_bretagne espagnol_espagne normand_normandie occitan_occitanie picard_picardie"
+        }
         BeforeCapitalisedName => "a de pour chez",
 
         // What a question asks of a column
@@ -78,6 +83,7 @@ pub fn words(list: WordList) -> &'static str {
         When => "quand",
         Which => "quel quelle",
         AsksWhichOne => "qui quel quelle lequel laquelle quand ou",
+        AsksWhichOfThem => "lequel laquelle",
         DayOrDate => "jour date",
         YearOrMonth => "annee mois",
         AsksCount => "combien nombre nb",
@@ -161,6 +167,8 @@ pub fn words(list: WordList) -> &'static str {
 
         // Periods in a question
         Since => "depuis",
+        Weekend => "week_end week_ends",
+        WorkingDays => "en_semaine",
         After => "apres",
         Before => "avant",
         Between => "entre",
@@ -468,6 +476,10 @@ pub fn words(list: WordList) -> &'static str {
         UsualHeader => {
             "nom prenom id code type email mail ville pays libelle description titre client \
              produit service categorie statut adresse region question"
+        }
+        PlaceColumn => {
+            "ville commune localite departement region pays zone secteur site agence bureau depot \
+             magasin lieu origine destination"
         }
         KeyColumn => "id code ref reference numero num no matricule cle identifiant",
         YesOrNo => "oui non o n vrai faux",

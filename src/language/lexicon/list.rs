@@ -60,6 +60,10 @@ pub enum WordList {
     BeforeStoredValue,
     /// Prepositions after which capitalised words are taken for a name.
     BeforeCapitalisedName,
+    /// What makes an adjective of the name of a place.
+    DemonymSuffix,
+    /// The start of such an adjective, and its place, where no suffix leads from one to the other.
+    IrregularDemonym,
 
     // What a question asks of a column
     /// The adverb that makes a superlative of `High` or `Low`.
@@ -80,6 +84,8 @@ pub enum WordList {
     Which,
     /// Question words that ask for one person, thing, place or day.
     AsksWhichOne,
+    /// Those of them that no figure can answer.
+    AsksWhichOfThem,
     /// The nouns of "which day" and "what date".
     DayOrDate,
     /// The nouns of "which year" and "which month".
@@ -170,6 +176,10 @@ pub enum WordList {
     // Periods in a question
     /// The preposition "since".
     Since,
+    /// Saturday and Sunday.
+    Weekend,
+    /// Monday to Friday.
+    WorkingDays,
     /// The preposition "after".
     After,
     /// The preposition "before".
@@ -582,6 +592,8 @@ pub enum WordList {
     ImportedCodeColumn,
     /// It is common enough to tell a header from a first record.
     UsualHeader,
+    /// Words of a column that holds the names of places.
+    PlaceColumn,
     /// Words of a column that identifies a row.
     KeyColumn,
     /// The values of a column that is a flag.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::domain::text::folded_words;
 use crate::domain::{Column, TableSchema, Value};
 use crate::language::spelling::{key, typos_between};
 use crate::source::{QueryLimits, QueryRequest, Source};
@@ -58,6 +59,8 @@ struct Entry {
     column: usize,
     value: String,
     key: String,
+    /// Folded.
+    first_word: String,
 }
 
 impl ValueIndex {
@@ -111,6 +114,7 @@ impl ValueIndex {
             self.entries.push(Entry {
                 column: self.columns.len(),
                 value: value.into(),
+                first_word: folded_words(value).into_iter().next().unwrap_or_default(),
                 key,
             });
         }
@@ -138,12 +142,12 @@ impl ValueIndex {
         (values.len() <= FEW_VALUES).then_some(values)
     }
 
-    /// The values whose [`key`] holds a folded text.
+    /// The values whose [`key`] holds a folded text, or that start with it. The key of `Thé vert` has lost its "the".
     pub fn containing(&self, text: &str) -> impl Iterator<Item = StoredValue> {
         let entries = self
             .entries
             .iter()
-            .filter(move |entry| entry.key.contains(text));
+            .filter(move |entry| entry.key.contains(text) || entry.first_word == text);
         entries.map(|entry| self.stored_value(entry))
     }
 

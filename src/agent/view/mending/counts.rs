@@ -62,10 +62,9 @@ pub fn read_as_absence(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
         if query.absent.is_some() || !is_beyond(*field) {
             continue;
         }
-        let is_count_of_none = test == " = 0" && wishes.has_none;
-        if (test == " IS NULL" && (view.is_identifier(*field) || wishes.has_none))
-            || is_count_of_none
-        {
+        let says_none =
+            wishes.has_none && [" IS NULL", " IS NOT NULL", " = 0"].contains(&test.as_str());
+        if says_none || (test == " IS NULL" && view.is_identifier(*field)) {
             query.absent = Some(field.part);
             query.conditions.remove(index);
             return;

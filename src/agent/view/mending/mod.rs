@@ -18,10 +18,16 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     if wishes.dates_events {
         periods::date_by_events(view, query);
     }
+    if wishes.lowest_first {
+        rankings::put_lowest_first(query);
+    }
+    if wishes.names_winner {
+        rankings::name_record_holder(view, query);
+    }
     periods::group_changes(query, wishes.ranked_changes);
     if wishes.one_winner && (wishes.ranked.is_some() || (wishes.ranks_totals && !wishes.one_event))
     {
-        rankings::rank_totals(view, query, wishes.ranked);
+        rankings::rank_totals(view, query, wishes);
     }
     counts::count_rows_in_shares(view, query, wishes.counted);
     if wishes.counts_no_days {
@@ -29,6 +35,9 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     }
     if let Some(part) = wishes.counted {
         counts::count_rows(query, part);
+    }
+    if wishes.dates_measures {
+        periods::date_by_measures(view, query);
     }
     counts::read_as_absence(view, query, wishes);
     if let Some(part) = wishes.mean_per {

@@ -4,7 +4,7 @@ use crate::agent::view::flat::{FlatQuery, Item, Order};
 use crate::agent::view::parsing::DIFFERENCE;
 use crate::agent::view::route::{is_to_many, parts_on_the_way};
 use crate::agent::view::term::Term;
-use crate::agent::view::{Ranking, View};
+use crate::agent::view::{Field, Ranking, View};
 use crate::domain::DatePart;
 
 /// « Les ventes de 2024 » are dated by their order, and not by the day that their customer was first recorded.
@@ -21,10 +21,39 @@ pub fn date_by_events(view: &View, query: &mut FlatQuery) {
         .filter(|&part| is_to_many(view, start.part, part))
         .filter_map(|part| view.first_date(part));
     if let Some(date) = dates.next() {
-        let mut redate = |term: &mut Term| term.replace(&Term::Field(start), &Term::Field(date));
-        query.conditions.iter_mut().for_each(&mut redate);
-        query.for_each_output(&mut redate);
+        redate(query, start, date);
     }
+}
+
+/// The hours of 2024 are those that were worked in 2024, and not those of the projects that began then.
+pub fn date_by_measures(view: &View, query: &mut FlatQuery) {
+    let homes: Vec<_> = query
+        .aggregates()
+        .iter()
+        .map(|aggregate| aggregate.home(view))
+        .collect();
+    let Some(own_date) = homes.first().and_then(|&home| view.first_date(home?)) else {
+        return;
+    };
+    let filtered = query.conditions.iter().flat_map(Term::fields);
+    let mut dates: Vec<_> = filtered
+        .filter(|&field| view.column(field).is_date())
+        .collect();
+    dates.dedup();
+    if let [date] = dates[..]
+        && homes.iter().all(|&home| home == Some(own_date.part))
+        && is_to_many(view, date.part, own_date.part)
+        && !is_to_many(view, own_date.part, date.part)
+        && !view.is_start_date(own_date)
+    {
+        redate(query, date, own_date);
+    }
+}
+
+fn redate(query: &mut FlatQuery, old: Field, new: Field) {
+    let mut replace = |term: &mut Term| term.replace(&Term::Field(old), &Term::Field(new));
+    query.conditions.iter_mut().for_each(&mut replace);
+    query.for_each_output(&mut replace);
 }
 
 /// The change between two periods needs both in one group. The groups are then ranked by it, if that is asked.

@@ -4,12 +4,11 @@ use super::totals::aggregate;
 use crate::agent::view::flat::{FlatQuery, Order};
 use crate::agent::view::route::is_to_many;
 use crate::agent::view::term::Term;
-use crate::agent::view::{Extreme, Field, View};
+use crate::agent::view::{Extreme, Field, View, Wishes};
 
 /// The largest order is not the one with the largest line, and the best customer is not either.
-///
-/// `ranked` is the part whose things the question ranks, if it says so.
-pub fn rank_totals(view: &View, query: &mut FlatQuery, ranked: Option<usize>) {
+pub fn rank_totals(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
+    let ranked = wishes.ranked;
     let Some(criterion) = criterion(query).filter(|_| query.having.is_none()) else {
         return;
     };
@@ -28,7 +27,14 @@ pub fn rank_totals(view: &View, query: &mut FlatQuery, ranked: Option<usize>) {
     let (Some(amount), Some(part)) = (amount, ranked.or(label.map(|label| label.part))) else {
         return;
     };
-    let has_several = |field: &Field| view.adds_up(*field) && is_to_many(view, part, field.part);
+    // In a single table of sales, a product has several rows too, unless the question is about the sales themselves.
+    let is_category = ranked.is_none()
+        && wishes.subject != Some(part)
+        && label.is_some_and(|label| view.column(label).is_text() && !view.is_unique(label));
+    let has_several = |field: &Field| {
+        view.adds_up(*field)
+            && (is_to_many(view, part, field.part) || (is_category && field.part == part))
+    };
     if !amount.fields().iter().any(has_several) {
         return;
     }
@@ -54,6 +60,27 @@ pub fn rank_totals(view: &View, query: &mut FlatQuery, ranked: Option<usize>) {
         term: total,
         is_descending: criterion.is_descending,
     }];
+}
+
+/// After « la plus haute », a model that is asked for the lowest copies its order.
+pub fn put_lowest_first(query: &mut FlatQuery) {
+    if let [order] = &mut query.order[..]
+        && !query.limit.is_empty()
+    {
+        order.is_descending = false;
+    }
+}
+
+/// « Lequel est le plus long ? » is not answered by its length.
+pub fn name_record_holder(view: &View, query: &mut FlatQuery) {
+    if let [item] = &query.items[..]
+        && let Some(record) = item.term.as_aggregate()
+        && ["min", "max"].contains(&record.function.as_str())
+        && query.groups.is_empty()
+        && let Some(label) = record.home(view).and_then(|part| view.labels(part).pop())
+    {
+        query.items.insert(0, Term::Field(label).into());
+    }
 }
 
 /// What a query ranks by: its order, or else its maximum or minimum.

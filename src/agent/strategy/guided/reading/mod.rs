@@ -3,6 +3,7 @@
 //! The hints that come with the question and the grammar of the reply are both made from this.
 
 mod carried;
+mod demonyms;
 mod glossary;
 mod measures;
 mod names;
@@ -14,6 +15,7 @@ mod sql;
 mod text;
 mod things;
 mod values;
+mod weekdays;
 
 use jiff::civil::Date;
 
@@ -135,7 +137,11 @@ impl Reading {
         let timespan = Timespan::of(asked.message, asked.today);
         let period = periods::read(&mut text, timespan.clone(), &carried);
         reading.conditions = values::read(&mut text);
+        // The line of filters does not say the days of the week, so a follow-up finds them in the earlier question.
+        let weekdays =
+            weekdays::read(&mut text, &carried).or_else(|| weekdays::read(&mut whole, &carried));
         reading.conditions.extend(names::read(&mut text));
+        reading.conditions.extend(weekdays);
         let season = seasons::read(&mut text, timespan.as_ref(), &carried);
         reading.conditions.extend(season);
         glossary::read(&mut reading, &text, &whole, asked.earlier);
@@ -161,7 +167,9 @@ impl Reading {
         if !reading.only_filters && text.has(WordList::AsksWhichOne) && !text.has_superlative() {
             reading.wishes.extreme = carried.extreme;
         }
-        reading.wishes.dates_events = carried.dates.is_empty() && periods::dates_events(&text);
+        let has_new_period = carried.dates.is_empty() && timespan.is_some();
+        reading.wishes.dates_events = has_new_period && periods::dates_events(&text);
+        reading.wishes.dates_measures = has_new_period && periods::dates_measures(&text);
         // « Après mai » and « l'année d'avant » are periods.
         reading.shape.may_compare_dates &=
             !reading.only_filters && !matches!(timespan, Some(Timespan::Bounded(..)));

@@ -64,24 +64,28 @@ pub fn fields_for(text: &Text, carried: &Carried) -> Vec<Field> {
 /// Whether the period is that of what happened, and not that of the things that it happened to. It is theirs in « les
 /// clients arrivés en 2024 », and wherever the date of their arrival is named.
 pub fn dates_events(text: &Text) -> bool {
-    let Some(period) = text.taken.first() else {
-        return false;
-    };
+    !is_said_of(text, |date| text.view.is_start_date(date))
+}
+
+/// Whether the period is that of the rows that are added up, and not that of the project or the order that they belong to.
+pub fn dates_measures(text: &Text) -> bool {
+    !is_said_of(text, |date| text.view.is_referred_to(date.part))
+}
+
+/// Whether the message names one of some dates, or has its period just after the name of their table.
+fn is_said_of(text: &Text, is_among: impl Fn(Field) -> bool) -> bool {
     let view = text.view;
+    let period_start = text.taken.first().map_or(0, |period| period.start);
     let position = text
         .words
-        .partition_point(|word| word.range.end <= period.start);
+        .partition_point(|word| word.range.end <= period_start);
     let is_near = |noun: usize| (1..=MAX_WORDS_FROM_NOUN).contains(&position.saturating_sub(noun));
-    let has_start_date = |part| {
-        view.first_date(part)
-            .is_some_and(|date| view.is_start_date(date))
-    };
     let follows_things = named_parts(text)
         .into_iter()
-        .any(|(noun, part)| is_near(noun) && has_start_date(part));
+        .any(|(noun, part)| is_near(noun) && view.first_date(part).is_some_and(&is_among));
     let said = stems(text.message);
-    let mut start_dates = view.fields().filter(|&field| view.is_start_date(field));
-    !follows_things && !start_dates.any(|date| names_date(&said, view, date))
+    let mut dates = view.fields().filter(|&field| view.column(field).is_date());
+    follows_things || dates.any(|date| is_among(date) && names_date(&said, view, date))
 }
 
 /// See [`super::Reading::compared_periods`].
@@ -177,6 +181,12 @@ fn sql(view: &View, field: Field, timespan: &Timespan) -> Option<String> {
                 ))
             }
         },
+        Timespan::EachYear(part, years) => Some(format!(
+            "{year} BETWEEN {} AND {} AND {}",
+            years.start(),
+            years.end(),
+            within(view, field, *part)?
+        )),
         Timespan::Bounded(operator, when) => {
             let symbol = operator.symbol();
             if let Some(bound) = only_year(when) {

@@ -99,6 +99,8 @@ pub fn wishes(text: &Text, whole: &Text, reading: &Reading) -> Wishes {
     Wishes {
         one_winner: shape.ranks && !whole.has(WordList::AsksGroups),
         ranks_totals: ranks_totals(asking),
+        lowest_first: asks_for_lowest(asking),
+        names_winner: asking.has(WordList::AsksWhichOfThem) && asking.has_superlative(),
         counts_no_days: whole.has(WordList::AsksCount)
             && !whole.has(WordList::DayUnit)
             && !whole.has(WordList::DayOrDate)
@@ -122,12 +124,30 @@ pub fn wishes(text: &Text, whole: &Text, reading: &Reading) -> Wishes {
     }
 }
 
-/// As in « le plus de » and "the most".
+/// As in « le plus bas », « les moins chers » and "the cheapest".
+fn asks_for_lowest(text: &Text) -> bool {
+    use WordList::{Change, DefiniteArticle, High, Highest, Less, Low, Lowest, More, Of};
+    let has = |adverb: WordList, next: WordList| {
+        text.words.array_windows().any(|[one, two, three]| {
+            DefiniteArticle.contains(&one.folded)
+                && adverb.contains(&two.folded)
+                && next.contains(&three.folded)
+        })
+    };
+    let has_lowest = has(More, Low) || has(Less, High) || has(Less, Of) || text.has(Lowest);
+    let has_highest = has(More, High) || has(More, Of) || text.has(Highest);
+    // The smallest fall is the highest change.
+    has_lowest && !has_highest && !text.has(Change)
+}
+
+/// As in « le plus de », « le plus gros chiffre » and "the most".
 fn ranks_totals(text: &Text) -> bool {
     let is_most_of = |[article, adverb, of]: &[Word; 3]| {
         WordList::DefiniteArticle.contains(&article.folded)
             && (WordList::More.contains(&adverb.folded) || WordList::Less.contains(&adverb.folded))
             && WordList::Of.contains(&of.folded)
     };
-    text.has(WordList::MostOrLeast) || text.words.array_windows().any(is_most_of)
+    text.has(WordList::MostOrLeast)
+        || text.words.array_windows().any(is_most_of)
+        || (text.has(WordList::Turnover) && text.has_superlative())
 }

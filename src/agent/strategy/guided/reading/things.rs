@@ -39,7 +39,7 @@ impl Things {
                     .last()
                     .is_some_and(|word| list.contains(&word.folded))
             };
-            if is_counted(before) {
+            if is_counted(before) && !follows_an_amount(text, index) {
                 things.counted.push(part);
             } else if (text.has(WordList::OnAverage) && follows(WordList::PerUnit))
                 || (text.has(WordList::AsksAverage) && follows(WordList::One))
@@ -159,6 +159,17 @@ fn is_counted(before: &[Word]) -> bool {
         ]
         .iter()
         .any(|list| list.contains(word))
+}
+
+/// « 500 € de ventes » counts no sales.
+fn follows_an_amount(text: &Text, position: usize) -> bool {
+    let before = &text.words[..position];
+    let number = before
+        .iter()
+        .rfind(|word| !WordList::Of.contains(&word.folded));
+    number.is_some_and(|number| {
+        text.message[number.range.end..text.words[position].range.start].contains(['€', '$', '£'])
+    })
 }
 
 /// Whether they are only such words as « quels sont les » or "find the name of the".

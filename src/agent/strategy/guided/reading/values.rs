@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::sql::membership;
-use super::{Condition, Text};
+use super::things::named_parts;
+use super::{Condition, Text, demonyms};
 use crate::agent::view::{Field, View};
 use crate::domain::text::{Word, folded_words, split_camel_case};
 use crate::language::detection::is_foreign;
@@ -18,8 +19,8 @@ const NEGATION_LOOKBACK: usize = 4;
 const MAX_VALUES_OF_A_WORD: usize = 4;
 /// A shorter word starts values by accident.
 const MIN_PARTIAL_BYTES: usize = 4;
-/// In a longer table, some name starts with almost any word.
-const MAX_CATALOGUE_ROWS: u64 = 200;
+/// In a column with more values, some name has almost any word.
+const MAX_CATALOGUE_VALUES: usize = 200;
 /// Looking for part of a value reads the whole index, so it stops after the length of a real question.
 const WORDS_CHECKED_FOR_PARTS: usize = 40;
 
@@ -35,6 +36,7 @@ pub fn read(text: &mut Text) -> Vec<Condition> {
         return Vec::new();
     }
     let mut named = in_whole(text);
+    named.extend(by_adjective(text));
     named.extend(in_part(text));
     named.sort_by_key(|named| named.range.start);
     merged(text, named)
@@ -157,6 +159,11 @@ fn is_common(word: &str) -> bool {
     lists.iter().any(|list| list.contains(word))
 }
 
+/// Folding makes the English article of « thé ».
+fn is_accented_article(word: &Word) -> bool {
+    WordList::DefiniteArticle.contains(&word.folded) && word.range.len() > word.folded.len()
+}
+
 fn is_same_word(typed: &str, stored: &str) -> bool {
     let singulars = |text| {
         folded_words(text)
@@ -190,6 +197,35 @@ impl Text<'_> {
     }
 }
 
+/// Places that are named by their adjective. That of « clients nantais » is the customers', and not the shops'.
+fn by_adjective(text: &mut Text) -> Vec<Named> {
+    let mut found = Vec::new();
+    for (position, word) in text.words.iter().enumerate().take(WORDS_CHECKED_FOR_PARTS) {
+        let mut values = with_fields(text.view, demonyms::places(text, word));
+        if values.is_empty() || !text.is_free(&word.range) {
+            continue;
+        }
+        let part = part_named_before(text, position);
+        if values.iter().any(|(field, _)| Some(field.part) == part) {
+            values.retain(|(field, _)| Some(field.part) == part);
+        }
+        found.push(Named {
+            range: word.range.clone(),
+            values,
+            is_certain: true,
+        });
+    }
+    text.taken
+        .extend(found.iter().map(|named| named.range.clone()));
+    found
+}
+
+/// The part that the word before a position names.
+fn part_named_before(text: &Text, position: usize) -> Option<usize> {
+    let mut named = named_parts(text).into_iter();
+    named.find_map(|(noun, part)| (noun + 1 == position).then_some(part))
+}
+
 /// Values that are named in another number or gender, by some of their words, or by the start of one.
 fn in_part(text: &mut Text) -> Vec<Named> {
     let mut found = Vec::new();
@@ -213,7 +249,8 @@ struct Fit {
 
 fn starting_at(text: &Text, first: usize) -> Option<Named> {
     let word = &text.words[first];
-    if word.folded.len() < 3 || !text.is_free(&word.range) || is_common(&word.folded) {
+    let is_common = is_common(&word.folded) && !is_accented_article(word);
+    if word.folded.len() < 3 || !text.is_free(&word.range) || is_common {
         return None;
     }
     let typed: Vec<_> = text.words[first..]
@@ -232,7 +269,25 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
     fits.retain(|(fit, _)| *fit == best);
 
     let range = word.range.start..typed[best.words - 1].range.end;
-    let is_name = is_capitalised_inside(text, &range);
+    let is_in_catalogue = |stored: &StoredValue| {
+        let values = text.knowledge.values.all_of(&stored.table, &stored.column);
+        values.is_some_and(|mut values| values.nth(MAX_CATALOGUE_VALUES).is_none())
+    };
+    // « Le projet atlas » is a name with no capital.
+    let follows_its_table = part_named_before(text, first).is_some_and(|part| {
+        let is_own_name = |stored: &StoredValue| {
+            let fields = text.view.fields_named(&stored.table, &stored.column);
+            is_in_catalogue(stored)
+                && text
+                    .view
+                    .labels(part)
+                    .iter()
+                    .any(|label| fields.contains(label))
+        };
+        let is_singular = !text.words[first - 1].folded.ends_with('s');
+        is_singular && best.has_whole_words && fits.iter().all(|(_, stored)| is_own_name(stored))
+    });
+    let is_name = is_capitalised_inside(text, &range) || follows_its_table;
     // The « payés » of « les mieux payés » is not that of `Congés payés`.
     let is_only_an_end = best.words == 1 && !best.is_start;
     let has_names_of_columns = typed[..best.words]
@@ -253,14 +308,10 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
     };
     // A short catalogue has « batterie » at the start of `Batterie 500 Wh` by no such chance.
     let starts_an_entry = |stored: &StoredValue| {
-        let fields = text.view.fields_named(&stored.table, &stored.column);
-        let rows = fields
-            .first()
-            .and_then(|field| text.view.table(field.part).rows);
         best.is_start
             && best.has_whole_words
             && follows_preposition(text, first)
-            && rows.is_some_and(|rows| rows <= MAX_CATALOGUE_ROWS)
+            && is_in_catalogue(stored)
     };
     fits.retain(|(_, stored)| {
         is_name || best.words > 1 || is_category(stored) || starts_an_entry(stored)
@@ -296,7 +347,9 @@ fn fit(typed: &[&Word], value: &str) -> Option<Fit> {
             .zip(&stored[start..])
             .take_while(is_same)
             .count();
-        while words > 0 && WordList::StopWord.contains(&typed[words - 1].folded) {
+        let is_stop_word =
+            |word: &Word| WordList::StopWord.contains(&word.folded) && !is_accented_article(word);
+        while words > 0 && is_stop_word(typed[words - 1]) {
             words -= 1;
         }
         let abbreviates = is_short_for(&typed[0].folded, &stored[start]);
