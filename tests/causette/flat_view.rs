@@ -473,6 +473,68 @@ async fn in_a_single_table_a_product_is_ranked_by_its_total_and_a_sale_by_itself
 }
 
 #[tokio::test]
+async fn the_sales_of_a_product_are_its_lines_and_not_the_invoices_that_have_one() {
+    let lines = "num_facture,article,quantite,prix\n1,Scie,2,30\n1,Lime,1,5\n2,Lime,4,5\n";
+    let app = Setup::new()
+        .await
+        .with_file("d/factures.csv", "numero,total\n1,65\n2,20\n3,0\n")
+        .with_file("d/lignes.csv", lines)
+        .with("CAUSETTE_DATA", "d")
+        .with("CAUSETTE_TOOL_CALLS", "text")
+        .serve()
+        .await;
+    let filtered = "SELECT sum(total) FROM data WHERE article = 'Lime'";
+    for (question, query, rows) in [
+        ("La recette de la Lime", filtered, json!([[25]])),
+        (
+            "Le total des factures avec une Lime",
+            filtered,
+            json!([[85]]),
+        ),
+        (
+            "La part de la Scie",
+            "SELECT percent(sum(total), article = 'Scie') FROM data",
+            json!([[100.0 * 60.0 / 85.0]]),
+        ),
+        (
+            "La recette par article",
+            "SELECT article, sum(total) FROM data GROUP BY article",
+            json!([["Scie", 60], ["Lime", 25]]),
+        ),
+    ] {
+        app.model.will([says(query), says("Voilà.")]);
+        let turn = app.ask(&app.conversation().await, question).await;
+        assert_eq!(turn["steps"][0]["rows"], rows, "{question}");
+    }
+}
+
+#[tokio::test]
+async fn among_many_titles_a_near_word_is_a_value_only_where_a_name_would_stand() {
+    let mut books = "titre,pages\nConserves,80\n".to_owned();
+    for number in 0..300 {
+        books += &format!("Tome {number},50\n");
+    }
+    let app = Setup::new()
+        .await
+        .with_file("livres.csv", &books)
+        .with("CAUSETTE_DATA", "livres.csv")
+        .with("CAUSETTE_TOOL_CALLS", "text")
+        .serve()
+        .await;
+    for (question, is_value) in [
+        ("Les pages de conservas", true),
+        ("Les pages que tu conservas", false),
+        ("Combien de conservas ont des pages ?", false),
+    ] {
+        app.model.will([says("Hum.")]);
+        app.ask(&app.conversation().await, question).await;
+        let request = app.model.last_request();
+        let has_condition = request.last_message().contains("titre = ");
+        assert_eq!(has_condition, is_value, "{question}");
+    }
+}
+
+#[tokio::test]
 async fn a_follow_up_that_asks_when_a_record_was_gets_its_row() {
     let app = shop().await.serve().await;
     let conversation = app.conversation().await;

@@ -295,6 +295,39 @@ async fn a_query_that_the_model_nearly_did_not_write_gets_a_caution() {
 }
 
 #[tokio::test]
+async fn a_made_up_formula_gets_a_caution_and_so_does_the_follow_up_that_repeats_it() {
+    let sales = "ville,quantite,prix,remise\nPau,2,10,5\nMetz,3,20,10\n";
+    let setup = Setup::new()
+        .await
+        .with_file("ventes.csv", sales)
+        .with("CAUSETTE_DATA", "ventes.csv");
+    let (app, _stand_in, mut engine) = ready(setup).await;
+    let sure = app.conversation().await;
+    let unsure = app.conversation().await;
+    for (conversation, question, value, city, cautions) in [
+        (&sure, "La recette à Pau ?", "prix * quantite", "Pau", 0),
+        (&sure, "Et à Metz ?", "prix", "Metz", 0),
+        (
+            &unsure,
+            "Le coût de la remise à Pau ?",
+            "prix * remise",
+            "Pau",
+            1,
+        ),
+        (&unsure, "Et à Metz ?", "prix", "Metz", 1),
+    ] {
+        let play = async {
+            let query = format!("SELECT sum({value}) FROM data WHERE ville = '{city}'");
+            engine.reply(&query).await;
+            engine.reply("Voilà.").await;
+        };
+        let (turn, ()) = tokio::join!(app.ask(conversation, question), play);
+        let found = turn["cautions"].as_array().unwrap();
+        assert_eq!(found.len(), cautions, "{question}: {turn}");
+    }
+}
+
+#[tokio::test]
 async fn what_the_engine_kept_of_an_upload_is_deleted_with_it() {
     let setup = Setup::new().await;
     let prompts = setup.path(".cache/causette/prompts");

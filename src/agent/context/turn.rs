@@ -4,8 +4,8 @@ use super::follow_up;
 use super::knowledge::{Knowledge, Linked};
 use crate::agent::Question;
 use crate::agent::view::Wishes;
-use crate::domain::Language;
 use crate::domain::text::clip;
+use crate::domain::{Language, Uncertainty};
 use crate::language::detection::{is_foreign, language_of};
 use crate::language::periods::periods;
 
@@ -35,6 +35,8 @@ pub struct Brief {
     pub later_grammar: Option<String>,
     pub is_about_data: bool,
     pub wishes: Wishes,
+    /// What was in doubt in the query that a follow-up repeats with other conditions.
+    pub inherited_doubt: Option<Uncertainty>,
 }
 
 impl<'a> TurnContext<'a> {

@@ -167,6 +167,15 @@ impl View {
         Some(query.items.first()?.term.to_flat_sql(self))
     }
 
+    /// The pairs of columns that the result of a query multiplies by each other.
+    pub fn products(&self, sql: &str) -> Vec<[Field; 2]> {
+        let Ok(Some(query)) = FlatQuery::parse(self, sql) else {
+            return Vec::new();
+        };
+        let outputs = query.outputs().into_iter();
+        outputs.flat_map(|term| term.products()).collect()
+    }
+
     pub fn is_one_table(&self) -> bool {
         self.parts.len() == 1
     }
@@ -348,6 +357,18 @@ impl View {
             WordList::Hour,
         ];
         self.is_measure(field) && lists.iter().any(|list| list.contains_any(&words))
+    }
+
+    /// The measures that have a word of the list in their name, other than those of the stock.
+    pub fn measures_named(&self, list: WordList) -> Vec<Field> {
+        let has_word = |field: &Field| {
+            let words = name_words(&self.column(*field).name);
+            list.contains_any(&words) && !WordList::StockColumn.contains_any(&words)
+        };
+        self.fields()
+            .filter(|&field| self.is_measure(field))
+            .filter(has_word)
+            .collect()
     }
 
     /// The date of a part's rows.

@@ -94,6 +94,24 @@ impl Term {
         !self.aggregates().is_empty()
     }
 
+    /// The pairs of columns that it multiplies by each other.
+    pub fn products(&self) -> Vec<[Field; 2]> {
+        let mut products = Vec::new();
+        for term in self.all() {
+            let Self::Compound(terms) = term else {
+                continue;
+            };
+            for window in terms.array_windows() {
+                if let [Self::Field(left), Self::Text(sign), Self::Field(right)] = window
+                    && sign.trim() == "*"
+                {
+                    products.push([*left, *right]);
+                }
+            }
+        }
+        products
+    }
+
     /// The parts that it reads.
     pub fn parts(&self) -> Vec<usize> {
         let counted =
@@ -118,6 +136,22 @@ impl Term {
                 .iter_mut()
                 .for_each(|filter| filter.replace(old, new)),
             Self::Compound(terms) => terms.iter_mut().for_each(|term| term.replace(old, new)),
+        }
+    }
+
+    /// Makes each sum of a field add up something else.
+    pub fn replace_in_sums(&mut self, old: Field, new: &Self) {
+        match self {
+            Self::Aggregate(aggregate)
+                if aggregate.function == "sum"
+                    && aggregate.argument == Argument::All(Self::Field(old)) =>
+            {
+                aggregate.argument = Argument::All(new.clone());
+            }
+            Self::Compound(terms) => terms
+                .iter_mut()
+                .for_each(|term| term.replace_in_sums(old, new)),
+            _ => {}
         }
     }
 

@@ -138,6 +138,10 @@ impl Strategy for Guided {
             later_grammar: self.uses_grammar.then(grammar::after_a_step),
             is_about_data,
             wishes: reading.wishes,
+            inherited_doubt: asked
+                .previous
+                .filter(|_| reading.only_filters)
+                .and_then(uncertainty::of_turn),
             restated: follow_up.map(|found| found.whole_question),
             question,
         }
@@ -184,7 +188,8 @@ impl Strategy for Guided {
 
     fn uncertainty(&self, turn: &TurnContext, reply: &Reply) -> Option<Uncertainty> {
         let sql = text_calls::argument(reply.message.calls.first()?, "sql")?;
-        uncertainty::of(&self.view, turn.brief.wishes, &sql, &reply.forks)
+        uncertainty::of(&self.view, &turn.brief, &sql, &reply.forks)
+            .or(turn.brief.inherited_doubt)
             .filter(|_| self.uses_grammar)
     }
 

@@ -3,8 +3,10 @@
 
 use causette_inference_protocol::Fork;
 
-use crate::agent::view::{View, Wishes};
-use crate::domain::Uncertainty;
+use crate::agent::context::turn::Brief;
+use crate::agent::view::{Field, View};
+use crate::domain::{Doubt, Turn, Uncertainty};
+use crate::language::lexicon::WordList;
 
 /// An alternative that the grammar allows is a real hesitation from this share of the probability. One that it refuses
 /// counts from the second. Lower values catch few more wrong queries, and put a caution on many more right ones.
@@ -24,15 +26,19 @@ const CLAUSES: [(&str, Uncertainty); 4] = [
     ("ORDER", Uncertainty::Order),
 ];
 
-pub fn of(view: &View, wishes: Wishes, written: &str, forks: &[Fork]) -> Option<Uncertainty> {
+pub fn of(view: &View, brief: &Brief, written: &str, forks: &[Fork]) -> Option<Uncertainty> {
     if written.contains("WITH ")
         || written.matches("SELECT").count() > 1 + written.matches("EXISTS").count()
     {
         return Some(Uncertainty::Whole);
     }
     // The best of each group takes a window, which the view does not have.
-    if wishes.ranks_totals && !wishes.one_winner {
+    if brief.wishes.ranks_totals && !brief.wishes.one_winner {
         return Some(Uncertainty::Order);
+    }
+    let mut products = view.products(written).into_iter();
+    if products.any(|factors| is_made_up(view, brief, factors)) {
+        return Some(Uncertainty::Measure);
     }
     let is_close = |fork: &&Fork| {
         fork.share
@@ -47,6 +53,26 @@ pub fn of(view: &View, wishes: Wishes, written: &str, forks: &[Fork]) -> Option<
         .filter(is_close)
         .filter(|fork| changes_meaning(view, written, fork));
     doubtful.next().map(|fork| clause_at(written, fork))
+}
+
+/// The doubt that a turn was answered with.
+pub fn of_turn(turn: &Turn) -> Option<Uncertainty> {
+    let mut cautions = turn.answer.cautions.iter();
+    cautions.find_map(|caution| match caution.doubt {
+        Doubt::UncertainQuery { about } => Some(about),
+        _ => None,
+    })
+}
+
+/// Whether a product is neither a quantity by a price, nor one that the hints gave.
+fn is_made_up(view: &View, brief: &Brief, factors: [Field; 2]) -> bool {
+    let has = |list| {
+        let named = view.measures_named(list);
+        factors.iter().any(|factor| named.contains(factor))
+    };
+    let is_amount = has(WordList::QuantityColumn) && has(WordList::PriceColumn);
+    let formula = factors.map(|factor| view.field_sql(factor)).join(" * ");
+    !is_amount && !brief.question.contains(&formula)
 }
 
 fn is_in_word(letter: char) -> bool {

@@ -1,6 +1,7 @@
 //! Corrects the usual slips of a small model, where the wording of the question shows what was meant.
 
 mod counts;
+mod lines;
 mod periods;
 mod rankings;
 mod totals;
@@ -61,6 +62,7 @@ pub fn mend(view: &View, query: &mut FlatQuery, wishes: &Wishes) {
     if !wishes.one_event {
         totals::add_up(view, query);
     }
+    lines::add_up_lines(view, query, wishes.subject);
     if let Some(grain) = wishes.grain {
         if wishes.needs_grain {
             periods::break_down_by_date(view, query);

@@ -31,18 +31,6 @@ fn names_ca(text: &Text) -> bool {
     text.words.iter().any(is_noun)
 }
 
-/// The measures that have a word of the list in their name, other than those of the stock.
-fn measures_named(view: &View, list: WordList) -> Vec<Field> {
-    let has_word = |field: &Field| {
-        let words = name_words(&view.column(*field).name);
-        list.contains_any(&words) && !WordList::StockColumn.contains_any(&words)
-    };
-    view.fields()
-        .filter(|&field| view.is_measure(field))
-        .filter(has_word)
-        .collect()
-}
-
 /// The order or the invoice that a basket is: the dated thing that the lines of sales belong to.
 pub fn basket(text: &Text) -> Option<usize> {
     if !text.has(WordList::Basket) || !text.has(WordList::AsksAverage) {
@@ -52,7 +40,7 @@ pub fn basket(text: &Text) -> Option<usize> {
     let lists = [WordList::QuantityColumn, WordList::AmountColumn];
     let lines = lists
         .iter()
-        .find_map(|&list| measures_named(view, list).pop())?
+        .find_map(|&list| view.measures_named(list).pop())?
         .part;
     if view.first_date(lines).is_some() {
         return None;
@@ -66,7 +54,7 @@ pub fn basket(text: &Text) -> Option<usize> {
 
 /// `None` if several columns could hold it.
 fn turnover(view: &View) -> Option<String> {
-    let named = |list| measures_named(view, list);
+    let named = |list| view.measures_named(list);
     if let [amount] = named(WordList::AmountColumn)[..] {
         return Some(view.field_sql(amount));
     }
@@ -134,7 +122,7 @@ pub fn named(text: &Text, subject: Option<usize>) -> Vec<String> {
 
 /// « Combien de cahiers vendus » adds up quantities, where a count would be one of lines.
 fn units_sold(text: &Text) -> Option<String> {
-    let [quantity] = measures_named(text.view, WordList::QuantityColumn)[..] else {
+    let [quantity] = text.view.measures_named(WordList::QuantityColumn)[..] else {
         return None;
     };
     let is_asked = text.has(WordList::AsksCount)

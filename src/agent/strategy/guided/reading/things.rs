@@ -140,7 +140,7 @@ fn is_beside_a_size(text: &Text, position: usize) -> bool {
 }
 
 /// As in « combien de », « le plus de » and "more than 3".
-fn is_counted(before: &[Word]) -> bool {
+pub fn is_counted(before: &[Word]) -> bool {
     let mut earlier = before.iter().rev().map(|word| word.folded.as_str());
     let Some(word) = earlier.find(|word| !["de", "d", "of"].contains(word)) else {
         return false;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::sql::membership;
-use super::things::named_parts;
+use super::things::{is_counted, named_parts};
 use super::{Condition, Text, demonyms};
 use crate::agent::view::{Field, View};
 use crate::domain::text::{Word, folded_words, split_camel_case};
@@ -132,7 +132,9 @@ fn in_whole(text: &mut Text) -> Vec<Named> {
         if mention.is_misspelled && !is_same_word(typed, &mention.stored.value) {
             // « Chaque » is not a misspelt `Chèque`.
             let is_spelled_right = folded_words(typed).iter().all(|word| is_common(word));
-            if is_spelled_right || text.may_be_part_of_a_value(&mention.range) {
+            let is_by_chance = !is_in_catalogue(text, &mention.stored)
+                && !stands_like_a_name(text, &mention.range);
+            if is_spelled_right || is_by_chance || text.may_be_part_of_a_value(&mention.range) {
                 continue;
             }
             values
@@ -147,6 +149,26 @@ fn in_whole(text: &mut Text) -> Vec<Named> {
         });
     }
     found
+}
+
+fn is_in_catalogue(text: &Text, stored: &StoredValue) -> bool {
+    let values = text.knowledge.values.all_of(&stored.table, &stored.column);
+    values.is_some_and(|mut values| values.nth(MAX_CATALOGUE_VALUES).is_none())
+}
+
+/// Among thousands of titles, one is near almost any word. So a lone word needs a capital, or to be brought in as a name.
+fn stands_like_a_name(text: &Text, range: &Range<usize>) -> bool {
+    let position = text
+        .words
+        .partition_point(|word| word.range.start < range.start);
+    let before = &text.words[..position];
+    let follows_preposition = before
+        .last()
+        .is_some_and(|word| WordList::BeforeCapitalisedName.contains(&word.folded));
+    folded_words(&text.message[range.clone()]).len() > 1
+        || is_capitalised_inside(text, range)
+        || (follows_preposition && !is_counted(before))
+        || part_named_before(text, position).is_some()
 }
 
 fn is_common(word: &str) -> bool {
@@ -269,15 +291,11 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
     fits.retain(|(fit, _)| *fit == best);
 
     let range = word.range.start..typed[best.words - 1].range.end;
-    let is_in_catalogue = |stored: &StoredValue| {
-        let values = text.knowledge.values.all_of(&stored.table, &stored.column);
-        values.is_some_and(|mut values| values.nth(MAX_CATALOGUE_VALUES).is_none())
-    };
     // « Le projet atlas » is a name with no capital.
     let follows_its_table = part_named_before(text, first).is_some_and(|part| {
         let is_own_name = |stored: &StoredValue| {
             let fields = text.view.fields_named(&stored.table, &stored.column);
-            is_in_catalogue(stored)
+            is_in_catalogue(text, stored)
                 && text
                     .view
                     .labels(part)
@@ -311,7 +329,7 @@ fn starting_at(text: &Text, first: usize) -> Option<Named> {
         best.is_start
             && best.has_whole_words
             && follows_preposition(text, first)
-            && is_in_catalogue(stored)
+            && is_in_catalogue(text, stored)
     };
     fits.retain(|(_, stored)| {
         is_name || best.words > 1 || is_category(stored) || starts_an_entry(stored)
