@@ -345,6 +345,38 @@ totals = Rows of totals
 totals-guessed = Automatic
 totals-kept = Keep them
 totals-dropped = Leave them all out
+read-from = Read from
+keep_blank_labels = Labels written once
+keep_blank_labels-false = Copy them down
+keep_blank_labels-true = Leave the blanks
+keep_side_by_side = Tables side by side
+keep_side_by_side-false = Separate them
+keep_side_by_side-true = Read them as one
+keep_apart = Files of the same shape
+keep_apart-false = Stack this one with them
+keep_apart-true = Keep this one apart
+keep_renamed_columns = Renamed columns
+keep_renamed_columns-false = Join them
+keep_renamed_columns-true = Keep them apart
+judged-rows = Rows that may be totals or summaries
+row-guessed-kept = Automatic: kept
+row-guessed-dropped = Automatic: left out
+row-kept = Keep it
+row-dropped = Leave it out
+spellings-merge = Merge the spellings of { $name }
+spellings-separate = Restore the spellings of { $name }
+change-pending = This change has not been made yet. If you make it:
+change-confirm = Make the change
+change-cancel = Keep things as they are
+change-undo = Undo the last change
+loss-file = The file { $name } will be overwritten by the new one of the same name.
+loss-notes = Your notes on { $name } will no longer apply. You can move them afterwards.
+loss-saved-question = The saved question “{ $name }” will no longer run.
+orphans = Notes that describe nothing
+orphans-hint = These tables or columns are no longer in the data.
+orphan-heir = Where to move the notes
+orphan-move = Move the notes there
+orphan-delete = Delete the notes
 month-columns = Months as columns
 months-as-columns = Leave them as columns
 months-as-rows = One row for each month
@@ -381,6 +413,57 @@ lines = { $count ->
     [one] line { $list }
    *[other] lines { $list }
 }
+remark-total_differs = { $sign ->
+    [plus] { $subject }: the rows that were loaded add up to { $gap } more than the file's own total ({ $lines }: { $examples }).
+   *[minus] { $subject }: the rows that were loaded add up to { $gap } less than the file's own total ({ $lines }: { $examples }).
+}
+remark-repeated_keys = { $count ->
+    [one] { $subject }: { $examples } is listed more than once, so a join on it counts its rows twice.
+   *[other] { $subject }: { $number } keys are listed more than once, so a join on them counts their rows twice ({ $examples }).
+}
+remark-unmatched_keys = { $count ->
+    [one] { $subject }: { $examples } has no match, so a join leaves its rows out.
+   *[other] { $subject }: { $number } keys have no match, so a join leaves their rows out ({ $examples }).
+}
+remark-spellings = { $count ->
+    [one] { $subject }: one label has several spellings ({ $examples }).
+   *[other] { $subject }: { $number } labels have several spellings, such as { $examples }.
+}
+remark-merged_spellings = { $subject }: other spellings ({ $number }) were replaced by the most frequent one: { $examples }.
+remark-shared_rows = { $count ->
+    [one] One row is in several files or sheets, such as { $examples }. It was kept in each.
+   *[other] { $number } rows are in several files or sheets, such as { $examples }. They were kept in each.
+}
+remark-missing_months = { $count ->
+    [one] One month is missing: { $examples }.
+   *[other] { $number } months are missing, including { $examples }.
+}
+remark-joined_columns = { $subject } is called { $examples } in some files or sheets ({ $number }). They were joined, since they have the same place and type.
+remark-partial_column = { $subject } is absent from some files or sheets ({ $number }), and is empty for their rows: { $examples }.
+remark-mixed_offsets = { $subject } mixes time zones. Each time is that of its own clock, so they cannot be subtracted from each other.
+remark-group_rows = { $count ->
+    [one] One row is the sum of a group of others, and was left out so that nothing counts twice ({ $lines }: { $examples }).
+   *[other] { $number } rows are sums of groups of others, and were left out so that nothing counts twice ({ $lines }: { $examples }).
+}
+remark-summaries = { $count ->
+    [one] One summary row, such as a mean, a tax or a balance, was left out ({ $lines }: { $examples }).
+   *[other] { $number } summary rows, such as means, taxes or balances, were left out ({ $lines }: { $examples }).
+}
+remark-headings = Section headings ({ $number }) are not rows. Their names were given to the rows under them ({ $lines }: { $examples }).
+remark-stacked = { $number } files or sheets of the same shape make this table. The column { $subject } says where each row came from.
+remark-filled_down = { $subject }: labels that are written once were copied to the blank cells under them ({ $number } in all, { $lines }).
+remark-side_by_side = Tables that are side by side were loaded apart: { $subject }.
+remark-three_row_header = Header on three rows, which were joined ({ $lines }).
+remark-total_agrees = { $subject }: the rows that were loaded add up to the file's own total ({ $lines }: { $examples }).
+remark-totals_agree = Files or sheets whose rows add up to their own total: { $number } of { $subject }.
+remark-levels = The names of the groups are in added columns: { $examples }.
+remark-offsets = { $subject }: times keep the clock time that they were written with, without their offset from UTC.
+remark-months = { $subject }: each month was read as the date of its first day.
+remark-compact_dates = { $subject }: numbers such as 20240131 were read as dates.
+remark-durations = { $subject }: durations were read as hours, so 1:30 is 1.5.
+remark-fractions = { $subject }: percentages are fractions, so 12.5% is 0.125.
+remark-title_unit = The title gives the unit { $examples }, which was taken for that of { $subject }.
+remark-typed_texts = Stored as text, and read as numbers or dates: { $subject }.
 remark-maybe_day_first = { $subject }: dates such as { $examples } are ambiguous. They were read day first, then month.
 remark-maybe_month_first = { $subject }: dates such as { $examples } are ambiguous. They were read month first, then day.
 remark-maybe_fraction = { $subject }: { $examples } is ambiguous. It was read as a decimal number, not as thousands.
@@ -389,6 +472,7 @@ remark-maybe_totals = { $count ->
     [one] One row may be a total, but could as well be data, so it was kept ({ $lines }: { $examples }).
    *[other] { $number } rows may be totals, but could as well be data, so they were kept ({ $lines }: { $examples }).
 }
+remark-partial_rows = Some rows ({ $number }) are part of the row above them, so a sum counts them twice. They were kept ({ $lines }: { $examples }).
 remark-maybe_header = The header was taken from { $lines }, although it holds a value: { $examples }.
 remark-assumed_header = The header was taken from { $lines }, which looks like the other rows: { $examples }.
 remark-maybe_encoding = The file was read as { $subject }, which gives odd words ({ $examples }). Save it as UTF-8.

@@ -345,6 +345,38 @@ totals = Lignes de total
 totals-guessed = Automatique
 totals-kept = Les garder
 totals-dropped = Les écarter toutes
+read-from = Lue à partir de
+keep_blank_labels = Libellés écrits une fois
+keep_blank_labels-false = Les recopier vers le bas
+keep_blank_labels-true = Laisser les vides
+keep_side_by_side = Tableaux côte à côte
+keep_side_by_side-false = Les séparer
+keep_side_by_side-true = Les lire comme un seul
+keep_apart = Fichiers de même forme
+keep_apart-false = Empiler celui-ci avec eux
+keep_apart-true = Garder celui-ci à part
+keep_renamed_columns = Colonnes renommées
+keep_renamed_columns-false = Les réunir
+keep_renamed_columns-true = Les garder séparées
+judged-rows = Lignes qui peuvent être des totaux ou des synthèses
+row-guessed-kept = Automatique : gardée
+row-guessed-dropped = Automatique : écartée
+row-kept = La garder
+row-dropped = L'écarter
+spellings-merge = Fusionner les graphies de { $name }
+spellings-separate = Rétablir les graphies de { $name }
+change-pending = Cette modification n'est pas encore faite. Si vous la confirmez :
+change-confirm = Confirmer la modification
+change-cancel = Ne rien changer
+change-undo = Annuler la dernière modification
+loss-file = Le fichier { $name } sera écrasé par le nouveau du même nom.
+loss-notes = Vos notes sur { $name } ne s'appliqueront plus. Vous pourrez les déplacer ensuite.
+loss-saved-question = La question enregistrée « { $name } » ne fonctionnera plus.
+orphans = Notes sans objet
+orphans-hint = Ces tables ou colonnes ne sont plus dans les données.
+orphan-heir = Où déplacer les notes
+orphan-move = Y déplacer les notes
+orphan-delete = Supprimer les notes
 month-columns = Mois en colonnes
 months-as-columns = Les laisser en colonnes
 months-as-rows = Une ligne par mois
@@ -381,6 +413,57 @@ lines = { $count ->
     [one] ligne { $list }
    *[other] lignes { $list }
 }
+remark-total_differs = { $sign ->
+    [plus] { $subject } : les lignes chargées font { $gap } de plus que le total du fichier ({ $lines } : { $examples }).
+   *[minus] { $subject } : les lignes chargées font { $gap } de moins que le total du fichier ({ $lines } : { $examples }).
+}
+remark-repeated_keys = { $count ->
+    [one] { $subject } : { $examples } figure plusieurs fois. Une jointure compte donc ses lignes en double.
+   *[other] { $subject } : { $number } clés figurent plusieurs fois. Une jointure compte donc leurs lignes en double ({ $examples }).
+}
+remark-unmatched_keys = { $count ->
+    [one] { $subject } : { $examples } n'a pas de correspondance. Une jointure perd donc ses lignes.
+   *[other] { $subject } : { $number } clés n'ont pas de correspondance. Une jointure perd donc leurs lignes ({ $examples }).
+}
+remark-spellings = { $count ->
+    [one] { $subject } : un libellé s'écrit de plusieurs façons ({ $examples }).
+   *[other] { $subject } : { $number } libellés s'écrivent de plusieurs façons, comme { $examples }.
+}
+remark-merged_spellings = { $subject } : les autres graphies ({ $number }) ont été remplacées par la plus fréquente : { $examples }.
+remark-shared_rows = { $count ->
+    [one] Une ligne figure dans plusieurs fichiers ou feuilles, dont { $examples }. Elle est gardée dans chacun.
+   *[other] { $number } lignes figurent dans plusieurs fichiers ou feuilles, dont { $examples }. Elles sont gardées dans chacun.
+}
+remark-missing_months = { $count ->
+    [one] Il manque un mois : { $examples }.
+   *[other] Il manque { $number } mois, dont { $examples }.
+}
+remark-joined_columns = { $subject } s'appelle { $examples } dans certains fichiers ou feuilles ({ $number }). Ces colonnes ont été réunies, car elles ont la même place et le même type.
+remark-partial_column = { $subject } manque dans certains fichiers ou feuilles ({ $number }), et reste vide pour leurs lignes : { $examples }.
+remark-mixed_offsets = { $subject } mélange des fuseaux horaires. Chaque heure est celle de son fuseau : on ne peut pas les soustraire entre elles.
+remark-group_rows = { $count ->
+    [one] Une ligne est la somme d'un groupe d'autres lignes. Elle a été écartée pour ne rien compter deux fois ({ $lines } : { $examples }).
+   *[other] { $number } lignes sont les sommes de groupes d'autres lignes. Elles ont été écartées pour ne rien compter deux fois ({ $lines } : { $examples }).
+}
+remark-summaries = { $count ->
+    [one] Une ligne de synthèse (moyenne, taxe, solde…) a été écartée ({ $lines } : { $examples }).
+   *[other] { $number } lignes de synthèse (moyennes, taxes, soldes…) ont été écartées ({ $lines } : { $examples }).
+}
+remark-headings = Les titres de section ({ $number }) ne sont pas des lignes. Leur nom a été donné aux lignes qui les suivent ({ $lines } : { $examples }).
+remark-stacked = { $number } fichiers ou feuilles de même forme composent cette table. La colonne { $subject } dit d'où vient chaque ligne.
+remark-filled_down = { $subject } : les libellés écrits une seule fois ont été recopiés dans les cellules vides en dessous ({ $number } en tout, { $lines }).
+remark-side_by_side = Des tableaux côte à côte ont été chargés séparément : { $subject }.
+remark-three_row_header = En-tête sur trois lignes, réunies ({ $lines }).
+remark-total_agrees = { $subject } : la somme des lignes chargées est bien le total du fichier ({ $lines } : { $examples }).
+remark-totals_agree = Fichiers ou feuilles dont les lignes font bien le total indiqué : { $number } sur { $subject }.
+remark-levels = Le nom des groupes figure dans des colonnes ajoutées : { $examples }.
+remark-offsets = { $subject } : les heures restent telles qu'elles sont écrites, sans leur décalage par rapport à UTC.
+remark-months = { $subject } : chaque mois a été lu comme la date de son premier jour.
+remark-compact_dates = { $subject } : les nombres comme 20240131 ont été lus comme des dates.
+remark-durations = { $subject } : les durées ont été lues en heures, donc 1:30 vaut 1,5.
+remark-fractions = { $subject } : les pourcentages sont des fractions, donc 12,5 % vaut 0,125.
+remark-title_unit = Le titre donne l'unité { $examples }, retenue pour { $subject }.
+remark-typed_texts = Stocké comme du texte, et lu comme des nombres ou des dates : { $subject }.
 remark-maybe_day_first = { $subject } : les dates comme { $examples } sont ambiguës. Elles ont été lues jour d'abord, puis mois.
 remark-maybe_month_first = { $subject } : les dates comme { $examples } sont ambiguës. Elles ont été lues mois d'abord, puis jour.
 remark-maybe_fraction = { $subject } : { $examples } est ambigu. Il a été lu comme un nombre décimal, et non en milliers.
@@ -389,6 +472,7 @@ remark-maybe_totals = { $count ->
     [one] Une ligne peut être un total aussi bien qu'une donnée : elle a été gardée ({ $lines } : { $examples }).
    *[other] { $number } lignes peuvent être des totaux aussi bien que des données : elles ont été gardées ({ $lines } : { $examples }).
 }
+remark-partial_rows = Des lignes ({ $number }) font partie de celle qui les précède, et une somme les compte donc deux fois. Elles ont été gardées ({ $lines } : { $examples }).
 remark-maybe_header = L'en-tête a été pris en { $lines }, bien qu'elle contienne une valeur : { $examples }.
 remark-assumed_header = La { $lines } a été prise pour l'en-tête, mais ressemble aux autres : { $examples }.
 remark-maybe_encoding = Le fichier a été lu en { $subject }, ce qui donne des mots étranges ({ $examples }). Enregistrez-le en UTF-8.

@@ -3,6 +3,7 @@
 //! The agent emits events and draws nothing. It knows nothing of HTTP or storage.
 
 mod context;
+mod inspection;
 mod marking;
 mod model_calls;
 mod query;
@@ -30,7 +31,7 @@ use self::tools::run_sql;
 use self::view::View;
 use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{
-    Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, SavedQuestion, Turn,
+    Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, Remark, SavedQuestion, Turn,
 };
 use crate::model::{Message, Model, Profile, Request};
 use crate::sandbox::Sandbox;
@@ -69,6 +70,7 @@ pub struct Agent {
     pub sandbox: Option<Sandbox>,
     disclosure: Disclosure,
     knowledge: OnceCell<Knowledge>,
+    view: OnceCell<Arc<View>>,
     /// It is chosen on first use, because a local model is not known until it has been fetched.
     chosen: Mutex<Option<ChosenStrategy>>,
     has_been_asked: AtomicBool,
@@ -102,6 +104,7 @@ impl Agent {
             schema_tokens: settings.schema_tokens,
             sandbox,
             knowledge: OnceCell::new(),
+            view: OnceCell::new(),
             chosen: Mutex::new(None),
             has_been_asked: AtomicBool::new(false),
         }
@@ -159,10 +162,11 @@ impl Agent {
         }
     }
 
-    /// Indexes the data. A model that costs nothing also reads the unchanging start of the prompt,
+    /// Indexes the data and finds its keys. A model that costs nothing also reads the unchanging start of the prompt,
     /// so that the first question does not wait for that.
     pub async fn warm_up(&self, free_model: Option<&dyn Model>) {
         let knowledge = self.knowledge().await;
+        self.view().await;
         let Some(model) = free_model else { return };
         let strategy = self.strategy(knowledge, model.profile()).await;
         // That turn reads the prompt anyway. A request between two of its steps would make it read them again.
@@ -187,6 +191,18 @@ impl Agent {
         }
     }
 
+    /// What would mislead a join or a filter, each with the name of its table.
+    pub async fn inspect(&self) -> Vec<(String, Remark)> {
+        let mut findings = inspection::spellings(self.knowledge().await);
+        findings.extend(inspection::keys(&*self.source, self.view().await, self.limits).await);
+        findings
+    }
+
+    async fn view(&self) -> &Arc<View> {
+        let find = async || Arc::new(View::of(&*self.source).await);
+        self.view.get_or_init(find).await
+    }
+
     async fn knowledge(&self) -> &Knowledge {
         let gather = || Knowledge::gather(&*self.source, self.notes.clone(), self.disclosure);
         self.knowledge.get_or_init(gather).await
@@ -209,9 +225,10 @@ impl Agent {
             schema_tokens: self.schema_tokens,
             has_sandbox: self.sandbox.is_some(),
         };
+        let view = self.view().await;
         let strategy: Arc<dyn Strategy> = match tool_calls {
-            ToolCalls::Native => Arc::new(Native::new(&setup)),
-            ToolCalls::Text => Arc::new(Guided::new(&setup, View::of(&*self.source).await)),
+            ToolCalls::Native => Arc::new(Native::new(&setup, view)),
+            ToolCalls::Text => Arc::new(Guided::new(&setup, view.clone())),
         };
         *chosen = Some(ChosenStrategy {
             for_model: profile.clone(),

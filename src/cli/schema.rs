@@ -25,7 +25,7 @@ pub async fn run(
     principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
     let dataset = load_dataset(settings, None).await?.scoped_for(principal);
-    let schema = dataset.schema();
+    let schema = dataset.inspected_schema().await;
     let mut warnings = dataset.warnings();
     warnings.extend(dataset.check_examples().await);
     for warning in &warnings {
@@ -52,6 +52,9 @@ fn print_schema(t: Translator, schema: &Schema, notes: &Notes) -> io::Result<()>
         console::print(terminal::table(&columns, usize::MAX, terminal::exact))?;
         print_readings(t, schema, Some(&table.name))?;
         console::print("")?;
+    }
+    for hidden in &schema.hidden_tables {
+        print_readings(t, schema, Some(&hidden.name))?;
     }
     print_readings(t, schema, None)?;
     if let Some(credit) = &notes.credit {

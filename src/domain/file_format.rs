@@ -24,6 +24,8 @@ pub enum FileFormat {
     Parquet,
     Sqlite,
     Duckdb,
+    /// Several files or sheets, one under the other. It is displayed as nothing too.
+    Stack,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
@@ -38,7 +40,7 @@ pub enum WorkbookFormat {
 impl fmt::Display for FileFormat {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Unspecified => Ok(()),
+            Self::Unspecified | Self::Stack => Ok(()),
             Self::Csv {
                 is_gzipped,
                 encoding,

@@ -8,6 +8,7 @@ mod event;
 mod failure;
 mod file_format;
 mod filter;
+pub mod instant;
 mod language;
 mod notes;
 mod presentation;
@@ -32,17 +33,19 @@ pub use failure::{Failure, FailureKind};
 pub use file_format::{FileFormat, WorkbookFormat};
 pub use filter::{Comparison, DatePart, Filter, Operator};
 pub use language::Language;
-pub use notes::{Example, Notes, Wording};
+pub use notes::{Example, FRACTION, Notes, Orphan, Wording};
 pub use presentation::{ChartKind, Computation, Function, Grain, Heading, Role};
 pub use principal::{Owner, Principal};
 pub use readiness::{Readiness, SetupProblem, SetupStage};
-pub use reading::{Choices, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind};
+pub use reading::{
+    Choices, JudgedRow, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind,
+};
 pub use saved::{Feedback, Rating, SavedQuestion};
 pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema};
 pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};
-pub use table::{Column, Table, Value, cell_number, cell_text};
+pub use table::{Column, Table, Value, cell_number, cell_text, rows_in_utc};
 pub use turn::{Activity, Status, Turn};
-pub use upload::{Sharing, Upload, UploadedFile};
+pub use upload::{Changes, EarlierTable, Loss, Sharing, Upload, UploadedFile};
 pub use usage::Usage;
 
 /// An identifier that nobody can guess.

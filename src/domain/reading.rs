@@ -1,6 +1,6 @@
 //! How a file was read, and what a person can change about that. The sentences are in `locales/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,16 @@ pub struct Reading {
     /// By column name, the sign that was taken off its numbers, such as €.
     pub units: BTreeMap<String, String>,
     pub remarks: Vec<Remark>,
+    /// The first of the rows that were taken for summaries, or nearly.
+    pub judged_rows: Vec<JudgedRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JudgedRow {
+    pub line: u64,
+    /// Its first cells, by which [`Choices::keep_rows`] knows it.
+    pub text: String,
+    pub is_kept: bool,
 }
 
 impl Reading {
@@ -32,6 +42,15 @@ impl Reading {
             self.format,
             FileFormat::Csv { .. } | FileFormat::Sheet { .. }
         )
+    }
+
+    /// Whether its texts were given types, which [`Choices::columns`] can change.
+    pub fn takes_column_choices(&self) -> bool {
+        self.takes_choices() || matches!(self.format, FileFormat::Json | FileFormat::Sqlite)
+    }
+
+    pub fn has_remark(&self, kind: RemarkKind) -> bool {
+        self.remarks.iter().any(|remark| remark.kind == kind)
     }
 
     pub fn is_duckdb_database(&self) -> bool {
@@ -49,6 +68,8 @@ pub struct Remark {
     /// The lines of the first few cases.
     pub lines: Vec<u64>,
     pub examples: Vec<String>,
+    /// By how much the rows exceed a total. It is negative if they fall short of it.
+    pub excess: f64,
 }
 
 /// The order matters: remarks are shown in it, and [`Remark::is_warning`] and [`Remark::is_doubt`] depend on it.
@@ -69,11 +90,21 @@ pub struct Remark {
 #[strum(serialize_all = "snake_case")]
 pub enum RemarkKind {
     // Guesses that the person should check.
+    TotalDiffers,
+    RepeatedKeys,
+    UnmatchedKeys,
+    Spellings,
+    SharedRows,
+    MissingMonths,
+    JoinedColumns,
+    PartialColumn,
     MaybeDayFirst,
     MaybeMonthFirst,
     MaybeFraction,
     MaybeThousands,
     MaybeTotals,
+    PartialRows,
+    FilledDown,
     MaybeHeader,
     AssumedHeader,
     MaybeEncoding,
@@ -82,6 +113,7 @@ pub enum RemarkKind {
     NoHeader,
     ExcelDates,
     TwoDigitYears,
+    MixedOffsets,
     MixedMarks,
     MixedUnits,
     SomePercents,
@@ -99,6 +131,9 @@ pub enum RemarkKind {
     BadBytes,
     Totals,
     UnprovenTotals,
+    GroupRows,
+    Summaries,
+    Headings,
     MergedAmounts,
     BlankTexts,
     Titles,
@@ -109,6 +144,8 @@ pub enum RemarkKind {
     SkippedFile,
     SkippedTable,
     // What was added or renamed.
+    Stacked,
+    SideBySide,
     HiddenRows,
     HiddenSheet,
     SecondTable,
@@ -116,6 +153,11 @@ pub enum RemarkKind {
     // Plain facts.
     Header,
     TwoRowHeader,
+    ThreeRowHeader,
+    TotalAgrees,
+    TotalsAgree,
+    Levels,
+    MergedSpellings,
     RenamedColumns,
     MergedCells,
     EmptyRows,
@@ -123,7 +165,14 @@ pub enum RemarkKind {
     DecimalComma,
     DayFirst,
     MonthFirst,
+    Offsets,
+    Months,
+    CompactDates,
+    Durations,
+    Fractions,
     Unit,
+    TitleUnit,
+    TypedTexts,
     Codes,
     MonthColumns,
     Unpivoted,
@@ -137,6 +186,7 @@ impl Remark {
             count: 0,
             lines: Vec::new(),
             examples: Vec::new(),
+            excess: 0.0,
         }
     }
 
@@ -198,9 +248,20 @@ pub struct Choices {
     pub encoding: Option<String>,
     /// If it is unset, rows of totals are left out unless they may be data.
     pub keep_totals: Option<bool>,
+    /// The same for single rows, by their text. A line number would mean another row in next month's file.
+    pub keep_rows: BTreeMap<String, bool>,
     pub one_row_per_month: bool,
+    pub keep_blank_labels: bool,
+    /// Tables that are side by side are read as one.
+    pub keep_side_by_side: bool,
+    /// The table is not stacked with others of its shape.
+    pub keep_apart: bool,
+    /// In a stack, a column that seems to have been renamed stays two columns.
+    pub keep_renamed_columns: bool,
     /// By column name, in lower case.
     pub columns: BTreeMap<String, ReadAs>,
+    /// The columns in which labels that are spelled alike become one, in lower case too.
+    pub merged_columns: BTreeSet<String>,
 }
 
 #[derive(

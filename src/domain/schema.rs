@@ -1,5 +1,7 @@
 //! The tables and columns of a source.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Column, Reading, Value};
@@ -7,7 +9,10 @@ use super::{Column, Reading, Value};
 /// What a source holds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schema {
+    /// Those that the model and the page see.
     pub tables: Vec<TableSchema>,
+    /// They answer to their names too, but their rows are already in `tables`, as those of a stack's parts are.
+    pub hidden_tables: Vec<TableSchema>,
     /// How each file was read.
     pub readings: Vec<Reading>,
     /// What the operator should know, in English.
@@ -24,6 +29,10 @@ pub struct TableSchema {
     pub rows: Option<u64>,
     /// The database's own description of it.
     pub comment: Option<String>,
+    /// What its file says above it. Unlike a comment, it may hold stored values.
+    pub title: Option<String>,
+    /// The names of the hidden tables that hold the same rows.
+    pub read_from: Vec<String>,
     pub columns: Vec<ColumnSchema>,
     pub primary_key: Vec<String>,
     pub foreign_keys: Vec<ForeignKey>,
@@ -49,12 +58,18 @@ pub struct ForeignKey {
 impl Schema {
     /// The exact spelling wins, since two tables may differ by case alone.
     pub fn table(&self, name: &str) -> Option<&TableSchema> {
-        let exact = self.tables.iter().find(|table| table.name == name);
-        exact.or_else(|| {
-            self.tables
-                .iter()
-                .find(|table| table.name.eq_ignore_ascii_case(name))
-        })
+        let tables = || self.tables.iter().chain(&self.hidden_tables);
+        let exact = tables().find(|table| table.name == name);
+        exact.or_else(|| tables().find(|table| table.name.eq_ignore_ascii_case(name)))
+    }
+
+    /// The hidden tables too, in the order of their files.
+    pub fn all_tables(&self) -> Vec<&TableSchema> {
+        let names = self.readings.iter().map(|reading| reading.table.as_ref());
+        let positions: HashMap<_, _> = names.zip(0_usize..).collect();
+        let mut tables: Vec<_> = self.tables.iter().chain(&self.hidden_tables).collect();
+        tables.sort_by_key(|table| positions.get(&Some(&table.name)).copied());
+        tables
     }
 
     /// Every column, with its table.

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::instant::put_in_utc;
+
 /// One cell. Numbers that a JSON reader would round (decimals, integers past 2^53, NaN, infinities) are strings.
 pub type Value = serde_json::Value;
 
@@ -23,6 +25,24 @@ pub fn cell_number(value: &Value) -> Option<f64> {
         _ => value.as_f64(),
     };
     number.filter(|number| number.is_finite())
+}
+
+/// The rows as programs get them, with their instants in UTC.
+pub fn rows_in_utc<'a, 'c>(
+    rows: &'a [Vec<Value>],
+    columns: impl IntoIterator<Item = &'c Column>,
+) -> Cow<'a, [Vec<Value>]> {
+    let mut rows = Cow::Borrowed(rows);
+    for (index, column) in columns.into_iter().enumerate() {
+        if column.has_instants() {
+            let cells = rows
+                .to_mut()
+                .iter_mut()
+                .filter_map(|row| row.get_mut(index));
+            cells.for_each(put_in_utc);
+        }
+    }
+    rows
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +77,11 @@ impl Column {
 
     pub fn is_timestamp(&self) -> bool {
         self.is_date() && self.sql_type != "DATE"
+    }
+
+    /// They may be inside a list or a structure.
+    fn has_instants(&self) -> bool {
+        self.sql_type.contains("TIMESTAMP WITH TIME ZONE")
     }
 
     pub fn is_text(&self) -> bool {

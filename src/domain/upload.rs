@@ -23,12 +23,46 @@ pub struct UploadedFile {
     pub name: String,
     /// The name of its table. It is kept when the file is replaced, so that notes and saved questions still apply.
     pub table: String,
-    /// Whether the first sheet of a workbook is called `table` too, whatever its own name.
+    /// Whether the first sheet of a workbook is called `table` too, if no sheet matches an earlier table.
     pub names_its_sheet: bool,
+    /// The tables of the file that this one replaced. A sheet that matches one takes its name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_tables: Vec<EarlierTable>,
     pub bytes: u64,
     /// The encoding to read this content in, unless the notes choose one. `None` leaves it to be detected.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoding: Option<String>,
+    /// It was stored in format 1, so its columns keep the names and types that saved questions were written for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_first_columns: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EarlierTable {
+    pub name: String,
+    /// `None` if its file was not a workbook.
+    pub sheet: Option<String>,
+    pub columns: Vec<String>,
+}
+
+/// Something that a change to an upload would cost its owner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Loss {
+    /// A file of that name would be overwritten.
+    File(String),
+    /// The notes on that table or column would describe nothing.
+    Notes(String),
+    /// That saved question would no longer run.
+    SavedQuestion(String),
+}
+
+/// The changes to an upload that its owner can still act on.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// What the change that awaits their answer would cost. It is empty if there is none.
+    pub pending_losses: Vec<Loss>,
+    pub can_undo: bool,
 }
 
 /// Which models the owner has allowed to see values.

@@ -1,6 +1,7 @@
 //! Finds the data files in a folder.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -20,6 +21,25 @@ const COMPANION_EXTENSIONS: &[&str] = &[
     "sqlite-shm",
     "toml",
 ];
+
+/// The size and the date of each data file in some folders, which tell when one is added, changed or removed.
+#[derive(Clone, Default, PartialEq)]
+pub struct Fingerprint(Vec<(PathBuf, u64, Option<SystemTime>)>);
+
+impl Fingerprint {
+    /// The paths that are not folders are ignored.
+    pub fn of(paths: &[PathBuf]) -> Self {
+        let folders = paths.iter().filter(|path| path.is_dir());
+        let files = folders.flat_map(|folder| files(folder).unwrap_or_default());
+        let marks = files
+            .filter(|path| looks_like_data(path))
+            .filter_map(|path| {
+                let metadata = path.metadata().ok()?;
+                Some((path, metadata.len(), metadata.modified().ok()))
+            });
+        Self(marks.collect())
+    }
+}
 
 /// The files of a folder and its subfolders, in the order of their paths. Links to folders are not followed.
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -10,7 +10,9 @@ mod loader;
 mod naming;
 mod native;
 mod problem;
+mod spellings;
 mod sqlite;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -23,10 +25,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::folder::Fingerprint;
 pub use self::loader::load;
 pub use self::naming::table_for_file;
 pub use self::problem::{engine_problem, is_out_of_memory};
-use crate::domain::{Choices, LoadProblem};
+use crate::domain::{Choices, EarlierTable, LoadProblem};
 
 type Result<T> = std::result::Result<T, LoadProblem>;
 
@@ -52,10 +55,13 @@ pub struct DataFile {
     pub name: String,
     /// The name of its table, unless its tables have names of their own.
     pub table: String,
-    /// Whether the first sheet of a workbook is called `table` too, whatever its own name.
+    /// Whether the first sheet of a workbook is called `table` too, if no sheet matches an earlier table.
     pub names_its_sheet: bool,
+    pub earlier_tables: Vec<EarlierTable>,
     /// The encoding that is on record for the file, which replaces the guess. [`Choices::encoding`] outranks it.
     pub encoding: Option<String>,
+    /// Whether its columns keep the names and types that the first release gave them.
+    pub keeps_first_columns: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +99,9 @@ impl DataFile {
             name,
             path,
             names_its_sheet: false,
+            earlier_tables: Vec::new(),
             encoding: None,
+            keeps_first_columns: false,
         }
     }
 }

@@ -46,12 +46,19 @@ pub struct TableNames(BTreeSet<String>);
 impl TableNames {
     /// Reserves `wanted`. If that is taken, it tries with the file's name in front, and then with a number.
     pub fn reserve(&mut self, wanted: &str, file: &str) -> String {
-        if self.try_reserve(wanted) {
-            return wanted.into();
+        if wanted.eq_ignore_ascii_case(file) {
+            return self.reserve_or(wanted, wanted);
         }
-        let prefixed = format!("{file}_{wanted}");
-        if !wanted.eq_ignore_ascii_case(file) && self.try_reserve(&prefixed) {
-            return prefixed;
+        self.reserve_or(wanted, &format!("{file}_{wanted}"))
+    }
+
+    /// Reserves `wanted`, or else `other`, or else `wanted` with a number.
+    pub fn reserve_or(&mut self, wanted: &str, other: &str) -> String {
+        if let Some(name) = [wanted, other]
+            .into_iter()
+            .find(|name| self.try_reserve(name))
+        {
+            return name.into();
         }
         (2_u32..)
             .map(|number| format!("{wanted}_{number}"))

@@ -30,7 +30,7 @@ pub enum SqlType {
     Float,
     Decimal { scale: i8 },
     Date,
-    Timestamp { is_zoned: bool },
+    Timestamp,
     Time,
     Boolean,
 }
@@ -44,8 +44,7 @@ impl fmt::Display for SqlType {
             Self::Float => f.write_str("DOUBLE"),
             Self::Decimal { scale } => write!(f, "DECIMAL({DECIMAL_DIGITS}, {scale})"),
             Self::Date => f.write_str("DATE"),
-            Self::Timestamp { is_zoned: false } => f.write_str("TIMESTAMP"),
-            Self::Timestamp { is_zoned: true } => f.write_str("TIMESTAMPTZ"),
+            Self::Timestamp => f.write_str("TIMESTAMP"),
             Self::Time => f.write_str("TIME"),
             Self::Boolean => f.write_str("BOOLEAN"),
         }
@@ -99,12 +98,7 @@ impl Builder {
                     .with_data_type(DataType::Decimal128(DECIMAL_DIGITS, scale)),
             ),
             SqlType::Date => Self::Date(Date32Builder::new()),
-            SqlType::Timestamp { is_zoned: false } => {
-                Self::Timestamp(TimestampMicrosecondBuilder::new())
-            }
-            SqlType::Timestamp { is_zoned: true } => {
-                Self::Timestamp(TimestampMicrosecondBuilder::new().with_timezone("UTC"))
-            }
+            SqlType::Timestamp => Self::Timestamp(TimestampMicrosecondBuilder::new()),
             SqlType::Time => Self::Time(Time64MicrosecondBuilder::new()),
             SqlType::Boolean => Self::Boolean(BooleanBuilder::new()),
         }

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 
 use super::lexicon::{english, french, other};
 use crate::domain::Language;
+use crate::domain::instant::without_zone;
 use crate::domain::text::folded_words;
 
 const ISO_DATE_LENGTH: usize = "2023-08-23".len();
@@ -74,6 +75,12 @@ pub fn month_name(month: i8, language: Language) -> Option<&'static str> {
 
 /// Writes an ISO date as « 23 août 2023 », followed by its time unless that is midnight.
 pub fn in_words(iso: &str, language: Language) -> Option<String> {
+    // A time in another zone than UTC is that of the data's own clock.
+    let iso = if iso.ends_with('Z') {
+        iso
+    } else {
+        without_zone(iso)
+    };
     let (date, time) = iso.split_once('T').unwrap_or((iso, MIDNIGHT));
     if date.len() != ISO_DATE_LENGTH {
         return None;

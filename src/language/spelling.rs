@@ -1,5 +1,7 @@
 //! Compares the ways in which a value can be spelled.
 
+use std::collections::HashMap;
+
 use crate::domain::text::folded_words;
 use crate::language::lexicon::WordList;
 
@@ -42,6 +44,23 @@ pub fn are_spelled_alike(one: &str, other: &str) -> bool {
         words.concat() == other_words.concat()
     };
     !words.is_empty() && has_same_words && symbols(one) == symbols(other)
+}
+
+/// The groups of two values or more that are spelled alike. Groups and values keep their order.
+pub fn spelled_alike<'a>(values: impl IntoIterator<Item = &'a str>) -> Vec<Vec<&'a str>> {
+    let mut groups: Vec<Vec<&str>> = Vec::new();
+    let mut by_letters: HashMap<String, usize> = HashMap::new();
+    for value in values {
+        let letters = folded_words(value).concat() + &symbols(value);
+        let position = *by_letters.entry(letters).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) if are_spelled_alike(group[0], value) => group.push(value),
+            Some(_) => {}
+            None => groups.push(vec![value]),
+        }
+    }
+    groups.retain(|group| group.len() > 1);
+    groups
 }
 
 /// The marks that change what a value means. A hyphen is one only at the start or the end.

@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::io::Write;
 
+use crate::domain::instant::without_zone;
 use crate::domain::{Column, Language, Value, cell_text};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -49,8 +50,8 @@ fn field(value: &Value, column: &Column, for_excel_in: Option<Language>) -> Stri
         };
     }
     if column.is_date() && for_excel_in.is_some() {
-        // Excel does not recognise a timestamp that has ISO 8601's `T` and `Z`.
-        return escape_formula(text.trim_end_matches('Z').replace('T', " "));
+        // Excel does not recognise a timestamp that has ISO 8601's `T`, or a zone.
+        return escape_formula(without_zone(&text).replace('T', " "));
     }
     escape_formula(text.into_owned())
 }

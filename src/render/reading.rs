@@ -14,6 +14,14 @@ impl Translator {
                 ("subject", remark.subject.as_str().into()),
                 ("count", remark.count.into()),
                 ("number", number.into()),
+                (
+                    "sign",
+                    if remark.excess > 0.0 { "plus" } else { "minus" }.into(),
+                ),
+                (
+                    "gap",
+                    numbers::localised(&format!("{:.2}", remark.excess.abs()), self.0).into(),
+                ),
                 ("lines", self.remark_lines(remark).into()),
                 ("examples", self.remark_examples(remark).into()),
             ],
@@ -46,13 +54,13 @@ impl Translator {
         let Some(table) = reading.table.as_ref().and_then(|name| schema.table(name)) else {
             return reading.file.clone();
         };
-        format!(
-            "{} → {} · {} · {}",
-            reading.file,
-            table.name,
+        let mut parts = vec![
+            table.name.clone(),
             self.size(table.rows),
-            reading.format
-        )
+            reading.format.to_string(),
+        ];
+        parts.retain(|part| !part.is_empty());
+        format!("{} → {}", reading.file, parts.join(" · "))
     }
 
     /// Everything that was guessed or left out, each with its place.

@@ -7,6 +7,7 @@ use rust_xlsxwriter::{
 };
 
 use super::Translator;
+use crate::domain::instant::without_zone;
 use crate::domain::text::clip;
 use crate::domain::{Column, Language, Value, cell_text};
 
@@ -127,7 +128,7 @@ fn excel_date(text: &str) -> Option<ExcelDateTime> {
     if !text.starts_with(char::is_numeric) {
         return None;
     }
-    ExcelDateTime::parse_from_str(text).ok()
+    ExcelDateTime::parse_from_str(without_zone(text)).ok()
 }
 
 struct DateFormats {

@@ -13,7 +13,7 @@ use super::jail::Jail;
 use super::process::{Pipes, Process};
 use super::{Fault, Limits, Output, reply};
 use crate::domain::text::clip;
-use crate::domain::{Column, Table};
+use crate::domain::{Column, Table, rows_in_utc};
 
 const START_DEADLINE: Duration = Duration::from_secs(60);
 const ROWS_PER_BATCH: usize = 2000;
@@ -91,7 +91,7 @@ async fn send(mut pipe: Sender, limits: Limits, code: &str, input: &Table) -> io
         result_columns: reply::MAX_COLUMNS,
     };
     pipe.write_all(&json_line(&request)?).await?;
-    for batch in input.rows.chunks(ROWS_PER_BATCH) {
+    for batch in rows_in_utc(&input.rows, &input.columns).chunks(ROWS_PER_BATCH) {
         pipe.write_all(&json_line(&batch)?).await?;
     }
     Ok(())

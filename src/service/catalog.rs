@@ -1,28 +1,67 @@
 //! Finds a data set for a principal: the server's own data, or one of their uploads.
 
 use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::dataset::{Dataset, ScopedDataset};
 use super::error::{Result, ServiceError};
 use super::uploads::Uploads;
+use crate::config::DataSettings;
 use crate::domain::{Principal, Upload};
+use crate::import::Fingerprint;
+
+/// How often the folders of `--data` are looked at.
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Catalog {
-    server_data: Dataset,
+    /// It is replaced when its files change. A turn that has begun keeps the one that it had.
+    server_data: Mutex<Arc<Dataset>>,
+    settings: DataSettings,
     uploads: Arc<Uploads>,
 }
 
 impl Catalog {
-    pub(super) fn new(server_data: Dataset, uploads: Arc<Uploads>) -> Self {
+    pub(super) fn new(server_data: Dataset, settings: DataSettings, uploads: Arc<Uploads>) -> Self {
         Self {
-            server_data,
+            server_data: Mutex::new(Arc::new(server_data)),
+            settings,
             uploads,
+        }
+    }
+
+    fn current(&self) -> Arc<Dataset> {
+        self.server_data.lock().clone()
+    }
+
+    /// Reads the folders of `--data` again whenever their files change. It returns at once if there is no folder.
+    pub(super) async fn watch_folders(&self) {
+        if !self.settings.paths.iter().any(|path| path.is_dir()) {
+            return;
+        }
+        let mut previous = self.current().fingerprint().clone();
+        loop {
+            tokio::time::sleep(WATCH_INTERVAL).await;
+            let paths = self.settings.paths.clone();
+            let Ok(fingerprint) =
+                tokio::task::spawn_blocking(move || Fingerprint::of(&paths)).await
+            else {
+                return;
+            };
+            let dataset = self.current();
+            // A file that is still being copied differs from one look to the next.
+            if fingerprint == previous && fingerprint != *dataset.fingerprint() {
+                let reread = dataset.reread(&self.settings, fingerprint.clone()).await;
+                *self.server_data.lock() = Arc::new(reread);
+            }
+            previous = fingerprint;
         }
     }
 
     /// The data that the settings name.
     pub fn server_data(&self, principal: &Principal) -> Arc<ScopedDataset> {
-        self.server_data.scoped_for(principal)
+        self.current().scoped_for(principal)
     }
 
     /// Opens one of the principal's uploads, or the server's own data if no upload is given.
@@ -44,7 +83,7 @@ impl Catalog {
         dataset_id: &str,
     ) -> Result<Arc<ScopedDataset>> {
         let upload_id = Upload::id_in(dataset_id);
-        if upload_id.is_none() && dataset_id != self.server_data.id() {
+        if upload_id.is_none() && dataset_id != self.current().id() {
             return Err(ServiceError::OtherData(dataset_id.to_owned()));
         }
         self.open(principal, upload_id).await
@@ -57,7 +96,7 @@ impl Catalog {
         upload_id: Option<&str>,
     ) -> Result<String> {
         let Some(upload_id) = upload_id else {
-            return Ok(self.server_data.id().to_owned());
+            return Ok(self.current().id().to_owned());
         };
         self.uploads.read(principal, upload_id).await?;
         Ok(Upload::dataset_id(upload_id))
@@ -65,6 +104,6 @@ impl Catalog {
 
     /// Whether that data set is known to hold nothing confidential.
     pub(super) fn is_public(&self, dataset_id: &str) -> bool {
-        self.server_data.is_public() && dataset_id == self.server_data.id()
+        self.current().is_public() && dataset_id == self.current().id()
     }
 }

@@ -38,7 +38,7 @@ pub use self::live::TurnStream;
 pub use self::text::checked_question;
 use self::turns::{Runner, Turns};
 use self::uploads::Uploads;
-pub use self::uploads::{Intake, Revision};
+pub use self::uploads::{Intake, OnLoss, Revision};
 use crate::config::{Settings, SettingsError};
 use crate::domain::{Principal, Readiness};
 pub use crate::import::Progress;
@@ -86,7 +86,11 @@ impl Service {
             live.clone(),
             SavedQuestions::new(store.clone()),
         )?);
-        let catalog = Arc::new(Catalog::new(server_data, uploads.clone()));
+        let catalog = Arc::new(Catalog::new(
+            server_data,
+            settings.data.clone(),
+            uploads.clone(),
+        ));
         let conversations = Arc::new(Conversations::new(
             store.clone(),
             catalog.clone(),
@@ -153,13 +157,17 @@ impl Service {
     pub async fn warm_up(&self, principal: &Principal) {
         let dataset = self.catalog.server_data(principal);
         let local_model = self.model.local();
-        dataset.agent().warm_up(local_model.as_deref()).await;
+        tokio::join!(
+            dataset.agent().warm_up(local_model.as_deref()),
+            dataset.inspected_schema()
+        );
     }
 
-    /// Unloads idle uploads and deletes old conversations, until the service closes.
+    /// Takes up changed files, unloads idle uploads and deletes old conversations, until the service closes.
     pub async fn run_maintenance(&self) {
         let maintenance = async {
             tokio::join!(
+                self.catalog.watch_folders(),
                 self.uploads.run_maintenance(),
                 self.conversations.enforce_retention()
             )

@@ -69,10 +69,8 @@ impl Aliases {
 }
 
 fn is_column(word: &Word, schema: &Schema) -> bool {
-    schema
-        .tables
-        .iter()
-        .any(|table| table.column(&word.value).is_some())
+    let mut tables = schema.tables.iter().chain(&schema.hidden_tables);
+    tables.any(|table| table.column(&word.value).is_some())
 }
 
 fn is_keyword_or_function(word: &Word, next: Option<&Token>) -> bool {

@@ -5,11 +5,12 @@ use leptos::prelude::*;
 use super::data_view::DataView;
 use super::document::{BackLink, Document, script};
 use super::table_form::table_form;
+use super::upload_changes::{changes_section, orphans_section, spelling_buttons};
 use super::upload_files::files_section;
 use super::upload_form::UploadOffer;
 use super::upload_notes::notes_section;
 use super::{assets, paths, readings, table_schema};
-use crate::domain::{Remark, TableSchema};
+use crate::domain::{Changes, Remark, TableSchema};
 use crate::render::Translator;
 
 /// `table` is the name of the table to open. By default that is the first one.
@@ -18,6 +19,7 @@ pub fn DataPage(
     t: Translator,
     data: DataView,
     table: Option<String>,
+    changes: Changes,
     offer: Option<UploadOffer>,
     notice: Option<String>,
 ) -> impl IntoView {
@@ -26,9 +28,14 @@ pub fn DataPage(
         href: paths::welcome(data.upload_id()),
         text: t.get("ask-about-data"),
     };
+    let upload = data.upload.as_ref();
+    let changes = upload.and_then(|upload| changes_section(t, upload, &changes));
+    let orphans = upload.and_then(|upload| orphans_section(t, &data, upload));
+    // The only warnings about an upload are about its orphans.
     let warnings = data
         .warnings
         .iter()
+        .filter(|_| orphans.is_none())
         .map(|warning| view! { <p class="notice" lang="en">{warning.clone()}</p> })
         .collect_view();
     let tables = tables_section(t, &data, table.as_deref());
@@ -43,7 +50,9 @@ pub fn DataPage(
         <Document t title back>
             <div class="data-page">
                 <p id="notice" class="notice" role="alert">{notice}</p>
+                {changes}
                 {warnings}
+                {orphans}
                 {tables}
                 {owner_sections}
                 {script(&assets::UPLOAD_SCRIPT)}
@@ -96,8 +105,21 @@ fn table_details(t: Translator, data: &DataView, table: &TableSchema) -> AnyView
         Some(upload) => table_form(t, data, upload, table),
         None => read_only_columns(t, data, table),
     };
+    let hidden = table
+        .read_from
+        .iter()
+        .filter_map(|name| data.schema.table(name));
+    let parts = (!table.read_from.is_empty()).then(|| {
+        let tabs = hidden.map(|part| tab(data, part, None));
+        view! {
+            <p class="hint">{t.get("read-from")}</p>
+            <nav class="tabs" aria-label=t.get("read-from")>{tabs.collect_view()}</nav>
+        }
+    });
     view! {
         {table_readings.collect_view()}
+        {data.upload.as_ref().and_then(|upload| spelling_buttons(t, data, upload, table))}
+        {parts}
         {table_schema::preview(t, table)}
         {columns}
     }

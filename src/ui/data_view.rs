@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::domain::{Notes, Privacy, Reading, Schema, TableSchema, Upload};
+use crate::domain::{Notes, Privacy, Reading, RemarkKind, Schema, TableSchema, Upload};
 use crate::render::Translator;
 
 #[derive(Clone)]
@@ -38,6 +38,20 @@ impl DataView {
     pub fn file_readings(&self) -> impl Iterator<Item = &Reading> {
         let readings = self.schema.readings.iter();
         readings.filter(|reading| reading.table.is_none())
+    }
+
+    pub fn has_remark(&self, table: &TableSchema, kind: RemarkKind) -> bool {
+        self.table_readings(table)
+            .any(|reading| reading.has_remark(kind))
+    }
+
+    pub fn is_part_of_a_stack(&self, table: &TableSchema) -> bool {
+        let mut wholes = self
+            .schema
+            .tables
+            .iter()
+            .filter(|whole| whole.read_from.contains(&table.name));
+        wholes.any(|whole| self.has_remark(whole, RemarkKind::Stacked))
     }
 
     /// Whether a person can correct how a table is read, as they can for text files and sheets.

@@ -37,6 +37,7 @@ mod table_form;
 mod table_schema;
 mod title_bar;
 mod turn;
+mod upload_changes;
 mod upload_files;
 mod upload_form;
 mod upload_notes;

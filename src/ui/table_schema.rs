@@ -11,7 +11,9 @@ pub fn columns(t: Translator, table: &TableSchema, notes: &Notes) -> AnyView {
     let description = notes
         .table(&table.name)
         .and_then(|notes| notes.description.as_ref())
-        .map(|description| view! { <p>{t.wording(description)}</p> });
+        .map(|description| t.wording(description))
+        .or_else(|| table.title.clone())
+        .map(|description| view! { <p>{description}</p> });
     let columns = table
         .columns
         .iter()

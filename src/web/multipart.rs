@@ -11,7 +11,7 @@ use futures::TryStreamExt;
 
 use super::headers::header_text;
 use crate::domain::{Principal, Privacy};
-use crate::service::{Intake, Revision, ScopedDataset, Service, ServiceError};
+use crate::service::{Intake, OnLoss, Revision, ScopedDataset, Service, ServiceError};
 
 const MAX_BUFFERED_BYTES: usize = 16 * 1024 * 1024;
 const MAX_FIELDS: usize = 200;
@@ -39,6 +39,7 @@ pub async fn add_files(
     principal: &Principal,
     upload_id: &str,
     replaced_id: Option<String>,
+    on_loss: OnLoss,
     request: Request,
 ) -> Result<Arc<ScopedDataset>> {
     let uploads = &service.uploads;
@@ -48,7 +49,7 @@ pub async fn add_files(
     // The name and the privacy mode count only for a new upload.
     receive(request, &mut intake).await?;
     uploads
-        .add_files(principal, upload_id, intake, replaced_id)
+        .add_files(principal, upload_id, intake, replaced_id, on_loss)
         .await
 }
 

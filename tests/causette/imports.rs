@@ -17,7 +17,9 @@ fn may_use(folder: &str, other: &str) -> bool {
         "cli" => &["web", "service", "render", "model", "sandbox", "store"],
         "web" => &["service", "ui", "render", "store"],
         "ui" => &["render"],
-        "service" => &["agent", "model", "sandbox", "source", "import", "store"],
+        "service" => &[
+            "agent", "render", "model", "sandbox", "source", "import", "store",
+        ],
         "agent" => &["render", "verify", "model", "sandbox", "source"],
         "verify" => &["source"],
         "source" => &["import"],

@@ -47,7 +47,7 @@ async fn published_files_are_read_rightly() {
             "files/insee_deces_mensuels.csv",
             "count(*), sum(#2) FILTER (#1 LIKE '2020%') FROM insee_deces_mensuels".into(),
             json!([144, 654_599]),
-            "3 lignes de titre",
+            "2 lignes de titre",
         ),
         (
             "files/laposte_codes_postaux.csv",
@@ -165,6 +165,14 @@ fn sqlite_rows(connection: &rusqlite::Connection, sql: &str) -> Vec<Vec<Value>> 
         .collect()
 }
 
+/// SQLite compares these numbers and dates as texts, so that its highest `MPG` is "null".
+const TEXT_IN_SQLITE: &str = r#"
+[tables]
+cars_data.columns = { MPG.read_as = "text", Horsepower.read_as = "text" }
+performance.columns.Share.read_as = "text"
+TV_series.columns.Air_Date.read_as = "text"
+"#;
+
 #[tokio::test]
 #[ignore = "needs ../shared"]
 async fn spiders_queries_give_the_rows_that_sqlite_gives() {
@@ -184,6 +192,8 @@ async fn spiders_queries_give_the_rows_that_sqlite_gives() {
     for (file, queries) in queries {
         let app = Setup::new()
             .await
+            .with_file("notes.toml", TEXT_IN_SQLITE)
+            .with("CAUSETTE_NOTES", "notes.toml")
             .with("CAUSETTE_DATA", &shared(&file))
             .with("CAUSETTE_MAX_ROWS", "100000")
             .serve()

@@ -258,8 +258,9 @@ async fn a_schema_that_is_looked_up() {
         // Up to 50 tables, text mode searches for keys within a time limit, so its prompt would depend on the machine.
         let end = if mode.is_text() { 50 } else { 40 };
         for number in 1..end {
-            let content =
-                format!("reference_de_la_piece,libelle,stock_{number}\nA{number},vis,{number}\n");
+            let content = format!(
+                "reference_de_la_piece_{number},libelle_{number},stock_{number}\nA{number},vis,{number}\n"
+            );
             setup = setup.with_file(&format!("data/inventaire_{number}.csv"), content);
         }
         let app = setup.serve().await;

@@ -20,7 +20,7 @@ pub fn files(files: &[(&str, impl AsRef<[u8]>)]) -> Form {
     })
 }
 
-async fn send(app: &App, method: Method, path: &str, form: Form) -> (u16, Value) {
+pub async fn send(app: &App, method: Method, path: &str, form: Form) -> (u16, Value) {
     let response = app
         .request(method, &format!("/api/v1{path}"))
         .multipart(form)
@@ -44,7 +44,7 @@ pub async fn upload(app: &App, form: Form) -> (String, String) {
     )
 }
 
-async fn value(app: &App, id: &str, sql: &str) -> Value {
+pub async fn value(app: &App, id: &str, sql: &str) -> Value {
     app.post("/query", json!({"sql": sql, "dataset": id}))
         .await
         .1["rows"][0][0]
@@ -380,6 +380,28 @@ async fn an_upload_of_each_format_opens_whole_and_a_newer_one_is_refused() {
         );
         assert_contains(app.get(&path).await.to_string(), "upgrade Causette");
     }
+}
+
+#[tokio::test]
+async fn a_file_of_format_1_keeps_the_types_of_its_columns_until_it_is_replaced() {
+    let content = "jour;mois;montant\n13/03/2024;mars-24;10\n";
+    let setup = with_stored_upload("format-1").await;
+    let file = stored_manifest(&setup)["upload"]["files"][0].clone();
+    let setup = setup.with_file(&stored_path(file["id"].as_str().unwrap()), content);
+    let app = setup.serve().await;
+    let month = async || value(&app, STORED_ID, "SELECT mois FROM ventes").await;
+    assert_eq!(month().await, "mars-24");
+
+    let form = files(&[(file["name"].as_str().unwrap(), content)]);
+    let (status, dataset) = send(
+        &app,
+        Method::POST,
+        &format!("/datasets/{STORED_ID}/files"),
+        form,
+    )
+    .await;
+    assert_eq!(status, 200, "{dataset}");
+    assert_eq!(month().await, "2024-03-01");
 }
 
 /// Each table of `format-1-encodings`, with the encoding and the names that were read under format 1.

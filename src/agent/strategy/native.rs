@@ -9,6 +9,7 @@ use crate::agent::context::history::Exchange;
 use crate::agent::context::knowledge::{Knowledge, Linked};
 use crate::agent::context::prompt::{Prompt, SchemaSection, system_prompt};
 use crate::agent::context::turn::TurnContext;
+use crate::agent::view::View;
 use crate::domain::Notes;
 use crate::language::intent;
 use crate::model::{Message, Model};
@@ -40,9 +41,12 @@ pub struct Native {
 }
 
 impl Native {
-    pub fn new(setup: &Setup) -> Self {
+    pub fn new(setup: &Setup, view: &View) -> Self {
         let schema = SchemaSection::new(setup.knowledge, setup.schema_bytes());
         let mut system = system_prompt(setup.knowledge, RULES, &schema);
+        if let Some(keys) = setup.knowledge.disclosure.found_keys(view) {
+            system += &format!("\n\n{keys}");
+        }
         if let Some(glossary) = glossary(&setup.knowledge.notes) {
             system += &format!("\n\nGlossary:{glossary}");
         }

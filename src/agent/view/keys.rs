@@ -38,6 +38,7 @@ pub struct Reference {
     pub columns: Vec<(usize, usize)>,
     /// If not, a join can repeat the child's rows.
     pub is_parent_unique: bool,
+    pub is_declared: bool,
 }
 
 /// A column that other tables could refer to.
@@ -154,6 +155,7 @@ fn declared(schema: &Schema, child: usize, key: &ForeignKey) -> Option<Reference
             .position(|table| table.name == target.name)?,
         columns: Some(columns).filter(|columns| !columns.is_empty())?,
         is_parent_unique: true,
+        is_declared: true,
     })
 }
 
@@ -251,6 +253,7 @@ impl Search<'_> {
                     parent: candidate.table,
                     columns: vec![(column, candidate.column)],
                     is_parent_unique: candidate.is_unique,
+                    is_declared: false,
                 });
             }
         }

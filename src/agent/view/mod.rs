@@ -65,6 +65,15 @@ pub struct Field {
     column: usize,
 }
 
+/// A column that was found to refer to another, with no declared key.
+pub struct FoundKey {
+    pub child: Field,
+    pub parent: Field,
+    /// The condition of the join, with the tables' own names.
+    pub condition: String,
+    pub is_parent_unique: bool,
+}
+
 /// Why a query on the view cannot be run, and what the model can do about it.
 #[derive(Debug, PartialEq)]
 pub struct Unanswerable(pub String);
@@ -174,6 +183,26 @@ impl View {
         };
         let outputs = query.outputs().into_iter();
         outputs.flat_map(|term| term.products()).collect()
+    }
+
+    pub fn found_keys(&self) -> Vec<FoundKey> {
+        let found = self.links.iter().filter(|link| !link.reference.is_declared);
+        let key = |link: &Link| {
+            let (own, other) = link.reference.columns[0];
+            FoundKey {
+                child: Field {
+                    part: link.child,
+                    column: own,
+                },
+                parent: Field {
+                    part: link.parent,
+                    column: other,
+                },
+                condition: joining::stored_condition(self, link),
+                is_parent_unique: link.reference.is_parent_unique,
+            }
+        };
+        found.map(key).collect()
     }
 
     pub fn is_one_table(&self) -> bool {

@@ -21,6 +21,7 @@ fn view() -> View {
         parent: 1,
         columns: vec![(0, 0)],
         is_parent_unique: true,
+        is_declared: true,
     };
     let keys = Keys {
         unique: vec![vec![], vec![0], vec![]],

@@ -1,14 +1,16 @@
 //! What a cell's text could be, before anything is known of its column.
 
 mod date;
+mod duration;
 mod number;
 #[cfg(test)]
 mod tests;
 
 pub use self::date::{
     ByOrder, DateOrder, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, Moment, SECONDS_PER_DAY,
-    is_month,
+    is_month, read_compact, read_month,
 };
+pub use self::duration::Duration;
 pub use self::number::{ByMark, DecimalMark, MAX_EXACT_FLOAT, Number, Unit};
 use crate::language::lexicon::WordList;
 
@@ -56,6 +58,8 @@ pub enum Origin {
     Text,
     /// It is a workbook's own number or date, which we wrote out, with a decimal point.
     Typed,
+    /// The same, with a format that gives it a unit. A currency's sign follows the number, after a space.
+    Formatted(Unit),
     /// It is empty, because a merged cell to its left covers it.
     Merged,
 }
@@ -70,6 +74,9 @@ impl Cell {
         let Some(initial) = text.as_bytes().first().map(u8::to_ascii_lowercase) else {
             return Self::Empty;
         };
+        if let Origin::Formatted(unit) = origin {
+            return Self::formatted(text, unit);
+        }
         if !begins_with_word(text) {
             return date::read_iso(text.as_bytes())
                 .or_else(|| number::read_plain(text.as_bytes(), origin))
@@ -84,6 +91,18 @@ impl Cell {
             Self::special_value_or_text(text)
         } else {
             Self::Text
+        }
+    }
+
+    #[cold]
+    fn formatted(text: &str, unit: Unit) -> Self {
+        let digits = text.split(' ').next().unwrap_or(text);
+        match Self::read(digits, Origin::Typed) {
+            Self::Number(number) => Self::Number(Number {
+                unit: Some(unit),
+                ..number
+            }),
+            other => other,
         }
     }
 

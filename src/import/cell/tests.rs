@@ -104,7 +104,7 @@ fn dates_are_read_in_their_usual_forms() {
     );
     assert_eq!(
         moment("2024-04-03T01:00:00.25+02:00", DateOrder::DayFirst).unwrap(),
-        "2024-04-02T23:00:00.25Z"
+        "2024-04-03T01:00:00.25Z"
     );
     assert_eq!(moment("13/04/2024", DateOrder::MonthFirst), None);
 }

@@ -5,10 +5,13 @@ use std::ops::ControlFlow;
 
 use super::classes::{Class, has_values};
 use super::layout::Layout;
+use super::outline::Outline;
 use super::read_ahead::for_each_row;
+use super::reconciliation::LastTotals;
 use super::row::{Grid, Row};
 use super::totals::{Totals, Verdict};
-use crate::domain::{Remark, RemarkKind};
+use crate::domain::text::{clip, one_line};
+use crate::domain::{Choices, JudgedRow, Remark, RemarkKind};
 use crate::import::Result;
 use crate::import::cell::Cell;
 
@@ -18,6 +21,9 @@ const MAX_FOOTER_ROWS: usize = 30;
 const MAX_WORDS_IN_NAME: usize = 4;
 /// A remark keeps only a few examples, and quoting every row would be slow.
 const MAX_QUOTED_ROWS: u64 = 10;
+/// How many rows of each fate the person can settle one by one.
+const MAX_JUDGED_ROWS: usize = 30;
+const MAX_JUDGED_BYTES: usize = 200;
 
 type OnData<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
 
@@ -26,14 +32,15 @@ type OnData<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
 pub struct Body<'a> {
     pub grid: &'a dyn Grid,
     pub layout: &'a Layout,
-    /// The person's choice, if there is one.
-    pub keep_totals: Option<bool>,
+    pub outline: &'a Outline,
+    pub choices: &'a Choices,
 }
 
 /// What a walk found besides the data.
 #[derive(Default)]
 pub struct Leftovers {
     pub remarks: Vec<Remark>,
+    pub judged_rows: Vec<JudgedRow>,
     /// The line where another table begins.
     pub next_table_line: Option<u64>,
 }
@@ -44,35 +51,51 @@ impl Body<'_> {
         let layout = self.layout;
         let mut walk = Walk {
             layout,
+            outline: self.outline,
             is_delimited: self.grid.is_delimited(),
-            keep_totals: self.keep_totals,
+            choices: self.choices,
             totals: Totals::new(&layout.classes, &layout.roles),
-            held_total: None,
+            held: Vec::new(),
+            last_totals: LastTotals::default(),
             doubtful: Vec::new(),
             on_data,
             leftovers: Leftovers::default(),
         };
         let mut count = 0;
-        for_each_row(self.grid, layout.first_data_line, |row| {
-            walk.visit(row)?;
-            count += 1;
-            if count >= max_rows || walk.has_reached_next_table() {
-                return Ok(ControlFlow::Break(()));
-            }
-            Ok(ControlFlow::Continue(()))
-        })?;
+        for_each_row(
+            self.grid,
+            layout.first_data_line,
+            &layout.notations,
+            |row| {
+                walk.visit(row)?;
+                count += 1;
+                if count >= max_rows || walk.has_reached_next_table() {
+                    return Ok(ControlFlow::Break(()));
+                }
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
         walk.settle_last_rows()?;
+        let remarks = &mut walk.leftovers.remarks;
+        if remarks
+            .iter()
+            .all(|remark| remark.kind != RemarkKind::PartialRows)
+        {
+            remarks.extend(walk.last_totals.reconcile(&walk.totals, layout));
+        }
         Ok(walk.leftovers)
     }
 }
 
 struct Walk<'a> {
     layout: &'a Layout,
+    outline: &'a Outline,
     is_delimited: bool,
-    keep_totals: Option<bool>,
+    choices: &'a Choices,
     totals: Totals<'a>,
-    /// A row that is a total if no data follows it, with the remark that it then gets.
-    held_total: Option<(Row, RemarkKind)>,
+    /// Rows that sum the table up if no data follows them, with the remark that each then gets.
+    held: Vec<(Row, RemarkKind)>,
+    last_totals: LastTotals,
     /// Rows that are a footer if no data follows them.
     doubtful: Vec<Row>,
     on_data: OnData<'a>,
@@ -81,11 +104,12 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn visit(&mut self, row: &Row) -> Result<()> {
-        if self.repeats_the_header(row) {
+        if self.layout.repeats_header(row) {
             self.report(RemarkKind::RepeatedHeaders, row);
             return Ok(());
         }
-        if self.is_doubtful(row) && self.doubtful.len() < MAX_FOOTER_ROWS {
+        let is_in_outline = self.outline.summaries.contains_key(&row.line);
+        if !is_in_outline && self.is_doubtful(row) && self.doubtful.len() < MAX_FOOTER_ROWS {
             self.doubtful.push(row.clone());
             return Ok(());
         }
@@ -102,13 +126,6 @@ impl Walk<'_> {
         self.leftovers.next_table_line.is_some()
     }
 
-    fn repeats_the_header(&self, row: &Row) -> bool {
-        self.layout.header.iter().any(|header| {
-            let width = header.width();
-            width > 1 && (0..width).all(|index| header.text(index) == row.text(index))
-        })
-    }
-
     fn is_doubtful(&self, row: &Row) -> bool {
         if self.layout.classes.is_single_column() {
             return false;
@@ -122,14 +139,7 @@ impl Walk<'_> {
             return true;
         }
         let follows_a_break = row.blanks_before > 0 || !self.doubtful.is_empty();
-        follows_a_break && self.looks_like_header(row)
-    }
-
-    fn looks_like_header(&self, row: &Row) -> bool {
-        row.filled_count() > 1
-            && !row.is_note()
-            && !has_values(row)
-            && self.layout.classes.fit(row).clashes > 0
+        follows_a_break && self.layout.classes.look_like_header(row)
     }
 
     fn cannot_be_data(&self, row: &Row) -> bool {
@@ -144,7 +154,7 @@ impl Walk<'_> {
         let mut doubtful = mem::take(&mut self.doubtful);
         let ends_with_header = doubtful
             .last()
-            .is_some_and(|row| self.looks_like_header(row));
+            .is_some_and(|row| self.layout.classes.look_like_header(row));
         if ends_with_header
             && has_values(next)
             && let Some(gap) = doubtful.iter().position(|row| row.blanks_before > 0)
@@ -173,9 +183,7 @@ impl Walk<'_> {
                 self.accept(&row)?;
             }
         }
-        if let Some((row, kind)) = self.held_total.take() {
-            self.leave_out(kind, &row);
-        }
+        self.leave_out_held_rows();
         Ok(())
     }
 
@@ -191,49 +199,126 @@ impl Walk<'_> {
         if row.blanks_before > 0 {
             self.remark(RemarkKind::EmptyRows).count += row.blanks_before;
         }
-        if let Some((held, kind)) = self.held_total.take() {
-            if matches!(self.judge(row), Verdict::Total | Verdict::UnprovenTotal) {
-                self.leave_out(kind, &held);
-            } else {
-                self.keep_in_doubt(&held)?;
+        if let Some(&kind) = self.outline.summaries.get(&row.line) {
+            self.keep_held_rows()?;
+            if self.choice_for(row) == Some(true) {
+                self.note_judged(row, true);
+                return self.keep(row);
+            }
+            self.note_judged(row, false);
+            self.report(kind, row);
+            if self.outline.has_summaries_below && kind == RemarkKind::GroupRows {
+                self.totals.end_group();
+            }
+            return Ok(());
+        }
+        if !self.held.is_empty() {
+            match self.judge(row) {
+                Verdict::Total | Verdict::UnprovenTotal | Verdict::Summary => {
+                    self.leave_out_held_rows();
+                }
+                Verdict::SummaryIfLast if self.held.len() < MAX_FOOTER_ROWS => {}
+                _ => self.keep_held_rows()?,
             }
         }
         match self.judge(row) {
             Verdict::Data => self.keep(row)?,
+            Verdict::KeptByChoice => {
+                self.note_judged(row, true);
+                self.keep(row)?;
+            }
             Verdict::MaybeTotal => self.keep_in_doubt(row)?,
             Verdict::Total => self.leave_out(RemarkKind::Totals, row),
             Verdict::UnprovenTotal => self.leave_out(RemarkKind::UnprovenTotals, row),
-            Verdict::TotalIfLast => self.held_total = Some((row.clone(), RemarkKind::Totals)),
-            Verdict::UnprovenTotalIfLast => {
-                self.held_total = Some((row.clone(), RemarkKind::UnprovenTotals));
-            }
+            Verdict::Summary => self.leave_out(RemarkKind::Summaries, row),
+            Verdict::TotalIfLast => self.hold(RemarkKind::Totals, row),
+            Verdict::UnprovenTotalIfLast => self.hold(RemarkKind::UnprovenTotals, row),
+            Verdict::SummaryIfLast => self.hold(RemarkKind::Summaries, row),
         }
         Ok(())
     }
 
     /// The person's choice outranks the evidence.
     fn judge(&self, row: &Row) -> Verdict {
-        match (self.totals.judge(row), self.keep_totals) {
-            (Verdict::Data, _) | (_, Some(true)) => Verdict::Data,
-            (_, Some(false)) => Verdict::Total,
-            (verdict, None) => verdict,
+        let verdict = match self.totals.judge(row) {
+            Verdict::Data if self.outline.doubtful.contains_key(&row.line) => Verdict::MaybeTotal,
+            verdict => verdict,
+        };
+        if verdict == Verdict::Data {
+            return verdict;
+        }
+        match self.choice_for(row).or(self.choices.keep_totals) {
+            Some(true) => Verdict::KeptByChoice,
+            Some(false) => Verdict::Total,
+            None => verdict,
+        }
+    }
+
+    fn choice_for(&self, row: &Row) -> Option<bool> {
+        let choices = &self.choices.keep_rows;
+        if choices.is_empty() {
+            return None;
+        }
+        choices.get(&judged_text(row)).copied()
+    }
+
+    fn note_judged(&mut self, row: &Row, is_kept: bool) {
+        let rows = &mut self.leftovers.judged_rows;
+        if rows.iter().filter(|row| row.is_kept == is_kept).count() < MAX_JUDGED_ROWS {
+            rows.push(JudgedRow {
+                line: row.line,
+                text: judged_text(row),
+                is_kept,
+            });
         }
     }
 
     fn keep(&mut self, row: &Row) -> Result<()> {
         self.check_length(row);
-        self.totals.add(row);
-        (self.on_data)(row)
+        // A total does not count « dont export » again.
+        if self.outline.doubtful.get(&row.line) != Some(&RemarkKind::PartialRows) {
+            self.totals.add(row);
+        }
+        self.last_totals.clear();
+        match self.outline.labels.get(&row.line) {
+            Some(labels) => (self.on_data)(&row.with_labels(labels)),
+            None => (self.on_data)(row),
+        }
     }
 
     fn keep_in_doubt(&mut self, row: &Row) -> Result<()> {
-        self.report(RemarkKind::MaybeTotals, row);
+        let kind = self.outline.doubtful.get(&row.line).copied();
+        self.report(kind.unwrap_or(RemarkKind::MaybeTotals), row);
+        self.note_judged(row, true);
         self.keep(row)
     }
 
-    fn leave_out(&mut self, kind: RemarkKind, total: &Row) {
-        self.report(kind, total);
+    fn leave_out(&mut self, kind: RemarkKind, row: &Row) {
+        self.report(kind, row);
+        self.note_judged(row, false);
+        if kind == RemarkKind::Summaries {
+            return;
+        }
+        self.last_totals.add(row);
         self.totals.end_group();
+    }
+
+    fn hold(&mut self, kind: RemarkKind, row: &Row) {
+        self.held.push((row.clone(), kind));
+        self.totals.hold();
+    }
+
+    fn keep_held_rows(&mut self) -> Result<()> {
+        for (row, _) in mem::take(&mut self.held) {
+            self.keep_in_doubt(&row)?;
+        }
+        Ok(())
+    }
+
+    fn leave_out_held_rows(&mut self) {
+        for (row, kind) in mem::take(&mut self.held) {
+            self.leave_out(kind, &row);
+        }
     }
 
     fn check_length(&mut self, row: &Row) {
@@ -271,4 +356,8 @@ impl Walk<'_> {
         }
         &mut remarks[index]
     }
+}
+
+fn judged_text(row: &Row) -> String {
+    clip(&one_line(&row.excerpt()), MAX_JUDGED_BYTES).into()
 }

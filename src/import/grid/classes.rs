@@ -63,6 +63,11 @@ impl Classes {
         row.filled_count() * 2 > self.usual_count
     }
 
+    /// Whether a row has words, and nothing else, where values are expected.
+    pub fn look_like_header(&self, row: &Row) -> bool {
+        row.filled_count() > 1 && !row.is_note() && !has_values(row) && self.fit(row).clashes > 0
+    }
+
     pub fn fit(&self, row: &Row) -> Fit {
         let mut fit = Fit::default();
         for index in row.filled() {

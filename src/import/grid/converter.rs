@@ -89,10 +89,10 @@ fn append_value(builder: &mut Builder, column_type: ColumnType, cell: &Cell) -> 
         (ColumnType::Decimal { mark, scale }, Cell::Number(number)) => {
             builder.decimal(rescaled(number, mark, scale)?)
         }
-        (ColumnType::Date(order) | ColumnType::Timestamp { order, .. }, Cell::Moment(moment)) => {
+        (ColumnType::Date(order) | ColumnType::Timestamp(order), Cell::Moment(moment)) => {
             builder.moment(moment.microseconds(order)?);
         }
-        (ColumnType::Date(_) | ColumnType::Timestamp { .. }, Cell::Number(number)) => {
+        (ColumnType::Date(_) | ColumnType::Timestamp(_), Cell::Number(number)) => {
             builder.moment(serial_date_microseconds(number)?);
         }
         (ColumnType::Time, Cell::Time(time)) => builder.moment(*time),

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::classes::{Classes, has_values};
 use super::row::Row;
-use crate::import::cell::Cell;
+use crate::import::cell::{Cell, Origin};
 
 const YEARS: RangeInclusive<i128> = 1900..=2100;
 const NEAR_YEARS: RangeInclusive<i128> = 1500..=2500;
@@ -16,9 +16,13 @@ const COMPARED_ROWS: usize = 3;
 /// How far down a title that holds a value is looked for.
 const MAX_DATED_TITLE_ROWS: usize = 3;
 
-/// The positions of the one or two rows of the header, if there is one.
-pub fn guess(rows: &[Row], classes: &Classes) -> Option<Range<usize>> {
-    let table = Table { rows, classes };
+/// The positions of the rows of the header, if there is one.
+pub fn guess(rows: &[Row], classes: &Classes, max_rows: usize) -> Option<Range<usize>> {
+    let table = Table {
+        rows,
+        classes,
+        max_rows,
+    };
     if classes.are_all_text() {
         table.header_above_text()
     } else {
@@ -29,6 +33,8 @@ pub fn guess(rows: &[Row], classes: &Classes) -> Option<Range<usize>> {
 struct Table<'a> {
     rows: &'a [Row],
     classes: &'a Classes,
+    /// How many rows the header may have.
+    max_rows: usize,
 }
 
 /// How well a row would do as the header. The fields are compared in order.
@@ -53,8 +59,10 @@ impl Table<'_> {
         if recurs(row, below) {
             return None;
         }
-        let has_two_rows =
-            row.has_merged_cells() && below.first().is_some_and(|next| are_one_header(row, next));
+        let has_two_rows = row.has_merged_cells()
+            && below
+                .first()
+                .is_some_and(|next| are_one_header(row, next) && names_only_groups(row, next));
         Some(if has_two_rows {
             index..index + 2
         } else {
@@ -88,10 +96,21 @@ impl Table<'_> {
                 && self.holds_labels(lower)
                 && are_one_header(&self.rows[upper], &self.rows[lower])
             {
-                return Some(upper..lower + 1);
+                return Some(self.with_third_row(upper..lower + 1));
             }
         }
         Some(best..best + 1)
+    }
+
+    fn with_third_row(&self, header: Range<usize>) -> Range<usize> {
+        let has_row_of_groups = header.len() < self.max_rows
+            && header.start > 0
+            && names_groups_of(&self.rows[header.start - 1], &self.rows[header.start]);
+        if has_row_of_groups {
+            header.start - 1..header.end
+        } else {
+            header
+        }
     }
 
     fn holds_labels(&self, index: usize) -> bool {
@@ -201,6 +220,23 @@ fn are_one_header(upper: &Row, lower: &Row) -> bool {
         || has_repeated_text(upper)
         || (upper.filled_count() < lower.filled_count() && has_repeated_text(lower))
         || (fills_a_gap_in(upper, lower) && fills_a_gap_in(lower, upper))
+}
+
+/// A stricter test, since what stands above two rows of a header is most often a title.
+fn names_groups_of(upper: &Row, lower: &Row) -> bool {
+    let groups: Vec<_> = upper.filled().filter(|&index| index > 0).collect();
+    let has_groups = groups.len() > 1 || (groups.len() == 1 && upper.has_merged_cells());
+    has_groups
+        && groups.iter().all(|&index| !lower.is_empty_at(index))
+        && are_one_header(upper, lower)
+}
+
+/// A name that covers one column needs no second one. If the row under it has one, that row is a record.
+fn names_only_groups(upper: &Row, lower: &Row) -> bool {
+    let mut single_names = upper
+        .filled()
+        .filter(|&index| upper.origin(index + 1) != Origin::Merged);
+    single_names.all(|index| lower.is_empty_at(index) || lower.text(index) == upper.text(index))
 }
 
 fn has_repeated_text(row: &Row) -> bool {

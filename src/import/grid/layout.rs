@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::classes::{Class, Classes, has_values};
+use super::notations::Notations;
 use super::roles::Roles;
 use super::row::Row;
 use super::{header, names};
@@ -10,15 +11,31 @@ use crate::domain::{Remark, RemarkKind};
 use crate::import::cell::Cell;
 
 const MAX_PREAMBLE_ROWS: usize = 20;
+const MAX_HEADER_ROWS: usize = 3;
 const MAX_CAPTION_ROWS: usize = 5;
 /// The `header_row` with which a person says that there is no header.
 const NO_HEADER: u64 = 0;
 
+/// What is known of a table before its rows are looked at.
+#[derive(Clone, Copy, Default)]
+pub struct Givens {
+    /// The line that the person chose, if any.
+    pub header_row: Option<u64>,
+    pub counts_from_1904: bool,
+    /// As in the first release, the header has two rows at most, and no column has a notation.
+    pub keeps_first_columns: bool,
+}
+
 pub struct Layout {
     /// As the header has them, so some may be blank or repeated.
     pub names: Vec<String>,
-    /// One row, two, or none.
+    /// Up to three rows, or none.
     pub header: Vec<Row>,
+    /// The rows above the header.
+    pub titles: Vec<Row>,
+    /// Those between the header and the data.
+    pub captions: Vec<Row>,
+    pub notations: Notations,
     pub first_data_line: u64,
     pub classes: Classes,
     pub roles: Roles,
@@ -26,8 +43,9 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `header_row` is the line that the person chose, if any.
-    pub fn find(head: &[Row], header_row: Option<u64>) -> Self {
+    pub fn find(head: &[Row], givens: Givens) -> Self {
+        let header_row = givens.header_row;
+        let max_header_rows = MAX_HEADER_ROWS - usize::from(givens.keeps_first_columns);
         let start = match header_row {
             Some(line) => head.iter().position(|row| row.line >= line).unwrap_or(0),
             None => preamble_length(head),
@@ -39,7 +57,7 @@ impl Layout {
         let header_range = match header_row {
             Some(NO_HEADER) => 0..0,
             Some(_) => 0..1,
-            None => header::guess(rows, &classes)
+            None => header::guess(rows, &classes, max_header_rows)
                 .unwrap_or_else(|| empty_range_before_data(rows, &classes)),
         };
         let header = &rows[header_range.clone()];
@@ -57,24 +75,44 @@ impl Layout {
             [] => RemarkKind::NoHeader,
             [row] if is_guessed => confidence_in_header(row, after_preamble, &classes),
             [_] => RemarkKind::Header,
-            _ => RemarkKind::TwoRowHeader,
+            [_, _] => RemarkKind::TwoRowHeader,
+            _ => RemarkKind::ThreeRowHeader,
         };
-        let titles = preamble
-            .iter()
-            .chain(&rows[..header_range.start])
-            .chain(captions);
+        let titles = [preamble, &rows[..header_range.start]].concat();
         let mut remarks = vec![remark_quoting(header_kind, header)];
-        remarks.extend(remark_quoting(RemarkKind::Titles, titles).if_any());
+        remarks.extend(remark_quoting(RemarkKind::Titles, titles.iter().chain(captions)).if_any());
         let names = names::from_header(header);
-        let first_rows = &rows[header_range.end + captions.len()..];
+
+        let first_data = header_range.end + captions.len();
+        let mut notations = Notations::default();
+        if !givens.keeps_first_columns {
+            notations = Notations::find(&rows[first_data..], &names, givens.counts_from_1904);
+        }
+        // A notation turns texts into values, so the columns are judged again.
+        let mut read_rows = rows.to_vec();
+        for row in &mut read_rows[first_data..] {
+            notations.apply(row);
+        }
+        let classes = Classes::of(&read_rows);
         Self {
-            roles: Roles::of(first_rows, &classes, &names),
+            roles: Roles::of(&read_rows[first_data..], &classes, &names),
             names,
             header: header.to_vec(),
+            titles,
+            captions: captions.to_vec(),
+            notations,
             first_data_line,
             classes,
             remarks,
         }
+    }
+
+    /// Whether a row is one of the header's, printed again.
+    pub fn repeats_header(&self, row: &Row) -> bool {
+        self.header.iter().any(|header| {
+            let width = header.width();
+            width > 1 && (0..width).all(|index| header.text(index) == row.text(index))
+        })
     }
 
     /// `None` if the header gives that column no name.
@@ -185,7 +223,9 @@ fn is_caption(row: &Row, classes: &Classes) -> bool {
     let is_dashes = row
         .filled()
         .all(|index| row.text(index).bytes().all(|byte| byte == b'-'));
+    let is_heading = row.width() == 1 && !row.text(0).starts_with(['(', '[', '-']);
     !classes.is_single_column()
+        && !is_heading
         && fit.matches == 0
         && (fit.clashes > 0 || is_dashes)
         && row.filled().all(may_be_unit)

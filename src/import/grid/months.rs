@@ -1,5 +1,7 @@
 //! Notices a table that has a column for each month, and can turn it into one with a row for each.
 
+use std::collections::BTreeMap;
+
 use duckdb::Connection;
 
 use super::names::distinct_names;
@@ -40,6 +42,14 @@ pub fn arrange(
         kind = RemarkKind::Unpivoted;
     }
     Ok(Some(Remark::new(kind, "").counting(months.len())))
+}
+
+/// The values of the months keep their unit once they are in one column.
+pub fn add_unit_of_values(units: &mut BTreeMap<String, String>) {
+    if let Some((_, unit)) = units.iter().find(|(name, _)| is_month(name)) {
+        let unit = unit.clone();
+        units.entry(VALUE_COLUMN.into()).or_insert(unit);
+    }
 }
 
 fn unpivot(

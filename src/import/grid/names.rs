@@ -1,4 +1,4 @@
-//! The names of columns, from a header of one row or two.
+//! The names of columns, from a header of one row or several.
 
 use std::collections::HashSet;
 
@@ -12,37 +12,41 @@ use crate::language::lexicon::WordList;
 const MAX_NAME_BYTES: usize = 200;
 const FIRST_OF_MONTH: &str = "-01";
 
+/// Puts the names of its groups, from the upper rows, in front of each label of the lowest row.
 pub fn from_header(header: &[Row]) -> Vec<String> {
-    match header {
-        [] => Vec::new(),
-        [row] => labels(row, row.width()),
-        [upper, lower, ..] => joined_labels(upper, lower),
-    }
+    let Some((lowest, upper_rows)) = header.split_last() else {
+        return Vec::new();
+    };
+    let width = header.iter().map(Row::width).max().unwrap_or(0);
+    let mut levels: Vec<_> = upper_rows
+        .iter()
+        .map(|upper| groups(upper, lowest, width))
+        .collect();
+    levels.push(labels(lowest, width));
+    let name = |index: usize| {
+        let mut parts: Vec<_> = levels.iter().map(|level| level[index].as_str()).collect();
+        parts.retain(|part| !part.is_empty());
+        parts.dedup();
+        parts.join(" ")
+    };
+    (0..width).map(name).collect()
 }
 
-/// Puts the name of its group, from the upper row, in front of each label of the lower row.
-fn joined_labels(upper: &Row, lower: &Row) -> Vec<String> {
-    let width = upper.width().max(lower.width());
+/// For each column, the group that an upper row puts it in.
+fn groups(upper: &Row, lowest: &Row, width: usize) -> Vec<String> {
     let has_merged_cells = upper.has_merged_cells();
-    let pairs = labels(upper, width).into_iter().zip(labels(lower, width));
-    let mut group = String::new();
-    let mut names = Vec::new();
-    for (index, (above, below)) in pairs.enumerate() {
+    let mut groups = labels(upper, width);
+    for index in 1..width {
         let is_in_group = if has_merged_cells {
             upper.origin(index) == Origin::Merged
         } else {
-            !below.is_empty()
+            !lowest.is_empty_at(index)
         };
-        if !above.is_empty() || !is_in_group {
-            group = above;
-        }
-        if group == below {
-            names.push(below);
-        } else {
-            names.push(format!("{group} {below}").trim().into());
+        if groups[index].is_empty() && is_in_group {
+            groups[index] = groups[index - 1].clone();
         }
     }
-    names
+    groups
 }
 
 fn labels(row: &Row, width: usize) -> Vec<String> {

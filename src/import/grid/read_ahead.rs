@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::{mem, thread};
 
+use super::notations::Notations;
 use super::row::{Grid, Row, Rows};
 use crate::import::Result;
 
@@ -17,6 +18,7 @@ const BYTES_PER_FIELD: usize = 8;
 pub fn for_each_row(
     grid: &dyn Grid,
     first_line: u64,
+    notations: &Notations,
     mut visit: impl FnMut(&Row) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let mut rows = grid.rows()?;
@@ -34,7 +36,9 @@ pub fn for_each_row(
                 row.blanks_before = next.blanks_before;
                 mem::swap(&mut row.fields, &mut next.fields);
                 mem::swap(&mut row.origins, &mut next.origins);
+                row.style = next.style;
                 row.classify();
+                notations.apply(&mut row);
                 if visit(&row)?.is_break() {
                     return Ok(());
                 }

@@ -2,8 +2,9 @@
 
 use super::classes::{Class, Classes};
 use super::row::Row;
+use super::summary_labels::SummaryLabel;
 use crate::domain::text::folded_words;
-use crate::import::cell::Cell;
+use crate::import::cell::{Cell, Unit};
 use crate::language::lexicon::WordList;
 
 pub struct Roles {
@@ -13,6 +14,10 @@ pub struct Roles {
     pub dimensions: Vec<usize>,
     /// The dimensions that a record is expected to fill. An optional comment is not among them.
     pub keys: Vec<usize>,
+    /// The measures that are not rates or prices, so that a row of totals holds their sums.
+    pub amounts: Vec<usize>,
+    /// Its rows are dated entries, among which a balance stands out.
+    pub is_ledger: bool,
 }
 
 impl Roles {
@@ -48,7 +53,16 @@ impl Roles {
         let last_key = dimensions
             .iter()
             .rposition(|&column| is_usually_filled(column));
+        let is_amount = |column: &usize| {
+            !names.get(*column).is_some_and(|name| names_a_rate(name))
+                && !holds_percentages(rows, *column)
+        };
+        let is_balance =
+            |row: &&Row| matches!(SummaryLabel::in_row(row), Some((SummaryLabel::Balance, _)));
         Self {
+            amounts: measures.iter().copied().filter(is_amount).collect(),
+            is_ledger: classes.columns.contains(&Class::Date)
+                && rows.iter().filter(is_balance).count() < rows.len(),
             keys: dimensions[..last_key.map_or(0, |last| last + 1)].to_vec(),
             measures,
             dimensions,
@@ -61,6 +75,20 @@ fn names_a_key(name: &str) -> bool {
     let words = folded_words(name);
     let mut ends = words.first().into_iter().chain(words.last());
     ends.any(|word| WordList::KeyColumn.contains(word))
+}
+
+fn names_a_rate(name: &str) -> bool {
+    let words = folded_words(name);
+    name.contains('%')
+        || WordList::RatioColumn.contains_any(&words)
+        || WordList::PriceColumn.contains_any(&words)
+}
+
+fn holds_percentages(rows: &[Row], column: usize) -> bool {
+    rows.iter().any(|row| match row.cell(column) {
+        Cell::Number(number) => matches!(number.unit, Some(Unit::Percent | Unit::Fraction)),
+        _ => false,
+    })
 }
 
 fn holds_integers(rows: &[Row], column: usize) -> bool {

@@ -1,14 +1,17 @@
 //! A row as a text file or a sheet gives it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use csv::StringRecord;
 
 use crate::domain::Remark;
 use crate::import::Result;
 use crate::import::cell::{ACCENTED_LETTER_START, Cell, Origin};
+use crate::import::problem::check_width;
 use crate::language::lexicon::WordList;
 
+/// How many rows are looked at to find the header.
+const HEAD_ROWS: usize = 100;
 const QUOTED_CELLS: usize = 6;
 
 /// Rows that can be read again from the top.
@@ -20,6 +23,16 @@ pub trait Grid: Sync {
 
     fn separator(&self) -> Option<u8>;
 
+    /// Whether its workbook counts days from 1904, and not from 1900.
+    fn counts_from_1904(&self) -> bool {
+        false
+    }
+
+    /// Whether a format shows its numbers in thousands or millions, so that they are not in the unit of its title.
+    fn has_scaled_numbers(&self) -> bool {
+        false
+    }
+
     /// What it noticed about itself while its rows were read. Some of these may have a count of zero.
     fn remarks(&self) -> Vec<Remark>;
 }
@@ -27,6 +40,21 @@ pub trait Grid: Sync {
 pub trait Rows {
     /// Fills `row` with the next one that is not blank, and returns whether there was one.
     fn read(&mut self, row: &mut Row) -> Result<bool>;
+}
+
+/// The first rows from the start of `lines` on, with their cells classified. They reach at least to its end.
+pub fn head(grid: &dyn Grid, lines: RangeInclusive<u64>, max_columns: usize) -> Result<Vec<Row>> {
+    let mut rows = grid.rows()?;
+    let mut row = Row::default();
+    let mut head = Vec::new();
+    while (head.len() < HEAD_ROWS || row.line < *lines.end()) && rows.read(&mut row)? {
+        if row.line >= *lines.start() {
+            row.classify();
+            check_width(row.width(), max_columns)?;
+            head.push(row.clone());
+        }
+    }
+    Ok(head)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,13 +65,79 @@ pub struct Row {
     pub fields: StringRecord,
     /// Empty for a text file.
     pub origins: Vec<Origin>,
+    pub style: RowStyle,
     /// Set by [`Self::classify`].
     pub cells: Vec<Cell>,
     /// Where the trimmed text of each cell is in the fields.
     text_ranges: Vec<Range<usize>>,
 }
 
+/// What a workbook shows of a row's place among the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RowStyle {
+    pub outline_level: u8,
+    /// That of its first text.
+    pub indent: u8,
+    pub is_bold: bool,
+    pub formula: Option<RowFormula>,
+}
+
+/// How one of a row's figures is worked out from other rows of the same column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RowFormula {
+    Other,
+    Sum,
+}
+
+/// A cell that a row takes from another, such as the name of its group.
+#[derive(Clone)]
+pub struct Label {
+    pub column: usize,
+    pub text: String,
+    pub cell: Cell,
+}
+
 impl Row {
+    pub fn label(&self, column: usize) -> Label {
+        Label {
+            column,
+            text: self.text(column).into(),
+            cell: *self.cell(column),
+        }
+    }
+
+    pub fn with_labels<'a>(&'a self, labels: impl IntoIterator<Item = &'a Label>) -> Self {
+        let mut cells = self.cells.clone();
+        let mut texts: Vec<_> = (0..cells.len()).map(|index| self.text(index)).collect();
+        for label in labels {
+            let width = cells.len().max(label.column + 1);
+            cells.resize(width, Cell::Empty);
+            texts.resize(width, "");
+            cells[label.column] = label.cell;
+            texts[label.column] = &label.text;
+        }
+        let fields = StringRecord::from(texts);
+        Self {
+            line: self.line,
+            text_ranges: (0..cells.len())
+                .filter_map(|index| fields.range(index))
+                .collect(),
+            fields,
+            cells,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_empty_at(&self, index: usize) -> bool {
+        matches!(self.cell(index), Cell::Empty)
+    }
+
+    pub fn has_date(&self) -> bool {
+        self.cells
+            .iter()
+            .any(|cell| matches!(cell, Cell::Moment(_)))
+    }
+
     pub fn classify(&mut self) {
         self.cells.clear();
         self.text_ranges.clear();

@@ -13,12 +13,27 @@ const RELATIVE_FLOAT_ERROR: f64 = 1e-9;
 /// 30 is often the sum of the rows above by chance, and 1,243 hardly ever.
 const DIGITS_BEYOND_CHANCE: usize = 4;
 
+/// « Moyenne » is also the size between two others.
+const MIN_ROWS_OF_A_STATISTIC: u64 = 3;
+const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
+
 /// The running sum of a column.
 #[derive(Clone, Copy, Default)]
 struct Sum {
     value: ByMark<f64>,
     /// How many numbers went into it, zeros apart.
     terms: u64,
+    /// The same, zeros included.
+    count: u64,
+}
+
+/// How the sum of all the rows compares with one figure of a row of totals.
+pub struct Gap {
+    pub column: usize,
+    /// By how much the sum exceeds the figure. It is zero if they agree.
+    pub excess: f64,
+    /// A figure that is nowhere near the sum may be a mean or a rate.
+    pub is_near: bool,
 }
 
 /// How a row's figures compare with the sums of a group of rows.
@@ -33,6 +48,10 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    pub fn has_only_sums(&self) -> bool {
+        self.matching_figures == self.figures
+    }
+
     pub fn is_beyond_chance(&self) -> bool {
         self.matching_digits >= DIGITS_BEYOND_CHANCE
     }
@@ -42,6 +61,8 @@ pub struct Sums<'a> {
     measures: &'a [usize],
     /// One for each measure.
     sums: Vec<Sum>,
+    /// The lowest and the highest value of each measure.
+    extremes: Vec<[f64; 2]>,
     /// The sums as they were at the top, and after each row of totals.
     group_starts: Vec<Vec<Sum>>,
 }
@@ -51,17 +72,22 @@ impl<'a> Sums<'a> {
         let sums = vec![Sum::default(); measures.len()];
         Self {
             measures,
+            extremes: vec![[f64::INFINITY, f64::NEG_INFINITY]; measures.len()],
             group_starts: vec![sums.clone()],
             sums,
         }
     }
 
     pub fn add(&mut self, row: &Row) {
-        for (sum, &column) in self.sums.iter_mut().zip(self.measures) {
+        let columns = self.sums.iter_mut().zip(&mut self.extremes);
+        for ((sum, [lowest, highest]), &column) in columns.zip(self.measures) {
             let Cell::Number(number) = row.cell(column) else {
                 continue;
             };
             let value = number.value(DecimalMark::Point);
+            *lowest = lowest.min(value);
+            *highest = highest.max(value);
+            sum.count += 1;
             sum.value.point += value;
             sum.value.comma += if number.is_ambiguous() {
                 number.value(DecimalMark::Comma)
@@ -106,6 +132,44 @@ impl<'a> Sums<'a> {
         })
     }
 
+    /// Whether one of the row's figures is the mean, the lowest or the highest of the rows above.
+    pub fn has_statistic(&self, row: &Row) -> bool {
+        self.measures.iter().enumerate().any(|(index, &column)| {
+            let Cell::Number(number) = row.cell(column) else {
+                return false;
+            };
+            let end = &self.sums[index];
+            let is_extreme = self.extremes[index].contains(&number.value(DecimalMark::Point));
+            let mut starts = self.group_starts.iter().map(|sums| &sums[index]);
+            (is_extreme && end.count >= MIN_ROWS_OF_A_STATISTIC)
+                || starts.any(|start| is_mean_between(number, start, end))
+        })
+    }
+
+    /// One for each of the row's figures.
+    pub fn gaps(&self, row: &Row) -> Vec<Gap> {
+        let mut gaps = Vec::new();
+        for (&column, sum) in self.measures.iter().zip(&self.sums) {
+            let Cell::Number(number) = row.cell(column) else {
+                continue;
+            };
+            let [with_point, with_comma] = MARKS.map(|mark| sum.value[mark] - number.value(mark));
+            let excess = if is_sum_between(number, &Sum::default(), sum) {
+                0.0
+            } else if with_point.abs() <= with_comma.abs() {
+                with_point
+            } else {
+                with_comma
+            };
+            gaps.push(Gap {
+                column,
+                excess,
+                is_near: excess.abs() < number.value(DecimalMark::Point).abs(),
+            });
+        }
+        gaps
+    }
+
     fn compare(&self, row: &Row, group_start: &[Sum]) -> Comparison {
         let mut comparison = Comparison::default();
         for ((&column, end), start) in self.measures.iter().zip(&self.sums).zip(group_start) {
@@ -128,13 +192,24 @@ impl<'a> Sums<'a> {
 }
 
 fn is_sum_between(number: &Number, start: &Sum, end: &Sum) -> bool {
-    [DecimalMark::Point, DecimalMark::Comma]
+    MARKS
         .into_iter()
-        .any(|mark| {
-            let value = number.value(mark);
-            let sum = end.value[mark] - start.value[mark];
-            let rounding = (value.abs() * RELATIVE_ROUNDING).min(MAX_ROUNDING);
-            (value - sum).abs() <= rounding.max(value.abs() * RELATIVE_FLOAT_ERROR)
+        .any(|mark| is_total_of(number.value(mark), end.value[mark] - start.value[mark]))
+}
+
+/// Whether a figure is a sum, give or take its rounding.
+pub fn is_total_of(figure: f64, sum: f64) -> bool {
+    let rounding = (figure.abs() * RELATIVE_ROUNDING).min(MAX_ROUNDING);
+    (figure - sum).abs() <= rounding.max(figure.abs() * RELATIVE_FLOAT_ERROR)
+}
+
+fn is_mean_between(number: &Number, start: &Sum, end: &Sum) -> bool {
+    let count = end.count - start.count;
+    count >= MIN_ROWS_OF_A_STATISTIC
+        && MARKS.into_iter().any(|mark| {
+            let mean = (end.value[mark] - start.value[mark]) / count as f64;
+            let rounding = 10_f64.powi(-i32::from(number.scale(mark))) / 2.0;
+            (number.value(mark) - mean).abs() <= rounding + mean.abs() * RELATIVE_FLOAT_ERROR
         })
 }
 

@@ -2,10 +2,15 @@
 
 use std::ops::Range;
 
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
 use super::row::Row;
 use crate::domain::{Remark, RemarkKind};
 use crate::import::Result;
-use crate::import::cell::{ByMark, ByOrder, Cell, DecimalMark, Missing, Moment, Number, Unit};
+use crate::import::cell::{
+    ByMark, ByOrder, Cell, DateOrder, DecimalMark, Missing, Moment, Number, Unit,
+};
 use crate::import::problem::check_width;
 
 /// A float keeps any number that has this many digits.
@@ -86,6 +91,39 @@ pub struct Numbers {
     pub serial_dates: u64,
     /// How many could be a month, such as `10.2024`.
     pub months: u64,
+    pub outline: OutlineNumbers,
+}
+
+/// Whether numbers such as `1.1` and `1.10` are those of the chapters of an outline.
+#[derive(Clone, Default)]
+pub struct OutlineNumbers {
+    is_ruled_out: bool,
+    /// A bit for each chapter that has a section of one digit.
+    with_short_section: u128,
+    /// The same, for a section such as 10 or 20.
+    with_round_section: u128,
+}
+
+impl OutlineNumbers {
+    #[inline]
+    fn add(&mut self, text: &str) {
+        if self.is_ruled_out {
+            return;
+        }
+        let (chapter, section) = text.split_once('.').unwrap_or((text, ""));
+        let chapter = chapter.parse().ok().and_then(|bit| 1_u128.checked_shl(bit));
+        match (chapter, section.as_bytes()) {
+            (Some(chapter), [b'1'..=b'9']) => self.with_short_section |= chapter,
+            (Some(chapter), [b'1'..=b'3', b'0']) => self.with_round_section |= chapter,
+            (Some(_), [] | [b'1'..=b'3', b'1'..=b'9']) => {}
+            // Such as the 05 or the 50 of a price.
+            _ => self.is_ruled_out = true,
+        }
+    }
+
+    pub fn is_likely(&self) -> bool {
+        !self.is_ruled_out && self.with_short_section & self.with_round_section != 0
+    }
 }
 
 #[derive(Clone, Default)]
@@ -100,7 +138,10 @@ pub struct Dates {
     /// The first whose year has two digits, with its text.
     pub short_year: Option<(String, Moment)>,
     pub has_time: bool,
-    pub is_zoned: bool,
+    /// The lowest and the highest of their offsets from UTC.
+    pub offsets: Option<(i16, i16)>,
+    /// Their first and last year, as long as all are in January when the day comes first.
+    pub januaries: Option<(i16, i16)>,
 }
 
 impl Tally {
@@ -170,6 +211,7 @@ impl Numbers {
             self.note_mark(number, text);
         }
         self.note_digits(number);
+        self.outline.add(text);
         if let Some(unit) = number.unit {
             self.with_unit += 1;
             if !self.units.contains(&unit) {
@@ -257,6 +299,22 @@ impl Dates {
             self.short_year = Some((text.into(), *moment));
         }
         self.has_time |= moment.time != 0;
-        self.is_zoned |= moment.is_zoned;
+        if let Some(offset) = moment.offset {
+            self.offsets = Some(widened(self.offsets, offset));
+        }
+        if self.count == 1 || self.januaries.is_some() {
+            self.januaries = year_if_january(moment).map(|year| widened(self.januaries, year));
+        }
     }
+}
+
+fn widened(bounds: Option<(i16, i16)>, value: i16) -> (i16, i16) {
+    let (lowest, highest) = bounds.unwrap_or((value, value));
+    (lowest.min(value), highest.max(value))
+}
+
+fn year_if_january(moment: &Moment) -> Option<i16> {
+    let timestamp = Timestamp::from_microsecond(moment.microseconds(DateOrder::DayFirst)?).ok()?;
+    let date = Offset::UTC.to_datetime(timestamp);
+    (date.month() == 1).then_some(date.year())
 }

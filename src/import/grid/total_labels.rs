@@ -9,7 +9,7 @@ use crate::language::lexicon::WordList;
 
 const MAX_LABEL_BYTES: usize = 80;
 /// Each label in the lexicon contains one of these, whether or not it begins with a capital. A test checks that.
-const FRAGMENTS: &str = "ota|ebnis|samt|Sum|sum|umul|semble|omme|oyenne|verage|計";
+const FRAGMENTS: &str = "ota|ebnis|samt|Sum|sum|umul|semble|omme|oyenne|verage|計|S/T|s/t|S\\.T|olde|alance|eport|aximum|inimum|dian";
 
 /// From the weakest sign of a total to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +28,11 @@ impl TotalLabel {
         if text.len() > MAX_LABEL_BYTES || !may_contain_label(text) {
             return None;
         }
-        let words = folded_words(text);
+        let mut words = folded_words(text);
+        // « S/T » is short for « sous-total ».
+        if words.starts_with(&["s".into(), "t".into()]) {
+            words.splice(..2, ["total".into()]);
+        }
         if words.iter().any(|word| is_total(word)) {
             let is_plain = words
                 .iter()
@@ -44,7 +48,7 @@ impl TotalLabel {
             [word] if WordList::AmbiguousTotal.contains(word) => Some(Self::Ambiguous),
             [.., last] if last.ends_with('計') => Some(Self::Ambiguous),
             // SAP marks its totals with asterisks alone.
-            [] => Some(Self::Ambiguous),
+            [] if text.starts_with('*') => Some(Self::Ambiguous),
             _ => None,
         }
     }
@@ -57,6 +61,13 @@ pub fn may_contain_label(text: &str) -> bool {
         Regex::new(&format!("{FRAGMENTS}|{}", FRAGMENTS.to_uppercase())).expect("a valid pattern")
     });
     PATTERN.is_match(text) || text.starts_with('*')
+}
+
+/// « Total Nord » gives « Nord ».
+pub fn without_total(text: &str) -> String {
+    let is_name = |word: &&str| TotalLabel::of(word) != Some(TotalLabel::Plain);
+    let names: Vec<_> = text.split_whitespace().filter(is_name).collect();
+    names.join(" ")
 }
 
 fn is_total(word: &str) -> bool {

@@ -2,12 +2,13 @@
 
 use super::classes::{Class, Classes};
 use super::roles::Roles;
-use super::row::Row;
-use super::sums::Sums;
+use super::row::{Row, RowFormula};
+use super::summary_labels::SummaryLabel;
+use super::sums::{Gap, Sums};
 use super::total_labels::{TotalLabel, may_contain_label};
 use crate::import::cell::Cell;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
     Data,
     /// Its figures are the sums of rows above it.
@@ -18,8 +19,14 @@ pub enum Verdict {
     UnprovenTotal,
     /// The same, but it could be a record with gaps. It is a total only if no data follows it.
     UnprovenTotalIfLast,
+    /// It is a mean, a tax or a balance.
+    Summary,
+    /// The same, if no data follows it.
+    SummaryIfLast,
     /// It has some sign of a total, and could as well be data.
     MaybeTotal,
+    /// It has such a sign, and the person has said that it is data.
+    KeptByChoice,
 }
 
 /// What a row names, other than the group of the rows above it. From the weakest sign of a record to the strongest.
@@ -38,6 +45,10 @@ pub struct Totals<'a> {
     /// For each dimension, the latest text that a record gave it.
     latest_texts: Vec<String>,
     has_rows: bool,
+    /// No record has come since the last row that was left out or held back.
+    follows_summary: bool,
+    /// That row was held back.
+    is_holding: bool,
 }
 
 impl<'a> Totals<'a> {
@@ -48,38 +59,122 @@ impl<'a> Totals<'a> {
             sums: Sums::new(&roles.measures),
             latest_texts: vec![String::new(); roles.dimensions.len()],
             has_rows: false,
+            follows_summary: false,
+            is_holding: false,
         }
     }
 
     pub fn add(&mut self, row: &Row) {
         self.has_rows = true;
+        self.follows_summary = false;
+        self.is_holding = false;
         self.sums.add(row);
         for (latest, &column) in self.latest_texts.iter_mut().zip(&self.roles.dimensions) {
-            if !is_empty(row, column) {
+            if !row.is_empty_at(column) {
                 row.text(column).clone_into(latest);
             }
         }
     }
 
     pub fn end_group(&mut self) {
+        self.follows_summary = true;
+        self.is_holding = false;
         self.sums.end_group();
     }
 
+    /// Notes that a row is held back as a likely summary.
+    pub fn hold(&mut self) {
+        self.is_holding = true;
+        self.follows_summary = true;
+    }
+
+    pub fn gaps(&self, total: &Row) -> Vec<Gap> {
+        self.sums.gaps(total)
+    }
+
     pub fn judge(&self, row: &Row) -> Verdict {
-        match strongest_label(row) {
+        let may_have_label = may_contain_label(row.fields.as_slice());
+        let label = may_have_label.then(|| strongest_label(row)).flatten();
+        let verdict = match label {
             Some((label, column)) => self.judge_labelled(row, label, column),
             None => self.judge_unlabelled(row),
+        };
+        if verdict == Verdict::Total {
+            return verdict;
+        }
+        // The last total of an invoice includes the tax that is held back.
+        let is_plain_total = matches!(label, Some((TotalLabel::Plain, _)));
+        if verdict == Verdict::MaybeTotal
+            && is_plain_total
+            && self.is_holding
+            && self.sums.has_ended_a_group()
+        {
+            return Verdict::SummaryIfLast;
+        }
+        if (may_have_label || self.follows_summary)
+            && let Some(verdict) = self.judge_summary(row)
+        {
+            return verdict;
+        }
+        match row.style.formula {
+            Some(formula) => self.judge_formula(row, formula).unwrap_or(verdict),
+            None => verdict,
+        }
+    }
+
+    /// A row that works on other rows of its columns is no record, unless it has a date or an identifier.
+    fn judge_formula(&self, row: &Row, formula: RowFormula) -> Option<Verdict> {
+        if !self.has_rows || self.identity(row, None) == Identity::Identifier {
+            return None;
+        }
+        match formula {
+            RowFormula::Sum if self.sums.mostly_adding_up(row, 1).is_some() => Some(Verdict::Total),
+            RowFormula::Sum => Some(Verdict::UnprovenTotal),
+            // A margin or a rate could not be found again from the other rows.
+            RowFormula::Other => Some(Verdict::MaybeTotal),
+        }
+    }
+
+    /// Such a row needs its label, must name nothing else, and must stand where a summary does.
+    fn judge_summary(&self, row: &Row) -> Option<Verdict> {
+        let (label, label_column) = SummaryLabel::in_row(row)?;
+        let is_bare = self.roles.dimensions.iter().all(|&column| {
+            column == label_column
+                || row.cell(column).is_blank()
+                || matches!(row.cell(column), Cell::Moment(_))
+        });
+        let names_nothing =
+            !row.has_date() && self.identity(row, Some(label_column)) == Identity::Nothing;
+        match label {
+            SummaryLabel::Balance if self.roles.is_ledger && is_bare => {
+                let is_at_an_end = !self.has_rows || self.follows_summary;
+                Some(if is_at_an_end {
+                    Verdict::Summary
+                } else {
+                    Verdict::SummaryIfLast
+                })
+            }
+            _ if !names_nothing || !self.has_rows => None,
+            SummaryLabel::Statistic if self.sums.has_statistic(row) => {
+                Some(match self.follows_summary {
+                    true => Verdict::Summary,
+                    false => Verdict::SummaryIfLast,
+                })
+            }
+            _ => self.follows_summary.then_some(Verdict::SummaryIfLast),
         }
     }
 
     /// With no label, a row can be a total only if it lacks a key, and names one thing at most.
     fn judge_unlabelled(&self, row: &Row) -> Verdict {
         let empty_keys = self.count_empty_keys(row);
-        if empty_keys == 0 || has_date(row) {
+        if empty_keys == 0 || row.has_date() {
             return Verdict::Data;
         }
         let dimensions = self.roles.dimensions.iter();
-        let names = dimensions.filter(|&&column| !is_empty(row, column)).count();
+        let names = dimensions
+            .filter(|&&column| !row.is_empty_at(column))
+            .count();
         if names > 1 {
             return Verdict::Data;
         }
@@ -94,7 +189,7 @@ impl<'a> Totals<'a> {
             };
         }
         let last_key = self.roles.keys.last();
-        if last_key.is_some_and(|&column| is_empty(row, column))
+        if last_key.is_some_and(|&column| row.is_empty_at(column))
             && let Some(comparison) = self.sums.wholly_adding_up(row)
         {
             return match self.identity(row, None) {
@@ -123,8 +218,8 @@ impl<'a> Totals<'a> {
         let mut later_keys = keys.iter().filter(|&&column| column > label_column);
         let names_little_else = empty_keys > 0
             && empty_keys * 2 >= other_keys
-            && later_keys.all(|&column| is_empty(row, column))
-            && !has_date(row);
+            && later_keys.all(|&column| row.is_empty_at(column))
+            && !row.has_date();
         let is_label_misplaced = self.classes.get(label_column) != Class::Text;
         let is_unlike_data = is_label_misplaced || names_little_else;
         let identity = self.identity(row, Some(label_column));
@@ -139,7 +234,11 @@ impl<'a> Totals<'a> {
         if let Some(comparison) = self.sums.mostly_adding_up(row, min_terms) {
             return match (identity, label) {
                 _ if comparison.is_beyond_chance() => Verdict::Total,
-                (Identity::Nothing, TotalLabel::Ambiguous) if !is_unlike_data => {
+                (Identity::Nothing, _)
+                    if !is_unlike_data
+                        && (label == TotalLabel::Ambiguous
+                            || !(comparison.has_only_sums() || has_seen_totals)) =>
+                {
                     Verdict::TotalIfLast
                 }
                 (Identity::Nothing, _) => Verdict::Total,
@@ -164,7 +263,7 @@ impl<'a> Totals<'a> {
             };
         }
         let reads_as_subtotal = label == TotalLabel::WithName
-            && !has_date(row)
+            && !row.has_date()
             && begins_or_ends_with_total(row.text(label_column));
         if label == TotalLabel::Plain || is_unlike_data || reads_as_subtotal {
             Verdict::MaybeTotal
@@ -175,7 +274,7 @@ impl<'a> Totals<'a> {
 
     fn count_empty_keys(&self, row: &Row) -> usize {
         let keys = self.roles.keys.iter();
-        keys.filter(|&&column| is_empty(row, column)).count()
+        keys.filter(|&&column| row.is_empty_at(column)).count()
     }
 
     fn identity(&self, row: &Row, label_column: Option<usize>) -> Identity {
@@ -193,10 +292,7 @@ impl<'a> Totals<'a> {
 }
 
 /// The label, with its column.
-fn strongest_label(row: &Row) -> Option<(TotalLabel, usize)> {
-    if !may_contain_label(row.fields.as_slice()) {
-        return None;
-    }
+pub fn strongest_label(row: &Row) -> Option<(TotalLabel, usize)> {
     text_columns(row)
         .filter_map(|column| Some((TotalLabel::of(row.text(column))?, column)))
         .max()
@@ -209,12 +305,4 @@ fn begins_or_ends_with_total(text: &str) -> bool {
 
 fn text_columns(row: &Row) -> impl Iterator<Item = usize> {
     (0..row.cells.len()).filter(|&column| matches!(row.cell(column), Cell::Text))
-}
-
-fn is_empty(row: &Row, column: usize) -> bool {
-    matches!(row.cell(column), Cell::Empty)
-}
-
-fn has_date(row: &Row) -> bool {
-    row.cells.iter().any(|cell| matches!(cell, Cell::Moment(_)))
 }

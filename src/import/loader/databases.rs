@@ -42,7 +42,7 @@ impl Loader<'_> {
                         loader.request.limits,
                     )?;
                     reading.remarks.extend(remarks);
-                    Ok(())
+                    loader.type_texts(file, table, reading)
                 });
             match outcome {
                 Ok(()) => {}

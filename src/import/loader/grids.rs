@@ -1,16 +1,19 @@
 //! Loads text files and workbooks, whose tables have to be found among their rows.
 
-use super::Loader;
+use duckdb::Connection;
+
+use super::{Loader, succession};
 use crate::domain::{FileFormat, Remark, RemarkKind};
 use crate::import::delimited::Delimited;
-use crate::import::grid::{Grid, TableLoader};
+use crate::import::grid::{Grid, TableLoader, blocks, distinct_names};
 use crate::import::input::ReportProgress;
-use crate::import::problem::{check_width, damaged};
+use crate::import::problem::{check_width, damaged, engine_problem};
 use crate::import::text::TextFile;
 use crate::import::workbook::{Container, Workbook};
-use crate::import::{DataFile, Result, naming};
+use crate::import::{DataFile, Result, naming, native};
+use crate::sql::DUCKDB;
 
-const MAX_STACKED_TABLES: usize = 50;
+const MAX_TABLES_IN_GRID: usize = 50;
 
 impl Loader<'_> {
     pub(super) fn load_delimited(&mut self, file: &DataFile, text: &TextFile) -> Result<()> {
@@ -43,8 +46,11 @@ impl Loader<'_> {
     ) -> Result<()> {
         let limits = self.request.limits;
         let mut workbook = Workbook::open(&file.path, container, limits.max_unpacked_bytes)?;
+        workbook.pads_numbers = !file.keeps_first_columns;
         let tabs = workbook.tabs();
-        let mut is_first_table = true;
+        let inherited =
+            succession::inherited_names(file, &mut workbook, &tabs, limits.max_columns)?;
+        let mut is_file_name_free = !inherited.contains(&Some(file.table.clone()));
         for (index, tab) in tabs.iter().enumerate() {
             report_progress(index as f64 / tabs.len() as f64);
             let sheet = workbook.sheet(&tab.name)?;
@@ -57,8 +63,10 @@ impl Loader<'_> {
                 continue;
             }
             let takes_file_name =
-                is_first_table && (file.names_its_sheet || naming::is_default_sheet(&tab.name));
-            let name = if takes_file_name {
+                is_file_name_free && (file.names_its_sheet || naming::is_default_sheet(&tab.name));
+            let name = if let Some(name) = &inherited[index] {
+                name.clone()
+            } else if takes_file_name {
                 file.table.clone()
             } else {
                 naming::table_name(&tab.name)
@@ -72,7 +80,7 @@ impl Loader<'_> {
                 name: tab.name.clone(),
             };
             self.load_grid(file, &name, &format, &sheet, &remarks)?;
-            is_first_table = false;
+            is_file_name_free = false;
         }
         if workbook.hidden_rows() > 0 {
             let remark = Remark::new(RemarkKind::HiddenRows, "").counting(workbook.hidden_rows());
@@ -81,8 +89,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Loads the table at the top of a grid, then any that are under it. `remarks` are about the grid as a whole,
-    /// and go with its first table.
+    /// `remarks` are about the grid as a whole.
     fn load_grid(
         &mut self,
         file: &DataFile,
@@ -91,8 +98,74 @@ impl Loader<'_> {
         grid: &dyn Grid,
         remarks: &[Remark],
     ) -> Result<()> {
+        let choices = self.choices(name);
+        let mut blocks = Vec::new();
+        if !choices.keep_side_by_side && choices.header_row.is_none() {
+            blocks = blocks::find(grid, self.request.limits.max_columns)?;
+        }
+        if blocks.is_empty() {
+            return self.load_downwards(file, name, format, grid, remarks);
+        }
+        let mut first_tables = Vec::new();
+        for block in &blocks {
+            let block_name = naming::table_name(&format!("{name} {}", block.name));
+            let position = self.schema.tables.len();
+            self.loads_all = self.is_requested(name);
+            let loaded = self.load_downwards(file, &block_name, format, block, &[]);
+            self.loads_all = false;
+            loaded?;
+            first_tables.extend(self.schema.tables.get(position).map(|_| position));
+        }
+        let remarks = remarks
+            .iter()
+            .cloned()
+            .chain(grid.remarks().into_iter().filter_map(Remark::if_any));
+        self.add_whole_of(file, name, format, &first_tables, remarks.collect())
+    }
+
+    /// The tables that are side by side still answer together to the name of their sheet, as one hidden table.
+    fn add_whole_of(
+        &mut self,
+        file: &DataFile,
+        name: &str,
+        format: &FileFormat,
+        positions: &[usize],
+        remarks: Vec<Remark>,
+    ) -> Result<()> {
+        let tables = positions
+            .iter()
+            .map(|&position| self.schema.tables[position].name.clone());
+        let tables: Vec<_> = tables.collect();
+        let count = self.schema.tables.len();
+        self.add_table(file, name, format.clone(), |loader, table, reading| {
+            reading.remarks.extend(remarks);
+            reading
+                .remarks
+                .push(Remark::new(RemarkKind::SideBySide, &tables.join(", ")));
+            put_side_by_side(loader.connection, &table.name, &tables).map_err(engine_problem)
+        })?;
+        for whole in self.schema.tables.split_off(count) {
+            for &position in positions {
+                self.schema.tables[position]
+                    .read_from
+                    .push(whole.name.clone());
+            }
+            self.schema.hidden_tables.push(whole);
+        }
+        Ok(())
+    }
+
+    /// Loads the table at the top of a grid, then any that are under it. `remarks` go with the first.
+    fn load_downwards(
+        &mut self,
+        file: &DataFile,
+        name: &str,
+        format: &FileFormat,
+        grid: &dyn Grid,
+        remarks: &[Remark],
+    ) -> Result<()> {
         let mut from_line = 0;
-        for number in 1..=MAX_STACKED_TABLES {
+        for number in 1..=MAX_TABLES_IN_GRID {
             let wanted_name = if number == 1 {
                 name.into()
             } else {
@@ -107,12 +180,12 @@ impl Loader<'_> {
                     let table_loader = TableLoader {
                         connection: loader.connection,
                         grid,
-                        table: &table.name,
                         choices: &loader.choices(&table.name),
                         max_columns: loader.request.limits.max_columns,
                         from_line,
+                        keeps_first_columns: file.keeps_first_columns,
                     };
-                    next_table_line = table_loader.load(reading)?;
+                    next_table_line = table_loader.load(table, reading)?;
                     if number == 1 {
                         reading.remarks.extend_from_slice(remarks);
                         reading
@@ -128,7 +201,30 @@ impl Loader<'_> {
             }
         }
         Err(damaged(format!(
-            "line {from_line}: more than {MAX_STACKED_TABLES} tables, one under the other"
+            "line {from_line}: more than {MAX_TABLES_IN_GRID} tables, one under the other"
         )))
     }
+}
+
+fn put_side_by_side(connection: &Connection, view: &str, tables: &[String]) -> duckdb::Result<()> {
+    let tables: Vec<_> = tables
+        .iter()
+        .map(|name| DUCKDB.quoted_identifier(name))
+        .collect();
+    let mut names = Vec::new();
+    for table in &tables {
+        let columns = native::columns(connection, table)?;
+        names.extend(columns.into_iter().map(|column| column.name));
+    }
+    let names = distinct_names(&names, names.len());
+    let names: Vec<_> = names
+        .iter()
+        .map(|name| DUCKDB.quoted_identifier(name))
+        .collect();
+    connection.execute_batch(&format!(
+        "CREATE VIEW {} ({}) AS FROM {}",
+        DUCKDB.quoted_identifier(view),
+        names.join(", "),
+        tables.join(" POSITIONAL JOIN ")
+    ))
 }

@@ -2,6 +2,7 @@
 
 mod databases;
 mod grids;
+mod succession;
 
 use std::collections::HashSet;
 use std::io::Write;
@@ -13,11 +14,14 @@ use duckdb::Connection;
 use tempfile::NamedTempFile;
 
 use super::format::{self, BinaryFormat, TextFormat};
+use super::grid::Texts;
 use super::input::{Input, ReportProgress};
 use super::naming::TableNames;
-use super::problem::{damaged, io_problem};
+use super::problem::{damaged, engine_problem, io_problem};
 use super::text::TextFile;
-use super::{DataFile, LoadRequest, OnProgress, Progress, Result, folder, native};
+use super::{
+    DataFile, LoadRequest, OnProgress, Progress, Result, folder, native, spellings, stack,
+};
 use crate::domain::{
     Choices, FileFormat, LoadProblem, LoadProblemKind, Reading, Remark, RemarkKind, Schema,
     TableSchema,
@@ -38,6 +42,7 @@ pub fn load(
         on_progress,
         names: TableNames::default(),
         schema: Schema::default(),
+        loads_all: false,
     };
     if request.files.is_empty() {
         loader.load_weather()?;
@@ -52,6 +57,7 @@ pub fn load(
     loader.check_requested_tables()?;
 
     let mut schema = loader.schema;
+    stack::stack_tables(connection, &mut schema, &mut loader.names, &request.choices)?;
     drop_dangling_keys(&mut schema.tables);
     for reading in &mut schema.readings {
         reading.remarks.sort_by_key(|remark| remark.kind);
@@ -65,6 +71,8 @@ struct Loader<'a> {
     on_progress: &'a OnProgress,
     names: TableNames,
     schema: Schema,
+    /// While the parts of a table that `--tables` names are loaded, their own names need not be in it.
+    loads_all: bool,
 }
 
 impl Loader<'_> {
@@ -174,11 +182,34 @@ impl Loader<'_> {
             &file.table,
             FileFormat::Json,
             |loader, table, reading| {
-                let remarks = native::load_json(loader.connection, text, &table.name, max_columns)?;
+                let remarks = native::load_json(
+                    loader.connection,
+                    text,
+                    &table.name,
+                    max_columns,
+                    !file.keeps_first_columns,
+                )?;
                 reading.remarks.extend(remarks);
-                Ok(())
+                loader.type_texts(file, table, reading)
             },
         )
+    }
+
+    fn type_texts(
+        &self,
+        file: &DataFile,
+        table: &TableSchema,
+        reading: &mut Reading,
+    ) -> Result<()> {
+        let foreign_keys = table.foreign_keys.iter().flat_map(|key| &key.columns);
+        let texts = Texts {
+            connection: self.connection,
+            table: &table.name,
+            choices: &self.choices(&table.name),
+            keys: foreign_keys.chain(&table.primary_key).cloned().collect(),
+            keeps_first_columns: file.keeps_first_columns,
+        };
+        texts.give_types(reading)
     }
 
     /// Names a table, and has `create` make it unless `--tables` leaves it out.
@@ -216,9 +247,32 @@ impl Loader<'_> {
             let _ = self.connection.execute_batch(&drop_table);
             return Err(problem);
         }
+        if !reading.is_duckdb_database() && !reading.has_remark(RemarkKind::SideBySide) {
+            reading
+                .remarks
+                .extend(self.merge_spellings(&table.name).map_err(engine_problem)?);
+        }
         self.schema.tables.push(table);
         self.schema.readings.push(reading);
         Ok(())
+    }
+
+    fn merge_spellings(&self, table: &str) -> duckdb::Result<Vec<Remark>> {
+        let merged = self.choices(table).merged_columns;
+        let mut remarks = Vec::new();
+        if merged.is_empty() {
+            return Ok(remarks);
+        }
+        for column in native::columns(self.connection, &DUCKDB.quoted_identifier(table))? {
+            if merged.contains(&column.name.to_lowercase()) {
+                remarks.extend(spellings::merge(
+                    self.connection,
+                    &column.name,
+                    &[(table, &column)],
+                )?);
+            }
+        }
+        Ok(remarks)
     }
 
     /// Adds a remark that belongs to no table. With `--tables` it is dropped, since it could name a hidden table.
@@ -239,12 +293,14 @@ impl Loader<'_> {
 
     fn is_requested(&self, table: &str) -> bool {
         let requested = &self.request.tables;
-        requested.is_empty() || requested.iter().any(|name| is_same_name(name, table))
+        self.loads_all
+            || requested.is_empty()
+            || requested.iter().any(|name| is_same_name(name, table))
     }
 
     fn check_requested_tables(&self) -> Result<()> {
         for requested in &self.request.tables {
-            let mut loaded = self.schema.tables.iter();
+            let mut loaded = self.schema.tables.iter().chain(&self.schema.hidden_tables);
             if !loaded.any(|table| is_same_name(&table.name, requested)) {
                 let known = self.names.sorted().join(", ");
                 let mut problem = LoadProblem::new(LoadProblemKind::UnknownTable, known);

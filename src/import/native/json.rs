@@ -22,7 +22,7 @@ struct DateType {
     time_pattern: &'static str,
 }
 
-const DATE_TYPES: [DateType; 3] = [
+const DATE_TYPES: [DateType; 2] = [
     DateType {
         sql_type: "DATE",
         time_pattern: "",
@@ -31,10 +31,6 @@ const DATE_TYPES: [DateType; 3] = [
         sql_type: "TIMESTAMP",
         time_pattern: "[T ][0-9:.]+",
     },
-    DateType {
-        sql_type: "TIMESTAMPTZ",
-        time_pattern: "[T ][0-9:.]+(Z|[-+][0-9:]+)",
-    },
 ];
 
 pub fn load_json(
@@ -42,6 +38,7 @@ pub fn load_json(
     file: &TextFile,
     table: &str,
     max_columns: usize,
+    trims_texts: bool,
 ) -> Result<Vec<Remark>> {
     // DuckDB reads only plain UTF-8.
     let mut copy = NamedTempFile::new().map_err(io_problem)?;
@@ -64,7 +61,7 @@ pub fn load_json(
         problem.detail = problem.detail.replace(&*copy.path().to_string_lossy(), "…");
         return Err(problem);
     }
-    table.simplify().map_err(engine_problem)
+    table.simplify(trims_texts).map_err(engine_problem)
 }
 
 struct JsonTable<'a> {
@@ -74,7 +71,7 @@ struct JsonTable<'a> {
 }
 
 impl JsonTable<'_> {
-    fn simplify(&self) -> duckdb::Result<Vec<Remark>> {
+    fn simplify(&self, trims_texts: bool) -> duckdb::Result<Vec<Remark>> {
         let mut remarks = Vec::new();
         remarks.extend(self.unwrap_records()?);
         for column in columns(self.connection, &self.name)? {
@@ -84,6 +81,9 @@ impl JsonTable<'_> {
         }
         for column in columns(self.connection, &self.name)? {
             if column.sql_type == "VARCHAR" {
+                if trims_texts {
+                    self.trim(&column)?;
+                }
                 self.convert_if_iso_dates(&column)?;
             }
         }
@@ -135,6 +135,14 @@ impl JsonTable<'_> {
             return Ok(None);
         }
         Ok(Some(Remark::new(RemarkKind::MixedTypes, &column.name)))
+    }
+
+    fn trim(&self, column: &Column) -> duckdb::Result<()> {
+        let table = &self.name;
+        let name = DUCKDB.quoted_identifier(&column.name);
+        self.connection.execute_batch(&format!(
+            "UPDATE {table} SET {name} = trim({name}) WHERE {name} <> trim({name})"
+        ))
     }
 
     fn convert_if_iso_dates(&self, column: &Column) -> duckdb::Result<()> {

@@ -44,7 +44,7 @@ fn create_table(
     check_width(columns.len(), max_columns)
 }
 
-fn columns(connection: &Connection, quoted_table: &str) -> duckdb::Result<Vec<Column>> {
+pub fn columns(connection: &Connection, quoted_table: &str) -> duckdb::Result<Vec<Column>> {
     let mut statement = connection.prepare(&format!("DESCRIBE FROM {quoted_table}"))?;
     let columns = statement.query_map([], |row| {
         Ok(Column {

@@ -21,7 +21,6 @@ pub struct Tally {
     blobs: u64,
     dates: u64,
     has_time: bool,
-    is_zoned: bool,
     /// Empty texts, `null` and the like.
     missing_marks: u64,
     texts: u64,
@@ -44,8 +43,7 @@ impl Tally {
     fn add_text(&mut self, text: &[u8]) {
         if let Some(moment) = iso_moment(text) {
             self.dates += 1;
-            self.has_time |= moment.time != 0;
-            self.is_zoned |= moment.is_zoned;
+            self.has_time |= moment.time != 0 || moment.offset.is_some();
         } else if is_missing_mark(text) {
             self.missing_marks += 1;
         } else {
@@ -65,10 +63,8 @@ impl Tally {
             SqlType::Text
         } else if self.has_numbers() {
             self.type_of_numbers(declared)
-        } else if self.has_time || self.is_zoned {
-            SqlType::Timestamp {
-                is_zoned: self.is_zoned,
-            }
+        } else if self.has_time {
+            SqlType::Timestamp
         } else if self.dates > 0 {
             SqlType::Date
         } else {
@@ -129,7 +125,7 @@ fn is_missing_mark(text: &[u8]) -> bool {
         && Cell::of_text(String::from_utf8_lossy(text).trim()).is_blank()
 }
 
-/// A text that begins like `2024-01-31`. Dates that are written in other ways stay text.
+/// A text that begins like `2024-01-31`. Other dates need the whole column to tell their order.
 fn iso_moment(text: &[u8]) -> Option<Moment> {
     if !matches!(text, [_, _, _, _, b'-', _, _, b'-', _, b'0'..=b'9', ..]) {
         return None;

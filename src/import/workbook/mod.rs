@@ -1,5 +1,7 @@
 //! Opens xlsx, xlsb, xls and ods files, and gives their sheets one at a time.
 
+mod formula;
+mod number_format;
 mod package;
 mod sheet;
 
@@ -9,9 +11,10 @@ use std::path::Path;
 
 use calamine::{
     Data, DataRef, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx,
-    XlsxError,
+    XlsxError, XlsxFormulaMetadata,
 };
 
+use self::number_format::NumberFormat;
 use self::package::Extras;
 use self::sheet::Sheet;
 use super::Result;
@@ -30,6 +33,8 @@ pub enum Container {
 pub struct Workbook {
     sheets: Sheets<BufReader<File>>,
     extras: Extras,
+    /// The first release took no notice of leading zeros that are only a format.
+    pub pads_numbers: bool,
 }
 
 /// A sheet that has not been read yet.
@@ -55,7 +60,11 @@ impl Workbook {
             WorkbookFormat::Xls => Sheets::Xls(Xls::new(file).map_err(opening_problem)?),
             WorkbookFormat::Ods => Sheets::Ods(Ods::new(file).map_err(opening_problem)?),
         };
-        Ok(Self { sheets, extras })
+        Ok(Self {
+            sheets,
+            extras,
+            pads_numbers: true,
+        })
     }
 
     pub fn format(&self) -> WorkbookFormat {
@@ -85,13 +94,37 @@ impl Workbook {
 
     pub fn sheet(&mut self, name: &str) -> Result<Sheet> {
         let mut sheet = match &mut self.sheets {
-            Sheets::Xlsx(workbook) => read_cell_by_cell(workbook, name)?,
+            Sheets::Xlsx(workbook) => {
+                let mut sheet = read_cell_by_cell(workbook, name)?;
+                apply_styles(workbook, name, &mut sheet, self.pads_numbers)?;
+                sheet
+            }
             workbook => read_as_range(workbook, name)?,
         };
+        sheet.counts_from_1904 = self.counts_from_1904();
+        for (cells, unit) in self.extras.units.remove(name).unwrap_or_default() {
+            let format = NumberFormat {
+                unit: Some(unit),
+                ..NumberFormat::default()
+            };
+            sheet.format(cells, format);
+        }
+        for (row, level) in self.extras.take_outline_levels(name) {
+            sheet.style_mut(row).outline_level = level;
+        }
         for range in self.merged_ranges(name)? {
             sheet.merge(range);
         }
         Ok(sheet)
+    }
+
+    fn counts_from_1904(&self) -> bool {
+        match &self.sheets {
+            Sheets::Xlsx(workbook) => workbook.has_1904_epoch(),
+            Sheets::Xlsb(workbook) => workbook.has_1904_epoch(),
+            Sheets::Xls(workbook) => workbook.has_1904_epoch(),
+            Sheets::Ods(_) => false,
+        }
     }
 
     fn merged_ranges(&mut self, sheet: &str) -> Result<Vec<Dimensions>> {
@@ -112,9 +145,58 @@ fn read_cell_by_cell(workbook: &mut Xlsx<BufReader<File>>, name: &str) -> Result
         if cell.formula.is_some() && cell.value == DataRef::Empty {
             sheet.add_unsaved_formula(row);
         }
+        if let Some(
+            XlsxFormulaMetadata::Normal { formula } | XlsxFormulaMetadata::Shared { formula, .. },
+        ) = &cell.formula
+            && let Some(kind) = formula::over_own_column(formula, column)
+        {
+            let style = sheet.style_mut(row);
+            style.formula = style.formula.max(Some(kind));
+        }
         sheet.set(row, column, &Data::from(cell.value));
     }
     Ok(sheet)
+}
+
+/// This takes a second pass, since calamine gives a cell with its formula or with its style, and not with both.
+fn apply_styles(
+    workbook: &mut Xlsx<BufReader<File>>,
+    name: &str,
+    sheet: &mut Sheet,
+    pads_numbers: bool,
+) -> Result<()> {
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+    let mut formats = Vec::new();
+    for style in cells.styles() {
+        let code = style
+            .number_format
+            .as_ref()
+            .map(|format| &format.format_code);
+        let mut format = code
+            .map(|code| NumberFormat::parse(code))
+            .unwrap_or_default();
+        if !pads_numbers {
+            format.min_digits = 0;
+        }
+        formats.push(format);
+    }
+    while let Some((row, column, id)) = cells.next_style_id().map_err(damaged)? {
+        let style = &cells.styles()[id];
+        let indent = style
+            .alignment
+            .as_ref()
+            .and_then(|alignment| alignment.indent);
+        let is_bold = style.font.as_ref().is_some_and(|font| font.is_bold());
+        if (is_bold || indent.is_some()) && sheet.begins_row(row, column) {
+            let row_style = sheet.style_mut(row);
+            row_style.indent = indent.unwrap_or(0);
+            row_style.is_bold = is_bold;
+        }
+        if formats[id] != NumberFormat::default() {
+            sheet.format(Dimensions::new((row, column), (row, column)), formats[id]);
+        }
+    }
+    Ok(())
 }
 
 fn read_as_range(workbook: &mut Sheets<BufReader<File>>, name: &str) -> Result<Sheet> {

@@ -9,8 +9,10 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
+use super::number_format::unit_in;
 use crate::domain::{LoadProblemKind, WorkbookFormat};
 use crate::import::Result;
+use crate::import::cell::Unit;
 use crate::import::problem::{damaged, too_large};
 
 type Archive = ZipArchive<BufReader<File>>;
@@ -21,11 +23,29 @@ pub struct Extras {
     pub hidden_rows: u64,
     /// By sheet, for ods only.
     pub merged_ranges: HashMap<String, Vec<Dimensions>>,
+    /// The same, for the cells that hold a percentage or a currency.
+    pub units: HashMap<String, Vec<(Dimensions, Unit)>>,
+    /// For xlsx, the rows that are in an outline and their levels, by the file name of the sheet's part.
+    outline_levels: HashMap<String, Vec<(u32, u8)>>,
+    /// A sheet's name leads to the id of a relationship, and that leads to the file name of its part.
+    relationships: HashMap<String, String>,
+    parts: HashMap<String, String>,
+}
+
+impl Extras {
+    pub fn take_outline_levels(&mut self, sheet: &str) -> Vec<(u32, u8)> {
+        let part = self
+            .relationships
+            .get(sheet)
+            .and_then(|id| self.parts.get(id));
+        part.and_then(|part| self.outline_levels.remove(part))
+            .unwrap_or_default()
+    }
 }
 
 pub fn inspect(file: BufReader<File>, max_bytes: u64) -> Result<(WorkbookFormat, Extras)> {
     let mut archive = ZipArchive::new(file).map_err(damaged)?;
-    let format = format_of(&archive).ok_or(LoadProblemKind::UnknownFormat)?;
+    let format = format_of(&mut archive).ok_or(LoadProblemKind::UnknownFormat)?;
     if archive
         .decompressed_size()
         .is_some_and(|stated| stated > max_bytes.into())
@@ -36,12 +56,12 @@ pub fn inspect(file: BufReader<File>, max_bytes: u64) -> Result<(WorkbookFormat,
     // The stated sizes may be false, so the bytes are counted too.
     let mut bytes_left = max_bytes;
     for index in 0..archive.len() {
-        let holds_cells = holds_cells(&mut archive, index);
+        let name = part_name(&mut archive, index);
         let part = archive.by_index(index).map_err(damaged)?;
         let mut part = BufReader::new(part.take(bytes_left));
-        if holds_cells {
+        if is_scanned(&name) {
             // If the part is not well formed, calamine will say so.
-            let _ = Scanner::new(&mut extras).scan(&mut part);
+            let _ = Scanner::new(&mut extras, &name).scan(&mut part);
         }
         io::copy(&mut part, &mut io::sink()).map_err(damaged)?;
         bytes_left = part.into_inner().limit();
@@ -52,30 +72,41 @@ pub fn inspect(file: BufReader<File>, max_bytes: u64) -> Result<(WorkbookFormat,
     Ok((format, extras))
 }
 
-fn format_of(archive: &Archive) -> Option<WorkbookFormat> {
-    let has_part = |name| archive.index_for_name(name).is_some();
-    if has_part("xl/workbook.xml") {
-        Some(WorkbookFormat::Xlsx)
-    } else if has_part("xl/workbook.bin") {
-        Some(WorkbookFormat::Xlsb)
-    } else if has_part("content.xml") {
-        Some(WorkbookFormat::Ods)
-    } else {
-        None
-    }
+/// Excel keeps its parts in `xl/`, and other programs need not.
+fn format_of(archive: &mut Archive) -> Option<WorkbookFormat> {
+    (0..archive.len()).find_map(|index| match &*part_name(archive, index) {
+        "content.xml" => Some(WorkbookFormat::Ods),
+        name if file_name(name) == "workbook.bin" => Some(WorkbookFormat::Xlsb),
+        name if is_workbook(name) && name.ends_with(".xml") => Some(WorkbookFormat::Xlsx),
+        _ => None,
+    })
 }
 
-fn holds_cells(archive: &mut Archive, index: usize) -> bool {
-    let Ok(part) = archive.by_index_raw(index) else {
-        return false;
-    };
-    let name = part.name_raw();
-    name == b"content.xml" || (name.starts_with(b"xl/worksheets/") && name.ends_with(b".xml"))
+/// In lower case.
+fn part_name(archive: &mut Archive, index: usize) -> String {
+    let part = archive.by_index_raw(index);
+    part.map(|part| String::from_utf8_lossy(part.name_raw()).to_lowercase())
+        .unwrap_or_default()
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The list of sheets, or its relationships.
+fn is_workbook(name: &str) -> bool {
+    file_name(name).starts_with("workbook")
+}
+
+fn is_scanned(name: &str) -> bool {
+    let is_sheet = name.contains("worksheets") && name.ends_with(".xml");
+    name == "content.xml" || is_sheet || (is_workbook(name) && name.contains(".xml"))
 }
 
 /// Reads the XML of sheets. The cells of an ods file have no addresses, so it keeps track of where it is.
 struct Scanner<'a> {
     extras: &'a mut Extras,
+    /// Its name in an ods file, and that of its part in an xlsx file.
     sheet: String,
     row: u32,
     next_row: u32,
@@ -83,10 +114,10 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    fn new(extras: &'a mut Extras) -> Self {
+    fn new(extras: &'a mut Extras, part: &str) -> Self {
         Self {
             extras,
-            sheet: String::new(),
+            sheet: file_name(part).into(),
             row: 0,
             next_row: 0,
             column: 0,
@@ -105,6 +136,8 @@ impl<'a> Scanner<'a> {
             };
             match element.local_name().as_ref() {
                 "row" => self.visit_xlsx_row(&element),
+                "sheet" => self.visit_xlsx_sheet(&element),
+                "Relationship" => self.visit_relationship(&element),
                 "table" => self.visit_ods_sheet(&element),
                 "table-row" => self.visit_ods_row(&element),
                 "table-cell" | "covered-table-cell" => self.visit_ods_cell(&element),
@@ -117,6 +150,25 @@ impl<'a> Scanner<'a> {
         if matches!(attribute(element, "hidden").as_deref(), Some("1" | "true")) {
             self.extras.hidden_rows += 1;
         }
+        let line = attribute(element, "r").and_then(|text| text.parse().ok());
+        self.next_row = line.unwrap_or(self.next_row.saturating_add(1));
+        let level = attribute(element, "outlineLevel").and_then(|text| text.parse().ok());
+        if let Some(level @ 1..) = level {
+            let levels = self.extras.outline_levels.entry(self.sheet.clone());
+            levels
+                .or_default()
+                .push((self.next_row.saturating_sub(1), level));
+        }
+    }
+
+    fn visit_xlsx_sheet(&mut self, element: &BytesStart) {
+        let sheet = attribute(element, "name").zip(attribute(element, "r:id"));
+        self.extras.relationships.extend(sheet);
+    }
+
+    fn visit_relationship(&mut self, element: &BytesStart) {
+        let part = attribute(element, "Target").map(|path| file_name(&path).to_lowercase());
+        self.extras.parts.extend(attribute(element, "Id").zip(part));
     }
 
     fn visit_ods_sheet(&mut self, element: &BytesStart) {
@@ -152,6 +204,21 @@ impl<'a> Scanner<'a> {
         }
         let repeats = count_attribute(element, "table:number-columns-repeated");
         self.column = self.column.saturating_add(repeats);
+        let unit = match attribute(element, "office:value-type").as_deref() {
+            Some("percentage") => Some(Unit::Fraction),
+            Some("currency") => {
+                attribute(element, "office:currency").and_then(|code| unit_in(&code))
+            }
+            _ => None,
+        };
+        if let Some(unit) = unit {
+            let end = (
+                self.next_row.saturating_sub(1).max(self.row),
+                self.column - 1,
+            );
+            let units = self.extras.units.entry(self.sheet.clone()).or_default();
+            units.push((Dimensions { start, end }, unit));
+        }
     }
 }
 

@@ -6,16 +6,18 @@ use std::ops::Range;
 use calamine::{Data, Dimensions, ExcelDateTime};
 use jiff::SignedDuration;
 
+use super::number_format::NumberFormat;
 use crate::domain::{Remark, RemarkKind};
 use crate::import::Result;
-use crate::import::cell::{Cell, Origin, SECONDS_PER_DAY};
-use crate::import::grid::{Grid, Row, Rows};
+use crate::import::cell::{Cell, Origin, SECONDS_PER_DAY, Unit};
+use crate::import::grid::{Grid, Row, RowStyle, Rows};
 
 /// How many cells all the merges of a sheet may fill, whatever they claim to cover.
 const MAX_MERGED_CELLS: usize = 5_000_000;
 /// A long text that is copied counts as one more cell for every so many bytes.
 const BYTES_PER_MERGED_CELL: usize = 32;
 const MAX_MERGED_WIDTH: u32 = 100;
+const MAX_PADDED_DIGITS: usize = 30;
 const MAX_COLUMNS: u32 = 1 << 16;
 /// A longer cell is taken for a sentence.
 const SENTENCE_BYTES: usize = 60;
@@ -36,11 +38,36 @@ impl SheetCell {
     fn is_filled(&self) -> bool {
         !self.text.is_empty()
     }
+
+    fn is_number(&self) -> bool {
+        self.origin == Origin::Typed && self.text.parse::<f64>().is_ok()
+    }
+
+    fn format(&mut self, format: NumberFormat) {
+        if let Some(unit) = format.unit {
+            self.origin = Origin::Formatted(unit);
+            // A column that mixes currencies stays text, and must still show them.
+            if unit != Unit::Fraction {
+                self.text = format!("{} {}", self.text, unit.symbol());
+            }
+        } else if self.text.len() < format.min_digits && self.text.parse::<u64>().is_ok() {
+            self.origin = Origin::Text;
+            self.text = format!(
+                "{:0>1$}",
+                self.text,
+                format.min_digits.min(MAX_PADDED_DIGITS)
+            );
+        }
+    }
 }
 
 pub struct Sheet {
     /// By row, counted from 0. The cells of a row are in the order of their columns.
     rows: BTreeMap<u32, Vec<SheetCell>>,
+    /// Only for the rows that have one.
+    styles: BTreeMap<u32, RowStyle>,
+    pub counts_from_1904: bool,
+    has_scaled_numbers: bool,
     cells_filled_by_merges: usize,
     unsaved_formulas: Remark,
     errors: Remark,
@@ -53,6 +80,9 @@ impl Sheet {
     pub fn new() -> Self {
         Self {
             rows: BTreeMap::new(),
+            styles: BTreeMap::new(),
+            counts_from_1904: false,
+            has_scaled_numbers: false,
             cells_filled_by_merges: 0,
             unsaved_formulas: Remark::new(RemarkKind::UnsavedFormulas, ""),
             errors: Remark::new(RemarkKind::ErrorCells, ""),
@@ -75,6 +105,9 @@ impl Sheet {
                 self.errors.add(line_of(row), &error.to_string());
                 (Origin::Text, String::new())
             }
+            Data::DateTime(moment) if moment.is_duration() => {
+                (Origin::Formatted(Unit::Hour), date_text(moment))
+            }
             typed => (Origin::Typed, typed_text(typed)),
         };
         insert_if_vacant(
@@ -85,6 +118,32 @@ impl Sheet {
                 text,
             },
         );
+    }
+
+    pub fn style_mut(&mut self, row: u32) -> &mut RowStyle {
+        self.styles.entry(row).or_default()
+    }
+
+    /// Whether a cell is the first of its row to hold something.
+    pub fn begins_row(&self, row: u32, column: u32) -> bool {
+        let first = self.rows.get(&row).and_then(|cells| filled(cells).next());
+        first.is_some_and(|cell| cell.column == column)
+    }
+
+    /// Applies a format to the numbers among some cells.
+    pub fn format(&mut self, cells: Dimensions, format: NumberFormat) {
+        let (top, left) = cells.start;
+        let (bottom, right) = cells.end;
+        for (_, row) in self.rows.range_mut(top..=bottom) {
+            let first = row.partition_point(|cell| cell.column < left);
+            let covered = row[first..]
+                .iter_mut()
+                .take_while(|cell| cell.column <= right);
+            for cell in covered.filter(|cell| cell.is_number()) {
+                cell.format(format);
+                self.has_scaled_numbers |= format.is_scaled;
+            }
+        }
     }
 
     pub fn add_unsaved_formula(&mut self, row: u32) {
@@ -159,7 +218,7 @@ impl Sheet {
             .count();
         let typed_values = cells
             .iter()
-            .filter(|cell| cell.origin == Origin::Typed)
+            .filter(|cell| cell.origin != Origin::Text)
             .count();
         let sentences = cells
             .iter()
@@ -230,6 +289,7 @@ impl Grid for Sheet {
     fn rows(&self) -> Result<Box<dyn Rows + Send + '_>> {
         Ok(Box::new(SheetRows {
             rows: self.rows.iter(),
+            styles: &self.styles,
             last_line: 0,
         }))
     }
@@ -240,6 +300,14 @@ impl Grid for Sheet {
 
     fn separator(&self) -> Option<u8> {
         None
+    }
+
+    fn counts_from_1904(&self) -> bool {
+        self.counts_from_1904
+    }
+
+    fn has_scaled_numbers(&self) -> bool {
+        self.has_scaled_numbers
     }
 
     fn remarks(&self) -> Vec<Remark> {
@@ -255,6 +323,7 @@ impl Grid for Sheet {
 
 struct SheetRows<'a> {
     rows: btree_map::Iter<'a, u32, Vec<SheetCell>>,
+    styles: &'a BTreeMap<u32, RowStyle>,
     last_line: u64,
 }
 
@@ -269,6 +338,7 @@ impl Rows for SheetRows<'_> {
         row.line = line_of(index);
         row.blanks_before = row.line - self.last_line - 1;
         self.last_line = row.line;
+        row.style = self.styles.get(&index).copied().unwrap_or_default();
         row.fields.clear();
         row.origins.clear();
         for cell in cells.iter().filter(|cell| cell.column < MAX_COLUMNS) {

@@ -422,6 +422,22 @@ pub fn words(list: WordList) -> &'static str {
         TotalQualifier => "sub grand general",
         AverageLabel => "average",
         AmbiguousTotal => "sum",
+        StatisticLabel => "maximum minimum max min median count stdev",
+        ChargeLabel => "vat tax discount shipping deposit due net",
+        BalanceLabel => "balance",
+        BalanceQualifier => {
+            "opening closing starting ending beginning previous new brought carried forward as of \
+             at on"
+        }
+        LengthOfTime => "duration hours elapsed delay spent worked",
+        LedgerColumn => "debit credit balance",
+        OptionalColumn => "alert flag salutation comment comments remark remarks note notes reason",
+        AmountQualifier => "gross net debit credit min max budget actual purchase sale",
+        OwnTable => {
+            "sales purchases customers suppliers vendors budget actual actuals forecast targets \
+             income expenses quotes orders invoices returns refunds payments total summary \
+             consolidated ytd"
+        }
         AlwaysMissing => "null n/a (null) (blank)",
         SpreadsheetError => "#n/a #div/0! #value! #ref! #name? #num! #null!",
         MissingUnlessCode => "na",

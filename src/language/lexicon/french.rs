@@ -462,7 +462,7 @@ pub fn words(list: WordList) -> &'static str {
              lon tel telephone"
         }
         NonCategoryColumn => {
-            "id code ref email mail url tel telephone adresse commentaire description"
+            "id code ref n num numero email mail url tel telephone adresse commentaire description"
         }
         AmountColumn => "montant total ca ventes",
         PriceColumn => "prix tarif pu",
@@ -495,6 +495,26 @@ pub fn words(list: WordList) -> &'static str {
         TotalQualifier => "sous grand general generale montant ht ttc",
         AverageLabel => "moyenne",
         AmbiguousTotal => "ensemble somme cumul",
+        StatisticLabel => "maximum minimum max min maxi mini mediane nombre ecart",
+        ChargeLabel => "tva ttc taxe taxes remise escompte acompte port net payer",
+        BalanceLabel => "solde soldes report reporter",
+        BalanceQualifier => {
+            "initial final ancien nouveau precedent anterieur crediteur debiteur ouverture cloture \
+             debut fin periode mois exercice au a de d du en"
+        }
+        LengthOfTime => "duree durees temps heures retard delai attente",
+        LedgerColumn => "debit credit solde",
+        OptionalColumn => {
+            "alerte civilite commentaire commentaires remarque remarques note notes observation \
+             observations option promo promotion urgent anomalie motif"
+        }
+        AmountQualifier => "ht ttc brut net debit credit min max budget reel achat vente",
+        OwnTable => {
+            "ventes vente achats achat clients fournisseurs prospects budget reel realise \
+             prevision previsions objectifs recettes depenses entrees sorties devis commandes \
+             factures avoirs retours paiements total synthese cumul recap recapitulatif consolide \
+             resume"
+        }
         AlwaysMissing => "(vide)",
         SpreadsheetError => "#n/a #div/0! #valeur! #ref! #nom? #nombre! #nul!",
         MissingUnlessCode => "",

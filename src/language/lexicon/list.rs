@@ -620,6 +620,24 @@ pub enum WordList {
     AverageLabel,
     /// Labels that can be a total or a value: « Somme » is also a département.
     AmbiguousTotal,
+    /// Labels of a row that describes the others, apart from their total and their mean.
+    StatisticLabel,
+    /// Words of the rows that follow the total of an invoice.
+    ChargeLabel,
+    /// Words that name the balance of an account.
+    BalanceLabel,
+    /// Words beside a `BalanceLabel` that make it an opening or a closing one.
+    BalanceQualifier,
+    /// Words of a column in which `07:30` is a duration, and not a time of day.
+    LengthOfTime,
+    /// Words of the columns of amounts in a ledger.
+    LedgerColumn,
+    /// Words of a column that most rows leave blank, so that its labels are not those of groups.
+    OptionalColumn,
+    /// Words that tell two amounts apart, such as net and gross.
+    AmountQualifier,
+    /// Words that tell two files of one shape apart, such as sales and purchases.
+    OwnTable,
     /// Marks of a missing value in any column. Not folded.
     AlwaysMissing,
     /// What a spreadsheet shows for a formula that failed. Not folded.

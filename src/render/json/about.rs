@@ -1,11 +1,15 @@
 //! The JSON that describes a data set in a reader's language, with its notes and sample rows.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::table::Column;
+use crate::domain::instant::text_in_utc;
 use crate::domain::{
     ColumnSchema, Language, Notes, Privacy, Readiness, Schema, TableSchema, Value, Wording,
+    rows_in_utc,
 };
 use crate::render::Translator;
 
@@ -37,8 +41,8 @@ impl<'a> About<'a> {
         let t = Translator(language);
         let text = |wording: &'a Wording| wording.text(language);
         let tables = schema
-            .tables
-            .iter()
+            .all_tables()
+            .into_iter()
             .map(|table| AboutTable::new(table, notes, language));
         let (model, provider) = match model {
             Readiness::Ready {
@@ -68,7 +72,7 @@ struct AboutTable<'a> {
     rows: Option<u64>,
     columns: Vec<AboutColumn<'a>>,
     #[schema(value_type = Vec<Vec<Value>>)]
-    preview: &'a [Vec<Value>],
+    preview: Cow<'a, [Vec<Value>]>,
 }
 
 impl<'a> AboutTable<'a> {
@@ -84,7 +88,10 @@ impl<'a> AboutTable<'a> {
             description: description.map(|wording| wording.text(language)),
             rows: table.rows,
             columns: columns.collect(),
-            preview: &table.samples,
+            preview: rows_in_utc(
+                &table.samples,
+                table.columns.iter().map(|described| &described.column),
+            ),
         }
     }
 }
@@ -96,7 +103,8 @@ struct AboutColumn<'a> {
     description: Option<&'a str>,
     unit: Option<&'a str>,
     /// The first and last value of a date column.
-    range: Option<Vec<&'a str>>,
+    #[schema(value_type = Option<Vec<String>>)]
+    range: Option<Vec<Cow<'a, str>>>,
 }
 
 impl<'a> AboutColumn<'a> {
@@ -108,7 +116,7 @@ impl<'a> AboutColumn<'a> {
             column: Column::from(&schema.column),
             description: description.map(|wording| wording.text(language)),
             unit: column_notes.and_then(|notes| notes.unit.as_deref()),
-            range: range.map(|(first, last)| vec![first.as_str(), last.as_str()]),
+            range: range.map(|(first, last)| vec![text_in_utc(first), text_in_utc(last)]),
         }
     }
 }

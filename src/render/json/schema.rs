@@ -22,7 +22,11 @@ impl<'a> Schema<'a> {
     /// `warnings` are those that are not about how a file was read.
     pub fn new(schema: &'a domain::Schema, warnings: Vec<String>) -> Self {
         Self {
-            tables: schema.tables.iter().map(TableSchema::from).collect(),
+            tables: schema
+                .all_tables()
+                .into_iter()
+                .map(TableSchema::from)
+                .collect(),
             warnings: [ENGLISH.reading_warnings(schema), warnings].concat(),
             readings: schema.readings.iter().map(Reading::from).collect(),
         }
@@ -35,6 +39,10 @@ struct TableSchema<'a> {
     /// `null` where counting would be slow.
     rows: Option<u64>,
     columns: Vec<Column<'a>>,
+    /// The tables that hold the same rows and that the model does not see, such as the parts of a stack.
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    #[schema(required = false)]
+    read_from: &'a [String],
 }
 
 impl<'a> From<&'a domain::TableSchema> for TableSchema<'a> {
@@ -43,6 +51,7 @@ impl<'a> From<&'a domain::TableSchema> for TableSchema<'a> {
         Self {
             name: &table.name,
             rows: table.rows,
+            read_from: &table.read_from,
             columns: columns.map(Column::from).collect(),
         }
     }

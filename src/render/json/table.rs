@@ -1,9 +1,11 @@
 //! The JSON of a table of rows.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::{self, Value};
+use crate::domain::{self, Value, rows_in_utc};
 
 #[derive(Serialize, ToSchema)]
 pub struct Column<'a> {
@@ -27,7 +29,7 @@ pub struct Table<'a> {
     columns: Vec<Column<'a>>,
     /// Positional. Decimals, integers past 2^53, NaN and the infinities are strings.
     #[schema(value_type = Vec<Vec<Value>>)]
-    rows: &'a [Vec<Value>],
+    rows: Cow<'a, [Vec<Value>]>,
     truncated: bool,
 }
 
@@ -35,7 +37,7 @@ impl<'a> From<&'a domain::Table> for Table<'a> {
     fn from(table: &'a domain::Table) -> Self {
         Self {
             columns: table.columns.iter().map(Column::from).collect(),
-            rows: &table.rows,
+            rows: rows_in_utc(&table.rows, &table.columns),
             truncated: table.truncated,
         }
     }

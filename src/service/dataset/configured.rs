@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::{DataSettings, Environment, SettingsError};
-use crate::domain::{LoadProblem, Notes, QueryErrorKind};
+use crate::domain::{Language, LoadProblem, Notes, QueryErrorKind};
 use crate::import::{DataFile, LoadRequest, OnProgress};
+use crate::render::Translator;
 use crate::source::{self, ConnectError, QueryLimits, QueryRequest, Source};
 
 const DEMONSTRATION_NAME: &str = "meteo";
@@ -65,6 +66,16 @@ pub async fn open_source(
         ..LoadRequest::default()
     };
     Ok(source::load(request, on_progress).await?)
+}
+
+pub fn outdated_warning(error: &DatasetError) -> String {
+    let cause = match error {
+        DatasetError::Load(problem) => Translator(Language::English).load_problem(problem),
+        other => other.to_string(),
+    };
+    format!(
+        "The files have changed and cannot be read, so answers come from the earlier ones. {cause}"
+    )
 }
 
 fn database_address(settings: &DataSettings) -> Option<&str> {

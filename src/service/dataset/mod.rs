@@ -16,9 +16,9 @@ use parking_lot::Mutex;
 pub use self::configured::DatasetError;
 use self::policy::Policy;
 pub use self::scoped::ScopedDataset;
-use crate::config::{ModelSettings, Settings};
+use crate::config::{DataSettings, ModelSettings, Settings};
 use crate::domain::{LoadProblem, Notes, Principal, Privacy, Upload};
-use crate::import::{LoadRequest, OnProgress};
+use crate::import::{Fingerprint, LoadRequest, OnProgress};
 use crate::sandbox::Sandbox;
 use crate::source::{self, QueryLimits, Source};
 
@@ -30,6 +30,10 @@ pub struct Dataset {
     notes: Notes,
     privacy: Privacy,
     options: Arc<DatasetOptions>,
+    /// That of its folders, just before they were read.
+    fingerprint: Fingerprint,
+    /// Why the files in its folders have changed and its tables have not.
+    outdated: Option<String>,
     scopes: Mutex<HashMap<Policy, Arc<ScopedDataset>>>,
 }
 
@@ -68,6 +72,7 @@ impl Dataset {
             Origin::Configured
         };
 
+        let fingerprint = Fingerprint::of(&data.paths);
         let mut notes = configured::read_notes(data)?;
         let source = configured::open_source(data, &notes, on_progress).await?;
         if !data.tables.is_empty() {
@@ -85,8 +90,38 @@ impl Dataset {
                 sandbox,
                 model: settings.model.clone(),
             }),
+            fingerprint,
+            outdated: None,
             scopes: Mutex::default(),
         })
+    }
+
+    /// Reads its folders again. If that fails, it keeps its tables and has a warning.
+    pub(super) async fn reread(&self, data: &DataSettings, fingerprint: Fingerprint) -> Self {
+        let (source, outdated) =
+            match configured::open_source(data, &self.notes, Arc::new(drop)).await {
+                Ok(source) => (source, None),
+                Err(error) => {
+                    let warning = configured::outdated_warning(&error);
+                    tracing::warn!("{warning}");
+                    (self.source.clone(), Some(warning))
+                }
+            };
+        Self {
+            id: self.id.clone(),
+            origin: self.origin.clone(),
+            source,
+            notes: self.notes.clone(),
+            privacy: self.privacy,
+            options: self.options.clone(),
+            fingerprint,
+            outdated,
+            scopes: Mutex::default(),
+        }
+    }
+
+    pub(super) fn fingerprint(&self) -> &Fingerprint {
+        &self.fingerprint
     }
 
     /// Loads an upload's files into an engine of their own.
@@ -119,6 +154,8 @@ impl Dataset {
             notes: upload.notes.clone(),
             privacy,
             options,
+            fingerprint: Fingerprint::default(),
+            outdated: None,
             scopes: Mutex::default(),
         }
     }

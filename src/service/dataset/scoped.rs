@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tokio::sync::OnceCell;
+
 use super::policy::Policy;
 use super::{Dataset, Origin};
 use crate::agent::Agent;
@@ -16,7 +18,9 @@ pub struct ScopedDataset {
     source: Arc<dyn Source>,
     notes: Arc<Notes>,
     limits: QueryLimits,
+    outdated: Option<String>,
     agent: Agent,
+    inspected: OnceCell<Arc<Schema>>,
 }
 
 impl ScopedDataset {
@@ -42,7 +46,9 @@ impl ScopedDataset {
             source,
             notes,
             limits: options.limits,
+            outdated: dataset.outdated.clone(),
             agent,
+            inspected: OnceCell::new(),
         }
     }
 
@@ -65,6 +71,32 @@ impl ScopedDataset {
         self.source.schema()
     }
 
+    /// The schema, with remarks on the keys and the labels of its files. The first call reads the data for them.
+    pub async fn inspected_schema(&self) -> &Arc<Schema> {
+        let inspect = async || {
+            if self.schema().readings.is_empty() {
+                return self.schema().clone();
+            }
+            let mut schema = Schema::clone(self.schema());
+            for (table, remark) in self.agent.inspect().await {
+                let mut readings = schema.readings.iter_mut();
+                if let Some(reading) =
+                    readings.find(|reading| reading.table.as_ref() == Some(&table))
+                {
+                    reading.remarks.push(remark);
+                    reading.remarks.sort_by_key(|remark| remark.kind);
+                }
+            }
+            Arc::new(schema)
+        };
+        self.inspected.get_or_init(inspect).await
+    }
+
+    /// The same, but it has those remarks only if they have been made.
+    pub fn schema_so_far(&self) -> &Arc<Schema> {
+        self.inspected.get().unwrap_or(self.schema())
+    }
+
     /// The notes, completed with the comments and units that came with the data.
     pub fn notes(&self) -> &Arc<Notes> {
         &self.notes
@@ -77,6 +109,7 @@ impl ScopedDataset {
     /// Warnings about the schema and the notes. Those about how a file was read are in the schema's readings.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.schema().warnings.clone();
+        warnings.extend(self.outdated.clone());
         warnings.extend(self.notes.mismatches(self.schema()));
         warnings
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::upload_store::UploadStore;
+use super::upload_store::{Aside, Snapshot, UploadStore};
 use crate::domain::{Owner, Upload};
 use crate::service::error::{Result, ServiceError};
 
@@ -39,6 +39,31 @@ impl Disk {
         let owner = owner.clone();
         let upload = upload.clone();
         self.run(move |store| store.write(&owner, &upload)).await
+    }
+
+    pub async fn read_aside(
+        &self,
+        owner: &Owner,
+        id: &str,
+        aside: Aside,
+    ) -> Result<Option<Snapshot>> {
+        let owner = owner.clone();
+        let id = id.to_owned();
+        self.run(move |store| store.read_aside(&owner, &id, aside))
+            .await
+    }
+
+    pub async fn set_aside(
+        &self,
+        owner: &Owner,
+        id: &str,
+        aside: Aside,
+        snapshot: Option<Snapshot>,
+    ) -> Result<()> {
+        let owner = owner.clone();
+        let id = id.to_owned();
+        self.run(move |store| store.set_aside(&owner, &id, aside, snapshot.as_ref()))
+            .await
     }
 
     pub async fn remove(&self, owner: &Owner, id: &str) -> Result<()> {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::intake::ReceivedFile;
-use crate::domain::{Schema, Upload, UploadedFile};
+use crate::domain::{
+    EarlierTable, FileFormat, Loss, Reading, RemarkKind, Schema, Upload, UploadedFile,
+};
 use crate::import::table_for_file;
 use crate::service::error::{Result, ServiceError};
 use crate::service::text::title_from;
@@ -24,6 +26,21 @@ pub enum FileChange {
 }
 
 impl FileChange {
+    /// The files that would be replaced only because a new one has their name.
+    pub fn overwritten(&self, upload: &Upload) -> Vec<Loss> {
+        let Self::Add {
+            files, replaced_id, ..
+        } = self
+        else {
+            return Vec::new();
+        };
+        let added = files.iter().skip(usize::from(replaced_id.is_some()));
+        added
+            .filter(|file| upload.files.iter().any(|old| old.name == file.name))
+            .map(|file| Loss::File(file.name.clone()))
+            .collect()
+    }
+
     /// Returns the files whose content must now be stored.
     pub fn apply(self, upload: &mut Upload) -> Result<Vec<ReceivedFile>> {
         match self {
@@ -74,34 +91,61 @@ fn new_entry(file: &ReceivedFile) -> UploadedFile {
         name: file.name.clone(),
         table: table_for_file(&file.name),
         names_its_sheet: false,
+        earlier_tables: Vec::new(),
         bytes: file.bytes,
         encoding: None,
+        keeps_first_columns: false,
     }
 }
 
 /// Gives an entry new content. Its table keeps its name, so that notes and saved questions still apply.
 fn replace(entry: &mut UploadedFile, file: &ReceivedFile, schema: &Schema) {
     // A workbook's table is named after its sheet, and next month's sheet may have another name.
-    if let Some(table) = only_table_of(&entry.name, schema) {
-        entry.table = table.to_owned();
-        entry.names_its_sheet = true;
+    let tables = tables_of(&entry.name, schema);
+    // An upload that no longer loads has no tables to go by.
+    if !tables.is_empty() {
+        entry.names_its_sheet = tables.len() == 1;
+        if entry.names_its_sheet {
+            entry.table = tables[0].name.clone();
+        }
+        entry.earlier_tables = tables;
     }
     entry.id = file.id.clone();
     entry.name = file.name.clone();
     entry.bytes = file.bytes;
     entry.encoding = None;
+    entry.keeps_first_columns = false;
 }
 
-/// The table that was read from a file, if there is exactly one.
-fn only_table_of<'a>(file_name: &str, schema: &'a Schema) -> Option<&'a str> {
-    let tables: Vec<&str> = schema
-        .readings
-        .iter()
-        .filter(|reading| reading.file == file_name)
-        .filter_map(|reading| reading.table.as_deref())
+/// The table that each sheet of a file is known by. Any others in a sheet are named after it.
+fn tables_of(file_name: &str, schema: &Schema) -> Vec<EarlierTable> {
+    let readings = schema.readings.iter();
+    let readings: Vec<_> = readings
+        .filter(|reading| reading.file == file_name && reading.table.is_some())
         .collect();
-    match tables[..] {
-        [table] => Some(table),
-        _ => None,
-    }
+    let table = |of_sheet: &[&Reading]| {
+        let whole = of_sheet
+            .iter()
+            .find(|reading| reading.has_remark(RemarkKind::SideBySide));
+        let reading = whole.or(of_sheet.first())?;
+        let table = schema.table(reading.table.as_ref()?)?;
+        Some(EarlierTable {
+            name: table.name.clone(),
+            sheet: match &reading.format {
+                FileFormat::Sheet { name, .. } => Some(name.clone()),
+                _ => None,
+            },
+            columns: table
+                .columns
+                .iter()
+                .map(|described| described.column.name.clone())
+                .collect(),
+        })
+    };
+    let are_of_one_sheet =
+        |one: &&Reading, other: &&Reading| one.takes_choices() && one.format == other.format;
+    readings
+        .chunk_by(are_of_one_sheet)
+        .filter_map(table)
+        .collect()
 }

@@ -1,7 +1,6 @@
 //! The data sets that people send.
-//!
-//! A change is loaded into an engine before it is saved, so a change that fails leaves the upload as it was.
 
+mod changes;
 mod disk;
 mod engines;
 mod file_changes;
@@ -14,20 +13,20 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
+use self::changes::Change;
+pub use self::changes::OnLoss;
 use self::disk::Disk;
 use self::engines::Engines;
 use self::file_changes::FileChange;
 pub use self::intake::Intake;
-use self::intake::ReceivedFile;
 use self::loader::Loader;
 pub use self::revision::Revision;
 use self::upload_store::UploadStore;
 use super::dataset::{DatasetOptions, ScopedDataset};
 use super::error::{Result, ServiceError};
-use super::limits::{MAX_FILES, MAX_NOTES_BYTES};
 use super::live::LiveTurns;
 use crate::config::{Settings, SettingsError, UploadSettings};
-use crate::domain::{Notes, Principal, Privacy, Sharing, Upload, random_id};
+use crate::domain::{Principal, Privacy, Upload};
 use crate::import::Progress;
 use crate::model::{ModelHandle, forget_prompts};
 use crate::store::SavedQuestions;
@@ -55,14 +54,6 @@ pub struct Uploads {
     model: Arc<ModelHandle>,
     live: Arc<LiveTurns>,
     saved_questions: SavedQuestions,
-}
-
-/// Everything that one request changes in an upload.
-struct Change {
-    /// `None` creates an upload.
-    upload_id: Option<String>,
-    files: Option<FileChange>,
-    revision: Revision,
 }
 
 impl Uploads {
@@ -175,9 +166,9 @@ impl Uploads {
         revision: Revision,
     ) -> Result<Arc<ScopedDataset>> {
         let change = Change {
-            upload_id: None,
             files: Some(FileChange::Create(intake.finish().await?)),
             revision,
+            ..Change::default()
         };
         self.apply_in_task(principal, change).await
     }
@@ -189,6 +180,7 @@ impl Uploads {
         id: &str,
         intake: Intake,
         replaced_id: Option<String>,
+        on_loss: OnLoss,
     ) -> Result<Arc<ScopedDataset>> {
         let files = intake.finish().await?;
         // An upload that no longer loads can still be repaired with a new file.
@@ -203,7 +195,8 @@ impl Uploads {
                 replaced_id,
                 schema,
             }),
-            revision: Revision::default(),
+            on_loss,
+            ..Change::default()
         };
         self.apply_in_task(principal, change).await
     }
@@ -213,11 +206,13 @@ impl Uploads {
         principal: &Principal,
         id: &str,
         file_id: String,
+        on_loss: OnLoss,
     ) -> Result<Arc<ScopedDataset>> {
         let change = Change {
             upload_id: Some(id.to_owned()),
             files: Some(FileChange::Remove { file_id }),
-            revision: Revision::default(),
+            on_loss,
+            ..Change::default()
         };
         self.apply_in_task(principal, change).await
     }
@@ -227,11 +222,13 @@ impl Uploads {
         principal: &Principal,
         id: &str,
         revision: Revision,
+        on_loss: OnLoss,
     ) -> Result<Arc<ScopedDataset>> {
         let change = Change {
             upload_id: Some(id.to_owned()),
-            files: None,
             revision,
+            on_loss,
+            ..Change::default()
         };
         self.apply_in_task(principal, change).await
     }
@@ -260,75 +257,6 @@ impl Uploads {
         }
     }
 
-    /// In a task, a change does not stop half way when its request is dropped.
-    async fn apply_in_task(
-        self: &Arc<Self>,
-        principal: &Principal,
-        change: Change,
-    ) -> Result<Arc<ScopedDataset>> {
-        let uploads = self.clone();
-        let principal = principal.clone();
-        let task = tokio::spawn(async move { uploads.apply(&principal, change).await });
-        task.await.map_err(ServiceError::upload_store)?
-    }
-
-    async fn apply(&self, principal: &Principal, change: Change) -> Result<Arc<ScopedDataset>> {
-        let _lock = self.disk.lock(principal.id()).await?;
-        let mut upload = match &change.upload_id {
-            Some(id) => self.read(principal, id).await?,
-            None => {
-                self.check_may_create(principal).await?;
-                empty_upload()
-            }
-        };
-        let new_files = match change.files {
-            Some(files) => files.apply(&mut upload)?,
-            None => Vec::new(),
-        };
-        let recipient = self.model.recipient();
-        change.revision.apply(&mut upload, recipient.as_deref())?;
-        self.check_limits(&upload)?;
-
-        let outcome = self.load_and_save(principal, &upload, new_files).await;
-        if outcome.is_err() && change.upload_id.is_none() {
-            self.engines.unload(&upload.id);
-        }
-        self.disk
-            .remove_unlisted_files(principal.id(), &upload.id)
-            .await;
-        outcome
-    }
-
-    async fn load_and_save(
-        &self,
-        principal: &Principal,
-        upload: &Upload,
-        new_files: Vec<ReceivedFile>,
-    ) -> Result<Arc<ScopedDataset>> {
-        // Other people's files may have arrived since the intake began.
-        let max_storage = self.settings.max_upload_storage;
-        if !new_files.is_empty() && self.disk.used_bytes().await? > max_storage {
-            return Err(ServiceError::UploadsFull);
-        }
-        let owner = principal.id();
-        for file in new_files {
-            self.disk
-                .add_file(owner, &upload.id, file.id, file.content)
-                .await?;
-        }
-        // The slot stays locked until the upload is saved, so that nobody gets data that is not on disk.
-        let mut slot = self.engines.lock_slot(&upload.id).await;
-        let privacy = self.privacy_of(upload);
-        let dataset = self
-            .loader
-            .load(&mut slot, principal, upload, privacy)
-            .await?;
-        self.disk.write(owner, upload).await?;
-        // They may hold values of a file that is gone.
-        forget_prompts(dataset.id()).await;
-        Ok(dataset)
-    }
-
     /// The stricter of the server's mode and what the owner agreed to.
     fn privacy_of(&self, upload: &Upload) -> Privacy {
         match self.server_privacy {
@@ -346,30 +274,5 @@ impl Uploads {
             return Err(ServiceError::TooManyUploads(max_uploads));
         }
         Ok(())
-    }
-
-    fn check_limits(&self, upload: &Upload) -> Result<()> {
-        let notes = serde_json::to_vec(&upload.notes).map_err(ServiceError::upload_store)?;
-        if notes.len() > MAX_NOTES_BYTES {
-            return Err(ServiceError::LongNotes);
-        }
-        if upload.files.len() > MAX_FILES {
-            return Err(ServiceError::TooManyFiles);
-        }
-        let max_bytes = self.settings.max_upload_size;
-        if upload.bytes() > max_bytes {
-            return Err(ServiceError::UploadTooLarge(max_bytes));
-        }
-        Ok(())
-    }
-}
-
-fn empty_upload() -> Upload {
-    Upload {
-        id: random_id(),
-        name: String::new(),
-        files: Vec::new(),
-        notes: Notes::default(),
-        sharing: Sharing::LocalModel,
     }
 }

@@ -19,6 +19,9 @@ pub fn describe(connection: &Connection, schema: &mut Schema) -> Result<(), Quer
             Err(error) => skip_if_in_duckdb_file(&mut schema.readings, &loaded.name, error)?,
         }
     }
+    for hidden in &mut schema.hidden_tables {
+        *hidden = describe_table(connection, hidden)?;
+    }
     Ok(())
 }
 

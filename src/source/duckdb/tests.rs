@@ -283,7 +283,10 @@ fn every_digit_and_every_type_comes_through() {
         let table = run(&format!("SELECT {expression}"))
             .unwrap_or_else(|error| panic!("{expression}: {error}"));
         assert_eq!(
-            (table.columns[0].sql_type.as_str(), &table.rows[0][0]),
+            (
+                table.columns[0].sql_type.as_str(),
+                &crate::domain::rows_in_utc(&table.rows, &table.columns)[0][0]
+            ),
             (sql_type, &expected),
             "{expression}"
         );

@@ -7,10 +7,11 @@ use duckdb::arrow::datatypes::{
 };
 use duckdb::arrow::temporal_conversions::{as_datetime, date32_to_datetime, time64us_to_time};
 use duckdb::core::{LogicalTypeHandle, LogicalTypeId as Id};
+use jiff::tz::TimeZone;
 use serde_json::Map;
 
 use super::errors::failed;
-use crate::domain::{Column, QueryError, Value};
+use crate::domain::{Column, QueryError, Value, instant};
 use crate::source::caps::{MAX_NESTING, integer};
 use crate::sql::DUCKDB;
 
@@ -122,13 +123,12 @@ fn convert(array: &dyn Array, row: usize) -> Option<Value> {
         DataType::Date32 => date(read!(Date32Type))?,
         DataType::Time64(TimeUnit::Microsecond) => time(read!(Time64MicrosecondType)),
         DataType::Timestamp(unit, zone) => {
-            // A timestamp with a time zone is stored in UTC.
-            let suffix = if zone.is_some() { "Z" } else { "" };
+            let zone = zone.as_deref();
             match unit {
-                TimeUnit::Second => timestamp::<TimestampSecondType>(array, row, suffix)?,
-                TimeUnit::Millisecond => timestamp::<TimestampMillisecondType>(array, row, suffix)?,
-                TimeUnit::Microsecond => timestamp::<TimestampMicrosecondType>(array, row, suffix)?,
-                TimeUnit::Nanosecond => timestamp::<TimestampNanosecondType>(array, row, suffix)?,
+                TimeUnit::Second => timestamp::<TimestampSecondType>(array, row, zone)?,
+                TimeUnit::Millisecond => timestamp::<TimestampMillisecondType>(array, row, zone)?,
+                TimeUnit::Microsecond => timestamp::<TimestampMicrosecondType>(array, row, zone)?,
+                TimeUnit::Nanosecond => timestamp::<TimestampNanosecondType>(array, row, zone)?,
             }
         }
         DataType::List(_) => list(&array.as_list::<i32>().value(row))?,
@@ -177,15 +177,31 @@ fn time(microseconds: i64) -> Value {
     }
 }
 
-fn timestamp<T: ArrowTimestampType>(array: &dyn Array, row: usize, suffix: &str) -> Option<Value> {
+/// An instant is stored in UTC, and comes with the name of the zone that SQL works in.
+fn timestamp<T: ArrowTimestampType>(
+    array: &dyn Array,
+    row: usize,
+    zone: Option<&str>,
+) -> Option<Value> {
     let ticks = array.as_primitive::<T>().value(row);
     let text = match ticks {
         INFINITE_TICKS => "infinity".into(),
         _ if ticks == -INFINITE_TICKS => "-infinity".into(),
         _ => {
             let moment = as_datetime::<T>(ticks)?;
-            format!("{}T{}{suffix}", moment.date(), moment.time())
+            let clock = format!("{}T{}", moment.date(), moment.time());
+            match zone {
+                Some(zone) => in_zone(clock + "Z", zone),
+                None => clock,
+            }
         }
     };
     Some(text.into())
+}
+
+fn in_zone(in_utc: String, zone: &str) -> String {
+    match (in_utc.parse(), TimeZone::get(zone)) {
+        (Ok(moment), Ok(zone)) => instant::text(moment, zone.to_offset(moment)),
+        _ => in_utc,
+    }
 }

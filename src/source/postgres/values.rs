@@ -82,7 +82,7 @@ impl Type {
             "float4" | "float8" => finite_float(text),
             "time" => cells::time(text),
             "timestamp" => cells::timestamp(text),
-            "timestamptz" => text.parse().ok().map(cells::instant),
+            "timestamptz" => instant(text),
             _ => None,
         };
         converted.unwrap_or_else(|| text.into())
@@ -113,6 +113,10 @@ impl Type {
         }
         Some(items.into())
     }
+}
+
+fn instant(text: &str) -> Option<Value> {
+    cells::instant(text.parse().ok()?, text.parse().ok()?)
 }
 
 fn decimal_name(modifier: i32) -> String {

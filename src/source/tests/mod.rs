@@ -19,7 +19,7 @@ use super::registry::{connect_with_pass_time, driver_for};
 use super::remote::address::Address;
 use super::remote::engine::Engine;
 use super::{Options, connect};
-use crate::domain::{QueryError, Table, Value};
+use crate::domain::{QueryError, Table, Value, rows_in_utc};
 use crate::source::{QueryLimits, QueryRequest, Source};
 
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -96,7 +96,10 @@ async fn assert_cells(source: &dyn Source, cases: &[(&str, &str, Value)]) {
             .await
             .unwrap_or_else(|e| panic!("{expression}: {e}"));
         assert_eq!(
-            (table.columns[0].sql_type.as_str(), &table.rows[0][0]),
+            (
+                table.columns[0].sql_type.as_str(),
+                &rows_in_utc(&table.rows, &table.columns)[0][0]
+            ),
             (*sql_type, cell),
             "{expression}"
         );

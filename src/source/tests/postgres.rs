@@ -171,6 +171,11 @@ async fn values_are_exact_whatever_the_settings() {
     .await;
     let source = open(&address, &[]).await;
     suite::keeps_values_exact(&*source).await;
+    let month = "SELECT date_trunc('month', '2024-02-10 12:00Z'::timestamptz)";
+    assert_eq!(
+        rows(&*source, month).await,
+        json!([["2024-02-01T00:00:00+01:00"]])
+    );
     let zoned = "TIMESTAMP WITH TIME ZONE";
     let cases = [
         (

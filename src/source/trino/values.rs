@@ -46,22 +46,23 @@ fn scalar(type_name: &str, value: &Value) -> Option<Value> {
         "BIGINT" => value.as_i64().map(integer),
         "TIME" => cells::time(value.as_str()?),
         "TIMESTAMP" => cells::timestamp(value.as_str()?),
-        "TIMESTAMP WITH TIME ZONE" => instant(value.as_str()?).map(cells::instant),
+        "TIMESTAMP WITH TIME ZONE" => instant(value.as_str()?),
         _ => None,
     }
 }
 
 /// Trino writes a local time and its zone. When the clocks go back, a time such as 02:30 happens
 /// twice, and so gives no instant.
-fn instant(text: &str) -> Option<Timestamp> {
-    let (local, zone) = text.rsplit_once(' ')?;
-    let is_offset = zone.starts_with(['+', '-']);
-    if is_offset {
-        return format!("{local}{zone}").parse().ok();
-    }
-    let local: DateTime = local.parse().ok()?;
-    let zone = TimeZone::get(zone).ok()?;
-    zone.to_ambiguous_timestamp(local).unambiguous().ok()
+fn instant(text: &str) -> Option<Value> {
+    let (clock, zone) = text.rsplit_once(' ')?;
+    let local: DateTime = clock.parse().ok()?;
+    let instant: Timestamp = if zone.starts_with(['+', '-']) {
+        format!("{clock}{zone}").parse().ok()?
+    } else {
+        let zone = TimeZone::get(zone).ok()?;
+        zone.to_ambiguous_timestamp(local).unambiguous().ok()?
+    };
+    cells::instant(instant, local)
 }
 
 /// A row becomes an object if each field has a name of its own, and otherwise a list.

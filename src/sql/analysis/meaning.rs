@@ -1,7 +1,7 @@
 //! What a value of a query means: where it comes from, what was done to it, and its unit.
 
 use crate::domain::{
-    Column, ColumnSchema, Filter, Function, Grain, Notes, Role, TableSchema, Value,
+    Column, ColumnSchema, FRACTION, Filter, Function, Grain, Notes, Role, TableSchema, Value,
 };
 use crate::language::lexicon::WordList;
 use crate::language::numbers::is_code;
@@ -28,6 +28,8 @@ pub struct Meaning {
     pub stated_unit: Option<String>,
     /// From the notes, or else from names.
     pub unit: Option<Unit>,
+    /// Its stored values are fractions, such as 0.125 for 12.5 %.
+    pub is_from_fractions: bool,
     /// It was multiplied or divided by something, so it may count in thousands or in percent.
     pub is_rescaled: bool,
     /// It reads another row of the result, as `lag` does.
@@ -77,8 +79,11 @@ pub enum Form {
 impl Meaning {
     pub fn of_stored(table: &TableSchema, column: &Column, notes: &Notes) -> Self {
         let column_notes = notes.column(&table.name, &column.name);
-        let stated_unit = column_notes.and_then(|notes| notes.unit.clone());
+        let mut stated_unit = column_notes.and_then(|notes| notes.unit.clone());
+        // It is no unit to write after a number.
+        let is_from_fractions = stated_unit.take_if(|unit| unit == FRACTION).is_some();
         let unit = match &stated_unit {
+            _ if is_from_fractions => Some(Unit::PERCENT),
             Some(stated) => Unit::written(stated),
             None => Unit::in_name(&column.name).or_else(|| unit_of_duration(table, column)),
         };
@@ -98,6 +103,7 @@ impl Meaning {
             }],
             stated_unit,
             unit,
+            is_from_fractions,
             ..Self::default()
         }
     }

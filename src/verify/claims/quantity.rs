@@ -230,6 +230,10 @@ impl Quantity {
         }
         let meaning = &series.meaning;
         if matches!(self.kind, Kind::Percent | Kind::Points) {
+            if meaning.is_from_fractions && meaning.form == Form::Unchanged && !meaning.is_rescaled
+            {
+                return self.is(value * PERCENT).then_some(Match::AsItIs);
+            }
             let is_in_percent =
                 meaning.stated_unit.as_deref() == Some("%") || series.is_too_large_for_fractions();
             let is_fraction = (meaning.is_plain_ratio && value.abs() <= 1.0)

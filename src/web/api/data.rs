@@ -64,7 +64,7 @@ async fn describe_data(
     let dataset = service.catalog.open(&principal, upload_id).await?;
     let language = translator(&headers).0;
     let about = About::new(
-        dataset.schema(),
+        dataset.inspected_schema().await,
         dataset.notes(),
         dataset.warnings(),
         service.model_readiness(),

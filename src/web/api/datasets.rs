@@ -12,7 +12,7 @@ use super::extract::{ApiPath, JsonBody};
 use super::{ApiResult, ApiRouter};
 use crate::domain::{Notes, Principal, Privacy, Upload};
 use crate::render::json;
-use crate::service::{Revision, ScopedDataset, ServiceError};
+use crate::service::{OnLoss, Revision, ScopedDataset, ServiceError};
 use crate::web::{AppState, multipart};
 
 pub fn routes() -> ApiRouter {
@@ -67,13 +67,13 @@ fn summary(upload: &Upload) -> DatasetSummary<'_> {
     }
 }
 
-fn dataset_json(dataset: &ScopedDataset) -> ApiResult {
+async fn dataset_json(dataset: &ScopedDataset) -> ApiResult {
     let upload = dataset.upload().ok_or(ServiceError::NoDataset)?;
     let body = Dataset {
         summary: summary(upload),
         privacy: dataset.privacy().into(),
         notes: &upload.notes,
-        schema: json::Schema::new(dataset.schema(), dataset.warnings()),
+        schema: json::Schema::new(dataset.inspected_schema().await, dataset.warnings()),
     };
     Ok(Json(body).into_response())
 }
@@ -119,7 +119,7 @@ async fn create_dataset(
     request: Request,
 ) -> ApiResult {
     let dataset = multipart::create_upload(&service, &principal, request).await?;
-    dataset_json(&dataset)
+    dataset_json(&dataset).await
 }
 
 /// Read a data set, with how its files were read
@@ -135,7 +135,7 @@ async fn read_dataset(
     ApiPath(id): ApiPath<String>,
 ) -> ApiResult {
     let dataset = service.catalog.open(&principal, Some(&id)).await?;
-    dataset_json(&dataset)
+    dataset_json(&dataset).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -171,8 +171,11 @@ async fn revise_dataset(
     if let Some(new_notes) = changes.notes {
         revision.notes = Some(Box::new(|notes| *notes = new_notes));
     }
-    let dataset = service.uploads.revise(&principal, &id, revision).await?;
-    dataset_json(&dataset)
+    let dataset = service
+        .uploads
+        .revise(&principal, &id, revision, OnLoss::Proceed)
+        .await?;
+    dataset_json(&dataset).await
 }
 
 /// Delete a data set, with its files and saved questions
@@ -205,8 +208,9 @@ async fn add_files(
     ApiPath(id): ApiPath<String>,
     request: Request,
 ) -> ApiResult {
-    let dataset = multipart::add_files(&service, &principal, &id, None, request).await?;
-    dataset_json(&dataset)
+    let dataset =
+        multipart::add_files(&service, &principal, &id, None, OnLoss::Proceed, request).await?;
+    dataset_json(&dataset).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -230,8 +234,16 @@ async fn replace_file(
     ApiPath(FilePath { id, file }): ApiPath<FilePath>,
     request: Request,
 ) -> ApiResult {
-    let dataset = multipart::add_files(&service, &principal, &id, Some(file), request).await?;
-    dataset_json(&dataset)
+    let dataset = multipart::add_files(
+        &service,
+        &principal,
+        &id,
+        Some(file),
+        OnLoss::Proceed,
+        request,
+    )
+    .await?;
+    dataset_json(&dataset).await
 }
 
 /// Remove a file
@@ -246,6 +258,9 @@ async fn remove_file(
     principal: Principal,
     ApiPath(FilePath { id, file }): ApiPath<FilePath>,
 ) -> ApiResult {
-    let dataset = service.uploads.remove_file(&principal, &id, file).await?;
-    dataset_json(&dataset)
+    let dataset = service
+        .uploads
+        .remove_file(&principal, &id, file, OnLoss::Proceed)
+        .await?;
+    dataset_json(&dataset).await
 }

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::chat::show_welcome_error;
 use super::views;
 use super::visitor::Visitor;
+use crate::domain::Changes;
 use crate::service::{Service, ServiceError};
 use crate::ui::{DataPage, paths};
 use crate::web::error::{notice, status_of};
@@ -63,7 +64,10 @@ pub async fn show(
 ) -> Response {
     let principal = &visitor.principal;
     let data = match service.catalog.open(principal, upload_id).await {
-        Ok(dataset) => views::data_view(&dataset),
+        Ok(dataset) => {
+            dataset.inspected_schema().await;
+            views::data_view(&dataset)
+        }
         Err(cause) => {
             error.get_or_insert(cause);
             views::unavailable_data_view(service, principal, upload_id).await
@@ -74,10 +78,15 @@ pub async fn show(
         return show_welcome_error(service, visitor, None, error).await;
     }
 
+    let changes = match data.upload_id() {
+        Some(id) => service.uploads.changes(principal, id).await,
+        None => Changes::default(),
+    };
     let t = visitor.t;
     let offer = views::upload_offer(service);
     let status = error.as_ref().map_or(StatusCode::OK, status_of);
     let notice = error.map(|error| notice(t, &error));
-    let html = render(move || view! { <DataPage t data table offer notice /> }.into_any()).await;
+    let html =
+        render(move || view! { <DataPage t data table changes offer notice /> }.into_any()).await;
     (status, html).into_response()
 }

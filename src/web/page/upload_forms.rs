@@ -1,5 +1,7 @@
 //! The forms that create, change and delete an upload.
 
+use std::collections::HashSet;
+
 use axum::extract::{DefaultBodyLimit, Form, Path, Request, State};
 use axum::response::Response;
 use axum::routing::{get, post};
@@ -9,8 +11,8 @@ use serde::Deserialize;
 use super::chat::{redirect_to_welcome, return_to_welcome, show_welcome_error};
 use super::data::{self, return_to_upload};
 use super::visitor::Visitor;
-use crate::domain::{Notes, Principal, Privacy, Wording};
-use crate::service::{Progress, Revision, ServiceError};
+use crate::domain::{Notes, Orphan, Principal, Privacy, Wording};
+use crate::service::{OnLoss, Progress, Revision, ServiceError};
 use crate::ui::paths;
 use crate::web::{AppRouter, AppState, multipart};
 
@@ -35,6 +37,10 @@ pub fn routes() -> AppRouter {
         )
         .route(&paths::upload("{id}", "notes"), post(describe_upload))
         .route(&paths::upload("{id}", "table"), post(describe_table))
+        .route(&paths::upload("{id}", "orphan"), post(bequeath))
+        .route(&paths::upload("{id}", "confirm"), post(confirm))
+        .route(&paths::upload("{id}", "cancel"), post(cancel))
+        .route(&paths::upload("{id}", "undo"), post(undo))
         .route(&paths::upload("{id}", "delete"), post(delete))
 }
 
@@ -44,7 +50,11 @@ async fn progress(State(service): AppState, principal: Principal) -> Json<Option
 
 async fn create(State(service): AppState, visitor: Visitor, request: Request) -> Response {
     match multipart::create_upload(&service, &visitor.principal, request).await {
-        Ok(dataset) => redirect_to_welcome(dataset.upload().map(|upload| upload.id.as_str())),
+        Ok(dataset) => {
+            // The next page shows the main warnings, and does not wait for any.
+            dataset.inspected_schema().await;
+            redirect_to_welcome(dataset.upload().map(|upload| upload.id.as_str()))
+        }
         Err(error) => show_welcome_error(&service, &visitor, None, error).await,
     }
 }
@@ -55,7 +65,15 @@ async fn add_files(
     Path(id): Path<String>,
     request: Request,
 ) -> Response {
-    let outcome = multipart::add_files(&service, &visitor.principal, &id, None, request).await;
+    let outcome = multipart::add_files(
+        &service,
+        &visitor.principal,
+        &id,
+        None,
+        OnLoss::Ask,
+        request,
+    )
+    .await;
     return_to_upload(&service, &visitor, &id, None, outcome).await
 }
 
@@ -66,7 +84,15 @@ async fn replace_file(
     request: Request,
 ) -> Response {
     let principal = &visitor.principal;
-    let outcome = multipart::add_files(&service, principal, &id, Some(file_id), request).await;
+    let outcome = multipart::add_files(
+        &service,
+        principal,
+        &id,
+        Some(file_id),
+        OnLoss::Ask,
+        request,
+    )
+    .await;
     return_to_upload(&service, &visitor, &id, None, outcome).await
 }
 
@@ -77,7 +103,7 @@ async fn remove_file(
 ) -> Response {
     let outcome = service
         .uploads
-        .remove_file(&visitor.principal, &id, file_id)
+        .remove_file(&visitor.principal, &id, file_id, OnLoss::Ask)
         .await;
     return_to_upload(&service, &visitor, &id, None, outcome).await
 }
@@ -85,6 +111,54 @@ async fn remove_file(
 async fn delete(State(service): AppState, visitor: Visitor, Path(id): Path<String>) -> Response {
     let outcome = service.uploads.delete(&visitor.principal, &id).await;
     return_to_welcome(&service, &visitor, None, outcome).await
+}
+
+async fn confirm(State(service): AppState, visitor: Visitor, Path(id): Path<String>) -> Response {
+    let outcome = service.uploads.confirm(&visitor.principal, &id).await;
+    return_to_upload(&service, &visitor, &id, None, outcome).await
+}
+
+async fn cancel(State(service): AppState, visitor: Visitor, Path(id): Path<String>) -> Response {
+    let outcome = service.uploads.cancel(&visitor.principal, &id).await;
+    return_to_upload(&service, &visitor, &id, None, outcome).await
+}
+
+async fn undo(State(service): AppState, visitor: Visitor, Path(id): Path<String>) -> Response {
+    let outcome = service.uploads.undo(&visitor.principal, &id).await;
+    return_to_upload(&service, &visitor, &id, None, outcome).await
+}
+
+#[derive(Deserialize)]
+struct OrphanFields {
+    table: String,
+    column: Option<String>,
+    /// The table or the column that gets the notes. With none, they are deleted.
+    heir: Option<String>,
+}
+
+async fn bequeath(
+    State(service): AppState,
+    visitor: Visitor,
+    Path(id): Path<String>,
+    Form(fields): Form<OrphanFields>,
+) -> Response {
+    let OrphanFields {
+        table,
+        column,
+        heir,
+    } = fields;
+    let revision = Revision {
+        notes: Some(Box::new(move |notes| {
+            notes.bequeath(&Orphan { table, column }, heir.as_deref())
+        })),
+        ..Revision::default()
+    };
+    // The notes on the columns that the heir lacks are orphans in turn, and are offered next.
+    let outcome = service
+        .uploads
+        .revise(&visitor.principal, &id, revision, OnLoss::Proceed)
+        .await;
+    return_to_upload(&service, &visitor, &id, None, outcome).await
 }
 
 #[derive(Deserialize)]
@@ -115,7 +189,7 @@ async fn describe_upload(
     };
     let outcome = service
         .uploads
-        .revise(&visitor.principal, &id, revision)
+        .revise(&visitor.principal, &id, revision, OnLoss::Ask)
         .await;
     return_to_upload(&service, &visitor, &id, None, outcome).await
 }
@@ -158,23 +232,41 @@ async fn describe_table(
     };
     let outcome = service
         .uploads
-        .revise(&visitor.principal, &id, revision)
+        .revise(&visitor.principal, &id, revision, OnLoss::Ask)
         .await;
     return_to_upload(&service, &visitor, &id, Some(table), outcome).await
 }
 
-/// The fields of a column come after the `column` field that names it.
+/// The fields of a column come after the `column` field that names it, and that of a row after `row`.
 fn apply_table_fields(notes: &mut Notes, table: &str, fields: TableFields) {
     let mut column = String::new();
+    let mut row = String::new();
+    let mut seen_rows = HashSet::new();
     for (name, value) in fields {
         match name.as_str() {
             "description" => notes.table_mut(table).description = wording(&value),
             "header_row" => notes.table_mut(table).header_row = value.parse().ok(),
             "keep_totals" => notes.table_mut(table).keep_totals = value.parse().ok(),
             "one_row_per_month" => notes.table_mut(table).one_row_per_month = value == "true",
+            "keep_blank_labels" => notes.table_mut(table).keep_blank_labels = value == "true",
+            "keep_side_by_side" => notes.table_mut(table).keep_side_by_side = value == "true",
+            "keep_apart" => notes.table_mut(table).keep_apart = value == "true",
+            "keep_renamed_columns" => notes.table_mut(table).keep_renamed_columns = value == "true",
+            "row" => {
+                row = value;
+                // Rows that read the same have one choice, whichever of them it is made on.
+                if seen_rows.insert(row.clone()) {
+                    notes.table_mut(table).keep_rows.remove(&row);
+                }
+            }
+            "keep_row" => {
+                let choice = value.parse().ok().map(|is_kept| (row.clone(), is_kept));
+                notes.table_mut(table).keep_rows.extend(choice);
+            }
             "column" => column = value,
             "about" => notes.column_mut(table, &column).description = wording(&value),
             "unit" => notes.column_mut(table, &column).unit = non_blank(&value).map(String::from),
+            "merge_spellings" => notes.column_mut(table, &column).merge_spellings = value == "true",
             "read_as" => notes.column_mut(table, &column).read_as = value.parse().ok(),
             _ => {}
         }

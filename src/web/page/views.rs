@@ -59,7 +59,7 @@ pub fn upload_offer(service: &Service) -> Option<UploadOffer> {
 pub fn data_view(dataset: &ScopedDataset) -> DataView {
     DataView {
         upload: dataset.upload().cloned(),
-        schema: dataset.schema().clone(),
+        schema: dataset.schema_so_far().clone(),
         notes: dataset.notes().clone(),
         warnings: dataset.warnings(),
         privacy: dataset.privacy(),

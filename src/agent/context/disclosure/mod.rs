@@ -28,6 +28,7 @@ use crate::sql::masking::Statement;
 /// What the model reads in the place of an earlier answer that it may not see.
 pub const UNDISCLOSED_ANSWER: &str = "(answered from the data)";
 
+const MAX_FOUND_KEYS: usize = 50;
 const MAX_EXAMPLE_BYTES: usize = 2000;
 const MAX_TRACEBACK_BYTES: usize = 3000;
 const MAX_ERROR_BYTES: usize = 600;
@@ -83,6 +84,19 @@ impl Disclosure {
         .write()
     }
 
+    /// How the tables join where they declare no key. That a key is repeated comes from the rows.
+    pub fn found_keys(self, view: &View) -> Option<String> {
+        let mut lines = Vec::new();
+        for key in view.found_keys().into_iter().take(MAX_FOUND_KEYS) {
+            let mut line = format!("\n- {}", key.condition);
+            if !key.is_parent_unique && !self.hides_values() {
+                line += " (some keys on the right are repeated, so this join repeats rows)";
+            }
+            lines.push(line);
+        }
+        (!lines.is_empty()).then(|| format!("The tables join on:{}", lines.concat()))
+    }
+
     fn detail(self, samples: Samples) -> Detail {
         match samples {
             _ if self.hides_values() => Detail::Structure,
@@ -99,6 +113,9 @@ impl Disclosure {
             facts += &format!(" {0} columns, {0} colonnes.", table.columns.len());
             if self.hides_values() {
                 continue;
+            }
+            if let Some(title) = &table.title {
+                facts += &format!(" {title}.");
             }
             if let Some(rows) = table.rows {
                 facts += &format!(" {rows} rows, {rows} lignes.");

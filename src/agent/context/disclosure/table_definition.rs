@@ -51,11 +51,7 @@ impl TableWriter<'_> {
 
     fn first_line(&self, table: &TableSchema) -> String {
         let mut remarks = Vec::new();
-        if let Some(notes) = self.notes.table(&table.name)
-            && let Some(description) = &notes.description
-        {
-            remarks.push(description.text(Language::French).to_owned());
-        }
+        remarks.extend(description(table, self.notes, self.detail).map(String::from));
         if self.detail >= Detail::Statistics
             && let Some(rows) = table.rows
         {
@@ -75,7 +71,7 @@ impl TableWriter<'_> {
             if let Some(description) = &notes.description {
                 remarks.push(description.text(Language::French).to_owned());
             }
-            remarks.extend(notes.unit.clone());
+            remarks.extend(notes.explained_unit());
         }
         if self.detail >= Detail::Statistics
             && let Some((first, last)) = &described.range
@@ -121,6 +117,22 @@ impl TableWriter<'_> {
             .collect();
         names.join(", ")
     }
+}
+
+/// What the notes say of a table, or else its title, which comes from the file as its rows do.
+pub fn description<'a>(
+    table: &'a TableSchema,
+    notes: &'a Notes,
+    detail: Detail,
+) -> Option<&'a str> {
+    let written = notes
+        .table(&table.name)
+        .and_then(|notes| notes.description.as_ref());
+    let title = table
+        .title
+        .as_deref()
+        .filter(|_| detail >= Detail::Statistics);
+    written.map(|text| text.text(Language::French)).or(title)
 }
 
 fn sample_row(row: &[Value]) -> String {

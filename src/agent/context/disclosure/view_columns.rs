@@ -1,7 +1,7 @@
 //! Describes the flat view, with a line for each column.
 
 use super::Disclosure;
-use super::table_definition::{Detail, MAX_SAMPLE_BYTES};
+use super::table_definition::{Detail, MAX_SAMPLE_BYTES, description};
 use crate::agent::view::{Field, View};
 use crate::domain::text::one_line;
 use crate::domain::{Language, Notes};
@@ -29,16 +29,8 @@ impl ViewWriter<'_> {
                 ));
                 continue;
             }
-            let description = self
-                .notes
-                .table(&table.name)
-                .and_then(|notes| notes.description.as_ref());
-            match description {
-                Some(text) => lines.push(format!(
-                    "-- {}: {}",
-                    part.name,
-                    one_line(text.text(Language::French))
-                )),
+            match description(table, self.notes, self.detail) {
+                Some(text) => lines.push(format!("-- {}: {}", part.name, one_line(text))),
                 None => lines.push(format!("-- {}", part.name)),
             }
             let fields = view
@@ -62,7 +54,7 @@ impl ViewWriter<'_> {
                     .iter()
                     .map(|text| one_line(text.text(Language::French))),
             );
-            remarks.extend(notes.unit.clone());
+            remarks.extend(notes.explained_unit());
         }
         remarks.push(self.content(field));
         format!("{}: {}", view.field_sql(field), remarks.join(", "))

@@ -14,6 +14,8 @@ mod text_calls;
 mod uncertainty;
 mod wording;
 
+use std::sync::Arc;
+
 use self::preamble::Preamble;
 use self::reading::{Asked, Reading};
 use self::text_calls::TextCalls;
@@ -32,7 +34,7 @@ use crate::model::{Message, Model, Reply};
 const SIMILAR_EXAMPLES: usize = 2;
 
 pub struct Guided {
-    view: View,
+    view: Arc<View>,
     prompt: Prompt,
     safeguards: Safeguards,
     /// The grammar needs the model to know every column.
@@ -42,7 +44,7 @@ pub struct Guided {
 }
 
 impl Guided {
-    pub fn new(setup: &Setup, view: View) -> Self {
+    pub fn new(setup: &Setup, view: Arc<View>) -> Self {
         let knowledge = setup.knowledge;
         let max_bytes = setup.schema_bytes();
         let schema = match knowledge.describe_view(&view, max_bytes) {

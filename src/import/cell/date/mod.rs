@@ -4,7 +4,7 @@ mod parse;
 
 use std::ops::{Index, RangeInclusive};
 
-pub use self::parse::{read, read_iso};
+pub use self::parse::{read, read_compact, read_iso, read_month};
 use crate::domain::text::folded_words;
 use crate::language::calendar;
 
@@ -49,9 +49,10 @@ impl<T> Index<DateOrder> for ByOrder<T> {
 pub struct Moment {
     /// Days since 1970, under each order that gives a real date.
     pub days: ByOrder<Option<i32>>,
-    /// Microseconds since midnight, less the zone's offset.
+    /// Microseconds since midnight, on the clock that it was written by.
     pub time: i64,
-    pub is_zoned: bool,
+    /// How many minutes that clock is ahead of UTC, if the text says so.
+    pub offset: Option<i16>,
     pub has_short_year: bool,
     /// Whether it is written so that its order cannot be doubted.
     pub is_certain: bool,
@@ -66,7 +67,7 @@ impl Moment {
                 year_first: Some(day),
             },
             time: 0,
-            is_zoned: false,
+            offset: None,
             has_short_year: false,
             is_certain: true,
         }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-use super::{ByOrder, MICROSECONDS_PER_SECOND, Moment, SECONDS_PER_DAY};
+use super::{ByOrder, LIKELY_YEARS, MICROSECONDS_PER_SECOND, Moment, SECONDS_PER_DAY};
 use crate::domain::text::folded_words;
 use crate::import::cell::Cell;
 use crate::language::calendar;
@@ -45,8 +45,7 @@ pub fn read(text: &str) -> Option<Cell> {
         moment.time = scanner.time()?;
     }
     if !scanner.is_at_end() {
-        moment.is_zoned = true;
-        moment.time -= scanner.zone_offset()?;
+        moment.offset = Some(scanner.zone_offset()?);
     }
     let is_real_date = moment.days != ByOrder::default();
     if is_real_date {
@@ -54,6 +53,40 @@ pub fn read(text: &str) -> Option<Cell> {
     } else {
         None
     }
+}
+
+/// Such as `20240115`. Only its column can tell that it is not a number.
+pub fn read_compact(text: &str) -> Option<Cell> {
+    let bytes: &[u8; 8] = text.as_bytes().try_into().ok()?;
+    let year = value_of(&bytes[..4]).filter(is_likely_year)?;
+    let days = days_since_epoch(year, value_of(&bytes[4..6])?, value_of(&bytes[6..])?)?;
+    Some(Cell::Moment(Moment::certain(days)))
+}
+
+/// The first day of a month such as `janv.-24`, `March 2024` or `03/2024`.
+pub fn read_month(text: &str) -> Option<Cell> {
+    let mut scanner = Scanner { rest: text };
+    let first = scanner.field()?;
+    let separator = scanner.separator()?;
+    let digits = scanner.digits(4).filter(|_| scanner.is_at_end())?;
+    let has_dash_or_slash = separator.contains(['-', '/']);
+    let month = match first {
+        // "March 12" is a day.
+        Field::Word(name) if digits.length == 4 || has_dash_or_slash => {
+            calendar::month_in_date(folded_words(name).first()?)?.into()
+        }
+        Field::Number(month) if month.length == 2 && digits.length == 4 && has_dash_or_slash => {
+            month.value
+        }
+        _ => return None,
+    };
+    let year = digits.as_year().filter(is_likely_year)?;
+    let days = days_since_epoch(year, month, 1)?;
+    Some(Cell::Moment(Moment::certain(days)))
+}
+
+fn is_likely_year(year: &i32) -> bool {
+    u16::try_from(*year).is_ok_and(|year| LIKELY_YEARS.contains(&year))
 }
 
 fn read_time_alone(text: &str) -> Option<Cell> {
@@ -166,7 +199,7 @@ fn numeric_date(
             year_first,
         },
         time: 0,
-        is_zoned: false,
+        offset: None,
         has_short_year,
         is_certain: false,
     })
@@ -298,8 +331,8 @@ impl<'a> Scanner<'a> {
         Some((hour * 3600 + minute * 60 + second) * MICROSECONDS_PER_SECOND + fraction)
     }
 
-    /// Reads all that is left as a zone, and gives its offset in microseconds.
-    fn zone_offset(&mut self) -> Option<i64> {
+    /// Reads all that is left as a zone, and gives its offset in minutes.
+    fn zone_offset(&mut self) -> Option<i16> {
         if matches!(self.rest, "Z" | "UTC") {
             return Some(0);
         }
@@ -320,7 +353,7 @@ impl<'a> Scanner<'a> {
         if !self.is_at_end() || hours >= 24 {
             return None;
         }
-        let offset = (hours * 60 + minutes) * 60 * MICROSECONDS_PER_SECOND;
+        let offset = i16::try_from(hours * 60 + minutes).ok()?;
         Some(if is_negative { -offset } else { offset })
     }
 }

@@ -5,6 +5,7 @@ mod parse;
 use std::ops::Index;
 
 pub use self::parse::{read, read_plain};
+use crate::domain::FRACTION;
 
 /// A float holds every integer up to this one.
 pub const MAX_EXACT_FLOAT: u64 = 1 << 53;
@@ -44,6 +45,11 @@ pub enum Unit {
     Pound,
     Yen,
     SwissFranc,
+    ThousandEuros,
+    MillionEuros,
+    /// Of a workbook's percentage, which it shows as 12.5 % and stores as 0.125.
+    Fraction,
+    Hour,
 }
 
 impl Unit {
@@ -55,6 +61,10 @@ impl Unit {
             Self::Pound => "£",
             Self::Yen => "¥",
             Self::SwissFranc => "CHF",
+            Self::ThousandEuros => "k€",
+            Self::MillionEuros => "M€",
+            Self::Fraction => FRACTION,
+            Self::Hour => "h",
         }
     }
 }
@@ -73,6 +83,20 @@ pub struct Number {
 }
 
 impl Number {
+    /// A number that was worked out, and so has one reading.
+    pub fn computed(digits: i128, scale: i16, unit: Option<Unit>) -> Self {
+        Self {
+            digits,
+            scales: ByMark {
+                point: Some(scale),
+                comma: None,
+            },
+            unit,
+            is_typed: true,
+            has_doubled_mark: false,
+        }
+    }
+
     pub fn is_ambiguous(&self) -> bool {
         matches!(self.scales, ByMark { point: Some(point), comma: Some(comma) } if point != comma)
     }

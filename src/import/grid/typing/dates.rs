@@ -9,6 +9,8 @@ use crate::import::cell::{DateOrder, Moment};
 use crate::import::grid::tally::Tally;
 use crate::language::lexicon::WordList;
 
+const SUMMER_TIME_MINUTES: i16 = 60;
+
 /// The order that the columns of a file prove, unless they disagree.
 pub fn proven_order(tallies: &[Tally]) -> Option<DateOrder> {
     let fits_better = |order, other| {
@@ -71,12 +73,17 @@ impl Column<'_> {
                 .if_any(),
         );
 
+        if let Some((lowest, highest)) = dates.offsets {
+            let is_one_zone = highest - lowest <= SUMMER_TIME_MINUTES;
+            self.remarks.push(self.remark(match is_one_zone {
+                true => RemarkKind::Offsets,
+                false => RemarkKind::MixedOffsets,
+            }));
+        }
+
         let has_serial_times = numbers.serial_dates > 0 && numbers.most_decimals > 0;
-        if dates.has_time || dates.is_zoned || has_serial_times {
-            ColumnType::Timestamp {
-                order,
-                is_zoned: dates.is_zoned,
-            }
+        if dates.has_time || dates.offsets.is_some() || has_serial_times {
+            ColumnType::Timestamp(order)
         } else {
             ColumnType::Date(order)
         }
@@ -90,7 +97,24 @@ impl Column<'_> {
         } else if valid.month_first > valid.day_first {
             DateOrder::MonthFirst
         } else if valid.month_first == valid.day_first && dates.uncertain > 0 {
-            self.conventions.order.unwrap_or(DateOrder::DayFirst)
+            self.conventions.order.unwrap_or(self.likelier_order())
+        } else {
+            DateOrder::DayFirst
+        }
+    }
+
+    /// For dates that either order can read, in a file that proves neither.
+    fn likelier_order(&self) -> DateOrder {
+        let dates = &self.tally.dates;
+        let Some(example) = &dates.ambiguous else {
+            return DateOrder::DayFirst;
+        };
+        // The first days of January are likely only within one year. American spreadsheets write no leading zero.
+        let are_months = dates.januaries.is_some_and(|(first_year, last_year)| {
+            first_year != last_year || example.contains("/1/")
+        });
+        if are_months || self.conventions.has_dollars {
+            DateOrder::MonthFirst
         } else {
             DateOrder::DayFirst
         }
@@ -104,7 +128,7 @@ impl Column<'_> {
 }
 
 /// "Sales to date" and « ventes à date » are not.
-fn is_name_of_date(name: &str) -> bool {
+pub fn is_name_of_date(name: &str) -> bool {
     let words = folded_words(name);
     let Some(index) = words
         .iter()

@@ -3,6 +3,7 @@
 mod dates;
 mod numbers;
 
+pub use self::dates::is_name_of_date;
 use super::tally::Tally;
 use crate::domain::text::folded_words;
 use crate::domain::{ReadAs, Remark, RemarkKind};
@@ -30,10 +31,7 @@ pub enum ColumnType {
         scale: i8,
     },
     Date(DateOrder),
-    Timestamp {
-        order: DateOrder,
-        is_zoned: bool,
-    },
+    Timestamp(DateOrder),
     Time,
     Boolean,
 }
@@ -46,7 +44,7 @@ impl ColumnType {
             Self::Float(_) => SqlType::Float,
             Self::Decimal { scale, .. } => SqlType::Decimal { scale },
             Self::Date(_) => SqlType::Date,
-            Self::Timestamp { is_zoned, .. } => SqlType::Timestamp { is_zoned },
+            Self::Timestamp(_) => SqlType::Timestamp,
             Self::Time => SqlType::Time,
             Self::Boolean => SqlType::Boolean,
         }
@@ -59,6 +57,7 @@ pub struct FileConventions {
     mark: Option<DecimalMark>,
     order: Option<DateOrder>,
     separator: Option<u8>,
+    has_dollars: bool,
 }
 
 impl FileConventions {
@@ -67,6 +66,9 @@ impl FileConventions {
             mark: numbers::proven_mark(tallies),
             order: dates::proven_order(tallies),
             separator,
+            has_dollars: tallies
+                .iter()
+                .any(|tally| tally.numbers.units == [Unit::Dollar]),
         }
     }
 }
@@ -173,7 +175,9 @@ impl Column<'_> {
         let are_months = numbers.months == numbers.count;
         // Under a name such as « compte », 401.10 is not 401.1.
         let is_named_as_code = matches!(&folded_words(self.name)[..], [word] if WordList::ImportedCodeColumn.contains(word));
-        are_months || (is_named_as_code && numbers.only_with.comma == 0)
+        are_months
+            || numbers.outline.is_likely()
+            || (is_named_as_code && numbers.only_with.comma == 0)
     }
 
     fn text_type(&self) -> ColumnType {

@@ -102,10 +102,11 @@ impl Column<'_> {
         let numbers = &self.tally.numbers;
         // 0.5 beside 50 % may be the same rate.
         let is_mixed = unit == Unit::Percent && numbers.with_unit < numbers.count;
-        let kind = if is_mixed {
-            RemarkKind::SomePercents
-        } else {
-            RemarkKind::Unit
+        let kind = match unit {
+            _ if is_mixed => RemarkKind::SomePercents,
+            Unit::Fraction => RemarkKind::Fractions,
+            Unit::Hour => RemarkKind::Durations,
+            _ => RemarkKind::Unit,
         };
         self.remarks.push(
             self.remark(kind)

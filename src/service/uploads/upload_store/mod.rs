@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use tempfile::{NamedTempFile, TempPath};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::domain::{Owner, Upload, UploadedFile};
+use crate::domain::{Loss, Owner, Upload, UploadedFile};
 use crate::import::DataFile;
 
 const FORMAT_VERSION: u32 = 2;
@@ -32,6 +32,33 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(86_400);
 struct Manifest<T> {
     version: u32,
     upload: T,
+}
+
+/// A state of an upload that is kept beside the current one, with its files.
+#[derive(Clone, Copy)]
+pub enum Aside {
+    /// As it was before its last change.
+    Previous,
+    /// As it will be if its owner accepts the losses.
+    Pending,
+}
+
+impl Aside {
+    const ALL: [Self; 2] = [Self::Previous, Self::Pending];
+
+    fn file_name(self) -> &'static str {
+        match self {
+            Self::Previous => "previous.json",
+            Self::Pending => "pending.json",
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Snapshot {
+    #[serde(flatten)]
+    pub upload: Upload,
+    pub losses: Vec<Loss>,
 }
 
 #[derive(Clone)]
@@ -72,7 +99,9 @@ impl UploadStore {
                 name: file.name.clone(),
                 table: file.table.clone(),
                 names_its_sheet: file.names_its_sheet,
+                earlier_tables: file.earlier_tables.clone(),
                 encoding: file.encoding.clone(),
+                keeps_first_columns: file.keeps_first_columns,
             });
         }
         data_files
@@ -99,7 +128,7 @@ impl UploadStore {
 
     /// An upload of an older format is migrated on the way.
     pub fn read(&self, owner: &Owner, id: &str) -> io::Result<Option<Upload>> {
-        let Some(manifest) = self.read_manifest(owner, id)? else {
+        let Some(manifest) = self.read_manifest(owner, id, MANIFEST)? else {
             return Ok(None);
         };
         let mut upload = Upload::deserialize(&manifest.upload)?;
@@ -114,11 +143,44 @@ impl UploadStore {
         Ok(Some(upload))
     }
 
-    fn read_manifest(&self, owner: &Owner, id: &str) -> io::Result<Option<Manifest<Value>>> {
+    pub fn read_aside(
+        &self,
+        owner: &Owner,
+        id: &str,
+        aside: Aside,
+    ) -> io::Result<Option<Snapshot>> {
+        let manifest = self.read_manifest(owner, id, aside.file_name())?;
+        let snapshot = manifest.map(|manifest| Snapshot::deserialize(manifest.upload));
+        Ok(snapshot.transpose()?)
+    }
+
+    /// With no snapshot, it removes any that is there.
+    pub fn set_aside(
+        &self,
+        owner: &Owner,
+        id: &str,
+        aside: Aside,
+        snapshot: Option<&Snapshot>,
+    ) -> io::Result<()> {
+        if let Some(snapshot) = snapshot {
+            return self.write_manifest(owner, id, aside.file_name(), snapshot);
+        }
+        match fs::remove_file(self.file(owner, id, aside.file_name())) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    fn read_manifest(
+        &self,
+        owner: &Owner,
+        id: &str,
+        name: &str,
+    ) -> io::Result<Option<Manifest<Value>>> {
         if id.len() != ID_LENGTH || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Ok(None);
         }
-        let json = match fs::read(self.file(owner, id, MANIFEST)) {
+        let json = match fs::read(self.file(owner, id, name)) {
             Ok(json) => json,
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(error),
@@ -143,6 +205,7 @@ impl UploadStore {
         // One file that cannot be read must not leave the others without their encoding.
         let mut outcome = Ok(());
         for file in &mut upload.files {
+            file.keeps_first_columns = true;
             match format_1::detect_encoding(&self.file(owner, &upload.id, &file.id)) {
                 Ok(encoding) => file.encoding = encoding.map(|encoding| encoding.name().into()),
                 Err(error) => outcome = Err(error),
@@ -161,7 +224,8 @@ impl UploadStore {
         let Some(_lock) = self.try_lock(owner)? else {
             return Ok(());
         };
-        let is_unchanged = self.read_manifest(owner, &upload.id)?.as_ref() == Some(stored);
+        let is_unchanged =
+            self.read_manifest(owner, &upload.id, MANIFEST)?.as_ref() == Some(stored);
         if is_unchanged {
             self.write(owner, upload)?;
         }
@@ -208,8 +272,18 @@ impl UploadStore {
         Ok(content.persist(self.file(owner, id, file))?)
     }
 
-    /// Writes all of the manifest or none of it, even across a power cut.
     pub fn write(&self, owner: &Owner, upload: &Upload) -> io::Result<()> {
+        self.write_manifest(owner, &upload.id, MANIFEST, upload)
+    }
+
+    /// Writes all of it or none, even across a power cut.
+    fn write_manifest(
+        &self,
+        owner: &Owner,
+        id: &str,
+        name: &str,
+        upload: impl Serialize,
+    ) -> io::Result<()> {
         let manifest = Manifest {
             version: FORMAT_VERSION,
             upload,
@@ -217,21 +291,34 @@ impl UploadStore {
         let mut file = self.incoming()?;
         file.write_all(&serde_json::to_vec_pretty(&manifest)?)?;
         file.as_file().sync_all()?;
-        self.add_file(owner, &upload.id, MANIFEST, file.into_temp_path())?;
-        File::open(self.upload_folder(owner, &upload.id))?.sync_all()
+        self.add_file(owner, id, name, file.into_temp_path())?;
+        File::open(self.upload_folder(owner, id))?.sync_all()
     }
 
-    /// Removes the files that the upload does not list, or its whole folder if it has no manifest.
+    /// Removes the files that no state of the upload lists, or its whole folder if it has no manifest.
     pub fn tidy(&self, owner: &Owner, id: &str) -> io::Result<()> {
         let folder = self.upload_folder(owner, id);
         let Some(upload) = self.read(owner, id)? else {
             return fs::remove_dir_all(folder);
         };
+        let mut files = upload.files;
+        for aside in Aside::ALL {
+            let snapshot = self.read_aside(owner, id, aside)?;
+            files.extend(
+                snapshot
+                    .into_iter()
+                    .flat_map(|snapshot| snapshot.upload.files),
+            );
+        }
         for entry in entries_at_depth(&folder, 1) {
             // A repaired copy has the same stem as its original.
             let stem = entry.path().file_stem().unwrap_or_default();
-            let is_listed = upload.files.iter().any(|file| stem == file.id.as_str());
-            if !is_listed && entry.file_name() != MANIFEST {
+            let is_listed = files.iter().any(|file| stem == file.id.as_str());
+            let is_manifest = entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "json");
+            if !is_listed && !is_manifest {
                 fs::remove_file(entry.path())?;
             }
         }

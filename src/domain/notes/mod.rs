@@ -1,12 +1,17 @@
 //! What people know about their data that its schema does not say. `docs/data.md` describes the file.
 
+mod orphans;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::orphans::Orphan;
 use super::{Choices, Language, ReadAs, Reading, Schema, TableSchema};
 
 const FORMAT_VERSION: u32 = 1;
+/// The unit of a column in which 0.125 stands for 12.5 %.
+pub const FRACTION: &str = "fraction";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,7 +38,17 @@ pub struct TableNotes {
     pub separator: Option<char>,
     pub encoding: Option<String>,
     pub keep_totals: Option<bool>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub keep_rows: BTreeMap<String, bool>,
     pub one_row_per_month: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_blank_labels: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_side_by_side: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_apart: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_renamed_columns: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +63,8 @@ pub struct ColumnNotes {
     pub description: Option<Wording>,
     pub unit: Option<String>,
     pub read_as: Option<ReadAs>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub merge_spellings: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +87,23 @@ pub enum Wording {
 }
 
 impl Wording {
+    /// Both texts, if they differ.
+    fn joined(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        let (Some(one), Some(other)) = (&first, &second) else {
+            return first.or(second);
+        };
+        if one == other {
+            return first;
+        }
+        let [fr, en] = [Language::French, Language::English]
+            .map(|language| format!("{} {}", one.text(language), other.text(language)));
+        Some(if fr == en {
+            Self::Plain(fr)
+        } else {
+            Self::Translated { fr, en }
+        })
+    }
+
     pub fn text(&self, language: Language) -> &str {
         match (self, language) {
             (Self::Plain(text), _)
@@ -136,6 +170,7 @@ impl Notes {
     pub fn completed(mut self, schema: &Schema) -> Self {
         for table in &schema.tables {
             self.add_comments(table);
+            self.add_notes_of_parts(table);
         }
         for reading in &schema.readings {
             if let Some(table) = reading.table.as_ref().and_then(|name| schema.table(name)) {
@@ -158,6 +193,17 @@ impl Notes {
                 notes
                     .description
                     .get_or_insert_with(|| Wording::Plain(comment.clone()));
+            }
+        }
+    }
+
+    /// What was written about a column of one month's file holds for that column in the stack.
+    fn add_notes_of_parts(&mut self, table: &TableSchema) {
+        for described in table.columns.iter().filter(|_| !table.read_from.is_empty()) {
+            let name = &described.column.name;
+            let mut of_parts = table.read_from.iter();
+            if let Some(of_part) = of_parts.find_map(|part| self.column(part, name)).cloned() {
+                self.column_mut(&table.name, name).complete_with(of_part);
             }
         }
     }
@@ -194,25 +240,23 @@ impl Notes {
         }
         statements
     }
+}
 
-    /// A warning for each table or column that is described here and absent from the data.
-    pub fn mismatches(&self, schema: &Schema) -> Vec<String> {
-        let mut absent = Vec::new();
-        for (name, notes) in &self.tables {
-            let Some(table) = schema.table(name) else {
-                absent.push(format!("table {name}"));
-                continue;
-            };
-            for column in notes.columns.keys() {
-                if table.column(column).is_none() {
-                    absent.push(format!("column {name}.{column}"));
-                }
-            }
+impl ColumnNotes {
+    fn complete_with(&mut self, other: Self) {
+        self.label = self.label.take().or(other.label);
+        self.description = Wording::joined(self.description.take(), other.description);
+        self.unit = self.unit.take().or(other.unit);
+        self.read_as = self.read_as.or(other.read_as);
+        self.merge_spellings |= other.merge_spellings;
+    }
+
+    /// The unit, as a model is told it.
+    pub fn explained_unit(&self) -> Option<String> {
+        match self.unit.as_deref()? {
+            FRACTION => Some(format!("{FRACTION}: multiply by 100 for a percentage")),
+            unit => Some(unit.into()),
         }
-        absent
-            .iter()
-            .map(|what| format!("The notes describe {what}, which the data lacks: check its name."))
-            .collect()
     }
 }
 
@@ -224,12 +268,22 @@ impl TableNotes {
                 columns.insert(name.to_lowercase(), read_as);
             }
         }
+        let merged = self
+            .columns
+            .iter()
+            .filter(|(_, column)| column.merge_spellings);
         Choices {
+            merged_columns: merged.map(|(name, _)| name.to_lowercase()).collect(),
             header_row: self.header_row,
             separator: self.separator,
             encoding: self.encoding.clone(),
             keep_totals: self.keep_totals,
+            keep_rows: self.keep_rows.clone(),
             one_row_per_month: self.one_row_per_month,
+            keep_blank_labels: self.keep_blank_labels,
+            keep_side_by_side: self.keep_side_by_side,
+            keep_apart: self.keep_apart,
+            keep_renamed_columns: self.keep_renamed_columns,
             columns,
         }
     }

@@ -1,5 +1,9 @@
 //! Files as people save them, loaded into the real engine.
 
+mod layouts;
+mod notations;
+mod stacks;
+
 use std::io::Write;
 use std::sync::Arc;
 
@@ -9,7 +13,7 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 
 use super::*;
 use crate::domain::RemarkKind::{self, *};
-use crate::domain::{LoadProblemKind, ReadAs, Schema};
+use crate::domain::{LoadProblemKind, ReadAs, Remark, Schema};
 use crate::sql::DUCKDB;
 use crate::testing::seeded;
 
@@ -72,6 +76,17 @@ impl Loaded {
             )),
         ]
         .concat()
+    }
+
+    /// The rows of the table `t`, without its columns' names.
+    fn rows(&self) -> Vec<String> {
+        self.table("t").split_off(1)
+    }
+
+    fn remark(&self, kind: RemarkKind) -> Option<&Remark> {
+        let readings = self.schema.readings.iter();
+        let mut remarks = readings.flat_map(|reading| &reading.remarks);
+        remarks.find(|remark| remark.kind == kind)
     }
 
     fn warnings(&self) -> Vec<RemarkKind> {
@@ -359,10 +374,6 @@ fn its_place_or_its_many_digits_settle_a_doubtful_total() {
             "zone;client;ca\nNord;A;10\n;B;20\nNord;Total;30\nSud;C;5\n",
             Totals,
         ),
-        (
-            "client;ville;ca\nA;Metz;10\nB;Caen;20\nC;Nice;5\nTotal;;36\n",
-            UnprovenTotals,
-        ),
     ] {
         let read = loaded(content);
         assert_eq!(
@@ -642,10 +653,7 @@ fn an_ods_file_keeps_its_merged_cells() {
 
 #[test]
 fn json_is_read_as_a_list_as_lines_or_inside_an_envelope() {
-    let records = [
-        r#"{"a": 1, "d": "2024-01-03", "s": "01-02-24"}"#,
-        r#"{"a": 2}"#,
-    ];
+    let records = [r#"{"a": 1, "d": "2024-01-03", "s": " x "}"#, r#"{"a": 2}"#];
     let list = format!("[{}]", records.join(","));
     for content in [
         format!("\u{feff}{list}").into_bytes(),
@@ -654,7 +662,7 @@ fn json_is_read_as_a_list_as_lines_or_inside_an_envelope() {
     ] {
         assert_eq!(
             loaded(content).table("t"),
-            ["a BIGINT|d DATE|s VARCHAR", "1|2024-01-03|01-02-24", "2||"]
+            ["a BIGINT|d DATE|s VARCHAR", "1|2024-01-03|x", "2||"]
         );
     }
     assert_eq!(
@@ -664,7 +672,7 @@ fn json_is_read_as_a_list_as_lines_or_inside_an_envelope() {
 }
 
 #[test]
-fn sqlite_keeps_its_keys_views_and_text() {
+fn sqlite_keeps_its_keys_and_views_and_its_texts_get_types() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let script = "CREATE TABLE c (id INTEGER PRIMARY KEY, code TEXT, born, seen TEXT, mixed, n INT);
         INSERT INTO c VALUES (1, ' 12,5', '2024-01-03', '03/04/2024', 7, ''), (2, 'N/A', NULL, NULL, 'x', 4);
@@ -679,9 +687,9 @@ fn sqlite_keeps_its_keys_views_and_text() {
     assert_eq!(
         read.table("c"),
         [
-            "id BIGINT|code VARCHAR|born DATE|seen VARCHAR|mixed VARCHAR|n BIGINT",
-            "1| 12,5|2024-01-03|03/04/2024|7|",
-            "2|N/A|||x|4"
+            "id BIGINT|code DOUBLE|born DATE|seen DATE|mixed VARCHAR|n BIGINT",
+            "1|12.5|2024-01-03|2024-04-03|7|",
+            "2||||x|4"
         ]
     );
     assert_eq!(
@@ -698,7 +706,10 @@ fn sqlite_keeps_its_keys_views_and_text() {
         ],
         ["client", "c", "id", "id"]
     );
-    assert_eq!(read.warnings(), [MixedTypes, BlankTexts, SkippedTable]);
+    assert_eq!(
+        read.warnings(),
+        [MaybeDayFirst, MixedTypes, BlankTexts, SkippedTable]
+    );
 }
 
 #[test]
@@ -747,7 +758,7 @@ proptest! {
             return Ok(());
         };
         let loaded: usize = read.schema.tables.iter().map(|table| read.table(&table.name).len() - 1).sum();
-        let takes_rows = [Header, MaybeHeader, AssumedHeader, TwoRowHeader, Titles, Footers, Totals, UnprovenTotals, RepeatedHeaders];
+        let takes_rows = [Header, MaybeHeader, AssumedHeader, TwoRowHeader, Titles, ThreeRowHeader, Footers, Totals, UnprovenTotals, GroupRows, Summaries, Headings, RepeatedHeaders];
         let remarks = read.schema.readings.iter().flat_map(|reading| &reading.remarks);
         let reported: u64 = remarks.filter(|remark| takes_rows.contains(&remark.kind)).map(|remark| remark.count).sum();
         prop_assert_eq!(loaded as u64 + reported, filled, "{}", content);

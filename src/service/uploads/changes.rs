@@ -1,0 +1,300 @@
+//! Applies a change to an upload, asks first if it would cost something, and undoes it.
+//!
+//! A change is loaded into an engine before it is saved, so a change that fails leaves the upload as it was.
+
+use std::sync::Arc;
+
+use super::Uploads;
+use super::file_changes::FileChange;
+use super::intake::ReceivedFile;
+use super::revision::Revision;
+use super::upload_store::{Aside, Snapshot};
+use crate::domain::{Changes, Loss, Notes, Principal, Sharing, Upload, random_id};
+use crate::model::forget_prompts;
+use crate::service::dataset::ScopedDataset;
+use crate::service::error::{Result, ServiceError};
+use crate::service::limits::{MAX_FILES, MAX_NOTES_BYTES};
+
+/// What becomes of a change that would overwrite a file, or break a note or a saved question.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum OnLoss {
+    #[default]
+    Proceed,
+    /// It is set aside until [`Uploads::confirm`].
+    Ask,
+}
+
+/// Everything that one request changes in an upload.
+#[derive(Default)]
+pub struct Change {
+    /// `None` creates an upload.
+    pub upload_id: Option<String>,
+    /// The state to start from, if it is not the current one.
+    pub start: Option<Aside>,
+    pub files: Option<FileChange>,
+    pub revision: Revision,
+    pub on_loss: OnLoss,
+}
+
+impl Uploads {
+    pub async fn changes(&self, principal: &Principal, id: &str) -> Changes {
+        let read = async |aside| {
+            self.disk
+                .read_aside(principal.id(), id, aside)
+                .await
+                .ok()
+                .flatten()
+        };
+        Changes {
+            pending_losses: read(Aside::Pending)
+                .await
+                .map(|pending| pending.losses)
+                .unwrap_or_default(),
+            can_undo: read(Aside::Previous).await.is_some(),
+        }
+    }
+
+    /// Makes the change that was set aside.
+    pub async fn confirm(
+        self: &Arc<Self>,
+        principal: &Principal,
+        id: &str,
+    ) -> Result<Arc<ScopedDataset>> {
+        self.restore(principal, id, Aside::Pending).await
+    }
+
+    /// Drops the change that was set aside, with its files.
+    pub async fn cancel(&self, principal: &Principal, id: &str) -> Result<()> {
+        let owner = principal.id();
+        let _lock = self.disk.lock(owner).await?;
+        let id = self.read(principal, id).await?.id;
+        self.disk
+            .set_aside(owner, &id, Aside::Pending, None)
+            .await?;
+        self.disk.remove_unlisted_files(owner, &id).await;
+        Ok(())
+    }
+
+    /// Undoing is a change too, so it can be undone in turn.
+    pub async fn undo(
+        self: &Arc<Self>,
+        principal: &Principal,
+        id: &str,
+    ) -> Result<Arc<ScopedDataset>> {
+        self.restore(principal, id, Aside::Previous).await
+    }
+
+    async fn restore(
+        self: &Arc<Self>,
+        principal: &Principal,
+        id: &str,
+        aside: Aside,
+    ) -> Result<Arc<ScopedDataset>> {
+        let change = Change {
+            upload_id: Some(id.to_owned()),
+            start: Some(aside),
+            ..Change::default()
+        };
+        self.apply_in_task(principal, change).await
+    }
+
+    /// In a task, a change does not stop half way when its request is dropped.
+    pub(super) async fn apply_in_task(
+        self: &Arc<Self>,
+        principal: &Principal,
+        change: Change,
+    ) -> Result<Arc<ScopedDataset>> {
+        let uploads = self.clone();
+        let principal = principal.clone();
+        let task = tokio::spawn(async move { uploads.apply(&principal, change).await });
+        task.await.map_err(ServiceError::upload_store)?
+    }
+
+    async fn apply(
+        self: &Arc<Self>,
+        principal: &Principal,
+        change: Change,
+    ) -> Result<Arc<ScopedDataset>> {
+        let owner = principal.id();
+        let _lock = self.disk.lock(owner).await?;
+        let before = match &change.upload_id {
+            Some(id) => Some(self.read(principal, id).await?),
+            None => {
+                self.check_may_create(principal).await?;
+                None
+            }
+        };
+        let mut upload = before.clone().unwrap_or_else(empty_upload);
+        if let Some(aside) = change.start {
+            let snapshot = self.disk.read_aside(owner, &upload.id, aside).await?;
+            // Only the owner's latest word says who may see values.
+            upload = Upload {
+                sharing: upload.sharing,
+                ..snapshot.ok_or(ServiceError::NotFound)?.upload
+            };
+        }
+        let mut plan = Plan {
+            // A program that removes a file expects it to be gone.
+            can_be_undone: change.on_loss == OnLoss::Ask
+                || !matches!(change.files, Some(FileChange::Remove { .. })),
+            on_loss: change.on_loss,
+            losses: Vec::new(),
+            new_files: Vec::new(),
+            before,
+        };
+        if let Some(files) = change.files {
+            plan.losses = files.overwritten(&upload);
+            plan.new_files = files.apply(&mut upload)?;
+        }
+        let recipient = self.model.recipient();
+        change.revision.apply(&mut upload, recipient.as_deref())?;
+        self.check_limits(&upload)?;
+
+        let outcome = self.load_and_save(principal, &upload, plan).await;
+        if outcome.is_err() && change.upload_id.is_none() {
+            self.engines.unload(&upload.id);
+        }
+        self.disk.remove_unlisted_files(owner, &upload.id).await;
+        outcome
+    }
+
+    async fn load_and_save(
+        self: &Arc<Self>,
+        principal: &Principal,
+        upload: &Upload,
+        mut plan: Plan,
+    ) -> Result<Arc<ScopedDataset>> {
+        // Other people's files may have arrived since the intake began.
+        let max_storage = self.settings.max_upload_storage;
+        if !plan.new_files.is_empty() && self.disk.used_bytes().await? > max_storage {
+            return Err(ServiceError::UploadsFull);
+        }
+        let (owner, id) = (principal.id(), &upload.id);
+        for file in plan.new_files.drain(..) {
+            self.disk.add_file(owner, id, file.id, file.content).await?;
+        }
+        let privacy = self.privacy_of(upload);
+        let mut trial = None;
+        if plan.needs_trial(upload)
+            && let Ok(current) = self.open(principal, id).await
+        {
+            let changed = self
+                .loader
+                .load(&mut trial, principal, upload, privacy)
+                .await?;
+            plan.losses
+                .extend(self.losses(principal, &current, &changed).await?);
+            if !plan.losses.is_empty() {
+                let pending = Snapshot {
+                    upload: upload.clone(),
+                    losses: plan.losses,
+                };
+                self.disk
+                    .set_aside(owner, id, Aside::Pending, Some(pending))
+                    .await?;
+                return Ok(current);
+            }
+        }
+
+        // The slot stays locked until the upload is saved, so that nobody gets data that is not on disk.
+        let mut slot = self.engines.lock_slot(id).await;
+        *slot = trial.or(slot.take());
+        let dataset = self
+            .loader
+            .load(&mut slot, principal, upload, privacy)
+            .await?;
+        if let Some(before) = plan.before.filter(|before| before != upload) {
+            let previous = plan.can_be_undone.then_some(Snapshot {
+                upload: before,
+                losses: Vec::new(),
+            });
+            self.disk
+                .set_aside(owner, id, Aside::Previous, previous)
+                .await?;
+        }
+        self.disk.set_aside(owner, id, Aside::Pending, None).await?;
+        self.disk.write(owner, upload).await?;
+        // They may hold values of a file that is gone.
+        forget_prompts(dataset.id()).await;
+        Ok(dataset)
+    }
+
+    /// The notes and the saved questions that apply to the data now, and would not once it has changed.
+    async fn losses(
+        &self,
+        principal: &Principal,
+        current: &ScopedDataset,
+        changed: &ScopedDataset,
+    ) -> Result<Vec<Loss>> {
+        let orphans = |dataset: &ScopedDataset| {
+            let orphans = dataset
+                .upload()
+                .map(|upload| upload.notes.orphans(dataset.schema()));
+            orphans.unwrap_or_default()
+        };
+        let known = orphans(current);
+        let new_orphans = orphans(changed)
+            .into_iter()
+            .filter(|orphan| !known.contains(orphan));
+        let mut losses: Vec<_> = new_orphans
+            .map(|orphan| Loss::Notes(orphan.to_string()))
+            .collect();
+        for saved in self
+            .saved_questions
+            .list(Some(principal.id()), current.id())
+            .await?
+        {
+            // This finds a missing table or column without reading any row.
+            let describe = format!("DESCRIBE {}", saved.sql);
+            if changed.query(&describe).await.is_err() && current.query(&describe).await.is_ok() {
+                losses.push(Loss::SavedQuestion(saved.question));
+            }
+        }
+        Ok(losses)
+    }
+
+    fn check_limits(&self, upload: &Upload) -> Result<()> {
+        let notes = serde_json::to_vec(&upload.notes).map_err(ServiceError::upload_store)?;
+        if notes.len() > MAX_NOTES_BYTES {
+            return Err(ServiceError::LongNotes);
+        }
+        if upload.files.len() > MAX_FILES {
+            return Err(ServiceError::TooManyFiles);
+        }
+        let max_bytes = self.settings.max_upload_size;
+        if upload.bytes() > max_bytes {
+            return Err(ServiceError::UploadTooLarge(max_bytes));
+        }
+        Ok(())
+    }
+}
+
+/// What is left to do once the changed upload has been worked out.
+struct Plan {
+    /// `None` for a new upload.
+    before: Option<Upload>,
+    new_files: Vec<ReceivedFile>,
+    losses: Vec<Loss>,
+    on_loss: OnLoss,
+    can_be_undone: bool,
+}
+
+impl Plan {
+    /// Whether the changed upload must be loaded beside the current one, to compare them.
+    fn needs_trial(&self, upload: &Upload) -> bool {
+        let is_read_otherwise = |before: &Upload| {
+            before.files != upload.files || before.notes.choices() != upload.notes.choices()
+        };
+        self.on_loss == OnLoss::Ask && self.before.as_ref().is_some_and(is_read_otherwise)
+    }
+}
+
+fn empty_upload() -> Upload {
+    Upload {
+        id: random_id(),
+        name: String::new(),
+        files: Vec::new(),
+        notes: Notes::default(),
+        sharing: Sharing::LocalModel,
+    }
+}
