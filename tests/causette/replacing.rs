@@ -38,6 +38,29 @@ async fn a_sheet_is_matched_by_its_name_and_else_by_its_columns() {
 }
 
 #[tokio::test]
+async fn a_sheet_that_is_matched_by_its_columns_keeps_its_outline() {
+    let outlined = |sheet_name: &str| {
+        let mut workbook = rust_xlsxwriter::Workbook::new();
+        let sheet = workbook.add_worksheet().set_name(sheet_name).unwrap();
+        let labels = ["Poste", "Nord", "A", "B", "Sud", "C", "D"];
+        sheet.write_column(0, 0, labels).unwrap();
+        sheet.write(0, 1, "CA").unwrap();
+        sheet.write_column(1, 1, [30, 10, 20, 20, 10, 10]).unwrap();
+        sheet.group_rows(2, 3).unwrap().group_rows(5, 6).unwrap();
+        files(&[("ventes.xlsx", workbook.save_to_buffer().unwrap())])
+    };
+    let app = App::start().await;
+    let (id, _) = upload(&app, outlined("Janvier")).await;
+    let total = "SELECT sum(CA)::INT FROM Janvier";
+    assert_eq!(value(&app, &id, total).await, 50);
+
+    let path = format!("/datasets/{id}/files/{}", first_file(&app, &id).await);
+    let (status, dataset) = send(&app, Method::PUT, &path, outlined("Février")).await;
+    assert_eq!(status, 200, "{dataset}");
+    assert_eq!(value(&app, &id, total).await, 50, "{dataset}");
+}
+
+#[tokio::test]
 async fn bad_keys_and_spellings_are_reported_and_the_notes_merge_the_spellings() {
     let app = App::start().await;
     let clients: String = (1..=12)

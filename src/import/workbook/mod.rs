@@ -92,6 +92,7 @@ impl Workbook {
             .collect()
     }
 
+    /// A sheet may be read twice: for its header when its file replaces another, and then for its rows.
     pub fn sheet(&mut self, name: &str) -> Result<Sheet> {
         let mut sheet = match &mut self.sheets {
             Sheets::Xlsx(workbook) => {
@@ -102,14 +103,14 @@ impl Workbook {
             workbook => read_as_range(workbook, name)?,
         };
         sheet.counts_from_1904 = self.counts_from_1904();
-        for (cells, unit) in self.extras.units.remove(name).unwrap_or_default() {
+        for &(cells, unit) in self.extras.units.get(name).into_iter().flatten() {
             let format = NumberFormat {
                 unit: Some(unit),
                 ..NumberFormat::default()
             };
             sheet.format(cells, format);
         }
-        for (row, level) in self.extras.take_outline_levels(name) {
+        for &(row, level) in self.extras.outline_levels(name) {
             sheet.style_mut(row).outline_level = level;
         }
         for range in self.merged_ranges(name)? {
@@ -131,7 +132,12 @@ impl Workbook {
         match &mut self.sheets {
             Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(sheet).map_err(damaged),
             Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(sheet).map_err(damaged),
-            _ => Ok(self.extras.merged_ranges.remove(sheet).unwrap_or_default()),
+            _ => Ok(self
+                .extras
+                .merged_ranges
+                .get(sheet)
+                .cloned()
+                .unwrap_or_default()),
         }
     }
 }

@@ -33,13 +33,13 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub fn take_outline_levels(&mut self, sheet: &str) -> Vec<(u32, u8)> {
+    pub fn outline_levels(&self, sheet: &str) -> &[(u32, u8)] {
         let part = self
             .relationships
             .get(sheet)
             .and_then(|id| self.parts.get(id));
-        part.and_then(|part| self.outline_levels.remove(part))
-            .unwrap_or_default()
+        part.and_then(|part| self.outline_levels.get(part))
+            .map_or(&[], Vec::as_slice)
     }
 }
 
