@@ -11,6 +11,7 @@ use super::typing::ColumnType;
 use crate::domain::{Choices, Remark, RemarkKind};
 use crate::import::Result;
 use crate::import::cell::is_month;
+use crate::import::native::is_empty_column;
 use crate::import::problem::engine_problem;
 use crate::sql::DUCKDB;
 
@@ -61,7 +62,7 @@ fn unpivot(
     // If one month has a word in it, all the values become text, so that nothing is lost.
     let has_text = months
         .iter()
-        .any(|month| !is_numeric(month) && !is_empty(connection, quoted_table, month));
+        .any(|month| !is_numeric(month) && !is_empty_column(connection, quoted_table, &month.name));
     let value_type = if has_text { "VARCHAR" } else { "DOUBLE" };
     let labels: Vec<_> = months
         .iter()
@@ -97,12 +98,4 @@ fn is_numeric(column: &PlannedColumn) -> bool {
         column.column_type,
         ColumnType::Integer(_) | ColumnType::Float(_)
     )
-}
-
-fn is_empty(connection: &Connection, quoted_table: &str, column: &PlannedColumn) -> bool {
-    let sql = format!(
-        "SELECT count({}) FROM {quoted_table}",
-        DUCKDB.quoted_identifier(&column.name)
-    );
-    connection.query_row(&sql, [], |row| row.get(0)) == Ok(0_u64)
 }

@@ -128,7 +128,7 @@ impl<'a> Sums<'a> {
         starts.map(|start| self.compare(row, start)).find(|found| {
             // A single figure is too often the sum of two others by chance.
             let min_terms = if found.figures > 1 { 2 } else { 3 };
-            found.matching_figures == found.figures && found.terms >= min_terms
+            found.has_only_sums() && found.terms >= min_terms
         })
     }
 

@@ -55,6 +55,12 @@ pub fn columns(connection: &Connection, quoted_table: &str) -> duckdb::Result<Ve
     columns.collect()
 }
 
+pub fn is_empty_column(connection: &Connection, quoted_table: &str, column: &str) -> bool {
+    let column = DUCKDB.quoted_identifier(column);
+    let count = format!("SELECT count({column}) FROM {quoted_table}");
+    connection.query_row(&count, [], |row| row.get(0)) == Ok(0_u64)
+}
+
 /// DuckDB takes paths as glob patterns. This is the SQL for one that matches the file alone.
 fn glob_literal(path: &Path) -> String {
     let mut pattern = String::new();

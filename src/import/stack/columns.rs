@@ -7,6 +7,7 @@ use duckdb::Connection;
 use super::part::Part;
 use crate::domain::{Column, Remark, RemarkKind};
 use crate::import::cell::is_month;
+use crate::import::native::is_empty_column;
 use crate::language::lexicon::WordList;
 use crate::language::units::{Unit, name_words};
 use crate::sql::DUCKDB;
@@ -132,7 +133,8 @@ impl StackedColumn<'_> {
         if has_several_families(&columns) {
             // A column that is empty in one file is text there.
             for (column, part) in columns.iter_mut().zip(parts) {
-                column.take_if(|column| is_empty(connection, part.table, column));
+                let table = DUCKDB.quoted_identifier(part.table);
+                column.take_if(|column| is_empty_column(connection, &table, &column.name));
             }
         }
         let is_mixed = has_several_families(&columns);
@@ -168,10 +170,4 @@ fn has_several_families(columns: &[Option<Column>]) -> bool {
     let mut families = columns.iter().flatten().map(family);
     let first = families.next();
     families.any(|other| Some(other) != first)
-}
-
-fn is_empty(connection: &Connection, table: &str, column: &Column) -> bool {
-    let [table, column] = [table, &column.name].map(|name| DUCKDB.quoted_identifier(name));
-    let count = format!("SELECT count({column}) FROM {table}");
-    connection.query_row(&count, [], |row| row.get(0)) == Ok(0_u64)
 }

@@ -1,7 +1,6 @@
 //! Finds the headings of sections: rows that hold a name, and nothing else.
 
-use std::ops::Range;
-
+use super::Branch;
 use super::entry::Entry;
 use crate::import::cell::Cell;
 use crate::import::grid::classes::{Class, Classes};
@@ -9,14 +8,8 @@ use crate::import::grid::classes::{Class, Classes};
 /// How many headings may stand one above the other, less one.
 const MAX_HEIGHT: usize = 5;
 
-/// A heading, and the rows under it. Both are places among all the rows.
-pub struct Section {
-    pub heading: usize,
-    pub members: Range<usize>,
-}
-
 /// A record may also have only its name. So the table must begin with a heading, have two, and set each apart.
-pub fn find(entries: &[Entry], classes: &Classes) -> Vec<Section> {
+pub fn find(entries: &[Entry], classes: &Classes) -> Vec<Branch> {
     let has_name_alone = |entry: &Entry| {
         let row = entry.row;
         let is_text = row.filled().all(|index| *row.cell(index) == Cell::Text);
@@ -58,7 +51,7 @@ fn is_set_apart(heading: &Entry, record: &Entry, classes: &Classes) -> bool {
 }
 
 /// A heading that another follows at once is that of a larger section.
-fn sections(entries: &[Entry], headings: &[&Entry]) -> Vec<Section> {
+fn sections(entries: &[Entry], headings: &[&Entry]) -> Vec<Branch> {
     let mut sections = Vec::new();
     // For each height, where the next section of that height or more begins.
     let mut ends = vec![entries.len()];
@@ -72,8 +65,8 @@ fn sections(entries: &[Entry], headings: &[&Entry]) -> Vec<Section> {
             0
         };
         ends.resize(ends.len().max(height + 1), entries.len());
-        sections.push(Section {
-            heading: heading.index,
+        sections.push(Branch {
+            head: heading.index,
             members: heading.index + 1..ends[height],
         });
         ends[..=height].fill(heading.index);

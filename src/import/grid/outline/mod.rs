@@ -95,15 +95,11 @@ impl Outline {
             .map(|(index, row)| Entry::new(row, index, roles, mark))
             .collect();
         let mut outline = Self::default();
-        let mut branches = Vec::new();
-        for section in headings::find(&entries, &layout.classes) {
+        let mut branches = headings::find(&entries, &layout.classes);
+        for section in &branches {
             outline
                 .summaries
-                .insert(rows[section.heading].line, RemarkKind::Headings);
-            branches.push(Branch {
-                head: section.heading,
-                members: section.members,
-            });
+                .insert(rows[section.head].line, RemarkKind::Headings);
         }
         let steps = roles.amounts.iter();
         let steps: Vec<_> = steps
