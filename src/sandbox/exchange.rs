@@ -91,7 +91,8 @@ async fn send(mut pipe: Sender, limits: Limits, code: &str, input: &Table) -> io
         result_columns: reply::MAX_COLUMNS,
     };
     pipe.write_all(&json_line(&request)?).await?;
-    for batch in rows_in_utc(&input.rows, &input.columns).chunks(ROWS_PER_BATCH) {
+    for batch in input.rows.chunks(ROWS_PER_BATCH) {
+        let batch = rows_in_utc(batch, &input.columns);
         pipe.write_all(&json_line(&batch)?).await?;
     }
     Ok(())
