@@ -36,6 +36,13 @@ pub struct JudgedRow {
 }
 
 impl Reading {
+    pub fn sheet(&self) -> Option<&str> {
+        match &self.format {
+            FileFormat::Sheet { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     /// Whether [`Choices`] apply, as they do to text files and sheets.
     pub fn takes_choices(&self) -> bool {
         matches!(

@@ -1,12 +1,12 @@
 //! Reads a text file, whatever its encoding, as UTF-8 with `\n` line ends.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr3_iter, memmem};
+use memchr::{memchr3, memmem};
 
 use super::Result;
 use super::input::Input;
@@ -51,8 +51,7 @@ impl<'a> TextFile<'a> {
             .build_with_buffer(bytes, vec![0; CHUNK_BYTES])
             .map_err(io_problem)?;
         Ok(CleanText {
-            source: BufReader::with_capacity(CHUNK_BYTES, decoded),
-            cleaned: Cursor::default(),
+            source: decoded,
             is_after_return: false,
             replaced_characters: &self.replaced_characters,
         })
@@ -118,49 +117,48 @@ fn read_up_to(source: impl Read, length: usize) -> io::Result<Vec<u8>> {
 
 /// Unifies the line ends of decoded text, and drops the NULs and Ctrl-Z that old exports are padded with.
 struct CleanText<'a, Source> {
-    source: BufReader<Source>,
-    cleaned: Cursor<Vec<u8>>,
+    source: Source,
     /// Whether the last chunk ended with `\r`, whose `\n` may begin the next.
     is_after_return: bool,
     replaced_characters: &'a AtomicU64,
 }
 
-impl<Source: Read> CleanText<'_, Source> {
-    fn clean_next_chunk(&mut self) -> io::Result<()> {
-        let chunk = self.source.fill_buf()?;
+impl<Source> CleanText<'_, Source> {
+    /// Returns how many bytes are left, at the start of the chunk.
+    fn clean(&mut self, chunk: &mut [u8]) -> usize {
         let replaced = memmem::find_iter(chunk, "\u{fffd}").count();
         self.replaced_characters
             .fetch_add(replaced as u64, Ordering::Relaxed);
 
-        self.cleaned.set_position(0);
-        let cleaned = self.cleaned.get_mut();
-        cleaned.clear();
-        let mut start = 0;
-        if self.is_after_return && chunk.starts_with(b"\n") {
-            start = 1;
-        }
-        for index in memchr3_iter(b'\r', b'\0', CTRL_Z, chunk) {
-            cleaned.extend_from_slice(&chunk[start..index]);
-            if chunk[index] == b'\r' && chunk.get(index + 1) != Some(&b'\n') {
-                cleaned.push(b'\n');
-            }
-            start = index + 1;
-        }
-        cleaned.extend_from_slice(&chunk[start..]);
-
+        let mut start = usize::from(self.is_after_return && chunk.starts_with(b"\n"));
         self.is_after_return = chunk.ends_with(b"\r");
-        let length = chunk.len();
-        self.source.consume(length);
-        Ok(())
+        let mut length = 0;
+        while start < chunk.len() {
+            let next = memchr3(b'\r', b'\0', CTRL_Z, &chunk[start..]);
+            let end = next.map_or(chunk.len(), |offset| start + offset);
+            if start > length {
+                chunk.copy_within(start..end, length);
+            }
+            length += end - start;
+            if chunk.get(end) == Some(&b'\r') && chunk.get(end + 1) != Some(&b'\n') {
+                chunk[length] = b'\n';
+                length += 1;
+            }
+            start = end + 1;
+        }
+        length
     }
 }
 
 impl<Source: Read> Read for CleanText<'_, Source> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // A chunk of padding leaves nothing, and is not the end.
-        while self.cleaned.fill_buf()?.is_empty() && !self.source.fill_buf()?.is_empty() {
-            self.clean_next_chunk()?;
+        loop {
+            let count = self.source.read(buffer)?;
+            let length = self.clean(&mut buffer[..count]);
+            // A chunk of padding leaves nothing, and is not the end.
+            if length > 0 || count == 0 {
+                return Ok(length);
+            }
         }
-        self.cleaned.read(buffer)
     }
 }

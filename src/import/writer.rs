@@ -167,15 +167,15 @@ impl Builder {
         }
     }
 
-    fn finish(&mut self) -> ArrayRef {
+    /// Takes the values, and leaves it empty.
+    pub fn finish(&mut self) -> ArrayRef {
         with_inner!(self, builder => Arc::new(builder.finish()))
     }
 }
 
-/// Takes what the builders hold, and leaves them empty.
-pub fn take_batch<'a>(builders: impl Iterator<Item = &'a mut Builder>) -> Result<RecordBatch> {
+pub fn batch(columns: impl Iterator<Item = ArrayRef>) -> Result<RecordBatch> {
     // The appender goes by position, so the columns need no names.
-    let columns = builders.map(|builder| ("", builder.finish()));
+    let columns = columns.map(|column| ("", column));
     RecordBatch::try_from_iter(columns).map_err(engine_problem)
 }
 

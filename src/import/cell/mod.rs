@@ -2,6 +2,7 @@
 
 mod date;
 mod duration;
+mod keyword;
 mod number;
 #[cfg(test)]
 mod tests;
@@ -12,20 +13,17 @@ pub use self::date::{
 };
 pub use self::duration::Duration;
 pub use self::number::{ByMark, DecimalMark, MAX_EXACT_FLOAT, Number, Unit};
-use crate::language::lexicon::WordList;
 
 /// The first byte of the accented letters of Western languages, in UTF-8.
 pub const ACCENTED_LETTER_START: u8 = 0xc3;
-// These spare most texts any search in the lexicon. A test checks that they let all of its words through.
+/// Spares most texts from being read as dates.
 const MONTH_INITIALS: &[u8] = b"jfmasond";
-const KEYWORD_INITIALS: &[u8] = b"nstvf";
-const LONGEST_KEYWORD: usize = 6;
-const LONGEST_MISSING_UNLESS_CODE: usize = 3;
-const LONGEST_MISSING_UNLESS_TEXT: usize = 4;
 /// Anything longer that is not a number or a date is text.
-const LONGEST_SPECIAL_VALUE: usize = 16;
+const LONGEST_BOUND: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+// A tag of its own is quicker to test than one that is packed into the values.
+#[repr(u8)]
 pub enum Cell {
     Empty,
     Missing(Missing),
@@ -69,29 +67,56 @@ impl Cell {
         Self::read(text, Origin::Text)
     }
 
-    #[inline]
     pub fn read(text: &str, origin: Origin) -> Self {
-        let Some(initial) = text.as_bytes().first().map(u8::to_ascii_lowercase) else {
-            return Self::Empty;
-        };
-        if let Origin::Formatted(unit) = origin {
-            return Self::formatted(text, unit);
-        }
-        if !begins_with_word(text) {
-            return date::read_iso(text.as_bytes())
-                .or_else(|| number::read_plain(text.as_bytes(), origin))
-                .or_else(|| number::read(text, origin))
-                .or_else(|| date::read(text))
-                .unwrap_or_else(|| Self::special_value_or_text(text));
-        }
-        let ends_with_digit = text.as_bytes().last().is_some_and(u8::is_ascii_digit);
-        if ends_with_digit && MONTH_INITIALS.contains(&initial) {
-            date::read(text).unwrap_or_else(|| Self::special_value_or_text(text))
-        } else if text.len() <= LONGEST_KEYWORD && KEYWORD_INITIALS.contains(&initial) {
-            Self::special_value_or_text(text)
+        let mut cell = Self::Empty;
+        cell.set(text, origin);
+        cell
+    }
+
+    /// Reads a text in place. Moving a cell that was just built takes as long as reading it.
+    #[inline(always)]
+    pub fn set(&mut self, text: &str, origin: Origin) {
+        let bytes = text.as_bytes();
+        if bytes.is_empty() {
+            *self = Self::Empty;
+        } else if let Origin::Formatted(unit) = origin {
+            *self = Self::formatted(text, unit);
+        } else if begins_with_word(text) {
+            self.set_words(text);
+        } else if let Some(moment) = date::read_plain(bytes) {
+            *self = Self::Moment(moment);
+        } else if let Some(number) = number::read_plain(bytes, origin) {
+            *self = Self::Number(number);
         } else {
-            Self::Text
+            *self = Self::of_digits_or_signs(text, origin);
         }
+    }
+
+    #[inline]
+    fn set_words(&mut self, text: &str) {
+        let may_be_date = matches!(
+            text.as_bytes(),
+            [initial, .., b'0'..=b'9'] if MONTH_INITIALS.contains(&initial.to_ascii_lowercase())
+        );
+        if may_be_date && let Some(date) = date::read(text) {
+            *self = date;
+        } else if let Some(keyword) = keyword::read(text) {
+            *self = *keyword;
+        } else {
+            *self = Self::Text;
+        }
+    }
+
+    #[inline(never)]
+    fn of_digits_or_signs(text: &str, origin: Origin) -> Self {
+        number::read(text, origin)
+            .or_else(|| date::read(text))
+            .or_else(|| keyword::read(text).copied())
+            .unwrap_or(if is_bound(text) {
+                Self::Bound
+            } else {
+                Self::Text
+            })
     }
 
     #[cold]
@@ -103,30 +128,6 @@ impl Cell {
                 ..number
             }),
             other => other,
-        }
-    }
-
-    fn special_value_or_text(text: &str) -> Self {
-        if text.len() > LONGEST_SPECIAL_VALUE {
-            return Self::Text;
-        }
-        let is_in = |list: WordList| list.contains_ignoring_case(text);
-        if is_in(WordList::AlwaysMissing)
-            || (text.starts_with('#') && is_in(WordList::SpreadsheetError))
-        {
-            Self::Missing(Missing::Always)
-        } else if text.len() <= LONGEST_MISSING_UNLESS_CODE && is_in(WordList::MissingUnlessCode) {
-            Self::Missing(Missing::UnlessCode)
-        } else if text.len() <= LONGEST_MISSING_UNLESS_TEXT && is_in(WordList::MissingUnlessText) {
-            Self::Missing(Missing::UnlessText)
-        } else if is_in(WordList::True) {
-            Self::Boolean(true)
-        } else if is_in(WordList::False) {
-            Self::Boolean(false)
-        } else if is_in(WordList::TraceAmount) || is_inequality(text) {
-            Self::Bound
-        } else {
-            Self::Text
         }
     }
 
@@ -145,9 +146,10 @@ fn begins_with_word(text: &str) -> bool {
         && !text.starts_with("EUR")
 }
 
-fn is_inequality(text: &str) -> bool {
+fn is_bound(text: &str) -> bool {
     let Some(rest) = text.strip_prefix(['<', '>', '≤', '≥']) else {
         return false;
     };
-    number::read(rest.trim_start_matches(['=', ' ']), Origin::Text).is_some()
+    let figure = rest.trim_start_matches(['=', ' ']);
+    text.len() <= LONGEST_BOUND && number::read(figure, Origin::Text).is_some()
 }

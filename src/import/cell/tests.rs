@@ -111,7 +111,7 @@ fn dates_are_read_in_their_usual_forms() {
 
 #[test]
 fn the_short_cuts_miss_no_word_of_the_lexicon() {
-    use WordList::*;
+    use crate::language::lexicon::WordList::{self, *};
     let lists = [
         AlwaysMissing,
         SpreadsheetError,
@@ -137,9 +137,23 @@ proptest! {
     }
 
     #[test]
-    fn the_short_cut_reads_as_the_long_way_does(text in "[0-9.,]{1,8}") {
-        let short = number::read_plain(text.as_bytes(), Origin::Text);
+    fn the_short_cut_for_numbers_reads_as_the_long_way_does(text in "-|-?[0-9.,]{1,8}") {
+        let short = number::read_plain(text.as_bytes(), Origin::Text).map(Cell::Number);
         prop_assert!(short.is_none() || short == number::read(&text, Origin::Text));
+    }
+
+    #[test]
+    fn the_short_cut_for_dates_reads_as_the_long_way_does(
+        text in "[0-3][0-9]/[0-3][0-9]/[0-9]{4}|[0-9]{4}-[01][0-9]-[0-3][0-9]"
+    ) {
+        prop_assert_eq!(date::read_plain(text.as_bytes()).map(Cell::Moment), date::read(&text));
+    }
+
+    #[test]
+    fn days_are_counted_as_in_the_calendar(days in -719_162..2_932_897) {
+        let date = jiff::civil::date(1970, 1, 1) + jiff::Span::new().days(days);
+        let moment = date::read_plain(date.to_string().as_bytes());
+        prop_assert_eq!(moment.and_then(|moment| moment.days.day_first), Some(days));
     }
 
     #[test]

@@ -1,49 +1,21 @@
 //! Reads the rows of CSV and similar files.
 
+mod records;
 mod separator;
 
-use std::io::Read;
+use std::io::{BufRead, BufReader};
 
-use csv::{ErrorKind, ReaderBuilder, Terminator};
-use memchr::memchr_iter;
 use parking_lot::Mutex;
 
+use self::records::{Outcome, Records, Syntax};
 use super::Result;
 use super::grid::{Grid, Row, Rows};
-use super::problem::{damaged, io_problem};
+use super::problem::io_problem;
 use super::text::TextFile;
 use crate::domain::{LoadProblem, LoadProblemKind, Remark, RemarkKind};
 
 /// How much of the file is looked at to find its separator and its way of escaping quotes.
 const HEAD_BYTES: usize = 256 << 10;
-const BUFFER_BYTES: usize = 64 << 10;
-/// Put after the last line. If it is not read as a row of its own, a quote was never closed.
-const END_MARKER: &str = "\n\0\n";
-
-/// How a file's cells are separated and quoted.
-#[derive(Clone, Copy)]
-struct Syntax {
-    /// `None` for a single column.
-    separator: Option<u8>,
-    escapes_with_backslash: bool,
-}
-
-impl Syntax {
-    fn reader<Source: Read>(self, source: Source) -> csv::Reader<Source> {
-        let mut builder = ReaderBuilder::new();
-        // A `TextFile` gives no carriage return, so as a separator it splits nothing.
-        builder.delimiter(self.separator.unwrap_or(b'\r'));
-        if self.escapes_with_backslash {
-            builder.escape(Some(b'\\'));
-        }
-        builder
-            .terminator(Terminator::Any(b'\n'))
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(BUFFER_BYTES)
-            .from_reader(source)
-    }
-}
 
 pub struct Delimited<'a> {
     file: &'a TextFile<'a>,
@@ -86,10 +58,10 @@ fn escapes_with_backslash(head: &str) -> bool {
 impl Grid for Delimited<'_> {
     fn rows(&self) -> Result<Box<dyn Rows + Send + '_>> {
         *self.rows_in_cell.lock() = Remark::new(RemarkKind::RowsInCell, "");
-        let text = self.file.open()?.chain(END_MARKER.as_bytes());
+        let text = BufReader::new(self.file.open()?);
         Ok(Box::new(DelimitedRows {
             grid: self,
-            reader: self.syntax.reader(text),
+            records: Records::new(text, self.syntax),
             last_line: 0,
             last_width: 0,
         }))
@@ -112,40 +84,28 @@ impl Grid for Delimited<'_> {
 
 struct DelimitedRows<'a, Source> {
     grid: &'a Delimited<'a>,
-    reader: csv::Reader<Source>,
+    records: Records<Source>,
     /// The line on which the last row that was not blank ended.
     last_line: u64,
     /// How many cells that row had.
     last_width: usize,
 }
 
-impl<Source: Read> Rows for DelimitedRows<'_, Source> {
+impl<Source: BufRead> Rows for DelimitedRows<'_, Source> {
     fn read(&mut self, row: &mut Row) -> Result<bool> {
-        while self
-            .reader
-            .read_record(&mut row.fields)
-            .map_err(csv_problem)?
-        {
-            let text = row.fields.as_slice();
-            if text == END_MARKER.trim() {
-                break;
+        loop {
+            row.line = self.records.lines_read + 1;
+            match self.records.read(&mut row.fields).map_err(io_problem)? {
+                Outcome::Record => {}
+                Outcome::UnclosedQuote => return Err(unclosed_quote(row.line)),
+                Outcome::End => return Ok(false),
             }
-            let end_line = self.reader.position().line() - 1;
-            let may_span_lines = end_line > self.last_line + 1;
-            let line_breaks = if may_span_lines {
-                memchr_iter(b'\n', text.as_bytes()).count() as u64
-            } else {
-                0
-            };
-            if text.ends_with(END_MARKER) {
-                return Err(unclosed_quote(end_line + 1 - line_breaks));
-            }
-            row.line = end_line - line_breaks;
             let is_separator_line = row.line == 1 && self.grid.has_separator_line;
-            if text.trim_start().is_empty() || is_separator_line {
+            if row.fields.is_blank() || is_separator_line {
                 continue;
             }
-            if line_breaks > 0 {
+            let end_line = self.records.lines_read;
+            if end_line > row.line {
                 self.check_quotes(row)?;
             }
             row.blanks_before = row.line - self.last_line - 1;
@@ -153,7 +113,6 @@ impl<Source: Read> Rows for DelimitedRows<'_, Source> {
             self.last_width = row.fields.len();
             return Ok(true);
         }
-        Ok(false)
     }
 }
 
@@ -188,11 +147,4 @@ impl<Source> DelimitedRows<'_, Source> {
 
 fn unclosed_quote(line: u64) -> LoadProblem {
     LoadProblem::new(LoadProblemKind::UnclosedQuote, line)
-}
-
-fn csv_problem(error: csv::Error) -> LoadProblem {
-    match error.into_kind() {
-        ErrorKind::Io(error) => io_problem(error),
-        other => damaged(format!("{other:?}")),
-    }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use csv::StringRecord;
-
-use super::Syntax;
+use super::records::{Outcome, Records, Syntax};
 use crate::import::Result;
+use crate::import::grid::Fields;
 use crate::import::problem::bad_choice;
 
 /// When several fit equally well, the earliest wins.
@@ -86,25 +85,33 @@ fn score(head: &str, syntax: Syntax) -> Option<usize> {
     Some(split_rows + rows_of_usual_width)
 }
 
-fn sample_rows(head: &str, syntax: Syntax) -> Vec<StringRecord> {
-    let rows = syntax.reader(head.as_bytes()).into_records().flatten();
-    rows.filter(|row| !row.as_slice().trim().is_empty())
-        .take(SAMPLE_ROWS)
-        .collect()
+fn sample_rows(head: &str, syntax: Syntax) -> Vec<Fields> {
+    let mut records = Records::new(head.as_bytes(), syntax);
+    let mut fields = Fields::default();
+    let mut rows = Vec::new();
+    // The head may well end inside quotes.
+    while rows.len() < SAMPLE_ROWS
+        && let Ok(Outcome::Record | Outcome::UnclosedQuote) = records.read(&mut fields)
+    {
+        if !fields.is_blank() {
+            rows.push(fields.clone());
+        }
+    }
+    rows
 }
 
 /// A lone name above `1,5` and `2,25`, or above `Dupont, Jean`, heads a single column.
-fn is_one_column_with_commas(rows: &[StringRecord], first_split: usize) -> bool {
+fn is_one_column_with_commas(rows: &[Fields], first_split: usize) -> bool {
     if first_split == 0 {
         return false;
     }
-    let has_one_word_header = first_split == 1 && !rows[0].as_slice().contains(' ');
+    let has_one_word_header = first_split == 1 && !rows[0].joined().contains(' ');
     rows[first_split..]
         .iter()
         .all(|row| is_split_decimal(row) || (has_one_word_header && is_split_name(row)))
 }
 
-fn is_split_decimal(row: &StringRecord) -> bool {
+fn is_split_decimal(row: &Fields) -> bool {
     let is_digits = |part: &str| {
         part.trim_matches(['-', '€', '%', ' '])
             .parse::<u64>()
@@ -113,7 +120,7 @@ fn is_split_decimal(row: &StringRecord) -> bool {
     row.len() <= 2 && row.iter().all(is_digits)
 }
 
-fn is_split_name(row: &StringRecord) -> bool {
+fn is_split_name(row: &Fields) -> bool {
     row.len() <= 2 && row.iter().skip(1).all(|part| part.starts_with(' '))
 }
 

@@ -163,7 +163,7 @@ impl Rows for BlockRows<'_> {
             let whole = &self.whole;
             row.blanks_before += whole.blanks_before;
             row.fields = whole.fields.iter().skip(start).take(count).collect();
-            if !row.fields.as_slice().trim().is_empty() {
+            if !row.fields.is_blank() {
                 row.line = whole.line;
                 row.origins = whole
                     .origins

@@ -1,12 +1,12 @@
 //! Walks the rows under the header, and sets aside those that are not data. A remark counts each one that goes.
 
-use std::mem;
 use std::ops::ControlFlow;
+use std::{mem, slice};
 
+use super::batches::for_each_batch;
 use super::classes::{Class, has_values};
 use super::layout::Layout;
 use super::outline::Outline;
-use super::read_ahead::for_each_row;
 use super::reconciliation::LastTotals;
 use super::row::{Grid, Row};
 use super::totals::{Totals, Verdict};
@@ -25,7 +25,7 @@ const MAX_QUOTED_ROWS: u64 = 10;
 const MAX_JUDGED_ROWS: usize = 30;
 const MAX_JUDGED_BYTES: usize = 200;
 
-type OnData<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
+type OnData<'a> = &'a mut (dyn FnMut(&[Row]) -> Result<()> + Send);
 
 /// The rows of a grid that are under its header.
 #[derive(Clone, Copy)]
@@ -61,20 +61,17 @@ impl Body<'_> {
             on_data,
             leftovers: Leftovers::default(),
         };
-        let mut count = 0;
-        for_each_row(
-            self.grid,
-            layout.first_data_line,
-            &layout.notations,
-            |row| {
-                walk.visit(row)?;
-                count += 1;
-                if count >= max_rows || walk.has_reached_next_table() {
-                    return Ok(ControlFlow::Break(()));
-                }
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
+        let mut rows_left = max_rows;
+        let visit = |rows: &[Row]| {
+            let rows = &rows[..rows.len().min(rows_left)];
+            walk.visit_all(rows)?;
+            rows_left -= rows.len();
+            if rows_left == 0 || walk.has_reached_next_table() {
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        for_each_batch(self.grid, layout.first_data_line, &layout.notations, visit)?;
         walk.settle_last_rows()?;
         let remarks = &mut walk.leftovers.remarks;
         if remarks
@@ -103,6 +100,41 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    /// Most rows are plain records, which are passed on many at a time.
+    fn visit_all(&mut self, mut rows: &[Row]) -> Result<()> {
+        while !rows.is_empty() && !self.has_reached_next_table() {
+            let plain = self.count_plain_records(rows);
+            if plain > 0 {
+                let records = &rows[..plain];
+                self.totals.add(records);
+                self.last_totals.clear();
+                (self.on_data)(records)?;
+            }
+            let Some((other, rest)) = rows[plain..].split_first() else {
+                break;
+            };
+            self.visit(other)?;
+            rows = rest;
+        }
+        Ok(())
+    }
+
+    /// How many of the first rows [`Self::visit`] would keep as they are, with nothing to note.
+    fn count_plain_records(&self, rows: &[Row]) -> usize {
+        if !self.held.is_empty() || !self.doubtful.is_empty() {
+            return 0;
+        }
+        let is_plain = |row: &&Row| {
+            row.blanks_before == 0
+                && self.has_usual_length(row)
+                && !self.outline.concerns(row)
+                && !self.layout.repeats_header(row)
+                && !self.is_doubtful(row)
+                && self.totals.is_plainly_data(row)
+        };
+        rows.iter().take_while(is_plain).count()
+    }
+
     fn visit(&mut self, row: &Row) -> Result<()> {
         if self.layout.repeats_header(row) {
             self.report(RemarkKind::RepeatedHeaders, row);
@@ -126,12 +158,12 @@ impl Walk<'_> {
         self.leftovers.next_table_line.is_some()
     }
 
+    #[inline]
     fn is_doubtful(&self, row: &Row) -> bool {
         if self.layout.classes.is_single_column() {
             return false;
         }
-        // Counting further would cost time on every row.
-        let filled = row.filled().take(3).count();
+        let filled = row.filled_count();
         if filled == 1 {
             return row.cells.iter().any(|cell| matches!(cell, Cell::Text));
         }
@@ -277,12 +309,12 @@ impl Walk<'_> {
         self.check_length(row);
         // A total does not count « dont export » again.
         if self.outline.doubtful.get(&row.line) != Some(&RemarkKind::PartialRows) {
-            self.totals.add(row);
+            self.totals.add(slice::from_ref(row));
         }
         self.last_totals.clear();
         match self.outline.labels.get(&row.line) {
-            Some(labels) => (self.on_data)(&row.with_labels(labels)),
-            None => (self.on_data)(row),
+            Some(labels) => (self.on_data)(&[row.with_labels(labels)]),
+            None => (self.on_data)(slice::from_ref(row)),
         }
     }
 
@@ -321,13 +353,17 @@ impl Walk<'_> {
         }
     }
 
-    fn check_length(&mut self, row: &Row) {
+    fn has_usual_length(&self, row: &Row) -> bool {
         let width = self.layout.names.len();
-        if !self.is_delimited || width == 0 || row.fields.len() == width {
+        !self.is_delimited || width == 0 || row.fields.len() == width
+    }
+
+    fn check_length(&mut self, row: &Row) {
+        if self.has_usual_length(row) {
             return;
         }
         let is_longer_than = |header: &Row| row.width() > header.fields.len();
-        if row.fields.len() < width {
+        if row.fields.len() < self.layout.names.len() {
             self.report(RemarkKind::ShortRows, row);
         } else if self.layout.header.iter().all(is_longer_than) {
             self.report(RemarkKind::LongRows, row);

@@ -1,7 +1,9 @@
 //! Turns the cells of one column into values of its type.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
+use duckdb::arrow::array::{ArrayRef, AsArray, RecordBatch, StringArray};
+use memchr::memchr;
 use unicode_normalization::UnicodeNormalization;
 
 use super::plan::PlannedColumn;
@@ -9,8 +11,9 @@ use super::row::Row;
 use super::tally::SERIAL_DAYS;
 use super::typing::ColumnType;
 use crate::domain::{Remark, RemarkKind};
+use crate::import::Result;
 use crate::import::cell::{Cell, DecimalMark, MICROSECONDS_PER_SECOND, Number, SECONDS_PER_DAY};
-use crate::import::writer::{Builder, DECIMAL_DIGITS};
+use crate::import::writer::{self, Builder, DECIMAL_DIGITS};
 
 /// The 1st of January 1970, as a spreadsheet counts days.
 const SERIAL_EPOCH: f64 = 25_569.0;
@@ -20,7 +23,7 @@ const COMBINING_ACCENT_START: u8 = 0xcc;
 pub struct Converter {
     position: usize,
     column_type: ColumnType,
-    pub builder: Builder,
+    builder: Builder,
     /// The cells that were emptied because they do not fit the type.
     strays: Remark,
     /// The cells that were emptied because they mean "missing".
@@ -38,8 +41,15 @@ impl Converter {
         }
     }
 
-    /// Appends this column's cell of the row.
-    pub fn push(&mut self, row: &Row) {
+    /// Appends this column's cell of each row.
+    pub fn push(&mut self, rows: &[Row]) {
+        for row in rows {
+            self.push_cell(row);
+        }
+    }
+
+    #[inline]
+    fn push_cell(&mut self, row: &Row) {
         let text = || row.text(self.position);
         match (row.cell(self.position), self.column_type) {
             (Cell::Empty, _) => self.builder.null(),
@@ -50,7 +60,7 @@ impl Converter {
                 self.missing_marks.add(row.line, text());
                 self.builder.null();
             }
-            (_, ColumnType::Text { .. }) => self.builder.text(&with_composed_accents(text())),
+            (_, ColumnType::Text { .. }) => self.builder.text(text()),
             (cell, column_type) => {
                 if append_value(&mut self.builder, column_type, cell).is_none() {
                     self.strays.add(row.line, text());
@@ -59,6 +69,14 @@ impl Converter {
             }
         }
     }
+}
+
+/// Takes the values that the converters hold, and leaves them empty.
+pub fn take_batch(converters: &mut [Converter]) -> Result<RecordBatch> {
+    let columns = converters
+        .iter_mut()
+        .map(|converter| converter.builder.finish());
+    writer::batch(columns.map(with_composed_accents))
 }
 
 /// One remark for each column that had strays, and one for the missing marks of all the columns.
@@ -125,10 +143,16 @@ fn serial_date_microseconds(number: &Number) -> Option<i64> {
 }
 
 /// macOS saves « é » as two characters, which no question would match.
-fn with_composed_accents(text: &str) -> Cow<'_, str> {
-    if !text.is_ascii() && text.as_bytes().contains(&COMBINING_ACCENT_START) {
-        Cow::Owned(text.nfc().collect())
-    } else {
-        Cow::Borrowed(text)
+fn with_composed_accents(column: ArrayRef) -> ArrayRef {
+    match column.as_string_opt::<i32>() {
+        Some(texts) if memchr(COMBINING_ACCENT_START, texts.value_data()).is_some() => {
+            let compose = |text: &str| match text.as_bytes().contains(&COMBINING_ACCENT_START) {
+                true => text.nfc().collect(),
+                false => text.to_owned(),
+            };
+            let composed: StringArray = texts.iter().map(|text| text.map(compose)).collect();
+            Arc::new(composed)
+        }
+        _ => column,
     }
 }

@@ -85,15 +85,20 @@ impl<'a> Filler<'a> {
         }
     }
 
-    #[inline]
-    pub fn fill<'r>(&mut self, row: &'r Row) -> Cow<'r, Row> {
+    pub fn fill<'r>(&mut self, rows: &'r [Row]) -> Cow<'r, [Row]> {
+        if self.columns.is_empty() {
+            return Cow::Borrowed(rows);
+        }
+        rows.iter().map(|row| self.fill_row(row)).collect()
+    }
+
+    fn fill_row(&mut self, row: &Row) -> Row {
         let is_blank = |column: &&usize| row.is_empty_at(**column);
         let blanks = self.columns.iter().take_while(is_blank).count();
         self.labels.truncate(blanks);
-        let mut filled = Cow::Borrowed(row);
+        let filled = row.with_labels(&self.labels);
         if !self.labels.is_empty() {
             self.remark.add(row.line, "");
-            filled = Cow::Owned(row.with_labels(&self.labels));
         }
         let own_columns = &self.columns[self.labels.len()..];
         self.labels

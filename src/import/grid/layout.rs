@@ -108,10 +108,14 @@ impl Layout {
     }
 
     /// Whether a row is one of the header's, printed again.
+    #[inline]
     pub fn repeats_header(&self, row: &Row) -> bool {
         self.header.iter().any(|header| {
-            let width = header.width();
-            width > 1 && (0..width).all(|index| header.text(index) == row.text(index))
+            let has_same_text = |index| header.text(index) == row.text(index);
+            // Lengths are quicker to compare, and tell most rows apart.
+            header.text_length(0) == row.text_length(0)
+                && header.width() > 1
+                && (0..header.width()).all(has_same_text)
         })
     }
 

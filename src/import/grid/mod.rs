@@ -3,10 +3,12 @@
 //! Types are planned on the first rows, then checked against every row while it loads. If they were wrong, the rows
 //! are read a second time.
 
+mod batches;
 pub mod blocks;
 mod body;
 mod classes;
 mod converter;
+mod fields;
 mod filling;
 mod header;
 mod layout;
@@ -15,7 +17,6 @@ mod names;
 mod notations;
 mod outline;
 mod plan;
-mod read_ahead;
 mod reconciliation;
 mod roles;
 mod row;
@@ -36,6 +37,7 @@ use duckdb::arrow::array::RecordBatch;
 
 use self::body::{Body, Leftovers};
 use self::converter::Converter;
+pub use self::fields::Fields;
 use self::filling::{Filler, columns_to_fill};
 use self::layout::{Givens, Layout};
 pub use self::names::distinct_names;
@@ -104,11 +106,12 @@ impl TableLoader<'_> {
 
         let mut sample = Tallies::new(layout.names.len(), self.max_columns);
         let mut records = Vec::new();
-        body.walk(PLANNING_ROWS, &mut |row| {
-            if records.len() < FILLING_ROWS && !choices.keep_blank_labels {
-                records.push(row.clone());
+        body.walk(PLANNING_ROWS, &mut |rows| {
+            if !choices.keep_blank_labels {
+                let missing = FILLING_ROWS - records.len();
+                records.extend(rows.iter().take(missing).cloned());
             }
-            sample.add(row)
+            sample.add(rows)
         })?;
         let filled = columns_to_fill(&records, &layout);
         let first_plan = plan_for(&sample)?;
@@ -191,27 +194,24 @@ fn convert_rows(
     sender: &SyncSender<Result<RecordBatch>>,
 ) -> Result<Pass> {
     let send_batch = |converters: &mut [Converter]| {
-        let builders = converters
-            .iter_mut()
-            .map(|converter| &mut converter.builder);
-        sender
-            .send(writer::take_batch(builders))
-            .map_err(engine_problem)
+        let batch = converter::take_batch(converters);
+        sender.send(batch).map_err(engine_problem)
     };
     let mut tallies = Tallies::new(body.layout.names.len(), max_columns);
     let mut converters: Vec<_> = columns.iter().map(Converter::new).collect();
     let mut filler = Filler::new(filled, &body.layout.names);
     let mut batch_rows = 0;
     let mut batch_bytes = 0;
-    let leftovers = body.walk(usize::MAX, &mut |row| {
-        let row = &*filler.fill(row);
-        tallies.add(row)?;
+    let leftovers = body.walk(usize::MAX, &mut |rows| {
+        let rows = &*filler.fill(rows);
+        tallies.add(rows)?;
         for converter in &mut converters {
-            converter.push(row);
+            converter.push(rows);
         }
-        batch_rows += 1;
-        batch_bytes += row.fields.as_slice().len() + BYTES_PER_VALUE * columns.len();
-        if batch_rows == BATCH_ROWS || batch_bytes > BATCH_BYTES {
+        batch_rows += rows.len();
+        let text_bytes: usize = rows.iter().map(|row| row.fields.joined().len()).sum();
+        batch_bytes += text_bytes + BYTES_PER_VALUE * columns.len() * rows.len();
+        if batch_rows >= BATCH_ROWS || batch_bytes > BATCH_BYTES {
             send_batch(&mut converters)?;
             batch_rows = 0;
             batch_bytes = 0;

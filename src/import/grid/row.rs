@@ -2,8 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use csv::StringRecord;
-
+use super::fields::Fields;
 use crate::domain::Remark;
 use crate::import::Result;
 use crate::import::cell::{ACCENTED_LETTER_START, Cell, Origin};
@@ -62,7 +61,7 @@ pub struct Row {
     /// As an editor or a spreadsheet numbers it.
     pub line: u64,
     pub blanks_before: u64,
-    pub fields: StringRecord,
+    pub fields: Fields,
     /// Empty for a text file.
     pub origins: Vec<Origin>,
     pub style: RowStyle,
@@ -70,6 +69,7 @@ pub struct Row {
     pub cells: Vec<Cell>,
     /// Where the trimmed text of each cell is in the fields.
     text_ranges: Vec<Range<usize>>,
+    filled_count: usize,
 }
 
 /// What a workbook shows of a row's place among the others.
@@ -116,12 +116,11 @@ impl Row {
             cells[label.column] = label.cell;
             texts[label.column] = &label.text;
         }
-        let fields = StringRecord::from(texts);
+        let fields = Fields::from_iter(texts);
         Self {
             line: self.line,
-            text_ranges: (0..cells.len())
-                .filter_map(|index| fields.range(index))
-                .collect(),
+            text_ranges: fields.ranges().collect(),
+            filled_count: fields.iter().filter(|field| !field.is_empty()).count(),
             fields,
             cells,
             ..Self::default()
@@ -139,23 +138,36 @@ impl Row {
     }
 
     pub fn classify(&mut self) {
-        self.cells.clear();
-        self.text_ranges.clear();
-        let all_fields = self.fields.as_slice();
-        for (index, field) in self.fields.iter().enumerate() {
+        self.cells.resize(self.fields.len(), Cell::Empty);
+        self.text_ranges.resize(self.fields.len(), 0..0);
+        let joined = self.fields.joined();
+        let mut filled_count = 0;
+        let mut origins = self.origins.iter();
+        let targets = self.cells.iter_mut().zip(&mut self.text_ranges);
+        for (field, (cell, text_range)) in self.fields.iter().zip(targets) {
             let text = trim_field(field);
-            let start = text.as_ptr().addr() - all_fields.as_ptr().addr();
-            self.text_ranges.push(start..start + text.len());
-            self.cells.push(Cell::read(text, self.origin(index)));
+            let start = text.as_ptr().addr() - joined.as_ptr().addr();
+            *text_range = start..start + text.len();
+            cell.set(text, *origins.next().unwrap_or(&Origin::Text));
+            filled_count += usize::from(!text.is_empty());
         }
+        self.filled_count = filled_count;
     }
 
     #[inline]
     pub fn text(&self, index: usize) -> &str {
         let range = self.text_ranges.get(index);
         range
-            .and_then(|range| self.fields.as_slice().get(range.clone()))
+            .and_then(|range| self.fields.joined().get(range.clone()))
             .unwrap_or_default()
+    }
+
+    /// In bytes. It is quicker than asking for the text.
+    #[inline]
+    pub fn text_length(&self, index: usize) -> usize {
+        self.text_ranges
+            .get(index)
+            .map_or(0, |range| range.end - range.start)
     }
 
     #[inline]
@@ -178,7 +190,7 @@ impl Row {
     }
 
     pub fn filled_count(&self) -> usize {
-        self.filled().count()
+        self.filled_count
     }
 
     /// The number of cells up to the last one that is filled.
@@ -227,12 +239,21 @@ fn has_footnote_label(text: &str) -> bool {
 #[inline]
 fn trim_field(field: &str) -> &str {
     // Most fields need no trimming, and their first and last bytes are enough to tell.
-    let is_plain =
-        |byte: &u8| (byte.is_ascii_graphic() && *byte != b'=') || *byte == ACCENTED_LETTER_START;
-    let bytes = field.as_bytes();
-    if bytes.first().is_some_and(is_plain) && bytes.last().is_some_and(is_plain) {
-        return field;
+    let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'=';
+    match *field.as_bytes() {
+        [first, .., last]
+            if (is_plain(first) || first == ACCENTED_LETTER_START) && is_plain(last) =>
+        {
+            field
+        }
+        [only] if is_plain(only) => field,
+        [] => field,
+        _ => trim_unusual_field(field),
     }
+}
+
+#[inline(never)]
+fn trim_unusual_field(field: &str) -> &str {
     let text = field.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     // Exports write `="01400"` to keep a spreadsheet from dropping leading zeros.
     text.strip_prefix("=\"")

@@ -78,24 +78,26 @@ impl<'a> Sums<'a> {
         }
     }
 
-    pub fn add(&mut self, row: &Row) {
+    pub fn add(&mut self, rows: &[Row]) {
         let columns = self.sums.iter_mut().zip(&mut self.extremes);
         for ((sum, [lowest, highest]), &column) in columns.zip(self.measures) {
-            let Cell::Number(number) = row.cell(column) else {
-                continue;
-            };
-            let value = number.value(DecimalMark::Point);
-            *lowest = lowest.min(value);
-            *highest = highest.max(value);
-            sum.count += 1;
-            sum.value.point += value;
-            sum.value.comma += if number.is_ambiguous() {
-                number.value(DecimalMark::Comma)
-            } else {
-                value
-            };
-            if number.digits != 0 {
-                sum.terms += 1;
+            for row in rows {
+                let Cell::Number(number) = row.cell(column) else {
+                    continue;
+                };
+                let value = number.value(DecimalMark::Point);
+                *lowest = lowest.min(value);
+                *highest = highest.max(value);
+                sum.count += 1;
+                sum.value.point += value;
+                sum.value.comma += if number.is_ambiguous() {
+                    number.value(DecimalMark::Comma)
+                } else {
+                    value
+                };
+                if number.digits != 0 {
+                    sum.terms += 1;
+                }
             }
         }
     }

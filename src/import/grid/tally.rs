@@ -35,15 +35,33 @@ impl Tallies {
     }
 
     /// A row that is wider than those before it adds columns.
-    pub fn add(&mut self, row: &Row) -> Result<()> {
-        if row.cells.len() > self.columns.len() && row.width() > self.columns.len() {
-            check_width(row.width(), self.max_columns)?;
-            self.columns.resize(row.width(), Tally::new());
+    pub fn add(&mut self, rows: &[Row]) -> Result<()> {
+        for row in rows {
+            if row.cells.len() > self.columns.len() && row.width() > self.columns.len() {
+                check_width(row.width(), self.max_columns)?;
+                self.columns.resize(row.width(), Tally::new());
+            }
         }
-        for (index, (tally, cell)) in self.columns.iter_mut().zip(&row.cells).enumerate() {
-            tally.add(cell, row.text(index), row.line);
+        for (index, tally) in self.columns.iter_mut().enumerate() {
+            for row in rows {
+                tally.add(Place { row, index });
+            }
         }
         Ok(())
+    }
+}
+
+/// Where a cell is. Its text is fetched only when it is needed, which is seldom.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    row: &'a Row,
+    index: usize,
+}
+
+impl<'a> Place<'a> {
+    #[inline]
+    fn text(self) -> &'a str {
+        self.row.text(self.index)
     }
 }
 
@@ -106,10 +124,15 @@ pub struct OutlineNumbers {
 
 impl OutlineNumbers {
     #[inline]
-    fn add(&mut self, text: &str) {
-        if self.is_ruled_out {
+    fn add(&mut self, number: &Number, place: Place) {
+        // A chapter alone changes nothing, and a column of small integers would have all its texts read.
+        let is_chapter = number.scales.point == Some(0)
+            && number.unit.is_none()
+            && (0..u128::BITS.into()).contains(&number.digits);
+        if self.is_ruled_out || is_chapter {
             return;
         }
+        let text = place.text();
         let (chapter, section) = text.split_once('.').unwrap_or((text, ""));
         let chapter = chapter.parse().ok().and_then(|bit| 1_u128.checked_shl(bit));
         match (chapter, section.as_bytes()) {
@@ -167,32 +190,38 @@ impl Tally {
     }
 
     #[inline]
-    fn add(&mut self, cell: &Cell, text: &str, line: u64) {
-        match cell {
+    fn add(&mut self, place: Place) {
+        let length = place.row.text_length(place.index);
+        match place.row.cell(place.index) {
             Cell::Empty => return,
             Cell::Missing(missing) => {
                 self.missing_marks += 1;
                 if *missing == Missing::UnlessText {
-                    self.longest = self.longest.max(text.len());
+                    self.longest = self.longest.max(length);
                 }
                 return;
             }
-            Cell::Number(number) => self.numbers.add(number, text, line),
-            Cell::Moment(moment) => self.dates.add(moment, text),
+            Cell::Number(number) => self.numbers.add(number, place),
+            Cell::Moment(moment) => self.dates.add(moment, place),
             Cell::Time(_) => self.times += 1,
             Cell::Boolean(_) => self.booleans += 1,
             Cell::Bound => self.bounds += 1,
             Cell::Code => self.codes += 1,
-            Cell::Text => self.add_text(text, line),
+            Cell::Text => self.add_text(place),
         }
         self.values += 1;
-        self.longest = self.longest.max(text.len());
+        self.longest = self.longest.max(length);
     }
 
     #[inline]
-    fn add_text(&mut self, text: &str, line: u64) {
+    fn add_text(&mut self, place: Place) {
         // Codes no longer matter once the column is plainly text, and looking for them takes time.
         let is_plainly_text = self.texts.count * 2 >= self.values + DECISIVE_TEXTS;
+        if is_plainly_text && self.has_lower_case {
+            self.texts.count += 1;
+            return;
+        }
+        let text = place.text();
         if !self.has_lettered_code && !is_plainly_text {
             self.has_lettered_code =
                 text.bytes().any(|byte| byte.is_ascii_digit()) && !text.contains(' ');
@@ -200,18 +229,19 @@ impl Tally {
         if !self.has_lower_case {
             self.has_lower_case = text.contains(char::is_lowercase);
         }
-        self.texts.add(line, text);
+        self.texts.add(place.row.line, text);
     }
 }
 
 impl Numbers {
-    fn add(&mut self, number: &Number, text: &str, line: u64) {
+    #[inline]
+    fn add(&mut self, number: &Number, place: Place) {
         self.count += 1;
         if !number.is_typed {
-            self.note_mark(number, text);
+            self.note_mark(number, place);
         }
         self.note_digits(number);
-        self.outline.add(text);
+        self.outline.add(number, place);
         if let Some(unit) = number.unit {
             self.with_unit += 1;
             if !self.units.contains(&unit) {
@@ -227,11 +257,11 @@ impl Numbers {
             let remark = self
                 .doubled_marks
                 .get_or_insert_with(|| Remark::new(RemarkKind::DoubledMark, ""));
-            remark.add(line, text);
+            remark.add(place.row.line, place.text());
         }
     }
 
-    fn note_mark(&mut self, number: &Number, text: &str) {
+    fn note_mark(&mut self, number: &Number, place: Place) {
         match number.scales {
             ByMark {
                 point: Some(_),
@@ -242,7 +272,7 @@ impl Numbers {
                 comma: Some(_),
             } => self.only_with.comma += 1,
             _ if self.ambiguous.is_none() && number.is_ambiguous() => {
-                self.ambiguous = Some(text.into())
+                self.ambiguous = Some(place.text().into())
             }
             _ => {}
         }
@@ -252,9 +282,16 @@ impl Numbers {
         const FIRST_LONG_NUMBER: u128 = 10_u128.pow(SAFE_FLOAT_DIGITS as u32);
         let with_point = number.scale(DecimalMark::Point);
         let with_comma = number.scale(DecimalMark::Comma);
-        self.has_fraction.point |= with_point != 0;
-        self.has_fraction.comma |= with_comma != 0;
-        self.most_decimals = self.most_decimals.max(with_point).max(with_comma);
+        // Writing these only when they change is much quicker.
+        if with_point != 0 && !self.has_fraction.point {
+            self.has_fraction.point = true;
+        }
+        if with_comma != 0 && !self.has_fraction.comma {
+            self.has_fraction.comma = true;
+        }
+        if with_point.max(with_comma) > self.most_decimals {
+            self.most_decimals = with_point.max(with_comma);
+        }
 
         let magnitude = number.digits.unsigned_abs();
         // An exponent can make it negative.
@@ -278,7 +315,7 @@ fn may_be_month(number: &Number) -> bool {
 }
 
 impl Dates {
-    fn add(&mut self, moment: &Moment, text: &str) {
+    fn add(&mut self, moment: &Moment, place: Place) {
         self.count += 1;
         if !moment.is_certain {
             self.uncertain += 1;
@@ -293,10 +330,10 @@ impl Dates {
             self.valid.year_first += 1;
         }
         if self.ambiguous.is_none() && moment.is_ambiguous() {
-            self.ambiguous = Some(text.into());
+            self.ambiguous = Some(place.text().into());
         }
         if self.short_year.is_none() && moment.has_short_year {
-            self.short_year = Some((text.into(), *moment));
+            self.short_year = Some((place.text().into(), *moment));
         }
         self.has_time |= moment.time != 0;
         if let Some(offset) = moment.offset {

@@ -1,5 +1,7 @@
 //! Gives types to the numbers and dates that a JSON or SQLite file holds as text, as if they were cells of a CSV file.
 
+use std::slice;
+
 use duckdb::Connection;
 
 use super::converter::{self, Converter};
@@ -84,7 +86,9 @@ impl Texts<'_> {
         )?;
         plan.notations = Notations::find(&first_rows, names, false);
         let mut tallies = Tallies::new(names.len(), names.len());
-        self.for_each_row(names, limit, &plan.notations, |row| tallies.add(row))?;
+        self.for_each_row(names, limit, &plan.notations, |row| {
+            tallies.add(slice::from_ref(row))
+        })?;
 
         let conventions = FileConventions::of(&tallies.columns, None);
         for (position, (name, tally)) in names.iter().zip(&tallies.columns).enumerate() {
@@ -117,24 +121,17 @@ impl Texts<'_> {
 
     fn convert(&self, names: &[String], plan: &Plan) -> Result<Vec<Remark>> {
         let mut converters: Vec<_> = plan.columns.iter().map(Converter::new).collect();
-        let take_batch = |converters: &mut [Converter]| {
-            writer::take_batch(
-                converters
-                    .iter_mut()
-                    .map(|converter| &mut converter.builder),
-            )
-        };
         let mut batches = Vec::new();
         self.for_each_row(names, "", &plan.notations, |row| {
             converters
                 .iter_mut()
-                .for_each(|converter| converter.push(row));
+                .for_each(|converter| converter.push(slice::from_ref(row)));
             if row.line.is_multiple_of(BATCH_ROWS as u64) {
-                batches.push(take_batch(&mut converters));
+                batches.push(converter::take_batch(&mut converters));
             }
             Ok(())
         })?;
-        batches.push(take_batch(&mut converters));
+        batches.push(converter::take_batch(&mut converters));
 
         let values = format!("values_{}", random_id());
         let columns: Vec<NewColumn> = plan.columns.iter().map(PlannedColumn::as_new).collect();
@@ -178,7 +175,7 @@ impl Texts<'_> {
             row.fields.clear();
             for index in 0..names.len() {
                 let value = record.get_ref(index).map_err(engine_problem)?;
-                row.fields.push_field(value.as_str().unwrap_or_default());
+                row.fields.push(value.as_str().unwrap_or_default());
             }
             row.classify();
             notations.apply(&mut row);

@@ -2,14 +2,15 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex_automata::util::prefilter::Prefilter;
+use regex_automata::{MatchKind, Span};
 
 use crate::domain::text::folded_words;
 use crate::language::lexicon::WordList;
 
 const MAX_LABEL_BYTES: usize = 80;
 /// Each label in the lexicon contains one of these, whether or not it begins with a capital. A test checks that.
-const FRAGMENTS: &str = "ota|ebnis|samt|Sum|sum|umul|semble|omme|oyenne|verage|計|S/T|s/t|S\\.T|olde|alance|eport|aximum|inimum|dian";
+const FRAGMENTS: &str = "ota|ebnis|samt|Sum|sum|umul|semble|omme|oyenne|verage|計|S/T|s/t|S.T|olde|alance|eport|aximum|inimum|dian";
 
 /// From the weakest sign of a total to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,11 +57,14 @@ impl TotalLabel {
 
 /// A quick look at a text, such as a whole row, which spares most rows from being read word by word.
 pub fn may_contain_label(text: &str) -> bool {
-    // Plain alternatives are searched for several times faster than a pattern that ignores case.
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!("{FRAGMENTS}|{}", FRAGMENTS.to_uppercase())).expect("a valid pattern")
+    // A whole regex takes twice as long, and far longer if it ignores case.
+    static SEARCHER: LazyLock<Prefilter> = LazyLock::new(|| {
+        let fragments = format!("{FRAGMENTS}|{}", FRAGMENTS.to_uppercase());
+        let fragments: Vec<_> = fragments.split('|').collect();
+        Prefilter::new(MatchKind::LeftmostFirst, &fragments).expect("fragments that are not empty")
     });
-    PATTERN.is_match(text) || text.starts_with('*')
+    let whole = Span::from(0..text.len());
+    SEARCHER.find(text.as_bytes(), whole).is_some() || text.starts_with('*')
 }
 
 /// « Total Nord » gives « Nord ».

@@ -64,13 +64,13 @@ impl<'a> Totals<'a> {
         }
     }
 
-    pub fn add(&mut self, row: &Row) {
+    pub fn add(&mut self, records: &[Row]) {
         self.has_rows = true;
         self.follows_summary = false;
         self.is_holding = false;
-        self.sums.add(row);
+        self.sums.add(records);
         for (latest, &column) in self.latest_texts.iter_mut().zip(&self.roles.dimensions) {
-            if !row.is_empty_at(column) {
+            if let Some(row) = records.iter().rfind(|row| !row.is_empty_at(column)) {
                 row.text(column).clone_into(latest);
             }
         }
@@ -92,8 +92,16 @@ impl<'a> Totals<'a> {
         self.sums.gaps(total)
     }
 
+    /// Whether [`Self::judge`] finds the row to be data, whatever records are added before it.
+    pub fn is_plainly_data(&self, row: &Row) -> bool {
+        !self.follows_summary
+            && row.style.formula.is_none()
+            && !may_have_label(row)
+            && self.names_a_record(row)
+    }
+
     pub fn judge(&self, row: &Row) -> Verdict {
-        let may_have_label = may_contain_label(row.fields.as_slice());
+        let may_have_label = may_have_label(row);
         let label = may_have_label.then(|| strongest_label(row)).flatten();
         let verdict = match label {
             Some((label, column)) => self.judge_labelled(row, label, column),
@@ -166,19 +174,16 @@ impl<'a> Totals<'a> {
     }
 
     /// With no label, a row can be a total only if it lacks a key, and names one thing at most.
+    fn names_a_record(&self, row: &Row) -> bool {
+        self.count_empty_keys(row) == 0 || row.has_date() || self.count_names(row) > 1
+    }
+
     fn judge_unlabelled(&self, row: &Row) -> Verdict {
+        if self.names_a_record(row) {
+            return Verdict::Data;
+        }
         let empty_keys = self.count_empty_keys(row);
-        if empty_keys == 0 || row.has_date() {
-            return Verdict::Data;
-        }
-        let dimensions = self.roles.dimensions.iter();
-        let names = dimensions
-            .filter(|&&column| !row.is_empty_at(column))
-            .count();
-        if names > 1 {
-            return Verdict::Data;
-        }
-        if names == 0
+        if self.count_names(row) == 0
             && let Some(comparison) = self.sums.mostly_adding_up(row, 2)
         {
             // A record may well lack its only key, such as a sale to an unknown customer.
@@ -277,6 +282,13 @@ impl<'a> Totals<'a> {
         keys.filter(|&&column| row.is_empty_at(column)).count()
     }
 
+    fn count_names(&self, row: &Row) -> usize {
+        let dimensions = self.roles.dimensions.iter();
+        dimensions
+            .filter(|&&column| !row.is_empty_at(column))
+            .count()
+    }
+
     fn identity(&self, row: &Row, label_column: Option<usize>) -> Identity {
         let dimensions = self.roles.dimensions.iter().zip(&self.latest_texts);
         dimensions
@@ -289,6 +301,10 @@ impl<'a> Totals<'a> {
             .max()
             .unwrap_or(Identity::Nothing)
     }
+}
+
+fn may_have_label(row: &Row) -> bool {
+    may_contain_label(row.fields.joined()) || row.first_text().starts_with('*')
 }
 
 /// The label, with its column.

@@ -164,6 +164,7 @@ impl Loader<'_> {
         grid: &dyn Grid,
         remarks: &[Remark],
     ) -> Result<()> {
+        let first_reading = self.schema.readings.len();
         let mut from_line = 0;
         for number in 1..=MAX_TABLES_IN_GRID {
             let wanted_name = if number == 1 {
@@ -186,19 +187,21 @@ impl Loader<'_> {
                         keeps_first_columns: file.keeps_first_columns,
                     };
                     next_table_line = table_loader.load(table, reading)?;
-                    if number == 1 {
-                        reading.remarks.extend_from_slice(remarks);
-                        reading
-                            .remarks
-                            .extend(grid.remarks().into_iter().filter_map(Remark::if_any));
-                    }
                     Ok(())
                 },
             )?;
-            match next_table_line {
-                Some(line) => from_line = line,
-                None => return Ok(()),
+            if let Some(line) = next_table_line {
+                from_line = line;
+                continue;
             }
+            // Only now has the grid been read to its end.
+            if let Some(reading) = self.schema.readings.get_mut(first_reading) {
+                let noticed = grid.remarks().into_iter().filter_map(Remark::if_any);
+                reading
+                    .remarks
+                    .extend(remarks.iter().cloned().chain(noticed));
+            }
+            return Ok(());
         }
         Err(damaged(format!(
             "line {from_line}: more than {MAX_TABLES_IN_GRID} tables, one under the other"

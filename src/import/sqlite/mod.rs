@@ -240,5 +240,5 @@ fn next_batch(rows: &mut Rows, builders: &mut [Builder]) -> Result<Option<Record
     if count == 0 {
         return Ok(None);
     }
-    writer::take_batch(builders.iter_mut()).map(Some)
+    writer::batch(builders.iter_mut().map(Builder::finish)).map(Some)
 }

@@ -87,11 +87,11 @@ pub fn join_renamed(columns: &mut Vec<StackedColumn>, parts: &[&Part]) -> Vec<Re
 }
 
 impl StackedColumn<'_> {
-    /// The column in each part that has it, with its position there.
-    fn in_parts<'p>(&self, parts: &[&'p Part<'p>]) -> Vec<(usize, &'p Column)> {
-        let positions = self.positions.iter().zip(parts);
-        positions
-            .filter_map(|(&position, part)| Some((position?, &part.columns[position?])))
+    /// The parts that have it, with its position in each.
+    fn in_parts<'p>(&self, parts: &[&'p Part<'p>]) -> Vec<(&'p Part<'p>, usize)> {
+        let pairs = parts.iter().zip(&self.positions);
+        pairs
+            .filter_map(|(&part, &position)| Some((part, position?)))
             .collect()
     }
 
@@ -103,26 +103,27 @@ impl StackedColumn<'_> {
         if are_ever_together || is_period || name_different_things(self.name, earlier.name) {
             return false;
         }
-        let (first, last) = (self.in_parts(parts)[0], earlier.in_parts(parts).pop());
-        last.is_some_and(|last| first.0 == last.0 && family(first.1) == family(last.1))
+        let (part, position) = self.in_parts(parts)[0];
+        let last = earlier.in_parts(parts).pop();
+        last.is_some_and(|(last_part, last_position)| {
+            position == last_position
+                && family(&part.columns[position]) == family(&last_part.columns[position])
+        })
     }
 
     /// The tables that have it, with the column in each.
     pub fn places<'p>(&self, parts: &[&'p Part<'p>]) -> Vec<(&'p str, &'p Column)> {
-        let positions = self.positions.iter().zip(parts);
-        positions
-            .filter_map(|(&position, part)| Some((part.table, &part.columns[position?])))
+        let in_parts = self.in_parts(parts).into_iter();
+        in_parts
+            .map(|(part, position)| (part.table, &part.columns[position]))
             .collect()
     }
 
     pub fn unit(&self, parts: &[&Part]) -> Option<String> {
-        let mut positions = self.positions.iter().zip(parts);
-        positions.find_map(|(&position, part)| {
-            part.reading
-                .units
-                .get(&part.columns[position?].name)
-                .cloned()
-        })
+        let mut in_parts = self.in_parts(parts).into_iter();
+        let unit = in_parts
+            .find_map(|(part, position)| part.reading.units.get(&part.columns[position].name));
+        unit.cloned()
     }
 
     /// What each part gives for it, as SQL, and whether the parts disagree on its type.

@@ -233,7 +233,7 @@ fn sources(parts: &[&Part]) -> (&'static str, Vec<String>) {
     files.sort();
     files.dedup();
     let source = |part: &&Part| match files.len() {
-        1 => part.any_sheet().unwrap_or(part.table).to_owned(),
+        1 => part.reading.sheet().unwrap_or(part.table).to_owned(),
         count if count == parts.len() => part.reading.file.clone(),
         _ => part.source(),
     };

@@ -63,19 +63,12 @@ impl<'a> Part<'a> {
 
     /// Unless it has a name such as « Feuil1 ».
     pub fn sheet(&self) -> Option<&str> {
-        self.any_sheet().filter(|name| !is_default_sheet(name))
-    }
-
-    pub fn any_sheet(&self) -> Option<&str> {
-        match &self.reading.format {
-            FileFormat::Sheet { name, .. } => Some(name),
-            _ => None,
-        }
+        self.reading.sheet().filter(|name| !is_default_sheet(name))
     }
 
     /// Its file, and its sheet if it has one.
     pub fn source(&self) -> String {
-        match self.any_sheet() {
+        match self.reading.sheet() {
             Some(sheet) => format!("{} · {sheet}", self.reading.file),
             None => self.reading.file.clone(),
         }

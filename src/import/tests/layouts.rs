@@ -354,3 +354,33 @@ proptest! {
         prop_assert_eq!(loaded(&content).rows(), expected, "{}", content);
     }
 }
+
+#[test]
+fn a_file_of_many_batches_keeps_its_order_and_loses_only_its_totals() {
+    let mut text = String::from("n;client;ville;montant\n");
+    let mut expected = Vec::new();
+    let mut sum = 0;
+    for n in 1..=30_000 {
+        let amount = n * 37 % 1000 + 1;
+        let client = ["Total Énergies", "Dupont; fils", "Martin"][n % 3];
+        text += &format!("{n};\"{client}\";Lyon;{amount}\n");
+        expected.push(format!("{n}|{client}|Lyon|{amount}"));
+        sum += amount;
+        if n % 2999 == 0 {
+            text += &format!("Sous-total;;;{sum}\n");
+            sum = 0;
+        }
+    }
+    let loaded = loaded(text);
+    assert!(loaded.rows() == expected);
+    assert_eq!(loaded.remark(RemarkKind::Totals).unwrap().count, 10);
+}
+
+#[test]
+fn rows_in_a_cell_are_reported_in_a_table_that_is_far_under_another() {
+    let records = "Lyon;A;12\n".repeat(40_000);
+    let text = format!(
+        "nom;prix\nThé;3\nMiel;4\n\nville;code;n\n{records}Nice;\"B;1\nPau;C;2\nMetz;D\";3\n"
+    );
+    assert!(loaded(text).remark(RemarkKind::RowsInCell).is_some());
+}

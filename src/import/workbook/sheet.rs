@@ -343,10 +343,10 @@ impl Rows for SheetRows<'_> {
         row.origins.clear();
         for cell in cells.iter().filter(|cell| cell.column < MAX_COLUMNS) {
             while row.origins.len() < cell.column as usize {
-                row.fields.push_field("");
+                row.fields.push("");
                 row.origins.push(Origin::Text);
             }
-            row.fields.push_field(&cell.text);
+            row.fields.push(&cell.text);
             row.origins.push(cell.origin);
         }
         Ok(true)

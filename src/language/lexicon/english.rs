@@ -424,6 +424,7 @@ pub fn words(list: WordList) -> &'static str {
         AmbiguousTotal => "sum",
         StatisticLabel => "maximum minimum max min median count stdev",
         ChargeLabel => "vat tax discount shipping deposit due net",
+        OfWhich => "of_which",
         BalanceLabel => "balance",
         BalanceQualifier => {
             "opening closing starting ending beginning previous new brought carried forward as of \

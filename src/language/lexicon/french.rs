@@ -497,6 +497,7 @@ pub fn words(list: WordList) -> &'static str {
         AmbiguousTotal => "ensemble somme cumul",
         StatisticLabel => "maximum minimum max min maxi mini mediane nombre ecart",
         ChargeLabel => "tva ttc taxe taxes remise escompte acompte port net payer",
+        OfWhich => "dont",
         BalanceLabel => "solde soldes report reporter",
         BalanceQualifier => {
             "initial final ancien nouveau precedent anterieur crediteur debiteur ouverture cloture \

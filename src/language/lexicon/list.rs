@@ -628,6 +628,8 @@ pub enum WordList {
     BalanceLabel,
     /// Words beside a `BalanceLabel` that make it an opening or a closing one.
     BalanceQualifier,
+    /// What begins the label of a row that is part of the row above.
+    OfWhich,
     /// Words of a column in which `07:30` is a duration, and not a time of day.
     LengthOfTime,
     /// Words of the columns of amounts in a ledger.

@@ -39,12 +39,6 @@ impl WordList {
         words.into_iter().all(|word| self.contains(word.as_ref()))
     }
 
-    /// For text that has not been folded. Only the case of ASCII letters is ignored.
-    pub fn contains_ignoring_case(self, text: &str) -> bool {
-        let mut words = self.words().iter();
-        words.any(|word| word.eq_ignore_ascii_case(text))
-    }
-
     pub fn contains_phrase(self, first: &str, second: &str) -> bool {
         let mut phrases = self.words().iter().filter_map(|word| word.split_once('_'));
         phrases.any(|phrase| phrase == (first, second))
@@ -166,7 +160,6 @@ mod tests {
     fn phrases_and_numbers_are_found_in_each_language() {
         assert!(LastYear.contains_phrase("an", "dernier"));
         assert!(!LastYear.contains_phrase("last", "dernier"));
-        assert!(True.contains_ignoring_case("VRAI"));
         assert_eq!(["dix", "ten"].map(small_number), [Some(10); 2]);
     }
 }

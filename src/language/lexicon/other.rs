@@ -19,6 +19,7 @@ pub fn words(list: WordList) -> &'static str {
         DefaultSheetName => "tabelle hoja foglio",
         Total => "totaal ergebnis gesamtergebnis summe zwischensumme gesamtsumme gesamt insgesamt",
         TotalSuffix => "合計 小計 総計 集計",
+        OfWhich => "davon",
         AlwaysMissing => "\\n",
         MissingUnlessCode => "- – — --",
         MissingUnlessText => ". .. ... … ? /// :",

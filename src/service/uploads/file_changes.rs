@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use super::intake::ReceivedFile;
-use crate::domain::{
-    EarlierTable, FileFormat, Loss, Reading, RemarkKind, Schema, Upload, UploadedFile,
-};
+use crate::domain::{EarlierTable, Loss, Reading, RemarkKind, Schema, Upload, UploadedFile};
 use crate::import::table_for_file;
 use crate::service::error::{Result, ServiceError};
 use crate::service::text::title_from;
@@ -131,10 +129,7 @@ fn tables_of(file_name: &str, schema: &Schema) -> Vec<EarlierTable> {
         let table = schema.table(reading.table.as_ref()?)?;
         Some(EarlierTable {
             name: table.name.clone(),
-            sheet: match &reading.format {
-                FileFormat::Sheet { name, .. } => Some(name.clone()),
-                _ => None,
-            },
+            sheet: reading.sheet().map(String::from),
             columns: table
                 .columns
                 .iter()

@@ -4,7 +4,7 @@ mod parse;
 
 use std::ops::{Index, RangeInclusive};
 
-pub use self::parse::{read, read_compact, read_iso, read_month};
+pub use self::parse::{read, read_compact, read_month, read_plain};
 use crate::domain::text::folded_words;
 use crate::language::calendar;
 
@@ -70,6 +70,14 @@ impl Moment {
             offset: None,
             has_short_year: false,
             is_certain: true,
+        }
+    }
+
+    fn uncertain(days: ByOrder<Option<i32>>) -> Self {
+        Self {
+            days,
+            is_certain: false,
+            ..Self::certain(0)
         }
     }
 

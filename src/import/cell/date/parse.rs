@@ -4,30 +4,42 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-use super::{ByOrder, LIKELY_YEARS, MICROSECONDS_PER_SECOND, Moment, SECONDS_PER_DAY};
+use super::{ByOrder, LIKELY_YEARS, MICROSECONDS_PER_SECOND, Moment};
 use crate::domain::text::folded_words;
 use crate::import::cell::Cell;
 use crate::language::calendar;
 
-const EPOCH: Date = Date::constant(1970, 1, 1);
+/// The 1st of January 1970, when that of the year 1 is day 1.
+const DAYS_TO_EPOCH: i32 = 719_163;
 /// As in spreadsheets on Windows, 49 is 2049 and 50 is 1950.
 const FIRST_YEAR_OF_LAST_CENTURY: i32 = 50;
 /// No date or time is written in fewer bytes, or in more.
 const TEXT_LENGTHS: RangeInclusive<usize> = 4..=40;
 const LAST_LATIN_LETTER: char = '\u{24f}';
 
-/// A short cut for most dates, which are written like `2024-12-31`.
-#[inline]
-pub fn read_iso(bytes: &[u8]) -> Option<Cell> {
-    let [_, _, _, _, b'-', _, _, b'-', _, _] = bytes else {
-        return None;
-    };
-    let year = value_of(&bytes[..4])?;
-    let month = value_of(&bytes[5..7])?;
-    let day = value_of(&bytes[8..])?;
-    Some(Cell::Moment(Moment::certain(days_since_epoch(
-        year, month, day,
-    )?)))
+/// A short cut for most dates, which are written like `2024-12-31` or `31/12/2024`.
+#[inline(always)]
+pub fn read_plain(bytes: &[u8]) -> Option<Moment> {
+    match bytes {
+        [_, _, _, _, b'-', _, _, b'-', _, _] => {
+            let year = value_of(&bytes[..4])?;
+            let month = value_of(&bytes[5..7])?;
+            let day = value_of(&bytes[8..])?;
+            days_since_epoch(year, month, day).map(Moment::certain)
+        }
+        [_, _, b'/', _, _, b'/', _, _, _, _] => {
+            let first = value_of(&bytes[..2])?;
+            let second = value_of(&bytes[3..5])?;
+            let year = value_of(&bytes[6..])?;
+            let days = ByOrder {
+                day_first: days_since_epoch(year, second, first),
+                month_first: days_since_epoch(year, first, second),
+                year_first: None,
+            };
+            (days != ByOrder::default()).then_some(Moment::uncertain(days))
+        }
+        _ => None,
+    }
 }
 
 pub fn read(text: &str) -> Option<Cell> {
@@ -99,6 +111,7 @@ fn read_time_alone(text: &str) -> Option<Cell> {
     }
 }
 
+#[inline]
 fn days_since_epoch(year: i32, month: i32, day: i32) -> Option<i32> {
     if year <= 0 {
         return None;
@@ -109,8 +122,10 @@ fn days_since_epoch(year: i32, month: i32, day: i32) -> Option<i32> {
         day.try_into().ok()?,
     )
     .ok()?;
-    let days = date.duration_since(EPOCH).as_secs() / SECONDS_PER_DAY;
-    days.try_into().ok()
+    // Subtracting one date from another takes several times as long.
+    let past_years = year - 1;
+    let leap_days = past_years / 4 - past_years / 100 + past_years / 400;
+    Some(past_years * 365 + leap_days + i32::from(date.day_of_year()) - DAYS_TO_EPOCH)
 }
 
 fn value_of(digits: &[u8]) -> Option<i32> {
@@ -192,16 +207,14 @@ fn numeric_date(
         Some(year) if has_short_year => days_since_epoch(year, second.value, third.value),
         _ => None,
     };
+    let days = ByOrder {
+        day_first: days_since_epoch(year, second.value, first.value),
+        month_first: days_since_epoch(year, first.value, second.value),
+        year_first,
+    };
     Some(Moment {
-        days: ByOrder {
-            day_first: days_since_epoch(year, second.value, first.value),
-            month_first: days_since_epoch(year, first.value, second.value),
-            year_first,
-        },
-        time: 0,
-        offset: None,
         has_short_year,
-        is_certain: false,
+        ..Moment::uncertain(days)
     })
 }
 

@@ -24,17 +24,21 @@ const UNIT_SIGNS: [(&str, Unit); 9] = [
 ];
 
 /// A short cut for most numbers: digits, and at most one mark that cannot be taken for thousands.
-#[inline]
-pub fn read_plain(bytes: &[u8], origin: Origin) -> Option<Cell> {
+#[inline(always)]
+pub fn read_plain(bytes: &[u8], origin: Origin) -> Option<Number> {
+    let (sign, bytes) = match bytes {
+        [b'-', magnitude @ ..] if !magnitude.is_empty() => (-1, magnitude),
+        _ => (1, bytes),
+    };
     let has_leading_zero = matches!(bytes, [b'0', b'0'..=b'9', ..]);
     if bytes.len() > MAX_PLAIN_BYTES || has_leading_zero {
         return None;
     }
-    let mut digits = 0_u64;
+    let mut digits = 0_i64;
     let mut mark_index = None;
     for (index, &byte) in bytes.iter().enumerate() {
         match byte {
-            b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
+            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
             b'.' | b',' if mark_index.is_none() => mark_index = Some(index),
             _ => return None,
         }
@@ -64,13 +68,13 @@ pub fn read_plain(bytes: &[u8], origin: Origin) -> Option<Cell> {
     if is_typed {
         scales.comma = None;
     }
-    Some(Cell::Number(Number {
-        digits: digits.into(),
+    Some(Number {
+        digits: (sign * digits).into(),
         scales,
         unit: None,
         is_typed,
         has_doubled_mark: false,
-    }))
+    })
 }
 
 pub fn read(text: &str, origin: Origin) -> Option<Cell> {

@@ -6,8 +6,7 @@ use crate::import::grid::row::Row;
 use crate::import::grid::sums::is_total_of;
 use crate::import::grid::total_labels::TotalLabel;
 use crate::import::grid::totals::strongest_label;
-
-const OF_WHICH: [&str; 3] = ["dont ", "of which ", "davon "];
+use crate::language::lexicon::WordList;
 
 pub struct Entry<'a> {
     pub row: &'a Row,
@@ -86,7 +85,9 @@ impl<'a> Entry<'a> {
             .first_text()
             .trim_start_matches(['-', ' '])
             .to_lowercase();
-        self.has_figures() && OF_WHICH.iter().any(|start| text.starts_with(start))
+        let begins_text =
+            |phrase: &&str| text.starts_with(&format!("{} ", phrase.replace('_', " ")));
+        self.has_figures() && WordList::OfWhich.words().iter().any(begins_text)
     }
 
     pub fn has_figures(&self) -> bool {
@@ -109,7 +110,7 @@ fn leading_spaces(row: &Row) -> usize {
         .filled()
         .next()
         .filter(|&index| *row.cell(index) == Cell::Text);
-    let field = first.and_then(|index| row.fields.get(index));
+    let field = first.and_then(|index| row.fields.iter().nth(index));
     field.map_or(0, |text| {
         text.chars()
             .take_while(|letter| letter.is_whitespace())

@@ -13,8 +13,8 @@ use std::ops::{ControlFlow, Range};
 
 use self::entry::Entry;
 use self::grouping::{Confidence, Grouping, Search};
+use super::batches::for_each_batch;
 use super::layout::Layout;
-use super::read_ahead::for_each_row;
 use super::row::{Grid, Label, Row};
 use super::summary_labels::SummaryLabel;
 use super::total_labels::{TotalLabel, without_total};
@@ -70,6 +70,13 @@ impl Outline {
         warnings.doubt(outline.summaries.into_keys());
         warnings.doubtful.extend(outline.doubtful);
         Ok(warnings)
+    }
+
+    #[inline]
+    pub fn concerns(&self, row: &Row) -> bool {
+        self.summaries.contains_key(&row.line)
+            || self.doubtful.contains_key(&row.line)
+            || self.labels.contains_key(&row.line)
     }
 
     fn of(rows: &[Row], layout: &Layout, keeps_totals: bool) -> Self {
@@ -287,25 +294,28 @@ fn read(grid: &dyn Grid, layout: &Layout, max_rows: usize) -> Result<Vec<Row>> {
         .titles
         .last()
         .filter(|title| title.filled_count() == 1);
-    for_each_row(grid, layout.first_data_line, &layout.notations, |row| {
+    let mut visit = |row: &Row| {
         if layout.repeats_header(row) {
             // Where each section has its own header, the first heading was taken for a title.
             let follows_heading = rows.last().is_some_and(|last| last.filled_count() == 1);
             if follows_heading && let Some(title) = first_heading.take() {
                 rows.insert(0, title.clone());
             }
-            return Ok(ControlFlow::Continue(()));
+            return ControlFlow::Continue(());
         }
         let follows_a_break =
             row.blanks_before > 0 || rows.last().is_some_and(|last| last.filled_count() == 1);
         if follows_a_break && layout.classes.look_like_header(row) {
-            return Ok(ControlFlow::Break(()));
+            return ControlFlow::Break(());
         }
         rows.push(row.clone());
-        Ok(match rows.len() < max_rows {
+        match rows.len() < max_rows {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
-        })
+        }
+    };
+    for_each_batch(grid, layout.first_data_line, &layout.notations, |batch| {
+        Ok(batch.iter().try_for_each(&mut visit))
     })?;
     Ok(rows)
 }

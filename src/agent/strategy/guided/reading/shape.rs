@@ -124,16 +124,18 @@ pub fn wishes(text: &Text, whole: &Text, reading: &Reading) -> Wishes {
     }
 }
 
+fn has_superlative_before(text: &Text, adverb: WordList, next: WordList) -> bool {
+    text.words.array_windows().any(|[one, two, three]| {
+        WordList::DefiniteArticle.contains(&one.folded)
+            && adverb.contains(&two.folded)
+            && next.contains(&three.folded)
+    })
+}
+
 /// As in « le plus bas », « les moins chers » and "the cheapest".
 fn asks_for_lowest(text: &Text) -> bool {
-    use WordList::{Change, DefiniteArticle, High, Highest, Less, Low, Lowest, More, Of};
-    let has = |adverb: WordList, next: WordList| {
-        text.words.array_windows().any(|[one, two, three]| {
-            DefiniteArticle.contains(&one.folded)
-                && adverb.contains(&two.folded)
-                && next.contains(&three.folded)
-        })
-    };
+    use WordList::{Change, High, Highest, Less, Low, Lowest, More, Of};
+    let has = |adverb, next| has_superlative_before(text, adverb, next);
     let has_lowest = has(More, Low) || has(Less, High) || has(Less, Of) || text.has(Lowest);
     let has_highest = has(More, High) || has(More, Of) || text.has(Highest);
     // The smallest fall is the highest change.
@@ -142,12 +144,8 @@ fn asks_for_lowest(text: &Text) -> bool {
 
 /// As in « le plus de », « le plus gros chiffre » and "the most".
 fn ranks_totals(text: &Text) -> bool {
-    let is_most_of = |[article, adverb, of]: &[Word; 3]| {
-        WordList::DefiniteArticle.contains(&article.folded)
-            && (WordList::More.contains(&adverb.folded) || WordList::Less.contains(&adverb.folded))
-            && WordList::Of.contains(&of.folded)
-    };
     text.has(WordList::MostOrLeast)
-        || text.words.array_windows().any(is_most_of)
+        || has_superlative_before(text, WordList::More, WordList::Of)
+        || has_superlative_before(text, WordList::Less, WordList::Of)
         || (text.has(WordList::Turnover) && text.has_superlative())
 }
