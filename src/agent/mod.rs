@@ -14,6 +14,7 @@ pub mod spans;
 mod statement;
 mod strategy;
 mod tools;
+mod trial;
 mod view;
 
 use std::sync::Arc;
@@ -28,6 +29,7 @@ use self::query::QueryRunner;
 use self::review::table_alone;
 use self::strategy::{Guided, Native, Strategy};
 use self::tools::run_sql;
+pub use self::trial::try_model;
 use self::view::View;
 use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{

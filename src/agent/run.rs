@@ -39,6 +39,7 @@ async fn act(state: &mut State<'_>, reply: Reply) -> Result<Next, Failure> {
     let message = reply.message;
     match reply.finish {
         Finish::Filtered => answer::filtered(state),
+        Finish::MalformedCall => tool_calls::malformed(state),
         Finish::Length => answer::cut_short(state),
         Finish::Complete if !message.calls.is_empty() => tool_calls::run_all(state, message).await,
         Finish::Complete if message.text.is_empty() || is_placeholder(&message.text) => {

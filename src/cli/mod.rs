@@ -3,6 +3,7 @@
 mod ask;
 mod chat;
 mod console;
+mod doctor;
 mod eval;
 mod model_setup;
 mod python_setup;
@@ -58,6 +59,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Print everyone's saved questions about the data
     Saved(saved::Arguments),
+    /// Try the data, the store, the collector and the model, and say what to change
+    Doctor,
     /// Create the Python environment that --python needs
     PythonSetup,
 }
@@ -104,6 +107,7 @@ async fn run_command(command: Command, settings: &Settings) -> anyhow::Result<Ex
         Command::Schema(arguments) => schema::run(arguments, settings, principal).await,
         Command::Eval(arguments) => eval::run(arguments, settings, principal).await,
         Command::Saved(arguments) => saved::run(arguments, settings, principal).await,
+        Command::Doctor => doctor::run(settings, principal).await,
         Command::PythonSetup => python_setup::run().await,
     }
 }

@@ -8,7 +8,6 @@ use indicatif::ProgressBar;
 use super::console;
 use crate::domain::{Readiness, SetupStage};
 use crate::render::Translator;
-use crate::service::Service;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const LOG_LINES_PER_DOWNLOAD: u64 = 10;
@@ -31,10 +30,14 @@ impl Milestone {
 }
 
 /// Returns once the model is ready, or its set-up has failed.
-pub async fn follow(service: &Service, t: Translator, spinner: &ProgressBar) -> Readiness {
+pub async fn follow(
+    current: impl Fn() -> Readiness,
+    t: Translator,
+    spinner: &ProgressBar,
+) -> Readiness {
     let mut last_logged = None;
     loop {
-        let readiness = service.model_readiness();
+        let readiness = current();
         let Readiness::Preparing(stage) = &readiness else {
             warn_if_weak(&readiness, t, spinner);
             return readiness;

@@ -122,7 +122,12 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 /// Waits for the model, says which it is, and gets ready for the first question.
 async fn prepare_model(service: &Service, principal: &Principal) {
     let spinner = console::spinner();
-    let readiness = model_setup::follow(service, Translator(Language::English), &spinner).await;
+    let readiness = model_setup::follow(
+        || service.model_readiness(),
+        Translator(Language::English),
+        &spinner,
+    )
+    .await;
     spinner.finish_and_clear();
     match readiness {
         Readiness::Ready {

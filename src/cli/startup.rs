@@ -45,7 +45,7 @@ pub async fn open_store(settings: &Settings) -> anyhow::Result<Arc<dyn Store>> {
 }
 
 /// Python never runs outside its jail, so a jail that cannot start is an error.
-async fn open_sandbox(settings: &Settings) -> Result<Option<Sandbox>, SettingsError> {
+pub async fn open_sandbox(settings: &Settings) -> Result<Option<Sandbox>, SettingsError> {
     if !settings.model.python {
         return Ok(None);
     }

@@ -82,7 +82,7 @@ async fn show_progress(
     spinner: &ProgressBar,
 ) -> Turn {
     if !service.model_readiness().is_ready() {
-        model_setup::follow(service, t, spinner).await;
+        model_setup::follow(|| service.model_readiness(), t, spinner).await;
     }
     let mut shown_steps = 0;
     loop {

@@ -6,19 +6,22 @@ use async_trait::async_trait;
 use eventsource_stream::{EventStreamError, Eventsource};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
+use parking_lot::Mutex;
 use reqwest::Response;
 use reqwest::header::CONTENT_TYPE;
 use serde_json::Value;
 use tokio::time::timeout;
 
+use super::adjustments::Adjustment;
 use super::endpoint::Endpoint;
 use super::http::root_cause;
+use super::model_list::ModelList;
 use super::thoughts::{showable_draft, without_thoughts};
-use super::transport::Transport;
-use super::wire::{self, Decoder};
+use super::transport::{FailedAttempt, Transport};
+use super::wire;
 use super::{Finish, Model, OnSignal, Profile, Reply, Request, Signal, failures};
 use crate::config::SettingsError;
-use crate::domain::Failure;
+use crate::domain::{Failure, FailureKind};
 
 /// The last event of a chat completions stream.
 const END_OF_STREAM: &str = "[DONE]";
@@ -30,11 +33,18 @@ pub fn connect(endpoint: Endpoint) -> Result<Arc<dyn Model>, SettingsError> {
             "cannot set up HTTPS ({cause}): install ca-certificates"
         ))
     })?;
-    Ok(Arc::new(Client { transport }))
+    Ok(Arc::new(Client {
+        transport,
+        models: ModelList::default(),
+        adjustments: Mutex::default(),
+    }))
 }
 
 struct Client {
     transport: Transport,
+    models: ModelList,
+    /// Those that this server has been found to need.
+    adjustments: Mutex<Vec<Adjustment>>,
 }
 
 #[async_trait]
@@ -74,13 +84,67 @@ impl Client {
     }
 
     async fn call(&self, request: &Request<'_>, on_signal: OnSignal<'_>) -> Result<Reply, Failure> {
-        let body = wire::request_body(self.endpoint(), request).to_string();
-        on_signal(Signal::Sending(&body));
-        let response = self
-            .transport
-            .send(&body, request.cache_key, on_signal)
-            .await?;
-        self.read_reply(response, on_signal).await
+        let mut body = wire::request_body(self.endpoint(), request);
+        let models = self.models.names(&self.transport).await;
+        if let [only] = &models[..] {
+            body["model"] = only.as_str().into();
+        }
+        let attempt = match self.send(body, request.cache_key, on_signal).await {
+            Ok(response) => return self.read_reply(response, on_signal).await,
+            Err(attempt) => attempt,
+        };
+        if failures::is_malformed_call(&attempt.error) {
+            return Ok(malformed_call());
+        }
+        self.models.forget();
+        if attempt.failure.kind == FailureKind::RequestRejected && models.len() > 1 {
+            return Err(failures::naming_models(attempt.failure, &models));
+        }
+        Err(attempt.failure)
+    }
+
+    /// Sends the request again without each optional part that the server refuses.
+    async fn send(
+        &self,
+        mut body: Value,
+        cache_key: &str,
+        on_signal: OnSignal<'_>,
+    ) -> Result<Response, FailedAttempt> {
+        for adjustment in self.adjustments.lock().iter() {
+            adjustment.make(&mut body);
+        }
+        let mut tried = Vec::new();
+        loop {
+            let text = body.to_string();
+            on_signal(Signal::Sending(&text));
+            let attempt = match self.transport.send(&text, cache_key, on_signal).await {
+                Ok(response) => {
+                    self.remember(tried);
+                    return Ok(response);
+                }
+                Err(attempt) => attempt,
+            };
+            if attempt.failure.kind != FailureKind::RequestRejected {
+                return Err(attempt);
+            }
+            let error = attempt.error.to_string();
+            let Some(adjustment) = Adjustment::make_for(&error, self.endpoint(), &mut body) else {
+                return Err(attempt);
+            };
+            tried.push(adjustment);
+            on_signal(Signal::Retrying);
+        }
+    }
+
+    /// Only what has worked is remembered, since an error may name a field by chance.
+    fn remember(&self, adjustments: Vec<Adjustment>) {
+        let mut known = self.adjustments.lock();
+        for adjustment in adjustments {
+            if !known.contains(&adjustment) {
+                tracing::info!("The model's server needs its requests adjusted: {adjustment:?}.");
+                known.push(adjustment);
+            }
+        }
     }
 
     async fn read_reply(
@@ -106,7 +170,17 @@ impl Client {
                     decoder.end_stream();
                     break;
                 }
-                json => self.decode(decoder.as_mut(), json)?,
+                json => {
+                    let event = serde_json::from_str(json)
+                        .map_err(|_| failures::unreadable_reply(endpoint))?;
+                    match decoder.read(&event) {
+                        Ok(()) => {}
+                        Err(error) if failures::is_malformed_call(&error) => {
+                            return Ok(malformed_call());
+                        }
+                        Err(error) => return Err(failures::rejected(endpoint, None, &error)),
+                    }
+                }
             }
             if decoder.written_bytes() > limits.written_bytes {
                 let mut reply = decoder.into_reply();
@@ -118,6 +192,8 @@ impl Client {
 
         if decoder.is_finished() {
             Ok(decoder.into_reply())
+        } else if has_started && endpoint.provider.chat.cuts_stream_at_malformed_call {
+            Ok(malformed_call())
         } else if has_started {
             Err(failures::unfinished_reply(endpoint))
         } else {
@@ -125,20 +201,18 @@ impl Client {
         }
     }
 
-    fn decode(&self, decoder: &mut dyn Decoder, json: &str) -> Result<(), Failure> {
-        let Ok(event) = serde_json::from_str::<Value>(json) else {
-            return Err(failures::unreadable_reply(self.endpoint()));
-        };
-        decoder
-            .read(&event)
-            .map_err(|error| failures::rejected(self.endpoint(), None, &error))
-    }
-
     fn stream_failure(&self, error: StreamError) -> Failure {
         match error {
             StreamError::Transport(error) => failures::connection_failed(self.endpoint(), error),
             _ => failures::unreadable_reply(self.endpoint()),
         }
+    }
+}
+
+fn malformed_call() -> Reply {
+    Reply {
+        finish: Finish::MalformedCall,
+        ..Reply::default()
     }
 }
 

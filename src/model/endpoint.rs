@@ -18,6 +18,12 @@ pub struct Endpoint {
     pub profile: Profile,
     pub api: Api,
     pub url: Url,
+    /// Where to ask for the model's name, when none was given.
+    pub models_url: Option<Url>,
+    pub may_reason: bool,
+    /// What the operator has set is never dropped from a request.
+    pub has_chosen_temperature: bool,
+    pub has_chosen_effort: bool,
     pub key: Option<ApiKey>,
     pub price: Option<Price>,
     pub timeout: Duration,
@@ -40,10 +46,11 @@ impl Endpoint {
         let model = model_name(provider, settings)?;
         let family = ModelFamily::of(model);
         let tool_calls = settings.tool_calls.unwrap_or(family.tool_calls);
+        let base_url = base_url(provider, settings, environment)?;
         let api = if family.tools_need_responses_api && tool_calls == ToolCalls::Native {
-            api_when_responses_is_needed(provider, settings, model)?
+            api_when_responses_is_needed(provider, settings, &base_url, model)?
         } else {
-            settings.api.unwrap_or(provider.default_api)
+            settings.api.unwrap_or(default_api(provider, &base_url))
         };
 
         let url_context = UrlContext {
@@ -51,7 +58,12 @@ impl Endpoint {
             api,
             environment,
         };
-        let url = request_url(provider, settings, &url_context)?;
+        let root = api_root(provider, base_url, &url_context);
+        let url = match api {
+            Api::Chat => with_path(&root, &["chat", "completions"]),
+            Api::Responses => with_path(&root, &["responses"]),
+        };
+        let asks_for_model = provider.asks_for_model && settings.name.is_none();
         let key = find_key(provider, environment)?;
 
         let context_tokens = context_tokens(provider, family, settings);
@@ -64,7 +76,9 @@ impl Endpoint {
             tool_calls,
             takes_grammar: false,
             temperature: settings.temperature.or(provider.temperature),
-            reasoning_effort: reasoning_effort(family, settings, api),
+            reasoning_effort: settings.reasoning_effort.clone().or_else(|| {
+                default_reasoning_effort(provider, family, model, api).map(String::from)
+            }),
             max_output_tokens: max_output_tokens(provider, family, settings, context_tokens),
             context_tokens,
             is_weak: family.is_weak,
@@ -74,6 +88,10 @@ impl Endpoint {
             profile,
             api,
             url,
+            models_url: asks_for_model.then(|| with_path(&root, &["models"])),
+            may_reason: family.may_reason,
+            has_chosen_temperature: settings.temperature.is_some(),
+            has_chosen_effort: settings.reasoning_effort.is_some(),
             key,
             price: prices.price(provider, model),
             timeout: settings.model_timeout.unwrap_or(provider.timeout),
@@ -106,6 +124,7 @@ fn model_name<'a>(
 fn api_when_responses_is_needed(
     provider: &Provider,
     settings: &ModelSettings,
+    base_url: &Url,
     model: &str,
 ) -> Result<Api, SettingsError> {
     match settings.api {
@@ -114,16 +133,32 @@ fn api_when_responses_is_needed(
         ))),
         Some(Api::Responses) => Ok(Api::Responses),
         None if provider.may_switch_to_responses => Ok(Api::Responses),
-        None => Ok(provider.default_api),
+        None => Ok(default_api(provider, base_url)),
     }
 }
 
-fn reasoning_effort(family: &ModelFamily, settings: &ModelSettings, api: Api) -> Option<String> {
-    if let Some(effort) = &settings.reasoning_effort {
-        return Some(effort.clone());
+/// Whoever pastes the address of the Responses API means to use it.
+fn default_api(provider: &Provider, base_url: &Url) -> Api {
+    if base_url
+        .path()
+        .trim_end_matches('/')
+        .ends_with("/responses")
+    {
+        return Api::Responses;
     }
+    provider.default_api
+}
+
+fn default_reasoning_effort(
+    provider: &Provider,
+    family: &ModelFamily,
+    model: &str,
+    api: Api,
+) -> Option<&'static str> {
     match api {
-        Api::Chat => family.chat_reasoning_effort.map(String::from),
+        Api::Chat => family
+            .chat_reasoning_effort
+            .or((provider.reasoning_effort)(model)),
         Api::Responses => None,
     }
 }
@@ -191,19 +226,17 @@ fn read_key(
     Ok(Some(ApiKey { variable, secret }))
 }
 
-fn request_url(
-    provider: &Provider,
-    settings: &ModelSettings,
-    context: &UrlContext,
-) -> Result<Url, SettingsError> {
-    let mut url = base_url(provider, settings, context.environment)?;
+/// The address that the name of an operation is appended to.
+fn api_root(provider: &Provider, mut url: Url, context: &UrlContext) -> Url {
     remove_operation(&mut url);
     (provider.adjust_base_url)(&mut url, context);
-    match context.api {
-        Api::Chat => append_path(&mut url, &["chat", "completions"]),
-        Api::Responses => append_path(&mut url, &["responses"]),
-    }
-    Ok(url)
+    url
+}
+
+fn with_path(root: &Url, segments: &[&str]) -> Url {
+    let mut url = root.clone();
+    append_path(&mut url, segments);
+    url
 }
 
 fn base_url(
@@ -294,6 +327,21 @@ mod tests {
     }
 
     #[test]
+    fn the_key_of_anthropic_or_gemini_needs_its_provider_to_be_named() {
+        let keys = [("ANTHROPIC_API_KEY", "key"), ("GEMINI_API_KEY", "key")];
+        assert_eq!(
+            url("--provider anthropic", &keys),
+            "https://api.anthropic.com/v1/chat/completions"
+        );
+        assert_eq!(
+            url("--provider gemini", &keys),
+            "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions"
+        );
+        let chosen = providers::choose(&testing::settings(""), &keys.into_iter().collect());
+        assert_eq!(chosen.unwrap().name, "local");
+    }
+
+    #[test]
     fn an_address_is_understood_however_much_of_it_is_pasted() {
         let azure = [("AZURE_OPENAI_API_KEY", "key")];
         for (flags, expected) in [
@@ -317,6 +365,26 @@ mod tests {
             (
                 "--provider azure --model d --base-url https://h/openai/deployments/e/chat/completions?api-version=1",
                 "https://h/openai/deployments/e/chat/completions?api-version=1",
+            ),
+            (
+                "--provider azure --model d --base-url https://h/openai/responses?api-version=2025-04-01-preview",
+                "https://h/openai/responses?api-version=2025-04-01-preview",
+            ),
+            (
+                "--provider azure --model d --api chat --base-url https://h/openai/responses?api-version=2025-04-01",
+                "https://h/openai/deployments/d/chat/completions?api-version=2025-04-01",
+            ),
+            (
+                "--provider azure --model d --api responses --base-url https://h/openai/deployments/d?api-version=2025-04-01",
+                "https://h/openai/responses?api-version=2025-04-01",
+            ),
+            (
+                "--provider azure --model d --base-url https://h/openai/v1/responses?api-version=preview",
+                "https://h/openai/v1/responses?api-version=preview",
+            ),
+            (
+                "--provider azure --model d --base-url https://h/openai/v1?api-version=2025-04-01",
+                "https://h/openai/v1/chat/completions",
             ),
         ] {
             assert_eq!(url(flags, &azure), expected);

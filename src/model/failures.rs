@@ -17,6 +17,14 @@ const MAX_QUOTE_BYTES: usize = 400;
 const KEY_PHRASES: &[&str] = &["api key"];
 const RATE_LIMIT_PHRASES: &[&str] = &["rate limit"];
 const CONTENT_FILTER_PHRASES: &[&str] = &["content filter", "content management policy"];
+/// Ollama passes on the error of whichever parser the model's template calls for.
+const MALFORMED_CALL_PHRASES: &[&str] = &[
+    "parsing tool call",
+    "parse tool call",
+    "tool call parsing",
+    "xml syntax error",
+    "expected element type",
+];
 const OVERFLOW_PHRASES: &[&str] = &[
     "context length",
     "context size",
@@ -49,7 +57,7 @@ pub fn connection_failed(endpoint: &Endpoint, error: reqwest::Error) -> Failure 
         return failure(endpoint, FailureKind::ProviderTimeout, &problem);
     }
     let problem = if error.is_connect() {
-        format!("cannot be reached: {}", root_cause(error))
+        format!("cannot be reached: {}. Check the address and the network, and that it is running", root_cause(error))
     } else {
         format!("closed the connection: {}", root_cause(error))
     };
@@ -67,13 +75,31 @@ pub fn rejected(endpoint: &Endpoint, status: Option<StatusCode>, body: &Value) -
     if kind != FailureKind::WrongKey
         && let Some(message) = error_message(body)
     {
-        problem = format!("{problem}: {}", quote(endpoint, message));
+        problem = format!("{problem}: {}", quote(endpoint, &message));
     }
 
     let mut failure = failure(endpoint, kind, &problem);
     if let Some(remedy) = remedy(endpoint, kind, status) {
         failure.detail = format!("{} {remedy}", failure.detail);
     }
+    failure
+}
+
+/// Whether the fault is in a tool call that the model wrote, and not in the request or the server.
+pub fn is_malformed_call(body: &Value) -> bool {
+    let message = error_message(body).unwrap_or_default().to_lowercase();
+    MALFORMED_CALL_PHRASES
+        .iter()
+        .any(|phrase| message.contains(phrase))
+}
+
+/// Adds the names that `--model` could take.
+pub fn naming_models(mut failure: Failure, models: &[String]) -> Failure {
+    let names = one_line(&models.join(", "));
+    failure.detail += &format!(
+        " The server has several models: {}.",
+        clip(&names, MAX_QUOTE_BYTES)
+    );
     failure
 }
 
@@ -103,7 +129,9 @@ fn classify(status: Option<StatusCode>, body: &Value) -> FailureKind {
     }
 }
 
-fn error_message(body: &Value) -> Option<&str> {
+fn error_message(body: &Value) -> Option<String> {
+    // Gemini puts its error in an array.
+    let body = body.get(0).unwrap_or(body);
     // OpenAI nests the message, xAI and Ollama send a string, and Mistral and vLLM put it at the top.
     let places = [
         &body["error"]["message"],
@@ -112,12 +140,19 @@ fn error_message(body: &Value) -> Option<&str> {
         &body["detail"],
         body,
     ];
-    let message = places.into_iter().find_map(Value::as_str)?;
+    let Some(message) = places.into_iter().find_map(Value::as_str) else {
+        // Servers that are written with FastAPI list the fields at fault.
+        let lists = [&body["message"]["detail"], &body["detail"]];
+        return lists
+            .into_iter()
+            .find(|list| list.is_array())
+            .map(Value::to_string);
+    };
     // A proxy's HTML error page says no more than its status.
     if message.is_empty() || message.starts_with('<') {
         return None;
     }
-    Some(message)
+    Some(message.into())
 }
 
 /// The provider's message on one short line, without the key.

@@ -10,6 +10,8 @@ pub struct ModelFamily {
     pub context_tokens: Option<usize>,
     /// The reasoning effort to ask for over chat completions.
     pub chat_reasoning_effort: Option<&'static str>,
+    /// If not, asking for its encrypted reasoning is an error.
+    pub may_reason: bool,
     /// Whether the model accepts tools only over the Responses API.
     pub tools_need_responses_api: bool,
     /// Whether the model is known to get many questions wrong.
@@ -23,6 +25,7 @@ const ORDINARY: ModelFamily = ModelFamily {
     max_output_tokens: None,
     context_tokens: None,
     chat_reasoning_effort: None,
+    may_reason: true,
     tools_need_responses_api: false,
     is_weak: false,
 };
@@ -40,6 +43,11 @@ const FAMILIES: &[ModelFamily] = &[
     ModelFamily {
         name_parts: &["qwen3.5:"],
         chat_reasoning_effort: Some("none"),
+        ..ORDINARY
+    },
+    ModelFamily {
+        name_parts: &["gpt-3", "gpt-4", "gpt-5-chat", "non-reasoning"],
+        may_reason: false,
         ..ORDINARY
     },
     // Over chat completions, these accept tools only with reasoning turned off.

@@ -1,5 +1,6 @@
 //! Language models, behind one trait. Nothing here knows what the messages are about.
 
+mod adjustments;
 mod client;
 mod endpoint;
 mod failures;
@@ -7,6 +8,7 @@ mod families;
 mod handle;
 mod http;
 mod local;
+mod model_list;
 mod prices;
 mod providers;
 mod retry;
@@ -109,6 +111,8 @@ pub struct AssistantMessage {
     pub calls: Vec<ToolCall>,
     /// Reasoning, as the provider sent it. It is never shown, and is sent back only within the same turn.
     pub reasoning: Vec<Value>,
+    /// Whether the Responses API marked the text as a `commentary` or as a `final_answer`.
+    pub phase: Option<String>,
 }
 
 impl AssistantMessage {
@@ -123,6 +127,8 @@ pub struct ToolCall {
     pub name: String,
     /// This should be a JSON object, but a model can write anything.
     pub arguments: String,
+    /// What the provider attached to the call and wants back, such as the signature of Gemini's thoughts.
+    pub extra_content: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -155,6 +161,8 @@ pub enum Finish {
     Length,
     /// The provider's content filter stopped it.
     Filtered,
+    /// The model began a tool call that its server could not parse.
+    MalformedCall,
 }
 
 /// An event during a call.

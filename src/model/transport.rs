@@ -5,6 +5,7 @@ use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
 use secrecy::ExposeSecret;
 use serde_json::Value;
+use url::Url;
 
 use super::endpoint::Endpoint;
 use super::http::{client_for, is_stall};
@@ -20,8 +21,10 @@ pub struct Transport {
     http: reqwest::Client,
 }
 
-struct FailedAttempt {
-    failure: Failure,
+pub struct FailedAttempt {
+    pub failure: Failure,
+    /// The body of the response, if there was one.
+    pub error: Value,
     retry: Retry,
 }
 
@@ -41,7 +44,7 @@ impl Transport {
         body: &str,
         cache_key: &str,
         on_signal: OnSignal<'_>,
-    ) -> Result<Response, Failure> {
+    ) -> Result<Response, FailedAttempt> {
         let mut retries = 0;
         loop {
             let attempt = match self.request(body, cache_key).send().await {
@@ -50,12 +53,16 @@ impl Transport {
                 Err(error) => self.connection_failed(error),
             };
             let Some(wait) = attempt.retry.wait(retries) else {
-                return Err(attempt.failure);
+                return Err(attempt);
             };
             tokio::time::sleep(wait).await;
             retries += 1;
             on_signal(Signal::Retrying);
         }
+    }
+
+    pub fn get(&self, url: Url) -> RequestBuilder {
+        self.add_key(self.http.get(url))
     }
 
     fn request(&self, body: &str, cache_key: &str) -> RequestBuilder {
@@ -90,12 +97,17 @@ impl Transport {
         let status = response.status();
         let body = read_error_body(&mut response).await;
         let failure = failures::rejected(&self.endpoint, Some(status), &body);
-        let retry = if failure.kind == FailureKind::WrongKey {
+        // The same request would get the same call again.
+        let retry = if failure.kind == FailureKind::WrongKey || failures::is_malformed_call(&body) {
             Retry::Never
         } else {
             Retry::for_response(status, response.headers())
         };
-        FailedAttempt { failure, retry }
+        FailedAttempt {
+            failure,
+            error: body,
+            retry,
+        }
     }
 
     fn connection_failed(&self, error: reqwest::Error) -> FailedAttempt {
@@ -106,7 +118,11 @@ impl Transport {
             Retry::WithBackoff
         };
         let failure = failures::connection_failed(&self.endpoint, error);
-        FailedAttempt { failure, retry }
+        FailedAttempt {
+            failure,
+            error: Value::Null,
+            retry,
+        }
     }
 }
 

@@ -39,6 +39,7 @@ pub use self::text::checked_question;
 use self::turns::{Runner, Turns};
 use self::uploads::Uploads;
 pub use self::uploads::{Intake, OnLoss, Revision};
+pub use crate::agent::try_model;
 use crate::config::{Settings, SettingsError};
 use crate::domain::{Principal, Readiness};
 pub use crate::import::Progress;

@@ -10,7 +10,7 @@ mod span;
 
 use std::time::Duration;
 
-use opentelemetry::trace::TracerProvider;
+use opentelemetry::trace::{Span as _, Tracer, TracerProvider};
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tokio::task::spawn_blocking;
 use url::Url;
@@ -82,6 +82,26 @@ impl Telemetry {
             );
         }
     }
+}
+
+/// Returns whether traces are on, or else why the collector did not take the span.
+pub async fn send_test_span(environment: &Environment) -> Result<bool, String> {
+    let Some(provider) = exporter::tracer_provider(environment)? else {
+        return Ok(false);
+    };
+    provider.tracer(SERVICE).start("doctor").end();
+    let outcome = spawn_blocking(move || provider.force_flush()).await;
+    let cause = match outcome {
+        Ok(Ok(())) => return Ok(true),
+        Ok(Err(error)) => error.to_string(),
+        Err(error) => error.to_string(),
+    };
+    // The library quotes the cause inside a dump of its own types.
+    let cause = cause.split('"').nth(1).unwrap_or(&cause);
+    Err(format!(
+        "A test span was not delivered ({cause}). Check that OTEL_EXPORTER_OTLP_ENDPOINT is the collector's HTTP \
+         port, usually 4318, and any OTEL_EXPORTER_OTLP_HEADERS"
+    ))
 }
 
 fn standard_content_choice(environment: &Environment) -> Option<bool> {

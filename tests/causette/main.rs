@@ -9,6 +9,7 @@ mod api;
 mod cautions;
 mod claims;
 mod databases;
+mod doctor;
 mod durability;
 mod engine;
 mod evaluation;

@@ -154,3 +154,13 @@ fn anchors(page: &str) -> Vec<String> {
         })
         .collect()
 }
+
+#[test]
+fn the_scripts_fetch_the_duckdb_that_the_crate_was_made_for() {
+    let fetched = &matches(r"duckdb_version=([0-9.]+)", &read("scripts/lib/duckdb.sh"))[0];
+    let parts: Vec<_> = fetched.split('.').collect();
+    let encoded = format!("1.{}{:0>2}{:0>2}.", parts[0], parts[1], parts[2]);
+    for pinned in matches(r#"(?m)^(?:lib)?duckdb.*"=([0-9.]+)""#, &read("Cargo.toml")) {
+        assert!(pinned.starts_with(&encoded), "{pinned} is not {fetched}");
+    }
+}

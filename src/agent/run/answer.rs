@@ -64,11 +64,7 @@ pub fn empty(state: &mut State) -> Result<Next, Failure> {
         ));
     }
     state.attempts.mistakes.push(Mistake::EmptyReply);
-    // Some providers refuse a user's message that comes right after a tool's.
-    state.messages.push(Message::assistant("…"));
-    state.messages.push(Message::User(
-        "Your reply was empty. Run a query, or answer the question.".into(),
-    ));
+    state.tell_model("Your reply was empty. Run a query, or answer the question.");
     Ok(Next::AskAgain)
 }
 

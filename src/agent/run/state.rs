@@ -73,6 +73,13 @@ impl<'a> State<'a> {
         last_step.is_some_and(|step| step.has_result() && step.table.rows.len() > max_rows)
     }
 
+    /// Answers a reply of which nothing can be kept.
+    pub fn tell_model(&mut self, advice: &str) {
+        // Some providers refuse a user's message that comes right after a tool's.
+        self.messages.push(Message::assistant("…"));
+        self.messages.push(Message::User(advice.into()));
+    }
+
     /// Readers see the reply as it is written, as far as its figures can be verified.
     pub async fn ask_model(&mut self) -> Result<Reply, Failure> {
         let mut checked_bytes = 0;

@@ -64,6 +64,18 @@ pub async fn run_all(
     Ok(Next::AskAgain)
 }
 
+/// The model's server could not parse its call, so there is none to send back.
+pub fn malformed(state: &mut State) -> Result<Next, Failure> {
+    if state.attempts.mistakes.contains(&Mistake::BadArguments) {
+        return give_up(Mistake::BadArguments);
+    }
+    state.attempts.mistakes.push(Mistake::BadArguments);
+    state.tell_model(
+        "Your tool call was malformed, and did not run. Write it again, with valid arguments.",
+    );
+    Ok(Next::AskAgain)
+}
+
 /// Reads the call's arguments, and refuses a query that has already failed.
 fn check(state: &State, call: &ToolCall) -> Result<Box<dyn Tool>, Rejection> {
     let offered = &state.strategy.prompt().tools;

@@ -82,6 +82,7 @@ fn finish_reason(reply: &Reply) -> &'static str {
     match reply.finish {
         Finish::Length => "length",
         Finish::Filtered => "content_filter",
+        Finish::MalformedCall => "error",
         Finish::Complete if reply.message.calls.is_empty() => "stop",
         Finish::Complete => "tool_calls",
     }

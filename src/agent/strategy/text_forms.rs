@@ -32,6 +32,7 @@ pub fn tool_call(id: String, name: &str, arguments: Value) -> AssistantMessage {
         id,
         name: name.into(),
         arguments: arguments.to_string(),
+        extra_content: None,
     };
     AssistantMessage {
         calls: vec![call],

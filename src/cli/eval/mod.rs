@@ -96,7 +96,12 @@ async fn score_all(
 /// Waits for the model and warms it up, so that the first question's time is like the others'.
 async fn prepare_model(service: &Service, principal: &Principal) -> anyhow::Result<()> {
     let spinner = console::spinner();
-    let readiness = model_setup::follow(service, Translator(Language::English), &spinner).await;
+    let readiness = model_setup::follow(
+        || service.model_readiness(),
+        Translator(Language::English),
+        &spinner,
+    )
+    .await;
     if let Readiness::Unavailable(problem) = readiness {
         return Err(problem.into());
     }

@@ -8,6 +8,7 @@ pub const PROVIDER: Provider = Provider {
     telemetry_id: "deepseek",
     base_url: Some("https://api.deepseek.com"),
     key_variable: Some("DEEPSEEK_API_KEY"),
+    is_chosen_by_key: true,
     default_model: Some("deepseek-flash"),
     chat: ChatQuirks {
         requires_reasoning_content: true,

@@ -23,6 +23,9 @@ pub struct Provider {
 
     /// The variable that usually holds the key. A provider that has one requires a key.
     pub key_variable: Option<&'static str>,
+    /// Whether that key alone chooses the provider. It must not for a provider that is added after a release: people
+    /// who keep such a key for another program would go from the local model to a hosted one without knowing.
+    pub is_chosen_by_key: bool,
     /// The header that carries the key. Without one, the key is sent as a bearer token.
     pub key_header: Option<&'static str>,
     /// The header that routes the requests of one conversation to the same prompt cache.
@@ -30,12 +33,17 @@ pub struct Provider {
 
     /// Without one, `--model` is required.
     pub default_model: Option<&'static str>,
+    /// Whether, without `--model`, the server is asked which model it holds.
+    pub asks_for_model: bool,
     pub default_api: Api,
     /// Whether to use the Responses API, without being asked, for a model that needs it.
     pub may_switch_to_responses: bool,
     pub chat: ChatQuirks,
+    pub responses: ResponsesQuirks,
 
     pub temperature: Option<f64>,
+    /// The reasoning effort to ask of the model of that name, unless its family has one.
+    pub reasoning_effort: fn(&str) -> Option<&'static str>,
     pub max_output_tokens: usize,
     /// The window that requests are fitted to. Hosted models would accept far more.
     pub context_tokens: usize,
@@ -64,13 +72,17 @@ impl Provider {
         base_url_variable: None,
         adjust_base_url: |_url, _context| {},
         key_variable: None,
+        is_chosen_by_key: false,
         key_header: None,
         cache_key_header: None,
         default_model: None,
+        asks_for_model: false,
         default_api: Api::Chat,
         may_switch_to_responses: true,
         chat: ChatQuirks::STANDARD,
+        responses: ResponsesQuirks::STANDARD,
         temperature: Some(0.0),
+        reasoning_effort: |_model| None,
         max_output_tokens: 4096,
         context_tokens: 32_768,
         // Without a graphics card, a model takes minutes to read a prompt, and sends nothing meanwhile.
@@ -110,6 +122,10 @@ pub struct ChatQuirks {
     pub counts_reasoning_separately: bool,
     /// Whether every assistant message must come back with its `reasoning_content`.
     pub requires_reasoning_content: bool,
+    /// Whether reasoning goes back as a `thinking` part of the content.
+    pub takes_thinking_parts: bool,
+    /// Whether a stream just ends, with no error, when the server cannot parse the model's tool call.
+    pub cuts_stream_at_malformed_call: bool,
     /// Whether the id of a tool call must be exactly nine letters or digits.
     pub requires_short_call_ids: bool,
 }
@@ -121,6 +137,23 @@ impl ChatQuirks {
         accepts_stream_options: true,
         counts_reasoning_separately: false,
         requires_reasoning_content: false,
+        takes_thinking_parts: false,
+        cuts_stream_at_malformed_call: false,
         requires_short_call_ids: false,
+    };
+}
+
+/// The ways in which providers differ within the Responses API.
+pub struct ResponsesQuirks {
+    /// Whether `prompt_cache_key` routes the requests of one conversation to the same prompt cache.
+    pub takes_cache_key: bool,
+    /// Whether earlier answers are marked as final. Some models take an unmarked one for a preamble.
+    pub marks_final_answers: bool,
+}
+
+impl ResponsesQuirks {
+    pub const STANDARD: Self = Self {
+        takes_cache_key: false,
+        marks_final_answers: false,
     };
 }

@@ -2,17 +2,19 @@
 //!
 //! To add a provider, describe it in a file of this folder and list it in [`PROVIDERS`].
 
+mod anthropic;
 mod azure;
 mod compatible;
 mod deepseek;
 mod definition;
+mod gemini;
 mod local;
 mod mistral;
 mod ollama;
 mod openai;
 mod xai;
 
-pub use self::definition::{ChatQuirks, Provider, UrlContext};
+pub use self::definition::{ChatQuirks, Provider, ResponsesQuirks, UrlContext};
 use crate::config::{Environment, ModelSettings, SettingsError};
 
 /// The providers that `--provider` accepts. Without that flag, their keys are looked for in this order.
@@ -22,6 +24,8 @@ static PROVIDERS: &[Provider] = &[
     azure::PROVIDER,
     deepseek::PROVIDER,
     mistral::PROVIDER,
+    anthropic::PROVIDER,
+    gemini::PROVIDER,
     ollama::PROVIDER,
     local::PROVIDER,
 ];
@@ -73,6 +77,7 @@ fn first_with_key(environment: &Environment) -> Option<&'static Provider> {
     let is_set = |variable| environment.get(variable).is_some();
     PROVIDERS
         .iter()
+        .filter(|provider| provider.is_chosen_by_key)
         .find(|provider| provider.key_variable.is_some_and(is_set))
 }
 

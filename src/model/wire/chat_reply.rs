@@ -52,6 +52,9 @@ impl ChatDecoder {
                     if part["type"] == "text" {
                         self.append_text(&part["text"]);
                     }
+                    for thought in elements(&part["thinking"]) {
+                        self.reasoning += thought["text"].as_str().unwrap_or_default();
+                    }
                 }
             }
             content => self.append_text(content),
@@ -90,6 +93,9 @@ impl ChatDecoder {
         if let Some(name) = non_empty_text(&fragment["function"]["name"]) {
             call.name = name.into();
         }
+        if fragment["extra_content"].is_object() {
+            call.extra_content = Some(fragment["extra_content"].clone());
+        }
         match &fragment["function"]["arguments"] {
             Value::Null => {}
             Value::String(text) => call.arguments.push_str(text),
@@ -125,10 +131,12 @@ impl ChatDecoder {
         let Some(mut usage) = read_usage(counts, &USAGE_FIELDS) else {
             return;
         };
-        if self.quirks.counts_reasoning_separately
-            && let Some(tokens) = counts["completion_tokens_details"]["reasoning_tokens"].as_u64()
-        {
-            usage.output_tokens = usage.output_tokens.saturating_add(tokens);
+        if self.quirks.counts_reasoning_separately {
+            let reasoning = counts["completion_tokens_details"]["reasoning_tokens"].as_u64();
+            let with_reasoning = usage.output_tokens.saturating_add(reasoning.unwrap_or(0));
+            // Gemini counts it only in the total.
+            let total = counts["total_tokens"].as_u64().unwrap_or(0);
+            usage.output_tokens = with_reasoning.max(total.saturating_sub(usage.input_tokens));
         }
         self.reply.usage = Some(usage);
     }
@@ -137,6 +145,9 @@ impl ChatDecoder {
         match reason {
             "length" | "model_length" => self.reply.finish = Finish::Length,
             "content_filter" => self.reply.finish = Finish::Filtered,
+            _ if reason.to_lowercase().contains("malformed_function_call") => {
+                self.reply.finish = Finish::MalformedCall;
+            }
             "error" | "abort" | "insufficient_system_resource" => return Err(reason.into()),
             _ => {}
         }
@@ -147,7 +158,7 @@ impl ChatDecoder {
 
 impl Decoder for ChatDecoder {
     fn read(&mut self, chunk: &Value) -> Result<(), Value> {
-        if !chunk["error"].is_null() || chunk["object"] == "error" {
+        if !chunk["error"].is_null() || !chunk[0]["error"].is_null() || chunk["object"] == "error" {
             return Err(chunk.clone());
         }
         if let Some(id) = non_empty_text(&chunk["id"]) {

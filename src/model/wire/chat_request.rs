@@ -61,6 +61,16 @@ fn encode_assistant_message(message: &AssistantMessage, quirks: &ChatQuirks) -> 
         let calls = message.calls.iter().map(|call| encode_call(call, quirks));
         encoded["tool_calls"] = calls.collect();
     }
+    if quirks.takes_thinking_parts
+        && let Some(reasoning) = message.reasoning.first()
+    {
+        let thoughts = [json!({"type": "text", "text": reasoning})];
+        let mut parts = vec![json!({"type": "thinking", "thinking": thoughts})];
+        if !message.text.is_empty() {
+            parts.push(json!({"type": "text", "text": message.text}));
+        }
+        encoded["content"] = parts.into();
+    }
     if quirks.requires_reasoning_content {
         encoded["reasoning_content"] = match message.reasoning.first() {
             Some(reasoning) => reasoning.clone(),
@@ -72,14 +82,18 @@ fn encode_assistant_message(message: &AssistantMessage, quirks: &ChatQuirks) -> 
 }
 
 fn encode_call(call: &ToolCall, quirks: &ChatQuirks) -> Value {
-    json!({
+    let mut encoded = json!({
         "id": encode_call_id(&call.id, quirks),
         "type": "function",
         "function": {
             "name": call.name,
             "arguments": replayable_arguments(call),
         },
-    })
+    });
+    if let Some(extra) = &call.extra_content {
+        encoded["extra_content"] = extra.clone();
+    }
+    encoded
 }
 
 fn encode_call_id(id: &str, quirks: &ChatQuirks) -> String {

@@ -16,6 +16,8 @@ use super::{Reply, Request, ToolCall};
 use crate::config::Api;
 use crate::domain::Usage;
 
+/// The `phase` of an answer in the Responses API, as opposed to a remark on the way to it.
+const FINAL_ANSWER: &str = "final_answer";
 /// xAI reports a cost in ticks.
 const TICKS_PER_USD: f64 = 1e10;
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Decoder, UsageFields, elements, non_empty_text, read_usage};
+use super::{Decoder, FINAL_ANSWER, UsageFields, elements, non_empty_text, read_usage};
 use crate::model::{Finish, Reply, ToolCall};
 
 const USAGE_FIELDS: UsageFields = UsageFields {
@@ -76,15 +76,30 @@ impl Decoder for ResponsesDecoder {
     fn into_reply(self: Box<Self>) -> Reply {
         let mut reply = self.reply;
         let message = &mut reply.message;
+        let is_final = |item: &Value| item["phase"] == FINAL_ANSWER;
+        // A commentary may come before the answer, and even repeat it.
+        let has_final_answer = self.items.iter().any(is_final);
+        if has_final_answer {
+            message.text.clear();
+        }
         let text_was_streamed = !message.text.is_empty();
-        for item in self.items {
+        for mut item in self.items {
             match text_field(&item, "type") {
                 "function_call" => message.calls.push(tool_call(&item)),
                 // Without its content, the item would refer to something that the provider did not store.
                 "reasoning" if non_empty_text(&item["encrypted_content"]).is_some() => {
+                    // It belongs to replies only, and a request that has it is refused.
+                    if let Some(fields) = item.as_object_mut() {
+                        fields.shift_remove("status");
+                    }
                     message.reasoning.push(item);
                 }
-                "message" if !text_was_streamed => message.text.push_str(&message_text(&item)),
+                "message" if is_final(&item) || !has_final_answer => {
+                    message.phase = non_empty_text(&item["phase"]).map(String::from);
+                    if !text_was_streamed {
+                        message.text.push_str(&message_text(&item));
+                    }
+                }
                 _ => {}
             }
         }
@@ -106,6 +121,7 @@ fn tool_call(item: &Value) -> ToolCall {
         id: text_field(item, "call_id").into(),
         name: text_field(item, "name").into(),
         arguments: text_field(item, "arguments").into(),
+        extra_content: None,
     }
 }
 

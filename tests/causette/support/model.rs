@@ -8,6 +8,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
+use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
@@ -153,6 +154,8 @@ struct Script {
     received: Mutex<Vec<Received>>,
     resumptions: Semaphore,
     open_replies: AtomicUsize,
+    /// The body of `GET /v1/models`.
+    listing: Mutex<Value>,
 }
 
 #[derive(Clone)]
@@ -169,6 +172,7 @@ impl ScriptedModel {
             received,
             resumptions: Semaphore::new(0),
             open_replies,
+            listing: Mutex::default(),
         });
         let mut model = Self {
             url: String::new(),
@@ -180,8 +184,13 @@ impl ScriptedModel {
 
     pub fn router(&self) -> Router {
         Router::new()
+            .route("/v1/models", get(list_models))
             .fallback(respond)
             .with_state(self.script.clone())
+    }
+
+    pub fn holds(&self, models: Value) {
+        *self.script.listing.lock().unwrap() = json!({"object": "list", "data": models});
     }
 
     pub fn will(&self, replies: impl IntoIterator<Item = Reply>) {
@@ -222,6 +231,10 @@ impl Drop for OpenReply {
     fn drop(&mut self) {
         self.0.open_replies.fetch_sub(1, Ordering::SeqCst);
     }
+}
+
+async fn list_models(State(script): State<Arc<Script>>) -> Json<Value> {
+    Json(script.listing.lock().unwrap().clone())
 }
 
 async fn respond(
