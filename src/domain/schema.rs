@@ -44,6 +44,8 @@ pub struct ColumnSchema {
     pub column: Column,
     /// The first and last value of a date column.
     pub range: Option<(String, String)>,
+    /// Its type without the names that may be stored values, if it has any.
+    pub discreet_type: Option<String>,
     pub comment: Option<String>,
 }
 

@@ -7,7 +7,7 @@ use crate::language::lexicon::WordList;
 
 /// A key is allowed one typo for each run of this many bytes.
 const BYTES_PER_TYPO: usize = 5;
-const MAX_TYPOS: usize = 2;
+pub const MAX_TYPOS: usize = 2;
 const MEANINGFUL_SYMBOLS: &str = "+#%<>=*€$£";
 
 /// What the spellings of a value have in common. The key has no accents, capitals, punctuation,
@@ -88,6 +88,11 @@ pub fn typos_between(typed: &str, stored: &str) -> Option<usize> {
         return None;
     }
     Some(typos)
+}
+
+/// What two keys have in common if only typos tell them apart.
+pub fn typo_invariant(key: &str) -> String {
+    key.chars().take(1).chain(digits(key)).collect()
 }
 
 fn digits(key: &str) -> impl Iterator<Item = char> {

@@ -57,7 +57,10 @@ pub fn connection_failed(endpoint: &Endpoint, error: reqwest::Error) -> Failure 
         return failure(endpoint, FailureKind::ProviderTimeout, &problem);
     }
     let problem = if error.is_connect() {
-        format!("cannot be reached: {}. Check the address and the network, and that it is running", root_cause(error))
+        format!(
+            "cannot be reached: {}. Check the address and the network, and that it is running",
+            root_cause(error)
+        )
     } else {
         format!("closed the connection: {}", root_cause(error))
     };

@@ -12,6 +12,10 @@ use pulldown_cmark::{CowStr, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use super::Translator;
 use crate::domain::{Answer, CellRef, Figure, Origin};
 
+/// Lists, quotations and emphasis that are nested deeper keep their text and lose their form. The sanitiser's work
+/// grows with the square of the depth.
+const MAX_DEPTH: usize = 16;
+
 const ALLOWED_TAGS: &[&str] = &[
     "p",
     "br",
@@ -54,7 +58,8 @@ pub fn to_html(answer: &Answer, t: Translator) -> String {
         answer,
         t,
         events: Vec::new(),
-        marked_starts: Vec::new(),
+        marked_starts: HashSet::new(),
+        depth: 0,
     };
     let parser = Parser::new_ext(&answer.text, Options::ENABLE_TABLES);
     for (event, source) in parser.into_offset_iter() {
@@ -73,13 +78,23 @@ struct Rewriter<'a> {
     t: Translator,
     events: Vec<Event<'a>>,
     /// Where each figure that has been marked starts in the answer.
-    marked_starts: Vec<usize>,
+    marked_starts: HashSet<usize>,
+    /// How many elements are open. A list and its item are two.
+    depth: usize,
 }
 
 impl<'a> Rewriter<'a> {
     /// `source` is the part of the answer that the event was parsed from.
     fn push_event(&mut self, event: Event<'a>, source: Range<usize>) {
+        let depth = self.depth;
         match event {
+            Event::Start(_) => self.depth += 1,
+            Event::End(_) => self.depth -= 1,
+            _ => {}
+        }
+        match event {
+            Event::Start(_) if depth >= MAX_DEPTH => {}
+            Event::End(_) if depth > MAX_DEPTH => self.push_text(" "),
             // The model's own HTML is shown as text.
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 self.push_text_with_figures(&text, source);
@@ -116,13 +131,17 @@ impl<'a> Rewriter<'a> {
         let end = start + text.len();
 
         let mut position = start;
-        for figure in &answer.figures {
-            if start <= figure.range.start && figure.range.end <= end {
-                self.push_text(&answer.text[position..figure.range.start]);
-                self.push_figure(figure);
-                self.marked_starts.push(figure.range.start);
-                position = figure.range.end;
-            }
+        let first = answer
+            .figures
+            .partition_point(|figure| figure.range.start < start);
+        for figure in answer.figures[first..]
+            .iter()
+            .take_while(|figure| figure.range.end <= end)
+        {
+            self.push_text(&answer.text[position..figure.range.start]);
+            self.push_figure(figure);
+            self.marked_starts.insert(figure.range.start);
+            position = figure.range.end;
         }
         self.push_text(&answer.text[position..end]);
     }
@@ -253,6 +272,24 @@ mod tests {
             to_html("![carte](https://a.example/x) [ici](javascript:go())"),
             "<p>carte ici</p>\n"
         );
+    }
+
+    #[test]
+    fn nesting_stops_at_a_limit_and_no_text_is_lost() {
+        for (opening, closing, tag, count) in [
+            ("- ", "", "<li>", MAX_DEPTH / 2),
+            ("1. ", "", "<li>", MAX_DEPTH / 2),
+            ("> ", "", "<blockquote>", MAX_DEPTH),
+            ("**a ", " a**", "<strong>", MAX_DEPTH - 1),
+        ] {
+            let html = to_html(&format!(
+                "{}fond{}",
+                opening.repeat(20_000),
+                closing.repeat(20_000)
+            ));
+            assert_eq!(html.matches(tag).count(), count, "{tag}");
+            assert!(html.contains("fond"));
+        }
     }
 
     const HOSTILE_PARTS: &[&str] = &[

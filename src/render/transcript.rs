@@ -2,6 +2,8 @@
 //!
 //! Links and markup are escaped, so that the program that opens the file fetches nothing.
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+
 use super::Translator;
 use crate::domain::text::{clip, escaped_for_markdown, one_line};
 use crate::domain::{Basis, Column, Conversation, Notes, Step, Turn};
@@ -10,27 +12,29 @@ const SHOWN_ROWS: usize = 50;
 const MAX_CELL_BYTES: usize = 200;
 const MIN_FENCE_LENGTH: usize = 3;
 
-pub fn markdown(
-    conversation: &Conversation,
-    turns: &[Turn],
-    notes: &Notes,
-    t: Translator,
-) -> String {
-    let mut blocks = vec![format!("# {}", escaped(&conversation.title))];
-    for turn in turns {
-        blocks.extend(turn_blocks(turn, t));
+/// The start of the file. Each turn follows it, and then the ending.
+pub fn heading(conversation: &Conversation) -> String {
+    format!("# {}\n", escaped(&conversation.title))
+}
+
+pub fn turn(turn: &Turn, t: Translator) -> String {
+    let blocks = turn_blocks(turn, t)
+        .into_iter()
+        .filter(|block| !block.is_empty());
+    blocks.map(|block| format!("\n{block}\n")).collect()
+}
+
+pub fn ending(notes: &Notes, t: Translator) -> String {
+    match &notes.credit {
+        Some(credit) => format!("\n{}\n", escaped(&t.wording(credit))),
+        None => String::new(),
     }
-    if let Some(credit) = &notes.credit {
-        blocks.push(escaped(&t.wording(credit)));
-    }
-    blocks.retain(|block| !block.is_empty());
-    blocks.join("\n\n") + "\n"
 }
 
 fn turn_blocks(turn: &Turn, t: Translator) -> Vec<String> {
     let mut blocks = vec![
         format!("## {}", escaped(&turn.question)),
-        without_links_or_html(&t.marked_answer(&turn.answer)),
+        with_closed_fence(without_links_or_html(&t.marked_answer(&turn.answer))),
     ];
     for caution in &turn.answer.cautions {
         blocks.push(format!(
@@ -118,6 +122,81 @@ fn without_links_or_html(markdown: &str) -> String {
         .replace('<', "&lt;")
 }
 
+/// A code block that is left open would be closed by the fence before a query, which would then be read as Markdown.
+fn with_closed_fence(markdown: String) -> String {
+    let followed = format!("{markdown}\n\nnext");
+    let open_block = Parser::new(&followed)
+        .into_offset_iter()
+        .find(|(event, range)| {
+            matches!(
+                event,
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)))
+            ) && range.end == followed.len()
+        });
+    let Some((_, range)) = open_block else {
+        return markdown;
+    };
+    let mut letters = followed[range].trim_start().chars().peekable();
+    let mark = letters.peek().copied();
+    let fence: String = letters.take_while(|letter| Some(*letter) == mark).collect();
+    format!("{markdown}\n{fence}")
+}
+
 fn escaped(text: &str) -> String {
     escaped_for_markdown(&one_line(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::domain::Privacy;
+    use crate::testing::{seeded, step};
+
+    const PARTS: &[&str] = &[
+        "```",
+        "````",
+        "~~~",
+        "`",
+        "sql",
+        "\n",
+        "\n\n",
+        "\r",
+        "- ",
+        "> ",
+        "  ",
+        "    ",
+        "a",
+        "\\",
+        "<pre>",
+        "<!--",
+        "![a](http://a.example)",
+    ];
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn whatever_the_answer_the_query_stays_code_and_nothing_is_fetched(
+            parts in prop::collection::vec(prop::sample::select(PARTS), 1..10),
+        ) {
+            let sql = "SELECT '\n\n![a](http://a.example)\n\n<img src=x>'";
+            let mut answered = Turn::new("?".into(), Privacy::Results, jiff::Timestamp::UNIX_EPOCH);
+            answered.answer.text = parts.concat();
+            answered.steps.push(Arc::new(Step { sql: sql.into(), ..step(&["a"], json!([["b"]])) }));
+
+            let markdown = turn(&answered, Translator::default());
+
+            let events: Vec<_> = Parser::new(&markdown).collect();
+            prop_assert!(events.contains(&Event::Text(format!("{sql}\n").into())), "{markdown}");
+            let fetches = |event: &Event| {
+                matches!(event, Event::Start(Tag::Image { .. } | Tag::Link { .. }) | Event::Html(_) | Event::InlineHtml(_))
+            };
+            prop_assert!(!events.iter().any(fetches), "{markdown}");
+        }
+    }
 }

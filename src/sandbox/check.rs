@@ -1,7 +1,7 @@
 //! The start-up check. It runs code that tries to break each restriction, the same way that a model's code is run.
 
-use std::env;
 use std::time::Duration;
+use std::{env, fs};
 
 use tempfile::NamedTempFile;
 
@@ -24,6 +24,8 @@ const NAMESPACE_ERRORS: &[&str] = &[
     "loopback",
     "Operation not permitted",
 ];
+
+const APPARMOR_RESTRICTION: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
 pub async fn run(jail: &Jail, limits: Limits) -> Result<(), SandboxError> {
     let long = Limits {
@@ -94,17 +96,47 @@ async fn expect_fault(
 
 /// Turns an unexpected fault into an error that says what to repair.
 fn diagnose(jail: &Jail, fault: Fault) -> SandboxError {
-    let message = fault.message;
-    if message.starts_with("bwrap:") {
-        if message.contains("Unknown option") {
-            return SandboxError::OldBubblewrap(message);
+    let restriction = fs::read_to_string(APPARMOR_RESTRICTION).unwrap_or_default();
+    bubblewrap_error(&fault.message, restriction.trim() == "1").unwrap_or_else(|| {
+        SandboxError::Broken {
+            reason: fault.message,
+            folder: jail.environment.folder.clone(),
         }
-        if NAMESPACE_ERRORS.iter().any(|words| message.contains(words)) {
-            return SandboxError::NoNamespaces(message);
-        }
+    })
+}
+
+fn bubblewrap_error(message: &str, apparmor_restricts: bool) -> Option<SandboxError> {
+    if !message.starts_with("bwrap:") {
+        return None;
     }
-    SandboxError::Broken {
-        reason: message,
-        folder: jail.environment.folder.clone(),
+    if message.contains("Unknown option") {
+        return Some(SandboxError::OldBubblewrap(message.into()));
+    }
+    let is_about_namespaces = NAMESPACE_ERRORS.iter().any(|words| message.contains(words));
+    is_about_namespaces.then(|| match apparmor_restricts {
+        true => SandboxError::AppArmor(message.into()),
+        false => SandboxError::NoNamespaces(message.into()),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_restriction_of_ubuntu_is_named_with_the_fix_that_the_docs_give() {
+        for message in [
+            "bwrap: setting up uid map: Permission denied",
+            "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted",
+        ] {
+            let error = bubblewrap_error(message, true).unwrap().to_string();
+            assert!(error.contains("kernel.apparmor_restrict_unprivileged_userns=0"));
+            let commands: Vec<_> = error
+                .lines()
+                .filter_map(|line| line.strip_prefix("  "))
+                .collect();
+            assert_eq!(commands.len(), 2);
+            assert!(include_str!("../../docs/python.md").contains(&commands.join("\n")));
+        }
     }
 }

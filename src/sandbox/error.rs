@@ -15,9 +15,19 @@ pub enum SandboxError {
     OldBubblewrap(String),
     #[error(
         "bubblewrap cannot create its namespaces ({0}). Allow unprivileged user namespaces: see the sysctl \
-         user.max_user_namespaces, AppArmor's profile for bwrap, or the container's seccomp profile."
+         user.max_user_namespaces or the container's seccomp profile, and on Ubuntu 24.04, the sysctl \
+         kernel.apparmor_restrict_unprivileged_userns (docs/python.md has the fix)."
     )]
     NoNamespaces(String),
+    #[error(
+        "AppArmor keeps bubblewrap from creating its namespaces ({0}), as it does by default on Ubuntu 24.04 \
+         (kernel.apparmor_restrict_unprivileged_userns). Allow them to bubblewrap alone:\n  \
+         echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) {{ userns, }}' | \
+         sudo tee /etc/apparmor.d/bwrap\n  \
+         sudo apparmor_parser -r /etc/apparmor.d/bwrap\n\
+         Or allow them to every program: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"
+    )]
+    AppArmor(String),
     #[error(
         "The Python environment in {0} is missing or out of date. Run `causette python-setup`."
     )]

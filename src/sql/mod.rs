@@ -4,6 +4,7 @@ pub mod analysis;
 mod dialect;
 mod duckdb;
 pub mod masking;
+pub mod nested_types;
 pub mod prose;
 mod reserved_words;
 pub mod statement;

@@ -173,7 +173,12 @@ pub async fn transcript(
     } else {
         Arc::default()
     };
-    let markdown = transcript::markdown(&conversation, &turns, &notes, t);
+    let markdown = transcript::heading(&conversation)
+        + &turns
+            .iter()
+            .map(|turn| transcript::turn(turn, t))
+            .collect::<String>()
+        + &transcript::ending(&notes, t);
     Ok(attachment(&conversation.title, MARKDOWN, markdown.into()))
 }
 

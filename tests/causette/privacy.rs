@@ -192,3 +192,44 @@ async fn answers_from_before_the_switch_stay_home() {
 
     assert_nothing_left(&setup, 2);
 }
+
+#[tokio::test]
+async fn no_value_leaves_as_part_of_a_type() {
+    let records: String = ["zorglub", "xylophène", "kanarie"]
+        .map(|name| {
+            format!(
+                "{}\n",
+                json!({"adresse": {"ville": "Pau"}, "notes": {name: 1}, "lignes": [{name: 2}]})
+            )
+        })
+        .concat();
+    let setup = Setup::new().await.with_file("data/avis.json", records);
+    let database = duckdb::Connection::open(setup.path("data/base.duckdb")).unwrap();
+    let table = "CREATE TABLE commandes AS SELECT 'qwxzv'::ENUM('qwxzv', 'Zorglub (l''aîné)') AS statut, 1 AS n";
+    database.execute_batch(table).unwrap();
+    drop(database);
+    let setup = setup
+        .with("CAUSETTE_DATA", "data")
+        .with("CAUSETTE_PRIVACY", "schema");
+    let app = setup.serve().await;
+
+    for query in [
+        "SELECT coalesce(statut, 0) FROM commandes",
+        "SELECT sum(statut) FROM commandes",
+        "SELECT [statut, n] FROM commandes",
+        "SELECT absente FROM (SELECT unnest(notes) FROM avis)",
+        "SELECT notes.zorglob FROM avis",
+        "SELECT notes + 1, lignes + 1 FROM avis",
+        "SELECT struct_extract(adresse, enum_first(statut)) FROM avis, commandes",
+        "SELECT struct_extract(adresse, typeof(notes)) FROM avis",
+        "SELECT unnest(notes) FROM avis",
+        "SELECT adresse.vile FROM avis",
+    ] {
+        app.replay("Combien ?", &[query], "Voilà.").await;
+    }
+
+    assert_nothing_left(&setup, 0);
+    let request = setup.model.last_request();
+    assert_contains(request.system(), "adresse STRUCT(ville VARCHAR)");
+    assert_contains(request.conversation(), r#"\"ville\""#);
+}

@@ -1,10 +1,11 @@
 //! What is worked out once about a data set, and the reading of a message against it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use parking_lot::Mutex;
 
 use super::disclosure::{Disclosure, Samples};
 use super::linking::{Vocabulary, most_similar};
@@ -15,12 +16,15 @@ use crate::domain::{Example, Notes, Origin, SavedQuestion, Schema, TableSchema};
 use crate::language::lexicon::WordList;
 use crate::language::mentions::overlap;
 use crate::language::periods::{Period, periods};
-use crate::language::stemming::stems;
+use crate::language::stemming::{Stems, stems};
 use crate::source::Source;
 use crate::source::values::{ValueIndex, ValueMention};
 use crate::sql::Dialect;
 use crate::verify::audit::Facts;
 use crate::verify::claims::Sources;
+
+/// Past this many, the stems of examples are worked out anew.
+const MAX_REMEMBERED_EXAMPLES: usize = 20_000;
 
 pub struct Knowledge {
     pub schema: Arc<Schema>,
@@ -32,8 +36,8 @@ pub struct Knowledge {
     /// The figures that the model is told without a query.
     pub figures_in_prompt: Sources,
     pub disclosure: Disclosure,
-    /// The notes' examples, each with the stems of its question.
-    examples: Vec<(Example, BTreeSet<String>)>,
+    /// By the question of an example, whether from the notes or saved by someone.
+    example_stems: Mutex<HashMap<String, Arc<Stems>>>,
     table_search: TableSearch,
 }
 
@@ -60,24 +64,18 @@ impl Linked<'_> {
 impl Knowledge {
     pub async fn gather(source: &dyn Source, notes: Arc<Notes>, disclosure: Disclosure) -> Self {
         let schema = source.schema().clone();
-        let mut knowledge = Self {
+        Self {
             dialect: source.dialect(),
             values: Arc::new(ValueIndex::build(source).await),
             facts: Facts::default(),
             vocabulary: Vocabulary::new(&schema, &notes),
             figures_in_prompt: figures_in_prompt(&schema, &notes, disclosure),
             table_search: TableSearch::new(&schema, &notes),
-            examples: Vec::new(),
+            example_stems: Mutex::default(),
             schema,
             notes,
             disclosure,
-        };
-        // Their questions are linked like any other, which needs the rest to be in place.
-        let examples = knowledge.notes.examples.iter().cloned();
-        knowledge.examples = examples
-            .map(|example| knowledge.with_stems(example))
-            .collect();
-        knowledge
+        }
     }
 
     pub fn link<'a>(&self, text: &'a str, today: Date) -> Linked<'a> {
@@ -114,18 +112,35 @@ impl Knowledge {
         saved: &[SavedQuestion],
         count: usize,
     ) -> Vec<Example> {
-        let mut examples = self.examples.clone();
-        for saved in saved {
-            let example = self.disclosure.example(saved, &self.schema);
-            examples.push(self.with_stems(example));
-        }
-        let similar = most_similar(&examples, &stems(&message.rest()), count);
-        similar.into_iter().cloned().collect()
+        let in_notes = &self.notes.examples;
+        let questions = in_notes.iter().map(|example| &example.question);
+        let questions = questions.chain(saved.iter().map(|saved| &saved.question));
+        let wanted = stems(&message.rest());
+        let all_stems: Vec<_> = questions
+            .map(|question| self.stems_of_example(question))
+            .collect();
+        let all_stems: Vec<&Stems> = all_stems.iter().map(Arc::as_ref).collect();
+        let example = |position: usize| match position.checked_sub(in_notes.len()) {
+            None => in_notes[position].clone(),
+            Some(index) => self.disclosure.example(&saved[index], &self.schema),
+        };
+        most_similar(&all_stems, &wanted, count)
+            .into_iter()
+            .map(example)
+            .collect()
     }
 
-    fn with_stems(&self, example: Example) -> (Example, BTreeSet<String>) {
-        let stems = stems(&self.link(&example.question, Date::default()).rest());
-        (example, stems)
+    fn stems_of_example(&self, question: &str) -> Arc<Stems> {
+        if let Some(known) = self.example_stems.lock().get(question) {
+            return known.clone();
+        }
+        let found = Arc::new(stems(&self.link(question, Date::default()).rest()));
+        let mut remembered = self.example_stems.lock();
+        if remembered.len() >= MAX_REMEMBERED_EXAMPLES {
+            remembered.clear();
+        }
+        remembered.insert(question.into(), found.clone());
+        found
     }
 
     /// The tables that share words with a text, the best first.

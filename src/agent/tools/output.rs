@@ -2,7 +2,7 @@
 
 use crate::agent::context::disclosure::{Disclosure, ResultLayout};
 use crate::agent::query::QueryOutcome;
-use crate::domain::{Column, QueryError, Step, StepKind, Table, TableSchema};
+use crate::domain::{Column, QueryError, Schema, Step, StepKind, Table, TableSchema};
 
 pub struct ToolOutput {
     /// The step that people see, and what the check of the answer needs to know about it.
@@ -21,7 +21,7 @@ impl ToolOutput {
         layout: ResultLayout,
     ) -> Self {
         if let Some(error) = &outcome.step.error {
-            let text = disclosure.error(error);
+            let text = disclosure.error(error, &outcome.written_sql, layout.schema);
             return Self {
                 outcome,
                 text,
@@ -60,7 +60,7 @@ impl ToolOutput {
     }
 
     pub fn of_failed_lookup(error: QueryError, disclosure: Disclosure) -> Self {
-        let text = disclosure.error(&error);
+        let text = disclosure.error(&error, "", &Schema::default());
         Self::lookup(
             text,
             Step {

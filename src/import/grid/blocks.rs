@@ -134,6 +134,10 @@ impl Grid for Block<'_> {
         self.grid.separator()
     }
 
+    fn max_width(&self, max_columns: usize) -> usize {
+        self.grid.max_width(max_columns)
+    }
+
     fn counts_from_1904(&self) -> bool {
         self.grid.counts_from_1904()
     }

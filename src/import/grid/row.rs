@@ -22,6 +22,11 @@ pub trait Grid: Sync {
 
     fn separator(&self) -> Option<u8>;
 
+    /// How far to the right a row may reach, under that limit on columns. A sheet has been checked as a whole.
+    fn max_width(&self, max_columns: usize) -> usize {
+        max_columns
+    }
+
     /// Whether its workbook counts days from 1904, and not from 1900.
     fn counts_from_1904(&self) -> bool {
         false
@@ -49,7 +54,7 @@ pub fn head(grid: &dyn Grid, lines: RangeInclusive<u64>, max_columns: usize) -> 
     while (head.len() < HEAD_ROWS || row.line < *lines.end()) && rows.read(&mut row)? {
         if row.line >= *lines.start() {
             row.classify();
-            check_width(row.width(), max_columns)?;
+            check_width(row.width(), grid.max_width(max_columns))?;
             head.push(row.clone());
         }
     }

@@ -7,7 +7,7 @@ use crate::domain::{FileFormat, Remark, RemarkKind};
 use crate::import::delimited::Delimited;
 use crate::import::grid::{Grid, TableLoader, blocks, distinct_names};
 use crate::import::input::ReportProgress;
-use crate::import::problem::{check_width, damaged, engine_problem};
+use crate::import::problem::{damaged, engine_problem};
 use crate::import::text::TextFile;
 use crate::import::workbook::{Container, Workbook};
 use crate::import::{DataFile, Result, naming, native};
@@ -54,7 +54,7 @@ impl Loader<'_> {
         for (index, tab) in tabs.iter().enumerate() {
             report_progress(index as f64 / tabs.len() as f64);
             let sheet = workbook.sheet(&tab.name)?;
-            check_width(sheet.width(), limits.max_columns)?;
+            sheet.check_width(limits.max_columns)?;
             if sheet.is_prose() && tabs.len() > 1 {
                 self.add_file_remark(file, Remark::new(RemarkKind::NoTable, &tab.name));
                 continue;
@@ -182,7 +182,7 @@ impl Loader<'_> {
                         connection: loader.connection,
                         grid,
                         choices: &loader.choices(&table.name),
-                        max_columns: loader.request.limits.max_columns,
+                        max_columns: grid.max_width(loader.request.limits.max_columns),
                         from_line,
                         keeps_first_columns: file.keeps_first_columns,
                     };

@@ -109,6 +109,7 @@ fn add_column_comments(
                     sql_type: String::new(),
                 },
                 range: None,
+                discreet_type: None,
                 comment: row.get("comment")?,
             });
         }

@@ -384,3 +384,32 @@ fn rows_in_a_cell_are_reported_in_a_table_that_is_far_under_another() {
     );
     assert!(loaded(text).remark(RemarkKind::RowsInCell).is_some());
 }
+
+#[test]
+fn stray_cells_far_to_the_right_do_not_count_against_the_limit_on_columns() {
+    let limits = Limits {
+        max_columns: 2000,
+        ..Limits::default()
+    };
+    let with_strays = |rows: std::ops::Range<u32>| {
+        let mut workbook = rust_xlsxwriter::Workbook::new();
+        let sheet = workbook.add_worksheet();
+        sheet.write_row(0, 0, ["nom", "n"]).unwrap();
+        sheet.write_column(1, 0, ["Thé", "Miel"]).unwrap();
+        sheet.write_column(1, 1, [3, 4]).unwrap();
+        for row in rows {
+            sheet.write(row, 16_383, "x").unwrap();
+        }
+        workbook.save_to_buffer().unwrap()
+    };
+    for rows in [1_048_575..1_048_576, 1..2] {
+        let file = with_strays(rows);
+        let limited = load_with(&file, Choices::default(), limits).unwrap();
+        assert_eq!(limited.table("t"), loaded(&file).table("t"));
+        assert!(limited.rows()[1].starts_with("Miel|4"));
+    }
+    assert_eq!(
+        refusal(with_strays(0..500), limits).0,
+        LoadProblemKind::TooManyColumns
+    );
+}

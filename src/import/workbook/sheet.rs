@@ -1,6 +1,6 @@
 //! A sheet's cells, written out as text so that they are read as those of a text file are.
 
-use std::collections::{BTreeMap, btree_map};
+use std::collections::{BTreeMap, HashSet, btree_map};
 use std::ops::Range;
 
 use calamine::{Data, Dimensions, ExcelDateTime};
@@ -11,6 +11,7 @@ use crate::domain::{Remark, RemarkKind};
 use crate::import::Result;
 use crate::import::cell::{Cell, Origin, SECONDS_PER_DAY, Unit};
 use crate::import::grid::{Grid, Row, RowStyle, Rows};
+use crate::import::problem::check_width;
 
 /// How many cells all the merges of a sheet may fill, whatever they claim to cover.
 const MAX_MERGED_CELLS: usize = 5_000_000;
@@ -21,6 +22,8 @@ const MAX_PADDED_DIGITS: usize = 30;
 const MAX_COLUMNS: u32 = 1 << 16;
 /// A longer cell is taken for a sentence.
 const SENTENCE_BYTES: usize = 60;
+/// A row costs as much as its last cell is far to the right, so only this many may reach past the limit on columns.
+const MAX_ROWS_WITH_STRAYS: usize = 100;
 const MAX_PROSE_ROWS: usize = 200;
 /// Numbers outside this range are written with an exponent.
 const PLAIN_MAGNITUDES: Range<f64> = 1e-15..1e30;
@@ -196,6 +199,24 @@ impl Sheet {
         }
     }
 
+    /// A few stray cells far to the right count only for their own columns, and not for the empty ones between.
+    pub fn check_width(&self, max_columns: usize) -> Result<()> {
+        let is_beyond = |cell: &SheetCell| cell.column as usize >= max_columns;
+        let rows_beyond = self
+            .rows
+            .values()
+            .filter(|row| filled(row).next_back().is_some_and(is_beyond));
+        match rows_beyond.count() {
+            0 => Ok(()),
+            1..=MAX_ROWS_WITH_STRAYS => {
+                let cells = self.rows.values().flat_map(|row| filled(row));
+                let columns: HashSet<_> = cells.map(|cell| cell.column).collect();
+                check_width(columns.len(), max_columns)
+            }
+            _ => check_width(self.width(), max_columns),
+        }
+    }
+
     pub fn width(&self) -> usize {
         let last_cells = self.rows.values().filter_map(|row| filled(row).next_back());
         last_cells
@@ -300,6 +321,10 @@ impl Grid for Sheet {
 
     fn separator(&self) -> Option<u8> {
         None
+    }
+
+    fn max_width(&self, _max_columns: usize) -> usize {
+        MAX_COLUMNS as usize
     }
 
     fn counts_from_1904(&self) -> bool {

@@ -9,7 +9,10 @@ use crate::domain::{
     cell_text,
 };
 use crate::source::samples::{SAMPLE_ROWS, date_range};
-use crate::sql::DUCKDB;
+use crate::sql::{DUCKDB, nested_types};
+
+/// How many records tell the keys of a structure from those of a map.
+const RECORDS_FOR_KEYS: usize = 200;
 
 /// Gives each table its columns, size and samples.
 pub fn describe(connection: &Connection, schema: &mut Schema) -> Result<(), QueryError> {
@@ -67,6 +70,7 @@ fn describe_table(
             .and_then(|known| known.comment.clone());
         columns.push(ColumnSchema {
             range: range(connection, &table, &column),
+            discreet_type: discreet_type(connection, &table, &column),
             column,
             comment,
         });
@@ -102,6 +106,29 @@ fn range(connection: &Connection, table: &str, column: &Column) -> Option<(Strin
     let name = DUCKDB.quoted_identifier(&column.name);
     let sql = format!("SELECT min({name}), max({name}) FROM {table}");
     date_range(rows(connection, &sql).ok()?.first()?)
+}
+
+fn discreet_type(connection: &Connection, table: &str, column: &Column) -> Option<String> {
+    if !nested_types::may_name_values(&column.sql_type) {
+        return None;
+    }
+    let name = DUCKDB.quoted_identifier(&column.name);
+    let sql = format!(
+        "SELECT to_json({name})::VARCHAR FROM {table} USING SAMPLE {RECORDS_FOR_KEYS} ROWS (reservoir, 1)"
+    );
+    let mut records: Vec<Value> = Vec::new();
+    if column.sql_type.starts_with("STRUCT") {
+        // With no records, no key is kept.
+        let texts = rows(connection, &sql)
+            .unwrap_or_default()
+            .into_iter()
+            .flatten();
+        records
+            .extend(texts.map(|text| serde_json::from_str(&cell_text(&text)).unwrap_or_default()));
+    }
+    let records: Vec<_> = records.iter().collect();
+    let discreet = nested_types::with_common_keys(&column.sql_type, &records);
+    (discreet != column.sql_type).then_some(discreet)
 }
 
 fn rows(connection: &Connection, sql: &str) -> Result<Vec<Vec<Value>>, QueryError> {

@@ -92,6 +92,7 @@ fn column(attribute: Attribute) -> ColumnSchema {
             sql_type: column_type.name(),
         },
         range: None,
+        discreet_type: None,
         comment: attribute.comment,
     }
 }

@@ -1,5 +1,6 @@
 //! The pool of connections: how one is opened, and how it is known to be still alive.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use deadpool::managed::{Manager, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
@@ -16,7 +17,7 @@ use crate::source::remote::address::Address;
 use crate::source::remote::tls::{self, Mode};
 
 const DEFAULT_PORT: u16 = 5432;
-const MAX_CONNECTIONS: usize = 8;
+pub const MAX_CONNECTIONS: usize = 12;
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const LIVENESS_CHECK_TIME: Duration = Duration::from_secs(1);
 /// This is shorter than the time after which firewalls commonly forget a connection.
@@ -34,6 +35,11 @@ impl ConnectionPool {
             .build()
             .map_err(|error| ConnectError::new(error.to_string()))?;
         Ok(Self(pool))
+    }
+
+    /// If a connection has gone without TLS although the server offered it.
+    pub fn plain_text_warning(&self) -> Option<String> {
+        self.0.manager().plain_text_warning.get().cloned()
     }
 
     pub async fn get(&self) -> Result<PooledConnection, ConnectError> {
@@ -71,6 +77,7 @@ pub struct Connector {
     tls_mode: Mode,
     tls: MakeRustlsConnect,
     public_name: String,
+    plain_text_warning: OnceLock<String>,
 }
 
 impl Connector {
@@ -86,6 +93,7 @@ impl Connector {
             tls_mode,
             tls,
             public_name: address.public_name(),
+            plain_text_warning: OnceLock::new(),
         })
     }
 
@@ -119,8 +127,24 @@ impl Connector {
         match self.open_with(fallback).await {
             // The fallback got no further, so the error of the preferred choice is the one to report.
             Err(error) if depends_on_tls(&error) => Err(first_error),
+            Ok(connection) if fallback == SslMode::Disable => {
+                self.warn_of_plain_text(&first_error);
+                Ok(connection)
+            }
             outcome => outcome,
         }
+    }
+
+    fn warn_of_plain_text(&self, tls_error: &Error) {
+        self.plain_text_warning.get_or_init(|| {
+            let cause = errors::while_connecting(tls_error, &self.public_name);
+            let warning = format!(
+                "The connection to the database is not encrypted, because TLS failed and sslmode=prefer falls back \
+                 to plain text. sslmode=require would refuse to. {cause}"
+            );
+            tracing::warn!("{warning}");
+            warning
+        });
     }
 
     async fn open_with(&self, mode: SslMode) -> Result<Connection, Error> {

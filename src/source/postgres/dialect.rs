@@ -34,8 +34,8 @@ const ALLOWED_TABLE_FUNCTIONS: &[&str] = &[
 
 /// These types turn numbers into the names of tables and roles, hidden ones included.
 #[rustfmt::skip]
-const CATALOG_TYPES: &[&str] = &[
-    "aclitem", "regclass", "regcollation", "regnamespace", "regoper", "regoperator", "regproc",
+pub const CATALOG_TYPES: &[&str] = &[
+    "aclitem", "regclass", "regcollation", "regdatabase", "regnamespace", "regoper", "regoperator", "regproc",
     "regprocedure", "regrole", "regtype",
 ];
 

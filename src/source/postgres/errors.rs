@@ -92,7 +92,7 @@ pub fn while_connecting(error: &Error, server: &str) -> ConnectError {
         }
         Some(_) => "Try again, or ask its administrator.",
         None if cause.contains("password") => PASSWORD_ADVICE,
-        None if is_tls_handshake(error) => tls::ADVICE,
+        None if is_tls_handshake(error) => tls::advice(&cause),
         None => return unreachable(server, &cause),
     };
     ConnectError::new(format!("Could not connect to {server}: {cause}. {advice}"))

@@ -8,6 +8,7 @@
 use tokio_postgres::Client;
 use tokio_postgres::types::{ToSql, Type};
 
+use super::dialect::CATALOG_TYPES;
 use super::errors::while_running;
 use crate::domain::QueryError;
 use crate::source::remote::errors::refused;
@@ -25,7 +26,7 @@ const HARMLESS_FUNCTIONS: &[&str] = &[
     "jsonb_path_exists_tz", "jsonb_path_match_tz", "jsonb_path_query_array_tz",
     "jsonb_path_query_first_tz", "jsonb_path_query_tz", "jsonb_to_record", "jsonb_to_recordset",
     "jsonb_to_tsvector", "length", "make_timestamptz", "money", "now", "numeric", "overlaps",
-    "pg_size_pretty", "pg_typeof", "phraseto_tsquery", "plainto_tsquery", "quote_literal",
+    "pg_size_pretty", "phraseto_tsquery", "plainto_tsquery", "quote_literal",
     "quote_nullable", "random", "random_normal", "row_to_json", "statement_timestamp", "system",
     "time", "timeofday", "timestamp", "timestamptz", "timetz", "timezone", "to_char", "to_date",
     "to_json", "to_jsonb", "to_number", "to_timestamp", "to_tsquery", "to_tsvector",
@@ -35,12 +36,19 @@ const HARMLESS_FUNCTIONS: &[&str] = &[
 
 /// Finds a function or a type that the query may not use. Each row is a name, after `true` for a
 /// function or `false` for a type. The parameters are the query's calls, fields and types, and then
-/// the harmless functions.
+/// the harmless functions and the catalog's types.
 ///
 /// A field counts as a call only if a function of that name can take one argument. A function in a
 /// procedural language is refused whatever it says of itself, since it can run SQL from a string. A
 /// type is refused if it is a row type, an array of one, or unknown.
+///
+/// Nothing may give a value of one of the catalog's types, not even through a domain. Any number that
+/// shares a CASE or a UNION with such a value is turned into a name.
 const FIND_REFUSED: &str = "
+    WITH RECURSIVE naming AS (
+        SELECT oid FROM pg_catalog.pg_type WHERE typname = ANY ($5::name[])
+        UNION
+        SELECT t.oid FROM pg_catalog.pg_type t JOIN naming ON naming.oid IN (t.typelem, t.typbasetype))
     (SELECT true, p.proname::text
      FROM pg_catalog.pg_proc p
      JOIN pg_catalog.pg_namespace n ON n.oid = p.pronamespace
@@ -49,12 +57,13 @@ const FIND_REFUSED: &str = "
        AND (p.proname = ANY ($1::name[]) OR (p.pronargs > 0 AND p.pronargs - p.pronargdefaults <= 1))
        AND n.nspname = ANY (pg_catalog.current_schemas(true))
        AND NOT (p.provolatile = 'i' AND NOT p.prosecdef AND l.lanname IN ('internal', 'c', 'sql')
-                AND p.proname !~ '^pg_')
+                AND p.proname !~ '^pg_' AND p.prorettype NOT IN (TABLE naming))
        AND NOT (p.proname::text = ANY ($4) AND (n.nspname = 'pg_catalog' OR l.lanname IN ('internal', 'c')))
      LIMIT 1)
     UNION ALL
     SELECT false, wanted FROM pg_catalog.unnest($3) AS wanted
-    WHERE (SELECT pg_catalog.bool_or(t.typtype = 'c' OR item.typtype IS NOT DISTINCT FROM 'c')
+    WHERE (SELECT pg_catalog.bool_or(t.typtype = 'c' OR item.typtype IS NOT DISTINCT FROM 'c'
+                                     OR t.oid IN (TABLE naming))
            FROM pg_catalog.pg_type t LEFT JOIN pg_catalog.pg_type item ON item.oid = t.typelem
            WHERE t.typname = wanted::name) IS NOT FALSE";
 
@@ -62,11 +71,12 @@ pub async fn check(client: &Client, names: &Names) -> Result<(), QueryError> {
     if *names == Names::default() {
         return Ok(());
     }
-    let parameters: [(&(dyn ToSql + Sync), Type); 4] = [
+    let parameters: [(&(dyn ToSql + Sync), Type); 5] = [
         (&names.calls, Type::TEXT_ARRAY),
         (&names.fields, Type::TEXT_ARRAY),
         (&names.types, Type::TEXT_ARRAY),
         (&HARMLESS_FUNCTIONS, Type::TEXT_ARRAY),
+        (&CATALOG_TYPES, Type::TEXT_ARRAY),
     ];
     let rows = client
         .query_typed(FIND_REFUSED, &parameters)

@@ -6,6 +6,7 @@ mod connector;
 mod dialect;
 mod errors;
 mod functions;
+mod pooler;
 mod select;
 mod transaction;
 mod values;
@@ -15,9 +16,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-use self::connector::ConnectionPool;
+use self::connector::{ConnectionPool, MAX_CONNECTIONS};
 use self::dialect::{DIALECT, GUARD_RULES};
-use self::errors::while_running;
+use self::errors::{while_preparing, while_running};
+use self::pooler::{Pooler, is_caused_by_pooler};
 use self::transaction::Transaction;
 use super::caps::with_timeout;
 use super::errors::timed_out;
@@ -53,6 +55,7 @@ const MAX_CHEAP_COST: f64 = 5000.0;
 
 struct Postgres {
     pool: ConnectionPool,
+    pooler: Pooler,
     public_name: String,
     /// The role's search path as it was at start-up. Every query uses it, so that a bare name keeps
     /// meaning the table that the guard takes it for.
@@ -62,6 +65,7 @@ struct Postgres {
 fn connect(address: &Address) -> Result<Box<dyn Engine>, ConnectError> {
     Ok(Box::new(Postgres {
         pool: ConnectionPool::new(address)?,
+        pooler: Pooler::default(),
         public_name: address.public_name(),
         search_path: None,
     }))
@@ -70,6 +74,35 @@ fn connect(address: &Address) -> Result<Box<dyn Engine>, ConnectError> {
 impl Postgres {
     async fn begin(&self, timeout: Duration) -> Result<Transaction, QueryError> {
         Transaction::begin(&self.pool, timeout, self.search_path.as_deref()).await
+    }
+
+    async fn select(
+        &self,
+        query: &Checked,
+        timeout: Duration,
+        rows: &mut RowCollector,
+    ) -> Result<(), QueryError> {
+        let mut retries = 0;
+        loop {
+            let mut transaction = self.begin(timeout).await?;
+            if let Err(refusal) = functions::check(transaction.client(), &query.names).await {
+                transaction.roll_back().await;
+                return Err(refusal);
+            }
+            // Preparing gives the types, and has the server confirm that the text is one statement.
+            let outcome = match self.pooler.prepare(&mut transaction, &query.sql).await {
+                Ok(statement) => select::run(transaction.client(), query, statement, rows).await,
+                // Each of the pool's connections may have to be replaced.
+                Err(error) if is_caused_by_pooler(&error) && retries <= MAX_CONNECTIONS => {
+                    transaction.roll_back().await;
+                    retries += 1;
+                    continue;
+                }
+                Err(error) => Err(while_preparing(error)),
+            };
+            transaction.roll_back().await;
+            return outcome;
+        }
     }
 
     /// The lines of the query's plan.
@@ -91,7 +124,8 @@ impl Engine for Postgres {
         // Connecting first reports a failure to connect as such, and not as an unreadable catalog.
         drop(self.pool.get().await?);
         let session = catalog::read_session(self).await?;
-        let catalog = catalog::read(self, &session, wanted).await?;
+        let mut catalog = catalog::read(self, &session, wanted).await?;
+        catalog.warnings.extend(self.pool.plain_text_warning());
 
         let schemas: Vec<_> = session
             .search_path
@@ -109,9 +143,7 @@ impl Engine for Postgres {
         rows: &mut RowCollector,
     ) -> Result<(), QueryError> {
         let started = Instant::now();
-        let transaction = self.begin(timeout).await?;
-        let outcome = select::run(transaction.client(), query, rows).await;
-        transaction.roll_back().await;
+        let outcome = self.select(query, timeout, rows).await;
         // The server's own timeout can win the race with ours.
         if outcome.is_err() && started.elapsed() >= timeout {
             return Err(timed_out(timeout));

@@ -3,25 +3,22 @@
 use std::pin::pin;
 
 use futures::TryStreamExt;
-use tokio_postgres::{Client, SimpleQueryMessage, SimpleQueryRow};
+use tokio_postgres::{Client, SimpleQueryMessage, SimpleQueryRow, Statement};
 
-use super::errors::{while_preparing, while_running};
-use super::functions;
+use super::errors::while_running;
 use super::values::Type;
 use crate::domain::{Column, QueryError, Value};
 use crate::source::caps::RESULT_BYTES;
 use crate::source::remote::guard::Checked;
 use crate::source::remote::rows::RowCollector;
 
+/// `statement` is that same query, prepared.
 pub async fn run(
     client: &Client,
     query: &Checked,
+    statement: Statement,
     rows: &mut RowCollector,
 ) -> Result<(), QueryError> {
-    functions::check(client, &query.names).await?;
-
-    // Preparing gives the types, and has the server confirm that the text is one statement.
-    let statement = client.prepare(&query.sql).await.map_err(while_preparing)?;
     let mut types = Vec::new();
     let mut columns = Vec::new();
     for column in statement.columns() {

@@ -29,6 +29,8 @@ const CANCEL_ATTEMPTS: usize = 3;
 pub struct Transaction {
     /// It is `None` only while the transaction is being dropped.
     connection: Option<PooledConnection>,
+    /// Whether the connection must not be used again, even after a rollback.
+    pub closes_connection: bool,
 }
 
 impl Transaction {
@@ -43,6 +45,7 @@ impl Transaction {
             .map_err(|error| failed(ErrorClass::Connection, &error.to_string()))?;
         let transaction = Self {
             connection: Some(connection),
+            closes_connection: false,
         };
         let sql = begin_sql(statement_timeout, search_path);
         transaction
@@ -63,8 +66,11 @@ impl Transaction {
     pub async fn roll_back(mut self) {
         let rollback = self.client().batch_execute("ROLLBACK");
         if let Ok(Ok(())) = timeout(ROLLBACK_TIME, rollback).await {
-            // Dropping the connection returns it to the pool.
-            self.connection = None;
+            // Dropping the connection returns it to the pool, unless it has been taken out.
+            let connection = self.connection.take();
+            if self.closes_connection {
+                drop(connection.map(Object::take));
+            }
         }
     }
 }

@@ -16,8 +16,7 @@ use rustls::{
 use super::address::Address;
 use super::errors::ConnectError;
 
-/// What to tell the user when the handshake fails.
-pub const ADVICE: &str = "Check sslmode, that sslrootcert is the authority that signed the server's certificate, and \
+const ADVICE: &str = "Check sslmode, that sslrootcert is the authority that signed the server's certificate, and \
     that the certificate names this host.";
 
 /// The value of `sslrootcert` that stands for the system's own authorities, and not for a file.
@@ -56,6 +55,15 @@ impl Mode {
             )
         })
     }
+}
+
+/// What to tell the user when the handshake fails.
+pub fn advice(cause: &str) -> &'static str {
+    if cause.contains("UnsupportedCertVersion") {
+        return "The server's certificate is of X.509 version 1, which cannot be used. Issue it again with a \
+                subjectAltName, which makes it version 3.";
+    }
+    ADVICE
 }
 
 /// `default_roots` is the file of authorities that is trusted, if it exists, when the address names none.

@@ -26,8 +26,7 @@ impl OwnPostgres {
         let folder = server.folder.path();
         certificates::write(folder);
         std::fs::write(folder.join("password"), PASSWORD).unwrap();
-        let rules =
-            "local all all trust\nhostssl all carte all cert\nhostssl all ana all scram-sha-256\n";
+        let rules = "local all all trust\nhostssl all carte all cert\nhostssl all ana all scram-sha-256\nhost all libre all trust\n";
         std::fs::write(folder.join("hba"), rules).unwrap();
         if folder.metadata().unwrap().uid() == 0 {
             let files = folder.read_dir().unwrap().map(|file| file.unwrap().path());
@@ -49,21 +48,47 @@ impl OwnPostgres {
         server.start("server");
         let fixture =
             "CREATE TABLE t AS SELECT 1 AS a; CREATE USER carte; GRANT SELECT ON t TO carte";
-        server.expect(
+        server.execute(fixture);
+        server
+    }
+
+    pub fn execute(&self, sql: &str) {
+        let port = self.port.to_string();
+        self.expect(
             "psql",
             &[
                 "-X",
                 "-h",
-                &server.folder(),
+                &self.folder(),
                 "-p",
-                &server.port.to_string(),
+                &port,
                 "-c",
-                fixture,
+                sql,
                 "postgres",
                 "ana",
             ],
         );
-        server
+    }
+
+    /// Starts a PgBouncer in transaction mode, with `settings` besides. Returns it with its address.
+    pub fn behind_pooler(&self, settings: &str) -> (tokio::process::Child, String) {
+        let (folder, port) = (self.folder(), free_port());
+        let config = format!(
+            "[databases]\npostgres = host={folder} port={} user=ana\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
+             listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n{settings}",
+            self.port
+        );
+        let file = self.folder.path().join(format!("pooler-{port}.ini"));
+        std::fs::write(&file, config).unwrap();
+        let mut command = tokio::process::Command::new(variable("CAUSETTE_TEST_PGBOUNCER"));
+        command.uid(self.folder.path().metadata().unwrap().uid());
+        let pooler = command
+            .arg("-q")
+            .arg(file)
+            .kill_on_drop(true)
+            .spawn()
+            .unwrap();
+        (pooler, format!("postgres://ana@127.0.0.1:{port}/postgres"))
     }
 
     pub fn folder(&self) -> String {

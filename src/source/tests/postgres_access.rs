@@ -161,3 +161,83 @@ async fn the_pool_recovers_from_a_restart() {
     })
     .await;
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run through scripts/with-databases"]
+async fn falling_back_to_plain_text_is_said_with_its_cause() {
+    let server = OwnPostgres::create();
+    server.execute("CREATE USER libre; GRANT SELECT ON t TO libre");
+    let address = format!("postgres://libre@127.0.0.1:{}/postgres", server.port);
+    assert_eq!(open(&address, &[]).await.schema().warnings, [""; 0]);
+
+    server.stop();
+    server.start("old");
+    let warnings = open(&address, &[]).await.schema().warnings.concat();
+    assert!(
+        warnings.contains("not encrypted") && warnings.contains("version 1"),
+        "{warnings}"
+    );
+    let refusal = connect_error(&format!("{address}?sslmode=require"), Options::default()).await;
+    assert!(refusal.contains("version 1"), "{refusal}");
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run through scripts/with-databases"]
+async fn enums_and_domains_are_read_behind_a_pooler() {
+    let server = OwnPostgres::create();
+    server.execute(
+        "CREATE TYPE humeur AS ENUM ('gaie'); CREATE TYPE taille AS ENUM ('L'); CREATE DOMAIN n AS int;
+         CREATE TABLE e AS SELECT 'gaie'::humeur AS h; CREATE TABLE f AS SELECT 'L'::taille AS t, ARRAY[1::n] AS l",
+    );
+    // Each transaction has a new session, or else all share one.
+    for settings in ["server_lifetime = 0", "default_pool_size = 1"] {
+        let (_pooler, address) = server.behind_pooler(settings);
+        eventually("the pooler", async || {
+            connect(&address, Options::default()).await.is_ok()
+        })
+        .await;
+        let source = open(&address, &[]).await;
+        for _ in 0..3 {
+            assert_eq!(rows(&*source, "SELECT h FROM e").await, json!([["gaie"]]));
+            assert_eq!(
+                rows(&*source, "SELECT t, l FROM f").await,
+                json!([["L", [1]]])
+            );
+            assert_eq!(
+                rows(&*source, "SELECT array_agg(h) FROM e").await,
+                json!([[["gaie"]]])
+            );
+        }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run through scripts/with-databases"]
+async fn no_number_can_be_turned_into_the_name_of_a_hidden_table() {
+    let server = OwnPostgres::create();
+    server.execute(
+        "CREATE DOMAIN nom AS regclass; CREATE DOMAIN surnom AS nom;
+         CREATE FUNCTION une_table() RETURNS regclass IMMUTABLE LANGUAGE sql AS 'SELECT 1::regclass'",
+    );
+    let address = format!(
+        "postgres://ana@/postgres?host={}&port={}",
+        server.folder(),
+        server.port
+    );
+    let source = open(&address, &["t"]).await;
+    for expression in [
+        "CASE WHEN g < 0 THEN pg_typeof(1) ELSE g END",
+        "coalesce(g, une_table())",
+        "g::nom",
+        "g::surnom",
+        "makeaclitem(g, g, 'SELECT', false)",
+        "acldefault('r', g)",
+    ] {
+        let sql = format!("SELECT {expression} FROM generate_series(16384, 16500) AS g");
+        assert_eq!(
+            error(&*source, &sql).await.code(),
+            "query_refused",
+            "{expression}"
+        );
+    }
+}

@@ -193,6 +193,7 @@ async fn list_tables(
                     sql_type: Type::parse(&record.data_type).name(),
                 },
                 range: None,
+                discreet_type: None,
                 comment: record.comment,
             });
         }

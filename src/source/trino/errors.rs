@@ -84,7 +84,7 @@ pub fn bad_status(status: StatusCode, server: &str) -> QueryError {
 pub fn unreachable(error: &reqwest::Error, server: &str) -> QueryError {
     let cause = root_cause(error);
     let advice = if TLS_FAILURE_WORDS.iter().any(|word| cause.contains(word)) {
-        tls::ADVICE
+        tls::advice(&cause)
     } else {
         "Check the host, the port and sslmode, and that Trino is up."
     };

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::near_keys::NearKeys;
 use crate::domain::text::folded_words;
 use crate::domain::{Column, TableSchema, Value};
 use crate::language::spelling::{key, typos_between};
@@ -37,6 +38,7 @@ pub struct ValueIndex {
     entries: Vec<Entry>,
     /// For each key, its positions in `entries`.
     by_key: HashMap<String, Vec<usize>>,
+    near_keys: NearKeys,
 }
 
 struct IndexedColumn {
@@ -111,6 +113,7 @@ impl ValueIndex {
             let key = key(value);
             let positions = self.by_key.entry(key.clone()).or_default();
             positions.push(self.entries.len());
+            self.near_keys.add(&key, self.entries.len());
             self.entries.push(Entry {
                 column: self.columns.len(),
                 value: value.into(),
@@ -180,7 +183,8 @@ impl ValueIndex {
         }
         let mut nearest = Vec::new();
         let mut fewest_typos = usize::MAX;
-        for entry in &self.entries {
+        for position in self.near_keys.candidates(key) {
+            let entry = &self.entries[position];
             let Some(typos) = typos_between(key, &entry.key) else {
                 continue;
             };

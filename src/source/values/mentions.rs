@@ -9,7 +9,7 @@ use crate::language::lexicon::WordList;
 use crate::language::spelling::{key, key_of_words};
 
 const MAX_WORDS_IN_VALUE: usize = 6;
-/// Looking for a typo reads the whole index, so it stops after the length of a real question.
+/// Looking for a typo costs far more than a lookup, so it stops after the length of a real question.
 const WORDS_CHECKED_FOR_TYPOS: usize = 40;
 /// Shorter keys match by accident.
 const MIN_KEY_BYTES: usize = 3;

@@ -2,6 +2,7 @@
 
 mod index;
 mod mentions;
+mod near_keys;
 
 pub use self::index::{StoredValue, ValueIndex};
 pub use self::mentions::ValueMention;

@@ -4,6 +4,7 @@
 //! This file decides what may be told. The files below it put that into words.
 
 mod cautions;
+mod hidden_names;
 mod hidden_rows;
 mod layout;
 mod rows;
@@ -203,7 +204,8 @@ impl Disclosure {
         }
     }
 
-    pub fn error(self, error: &QueryError) -> String {
+    /// `sql` is the query as the model wrote it.
+    pub fn error(self, error: &QueryError, sql: &str, schema: &Schema) -> String {
         if self.hides_values() && error.kind == QueryErrorKind::Failed {
             return format!(
                 "Error: {} while reading the rows. The details would quote stored values. \
@@ -213,7 +215,11 @@ impl Disclosure {
         }
         // From "LINE" on, the message only repeats the query.
         let message = error.message.split("\n\nLINE ").next().unwrap_or_default();
-        format!("Error: {}", clip(message, MAX_ERROR_BYTES))
+        let message = match self.hides_values() {
+            true => hidden_names::redact(message, sql, schema),
+            false => message.into(),
+        };
+        format!("Error: {}", clip(&message, MAX_ERROR_BYTES))
     }
 
     /// A Python traceback can quote any value.

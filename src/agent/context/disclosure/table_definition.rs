@@ -13,7 +13,7 @@ pub const MAX_SAMPLE_BYTES: usize = 40;
 pub enum Detail {
     /// Names, types, keys and notes. Nothing comes from the rows.
     Structure,
-    /// The number of rows, the ranges of dates, and the values of an ENUM.
+    /// The number of rows, the ranges of dates, the values of an ENUM, and the rare keys of a structure.
     Statistics,
     /// A few rows.
     Samples,
@@ -78,11 +78,9 @@ impl TableWriter<'_> {
         {
             remarks.push(format!("{first} to {last}"));
         }
-        // An ENUM's type lists its values.
-        let sql_type = if self.detail < Detail::Statistics && column.sql_type.contains("ENUM(") {
-            "ENUM"
-        } else {
-            &column.sql_type
+        let sql_type = match &described.discreet_type {
+            Some(discreet) if self.detail < Detail::Statistics => discreet,
+            _ => &column.sql_type,
         };
         format!(
             "  {} {sql_type},{}",
