@@ -20,6 +20,7 @@ CAUSETTE = os.environ.get("CAUSETTE_BINARY", str(ROOT / "target/release/causette
 QUESTION = "Quelle a été la température maximale à Toulouse en 2023 ?"
 QUERY = "SELECT max(temperature_max) FROM meteo WHERE ville = 'Toulouse' AND year(date) = 2023"
 ANSWER = "Il a fait 42,4 °C à Toulouse."
+GREETING = "Bonjour"
 
 
 async def read_message(reader: asyncio.StreamReader) -> tuple[str, bytes]:
@@ -35,7 +36,7 @@ async def read_message(reader: asyncio.StreamReader) -> tuple[str, bytes]:
 
 
 class Model:
-    """Calls run_sql, then answers. With a pause, the answer comes word by word."""
+    """Calls run_sql, then answers, unless it is greeted. With a pause, the answer comes word by word."""
 
     def __init__(self) -> None:
         self.pause = 0.0
@@ -49,22 +50,29 @@ class Model:
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
             while True:
-                await self.reply(json.loads((await read_message(reader))[1]), writer)
+                head, body = await read_message(reader)
+                if head.startswith("post"):
+                    await self.reply(json.loads(body), writer)
+                else:
+                    writer.write(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n")
         writer.close()
 
     async def reply(self, request: dict[str, Any], writer: asyncio.StreamWriter) -> None:
-        has_result = request["messages"][-1]["role"] == "tool"
+        last = request["messages"][-1]
+        is_greeting = str(last["content"]).startswith(GREETING)
+        has_result = is_greeting or last["role"] == "tool"
+        answer = GREETING if is_greeting else ANSWER
         function = {"name": "run_sql", "arguments": json.dumps({"sql": QUERY})}
         call = {"tool_calls": [{"index": 0, "id": "call_1", "type": "function", "function": function}]}
         usage = {"prompt_tokens": 1000, "completion_tokens": 20, "total_tokens": 1020}
         if request.get("stream"):
-            deltas: list[Any] = [{"content": word + " "} for word in ANSWER.split()] if has_result else [call]
+            deltas: list[Any] = [{"content": word + " "} for word in answer.split()] if has_result else [call]
             events = [{"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]} for delta in deltas]
             events.append({"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]})
             texts = [*map(json.dumps, events), json.dumps({"choices": [], "usage": usage}), "[DONE]"]
             kind, parts = "text/event-stream", [f"data: {text}\n\n".encode() for text in texts]
         else:
-            message = {"role": "assistant", **({"content": ANSWER} if has_result else call)}
+            message = {"role": "assistant", **({"content": answer} if has_result else call)}
             reply = {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}], "usage": usage}
             kind, parts = "application/json", [json.dumps(reply).encode()]
         head = f"HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\ncontent-length: {sum(map(len, parts))}\r\n\r\n".encode()
@@ -128,7 +136,7 @@ def family(pid: int) -> list[int]:
 
 
 @contextlib.asynccontextmanager
-async def serving(command: list[str], variables: dict[str, str]) -> AsyncIterator[Server]:
+async def serving(command: list[str], variables: dict[str, str], first_page: str = "/") -> AsyncIterator[Server]:
     """Runs a command, in which `{port}` stands for a free port, from its first page on."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -143,7 +151,7 @@ async def serving(command: list[str], variables: dict[str, str]) -> AsyncIterato
                 raise RuntimeError(f"{command[0]} did not start")
             with contextlib.suppress(ConnectionError):
                 async with server.connect() as connection:
-                    await connection.request("/")
+                    await connection.request(first_page)
                 server.seconds_to_start = time.perf_counter() - started
             await asyncio.sleep(0.005)
         yield server

@@ -19,7 +19,10 @@ export type Reply = string | { sql: string; chart?: string; code?: string } | nu
 export class ScriptedModel {
   private replies: Reply[] = [];
   private paused: (() => void)[] = [];
-  private server = createServer((request, response) => request.resume().on("end", () => this.respond(response)));
+  private server = createServer((request, response) => {
+    if (request.method === "POST") request.resume().on("end", () => this.respond(response));
+    else response.writeHead(404).end();
+  });
 
   async start(): Promise<string> {
     await once(this.server.listen(0, "127.0.0.1"), "listening");

@@ -9,6 +9,8 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** The key code of a key press that belongs to an input method. */
 const INPUT_METHOD_KEY_CODE = 229;
+/** How long printing waits for the charts of turns that it has just loaded. */
+const CHARTS_WAIT_MS = 10_000;
 
 const composer = /** @type {HTMLFormElement} */ (byId("composer"));
 const questionBox = /** @type {HTMLTextAreaElement} */ (byId("question"));
@@ -65,18 +67,44 @@ function setOffline(isOffline) {
   else if (notice.textContent === message) notice.textContent = "";
 }
 
+/** @param {Element | null | undefined} turn */
+const turnId = (turn) => turn?.id.replace("turn-", "");
+
 /**
- * Brings the page up to date with a newly rendered one.
- * @param {Document} page
- * @param {string | undefined} changedId A finished turn whose buttons have changed.
+ * The headers that spare the server rendering a turn, and those before it, again.
+ * @param {string | undefined} id
+ * @returns {Record<string, string>}
  */
-function updatePage(page, changedId) {
+const knowing = (id) => (id ? { "x-causette-known-turn": id } : {});
+
+const knowingShownTurns = () => knowing(turnId([...document.querySelectorAll(".turn:not([data-stream])")].at(-1)));
+
+/**
+ * @param {string} address
+ * @param {Record<string, string>} headers
+ * @returns {Promise<Document>}
+ */
+async function fetchPage(address, headers) {
+  const response = await fetch(address, { headers });
+  const page = parse(await response.text());
+  if (!response.ok || !page.getElementById("thread")) throw new Error(`not a page: ${response.status}`);
+  return page;
+}
+
+/**
+ * Brings the page up to date with a newly rendered one, which has only the latest turns.
+ * @param {Document} page
+ */
+function updatePage(page) {
   document.title = page.title;
   byId("notice").textContent = page.getElementById("notice")?.textContent ?? "";
   for (const region of page.querySelectorAll("[data-region]")) document.getElementById(region.id)?.replaceWith(region);
 
-  const latestTurns = [...(page.getElementById("thread")?.children ?? [])];
-  const turns = latestTurns.map((latest) => mergeTurn(latest, changedId));
+  const shown = [...byId("thread").children];
+  const link = page.getElementById("earlier");
+  const earlier = shown.slice(0, shown.findIndex((turn) => turnId(turn) === link?.dataset.turn) + 1);
+  if (earlier.length > 0) link?.remove();
+  const turns = [...earlier, ...[...(page.getElementById("thread")?.children ?? [])].map(mergeTurn)];
   setChildren(byId("thread"), turns);
   const last = turns.at(-1);
   if (last?.matches(".turn")) announce(last);
@@ -86,18 +114,34 @@ function updatePage(page, changedId) {
 /**
  * Chooses the element that shows a turn. A finished turn keeps the one it has, with whatever is open in it.
  * @param {Element} latest The turn as the server has just rendered it.
- * @param {string | undefined} changedId
  * @returns {Element}
  */
-function mergeTurn(latest, changedId) {
-  const shown = latest.id ? document.getElementById(latest.id) : null;
-  if (!shown || shown.dataset.stream) return latest;
-  // Only what follows the details can have changed, so the chart need not be drawn again.
-  if (shown.id === changedId) {
-    for (const old of shown.querySelectorAll(".actions, .comment")) old.remove();
-    shown.querySelector(".foot")?.append(...latest.querySelectorAll(".actions, .comment"));
-  }
-  return shown;
+function mergeTurn(latest) {
+  const shown = latest.matches(".turn") ? document.getElementById(latest.id) : null;
+  return !shown || shown.dataset.stream ? latest : shown;
+}
+
+/**
+ * Replaces only what follows a turn's details, so that its chart need not be drawn again.
+ * @param {Element} turn
+ */
+async function updateActions(turn) {
+  const previous = turn.previousElementSibling;
+  const headers = knowing(previous?.getAttribute("data-turn") ?? turnId(previous));
+  const latest = (await fetchPage(`${location.pathname}?until=${turnId(turn)}`, headers)).getElementById(turn.id);
+  if (!latest) return;
+  for (const old of turn.querySelectorAll(".actions, .comment")) old.remove();
+  turn.querySelector(".foot")?.append(...latest.querySelectorAll(".actions, .comment"));
+}
+
+/**
+ * Puts a page of earlier turns in the place of the link to it.
+ * @param {HTMLElement} link
+ */
+async function loadEarlierTurns(link) {
+  const page = await fetchPage(link.getAttribute("href") ?? "", {});
+  page.getElementById("latest")?.remove();
+  link.replaceWith(...(page.getElementById("thread")?.children ?? []));
 }
 
 /**
@@ -122,7 +166,8 @@ function setChildren(parent, children) {
 async function submit(form, submitter) {
   const asked = questionBox.value;
   const fields = [...new FormData(form, submitter)].map(([name, value]) => [name, String(value)]);
-  const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(fields) });
+  const body = new URLSearchParams(fields);
+  const response = await fetch(form.action, { method: "POST", body, headers: knowingShownTurns() });
   const page = parse(await response.text());
   if (page.getElementById("sign-in")) {
     byId("notice").textContent = byId("notice").dataset.signedOut ?? "";
@@ -130,16 +175,17 @@ async function submit(form, submitter) {
   }
   if (!page.getElementById("thread")) throw new Error(`not a page: ${response.status}`);
   if (!response.ok) {
-    updatePage(page, undefined);
+    updatePage(page);
     return;
   }
 
   const turn = form.closest(".turn");
   const previousLastId = byId("thread").lastElementChild?.id;
-  updatePage(page, turn?.id);
+  updatePage(page);
   const hasNewTurn = byId("thread").lastElementChild?.id !== previousLastId;
   // After a rating or a save, the focus goes to the button that replaced the one that was pressed.
   if (turn?.isConnected && !hasNewTurn) {
+    await updateActions(turn);
     const button = turn.querySelector(`[data-key="${submitter?.dataset.key}"]`);
     if (button instanceof HTMLElement) button.focus();
     return;
@@ -182,13 +228,13 @@ questionBox.addEventListener("keydown", (event) => {
 byId("search").addEventListener("input", async (event) => {
   const box = /** @type {HTMLInputElement} */ (event.target);
   const search = box.value;
-  const response = await fetch(`${location.pathname}?${new URLSearchParams({ search })}`).catch(() => null);
-  const found = parse((await response?.text()) ?? "").getElementById("conversations");
+  const address = `${location.pathname}?${new URLSearchParams({ search })}`;
+  const found = (await fetchPage(address, knowingShownTurns()).catch(() => null))?.getElementById("conversations");
   // A reply may come after that of a later keystroke.
   if (found && box.value === search) byId("conversations").replaceWith(found);
 });
 
-/** @param {HTMLButtonElement} button */
+/** @param {HTMLElement} button */
 async function copyQuery(button) {
   const code = button.closest(".step")?.querySelector(".sql");
   if (!code) return;
@@ -203,13 +249,37 @@ async function copyQuery(button) {
   byId("announcer").textContent = confirmation;
 }
 
+async function printConversation() {
+  byId("conversation-menu").hidePopover();
+  while (byId("earlier")) await loadEarlierTurns(byId("earlier"));
+  const deadline = Date.now() + CHARTS_WAIT_MS;
+  while (document.querySelector('.result:not([data-view="none"]) .chart:empty') && Date.now() < deadline) {
+    await new Promise(requestAnimationFrame);
+  }
+  print();
+}
+
+/** @param {HTMLElement} link */
+async function followEarlierLink(link) {
+  const firstShown = link.nextElementSibling;
+  await loadEarlierTurns(link);
+  // The link is gone, so the focus goes to the turn that now stands where it was.
+  const turn = firstShown?.previousElementSibling;
+  if (!(turn instanceof HTMLElement)) return;
+  turn.tabIndex = -1;
+  turn.focus({ preventScroll: true });
+}
+
 document.addEventListener("click", (event) => {
-  const button = event.target instanceof Element ? event.target.closest("button") : null;
-  if (button?.hasAttribute("data-print")) {
-    byId("conversation-menu").hidePopover();
-    print();
-  } else if (button?.hasAttribute("data-copy")) {
-    copyQuery(button);
+  const control = event.target instanceof Element ? event.target.closest("button, #earlier") : null;
+  if (!(control instanceof HTMLElement)) return;
+  if (control.hasAttribute("data-print")) {
+    printConversation().catch(() => setOffline(true));
+  } else if (control.hasAttribute("data-copy")) {
+    copyQuery(control);
+  } else if (control.id === "earlier" && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    followEarlierLink(control).catch(() => setOffline(true));
   }
 });
 

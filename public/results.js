@@ -1,5 +1,5 @@
 // @ts-check
-// Sorts and pages tables in place, and shows the cell that a figure came from.
+// Loads, sorts and pages tables in place, and shows the cell that a figure came from.
 
 /**
  * Replaces a table by another page of itself, which the server renders.
@@ -68,6 +68,27 @@ async function pointAtSource(event) {
   rows?.scrollBy({ left: cell.getBoundingClientRect().right - rows.getBoundingClientRect().right });
 }
 
+/**
+ * A large table that the answer does not rest on is fetched only once its turn's details are opened. If that fails,
+ * the link stays.
+ * @param {Element} link
+ */
+async function loadRows(link) {
+  const response = await fetch(link.getAttribute("href") ?? "").catch(() => null);
+  if (!response?.ok) return;
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const parts = page.querySelectorAll(".result, .result + .hint");
+  if (parts.length > 0) keepingInPlace(link.closest("details") ?? link, () => link.replaceWith(...parts));
+}
+
+/** @param {Event} event */
+function loadRowsOfDetails({ target }) {
+  if (!(target instanceof HTMLDetailsElement) || !target.open) return;
+  for (const link of target.querySelectorAll(".unread-rows")) loadRows(link);
+}
+
+// This event does not bubble.
+document.addEventListener("toggle", loadRowsOfDetails, { capture: true });
 document.addEventListener("pointerover", pointAtSource);
 document.addEventListener("focusin", pointAtSource);
 

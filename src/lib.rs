@@ -16,6 +16,7 @@ mod language;
 mod model;
 mod render;
 mod sandbox;
+mod scheduling;
 mod service;
 mod source;
 mod sql;

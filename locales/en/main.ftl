@@ -224,6 +224,9 @@ previous-page = Previous page
 next-page = Next page
 page-range = { $first }–{ $last } of { $rows }
 result = Result
+earlier-turns = Show earlier questions
+latest-turns = Back to the latest questions
+show-rows = Show the rows
 result-above = The rows are shown above.
 no-rows = Nothing matched.
 rows-shown = Only the first { $number } rows are shown.
@@ -266,7 +269,7 @@ error-nothing_to_save = This answer rests on no query, so there is nothing to sa
 error-too_many_saved = You have as many saved questions as are allowed. Remove one.
 error-query = The query could not be run again for the export: { $detail }
 error-export_failed = The file could not be written. Check the server's disk space.
-error-store_failed = Causette cannot save conversations. Check the server's disk space.
+error-store_failed = Causette cannot read or save conversations right now. Try again in a moment. If it lasts, the server's log has the cause.
 
 ## The local model
 

@@ -224,6 +224,9 @@ previous-page = Page précédente
 next-page = Page suivante
 page-range = { $first }–{ $last } sur { $rows }
 result = Résultat
+earlier-turns = Afficher les questions précédentes
+latest-turns = Revenir aux dernières questions
+show-rows = Afficher les lignes
 result-above = Les lignes sont affichées ci-dessus.
 no-rows = Aucune ligne ne correspond.
 rows-shown = Seules les { $number } premières lignes sont affichées.
@@ -266,7 +269,7 @@ error-nothing_to_save = Cette réponse ne repose sur aucune requête : il n'y a
 error-too_many_saved = Vous avez atteint le nombre maximal de questions enregistrées. Retirez-en une.
 error-query = La requête n'a pas pu être relancée pour l'export : { $detail }
 error-export_failed = Le fichier n'a pas pu être écrit. Vérifiez l'espace disque du serveur.
-error-store_failed = Causette ne peut pas enregistrer les conversations. Vérifiez l'espace disque du serveur.
+error-store_failed = Causette ne peut ni lire ni enregistrer les conversations pour le moment. Réessayez dans un instant. Si cela dure, le journal du serveur en donne la cause.
 
 ## The local model
 

@@ -83,7 +83,11 @@ async fn with_values(
     let sql = format!(
         "SELECT *, count(*) OVER () FROM ({sql}) AS found ORDER BY 1 LIMIT {QUOTED_VALUES}"
     );
-    let rows = source.query(QueryRequest { sql, limits }).await.ok()?.rows;
+    let rows = source
+        .query(QueryRequest::new(sql, limits))
+        .await
+        .ok()?
+        .rows;
     for row in &rows {
         remark.add(0, &cell_text(row.first()?));
     }

@@ -33,15 +33,18 @@ pub use self::trial::try_model;
 use self::view::View;
 use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{
-    Activity, Answer, Event, Failure, FailureKind, Notes, Privacy, Remark, SavedQuestion, Turn,
+    Activity, Answer, Event, Failure, FailureKind, Notes, Owner, Privacy, Remark, SavedQuestion,
+    Turn,
 };
 use crate::model::{Message, Model, Profile, Request};
 use crate::sandbox::Sandbox;
-use crate::source::{QueryLimits, Source};
+use crate::source::{QueryLimits, SharedSource, Source};
 use crate::telemetry::Span;
 
 pub struct Question<'a> {
     pub text: &'a str,
+    /// Whose share of the engine, the model and the sandbox it takes.
+    pub asker: &'a Owner,
     pub conversation_id: &'a str,
     /// The conversation's earlier turns, oldest first. Their steps need no rows.
     pub earlier: &'a [Turn],
@@ -63,7 +66,7 @@ pub type Emit<'a> = &'a (dyn Fn(Event) + Sync);
 pub struct Agent {
     /// The id of the data set.
     dataset: String,
-    source: Arc<dyn Source>,
+    source: SharedSource,
     notes: Arc<Notes>,
     limits: QueryLimits,
     audit_time: Option<Duration>,
@@ -87,7 +90,7 @@ impl Agent {
     #[expect(clippy::too_many_arguments)]
     pub fn new(
         dataset: String,
-        source: Arc<dyn Source>,
+        source: SharedSource,
         notes: Arc<Notes>,
         limits: QueryLimits,
         audit_time: Option<Duration>,
@@ -96,7 +99,7 @@ impl Agent {
         settings: &ModelSettings,
     ) -> Self {
         Self {
-            disclosure: Disclosure::new(privacy, source.dialect()),
+            disclosure: Disclosure::new(privacy, source.whole().dialect()),
             dataset,
             source,
             notes,
@@ -141,12 +144,14 @@ impl Agent {
     /// Runs a query that needs no model, and lets its table stand as the answer.
     pub async fn run_given(
         &self,
+        asker: &Owner,
         sql: &str,
         span: &Span,
         emit: Emit<'_>,
     ) -> Result<Ending, Failure> {
         emit(Event::Activity(Activity::Querying { sql: sql.into() }));
-        let queries = self.queries(self.knowledge().await);
+        let source = self.source.share_of(asker);
+        let queries = self.queries(&source, self.knowledge().await);
         let mut outcome = queries.run(sql, span).await;
         outcome.step.tool = run_sql::NAME.into();
         let step = Arc::new(outcome.step);
@@ -183,6 +188,7 @@ impl Agent {
             messages: &messages,
             tools: &prompt.tools,
             max_output_tokens: Some(1),
+            asker: &Owner::local(),
             cache_key: "",
             dataset: &self.dataset,
             stable_messages: prompt.preamble.len(),
@@ -196,17 +202,18 @@ impl Agent {
     /// What would mislead a join or a filter, each with the name of its table.
     pub async fn inspect(&self) -> Vec<(String, Remark)> {
         let mut findings = inspection::spellings(self.knowledge().await);
-        findings.extend(inspection::keys(&*self.source, self.view().await, self.limits).await);
+        findings
+            .extend(inspection::keys(self.source.whole(), self.view().await, self.limits).await);
         findings
     }
 
     async fn view(&self) -> &Arc<View> {
-        let find = async || Arc::new(View::of(&*self.source).await);
+        let find = async || Arc::new(View::of(self.source.whole()).await);
         self.view.get_or_init(find).await
     }
 
     async fn knowledge(&self) -> &Knowledge {
-        let gather = || Knowledge::gather(&*self.source, self.notes.clone(), self.disclosure);
+        let gather = || Knowledge::gather(self.source.whole(), self.notes.clone(), self.disclosure);
         self.knowledge.get_or_init(gather).await
     }
 
@@ -240,9 +247,9 @@ impl Agent {
     }
 
     /// Runs queries exactly as they are written.
-    fn queries<'a>(&'a self, knowledge: &'a Knowledge) -> QueryRunner<'a> {
+    fn queries<'a>(&'a self, source: &'a dyn Source, knowledge: &'a Knowledge) -> QueryRunner<'a> {
         QueryRunner {
-            source: &*self.source,
+            source,
             notes: &self.notes,
             values: &knowledge.values,
             facts: &knowledge.facts,

@@ -61,6 +61,7 @@ impl<'a> ModelCalls<'a> {
             messages,
             tools: &self.prompt.tools,
             max_output_tokens: None,
+            asker: self.question.asker,
             cache_key: self.question.cache_key,
             dataset: &self.agent.dataset,
             stable_messages: self.prompt.preamble.len(),

@@ -2,7 +2,7 @@
 
 use super::tools::{self, Capabilities};
 use crate::config::ToolCalls;
-use crate::domain::{Failure, FailureKind, random_id};
+use crate::domain::{Failure, FailureKind, Owner, random_id};
 use crate::model::{Finish, Message, Model, Reply, Request};
 use crate::sql::DUCKDB;
 
@@ -29,6 +29,7 @@ pub async fn try_model(model: &dyn Model) -> Result<Reply, Failure> {
             tools: &tools,
             // Any few words show that a model with no tool calls is there.
             max_output_tokens: (!calls_tools).then_some(8),
+            asker: &Owner::local(),
             cache_key: &cache_key,
             dataset: "",
             stable_messages: 0,

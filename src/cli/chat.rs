@@ -48,8 +48,7 @@ async fn converse(
     let t = console::translator();
     let id = turn::open_conversation(service, principal, chosen_id).await?;
     let editor = LineEditor::new()?;
-    let (_, earlier_turns) = service.conversations.read(principal, &id).await?;
-    for earlier in earlier_turns {
+    for earlier in service.conversations.outlines(principal, &id).await? {
         editor.add_to_history(&terminal::inert(&earlier.question))?;
     }
     console::aside(t.get("chat-welcome"));

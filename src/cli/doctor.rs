@@ -50,10 +50,10 @@ fn report(subject: &str, finding: Finding) -> io::Result<bool> {
 
 async fn check_data(settings: &Settings, principal: &Principal) -> Finding {
     let dataset = load_dataset(settings, None).await?.scoped_for(principal);
-    dataset.query("SELECT 1").await?;
+    dataset.query(principal, "SELECT 1").await?;
     let mut warnings = ENGLISH.reading_warnings(dataset.schema());
     warnings.extend(dataset.warnings());
-    warnings.extend(dataset.check_examples().await);
+    warnings.extend(dataset.check_examples(principal).await);
     let tables = match &dataset.schema().tables[..] {
         [only] => format!("The table {} can be queried.", only.name),
         all => format!("{} tables can be queried.", all.len()),

@@ -27,7 +27,7 @@ pub async fn run(
     let dataset = load_dataset(settings, None).await?.scoped_for(principal);
     let schema = dataset.inspected_schema().await;
     let mut warnings = dataset.warnings();
-    warnings.extend(dataset.check_examples().await);
+    warnings.extend(dataset.check_examples(principal).await);
     for warning in &warnings {
         console::warn(warning);
     }

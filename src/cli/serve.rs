@@ -7,15 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::anyhow;
-use axum::serve::ListenerExt;
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::startup::with_service;
 use super::{console, model_setup, signals};
-use crate::config::{Access, Environment, Settings};
+use crate::config::{Access, Environment, ServerSettings, Settings};
 use crate::domain::{Language, Principal, Readiness};
 use crate::render::Translator;
 use crate::service::Service;
@@ -42,21 +40,20 @@ pub async fn run(settings: &Settings, principal: &Principal) -> anyhow::Result<E
         anyhow!("cannot listen on {address}: {error}. Choose another address with --listen.")
     })?;
 
-    let grace = Duration::from_secs(settings.server.grace);
     with_service(&settings, principal, async |service| {
-        serve(service, principal, listener, access, grace).await?;
+        serve(service, principal, listener, access, &settings.server).await?;
         Ok(ExitCode::SUCCESS)
     })
     .await
 }
 
-/// After SIGTERM, running turns have `sigterm_grace` to end.
+/// After SIGTERM, running turns have `--grace` seconds to end.
 async fn serve(
     service: &Arc<Service>,
     principal: &Principal,
     listener: TcpListener,
     access: Access,
-    sigterm_grace: Duration,
+    settings: &ServerSettings,
 ) -> io::Result<()> {
     let ctrl_c = signals::ctrl_c()?;
     let sigterm = signals::sigterm()?;
@@ -64,7 +61,12 @@ async fn serve(
     if !access.is_set() && !address.ip().is_loopback() {
         console::warn("anyone who can reach this address can read the data.");
     }
-    let server = spawn_server(service.clone(), listener, access);
+    let server = tokio::spawn(web::serve(
+        listener,
+        service.clone(),
+        access,
+        settings.read_timeout,
+    ));
     console::print(format!("Causette is at http://{address}"))?;
 
     let background_work = async {
@@ -72,7 +74,7 @@ async fn serve(
     };
     let grace = tokio::select! {
         () = ctrl_c => Duration::ZERO,
-        () = sigterm => sigterm_grace,
+        () = sigterm => Duration::from_secs(settings.grace),
         () = background_work => Duration::ZERO,
     };
     // A second signal cuts the wait short.
@@ -83,23 +85,6 @@ async fn serve(
     service.close();
     let _ = timeout(LAST_RESPONSES_TIMEOUT, server).await;
     Ok(())
-}
-
-/// The server stops taking connections when the service closes.
-fn spawn_server(
-    service: Arc<Service>,
-    listener: TcpListener,
-    access: Access,
-) -> JoinHandle<io::Result<()>> {
-    // Events are small, and must not wait for more data to fill a packet.
-    let listener = listener.tap_io(|connection| {
-        let _ = connection.set_nodelay(true);
-    });
-    let app =
-        web::router(service.clone(), access).into_make_service_with_connect_info::<SocketAddr>();
-    let server =
-        axum::serve(listener, app).with_graceful_shutdown(async move { service.closed().await });
-    tokio::spawn(server.into_future())
 }
 
 /// Each turn holds two sockets, and the usual soft limit is only 1024 files.

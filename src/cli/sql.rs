@@ -32,7 +32,7 @@ pub async fn run(
 ) -> anyhow::Result<ExitCode> {
     let table = open_dataset(settings, principal)
         .await?
-        .query(&arguments.query)
+        .query(principal, &arguments.query)
         .await?;
     match arguments.format {
         Format::Table => print_table(&table)?,

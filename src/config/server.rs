@@ -3,13 +3,14 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use clap::{Args, value_parser};
 use leptos::config::{LeptosOptions, get_config_from_str};
 
 use super::SettingsError;
 use super::folders::default_state_dir;
-use super::parsers::{SECONDS_IN_A_DAY, socket_address};
+use super::parsers::{SECONDS_IN_A_DAY, seconds, socket_address};
 
 const LEPTOS_TOML: &str = include_str!("../../Leptos.toml");
 
@@ -60,6 +61,17 @@ pub struct ServerSettings {
         value_parser = value_parser!(u64).range(..=SECONDS_IN_A_DAY)
     )]
     pub grace: u64,
+
+    /// Give up on a client that sends nothing for this long
+    #[arg(
+        long,
+        global = true,
+        env = "CAUSETTE_READ_TIMEOUT",
+        value_name = "SECONDS",
+        default_value = "30",
+        value_parser = seconds
+    )]
+    pub read_timeout: Duration,
 }
 
 impl ServerSettings {

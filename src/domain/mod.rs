@@ -43,8 +43,8 @@ pub use reading::{
 pub use saved::{Feedback, Rating, SavedQuestion};
 pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema};
 pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};
-pub use table::{Column, Table, Value, cell_number, cell_text, rows_in_utc};
-pub use turn::{Activity, Status, Turn};
+pub use table::{Column, Table, Value, cell_number, cell_text, row_bytes, rows_in_utc};
+pub use turn::{Activity, Status, Turn, TurnPage};
 pub use upload::{Changes, EarlierTable, Loss, Sharing, Upload, UploadedFile};
 pub use usage::Usage;
 

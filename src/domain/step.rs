@@ -23,6 +23,9 @@ pub struct Step {
     /// Empty when there is an error. Stored apart, since it can be large.
     #[serde(skip)]
     pub table: Table,
+    /// The size of the stored table, if it was left in the store. `table` is then empty.
+    #[serde(skip)]
+    pub unread_bytes: Option<usize>,
     /// One for each column of the table.
     pub headings: Vec<Heading>,
     pub chart_hint: Option<ChartKind>,

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::instant::put_in_utc;
 
+/// What a cell is taken to weigh, apart from its text.
+const CELL_OVERHEAD_BYTES: usize = 8;
+
 /// One cell. Numbers that a JSON reader would round (decimals, integers past 2^53, NaN, infinities) are strings.
 pub type Value = serde_json::Value;
 
@@ -25,6 +28,24 @@ pub fn cell_number(value: &Value) -> Option<f64> {
         _ => value.as_f64(),
     };
     number.filter(|number| number.is_finite())
+}
+
+/// Roughly the size of a row, or of a list, as JSON.
+pub fn row_bytes(cells: &[Value]) -> usize {
+    cells.iter().map(cell_bytes).sum()
+}
+
+fn cell_bytes(cell: &Value) -> usize {
+    let content = match cell {
+        Value::String(text) => text.len(),
+        Value::Array(items) => row_bytes(items),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, field)| name.len() + cell_bytes(field))
+            .sum(),
+        _ => 0,
+    };
+    CELL_OVERHEAD_BYTES + content
 }
 
 /// The rows as programs get them, with their instants in UTC.
@@ -105,6 +126,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// Roughly its size as JSON.
+    pub fn bytes(&self) -> usize {
+        self.rows.iter().map(|row| row_bytes(row)).sum()
+    }
+
     /// Records whether the query's own LIMIT was reached. `LIMIT 1` does not count: it asks for the best row, and
     /// nobody takes that for a total.
     pub fn under_limit(mut self, limit: Option<usize>) -> Self {

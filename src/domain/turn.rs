@@ -65,6 +65,15 @@ impl Status {
     }
 }
 
+/// Consecutive turns of a conversation.
+#[derive(Default)]
+pub struct TurnPage {
+    /// The oldest first. Only the tables that their answers rest on are sure to have been read.
+    pub turns: Vec<Turn>,
+    /// The id of the turn just before them.
+    pub earlier_id: Option<String>,
+}
+
 /// What a running turn is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -176,6 +185,11 @@ impl Turn {
         } else {
             None
         }
+    }
+
+    /// Roughly the size of its tables as JSON.
+    pub fn table_bytes(&self) -> usize {
+        self.steps.iter().map(|step| step.table.bytes()).sum()
     }
 
     pub fn last_query_timed_out(&self) -> bool {

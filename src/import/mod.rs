@@ -46,6 +46,8 @@ pub struct LoadRequest {
     pub choices: BTreeMap<String, Choices>,
     pub memory_limit: Option<u64>,
     pub limits: Limits,
+    /// Whether it gives way to other work.
+    pub is_in_background: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

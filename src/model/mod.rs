@@ -27,7 +27,7 @@ pub use self::handle::ModelHandle;
 pub use self::local::forget_prompts;
 pub use self::providers::provider_names;
 use crate::config::ToolCalls;
-use crate::domain::{Failure, Usage};
+use crate::domain::{Failure, Owner, Usage};
 
 /// An allowance for the role and the separators around each message.
 const MESSAGE_OVERHEAD_BYTES: usize = 16;
@@ -69,6 +69,8 @@ pub struct Request<'a> {
     pub tools: &'a [ToolDefinition],
     /// A limit for this request alone, lower than the one in the model's profile.
     pub max_output_tokens: Option<usize>,
+    /// People take turns at a model that answers one request at a time.
+    pub asker: &'a Owner,
     /// The same for every request of a conversation, so that a provider can route them to one cache.
     pub cache_key: &'a str,
     /// The id of the data set whose values the prompt may hold.

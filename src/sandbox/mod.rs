@@ -31,7 +31,8 @@ pub use self::fault::{Fault, FaultKind};
 pub use self::install::install;
 use self::jail::Jail;
 pub use self::limits::Limits;
-use crate::domain::Table;
+use crate::domain::{Owner, Table};
+use crate::scheduling::{FairPool, Place};
 
 #[cfg(not(all(
     target_os = "linux",
@@ -56,7 +57,7 @@ pub struct Sandbox {
     jail: Arc<Jail>,
     limits: Limits,
     run_slots: Arc<Semaphore>,
-    input_slots: Arc<Semaphore>,
+    input_slots: FairPool,
 }
 
 impl Sandbox {
@@ -69,14 +70,14 @@ impl Sandbox {
             jail: Arc::new(jail),
             limits,
             run_slots: Arc::new(Semaphore::new(slots)),
-            input_slots: Arc::new(Semaphore::new(slots)),
+            input_slots: FairPool::new(slots, slots / 2),
         })
     }
 
     /// Returns a permit to take before fetching an input, and to hold until the run ends. Otherwise the inputs of all
     /// the runs that are waiting for a slot could fill the memory.
-    pub async fn room_for_input(&self) -> impl Sized {
-        self.input_slots.acquire().await
+    pub async fn room_for_input(&self, asker: &Owner) -> Place {
+        self.input_slots.take(asker).await
     }
 
     /// Waits for a free slot, then runs `code` in a new jail, with `input` as `df`. Dropping the future kills the jail.

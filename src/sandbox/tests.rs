@@ -42,7 +42,7 @@ async fn sandbox(limits: Limits) -> Sandbox {
         jail: started.jail.clone(),
         limits,
         run_slots: Arc::new(Semaphore::new(limits.concurrent_runs.get())),
-        input_slots: Arc::new(Semaphore::new(1)),
+        input_slots: FairPool::new(1, 0),
     }
 }
 

@@ -1,20 +1,24 @@
 //! Writes a step's whole result to a file, including the rows that were not kept with the turn.
 
 use std::fs::File;
-use std::io::Seek;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
 use super::conversations::Conversations;
 use super::error::{Result, ServiceError};
 use crate::domain::{Column, Principal, Step, Value};
-use crate::source::{Batches, QueryLimits, QueryRequest};
+use crate::scheduling::{FairPool, in_background};
+use crate::source::{Batches, QueryLimits, QueryRequest, Source};
 
-const MAX_CONCURRENT_EXPORTS: usize = 2;
+const MAX_CONCURRENT_EXPORTS: usize = 4;
+const RESERVED_EXPORTS: usize = 2;
 /// Rows reach the writer in batches, and only this many wait for it, so memory does not grow with the result.
 const MAX_WAITING_BATCHES: usize = 2;
+const KEPT_ROWS_PER_BATCH: usize = 100;
 /// An export's query gets this long on top of the usual deadline, because it runs no faster than its rows are written.
 const WRITING_TIME: Duration = Duration::from_secs(120);
 
@@ -27,10 +31,35 @@ pub struct Export {
     pub is_partial: bool,
 }
 
+/// Writing to it fails once nobody waits for the export, which stops the writer wherever it is.
+pub struct ExportFile {
+    file: File,
+    abandoned: CancellationToken,
+}
+
+impl Write for ExportFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.abandoned.is_cancelled() {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Seek for ExportFile {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
+}
+
 pub struct Exports {
     conversations: Arc<Conversations>,
     max_rows: usize,
-    permits: Semaphore,
+    places: FairPool,
 }
 
 impl Exports {
@@ -38,7 +67,7 @@ impl Exports {
         Self {
             conversations,
             max_rows,
-            permits: Semaphore::new(MAX_CONCURRENT_EXPORTS),
+            places: FairPool::new(MAX_CONCURRENT_EXPORTS, RESERVED_EXPORTS),
         }
     }
 
@@ -52,17 +81,24 @@ impl Exports {
         principal: &Principal,
         conversation_id: &str,
         step: &Step,
-        write: impl FnOnce(&mut File, &[Column], Rows) -> anyhow::Result<()> + Send + 'static,
+        write: impl FnOnce(&mut ExportFile, &[Column], Rows) -> anyhow::Result<()> + Send + 'static,
     ) -> Result<Export> {
-        let _permit = self.permits.acquire().await;
+        let place = self.places.take(principal.id()).await;
+        let abandoned = CancellationToken::new();
+        let _abandon_when_dropped = abandoned.clone().drop_guard();
         let (sender, mut receiver) = mpsc::channel::<Vec<Vec<Value>>>(MAX_WAITING_BATCHES);
         let columns = step.table.columns.clone();
-        let writer = tokio::task::spawn_blocking(move || {
+        let writer = in_background(move || {
+            // The place is taken for as long as the thread works.
+            let _place = place;
             let mut rows = std::iter::from_fn(|| receiver.blocking_recv()).flatten();
-            let mut file = tempfile::tempfile()?;
-            write(&mut file, &columns, &mut rows)?;
-            file.rewind()?;
-            anyhow::Ok(file)
+            let mut output = ExportFile {
+                file: tempfile::tempfile()?,
+                abandoned,
+            };
+            write(&mut output, &columns, &mut rows)?;
+            output.rewind()?;
+            anyhow::Ok(output.file)
         });
 
         // A result that Python computed cannot be had again from its query alone.
@@ -75,10 +111,7 @@ impl Exports {
         };
 
         // The writer's error comes first, because a writer that fails also makes the query fail.
-        let file = writer
-            .await
-            .map_err(export_failed)?
-            .map_err(export_failed)?;
+        let file = writer.await.map_err(export_failed)?;
         Ok(Export {
             file,
             is_partial: is_partial?,
@@ -97,23 +130,25 @@ impl Exports {
             .conversations
             .dataset(principal, conversation_id)
             .await?;
-        let request = QueryRequest {
-            sql: step.sql.clone(),
-            limits: QueryLimits {
+        let request = QueryRequest::new(
+            step.sql.clone(),
+            QueryLimits {
                 max_rows: self.max_rows,
                 timeout: dataset.limits().timeout + WRITING_TIME,
             },
-        };
-        let table = dataset.source().stream(request, batches).await?;
+        );
+        let table = dataset.source(principal).stream(request, batches).await?;
         Ok(table.truncated)
     }
 
     /// Sends the rows that were kept with the turn. Returns whether rows were left out.
     async fn send_kept_rows(&self, step: &Step, batches: Batches) -> bool {
         let table = &step.table;
-        let rows = table.rows.iter().take(self.max_rows).cloned().collect();
-        // This fails only if the writer has failed, and the writer reports that itself.
-        let _ = batches.send(rows).await;
+        let rows = &table.rows[..table.rows.len().min(self.max_rows)];
+        for batch in rows.chunks(KEPT_ROWS_PER_BATCH) {
+            // This fails only if the writer has failed, and the writer reports that itself.
+            let _ = batches.send(batch.to_vec()).await;
+        }
         table.truncated || table.rows.len() > self.max_rows
     }
 }

@@ -13,8 +13,6 @@ pub const RESULT_BYTES: usize = 32 << 20;
 const BYTES_PER_ROW: usize = 256;
 const LARGE_RESULT_BYTES: usize = 4 * RESULT_BYTES;
 const STREAMED_RESULT_BYTES: usize = 1 << 30;
-/// What a cell is taken to weigh, apart from its text.
-const CELL_OVERHEAD_BYTES: usize = 8;
 
 /// Past this, JavaScript and many JSON readers round.
 const LARGEST_SAFE_INTEGER: u128 = 1 << 53;
@@ -47,24 +45,6 @@ pub fn max_result_bytes(max_rows: usize, is_streamed: bool) -> usize {
     max_rows
         .saturating_mul(BYTES_PER_ROW)
         .clamp(RESULT_BYTES, LARGE_RESULT_BYTES)
-}
-
-/// Roughly the size of a row, or of a list, as JSON.
-pub fn row_bytes(cells: &[Value]) -> usize {
-    cells.iter().map(cell_bytes).sum()
-}
-
-fn cell_bytes(cell: &Value) -> usize {
-    let content = match cell {
-        Value::String(text) => text.len(),
-        Value::Array(items) => row_bytes(items),
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(name, field)| name.len() + cell_bytes(field))
-            .sum(),
-        _ => 0,
-    };
-    CELL_OVERHEAD_BYTES + content
 }
 
 /// An integer as a cell: a number, or a string if a JSON reader would round it.

@@ -11,6 +11,7 @@ mod process;
 mod registry;
 pub mod remote;
 mod samples;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod trino;
@@ -27,6 +28,7 @@ use self::process::SupervisedEngine;
 pub use self::process::{is_engine, run_engine};
 pub use self::registry::{connect, is_address, public_name, schemes};
 pub use self::remote::{ConnectError, Options};
+pub use self::shared::{SharedSource, SourceShare};
 use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
 use crate::import::{LoadRequest, OnProgress};
 use crate::sql::Dialect;
@@ -35,6 +37,18 @@ use crate::sql::Dialect;
 pub struct QueryRequest {
     pub sql: String,
     pub limits: QueryLimits,
+    /// Whether it gives way to other work once it has proved slow.
+    gives_way: bool,
+}
+
+impl QueryRequest {
+    pub fn new(sql: String, limits: QueryLimits) -> Self {
+        Self {
+            sql,
+            limits,
+            gives_way: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -49,6 +63,9 @@ pub trait Source: Send + Sync {
 
     /// Whether the engine is part of Causette, rather than a server that it connects to.
     fn is_embedded(&self) -> bool;
+
+    /// Any more wait inside the source, in the order of their arrival.
+    fn max_concurrent_queries(&self) -> usize;
 
     fn schema(&self) -> &Arc<Schema>;
 

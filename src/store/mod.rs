@@ -18,10 +18,14 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 
 use self::documents::Documents;
+pub use self::records::parse_table;
 use self::redis::RedisStore;
 pub use self::saved_questions::SavedQuestions;
 use self::sqlite::SqliteStore;
 use crate::domain::{Conversation, ConversationKey, Feedback, Owner, Turn};
+
+/// A table that is stored in no more bytes is read with its turn.
+const SMALL_TABLE_BYTES: usize = 16 << 10;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -78,8 +82,16 @@ pub trait Store: Documents {
     /// It works in batches, so that other calls do not have to wait for all of it.
     async fn remove_older_than(&self, cutoff: Timestamp) -> Result<usize>;
 
-    /// Returns the selected turns, oldest first.
+    /// Returns the selected turns, oldest first. Large tables are left unread: see [`crate::domain::Step::unread_bytes`].
     async fn turns(&self, key: &ConversationKey, selection: Selection) -> Result<Vec<Turn>>;
+
+    /// The table of one step, as JSON. Parsing it can take long, so that is left to the caller.
+    async fn table_json(
+        &self,
+        key: &ConversationKey,
+        turn_id: &str,
+        step: usize,
+    ) -> Result<Option<String>>;
 
     /// Returns what [`Turn::requests`] held when the turn was saved.
     async fn requests(&self, key: &ConversationKey, turn_id: &str) -> Result<Vec<String>>;
@@ -115,16 +127,44 @@ pub trait Store: Documents {
 /// Which turns of a conversation to read.
 #[derive(Clone, Debug)]
 pub enum Selection {
-    All,
     /// The turn with this id.
     One(String),
-    /// This many of the latest turns, with empty tables in their steps.
+    /// Up to `count` turns that end with that one, or else with the latest. There are none if no turn has that id.
+    Until {
+        last_id: Option<String>,
+        count: usize,
+    },
+    /// This many of the latest turns, with all their tables unread.
     LatestWithoutRows(usize),
 }
 
 impl Selection {
-    fn includes_rows(&self) -> bool {
-        !matches!(self, Self::LatestWithoutRows(_))
+    #[cfg(test)]
+    pub const ALL: Self = Self::Until {
+        last_id: None,
+        count: usize::MAX,
+    };
+
+    fn last_id(&self) -> Option<&str> {
+        match self {
+            Self::One(id) => Some(id),
+            Self::Until { last_id, .. } => last_id.as_deref(),
+            Self::LatestWithoutRows(_) => None,
+        }
+    }
+
+    fn count(&self) -> usize {
+        match self {
+            Self::One(_) => 1,
+            Self::Until { count, .. } | Self::LatestWithoutRows(count) => *count,
+        }
+    }
+
+    fn max_table_bytes(&self) -> usize {
+        match self {
+            Self::LatestWithoutRows(_) => 0,
+            _ => SMALL_TABLE_BYTES,
+        }
     }
 }
 

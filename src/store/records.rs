@@ -1,45 +1,97 @@
 //! Turns the text and numbers that both backends store back into Causette's types.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::documents::{Document, DocumentKind, StoredDocument};
 use super::{Result, StoreError};
 use crate::domain::text::folded_words;
-use crate::domain::{Status, Step, StepKind, Turn};
+use crate::domain::{Status, Step, StepKind, Table, Turn};
+use crate::scheduling::{off_workers, sized};
 
 /// Steps that were stored in format 1 have no `kind`. Those of these tools are lookups.
 const FORMAT_1_LOOKUP_TOOLS: &[&str] = &["list_tables", "describe_tables"];
 
-/// A stored turn. Its steps are stored apart.
-pub struct TurnRecord<'a> {
-    pub body: &'a str,
-    pub feedback: Option<&'a str>,
+/// A stored turn, as JSON that is parsed once the store is free for others.
+pub struct TurnRecord {
+    pub body: String,
+    pub feedback: Option<String>,
     pub holds_lease: bool,
+    /// An array.
+    pub steps: String,
+    /// One for each step.
+    pub tables: Vec<TableRecord>,
 }
 
-impl TurnRecord<'_> {
-    pub fn parse(self) -> serde_json::Result<Turn> {
-        let mut turn: Turn = serde_json::from_str(self.body)?;
-        turn.feedback = self.feedback.map(serde_json::from_str).transpose()?;
+pub struct TableRecord {
+    pub bytes: usize,
+    /// `None` if it was left unread.
+    pub json: Option<String>,
+}
+
+impl TurnRecord {
+    /// Takes the latest first, and returns the oldest first.
+    pub async fn parse_all(records: Vec<Self>) -> serde_json::Result<Vec<Turn>> {
+        let is_one = records.len() <= 1;
+        let parse = move || records.into_iter().rev().map(Self::parse).collect();
+        if is_one {
+            parse()
+        } else {
+            off_workers(parse).await
+        }
+    }
+
+    fn parse(self) -> serde_json::Result<Turn> {
+        let mut turn: Turn = serde_json::from_str(&self.body)?;
+        turn.feedback = self
+            .feedback
+            .as_deref()
+            .map(serde_json::from_str)
+            .transpose()?;
         // The body is not rewritten when its lease expires, so it still says that the turn is running.
         if turn.is_running() && !self.holds_lease {
             turn.end(Status::Interrupted, None);
             turn.last_event += 1;
         }
+        let steps: Vec<Step> = serde_json::from_str(&self.steps)?;
+        for (mut step, table) in steps.into_iter().zip(self.tables) {
+            match table.json {
+                Some(json) => step.table = serde_json::from_str(&json)?,
+                None => step.unread_bytes = Some(table.bytes),
+            }
+            if FORMAT_1_LOOKUP_TOOLS.contains(&step.tool.as_str()) {
+                step.kind = StepKind::Lookup;
+            }
+            turn.steps.push(Arc::new(step));
+        }
         Ok(turn)
     }
 }
 
-/// Adds what a step's own JSON lacks: its table, if that was read, and the kind of an old lookup.
-pub fn complete_step(mut step: Step, table: Option<&str>) -> serde_json::Result<Step> {
-    if let Some(table) = table {
-        step.table = serde_json::from_str(table)?;
-    }
-    if FORMAT_1_LOOKUP_TOOLS.contains(&step.tool.as_str()) {
-        step.kind = StepKind::Lookup;
-    }
-    Ok(step)
+/// The JSON of the table of each step.
+pub async fn tables_json(steps: &[Arc<Step>]) -> Result<Vec<String>> {
+    let bytes = steps.iter().map(|step| step.table.bytes()).sum();
+    let steps = steps.to_vec();
+    sized(bytes, move || {
+        steps.iter().map(|step| to_json(&step.table)).collect()
+    })
+    .await
+}
+
+pub fn parse_table(json: &str) -> Result<Table> {
+    serde_json::from_str(json).map_err(|error| {
+        StoreError(format!(
+            "a stored table is unreadable ({error}): delete its conversation"
+        ))
+    })
+}
+
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| StoreError(format!("the turn cannot be stored: {error}")))
 }
 
 pub struct DocumentRecord {

@@ -86,7 +86,7 @@ pub async fn ask(store: &dyn Store, key: &ConversationKey, question: &str) -> Re
 
 pub async fn statuses(store: &dyn Store, key: &ConversationKey) -> Vec<Status> {
     store
-        .turns(key, Selection::All)
+        .turns(key, Selection::ALL)
         .await
         .unwrap()
         .iter()

@@ -14,7 +14,7 @@ use super::turn::TurnView;
 use super::upload_form::{UploadDialog, UploadOffer};
 use super::welcome::Welcome;
 use super::{assets, paths};
-use crate::domain::{Conversation, Readiness, Turn, Upload};
+use crate::domain::{Conversation, Readiness, Turn, TurnPage, Upload};
 
 pub struct PageData {
     pub context: TurnContext,
@@ -22,7 +22,8 @@ pub struct PageData {
     pub conversations: Vec<Conversation>,
     pub search: String,
     /// `None` until the first question.
-    pub open: Option<(Conversation, Vec<Turn>)>,
+    pub open: Option<(Conversation, TurnPage)>,
+    pub shows_latest_turns: bool,
     pub data: DataView,
     /// The name of the server's own data.
     pub own_data: String,
@@ -40,9 +41,9 @@ pub struct PageData {
 impl PageData {
     /// Without JavaScript, the page follows a running turn by reloading itself.
     fn refresh_url(&self) -> Option<String> {
-        let (conversation, turns) = self.open.as_ref()?;
+        let (conversation, page) = self.open.as_ref()?;
         // Reloading would wipe the draft.
-        if turns.iter().any(Turn::is_running) && self.draft.is_empty() {
+        if page.turns.iter().any(Turn::is_running) && self.draft.is_empty() {
             return Some(paths::conversation(&conversation.id));
         }
         None
@@ -57,6 +58,7 @@ pub fn Page(data: PageData) -> impl IntoView {
         conversations,
         search,
         open,
+        shows_latest_turns,
         data,
         own_data,
         uploads,
@@ -67,7 +69,7 @@ pub fn Page(data: PageData) -> impl IntoView {
         draft,
     } = data;
     let t = context.t;
-    let (conversation, turns) = open.unzip();
+    let (conversation, page) = open.unzip();
     let conversation_id = conversation.as_ref().map(|open| open.id.clone());
     let title = conversation.as_ref().map(|open| open.title.clone());
     let upload_id = data.upload_id().map(String::from);
@@ -78,7 +80,12 @@ pub fn Page(data: PageData) -> impl IntoView {
         open_upload_id: upload_id.clone(),
         takes_uploads: offer.is_some(),
     };
-    let thread = thread(turns.unwrap_or_default(), &context, &data);
+    let thread = thread(
+        page.unwrap_or_default(),
+        shows_latest_turns,
+        &context,
+        &data,
+    );
     let credit = data.notes.credit.as_ref().map(|credit| t.wording(credit));
     let scripts = assets::CONVERSATION_SCRIPTS.iter().map(script);
 
@@ -118,15 +125,29 @@ pub fn Page(data: PageData) -> impl IntoView {
     .into_any()
 }
 
-/// The turns of the conversation, or the welcome if it has none.
-fn thread(turns: Vec<Turn>, context: &TurnContext, data: &DataView) -> AnyView {
-    if turns.is_empty() {
+/// A page of the conversation's turns, or the welcome if it has none.
+fn thread(
+    page: TurnPage,
+    shows_latest_turns: bool,
+    context: &TurnContext,
+    data: &DataView,
+) -> AnyView {
+    let t = context.t;
+    if page.turns.is_empty() && page.earlier_id.is_none() && shows_latest_turns {
         let saved = context.saved.clone();
-        return view! { <Welcome t=context.t data=data.clone() saved /> }.into_any();
+        return view! { <Welcome t data=data.clone() saved /> }.into_any();
     }
-    turns
+    let conversation = paths::conversation(&context.conversation_id);
+    let earlier = page.earlier_id.map(|id| {
+        let href = format!("{conversation}?until={id}");
+        view! { <a id="earlier" class="button outline more" href=href data-turn=id>{t.get("earlier-turns")}</a> }
+    });
+    let latest = (!shows_latest_turns).then(|| {
+        view! { <a id="latest" class="button outline more" href=conversation>{t.get("latest-turns")}</a> }
+    });
+    let turns = page
+        .turns
         .into_iter()
-        .map(|turn| view! { <TurnView turn context=context.clone() /> })
-        .collect_view()
-        .into_any()
+        .map(|turn| view! { <TurnView turn context=context.clone() /> });
+    view! { {earlier} {turns.collect_view()} {latest} }.into_any()
 }

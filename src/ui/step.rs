@@ -31,7 +31,8 @@ pub fn StepView(
             <pre class="sql python"><code>{code}</code></pre>
         }
     });
-    let description = step.has_result().then(|| {
+    let is_unread = step.unread_bytes.is_some();
+    let description = (step.has_result() && !is_unread).then(|| {
         let mut lines = vec![t.description(step)];
         lines.extend(t.skipped_checks(step));
         view! { <p class="hint">{lines.join(". ")}</p> }
@@ -40,6 +41,8 @@ pub fn StepView(
         view! { <pre class="error" lang="en">{error.message.clone()}</pre> }.into_any()
     } else if is_featured {
         view! { <p class="hint">{t.get("result-above")}</p> }.into_any()
+    } else if is_unread {
+        view! { <a class="unread-rows" href=query.path()>{t.get("show-rows")}</a> }.into_any()
     } else {
         view! { <ResultCard result=query /> }.into_any()
     };

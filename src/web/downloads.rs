@@ -1,6 +1,5 @@
 //! The files and charts that the page and the API both serve.
 
-use std::fs::File;
 use std::io::BufWriter;
 use std::sync::Arc;
 
@@ -8,16 +7,18 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures::{Stream, StreamExt, stream};
 use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 use utoipa::{IntoParams, ToSchema};
 
 use super::error::ApiError;
 use crate::domain::text::folded_words;
-use crate::domain::{ChartKind, Check, Column, Principal, Step};
+use crate::domain::{ChartKind, Check, Column, Principal, Step, Turn};
 use crate::render::chart::Charts;
 use crate::render::{Translator, csv, transcript, xlsx};
-use crate::service::{Rows, Service, ServiceError};
+use crate::scheduling::{in_background, sized};
+use crate::service::{ExportFile, Rows, Service, ServiceError};
 
 const MAX_NAME_WORDS: usize = 10;
 const MAX_NAME_WORD_BYTES: usize = 23;
@@ -59,7 +60,7 @@ impl Format {
 
     fn write(
         self,
-        file: &mut File,
+        file: &mut ExportFile,
         columns: &[Column],
         rows: Rows,
         cautions: &[String],
@@ -91,7 +92,15 @@ pub struct ChartChoice {
 }
 
 /// A step's chart, as Vega-Lite.
-pub fn chart(step: &Step, choice: ChartChoice, t: Translator) -> Result<Response, ApiError> {
+pub async fn chart(
+    step: Arc<Step>,
+    choice: ChartChoice,
+    t: Translator,
+) -> Result<Response, ApiError> {
+    sized(step.table.bytes(), move || chart_response(&step, choice, t)).await
+}
+
+fn chart_response(step: &Step, choice: ChartChoice, t: Translator) -> Result<Response, ApiError> {
     let charts = Charts::of(step);
     if let Some(kind) = choice.kind.or(charts.kinds().first().copied())
         && let Some(specification) = charts.specification(kind, t)
@@ -118,11 +127,13 @@ pub async fn rows(
     format: Format,
     t: Translator,
 ) -> Result<Response, ServiceError> {
-    let turn = service
-        .conversations
-        .turn(principal, conversation_id, turn_id)
+    let conversations = &service.conversations;
+    let turn = conversations
+        .turn_outline(principal, conversation_id, turn_id)
         .await?;
-    let step = turn.result(step_index).ok_or(ServiceError::NotFound)?;
+    let step = conversations
+        .result(principal, conversation_id, turn_id, step_index)
+        .await?;
     let on_step = turn
         .answer
         .cautions
@@ -132,7 +143,7 @@ pub async fn rows(
     let on_rows = on_step.filter(|caution| caution.doubt.check() != Check::Contradiction);
     let cautions: Vec<_> = on_rows.map(|caution| t.caution(&caution.doubt)).collect();
     let has_cautions = !cautions.is_empty();
-    let write = move |file: &mut File, columns: &[Column], rows: Rows| {
+    let write = move |file: &mut ExportFile, columns: &[Column], rows: Rows| {
         format.write(file, columns, rows, &cautions, t)
     };
     let export = service
@@ -163,9 +174,13 @@ pub async fn transcript(
     conversation_id: &str,
     t: Translator,
 ) -> Result<Response, ServiceError> {
-    let (conversation, turns) = service
+    let conversation = service
         .conversations
         .read(principal, conversation_id)
+        .await?;
+    let turns = service
+        .conversations
+        .whole_turns(principal, conversation_id)
         .await?;
     let server_data = service.catalog.server_data(principal);
     let notes = if conversation.dataset == server_data.id() {
@@ -173,13 +188,32 @@ pub async fn transcript(
     } else {
         Arc::default()
     };
-    let markdown = transcript::heading(&conversation)
-        + &turns
-            .iter()
-            .map(|turn| transcript::turn(turn, t))
-            .collect::<String>()
-        + &transcript::ending(&notes, t);
-    Ok(attachment(&conversation.title, MARKDOWN, markdown.into()))
+    let body = body_of_turns(
+        transcript::heading(&conversation),
+        turns,
+        move |_, turn| transcript::turn(turn, t),
+        transcript::ending(&notes, t),
+    );
+    Ok(attachment(&conversation.title, MARKDOWN, body))
+}
+
+/// Holds one turn in memory at a time. `write` gets each with its position. If a turn cannot be read, the connection is
+/// cut, so that nobody takes the body for a whole one.
+pub fn body_of_turns(
+    start: String,
+    turns: impl Stream<Item = Result<Turn, ServiceError>> + Send + 'static,
+    write: impl Fn(usize, &Turn) -> String + Copy + Send + 'static,
+    end: String,
+) -> Body {
+    let parts = turns.enumerate().then(move |(position, turn)| async move {
+        let turn = turn?;
+        Ok::<_, ServiceError>(in_background(move || write(position, &turn)).await)
+    });
+    Body::from_stream(
+        stream::iter([Ok(start)])
+            .chain(parts)
+            .chain(stream::iter([Ok(end)])),
+    )
 }
 
 fn attachment(title: &str, file_type: FileType, body: Body) -> Response {

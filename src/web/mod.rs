@@ -2,6 +2,8 @@
 
 mod access;
 mod api;
+mod connections;
+mod deadlines;
 mod downloads;
 mod error;
 mod headers;
@@ -13,12 +15,14 @@ mod sessions;
 mod sse;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::get;
 use axum::{Extension, Router};
+use tokio::net::TcpListener;
 
 use self::error::ApiError;
 use crate::config::Access;
@@ -33,7 +37,18 @@ const ASSET_CACHE_CONTROL: &str = "max-age=31536000, immutable";
 type AppState = State<Arc<Service>>;
 type AppRouter = Router<Arc<Service>>;
 
-pub fn router(service: Arc<Service>, access: Access) -> Router {
+/// Returns once the service has closed, and the last responses have been sent.
+pub async fn serve(
+    listener: TcpListener,
+    service: Arc<Service>,
+    access: Access,
+    read_timeout: Duration,
+) {
+    let router = router(service.clone(), access, read_timeout);
+    connections::serve(listener, router, service, read_timeout).await;
+}
+
+fn router(service: Arc<Service>, access: Access, read_timeout: Duration) -> Router {
     // Leptos renders on this executor. Setting it fails only if it is set already, which is harmless.
     let _ = any_spawner::Executor::init_tokio();
 
@@ -48,6 +63,7 @@ pub fn router(service: Arc<Service>, access: Access) -> Router {
         .merge(asset_routes())
         .merge(pages)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+        .layer(from_fn_with_state(read_timeout, deadlines::limit_reading))
         .layer(from_fn(protection::protect))
         .layer(Extension(Arc::new(access)))
         .with_state(service)

@@ -268,3 +268,25 @@ async fn a_conversation_stays_with_its_data() {
     assert_eq!(output.code, 1);
     assert_contains(output.stderr, "other data (meteo)");
 }
+
+#[tokio::test]
+async fn a_turn_whose_last_save_finds_its_lease_lost_is_not_reported_as_answered() {
+    let setup = Setup::new().await;
+    let app = setup.serve().await;
+    let conversation = app.conversation().await;
+    app.model.will([says("Bonjour ⏸ à vous.")]);
+    let mut events = app.ask_streaming(&conversation, "Bonjour").await;
+    events.until("delta").await;
+
+    let store = rusqlite::Connection::open(setup.path("state/causette.sqlite")).unwrap();
+    store
+        .execute("UPDATE turns SET lease_holder = NULL", [])
+        .unwrap();
+    app.model.resume();
+
+    assert_eq!(events.until("done").await["status"], "interrupted");
+    assert_eq!(
+        app.get(&conversation).await["turns"][0]["status"],
+        "interrupted"
+    );
+}

@@ -10,23 +10,7 @@ use crate::support::*;
 const INNOCENT: &str = "SELECT count(*), sleep_ms(4000) FROM meteo";
 
 fn engine(app: &App) -> Option<String> {
-    let threads = std::fs::read_dir(format!("/proc/{}/task", app.pid()))
-        .unwrap()
-        .flatten();
-    let children: String = threads
-        .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok())
-        .collect();
-    children.split_whitespace().next().map(String::from)
-}
-
-fn is_querying(engine: &str) -> bool {
-    let mut threads = std::fs::read_dir(format!("/proc/{engine}/task"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    threads.any(|thread| {
-        std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "query\n")
-    })
+    app.children().into_iter().next()
 }
 
 async fn query(app: &App, sql: &str) -> Value {
@@ -121,11 +105,39 @@ async fn a_query_outlives_its_engine() {
         .await;
     let kill = async {
         let pid = engine(&app).unwrap();
-        eventually("the query runs", async || is_querying(&pid).then_some(())).await;
+        eventually("the query runs", async || {
+            (app.running_queries() > 0).then_some(())
+        })
+        .await;
         signal(&pid, "KILL");
     };
     assert_eq!(
         tokio::join!(query(&app, "SELECT n, sleep_ms(1500) FROM t"), kill).0["rows"][0][0],
         7
     );
+}
+
+#[tokio::test]
+async fn a_query_that_waits_to_be_retried_alone_holds_up_no_other() {
+    let setup = Setup::new().await.with("CAUSETTE_MEMORY_LIMIT", "100MB");
+    let app = setup.with("CAUSETTE_QUERY_TIMEOUT", "600").serve().await;
+    let greedy = async {
+        eventually("the slow query runs", async || {
+            (app.running_queries() > 0).then_some(())
+        })
+        .await;
+        query(&app, "SELECT length(list(range)) FROM range(1000000000)").await
+    };
+    let quick_ones = async {
+        // By the last of these, the greedy query has long been waiting.
+        for _ in 0..40 {
+            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+            assert_eq!(query(&app, "SELECT 1").await["rows"], json!([[1]]));
+        }
+    };
+    tokio::select! {
+        ended = query(&app, ENDLESS_QUERY) => panic!("{ended}"),
+        ended = greedy => panic!("{ended}"),
+        outcome = tokio::time::timeout(PATIENCE, quick_ones) => outcome.unwrap(),
+    }
 }

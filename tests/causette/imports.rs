@@ -10,7 +10,14 @@ use crate::project::{RustFile, rust_files};
 type ItemPath = Vec<String>;
 
 /// Every folder may use these, and they may use only those before them.
-const FOUNDATIONS: [&str; 5] = ["domain", "config", "telemetry", "language", "sql"];
+const FOUNDATIONS: [&str; 6] = [
+    "domain",
+    "scheduling",
+    "config",
+    "telemetry",
+    "language",
+    "sql",
+];
 
 fn may_use(folder: &str, other: &str) -> bool {
     let allowed: &[&str] = match folder {

@@ -173,3 +173,28 @@ async fn replicas_outlast_redis_going_away() {
     assert_eq!(other.ask(&conversation, "Salut").await["answer"], "Après.");
     assert_eq!(one.get(&conversation).await["turns"][0]["answer"], "Avant.");
 }
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn an_answer_that_ends_while_redis_restarts_is_kept() {
+    let (setup, port, mut server, app, _other) = replicas().await;
+    let conversation = app.conversation().await;
+    app.model.will([says("Bonjour ⏸ à vous.")]);
+    let mut events = app.ask_streaming(&conversation, "Bonjour").await;
+    events.until("delta").await;
+
+    server.kill().await.unwrap();
+    app.model.resume();
+    eventually("the model has ended", async || {
+        (app.model.open_replies() == 0).then_some(())
+    })
+    .await;
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let _server = redis(&setup, port).await;
+
+    assert_eq!(events.until("done").await["status"], "answered");
+    assert_eq!(
+        app.get(&conversation).await["turns"][0]["answer"],
+        "Bonjour à vous."
+    );
+}

@@ -207,10 +207,7 @@ impl QueryRunner<'_> {
 
     async fn execute(&self, sql: &str, parent: &Span) -> Result<Table, QueryError> {
         let span = spans::query(parent, sql, self.source);
-        let request = QueryRequest {
-            sql: sql.into(),
-            limits: self.limits,
-        };
+        let request = QueryRequest::new(sql.into(), self.limits);
         let result = self.source.query(request).await;
         spans::end_query(span, &result);
         result

@@ -124,10 +124,7 @@ impl<'a> Probe<'a> {
 
     /// All the cells of a query's result, as text.
     async fn cells(&self, sql: String) -> Option<Vec<String>> {
-        let request = QueryRequest {
-            sql,
-            limits: self.limits,
-        };
+        let request = QueryRequest::new(sql, self.limits);
         let table = self.source.query(request).await.ok()?;
         let cells = table.rows.iter().flatten();
         Some(cells.map(|cell| cell_text(cell).into()).collect())

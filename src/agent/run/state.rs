@@ -11,6 +11,7 @@ use crate::agent::strategy::Strategy;
 use crate::agent::{Agent, Emit, Question};
 use crate::domain::Failure;
 use crate::model::{Message, Model, Reply};
+use crate::source::SourceShare;
 use crate::telemetry::Span;
 
 /// A draft is checked again when it has grown by one part in this many.
@@ -18,6 +19,7 @@ const DRAFT_GROWTH: usize = 12;
 
 pub struct State<'a> {
     pub agent: &'a Agent,
+    pub source: SourceShare<'a>,
     pub strategy: &'a dyn Strategy,
     pub span: &'a Span,
     pub emit: Emit<'a>,
@@ -44,6 +46,7 @@ impl<'a> State<'a> {
         let turn = TurnContext::new(knowledge, question);
         Self {
             agent,
+            source: agent.source.share_of(question.asker),
             strategy,
             span,
             emit,

@@ -168,8 +168,9 @@ fn tool_context<'a>(state: &'a State, span: &'a Span) -> ToolContext<'a> {
             // A model that may not be told the stored spelling cannot correct it.
             corrects_spelling: repairs_queries || knowledge.disclosure.hides_values(),
             adds_missing_clauses: repairs_queries,
-            ..state.agent.queries(knowledge)
+            ..state.agent.queries(&state.source, knowledge)
         },
+        asker: state.turn.question.asker,
         sandbox: state.agent.sandbox.as_ref(),
         layout: ResultLayout {
             step: state.review.steps().len(),

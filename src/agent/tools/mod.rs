@@ -19,6 +19,7 @@ use super::Emit;
 use super::context::disclosure::ResultLayout;
 use super::context::knowledge::Knowledge;
 use super::query::QueryRunner;
+use crate::domain::Owner;
 use crate::model::ToolDefinition;
 use crate::sandbox::Sandbox;
 use crate::sql::Dialect;
@@ -92,6 +93,7 @@ pub struct Capabilities {
 pub struct ToolContext<'a> {
     pub knowledge: &'a Knowledge,
     pub queries: QueryRunner<'a>,
+    pub asker: &'a Owner,
     pub sandbox: Option<&'a Sandbox>,
     pub layout: ResultLayout<'a>,
     pub span: &'a Span,

@@ -66,7 +66,7 @@ impl Tool for RunPython {
         announce_query(context, &self.sql);
         let started = Instant::now();
         // Held until the code ends. It bounds how many large inputs are in memory at once.
-        let _permit = sandbox.room_for_input().await;
+        let _permit = sandbox.room_for_input(context.asker).await;
 
         let outcome = self.query_input(context).await;
         if outcome.step.error.is_some() || outcome.step.nothing_matched {

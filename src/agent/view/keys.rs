@@ -295,7 +295,7 @@ impl Search<'_> {
         };
         let rows = self
             .source
-            .query(QueryRequest { sql, limits })
+            .query(QueryRequest::new(sql, limits))
             .await
             .unwrap_or_default()
             .rows;

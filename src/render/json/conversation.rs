@@ -15,15 +15,31 @@ pub struct Conversation<'a> {
     turns: Vec<Turn<'a>>,
 }
 
-impl<'a> Conversation<'a> {
-    pub fn new(conversation: &'a domain::Conversation, turns: &'a [domain::Turn]) -> Self {
-        Self {
+// A conversation may be far larger than the memory, so it is written a turn at a time.
+impl Conversation<'_> {
+    /// The JSON that comes before the items of `turns`, and that which comes after.
+    pub fn around_turns(conversation: &domain::Conversation) -> (String, String) {
+        const END: &str = "]}";
+        let without_turns = Conversation {
             id: &conversation.id,
             title: &conversation.title,
             updated_at: conversation.updated_at,
-            turns: turns.iter().map(Turn::from).collect(),
-        }
+            turns: Vec::new(),
+        };
+        (
+            to_json(&without_turns).trim_end_matches(END).into(),
+            END.into(),
+        )
     }
+
+    pub fn turn_item(position: usize, turn: &domain::Turn) -> String {
+        let separator = if position == 0 { "" } else { "," };
+        separator.to_owned() + &to_json(&Turn::from(turn))
+    }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("these types have only text for keys")
 }
 
 #[derive(Serialize, ToSchema)]

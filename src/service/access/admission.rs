@@ -1,61 +1,71 @@
 //! Decides whether a turn may begin: the number of turns at once, the rate limit and the daily token budget.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit, TryAcquireError};
 
 use super::MINUTE;
 use crate::config::LimitSettings;
 use crate::domain::{Principal, Status, Turn};
+use crate::scheduling::{FairPool, Place};
 use crate::service::error::{Result, ServiceError};
 use crate::store::Store;
 
 /// Each day has a counter of its own, which only has to outlast that day.
 const TOKEN_COUNTER_LIFETIME: Duration = Duration::from_hours(48);
 const BYTES_PER_TOKEN: u64 = 4;
+/// Few turns are kept for people who have none, because all the callers of the API count as one person.
+const TURNS_PER_RESERVED: usize = 64;
+const MIN_TURNS_FOR_RESERVE: usize = 4;
 
 pub struct Admission {
     store: Arc<dyn Store>,
     limits: LimitSettings,
-    /// One permit for each turn that is running or waiting to run.
-    places: Arc<Semaphore>,
-    /// One permit for each turn that is running.
-    running: Semaphore,
+    /// A place for each turn that is running or waiting to run.
+    places: FairPool,
+    /// A place for each turn that is running.
+    running: FairPool,
+    is_closed: AtomicBool,
 }
 
 impl Admission {
     pub fn new(store: Arc<dyn Store>, limits: &LimitSettings) -> Self {
+        let reserved = match limits.max_turns {
+            ..MIN_TURNS_FOR_RESERVE => 0,
+            max_turns => max_turns.div_ceil(TURNS_PER_RESERVED),
+        };
         Self {
             store,
             limits: limits.clone(),
-            places: Arc::new(Semaphore::new(limits.max_turns + limits.max_queued_turns)),
-            running: Semaphore::new(limits.max_turns),
+            places: FairPool::new(limits.max_turns + limits.max_queued_turns, reserved),
+            running: FairPool::new(limits.max_turns, reserved),
+            is_closed: AtomicBool::new(false),
         }
     }
 
     /// Refuses every new turn from now on.
     pub fn close(&self) {
-        self.places.close();
+        self.is_closed.store(true, Ordering::SeqCst);
     }
 
     pub fn is_closed(&self) -> bool {
-        self.places.is_closed()
+        self.is_closed.load(Ordering::SeqCst)
     }
 
-    /// Reserves a place for a turn, which keeps it for as long as it holds the permit.
-    pub fn take_place(&self) -> Result<OwnedSemaphorePermit> {
-        match self.places.clone().try_acquire_owned() {
-            Ok(place) => Ok(place),
-            Err(TryAcquireError::Closed) => Err(ServiceError::ShuttingDown),
-            Err(TryAcquireError::NoPermits) => Err(ServiceError::TooBusy),
+    pub fn take_place(&self, principal: &Principal) -> Result<Place> {
+        if self.is_closed() {
+            return Err(ServiceError::ShuttingDown);
         }
+        self.places
+            .try_take(principal.id())
+            .ok_or(ServiceError::TooBusy)
     }
 
     /// Waits until fewer than `--max-turns` are running. The turn counts as one until it drops what this returns.
-    pub async fn wait_to_run(&self) -> Option<SemaphorePermit<'_>> {
-        self.running.acquire().await.ok()
+    pub async fn wait_to_run(&self, principal: &Principal) -> Place {
+        self.running.take(principal.id()).await
     }
 
     /// Counts one question, and refuses a principal who is over the rate limit.

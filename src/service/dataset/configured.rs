@@ -145,7 +145,7 @@ pub async fn drop_notes_on_other_tables(
     };
     for example in std::mem::take(&mut notes.examples) {
         let sql = example.sql.clone();
-        let result = source.query(QueryRequest { sql, limits }).await;
+        let result = source.query(QueryRequest::new(sql, limits)).await;
         let is_refused = result.is_err_and(|error| error.kind == QueryErrorKind::Refused);
         if !is_refused {
             notes.examples.push(example);

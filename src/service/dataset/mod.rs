@@ -1,6 +1,6 @@
 //! The data that questions are about.
 //!
-//! A [`Dataset`] keeps its [`Source`] to itself. The only way to read the data, or anything derived from it, is the
+//! A [`Dataset`] keeps its source to itself. The only way to read the data, or anything derived from it, is the
 //! [`ScopedDataset`] that [`Dataset::scoped_for`] gives to a principal.
 
 mod configured;
@@ -20,12 +20,12 @@ use crate::config::{DataSettings, ModelSettings, Settings};
 use crate::domain::{LoadProblem, Notes, Principal, Privacy, Upload};
 use crate::import::{Fingerprint, LoadRequest, OnProgress};
 use crate::sandbox::Sandbox;
-use crate::source::{self, QueryLimits, Source};
+use crate::source::{self, QueryLimits, SharedSource};
 
 pub struct Dataset {
     id: String,
     origin: Origin,
-    source: Arc<dyn Source>,
+    source: SharedSource,
     /// As their author wrote them.
     notes: Notes,
     privacy: Privacy,
@@ -81,7 +81,7 @@ impl Dataset {
         Ok(Self {
             id: configured::dataset_id(data),
             origin,
-            source,
+            source: SharedSource::new(source),
             notes,
             privacy: settings.model.privacy,
             options: Arc::new(DatasetOptions {
@@ -100,7 +100,7 @@ impl Dataset {
     pub(super) async fn reread(&self, data: &DataSettings, fingerprint: Fingerprint) -> Self {
         let (source, outdated) =
             match configured::open_source(data, &self.notes, Arc::new(drop)).await {
-                Ok(source) => (source, None),
+                Ok(source) => (SharedSource::new(source), None),
                 Err(error) => {
                     let warning = configured::outdated_warning(&error);
                     tracing::warn!("{warning}");
@@ -132,7 +132,7 @@ impl Dataset {
         options: Arc<DatasetOptions>,
         on_progress: OnProgress,
     ) -> Result<Self, LoadProblem> {
-        let source = source::load(request, on_progress).await?;
+        let source = SharedSource::new(source::load(request, on_progress).await?);
         Ok(Self::for_upload(upload, source, privacy, options))
     }
 
@@ -143,7 +143,7 @@ impl Dataset {
 
     fn for_upload(
         upload: &Upload,
-        source: Arc<dyn Source>,
+        source: SharedSource,
         privacy: Privacy,
         options: Arc<DatasetOptions>,
     ) -> Self {

@@ -7,15 +7,15 @@ use tokio::sync::OnceCell;
 use super::policy::Policy;
 use super::{Dataset, Origin};
 use crate::agent::Agent;
-use crate::domain::{Notes, Privacy, QueryError, Schema, Table, Upload};
-use crate::source::{QueryLimits, QueryRequest, Source};
+use crate::domain::{Notes, Principal, Privacy, QueryError, Schema, Table, Upload};
+use crate::source::{QueryLimits, QueryRequest, SharedSource, Source, SourceShare};
 
 /// Everything that is derived from the data lives here: the schema with its samples and ranges, the completed notes,
 /// and the agent with its value index and its prompts. None of it is shared between policies.
 pub struct ScopedDataset {
     id: String,
     origin: Origin,
-    source: Arc<dyn Source>,
+    source: SharedSource,
     notes: Arc<Notes>,
     limits: QueryLimits,
     outdated: Option<String>,
@@ -28,7 +28,7 @@ impl ScopedDataset {
         let source = match policy {
             Policy::Unrestricted => dataset.source.clone(),
         };
-        let notes = Arc::new(dataset.notes.clone().completed(source.schema()));
+        let notes = Arc::new(dataset.notes.clone().completed(source.whole().schema()));
         let options = &dataset.options;
         let agent = Agent::new(
             dataset.id.clone(),
@@ -68,7 +68,7 @@ impl ScopedDataset {
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
-        self.source.schema()
+        self.source.whole().schema()
     }
 
     /// The schema, with remarks on the keys and the labels of its files. The first call reads the data for them.
@@ -115,19 +115,16 @@ impl ScopedDataset {
     }
 
     /// Runs one query within the configured limits.
-    pub async fn query(&self, sql: &str) -> Result<Table, QueryError> {
-        let request = QueryRequest {
-            sql: sql.to_owned(),
-            limits: self.limits,
-        };
-        self.source.query(request).await
+    pub async fn query(&self, principal: &Principal, sql: &str) -> Result<Table, QueryError> {
+        let request = QueryRequest::new(sql.to_owned(), self.limits);
+        self.source(principal).query(request).await
     }
 
     /// Returns a warning for each example query in the notes that does not run.
-    pub async fn check_examples(&self) -> Vec<String> {
+    pub async fn check_examples(&self, principal: &Principal) -> Vec<String> {
         let mut warnings = Vec::new();
         for example in &self.notes.examples {
-            if let Err(error) = self.query(&example.sql).await {
+            if let Err(error) = self.query(principal, &example.sql).await {
                 let question = &example.question;
                 let cause = error.message.lines().next().unwrap_or_default();
                 warnings.push(format!("The notes' example \"{question}\" fails: {cause}"));
@@ -140,8 +137,8 @@ impl ScopedDataset {
         self.limits
     }
 
-    pub(in crate::service) fn source(&self) -> &dyn Source {
-        &*self.source
+    pub(in crate::service) fn source<'a>(&'a self, principal: &'a Principal) -> SourceShare<'a> {
+        self.source.share_of(principal.id())
     }
 
     pub(in crate::service) fn agent(&self) -> &Agent {

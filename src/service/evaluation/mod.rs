@@ -14,7 +14,7 @@ use super::error::Result;
 use super::text::checked_question;
 use super::turns::Turns;
 use crate::domain::{FailureKind, Principal, Table, Turn};
-use crate::source::{QueryLimits, QueryRequest};
+use crate::source::{QueryLimits, QueryRequest, Source};
 use crate::telemetry::RemoteParent;
 
 /// The limits are generous, because the user wrote the reference queries and their results must be compared whole.
@@ -86,7 +86,7 @@ impl Evaluation {
             if line.trim().is_empty() {
                 continue;
             }
-            match read_case(&dataset, line).await {
+            match read_case(&dataset, principal, line).await {
                 Ok(case) => cases.push(case),
                 Err(cause) => return Err(format!("line {}: {cause}", index + 1)),
             }
@@ -130,17 +130,18 @@ impl Evaluation {
     }
 }
 
-async fn read_case(dataset: &ScopedDataset, line: &str) -> anyhow::Result<Case> {
+async fn read_case(
+    dataset: &ScopedDataset,
+    principal: &Principal,
+    line: &str,
+) -> anyhow::Result<Case> {
     let mut case: Case = serde_json::from_str(line)?;
     for check in &mut case.turns {
         checked_question(&check.question)?;
         match (&check.sql, check.expect) {
             (Some(sql), None) => {
-                let request = QueryRequest {
-                    sql: sql.clone(),
-                    limits: REFERENCE_LIMITS,
-                };
-                check.reference = Some(dataset.source().query(request).await?);
+                let request = QueryRequest::new(sql.clone(), REFERENCE_LIMITS);
+                check.reference = Some(dataset.source(principal).query(request).await?);
             }
             (None, Some(_)) => {}
             _ => bail!("each turn needs either \"sql\" or \"expect\""),

@@ -97,7 +97,7 @@ impl Turns {
     ) -> Result<TurnStream> {
         let conversations = &self.conversations;
         let turn = conversations
-            .turn(principal, conversation_id, turn_id)
+            .turn_outline(principal, conversation_id, turn_id)
             .await?;
         let replaces = match conversations.last_turn(principal, conversation_id).await? {
             Some(last) if last.id == turn_id && last.is_worth_retrying() => Some(last.id),
@@ -118,7 +118,7 @@ impl Turns {
         conversation_id: &str,
         request: TurnRequest,
     ) -> Result<TurnStream> {
-        let place = self.admission.take_place()?;
+        let place = self.admission.take_place(principal)?;
         let calls_model = request.given_sql.is_none();
         if calls_model {
             self.admission.check_token_budget().await?;
@@ -168,10 +168,10 @@ impl Turns {
         let events = async_stream::stream! {
             while known.is_running() && !closing.is_cancelled() {
                 tokio::time::sleep(POLL_INTERVAL).await;
-                let Ok(latest) = conversations.turn(&principal, &conversation_id, &known.id).await else {
+                let Ok(latest) = conversations.turn_again(&principal, &conversation_id, &known).await else {
                     break;
                 };
-                if latest != *known {
+                if latest.last_event != known.last_event || latest.status != known.status {
                     known = Arc::new(latest);
                     yield snapshot_event(known.clone());
                 }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use jiff::{Timestamp, ZonedDateTime};
-use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -15,18 +14,20 @@ use crate::domain::{
     Activity, Answer, ConversationKey, Event, Failure, FailureKind, Principal, Status, Turn,
 };
 use crate::model::ModelHandle;
+use crate::scheduling::Place;
 use crate::service::access::Admission;
 use crate::service::dataset::ScopedDataset;
 use crate::service::error::{Result, ServiceError};
 use crate::service::library::Library;
 use crate::service::live::{LiveTurn, LiveTurns, TurnStream};
 use crate::service::text::title_from;
-use crate::store::{Begun, Lease, Opening, Selection, Store};
+use crate::store::{Begun, Lease, Opening, Selection, Store, StoreError};
 use crate::telemetry::{RemoteParent, Span, Telemetry};
 
 /// How long a turn holds its conversation after each save.
 const LEASE: Duration = Duration::from_secs(15);
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+const LAST_SAVE_RETRY_INTERVAL: Duration = Duration::from_millis(250);
 /// This is more turns than the history of any prompt has room for.
 const MAX_EARLIER_TURNS: usize = 500;
 
@@ -46,7 +47,7 @@ pub struct Job {
     pub key: ConversationKey,
     pub dataset: Arc<ScopedDataset>,
     /// The place that admission gave to the turn.
-    pub place: OwnedSemaphorePermit,
+    pub place: Place,
 }
 
 enum Outcome {
@@ -145,9 +146,16 @@ impl Runner {
         let mut turn = ended_turn(live.snapshot(), outcome, started.elapsed());
 
         // The turn is saved and its place is freed before readers hear that it ended, so they can ask again at once.
-        if let Err(error) = self.store.save_turn(&turn, LEASE).await {
-            tracing::error!("{error}");
-            turn.end(Status::Failed, Some(internal_failure(error)));
+        match self.save_ended(&turn).await {
+            // That is how the store shows it, if it still has it.
+            Ok(Lease::Lost) if turn.status != Status::Cancelled => {
+                turn.end(Status::Interrupted, None)
+            }
+            Ok(_) => {}
+            Err(error) => {
+                tracing::error!("{error}");
+                turn.end(Status::Failed, Some(internal_failure(error)));
+            }
         }
         self.admission.count_tokens(&turn).await;
         drop(job.place);
@@ -156,6 +164,20 @@ impl Runner {
         let turn_id = turn.id.clone();
         live.emit(Event::Snapshot(Arc::new(turn)));
         self.live.remove(&turn_id);
+    }
+
+    /// Tries for as long as the lease may last, so that a restart of the store costs no answer.
+    async fn save_ended(&self, turn: &Turn) -> Result<Lease, StoreError> {
+        let started = Instant::now();
+        loop {
+            match self.store.save_turn(turn, LEASE).await {
+                Err(error) if started.elapsed() < LEASE && !self.closing.is_cancelled() => {
+                    tracing::debug!("{error}");
+                }
+                outcome => return outcome,
+            }
+            tokio::time::sleep(LAST_SAVE_RETRY_INTERVAL).await;
+        }
     }
 
     async fn run_agent_catching_panics(&self, job: &Job, live: &LiveTurn, span: &Span) -> Outcome {
@@ -169,12 +191,12 @@ impl Runner {
     }
 
     async fn run_agent(&self, job: &Job, live: &LiveTurn, span: &Span) -> Result<Ending, Failure> {
-        let _permit = self.admission.wait_to_run().await;
+        let _place = self.admission.wait_to_run(&job.principal).await;
         let turn = live.snapshot();
         let agent = job.dataset.agent();
         let emit = |event| live.emit(event);
         if let Some(sql) = &turn.given_sql {
-            return agent.run_given(sql, span, &emit).await;
+            return agent.run_given(job.principal.id(), sql, span, &emit).await;
         }
 
         let saved = self
@@ -195,6 +217,7 @@ impl Runner {
         let first_turn = earlier.first().unwrap_or(&turn);
         let question = Question {
             text: &turn.question,
+            asker: job.principal.id(),
             conversation_id: &job.key.id,
             earlier: &earlier,
             saved: &saved,

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use tokio_util::sync::CancellationToken;
+
 use super::Uploads;
 use super::file_changes::FileChange;
 use super::intake::ReceivedFile;
@@ -98,7 +100,8 @@ impl Uploads {
         self.apply_in_task(principal, change).await
     }
 
-    /// In a task, a change does not stop half way when its request is dropped.
+    /// If the request is dropped, the change stops waiting and loading. In a task, it still tidies up, and it never
+    /// stops half way through being saved.
     pub(super) async fn apply_in_task(
         self: &Arc<Self>,
         principal: &Principal,
@@ -106,7 +109,9 @@ impl Uploads {
     ) -> Result<Arc<ScopedDataset>> {
         let uploads = self.clone();
         let principal = principal.clone();
-        let task = tokio::spawn(async move { uploads.apply(&principal, change).await });
+        let abandoned = CancellationToken::new();
+        let _abandon_when_dropped = abandoned.clone().drop_guard();
+        let task = tokio::spawn(async move { uploads.apply(&principal, change, &abandoned).await });
         task.await.map_err(ServiceError::upload_store)?
     }
 
@@ -114,9 +119,10 @@ impl Uploads {
         self: &Arc<Self>,
         principal: &Principal,
         change: Change,
+        abandoned: &CancellationToken,
     ) -> Result<Arc<ScopedDataset>> {
         let owner = principal.id();
-        let _lock = self.disk.lock(owner).await?;
+        let _lock = unless(abandoned, self.disk.lock(owner)).await?;
         let before = match &change.upload_id {
             Some(id) => Some(self.read(principal, id).await?),
             None => {
@@ -150,7 +156,9 @@ impl Uploads {
         change.revision.apply(&mut upload, recipient.as_deref())?;
         self.check_limits(&upload)?;
 
-        let outcome = self.load_and_save(principal, &upload, plan).await;
+        let outcome = self
+            .load_and_save(principal, &upload, plan, abandoned)
+            .await;
         if outcome.is_err() && change.upload_id.is_none() {
             self.engines.unload(&upload.id);
         }
@@ -163,6 +171,7 @@ impl Uploads {
         principal: &Principal,
         upload: &Upload,
         mut plan: Plan,
+        abandoned: &CancellationToken,
     ) -> Result<Arc<ScopedDataset>> {
         // Other people's files may have arrived since the intake began.
         let max_storage = self.settings.max_upload_storage;
@@ -178,10 +187,8 @@ impl Uploads {
         if plan.needs_trial(upload)
             && let Ok(current) = self.open(principal, id).await
         {
-            let changed = self
-                .loader
-                .load(&mut trial, principal, upload, privacy)
-                .await?;
+            let load = self.loader.load(&mut trial, principal, upload, privacy);
+            let changed = unless(abandoned, load).await?;
             plan.losses
                 .extend(self.losses(principal, &current, &changed).await?);
             if !plan.losses.is_empty() {
@@ -197,12 +204,10 @@ impl Uploads {
         }
 
         // The slot stays locked until the upload is saved, so that nobody gets data that is not on disk.
-        let mut slot = self.engines.lock_slot(id).await;
+        let mut slot = self.engines.lock_slot(owner, id).await;
         *slot = trial.or(slot.take());
-        let dataset = self
-            .loader
-            .load(&mut slot, principal, upload, privacy)
-            .await?;
+        let load = self.loader.load(&mut slot, principal, upload, privacy);
+        let dataset = unless(abandoned, load).await?;
         if let Some(before) = plan.before.filter(|before| before != upload) {
             let previous = plan.can_be_undone.then_some(Snapshot {
                 upload: before,
@@ -246,7 +251,9 @@ impl Uploads {
         {
             // This finds a missing table or column without reading any row.
             let describe = format!("DESCRIBE {}", saved.sql);
-            if changed.query(&describe).await.is_err() && current.query(&describe).await.is_ok() {
+            if changed.query(principal, &describe).await.is_err()
+                && current.query(principal, &describe).await.is_ok()
+            {
                 losses.push(Loss::SavedQuestion(saved.question));
             }
         }
@@ -267,6 +274,14 @@ impl Uploads {
         }
         Ok(())
     }
+}
+
+async fn unless<T>(
+    abandoned: &CancellationToken,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let outcome = abandoned.run_until_cancelled(work).await;
+    outcome.unwrap_or_else(|| Err(ServiceError::upload_store("its request was dropped")))
 }
 
 /// What is left to do once the changed upload has been worked out.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::time::{Duration, Instant};
 
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 
 use super::upload_store::{Aside, Snapshot, UploadStore};
 use crate::domain::{Owner, Upload};
@@ -83,7 +83,7 @@ impl Disk {
         owner: &Owner,
         id: &str,
         file_id: String,
-        content: TempPath,
+        content: NamedTempFile,
     ) -> Result<()> {
         let owner = owner.clone();
         let id = id.to_owned();

@@ -1,5 +1,6 @@
 //! A cache of the uploads that are loaded. Each has an engine of its own, which is dropped when it has been idle.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,6 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
+use crate::domain::Owner;
 use crate::import::LoadRequest;
 use crate::service::dataset::Dataset;
 
@@ -24,6 +26,7 @@ pub struct Engines {
 }
 
 struct Entry {
+    owner: Owner,
     /// It is locked while the upload loads or changes, so that a reader gets what is on disk.
     slot: Arc<AsyncMutex<Option<Engine>>>,
     last_used: Instant,
@@ -31,21 +34,26 @@ struct Entry {
 
 impl Engines {
     /// Waits for the sole use of an upload's slot, which is empty until the caller loads an engine into it.
-    pub async fn lock_slot(&self, upload_id: &str) -> OwnedMutexGuard<Option<Engine>> {
-        self.slot(upload_id).lock_owned().await
+    pub async fn lock_slot(
+        &self,
+        owner: &Owner,
+        upload_id: &str,
+    ) -> OwnedMutexGuard<Option<Engine>> {
+        self.slot(owner, upload_id).lock_owned().await
     }
 
-    fn slot(&self, upload_id: &str) -> Arc<AsyncMutex<Option<Engine>>> {
+    fn slot(&self, owner: &Owner, upload_id: &str) -> Arc<AsyncMutex<Option<Engine>>> {
         let mut entries = self.by_upload_id.lock();
         if let Some(entry) = entries.get_mut(upload_id) {
             entry.last_used = Instant::now();
             return entry.slot.clone();
         }
         if entries.len() >= MAX_LOADED_UPLOADS {
-            remove_least_recently_used(&mut entries);
+            make_room(&mut entries);
         }
         let slot = Arc::new(AsyncMutex::new(None));
         let entry = Entry {
+            owner: owner.clone(),
             slot: slot.clone(),
             last_used: Instant::now(),
         };
@@ -70,8 +78,17 @@ impl Engines {
     }
 }
 
-fn remove_least_recently_used(entries: &mut HashMap<String, Entry>) {
-    let oldest = entries.iter().min_by_key(|(_, entry)| entry.last_used);
+/// Whoever has the most engines loses the one that they used longest ago.
+fn make_room(entries: &mut HashMap<String, Entry>) {
+    let count_of = |owner: &Owner| {
+        entries
+            .values()
+            .filter(|entry| entry.owner == *owner)
+            .count()
+    };
+    let oldest = entries
+        .iter()
+        .min_by_key(|(_, entry)| (Reverse(count_of(&entry.owner)), entry.last_used));
     if let Some(id) = oldest.map(|(id, _)| id.clone()) {
         entries.remove(&id);
     }

@@ -1,13 +1,13 @@
 //! Receives the files of one request, within the limits, without holding them in memory.
 
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::OwnedSemaphorePermit;
 
 use super::disk::Disk;
 use crate::domain::random_id;
 use crate::domain::text::{clip, one_line};
+use crate::scheduling::Place;
 use crate::service::error::{Result, ServiceError};
 use crate::service::limits::MAX_FILES;
 
@@ -20,7 +20,7 @@ pub struct ReceivedFile {
     pub name: String,
     pub bytes: u64,
     /// A temporary file, which is deleted when this is dropped.
-    pub content: TempPath,
+    pub content: NamedTempFile,
 }
 
 pub struct Intake {
@@ -32,23 +32,18 @@ pub struct Intake {
     files: Vec<ReceivedFile>,
     /// The last of `files`, while it is being written.
     open_file: Option<File>,
-    _permit: OwnedSemaphorePermit,
+    _place: Place,
 }
 
 impl Intake {
-    pub(super) fn new(
-        disk: Disk,
-        max_bytes: u64,
-        free_bytes: u64,
-        permit: OwnedSemaphorePermit,
-    ) -> Self {
+    pub(super) fn new(disk: Disk, max_bytes: u64, free_bytes: u64, place: Place) -> Self {
         Self {
             disk,
             max_bytes,
             free_bytes,
             files: Vec::new(),
             open_file: None,
-            _permit: permit,
+            _place: place,
         }
     }
 
@@ -58,7 +53,8 @@ impl Intake {
         if self.files.len() >= MAX_FILES {
             return Err(ServiceError::TooManyFiles);
         }
-        let (file, content) = self.disk.incoming_file().await?.into_parts();
+        let content = self.disk.incoming_file().await?;
+        let file = content.reopen().map_err(ServiceError::upload_store)?;
         self.files.push(ReceivedFile {
             id: random_id(),
             name: clean_file_name(name),

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 
 use super::engines::Engine;
 use super::upload_store::UploadStore;
 use crate::config::Settings;
 use crate::domain::{LoadProblem, LoadProblemKind, Owner, Principal, Privacy, Upload};
 use crate::import::{Limits, LoadRequest, Progress};
+use crate::scheduling::FairPool;
 use crate::service::dataset::{Dataset, DatasetOptions, ScopedDataset};
 use crate::service::error::Result;
 
-const MAX_CONCURRENT_LOADS: usize = 2;
+const MAX_CONCURRENT_LOADS: usize = 3;
+/// So each person has one load at a time.
+const RESERVED_LOADS: usize = 2;
 const LOAD_TIMEOUT: Duration = Duration::from_secs(600);
 const MAX_COLUMNS: usize = 2000;
 /// How many times larger than `--max-upload-size` a file may be once it is unpacked.
@@ -29,7 +31,7 @@ pub struct Loader {
     options: Arc<DatasetOptions>,
     memory_limit: u64,
     limits: Limits,
-    permits: Semaphore,
+    places: FairPool,
     progress: ProgressByOwner,
 }
 
@@ -45,7 +47,7 @@ impl Loader {
                 max_columns: MAX_COLUMNS,
                 allows_duckdb: false,
             },
-            permits: Semaphore::new(MAX_CONCURRENT_LOADS),
+            places: FairPool::new(MAX_CONCURRENT_LOADS, RESERVED_LOADS),
             progress: ProgressByOwner::default(),
         }
     }
@@ -75,6 +77,7 @@ impl Loader {
             choices: upload.notes.choices(),
             memory_limit: Some(self.memory_limit),
             limits: self.limits,
+            is_in_background: true,
         };
         let dataset = match slot {
             Some(engine) if engine.request == request => engine.dataset.revised(upload, privacy),
@@ -94,7 +97,7 @@ impl Loader {
         request: LoadRequest,
         privacy: Privacy,
     ) -> Result<Dataset, LoadProblem> {
-        let _permit = self.permits.acquire().await;
+        let _place = self.places.take(owner).await;
         let reporter = ProgressReporter {
             progress: self.progress.clone(),
             owner: owner.clone(),

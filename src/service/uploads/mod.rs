@@ -11,8 +11,6 @@ mod upload_store;
 
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
-
 use self::changes::Change;
 pub use self::changes::OnLoss;
 use self::disk::Disk;
@@ -29,9 +27,11 @@ use crate::config::{Settings, SettingsError, UploadSettings};
 use crate::domain::{Principal, Privacy, Upload};
 use crate::import::Progress;
 use crate::model::{ModelHandle, forget_prompts};
+use crate::scheduling::FairPool;
 use crate::store::SavedQuestions;
 
-const MAX_CONCURRENT_INTAKES: usize = 16;
+const MAX_CONCURRENT_INTAKES: usize = 24;
+const RESERVED_INTAKES: usize = 12;
 /// How many times engines are checked for idleness in each `--upload-idle`.
 const CHECKS_PER_IDLE_PERIOD: u32 = 4;
 
@@ -50,7 +50,7 @@ pub struct Uploads {
     disk: Disk,
     engines: Engines,
     loader: Loader,
-    intake_permits: Arc<Semaphore>,
+    intakes: FairPool,
     model: Arc<ModelHandle>,
     live: Arc<LiveTurns>,
     saved_questions: SavedQuestions,
@@ -71,7 +71,7 @@ impl Uploads {
             disk: Disk::new(store.clone()),
             engines: Engines::default(),
             loader: Loader::new(store, settings, dataset_options),
-            intake_permits: Arc::new(Semaphore::new(MAX_CONCURRENT_INTAKES)),
+            intakes: FairPool::new(MAX_CONCURRENT_INTAKES, RESERVED_INTAKES),
             model,
             live,
             saved_questions,
@@ -118,7 +118,7 @@ impl Uploads {
         let principal = principal.clone();
         // In a task, a long load goes on even if the request that began it is dropped.
         let task = tokio::spawn(async move {
-            let mut slot = uploads.engines.lock_slot(&id).await;
+            let mut slot = uploads.engines.lock_slot(principal.id(), &id).await;
             // The upload may have changed while this waited for the slot.
             let upload = uploads.read(&principal, &id).await?;
             let privacy = uploads.privacy_of(&upload);
@@ -148,13 +148,18 @@ impl Uploads {
         } else {
             self.check_may_create(principal).await?;
         }
-        let used_bytes = self.disk.used_bytes().await?;
-        let free_bytes = self.settings.max_upload_storage.saturating_sub(used_bytes);
-        let Ok(permit) = self.intake_permits.clone().try_acquire_owned() else {
-            return Err(ServiceError::TooBusy);
-        };
+        let place = self
+            .intakes
+            .try_take(principal.id())
+            .ok_or(ServiceError::TooBusy)?;
         let max_bytes = self.settings.max_upload_size;
-        let intake = Intake::new(self.disk.clone(), max_bytes, free_bytes, permit);
+        let mut free_bytes = self.free_bytes().await?;
+        if free_bytes < max_bytes {
+            // Another process may have crashed since the last sweep.
+            self.disk.remove_abandoned_files().await;
+            free_bytes = self.free_bytes().await?;
+        }
+        let intake = Intake::new(self.disk.clone(), max_bytes, free_bytes, place);
         intake.check_request_size(announced_bytes)?;
         Ok(intake)
     }
@@ -255,6 +260,11 @@ impl Uploads {
             tokio::time::sleep(max_idle / CHECKS_PER_IDLE_PERIOD).await;
             self.engines.unload_idle(max_idle);
         }
+    }
+
+    async fn free_bytes(&self) -> Result<u64> {
+        let used_bytes = self.disk.used_bytes().await?;
+        Ok(self.settings.max_upload_storage.saturating_sub(used_bytes))
     }
 
     /// The stricter of the server's mode and what the owner agreed to.

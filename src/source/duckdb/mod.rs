@@ -11,18 +11,21 @@ mod tests;
 mod values;
 
 use std::sync::Arc;
+use std::{panic, thread};
 
 use async_trait::async_trait;
 use bytesize::ByteSize;
 use duckdb::Connection;
 
 use self::errors::failed;
+pub use self::pool::CONCURRENT_QUERIES;
 use self::pool::Pool;
 use self::read::ReadOptions;
 use super::caps::with_timeout;
 use super::{Batches, QueryRequest, Source};
 use crate::domain::{LoadProblem, QueryError, Schema, Table};
 use crate::import::{self, LoadRequest, OnProgress, engine_problem};
+use crate::scheduling::ThreadId;
 use crate::sql::{DUCKDB, Dialect, statement};
 
 /// With a temporary folder, data past the memory limit would spill to disk, where a query could
@@ -48,6 +51,9 @@ const AFTER_LOADING: &str = "
 /// Compressing takes about 2 ms a megabyte, so larger data is left as it is.
 const MAX_COMPRESSED_BYTES: u64 = 100_000_000;
 
+/// As much as a main thread has.
+const LOAD_STACK_BYTES: usize = 8 << 20;
+
 pub struct DuckDb {
     pool: Pool,
     schema: Arc<Schema>,
@@ -69,7 +75,7 @@ impl DuckDb {
         on_progress: &OnProgress,
         supervision: Supervision,
     ) -> Result<Self, LoadProblem> {
-        let connection = Connection::open_in_memory().map_err(engine_problem)?;
+        let mut connection = Connection::open_in_memory().map_err(engine_problem)?;
         let execute = |sql: &str| connection.execute_batch(sql).map_err(engine_problem);
 
         execute(BEFORE_LOADING)?;
@@ -80,7 +86,11 @@ impl DuckDb {
         execute(&format!("SET memory_limit = '{memory_limit}B'"))?;
         (supervision.on_memory_limit)(memory_limit);
 
-        let mut schema = import::load(&connection, request, on_progress)?;
+        let mut schema = match request.is_in_background {
+            true => load_in_background(&mut connection, request, on_progress)?,
+            false => import::load(&connection, request, on_progress)?,
+        };
+        let execute = |sql: &str| connection.execute_batch(sql).map_err(engine_problem);
         compress_if_quick(&connection);
         execute(FASTER_DATE_PARTS)?;
         execute(AFTER_LOADING)?;
@@ -103,6 +113,10 @@ impl Source for DuckDb {
         true
     }
 
+    fn max_concurrent_queries(&self) -> usize {
+        CONCURRENT_QUERIES
+    }
+
     fn schema(&self) -> &Arc<Schema> {
         &self.schema
     }
@@ -114,11 +128,41 @@ impl Source for DuckDb {
     ) -> Result<Table, QueryError> {
         let timeout = request.limits.timeout;
         let schema = self.schema.clone();
-        let work = self
-            .pool
-            .run(move |connection| check_and_read(connection, &schema, &request, batches.as_ref()));
+        let work = self.pool.run(request.gives_way, move |connection| {
+            check_and_read(connection, &schema, &request, batches.as_ref())
+        });
         with_timeout(timeout, work).await
     }
+}
+
+fn load_in_background(
+    connection: &mut Connection,
+    request: &LoadRequest,
+    on_progress: &OnProgress,
+) -> Result<Schema, LoadProblem> {
+    // DuckDB's workers take the priority of the thread that starts them.
+    let restart_workers = |connection: &Connection| {
+        connection
+            .execute_batch("SET threads = 1; RESET threads")
+            .map_err(engine_problem)
+    };
+    let schema = thread::scope(|scope| {
+        let connection = &mut *connection;
+        let load = move || {
+            ThreadId::current().lower_priority();
+            restart_workers(connection)?;
+            import::load(connection, request, on_progress)
+        };
+        let loading = thread::Builder::new()
+            .stack_size(LOAD_STACK_BYTES)
+            .spawn_scoped(scope, load);
+        loading
+            .map_err(engine_problem)?
+            .join()
+            .unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })?;
+    restart_workers(connection)?;
+    Ok(schema)
 }
 
 fn check_and_read(

@@ -1,7 +1,7 @@
 //! Runs work on DuckDB connections, each on a thread of its own, and interrupts work that nobody
 //! waits for.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,8 +12,11 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::errors::failed;
 use crate::domain::QueryError;
+use crate::scheduling::ThreadId;
 
-const CONCURRENT_QUERIES: usize = 16;
+pub const CONCURRENT_QUERIES: usize = 16;
+/// After this long, a query that gives way has its priority lowered.
+const QUICK_QUERY_TIME: Duration = Duration::from_millis(50);
 /// Parsing and checking recurse once per level of a query, and DuckDB allows a thousand levels.
 const STACK_BYTES: usize = 32 << 20;
 /// Some functions never check whether they were interrupted.
@@ -41,6 +44,7 @@ impl Pool {
     /// Dropping the future interrupts the work.
     pub async fn run<T: Send + 'static>(
         &self,
+        gives_way: bool,
         work: impl FnOnce(&Connection) -> Result<T, QueryError> + Send + 'static,
     ) -> Result<T, QueryError> {
         let permit = self.permits.clone().acquire_owned().await.map_err(failed)?;
@@ -54,20 +58,31 @@ impl Pool {
 
         // Tokio's blocking pool will not do: its stacks are small, and a query that is stuck there
         // would hold up the exit.
-        let (sender, receiver) = oneshot::channel();
+        let (sender, mut receiver) = oneshot::channel();
+        let thread_id = Arc::new(OnceLock::new());
+        let own_id = thread_id.clone();
         thread::Builder::new()
             .name("query".into())
             .stack_size(STACK_BYTES)
             .spawn(move || {
+                own_id.get_or_init(ThreadId::current);
                 let outcome = work(&connection);
                 drop(permit);
                 let _ = sender.send((connection, outcome));
             })
             .map_err(failed)?;
 
-        let (connection, outcome) = receiver
-            .await
-            .map_err(|_| failed("The result could not be read."))?;
+        let received = tokio::select! {
+            received = &mut receiver => received,
+            () = async { tokio::time::sleep(QUICK_QUERY_TIME).await }, if gives_way => {
+                if let Some(thread) = thread_id.get() {
+                    thread.lower_priority();
+                }
+                receiver.await
+            }
+        };
+        let (connection, outcome) =
+            received.map_err(|_| failed("The result could not be read."))?;
         interrupt_on_drop.disarm();
         // A connection that is still inside a transaction is not reused.
         if connection.is_autocommit() {

@@ -5,9 +5,9 @@ use duckdb::{Connection, Statement};
 
 use super::errors::{failed, failed_to_prepare};
 use super::values;
-use crate::domain::{Column, QueryError, Table, Value};
+use crate::domain::{Column, QueryError, Table, Value, row_bytes};
 use crate::source::Batches;
-use crate::source::caps::{max_result_bytes, row_bytes};
+use crate::source::caps::max_result_bytes;
 use crate::source::errors::NO_READER;
 
 #[derive(Clone, Copy)]

@@ -46,10 +46,7 @@ fn run_on(engine: &DuckDb, sql: &str, limits: QueryLimits) -> Result<Table, Quer
         .enable_time()
         .build()
         .unwrap();
-    runtime.block_on(engine.query(QueryRequest {
-        sql: sql.into(),
-        limits,
-    }))
+    runtime.block_on(engine.query(QueryRequest::new(sql.into(), limits)))
 }
 
 fn run(sql: &str) -> Result<Table, QueryError> {
@@ -199,7 +196,7 @@ fn the_engine_holds_without_the_guard() {
         "SET enable_external_access = true",
         "LOAD httpfs",
     ] {
-        let unguarded = ENGINE.pool.run(move |connection| {
+        let unguarded = ENGINE.pool.run(false, move |connection| {
             in_read_only_transaction(connection, || {
                 read::table(connection, sql, ReadOptions::ALL_ROWS)
             })
@@ -362,21 +359,13 @@ async fn a_deadline_stops_the_query_and_frees_its_slot() {
         ..LIMITS
     };
     // More than the pool has slots for: were any left running, the last query could not start.
-    let slow = (0..20).map(|_| {
-        engine.query(QueryRequest {
-            sql: ENDLESS.into(),
-            limits: hurried,
-        })
-    });
+    let slow = (0..20).map(|_| engine.query(QueryRequest::new(ENDLESS.into(), hurried)));
     for outcome in futures::future::join_all(slow).await {
         assert_eq!(outcome.unwrap_err().kind, QueryErrorKind::Timeout);
     }
     assert_eq!(
         engine
-            .query(QueryRequest {
-                sql: "SELECT 1".into(),
-                limits: LIMITS
-            })
+            .query(QueryRequest::new("SELECT 1".into(), LIMITS))
             .await
             .unwrap()
             .rows,
@@ -387,12 +376,7 @@ async fn a_deadline_stops_the_query_and_frees_its_slot() {
 #[tokio::test]
 async fn a_slow_query_does_not_hold_up_another() {
     let engine = engine();
-    let query = |sql: &str| {
-        engine.query(QueryRequest {
-            sql: sql.into(),
-            limits: LIMITS,
-        })
-    };
+    let query = |sql: &str| engine.query(QueryRequest::new(sql.into(), LIMITS));
     tokio::select! {
         biased;
         slow = query(ENDLESS) => panic!("the endless query ended: {slow:?}"),

@@ -120,6 +120,10 @@ impl Postgres {
 
 #[async_trait]
 impl Engine for Postgres {
+    fn max_concurrent_queries(&self) -> usize {
+        MAX_CONNECTIONS
+    }
+
     async fn discover(&mut self, wanted: &[String]) -> Result<Catalog, ConnectError> {
         // Connecting first reports a failure to connect as such, and not as an unreadable catalog.
         drop(self.pool.get().await?);

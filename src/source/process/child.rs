@@ -9,6 +9,7 @@ use std::thread;
 
 use parking_lot::Mutex;
 use rustix::process::{Signal, getpid, kill_process};
+use serde::Serialize;
 use tokio::sync::{Notify, mpsc};
 use tokio::task::AbortHandle;
 
@@ -16,6 +17,7 @@ use super::memory;
 use super::protocol::{ENGINE_ARGUMENT, QueryId, QueryReply, ToChild, ToParent, to_line};
 use crate::domain::Schema;
 use crate::import::{LoadRequest, OnProgress};
+use crate::scheduling;
 use crate::source::duckdb::{DuckDb, Supervision};
 use crate::source::{QueryRequest, Source};
 
@@ -45,13 +47,20 @@ struct Parent(Arc<Mutex<UnixStream>>);
 
 impl Parent {
     fn send(&self, message: ToParent) {
-        let Ok(line) = to_line(&message) else {
-            exit_now();
-        };
-        if self.0.lock().write_all(&line).is_err() {
+        self.send_lines(&[line(&message)]);
+    }
+
+    /// Nothing else comes between them.
+    fn send_lines(&self, lines: &[Vec<u8>]) {
+        let mut socket = self.0.lock();
+        if lines.iter().any(|line| socket.write_all(line).is_err()) {
             exit_now();
         }
     }
+}
+
+fn line(message: &impl Serialize) -> Vec<u8> {
+    to_line(message).unwrap_or_else(|_| exit_now())
 }
 
 fn serve() -> io::Result<()> {
@@ -181,23 +190,26 @@ impl Responder {
 
     async fn answer(self, request: QueryRequest) {
         let outcome = self.engine.query(request).await;
-        self.reply(QueryReply::End(outcome));
+        self.reply(QueryReply::End(outcome)).await;
     }
 
     async fn answer_in_batches(self, request: QueryRequest) {
         let (sender, mut batches) = mpsc::channel(1);
         let forward_batches = async {
             while let Some(rows) = batches.recv().await {
-                self.reply(QueryReply::Batch(rows));
+                self.reply(QueryReply::Batch(rows)).await;
                 self.next_batch_wanted.notified().await;
             }
             Ok(())
         };
         let joined = tokio::try_join!(self.engine.stream(request, sender), forward_batches);
-        self.reply(QueryReply::End(joined.map(|(table, ())| table)));
+        self.reply(QueryReply::End(joined.map(|(table, ())| table)))
+            .await;
     }
 
-    fn reply(&self, reply: QueryReply) {
-        self.parent.send(ToParent::Query(self.id, reply));
+    async fn reply(&self, reply: QueryReply) {
+        let reply = scheduling::sized(reply.bytes(), move || line(&reply)).await;
+        self.parent
+            .send_lines(&[line(&ToParent::ReplyTo(self.id)), reply]);
     }
 }

@@ -12,14 +12,15 @@ use tokio_util::sync::CancellationToken;
 use super::launch::ChildProcess;
 use super::protocol::{QueryId, QueryReply, ToChild, ToParent};
 use crate::domain::{QueryError, QueryErrorKind, Table, Value};
+use crate::scheduling;
 use crate::source::errors::{NO_READER, timed_out};
 use crate::source::{Batches, QueryRequest};
 
 /// The child enforces the deadline itself. If it is this much later, it has stopped responding.
 const DEADLINE_GRACE: Duration = Duration::from_secs(10);
 
-/// Where the replies to each unfinished query go.
-type ReplySenders = Arc<Mutex<HashMap<QueryId, mpsc::UnboundedSender<QueryReply>>>>;
+/// Where the replies to each unfinished query go, as lines of JSON.
+type ReplySenders = Arc<Mutex<HashMap<QueryId, mpsc::UnboundedSender<Vec<u8>>>>>;
 
 /// Dropping the handle kills the child.
 pub struct ChildHandle {
@@ -90,6 +91,10 @@ impl ChildHandle {
         }
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.reply_senders.lock().is_empty()
+    }
+
     /// A failure means that the child has ended, which callers learn from `ended`.
     fn send(&self, message: ToChild) {
         let _ = self.outbox.send(message);
@@ -118,7 +123,9 @@ async fn relay(
         }
     };
     let deliver_replies = async {
-        while let Some(ToParent::Query(id, reply)) = child.reader.receive().await {
+        while let Some(ToParent::ReplyTo(id)) = child.reader.receive().await
+            && let Some(reply) = child.reader.receive_line().await
+        {
             if let Some(sender) = reply_senders.lock().get(&id) {
                 let _ = sender.send(reply);
             }
@@ -137,7 +144,7 @@ async fn relay(
 struct PendingQuery<'a> {
     child: &'a ChildHandle,
     id: QueryId,
-    replies: mpsc::UnboundedReceiver<QueryReply>,
+    replies: mpsc::UnboundedReceiver<Vec<u8>>,
     started_alone: bool,
     is_finished: bool,
 }
@@ -162,7 +169,10 @@ impl<'a> PendingQuery<'a> {
     async fn next_reply(&mut self, timeout: Duration) -> Option<QueryReply> {
         tokio::select! {
             biased;
-            reply = self.replies.recv() => reply,
+            line = self.replies.recv() => {
+                let line = line?;
+                scheduling::sized(line.len(), move || serde_json::from_slice(&line).ok()).await
+            }
             () = self.child.ended.cancelled() => None,
             () = tokio::time::sleep(timeout + DEADLINE_GRACE) => {
                 self.child.ended.cancel();

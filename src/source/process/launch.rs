@@ -32,9 +32,13 @@ pub struct MessageReader(BufReader<OwnedReadHalf>);
 impl MessageReader {
     /// Returns `None` once the child has ended.
     pub async fn receive(&mut self) -> Option<ToParent> {
+        serde_json::from_slice(&self.receive_line().await?).ok()
+    }
+
+    pub async fn receive_line(&mut self) -> Option<Vec<u8>> {
         let mut line = Vec::new();
         self.0.read_until(b'\n', &mut line).await.ok()?;
-        serde_json::from_slice(&line).ok()
+        line.ends_with(b"\n").then_some(line)
     }
 }
 
@@ -64,7 +68,7 @@ pub async fn launch(
                 on_progress(progress);
             }
             Some(ToParent::Loaded(schema)) => return Ok((child, schema?)),
-            Some(ToParent::Query(..)) | None => {
+            Some(ToParent::ReplyTo(_)) | None => {
                 let status = child.process.wait().await.map_err(io_problem)?;
                 return Err(crash_problem(status, current_file));
             }

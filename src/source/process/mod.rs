@@ -9,13 +9,15 @@ mod memory;
 mod protocol;
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use async_trait::async_trait;
-use tokio::sync::{Mutex, RwLock};
+use tokio::sync::{Mutex, MutexGuard};
 
 pub use self::child::{is_engine, run_engine};
 use self::handle::{Attempt, ChildHandle, Outcome};
 use self::launch::launch;
+use super::duckdb::CONCURRENT_QUERIES;
 use super::{Batches, QueryRequest, Source};
 use crate::domain::{Column, LoadProblem, QueryError, QueryErrorKind, Schema, Table};
 use crate::import::{LoadRequest, OnProgress, is_out_of_memory};
@@ -28,6 +30,8 @@ const FILES_CHANGED: &str =
 const CHILD_ENDED: &str = "Out of Memory Error: The engine was stopped while it ran this query. \
     Filter or aggregate it further.";
 
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+
 pub struct SupervisedEngine {
     weak_self: Weak<Self>,
     load_request: LoadRequest,
@@ -36,9 +40,6 @@ pub struct SupervisedEngine {
     /// Queries are retried one at a time, which tells the one that exhausts the engine from those
     /// that only ran beside it.
     retry_lock: Mutex<()>,
-    /// Most attempts share this lock. A query's last attempt holds it exclusively, so that no other
-    /// query can be the cause of its failure.
-    engine_lock: RwLock<()>,
 }
 
 impl SupervisedEngine {
@@ -54,7 +55,6 @@ impl SupervisedEngine {
             schema: Arc::new(schema),
             child: Mutex::new(child.clone()),
             retry_lock: Mutex::default(),
-            engine_lock: RwLock::default(),
         });
         engine.restart_when_ended(&child);
         Ok(engine)
@@ -98,22 +98,25 @@ impl SupervisedEngine {
         Ok(ChildHandle::new(process))
     }
 
-    async fn attempt_beside_others(
+    async fn attempt(
         &self,
         request: &QueryRequest,
         batches: Option<&Batches>,
     ) -> Result<Attempt, QueryError> {
-        let _shared = self.engine_lock.read().await;
         Ok(self.running_child().await?.query(request, batches).await)
     }
 
-    async fn attempt_alone(
-        &self,
-        request: &QueryRequest,
-        batches: Option<&Batches>,
-    ) -> Result<Attempt, QueryError> {
-        let _exclusive = self.engine_lock.write().await;
-        Ok(self.running_child().await?.query(request, batches).await)
+    /// Waits for the engine to have no query, and then for nothing else to be retried. This holds nobody up.
+    async fn idle_moment(&self) -> MutexGuard<'_, ()> {
+        loop {
+            let child = self.child.lock().await.clone();
+            if child.is_idle()
+                && let Ok(retrying) = self.retry_lock.try_lock()
+            {
+                return retrying;
+            }
+            tokio::time::sleep(IDLE_CHECK_INTERVAL).await;
+        }
     }
 }
 
@@ -125,6 +128,10 @@ impl Source for SupervisedEngine {
 
     fn is_embedded(&self) -> bool {
         true
+    }
+
+    fn max_concurrent_queries(&self) -> usize {
+        CONCURRENT_QUERIES
     }
 
     fn schema(&self) -> &Arc<Schema> {
@@ -139,20 +146,25 @@ impl Source for SupervisedEngine {
     ) -> Result<Table, QueryError> {
         let batches = batches.as_ref();
 
-        let first = self.attempt_beside_others(&request, batches).await?;
+        let first = self.attempt(&request, batches).await?;
         // A child can end for any reason, so that is always worth a second attempt.
         let may_be_chance = matches!(first.outcome, Outcome::ChildEnded);
         if first.has_sent_rows || !(may_be_chance || may_be_fault_of_others(&first)) {
             return result_of(first);
         }
 
-        let _retrying = self.retry_lock.lock().await;
-        let second = self.attempt_beside_others(&request, batches).await?;
+        let retrying = self.retry_lock.lock().await;
+        let second = self.attempt(&request, batches).await?;
         if second.has_sent_rows || !may_be_fault_of_others(&second) {
             return result_of(second);
         }
 
-        result_of(self.attempt_alone(&request, batches).await?)
+        drop(retrying);
+
+        match tokio::time::timeout(request.limits.timeout, self.idle_moment()).await {
+            Ok(_retrying) => result_of(self.attempt(&request, batches).await?),
+            Err(_elapsed) => result_of(second),
+        }
     }
 }
 

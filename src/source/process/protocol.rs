@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
+use crate::domain::{LoadProblem, QueryError, Schema, Table, Value, row_bytes};
 use crate::import::{LoadRequest, Progress};
 use crate::source::QueryRequest;
 
@@ -31,13 +31,25 @@ pub enum ToChild {
 pub enum ToParent {
     Progress(Progress),
     Loaded(Result<Schema, LoadProblem>),
-    Query(QueryId, QueryReply),
+    /// The next line is a [`QueryReply`]. It may be long, so it is parsed by whoever waits for it, and holds up no
+    /// other reply.
+    ReplyTo(QueryId),
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum QueryReply {
     Batch(Vec<Vec<Value>>),
     End(Result<Table, QueryError>),
+}
+
+impl QueryReply {
+    /// Roughly its size as JSON.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Batch(rows) => rows.iter().map(|row| row_bytes(row)).sum(),
+            Self::End(outcome) => outcome.as_ref().map_or(0, Table::bytes),
+        }
+    }
 }
 
 pub fn to_line(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {

@@ -14,6 +14,8 @@ use crate::source::caps::with_timeout;
 
 #[async_trait]
 pub trait Engine: Send + Sync {
+    fn max_concurrent_queries(&self) -> usize;
+
     /// Connects, and lists the `wanted` tables, or all of them if none is named.
     async fn discover(&mut self, wanted: &[String]) -> Result<Catalog, ConnectError>;
 

@@ -98,7 +98,7 @@ impl RemoteSource {
         request: QueryRequest,
         batches: Option<Batches>,
     ) -> Result<Table, QueryError> {
-        let QueryRequest { sql, limits } = request;
+        let QueryRequest { sql, limits, .. } = request;
         let checked = self.check(sql).await?;
         let mut rows = RowCollector::new(limits.max_rows, batches);
         self.engine
@@ -117,6 +117,10 @@ impl Source for RemoteSource {
 
     fn is_embedded(&self) -> bool {
         false
+    }
+
+    fn max_concurrent_queries(&self) -> usize {
+        self.engine.max_concurrent_queries()
     }
 
     fn schema(&self) -> &Arc<Schema> {

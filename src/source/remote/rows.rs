@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::errors::{ErrorClass, failed};
-use crate::domain::{Column, QueryError, Table, Value};
+use crate::domain::{Column, QueryError, Table, Value, row_bytes};
 use crate::source::Batches;
-use crate::source::caps::{max_result_bytes, row_bytes};
+use crate::source::caps::max_result_bytes;
 use crate::source::errors::NO_READER;
 
 const BATCH_ROWS: usize = 2048;

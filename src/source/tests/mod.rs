@@ -64,13 +64,13 @@ async fn connect_error(address: &str, options: Options) -> String {
 }
 
 fn request(sql: &str, max_rows: usize) -> QueryRequest {
-    QueryRequest {
-        sql: sql.into(),
-        limits: QueryLimits {
+    QueryRequest::new(
+        sql.into(),
+        QueryLimits {
             max_rows,
             timeout: PATIENCE,
         },
-    }
+    )
 }
 
 async fn run(source: &dyn Source, sql: &str) -> Result<Table, QueryError> {

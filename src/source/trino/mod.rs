@@ -73,6 +73,10 @@ fn session(address: &Address) -> Option<Session> {
 
 #[async_trait]
 impl Engine for Trino {
+    fn max_concurrent_queries(&self) -> usize {
+        CONCURRENT_QUERIES
+    }
+
     async fn discover(&mut self, wanted: &[String]) -> Result<Catalog, ConnectError> {
         catalog::read(self, wanted).await
     }

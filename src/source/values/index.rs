@@ -79,10 +79,10 @@ impl ValueIndex {
             if max_rows == 0 || timeout.is_zero() {
                 break;
             }
-            let request = QueryRequest {
-                sql: frequent_values_sql(source.dialect(), table, column, max_rows),
-                limits: QueryLimits { max_rows, timeout },
-            };
+            let request = QueryRequest::new(
+                frequent_values_sql(source.dialect(), table, column, max_rows),
+                QueryLimits { max_rows, timeout },
+            );
             let Ok(result) = source.query(request).await else {
                 continue;
             };

@@ -125,6 +125,15 @@ impl Store for RedisStore {
         turns::read(&self.redis, key, &selection).await
     }
 
+    async fn table_json(
+        &self,
+        key: &ConversationKey,
+        turn_id: &str,
+        step: usize,
+    ) -> Result<Option<String>> {
+        self.redis.run(&scripts::TABLE, (key, turn_id, step)).await
+    }
+
     async fn requests(&self, key: &ConversationKey, turn_id: &str) -> Result<Vec<String>> {
         let deltas = self.redis.run(&scripts::REQUESTS, (key, turn_id)).await?;
         Ok(requests::restore(deltas))

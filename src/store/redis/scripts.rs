@@ -46,6 +46,7 @@ scripts! {
     SAVED_COUNTS = "saved_counts.lua",
     SESSION = "session.lua",
     SET_FEEDBACK = "set_feedback.lua",
+    TABLE = "table.lua",
     TURNS = "turns.lua",
     WRITE_DOCUMENT = "write_document.lua",
 }

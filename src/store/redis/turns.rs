@@ -1,58 +1,14 @@
 //! Reads, begins and saves turns. A turn is one hash, which also holds its steps, their results and its requests.
 
-use std::sync::Arc;
 use std::time::Duration;
-
-use redis::{FromRedisValue, ParsingError, Value, from_redis_value};
-use serde::Serialize;
 
 use super::connection::Connection;
 use super::scripts;
 use super::wire::{BATCH_SIZE, FIRST_PAGE, Page};
-use crate::domain::{ConversationKey, Step, Turn};
-use crate::store::records::{TurnRecord, complete_step, search_words};
+use crate::domain::{ConversationKey, Turn};
+use crate::store::records::{TurnRecord, search_words, tables_json, to_json};
 use crate::store::requests::RequestDelta;
 use crate::store::{Begun, Lease, Opening, Result, Selection, StoreError};
-
-/// A turn as `turns.lua` returns it. Every string is JSON.
-struct TurnReply {
-    body: String,
-    feedback: Option<String>,
-    holds_lease: bool,
-    steps: String,
-    /// The table of each step. Empty if rows were not asked for.
-    results: Vec<String>,
-}
-
-impl FromRedisValue for TurnReply {
-    fn from_redis_value(reply: Value) -> std::result::Result<Self, ParsingError> {
-        let (body, feedback, holds_lease, steps, results) = from_redis_value(reply)?;
-        Ok(Self {
-            body,
-            feedback,
-            holds_lease,
-            steps,
-            results,
-        })
-    }
-}
-
-impl TurnReply {
-    fn parse(self) -> serde_json::Result<Turn> {
-        let record = TurnRecord {
-            body: &self.body,
-            feedback: self.feedback.as_deref(),
-            holds_lease: self.holds_lease,
-        };
-        let mut turn = record.parse()?;
-        let steps: Vec<Step> = serde_json::from_str(&self.steps)?;
-        for (position, step) in steps.into_iter().enumerate() {
-            let table = self.results.get(position).map(String::as_str);
-            turn.steps.push(Arc::new(complete_step(step, table)?));
-        }
-        Ok(turn)
-    }
-}
 
 /// How many of a turn's results and requests Redis already has. They are not sent again.
 struct SavedCounts {
@@ -65,31 +21,28 @@ pub async fn read(
     key: &ConversationKey,
     selection: &Selection,
 ) -> Result<Vec<Turn>> {
-    let limit = match selection {
-        Selection::All => usize::MAX,
-        Selection::One(_) => 1,
-        Selection::LatestWithoutRows(count) => *count,
-    };
-    let only_id = match selection {
-        Selection::One(id) => Some(id),
-        _ => None,
-    };
-    let mut turns = Vec::new();
+    let mut records = Vec::new();
     let mut cursor = FIRST_PAGE.to_owned();
-    while turns.len() < limit {
-        let page_size = BATCH_SIZE.min(limit - turns.len());
-        let arguments = (key, selection.includes_rows(), &cursor, page_size, only_id);
-        let page: Page<TurnReply> = redis.run(&scripts::TURNS, arguments).await?;
-        for reply in page.items {
-            turns.push(reply.parse().map_err(|error| unreadable(redis, &error))?);
-        }
+    let mut last_id = selection.last_id();
+    while records.len() < selection.count() {
+        let page_size = BATCH_SIZE.min(selection.count() - records.len());
+        let arguments = (
+            key,
+            selection.max_table_bytes(),
+            &cursor,
+            page_size,
+            last_id.take(),
+        );
+        let page: Page<TurnRecord> = redis.run(&scripts::TURNS, arguments).await?;
+        records.extend(page.items);
         match page.next_cursor {
             Some(next) => cursor = next,
             None => break,
         }
     }
-    turns.reverse();
-    Ok(turns)
+    TurnRecord::parse_all(records)
+        .await
+        .map_err(|error| unreadable(redis, &error))
 }
 
 fn unreadable(redis: &Connection, error: &serde_json::Error) -> StoreError {
@@ -138,7 +91,7 @@ pub async fn save(
         to_json(turn)?,
         saved.results,
         saved.requests,
-        new_fields(turn, &saved)?,
+        new_fields(turn, &saved).await?,
     );
     let outcome: String = redis.run(&scripts::SAVE_TURN, arguments).await?;
     match outcome.as_str() {
@@ -149,14 +102,15 @@ pub async fn save(
 }
 
 /// The names and values of the hash fields for the steps and requests that Redis does not have yet.
-fn new_fields(turn: &Turn, saved: &SavedCounts) -> Result<Vec<(String, String)>> {
+async fn new_fields(turn: &Turn, saved: &SavedCounts) -> Result<Vec<(String, String)>> {
     let mut fields = Vec::new();
     if turn.steps.len() > saved.results {
         fields.push(("steps".into(), to_json(&turn.steps)?));
         fields.push(("results".into(), turn.steps.len().to_string()));
     }
-    for (position, step) in turn.steps.iter().enumerate().skip(saved.results) {
-        fields.push((format!("result:{position}"), to_json(&step.table)?));
+    let new_tables = tables_json(turn.steps.get(saved.results..).unwrap_or_default()).await?;
+    for (position, table) in (saved.results..).zip(new_tables) {
+        fields.push((format!("result:{position}"), table));
     }
     if turn.requests.len() > saved.requests {
         fields.push(("requests".into(), turn.requests.len().to_string()));
@@ -168,11 +122,6 @@ fn new_fields(turn: &Turn, saved: &SavedCounts) -> Result<Vec<(String, String)>>
         fields.push((format!("request:{position}"), delta.rest));
     }
     Ok(fields)
-}
-
-fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value)
-        .map_err(|error| StoreError(format!("the turn cannot be stored: {error}")))
 }
 
 fn microseconds(duration: Duration) -> u64 {

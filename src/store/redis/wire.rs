@@ -4,7 +4,7 @@ use redis::{FromRedisValue, ParsingError, RedisWrite, ToRedisArgs, Value, from_r
 
 use crate::domain::{Conversation, ConversationKey};
 use crate::store::Session;
-use crate::store::records::{DocumentRecord, timestamp};
+use crate::store::records::{DocumentRecord, TableRecord, TurnRecord, timestamp};
 use crate::store::requests::RequestDelta;
 
 /// How many conversations or turns one script goes through. Redis serves nobody else while a script runs.
@@ -44,6 +44,26 @@ impl FromRedisValue for Conversation {
             title,
             updated_at: timestamp(updated_at),
         })
+    }
+}
+
+impl FromRedisValue for TurnRecord {
+    fn from_redis_value(reply: Value) -> Result<Self, ParsingError> {
+        let (body, feedback, holds_lease, steps, tables) = from_redis_value(reply)?;
+        Ok(Self {
+            body,
+            feedback,
+            holds_lease,
+            steps,
+            tables,
+        })
+    }
+}
+
+impl FromRedisValue for TableRecord {
+    fn from_redis_value(reply: Value) -> Result<Self, ParsingError> {
+        let (bytes, json) = from_redis_value(reply)?;
+        Ok(Self { bytes, json })
     }
 }
 

@@ -20,17 +20,24 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode};
+use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
 use self::holder::Holder;
+use super::records::{TurnRecord, tables_json};
 use super::{Begun, Lease, Opening, Result, Selection, Session, Store, StoreError};
 use crate::domain::{Conversation, ConversationKey, Feedback, Owner, Turn};
 
+type SharedConnection = Arc<Mutex<Connection>>;
+
 pub struct SqliteStore {
     id: String,
-    connection: Arc<Mutex<Connection>>,
+    connection: SharedConnection,
+    /// With a write-ahead log, what is read here never waits for a write.
+    reader: SharedConnection,
+    /// So that a large table holds up nothing but other tables.
+    table_reader: SharedConnection,
     holder: Arc<Holder>,
 }
 
@@ -49,20 +56,24 @@ impl SqliteStore {
         Ok(Self {
             id: file::store_id(&connection)?,
             connection: Arc::new(Mutex::new(connection)),
+            reader: Arc::new(Mutex::new(file::open(folder)?)),
+            table_reader: Arc::new(Mutex::new(file::open(folder)?)),
             holder: Arc::new(Holder::register(folder)?),
         })
     }
 
-    /// Runs `work` on a blocking thread, with the connection to itself.
     async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Connection) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let connection = self.connection.clone();
-        match spawn_blocking(move || work(&mut connection.lock())).await {
-            Ok(outcome) => outcome.map_err(explain),
-            Err(panic) => Err(explain(panic.into())),
-        }
+        run_on(&self.connection, work).await
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        run_on(&self.reader, work).await
     }
 
     /// Deletes the conversations that were discarded, by this process or by one that stopped halfway.
@@ -76,6 +87,19 @@ impl SqliteStore {
             // Other processes poll for the file's lock. Without a pause, they would never find it free.
             tokio::time::sleep(started.elapsed()).await;
         }
+    }
+}
+
+/// Runs `work` on a blocking thread, with the connection to itself.
+async fn run_on<T: Send + 'static>(
+    connection: &SharedConnection,
+    work: impl FnOnce(&mut Connection) -> anyhow::Result<T> + Send + 'static,
+) -> Result<T> {
+    // Waiting here takes no thread, and a caller who gives up leaves the queue.
+    let mut connection = connection.clone().lock_owned().await;
+    match spawn_blocking(move || work(&mut connection)).await {
+        Ok(outcome) => outcome.map_err(explain),
+        Err(panic) => Err(explain(panic.into())),
     }
 }
 
@@ -100,7 +124,7 @@ impl Store for SqliteStore {
     }
 
     async fn ping(&self) -> Result<()> {
-        self.run(|connection| file::store_id(connection)).await?;
+        self.read(|connection| file::store_id(connection)).await?;
         Ok(())
     }
 
@@ -113,7 +137,7 @@ impl Store for SqliteStore {
 
     async fn conversation(&self, key: &ConversationKey) -> Result<Option<Conversation>> {
         let key = key.clone();
-        self.run(move |connection| conversations::read(connection, &key))
+        self.read(move |connection| conversations::read(connection, &key))
             .await
     }
 
@@ -125,7 +149,7 @@ impl Store for SqliteStore {
     ) -> Result<Vec<Conversation>> {
         let owner = owner.clone();
         let search = search.to_owned();
-        self.run(move |connection| conversations::search(connection, &owner, &search, limit))
+        self.read(move |connection| conversations::search(connection, &owner, &search, limit))
             .await
     }
 
@@ -163,14 +187,32 @@ impl Store for SqliteStore {
     async fn turns(&self, key: &ConversationKey, selection: Selection) -> Result<Vec<Turn>> {
         let holder = self.holder.clone();
         let key = key.clone();
-        self.run(move |connection| turn_reads::turns(connection, &holder, &key, &selection))
+        let records = self
+            .read(move |connection| turn_reads::turns(connection, &holder, &key, &selection))
+            .await?;
+        TurnRecord::parse_all(records)
             .await
+            .map_err(|error| explain(error.into()))
+    }
+
+    async fn table_json(
+        &self,
+        key: &ConversationKey,
+        turn_id: &str,
+        step: usize,
+    ) -> Result<Option<String>> {
+        let key = key.clone();
+        let turn_id = turn_id.to_owned();
+        run_on(&self.table_reader, move |connection| {
+            turn_reads::table_json(connection, &key, &turn_id, step)
+        })
+        .await
     }
 
     async fn requests(&self, key: &ConversationKey, turn_id: &str) -> Result<Vec<String>> {
         let key = key.clone();
         let turn_id = turn_id.to_owned();
-        self.run(move |connection| turn_reads::requests(connection, &key, &turn_id))
+        self.read(move |connection| turn_reads::requests(connection, &key, &turn_id))
             .await
     }
 
@@ -184,8 +226,15 @@ impl Store for SqliteStore {
     async fn save_turn(&self, turn: &Turn, lease: Duration) -> Result<Lease> {
         let holder = self.holder.clone();
         let turn = turn.clone();
-        self.run(move |connection| turn_writes::save(connection, &holder, &turn, lease))
-            .await
+        let turn_id = turn.id.clone();
+        let saved_steps = self
+            .read(move |connection| turn_reads::count_steps(connection, &turn_id))
+            .await?;
+        let new_tables = tables_json(turn.steps.get(saved_steps..).unwrap_or_default()).await?;
+        self.run(move |connection| {
+            turn_writes::save(connection, &holder, &turn, &new_tables, lease)
+        })
+        .await
     }
 
     async fn request_stop(&self, key: &ConversationKey, turn_id: &str) -> Result<()> {
@@ -216,7 +265,7 @@ impl Store for SqliteStore {
 
     async fn session(&self, id: &str) -> Result<Option<Session>> {
         let id = id.to_owned();
-        self.run(move |connection| sessions::read(connection, &id))
+        self.read(move |connection| sessions::read(connection, &id))
             .await
     }
 

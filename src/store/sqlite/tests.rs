@@ -51,7 +51,8 @@ async fn a_full_disk_is_an_error_that_passes() {
     let limit_pages = |pages: u32| {
         store
             .connection
-            .lock()
+            .try_lock()
+            .unwrap()
             .pragma_update(None, "max_page_count", pages)
             .unwrap()
     };
@@ -79,10 +80,11 @@ async fn a_full_disk_is_an_error_that_passes() {
         store.requests(&key, &turn.id).await.unwrap()[0].len(),
         100_000
     );
-    assert_eq!(store.turns(&key, Selection::All).await.unwrap()[0], earlier);
+    assert_eq!(store.turns(&key, Selection::ALL).await.unwrap()[0], earlier);
     let check: String = store
         .connection
-        .lock()
+        .try_lock()
+        .unwrap()
         .pragma_query_value(None, "integrity_check", |row| row.get(0))
         .unwrap();
     assert_eq!(check, "ok");
@@ -96,8 +98,9 @@ async fn an_interrupted_turn_is_read_although_nothing_can_be_written() {
     begin(&store, &key, Duration::ZERO).await;
 
     store
-        .connection
-        .lock()
+        .reader
+        .try_lock()
+        .unwrap()
         .pragma_update(None, "query_only", true)
         .unwrap();
 
@@ -112,11 +115,14 @@ async fn cost_of_a_turn(store: &SqliteStore) -> usize {
         counted.fetch_add(1, Ordering::Relaxed);
         false
     };
-    store
-        .connection
-        .lock()
-        .progress_handler(1, Some(count))
-        .unwrap();
+    let connections = [&store.connection, &store.reader, &store.table_reader];
+    for connection in connections {
+        connection
+            .lock()
+            .await
+            .progress_handler(1, Some(count.clone()))
+            .unwrap();
+    }
     let long = key("longue");
     let owner = Owner::local();
     let first = store
@@ -141,11 +147,19 @@ async fn cost_of_a_turn(store: &SqliteStore) -> usize {
         .await
         .unwrap();
     store.purge().await.unwrap();
-    store
-        .connection
-        .lock()
-        .progress_handler(0, None::<fn() -> bool>)
-        .unwrap();
+    let page = Selection::Until {
+        last_id: None,
+        count: 5,
+    };
+    store.turns(&long, page).await.unwrap();
+    store.table_json(&long, "first", 0).await.unwrap().unwrap();
+    for connection in connections {
+        connection
+            .lock()
+            .await
+            .progress_handler(0, None::<fn() -> bool>)
+            .unwrap();
+    }
     instructions.load(Ordering::Relaxed)
 }
 
@@ -159,7 +173,8 @@ async fn a_turn_costs_no_more_with_100_000_stored() {
     }
     store
         .connection
-        .lock()
+        .try_lock()
+        .unwrap()
         .execute("UPDATE turns SET id = 'first' WHERE number = 1", [])
         .unwrap();
     let with_few = cost_of_a_turn(&store).await;
@@ -174,7 +189,12 @@ async fn a_turn_costs_no_more_with_100_000_stored() {
         INSERT INTO conversations (owner, id, dataset, title, updated_at)
             SELECT 'local', n, 'meteo', iif(n % 2, 'Titre', ''), iif(n % 2, n, 9e15) FROM copies LIMIT 5000;
         INSERT INTO documents SELECT n, 'saved_question', n, n, 'meteo', '', '{}' FROM copies LIMIT 5000;";
-    store.connection.lock().execute_batch(copies).unwrap();
+    store
+        .connection
+        .try_lock()
+        .unwrap()
+        .execute_batch(copies)
+        .unwrap();
     let with_many = cost_of_a_turn(&store).await;
 
     assert!(

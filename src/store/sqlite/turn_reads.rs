@@ -1,86 +1,92 @@
 //! Reads turns, with their steps and their requests to the model.
 
-use std::sync::Arc;
-
 use anyhow::Result;
-use rusqlite::types::Value;
-use rusqlite::{Connection, Statement, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use super::holder::Holder;
 use super::{conversations, leases};
-use crate::domain::{ConversationKey, Step, Turn};
+use crate::domain::ConversationKey;
 use crate::store::Selection;
-use crate::store::records::{TurnRecord, complete_step};
+use crate::store::records::{TableRecord, TurnRecord};
 use crate::store::requests::{RequestDelta, restore};
 
-const SELECT_LATEST: &str = "
+const SELECT_TURNS: &str = "
     SELECT number, body, feedback, lease_holder IS NOT NULL AS has_lease FROM turns
-    WHERE conversation = ? ORDER BY number DESC LIMIT ?";
-const SELECT_ONE: &str = "
-    SELECT number, body, feedback, lease_holder IS NOT NULL AS has_lease FROM turns
-    WHERE conversation = ? AND id = ?";
-/// SQLite reads a negative LIMIT as none.
-const NO_LIMIT: i64 = -1;
+    WHERE conversation = ?1 AND number <= iif(?2 IS NULL, 1 << 62,
+        (SELECT number FROM turns WHERE conversation = ?1 AND id = ?2))
+    ORDER BY number DESC LIMIT ?3";
+/// `octet_length` does not read the text that it measures.
+const SELECT_STEPS: &str = "
+    SELECT body, octet_length(result) AS bytes, iif(octet_length(result) <= ?, result, NULL) AS result
+    FROM steps WHERE turn = ? ORDER BY position";
 
-const SELECT_STEPS: &str = "SELECT body, result FROM steps WHERE turn = ? ORDER BY position";
-const SELECT_STEPS_WITHOUT_ROWS: &str =
-    "SELECT body, NULL AS result FROM steps WHERE turn = ? ORDER BY position";
-
+/// The latest comes first.
 pub fn turns(
     connection: &mut Connection,
     holder: &Holder,
     key: &ConversationKey,
     selection: &Selection,
-) -> Result<Vec<Turn>> {
+) -> Result<Vec<TurnRecord>> {
     let Some(conversation) = conversations::number_of(connection, key)? else {
         return Ok(Vec::new());
     };
     // On a full disk a stale lease cannot be cleared. The conversation is still read, as if it had been.
     let stale_lease_remains = leases::clear_if_stale(connection, holder, conversation).is_err();
-
-    let (turns_sql, id_or_limit) = match selection {
-        Selection::All => (SELECT_LATEST, Value::Integer(NO_LIMIT)),
-        Selection::One(id) => (SELECT_ONE, Value::Text(id.clone())),
-        Selection::LatestWithoutRows(count) => {
-            (SELECT_LATEST, Value::Integer(i64::try_from(*count)?))
-        }
-    };
-    let steps_sql = if selection.includes_rows() {
-        SELECT_STEPS
-    } else {
-        SELECT_STEPS_WITHOUT_ROWS
-    };
+    let count = i64::try_from(selection.count()).unwrap_or(i64::MAX);
+    let max_table_bytes = i64::try_from(selection.max_table_bytes())?;
 
     // The transaction keeps turns and steps consistent while another process writes.
     let snapshot = connection.transaction()?;
-    let mut select_turns = snapshot.prepare_cached(turns_sql)?;
-    let mut select_steps = snapshot.prepare_cached(steps_sql)?;
-    let mut rows = select_turns.query(params![conversation, id_or_limit])?;
+    let mut select_turns = snapshot.prepare_cached(SELECT_TURNS)?;
+    let mut select_steps = snapshot.prepare_cached(SELECT_STEPS)?;
+    let mut rows = select_turns.query(params![conversation, selection.last_id(), count])?;
     let mut turns = Vec::new();
     while let Some(row) = rows.next()? {
+        let mut steps: Vec<String> = Vec::new();
+        let mut tables = Vec::new();
+        let mut step_rows = select_steps.query([max_table_bytes, row.get("number")?])?;
+        while let Some(step) = step_rows.next()? {
+            steps.push(step.get("body")?);
+            tables.push(TableRecord {
+                bytes: step.get::<_, i64>("bytes")?.try_into()?,
+                json: step.get("result")?,
+            });
+        }
         let has_lease: bool = row.get("has_lease")?;
-        let record = TurnRecord {
-            body: row.get_ref("body")?.as_str()?,
-            feedback: row.get_ref("feedback")?.as_str_or_null()?,
+        turns.push(TurnRecord {
+            body: row.get("body")?,
+            feedback: row.get("feedback")?,
             holds_lease: has_lease && !stale_lease_remains,
-        };
-        let mut turn = record.parse()?;
-        turn.steps = steps(&mut select_steps, row.get("number")?)?;
-        turns.push(turn);
+            steps: format!("[{}]", steps.join(",")),
+            tables,
+        });
     }
-    turns.reverse();
     Ok(turns)
 }
 
-fn steps(select: &mut Statement, turn: i64) -> Result<Vec<Arc<Step>>> {
-    let mut rows = select.query([turn])?;
-    let mut steps = Vec::new();
-    while let Some(row) = rows.next()? {
-        let step = serde_json::from_str(row.get_ref("body")?.as_str()?)?;
-        let table = row.get_ref("result")?.as_str_or_null()?;
-        steps.push(Arc::new(complete_step(step, table)?));
-    }
-    Ok(steps)
+pub fn table_json(
+    connection: &Connection,
+    key: &ConversationKey,
+    turn_id: &str,
+    step: usize,
+) -> Result<Option<String>> {
+    let conversation = conversations::number_of(connection, key)?;
+    let mut select = connection.prepare_cached(
+        "SELECT result FROM steps JOIN turns ON turns.number = steps.turn
+         WHERE conversation = ? AND id = ? AND position = ?",
+    )?;
+    let values = params![conversation, turn_id, i64::try_from(step)?];
+    Ok(select
+        .query_row(values, |row| row.get("result"))
+        .optional()?)
+}
+
+pub fn count_steps(connection: &Connection, turn_id: &str) -> Result<usize> {
+    let mut select = connection.prepare_cached(
+        "SELECT count(*) FROM steps JOIN turns ON turns.number = steps.turn WHERE id = ?",
+    )?;
+    let count: i64 = select.query_row([turn_id], |row| row.get(0))?;
+    Ok(count.try_into()?)
 }
 
 pub fn requests(

@@ -54,17 +54,19 @@ pub fn begin(
     Ok(Begun::Running)
 }
 
+/// `new_tables` are the JSON of the tables of the turn's last steps. They cover at least those that are not saved yet.
 pub fn save(
     connection: &mut Connection,
     holder: &Holder,
     turn: &Turn,
+    new_tables: &[String],
     lease: Duration,
 ) -> Result<Lease> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let Some(row) = update_body_and_lease(&transaction, holder, turn, lease)? else {
         return Ok(Lease::Lost);
     };
-    insert_new_steps(&transaction, turn, &row)?;
+    insert_new_steps(&transaction, turn, new_tables, &row)?;
     insert_new_requests(&transaction, turn, &row)?;
     transaction.commit()?;
     if row.stop_requested {
@@ -105,14 +107,18 @@ fn update_body_and_lease(
     Ok(updated.optional()?)
 }
 
-fn insert_new_steps(connection: &Connection, turn: &Turn, row: &TurnRow) -> Result<()> {
+fn insert_new_steps(
+    connection: &Connection,
+    turn: &Turn,
+    new_tables: &[String],
+    row: &TurnRow,
+) -> Result<()> {
     let mut insert = connection
         .prepare_cached("INSERT INTO steps (turn, position, body, result) VALUES (?, ?, ?, ?)")?;
-    for position in row.saved_steps..u32::try_from(turn.steps.len())? {
-        let step = &turn.steps[position as usize];
-        let body = serde_json::to_string(step)?;
-        let result = serde_json::to_string(&step.table)?;
-        insert.execute(params![row.number, position, body, result])?;
+    let unsaved = row.saved_steps..u32::try_from(turn.steps.len())?;
+    for (position, table) in unsaved.rev().zip(new_tables.iter().rev()) {
+        let body = serde_json::to_string(&turn.steps[position as usize])?;
+        insert.execute(params![row.number, position, body, table])?;
     }
     Ok(())
 }

@@ -58,7 +58,7 @@ async fn another_owner_finds_nothing_under_the_same_id(place: &Place) {
     assert_eq!(store.save_turn(&turn, LEASE).await.unwrap(), Lease::Held);
     assert!(store.requests(&other, &turn.id).await.unwrap().is_empty());
     assert_eq!(
-        store.turns(&key, Selection::All).await.unwrap()[0].feedback,
+        store.turns(&key, Selection::ALL).await.unwrap()[0].feedback,
         None
     );
 }

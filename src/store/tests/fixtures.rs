@@ -185,7 +185,7 @@ async fn assert_whole(store: Arc<dyn Store>) {
     let requests = std::mem::take(&mut turns[0].requests);
     turns[2].end(Status::Interrupted, None);
     turns[2].last_event += 1;
-    assert_eq!(store.turns(&key, Selection::All).await.unwrap(), turns);
+    assert_eq!(store.turns(&key, Selection::ALL).await.unwrap(), turns);
     assert!(
         store
             .requests(&key, "answered")

@@ -215,7 +215,7 @@ async fn old_steps_of_the_schema_tools_are_lookups(place: &Place) {
     add_steps_to_the_failed_turn(place, &steps);
     let store = place.open().await;
 
-    for selection in [Selection::All, Selection::LatestWithoutRows(9)] {
+    for selection in [Selection::ALL, Selection::LatestWithoutRows(9)] {
         let turns = store.turns(&weather(), selection).await.unwrap();
         let kinds: Vec<_> = turns[1].steps.iter().map(|step| step.kind).collect();
         assert_eq!(kinds, [StepKind::Lookup, StepKind::Lookup, StepKind::Query]);

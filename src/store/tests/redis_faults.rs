@@ -113,7 +113,7 @@ async fn turns_outlast_a_crash_of_redis() {
 
     assert_eq!(store.save_turn(&turn, LEASE).await.unwrap(), Lease::Held);
     assert_eq!(
-        store.turns(&key, Selection::All).await.unwrap(),
+        store.turns(&key, Selection::ALL).await.unwrap(),
         [earlier, turn]
     );
     assert_eq!(statuses(&*store, &lapsing).await, [Status::Interrupted]);
@@ -183,7 +183,7 @@ async fn a_call_whose_reply_was_lost_can_be_made_again() {
         assert_eq!(store.save_turn(&turn, LEASE).await.unwrap(), Lease::Held);
     }
 
-    assert_eq!(store.turns(&key, Selection::All).await.unwrap(), [turn]);
+    assert_eq!(store.turns(&key, Selection::ALL).await.unwrap(), [turn]);
 }
 
 #[tokio::test]

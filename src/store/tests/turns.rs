@@ -20,6 +20,7 @@ on_both_stores! {
     another_process_can_stop_a_turn_but_not_save_it,
     a_turn_can_replace_one_of_its_own_conversation,
     a_long_conversation_is_read_in_order_and_deleted_whole,
+    a_large_table_is_read_only_on_demand_and_only_by_its_owner,
 }
 
 async fn a_turn_saved_bit_by_bit_comes_back_whole(place: &Place) {
@@ -42,7 +43,7 @@ async fn a_turn_saved_bit_by_bit_comes_back_whole(place: &Place) {
     let store = place.open().await;
     assert_eq!(store.requests(&key, &turn.id).await.unwrap(), requests);
     assert_eq!(
-        store.turns(&key, Selection::All).await.unwrap(),
+        store.turns(&key, Selection::ALL).await.unwrap(),
         [Turn {
             requests: Vec::new(),
             ..turn
@@ -102,7 +103,7 @@ async fn a_turn_whose_last_save_never_came_ends_as_interrupted(place: &Place) {
     );
     turn.end(Status::Answered, None);
     assert_eq!(store.save_turn(&turn, LEASE).await.unwrap(), Lease::Lost);
-    assert_eq!(store.turns(&key, Selection::All).await.unwrap(), read);
+    assert_eq!(store.turns(&key, Selection::ALL).await.unwrap(), read);
 }
 
 async fn another_process_can_stop_a_turn_but_not_save_it(place: &Place) {
@@ -144,7 +145,7 @@ async fn a_turn_can_replace_one_of_its_own_conversation(place: &Place) {
 
     assert_eq!(statuses(&*store, &here).await, [Status::Interrupted; 2]);
     assert_eq!(
-        store.turns(&elsewhere, Selection::All).await.unwrap(),
+        store.turns(&elsewhere, Selection::ALL).await.unwrap(),
         [kept]
     );
     assert_eq!(
@@ -164,7 +165,7 @@ async fn a_long_conversation_is_read_in_order_and_deleted_whole(place: &Place) {
                 .unwrap(),
         );
     }
-    assert_eq!(store.turns(&key, Selection::All).await.unwrap(), turns);
+    assert_eq!(store.turns(&key, Selection::ALL).await.unwrap(), turns);
     let latest = store
         .turns(&key, Selection::LatestWithoutRows(MANY - 1))
         .await
@@ -180,6 +181,15 @@ async fn a_long_conversation_is_read_in_order_and_deleted_whole(place: &Place) {
             .iter()
             .all(|turn| turn.steps[0].table.rows.is_empty())
     );
+    let until = |id: &str| Selection::Until {
+        last_id: Some(id.into()),
+        count: 3,
+    };
+    assert_eq!(
+        store.turns(&key, until(&turns[5].id)).await.unwrap(),
+        turns[3..6]
+    );
+    assert_eq!(store.turns(&key, until("absent")).await.unwrap(), []);
     let (running, _) = begin(&*store, &key, LEASE).await;
 
     assert!(store.delete_conversation(&key).await.unwrap());
@@ -187,4 +197,36 @@ async fn a_long_conversation_is_read_in_order_and_deleted_whole(place: &Place) {
     assert_eq!(store.save_turn(&running, LEASE).await.unwrap(), Lease::Lost);
     assert_eq!(begin(&*store, &key, LEASE).await.1, Begun::NoConversation);
     place.assert_empty();
+}
+
+async fn a_large_table_is_read_only_on_demand_and_only_by_its_owner(place: &Place) {
+    let store = place.open().await;
+    let here = conversation(&*store).await;
+    let (mut turn, _) = begin(&*store, &here, LEASE).await;
+    for text in ["petit".into(), "é".repeat(20_000)] {
+        turn.steps.push(Arc::new(step(&["t"], json!([[text]]))));
+        store.save_turn(&turn, LEASE).await.unwrap();
+    }
+
+    let read = store
+        .turns(&here, Selection::One(turn.id.clone()))
+        .await
+        .unwrap();
+    let json = store.table_json(&here, &turn.id, 1).await.unwrap().unwrap();
+
+    assert_eq!(read[0].steps[0], turn.steps[0]);
+    assert_eq!(read[0].steps[1].unread_bytes, Some(json.len()));
+    assert!(read[0].steps[1].table.rows.is_empty());
+    assert_eq!(
+        crate::store::parse_table(&json).unwrap(),
+        turn.steps[1].table
+    );
+    assert_eq!(store.table_json(&here, &turn.id, 2).await.unwrap(), None);
+    assert_eq!(
+        store
+            .table_json(&key("ailleurs"), &turn.id, 1)
+            .await
+            .unwrap(),
+        None
+    );
 }

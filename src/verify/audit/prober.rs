@@ -51,13 +51,13 @@ impl<'a> Prober<'a> {
             return Err(Skipped);
         }
         self.probes.fetch_add(1, Ordering::Relaxed);
-        let request = QueryRequest {
+        let request = QueryRequest::new(
             sql,
-            limits: QueryLimits {
+            QueryLimits {
                 max_rows: MAX_ROWS,
                 timeout,
             },
-        };
+        );
         // The query's own limit does not count the wait for a connection.
         let answer = tokio::time::timeout(timeout, self.source.query(request)).await;
         let table = answer.map_err(|_| Skipped)?.map_err(|_| Skipped)?;

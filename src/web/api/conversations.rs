@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -147,6 +147,9 @@ async fn export_conversation(
 }
 
 async fn conversation_json(service: &Service, principal: &Principal, id: &str) -> ApiResult {
-    let (conversation, turns) = service.conversations.read(principal, id).await?;
-    Ok(Json(Conversation::new(&conversation, &turns)).into_response())
+    let conversation = service.conversations.read(principal, id).await?;
+    let turns = service.conversations.whole_turns(principal, id).await?;
+    let (start, end) = Conversation::around_turns(&conversation);
+    let body = downloads::body_of_turns(start, turns, Conversation::turn_item, end);
+    Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response())
 }

@@ -12,6 +12,7 @@ use super::extract::{ApiQuery, DatasetChoice, JsonBody};
 use super::{ApiResult, ApiRouter};
 use crate::domain::Principal;
 use crate::render::json::{About, Table};
+use crate::scheduling;
 use crate::web::AppState;
 use crate::web::error::ErrorBody;
 use crate::web::headers::translator;
@@ -43,8 +44,9 @@ async fn query(
 ) -> ApiResult {
     let upload_id = body.dataset.as_deref();
     let dataset = service.catalog.open(&principal, upload_id).await?;
-    let table = dataset.query(&body.sql).await?;
-    Ok(Json(Table::from(&table)).into_response())
+    let table = dataset.query(&principal, &body.sql).await?;
+    let bytes = table.bytes();
+    Ok(scheduling::sized(bytes, move || Json(Table::from(&table)).into_response()).await)
 }
 
 /// Describe the data, the model and the privacy mode

@@ -1,5 +1,7 @@
 //! Replies with a turn, either as JSON or as server-sent events.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response, sse};
@@ -7,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::domain::{Activity, Event, Turn};
 use crate::render::{Translator, json};
+use crate::scheduling::sized;
 use crate::service::TurnStream;
 use crate::web::headers::header_text;
 use crate::web::sse::event_stream;
@@ -20,22 +23,36 @@ pub async fn events_or_ended_turn(stream: TurnStream, headers: &HeaderMap) -> Re
     if accepts_events(headers) {
         turn_events(stream)
     } else {
-        turn_json(&stream.ended().await)
+        turn_json(stream.ended().await).await
     }
 }
 
-pub fn turn_json(turn: &Turn) -> Response {
-    Json(json::Turn::from(turn)).into_response()
+pub async fn turn_json(turn: Turn) -> Response {
+    sized(turn.table_bytes(), move || {
+        Json(json::Turn::from(&turn)).into_response()
+    })
+    .await
 }
 
 /// The stream opens with the whole turn, so a caller that reconnects loses nothing.
 pub fn turn_events(mut stream: TurnStream) -> Response {
     event_stream(async_stream::stream! {
-        yield snapshot_event(&stream.turn);
+        yield written_event(Event::Snapshot(Arc::new(stream.turn.clone())), &stream.turn).await;
         while let Some(event) = stream.next().await {
-            yield public_event(&event, &stream.turn);
+            yield written_event(event, &stream.turn).await;
         }
     })
+}
+
+/// An event that holds tables may take long to write.
+async fn written_event(event: Event, turn: &Turn) -> sse::Event {
+    let bytes = match &event {
+        Event::Snapshot(turn) => turn.table_bytes(),
+        Event::Step(step) => step.table.bytes(),
+        _ => return public_event(&event, turn),
+    };
+    let turn = turn.clone();
+    sized(bytes, move || public_event(&event, &turn)).await
 }
 
 /// `turn` already has the event applied to it.

@@ -109,7 +109,7 @@ async fn read_turn(
     if accepts_events(&headers) {
         return Ok(turn_events(stream));
     }
-    Ok(turn_json(&stream.turn))
+    Ok(turn_json(stream.turn).await)
 }
 
 /// Stop a turn
@@ -125,7 +125,7 @@ async fn stop_turn(
     ApiPath(TurnPath { id, turn }): ApiPath<TurnPath>,
 ) -> ApiResult {
     let stopped = service.turns.stop(&principal, &id, &turn).await?;
-    Ok(turn_json(&stopped))
+    Ok(turn_json(stopped).await)
 }
 
 /// Ask a turn's question again
@@ -194,7 +194,7 @@ async fn give_feedback(
         .library
         .give_feedback(&principal, &id, &turn, body.rating, comment)
         .await?;
-    Ok(turn_json(&rated))
+    Ok(turn_json(rated).await)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -247,5 +247,5 @@ async fn read_chart(
         .conversations
         .result(&principal, &id, &turn, index)
         .await?;
-    downloads::chart(&step, choice, translator(&headers))
+    downloads::chart(step, choice, translator(&headers)).await
 }

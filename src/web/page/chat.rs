@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use super::views;
 use super::visitor::Visitor;
-use crate::domain::{Language, Upload};
-use crate::service::{ScopedDataset, Service, ServiceError};
+use crate::domain::{Conversation, Language, Principal, TurnPage, Upload};
+use crate::service::{PageRequest, ScopedDataset, Service, ServiceError};
 use crate::ui::{Page, PageData, paths};
 use crate::web::error::{notice, status_of};
 use crate::web::html::render;
@@ -27,6 +27,8 @@ pub fn routes() -> AppRouter {
 #[derive(Default)]
 pub struct Content {
     pub conversation_id: Option<String>,
+    /// The id of the last turn to show, if it is not the latest.
+    pub last_turn_id: Option<String>,
     /// The upload that a new conversation would be about.
     pub upload_id: Option<String>,
     /// The words to look for in the list of conversations.
@@ -42,6 +44,7 @@ pub struct Content {
 struct Parameters {
     search: String,
     data: Option<String>,
+    until: Option<String>,
 }
 
 async fn page(
@@ -52,6 +55,7 @@ async fn page(
 ) -> Response {
     let content = Content {
         conversation_id: id.map(|Path(id)| id),
+        last_turn_id: parameters.until,
         upload_id: parameters.data,
         search: parameters.search,
         ..Content::default()
@@ -67,7 +71,11 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
 
     let mut open = None;
     if let Some(id) = &content.conversation_id {
-        match service.conversations.read(principal, id).await {
+        let request = PageRequest {
+            last_id: content.last_turn_id.clone(),
+            known_id: visitor.known_turn_id.clone(),
+        };
+        match read_page(service, principal, id, request).await {
             Ok(found) => open = Some(found),
             Err(cause) => error = Some(cause),
         }
@@ -117,6 +125,7 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
         conversations,
         search: content.search,
         open,
+        shows_latest_turns: content.last_turn_id.is_none(),
         data: data_view,
         own_data: display_name(&server_data, t.0),
         uploads: service.uploads.list(principal).await,
@@ -128,6 +137,19 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
     };
     let html = render(move || view! { <Page data /> }.into_any()).await;
     (status, html).into_response()
+}
+
+async fn read_page(
+    service: &Service,
+    principal: &Principal,
+    id: &str,
+    request: PageRequest,
+) -> Result<(Conversation, TurnPage), ServiceError> {
+    let conversation = service.conversations.read(principal, id).await?;
+    Ok((
+        conversation,
+        service.conversations.page(principal, id, request).await?,
+    ))
 }
 
 fn display_name(dataset: &ScopedDataset, language: Language) -> String {

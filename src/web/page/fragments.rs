@@ -15,6 +15,7 @@ use super::views::turn_context;
 use super::visitor::Visitor;
 use crate::domain::{Readiness, Turn};
 use crate::render::Translator;
+use crate::scheduling::sized;
 use crate::service::TurnStream;
 use crate::ui::{self, ModelBanner, TurnContext, TurnView, paths};
 use crate::web::error::ApiError;
@@ -43,7 +44,10 @@ async fn follow_turn(
     let context = turn_context(&service, &visitor, id).await;
     let frames = async_stream::stream! {
         loop {
-            yield turn_frame(stream.turn.clone(), context.clone());
+            let (turn, context) = (stream.turn.clone(), context.clone());
+            // Tables are shown only once the turn has ended.
+            let bytes = if turn.is_running() { 0 } else { turn.table_bytes() };
+            yield sized(bytes, || turn_frame(turn, context)).await;
             sleep(TURN_FRAME_INTERVAL).await;
             if stream.next().await.is_none() {
                 break;

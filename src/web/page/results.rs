@@ -91,7 +91,7 @@ async fn chart(
         .conversations
         .result(&visitor.principal, &id, &turn_id, index)
         .await?;
-    downloads::chart(&step, choice, visitor.t)
+    downloads::chart(step, choice, visitor.t).await
 }
 
 async fn export(

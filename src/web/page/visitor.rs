@@ -8,14 +8,17 @@ use crate::domain::{Language, Principal};
 use crate::render::Translator;
 use crate::web::access::AdmittedAs;
 use crate::web::error::TextError;
-use crate::web::headers::translator;
+use crate::web::headers::{header_text, translator};
 
 const LANGUAGE_KEY: &str = "language";
+const KNOWN_TURN_HEADER: &str = "x-causette-known-turn";
 
 pub struct Visitor {
     pub principal: Principal,
     pub t: Translator,
     pub may_sign_out: bool,
+    /// The id of the last finished turn that the page's script already shows.
+    pub known_turn_id: Option<String>,
 }
 
 impl<State: Send + Sync> FromRequestParts<State> for Visitor {
@@ -30,6 +33,7 @@ impl<State: Send + Sync> FromRequestParts<State> for Visitor {
         Ok(Self {
             principal,
             t,
+            known_turn_id: header_text(&parts.headers, KNOWN_TURN_HEADER).map(String::from),
             may_sign_out: parts.extensions.get() == Some(&AdmittedAs::SignedInBrowser),
         })
     }

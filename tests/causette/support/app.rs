@@ -271,6 +271,46 @@ impl App {
         .await
     }
 
+    /// Asks on the page, as the person that this browser is. Returns the conversation's address once the turn has ended.
+    pub async fn ask_as(&self, browser: &reqwest::Client, question: &str) -> String {
+        let request = browser
+            .post(format!("{}/ask", self.url))
+            .form(&[("question", question)]);
+        let response = request.send().await.unwrap().error_for_status().unwrap();
+        eventually("the turn ends", async || {
+            let page = browser.get(response.url().clone()).send().await.unwrap();
+            Some(page.text().await.unwrap()).filter(|html| !html.contains("data-stream"))
+        })
+        .await;
+        response.url().to_string()
+    }
+
+    /// The processes of its engines.
+    pub fn children(&self) -> Vec<String> {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.pid())).unwrap();
+        let lists = threads
+            .flatten()
+            .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
+        lists
+            .collect::<String>()
+            .split_whitespace()
+            .map(String::from)
+            .collect()
+    }
+
+    /// How many queries its engines are running.
+    pub fn running_queries(&self) -> usize {
+        let threads = self
+            .children()
+            .into_iter()
+            .flat_map(|child| std::fs::read_dir(format!("/proc/{child}/task")));
+        let names = threads
+            .flatten()
+            .flatten()
+            .flat_map(|thread| std::fs::read_to_string(thread.path().join("comm")));
+        names.filter(|name| name == "query\n").count()
+    }
+
     pub async fn ask_streaming(&self, conversation: &str, question: &str) -> Events {
         let request = self.request(Method::POST, &format!("/api/v1{conversation}/turns"));
         Events::of(request.json(&json!({"question": question}))).await

@@ -16,13 +16,15 @@ use crate::model::thoughts::{showable_draft, without_thoughts};
 use crate::model::{
     AssistantMessage, Finish, Message, Model, OnSignal, Profile, Reply, Request, Signal,
 };
+use crate::scheduling::FairPool;
 
 pub struct EngineClient {
     profile: Profile,
     timeout: Duration,
     program: Program,
     load: Load,
-    /// Tokio's lock is given in the order of arrival, which makes it the queue.
+    /// Its one place is the right to use the engine.
+    queue: FairPool,
     engine: Mutex<Engine>,
 }
 
@@ -46,15 +48,16 @@ impl Model for EngineClient {
         request: &Request<'_>,
         on_signal: OnSignal<'_>,
     ) -> Result<Reply, Failure> {
-        let mut engine = match self.engine.try_lock() {
-            Ok(engine) => engine,
-            Err(_taken) => {
+        let _place = match self.queue.try_take(request.asker) {
+            Some(place) => place,
+            None => {
                 on_signal(Signal::Queued);
-                let engine = self.engine.lock().await;
+                let place = self.queue.take(request.asker).await;
                 on_signal(Signal::Dequeued);
-                engine
+                place
             }
         };
+        let mut engine = self.engine.lock().await;
         let Ok(outcome) =
             timeout(self.timeout, self.generate(&mut engine, request, on_signal)).await
         else {
@@ -86,6 +89,7 @@ impl EngineClient {
             timeout,
             program,
             load,
+            queue: FairPool::new(1, 0),
             engine: Mutex::new(engine),
         }
     }

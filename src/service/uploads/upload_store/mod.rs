@@ -1,18 +1,18 @@
 //! Uploads on disk: `uploads/<owner>/<upload>/` holds the files as they were sent, and `upload.json`.
 
 mod format_1;
+mod leftovers;
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::domain::{Loss, Owner, Upload, UploadedFile};
@@ -25,8 +25,6 @@ const INCOMING: &str = "incoming";
 const REPAIRED_EXTENSION: &str = "utf8";
 /// In hexadecimal digits, for an upload's id and for the name of an owner's folder.
 const ID_LENGTH: usize = 32;
-/// What a crash left behind is removed once it is too old to be another process's work.
-const ABANDONED_AFTER: Duration = Duration::from_secs(86_400);
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Manifest<T> {
@@ -107,23 +105,26 @@ impl UploadStore {
         data_files
     }
 
-    /// A temporary file, on the same disk as the uploads so that it can be moved among them.
+    /// A temporary file, on the same disk as the uploads so that it can be moved among them. It is locked while it is
+    /// open, which tells it from one that a crash left behind.
     pub fn incoming(&self) -> io::Result<NamedTempFile> {
         let folder = self.root.join(INCOMING);
         create_private_folder(&folder)?;
-        NamedTempFile::new_in(folder)
+        loop {
+            let file = NamedTempFile::new_in(&folder)?;
+            file.as_file().lock()?;
+            // A sweep may have come between those two.
+            if file.as_file().metadata()?.nlink() > 0 {
+                return Ok(file);
+            }
+        }
     }
 
     /// An owner makes one change at a time, across processes. The lock lasts as long as the file is open.
     pub fn try_lock(&self, owner: &Owner) -> io::Result<Option<File>> {
         let folder = self.owner_folder(owner);
         create_private_folder(&folder)?;
-        let lock = File::create(folder.join("lock"))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Some(lock)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+        try_lock_folder(&folder)
     }
 
     /// An upload of an older format is migrated on the way.
@@ -177,22 +178,10 @@ impl UploadStore {
         id: &str,
         name: &str,
     ) -> io::Result<Option<Manifest<Value>>> {
-        if id.len() != ID_LENGTH || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        if !is_id(id) {
             return Ok(None);
         }
-        let json = match fs::read(self.file(owner, id, name)) {
-            Ok(json) => json,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(error),
-        };
-        let manifest: Manifest<Value> = serde_json::from_slice(&json)?;
-        let version = manifest.version;
-        if version > FORMAT_VERSION {
-            return Err(io::Error::other(format!(
-                "the upload has format {version}, so upgrade Causette"
-            )));
-        }
-        Ok(Some(manifest))
+        read_manifest_at(&self.file(owner, id, name))
     }
 
     /// Records the encoding of each text file in `upload`, which was read from `stored`, and saves it.
@@ -266,10 +255,11 @@ impl UploadStore {
         owner: &Owner,
         id: &str,
         file: &str,
-        content: TempPath,
+        content: NamedTempFile,
     ) -> io::Result<()> {
         create_private_folder(&self.upload_folder(owner, id))?;
-        Ok(content.persist(self.file(owner, id, file))?)
+        content.persist(self.file(owner, id, file))?;
+        Ok(())
     }
 
     pub fn write(&self, owner: &Owner, upload: &Upload) -> io::Result<()> {
@@ -291,38 +281,13 @@ impl UploadStore {
         let mut file = self.incoming()?;
         file.write_all(&serde_json::to_vec_pretty(&manifest)?)?;
         file.as_file().sync_all()?;
-        self.add_file(owner, id, name, file.into_temp_path())?;
+        self.add_file(owner, id, name, file)?;
         File::open(self.upload_folder(owner, id))?.sync_all()
     }
 
     /// Removes the files that no state of the upload lists, or its whole folder if it has no manifest.
     pub fn tidy(&self, owner: &Owner, id: &str) -> io::Result<()> {
-        let folder = self.upload_folder(owner, id);
-        let Some(upload) = self.read(owner, id)? else {
-            return fs::remove_dir_all(folder);
-        };
-        let mut files = upload.files;
-        for aside in Aside::ALL {
-            let snapshot = self.read_aside(owner, id, aside)?;
-            files.extend(
-                snapshot
-                    .into_iter()
-                    .flat_map(|snapshot| snapshot.upload.files),
-            );
-        }
-        for entry in entries_at_depth(&folder, 1) {
-            // A repaired copy has the same stem as its original.
-            let stem = entry.path().file_stem().unwrap_or_default();
-            let is_listed = files.iter().any(|file| stem == file.id.as_str());
-            let is_manifest = entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension == "json");
-            if !is_listed && !is_manifest {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        Ok(())
+        leftovers::tidy(&self.upload_folder(owner, id))
     }
 
     pub fn remove(&self, owner: &Owner, id: &str) -> io::Result<()> {
@@ -340,20 +305,39 @@ impl UploadStore {
             .sum()
     }
 
-    /// Removes what a crash left behind: incoming files, and folders that have no manifest.
+    /// Removes what a crash left behind, and nothing that a process is working on.
     pub fn sweep(&self) {
-        for entry in entries_at_depth(&self.root, 2).filter(is_old) {
-            let path = entry.path();
-            if path
-                .parent()
-                .is_some_and(|parent| parent.ends_with(INCOMING))
-            {
-                let _ = fs::remove_file(path);
-            } else if path.is_dir() && matches!(path.join(MANIFEST).try_exists(), Ok(false)) {
-                let _ = fs::remove_dir_all(path);
-            }
-        }
+        leftovers::sweep(&self.root);
     }
+}
+
+fn try_lock_folder(owner_folder: &Path) -> io::Result<Option<File>> {
+    let lock = File::create(owner_folder.join("lock"))?;
+    match lock.try_lock() {
+        Ok(()) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+fn read_manifest_at(path: &Path) -> io::Result<Option<Manifest<Value>>> {
+    let json = match fs::read(path) {
+        Ok(json) => json,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    let manifest: Manifest<Value> = serde_json::from_slice(&json)?;
+    let version = manifest.version;
+    if version > FORMAT_VERSION {
+        return Err(io::Error::other(format!(
+            "the upload has format {version}, so upgrade Causette"
+        )));
+    }
+    Ok(Some(manifest))
+}
+
+fn is_id(name: &str) -> bool {
+    name.len() == ID_LENGTH && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Whether a file has an encoding on record, and is read as UTF-8 by that record or by the notes, which outrank it.
@@ -377,13 +361,6 @@ fn entries_at_depth(folder: &Path, depth: usize) -> impl Iterator<Item = DirEntr
         .max_depth(depth)
         .into_iter()
         .flatten()
-}
-
-fn is_old(entry: &DirEntry) -> bool {
-    let Ok(modified) = fs::metadata(entry.path()).and_then(|metadata| metadata.modified()) else {
-        return false;
-    };
-    modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
 }
 
 fn create_private_folder(folder: &Path) -> io::Result<()> {

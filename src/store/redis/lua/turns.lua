@@ -1,36 +1,36 @@
--- Reads the turn `only_turn`, or if that is absent, one page of turns, the latest first.
+-- Reads one page of turns, the latest first. It begins at `last_turn` if that is given, and else at the cursor.
 -- Returns the next page's cursor and the turns.
-local owner, id, rows_flag, cursor, page_size, only_turn = unpack(ARGV)
+local owner, id, max_table_bytes, cursor, page_size, last_turn = unpack(ARGV)
 local conversation = owned(owner, id)
 local running = running_turn(conversation)
 
-local function read_results(turn, count)
-  local results = {}
+-- The size of each table, with the table itself if it is small enough.
+local function read_tables(turn, count)
+  local tables = {}
   for position = 0, count - 1 do
-    table.insert(results, redis.call('HGET', key('turn', turn), 'result:' .. position))
+    local field = 'result:' .. position
+    local bytes = redis.call('HSTRLEN', key('turn', turn), field)
+    local json = bytes <= tonumber(max_table_bytes) and redis.call('HGET', key('turn', turn), field)
+    table.insert(tables, { bytes, json })
   end
-  return results
+  return tables
 end
 
-local turns = {}
-local next_cursor = false
-if not only_turn then
-  turns, next_cursor = read_page(key('turns', conversation), cursor, page_size)
-elseif has_turn(conversation, only_turn) then
-  turns = { only_turn }
+if last_turn then
+  cursor = redis.call('ZSCORE', key('turns', conversation), last_turn)
 end
+if not cursor then
+  return { false, {} }
+end
+local turns, next_cursor = read_page(key('turns', conversation), cursor, page_size)
 
 local found = {}
 for _, turn in ipairs(turns) do
-  local body, feedback, steps, result_count =
+  local body, feedback, steps, table_count =
     unpack(redis.call('HMGET', key('turn', turn), 'body', 'feedback', 'steps', 'results'))
   if body then
     local holds_lease = turn == running and 1 or 0
-    local results = {}
-    if rows_flag == '1' then
-      results = read_results(turn, tonumber(result_count))
-    end
-    table.insert(found, { body, feedback, holds_lease, steps, results })
+    table.insert(found, { body, feedback, holds_lease, steps, read_tables(turn, tonumber(table_count)) })
   end
 end
 return { next_cursor, found }

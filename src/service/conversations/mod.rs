@@ -1,19 +1,25 @@
 //! A principal's conversations, and the turns that are stored in them.
 
+mod reading;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
+pub use self::reading::PageRequest;
 use super::catalog::Catalog;
 use super::dataset::ScopedDataset;
 use super::error::{Result, ServiceError};
 use super::live::LiveTurns;
 use super::text::{checked_question, title_from};
-use crate::domain::{Conversation, ConversationKey, Principal, Step, Turn, random_id};
-use crate::store::{Selection, Store};
+use crate::domain::{Conversation, ConversationKey, Principal, random_id};
+use crate::scheduling::FairPool;
+use crate::store::Store;
 
 const MAX_LISTED: usize = 200;
+const MAX_CONCURRENT_TABLE_READS: usize = 4;
+const RESERVED_TABLE_READS: usize = 3;
 const RETENTION_CHECK_INTERVAL: Duration = Duration::from_hours(1);
 const HOURS_PER_DAY: i64 = 24;
 
@@ -22,6 +28,8 @@ pub struct Conversations {
     catalog: Arc<Catalog>,
     live: Arc<LiveTurns>,
     retention_days: Option<u16>,
+    /// A table takes ten times its stored size in memory, so few are read at once.
+    table_reads: FairPool,
 }
 
 impl Conversations {
@@ -36,6 +44,7 @@ impl Conversations {
             catalog,
             live,
             retention_days,
+            table_reads: FairPool::new(MAX_CONCURRENT_TABLE_READS, RESERVED_TABLE_READS),
         }
     }
 
@@ -64,18 +73,10 @@ impl Conversations {
         Ok(self.store.conversations(owner, search, MAX_LISTED).await?)
     }
 
-    /// A conversation with all its turns, oldest first.
-    pub async fn read(&self, principal: &Principal, id: &str) -> Result<(Conversation, Vec<Turn>)> {
+    pub async fn read(&self, principal: &Principal, id: &str) -> Result<Conversation> {
         let key = ConversationKey::new(principal, id);
-        let conversation = self.find(&key).await?;
-        let mut turns = self.store.turns(&key, Selection::All).await?;
-        // The store is up to a second behind a turn that is running.
-        if let Some(last) = turns.last_mut()
-            && let Some(live) = self.live.find(&key, &last.id)
-        {
-            *last = live.snapshot();
-        }
-        Ok((conversation, turns))
+        let conversation = self.store.conversation(&key).await?;
+        conversation.ok_or(ServiceError::NotFound)
     }
 
     pub async fn rename(&self, principal: &Principal, id: &str, title: &str) -> Result<()> {
@@ -100,8 +101,7 @@ impl Conversations {
 
     /// The id of the data set that a conversation is about.
     pub async fn dataset_id(&self, principal: &Principal, id: &str) -> Result<String> {
-        let key = ConversationKey::new(principal, id);
-        Ok(self.find(&key).await?.dataset)
+        Ok(self.read(principal, id).await?.dataset)
     }
 
     /// Opens the data set that a conversation is about.
@@ -116,33 +116,6 @@ impl Conversations {
             .await
     }
 
-    /// A turn as it was last saved.
-    pub async fn turn(&self, principal: &Principal, id: &str, turn_id: &str) -> Result<Turn> {
-        let key = ConversationKey::new(principal, id);
-        let selection = Selection::One(turn_id.to_owned());
-        let mut turns = self.store.turns(&key, selection).await?;
-        turns.pop().ok_or(ServiceError::NotFound)
-    }
-
-    /// The last turn of a conversation, without the rows of its steps.
-    pub(super) async fn last_turn(&self, principal: &Principal, id: &str) -> Result<Option<Turn>> {
-        let key = ConversationKey::new(principal, id);
-        let selection = Selection::LatestWithoutRows(1);
-        Ok(self.store.turns(&key, selection).await?.pop())
-    }
-
-    /// One step of a turn. A step that failed has no result, and is not found.
-    pub async fn result(
-        &self,
-        principal: &Principal,
-        id: &str,
-        turn_id: &str,
-        step_index: usize,
-    ) -> Result<Arc<Step>> {
-        let turn = self.turn(principal, id, turn_id).await?;
-        turn.result(step_index).ok_or(ServiceError::NotFound)
-    }
-
     /// The body of each request that a turn made to the model.
     pub async fn model_requests(
         &self,
@@ -151,7 +124,7 @@ impl Conversations {
         turn_id: &str,
     ) -> Result<Vec<String>> {
         // The store would give an empty list for a turn that does not exist.
-        self.turn(principal, id, turn_id).await?;
+        self.turn_outline(principal, id, turn_id).await?;
         let key = ConversationKey::new(principal, id);
         Ok(self.store.requests(&key, turn_id).await?)
     }
@@ -174,10 +147,5 @@ impl Conversations {
             }
             tokio::time::sleep(RETENTION_CHECK_INTERVAL).await;
         }
-    }
-
-    async fn find(&self, key: &ConversationKey) -> Result<Conversation> {
-        let conversation = self.store.conversation(key).await?;
-        conversation.ok_or(ServiceError::NotFound)
     }
 }
