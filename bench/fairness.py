@@ -1,6 +1,7 @@
 """What one person's heavy work costs everyone else, and what a long conversation costs to open. Linux only.
 
-The light user asks on the page. The heavy one runs in a process of its own, at a low priority, as if on another machine.
+The light user asks through the API, since the page's stream is paced and would hide a delay. The heavy one uses the
+page, from a process of its own, at a low priority, as if on another machine.
 """
 
 import asyncio
@@ -21,9 +22,10 @@ from pathlib import Path
 
 from harness import CAUSETTE, GREETING, QUESTION, Model, Server, family, read_message, serving
 
-SAMPLES = 200
-PAUSE_SECONDS = 0.02
-SLOW = "SELECT count(*) FROM range(1000000000000) WHERE hash(range) = 1"
+SAMPLES = 300
+PAUSE_SECONDS = 0.01
+TOKEN = "the-token-of-the-light-user-of-the-benchmark"
+SLOW = "SELECT count(*) FROM meteo a, meteo b WHERE hash(a.date, b.temperature_max) = 1"
 GREEDY = "SELECT length(list(range)) FROM range(1000000000)"
 THOUSAND_ROWS = "FROM meteo LIMIT 1000"
 SEVEN_MEGABYTES = "SELECT range AS n, repeat(md5(range::VARCHAR), 220) AS texte FROM range(1000)"
@@ -173,15 +175,16 @@ def run_load(title: str, person: Person, made: Conversations) -> None:
 
 async def percentiles(server: Server) -> tuple[float, float]:
     """The 95th percentiles of /healthz and of a light user's turn, in milliseconds."""
-    light = Person("light", server.port)
     checks, turns = [], []
     async with server.connect() as connection:
+        connection.headers = f"authorization: Bearer {TOKEN}\r\n"
         for _ in range(SAMPLES):
+            conversation = json.loads(await connection.request("/api/v1/conversations", {}))["id"]
             await asyncio.sleep(PAUSE_SECONDS)
             started = time.perf_counter()
             await connection.request("/healthz")
             checked = time.perf_counter()
-            answer = await light.wait_for_turn(await light.submit("/ask", question=QUESTION))
+            answer = await connection.request(f"/api/v1/conversations/{conversation}/turns", {"question": QUESTION})
             checks.append(checked - started)
             turns.append(time.perf_counter() - checked)
             if b"42,4" not in answer:
@@ -239,7 +242,7 @@ async def main(wanted: list[str]) -> None:
         async def start() -> AsyncIterator[Server]:
             command = [CAUSETTE, "--listen", "127.0.0.1:{port}", "--state-dir", folder, "--base-url", model_url]
             command += ["--user-header", "x-user", "--rate-limit", "0", "--memory-limit", "500MB"]
-            async with serving(command, {}, first_page="/healthz") as server:
+            async with serving(command, {"CAUSETTE_API_TOKEN": TOKEN}, first_page="/healthz") as server:
                 yield server
 
         async with start() as server:
@@ -251,8 +254,6 @@ async def main(wanted: list[str]) -> None:
                 large=await heavy.converse(SEVEN_MEGABYTES, 16),
                 export=link[0].decode() if link else "",
             )
-            # This fills the light user's list of conversations, which is part of each of their pages.
-            await percentiles(server)
 
         print("| Conversation | Time to open | Peak memory |\n|---|---|---|")
         print(f"| 50 turns of 1,000 rows | {await cost_of_opening(start, made.short)} |")

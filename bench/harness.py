@@ -91,11 +91,12 @@ class Model:
 class Connection:
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
+    headers: str = ""
 
     async def request(self, path: str, body: object = None, accept: str = "*/*") -> bytes:
         content = b"" if body is None else json.dumps(body).encode()
         head = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nhost: 127.0.0.1\r\naccept: {accept}\r\n"
-        head += f"content-type: application/json\r\ncontent-length: {len(content)}\r\n\r\n"
+        head += f"{self.headers}content-type: application/json\r\ncontent-length: {len(content)}\r\n\r\n"
         self.writer.write(head.encode() + content)
         status, reply = await read_message(self.reader)
         if not status.startswith("http/1.1 200"):

@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { ask, expectAccessible, type ScriptedModel, test, YEARLY } from "../causette.ts";
+import { ask, expectAccessible, type ScriptedModel, test, YEARLY } from "../causette";
 
 /** Fills a conversation, and opens it anew. */
 async function converse(page: Page, model: ScriptedModel, count: number): Promise<void> {

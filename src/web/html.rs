@@ -7,11 +7,19 @@ use futures::{FutureExt, StreamExt};
 use leptos::prelude::*;
 use tokio::runtime::Handle;
 
-use crate::scheduling::off_workers;
+use crate::scheduling::sized_off_workers;
 
 pub async fn render(page: impl FnOnce() -> AnyView + Send + 'static) -> Response {
+    render_with_tables(0, page).await
+}
+
+/// A page that holds large tables gives way to the others.
+pub async fn render_with_tables(
+    table_bytes: usize,
+    page: impl FnOnce() -> AnyView + Send + 'static,
+) -> Response {
     let runtime = Handle::current();
-    off_workers(move || runtime.block_on(render_whole(page))).await
+    sized_off_workers(table_bytes, move || runtime.block_on(render_whole(page))).await
 }
 
 /// Leptos's ready-made handlers are not used, because they append inline scripts for hydration. The page does not

@@ -116,6 +116,11 @@ impl Knowledge {
         let questions = in_notes.iter().map(|example| &example.question);
         let questions = questions.chain(saved.iter().map(|saved| &saved.question));
         let wanted = stems(&message.rest());
+        // Linking a question takes words away and adds none, so this spares a greeting that work.
+        let has_no_word_in_common = |question: &String| stems(question).is_disjoint(&wanted);
+        if questions.clone().all(has_no_word_in_common) {
+            return Vec::new();
+        }
         let all_stems: Vec<_> = questions
             .map(|question| self.stems_of_example(question))
             .collect();

@@ -25,7 +25,7 @@ use super::caps::with_timeout;
 use super::{Batches, QueryRequest, Source};
 use crate::domain::{LoadProblem, QueryError, Schema, Table};
 use crate::import::{self, LoadRequest, OnProgress, engine_problem};
-use crate::scheduling::ThreadId;
+use crate::scheduling::{Priority, ThreadId};
 use crate::sql::{DUCKDB, Dialect, statement};
 
 /// With a temporary folder, data past the memory limit would spill to disk, where a query could
@@ -87,9 +87,13 @@ impl DuckDb {
         (supervision.on_memory_limit)(memory_limit);
 
         let mut schema = match request.is_in_background {
-            true => load_in_background(&mut connection, request, on_progress)?,
+            true => at_priority(Priority::Background, &mut connection, |connection| {
+                import::load(connection, request, on_progress)
+            })?,
             false => import::load(&connection, request, on_progress)?,
         };
+        // The workers help whichever query is slow enough to need them.
+        at_priority(Priority::SlowQuery, &mut connection, |_| Ok(()))?;
         let execute = |sql: &str| connection.execute_batch(sql).map_err(engine_problem);
         compress_if_quick(&connection);
         execute(FASTER_DATE_PARTS)?;
@@ -135,34 +139,27 @@ impl Source for DuckDb {
     }
 }
 
-fn load_in_background(
+/// DuckDB's workers take the priority of the thread that starts them, so they are started again from the work's.
+fn at_priority<T: Send>(
+    priority: Priority,
     connection: &mut Connection,
-    request: &LoadRequest,
-    on_progress: &OnProgress,
-) -> Result<Schema, LoadProblem> {
-    // DuckDB's workers take the priority of the thread that starts them.
-    let restart_workers = |connection: &Connection| {
+    work: impl FnOnce(&mut Connection) -> Result<T, LoadProblem> + Send,
+) -> Result<T, LoadProblem> {
+    let run = move || {
+        ThreadId::current().lower_priority(priority);
         connection
             .execute_batch("SET threads = 1; RESET threads")
-            .map_err(engine_problem)
+            .map_err(engine_problem)?;
+        work(connection)
     };
-    let schema = thread::scope(|scope| {
-        let connection = &mut *connection;
-        let load = move || {
-            ThreadId::current().lower_priority();
-            restart_workers(connection)?;
-            import::load(connection, request, on_progress)
-        };
-        let loading = thread::Builder::new()
+    thread::scope(|scope| {
+        thread::Builder::new()
             .stack_size(LOAD_STACK_BYTES)
-            .spawn_scoped(scope, load);
-        loading
+            .spawn_scoped(scope, run)
             .map_err(engine_problem)?
             .join()
             .unwrap_or_else(|cause| panic::resume_unwind(cause))
-    })?;
-    restart_workers(connection)?;
-    Ok(schema)
+    })
 }
 
 fn check_and_read(

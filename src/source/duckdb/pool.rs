@@ -12,10 +12,10 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::errors::failed;
 use crate::domain::QueryError;
-use crate::scheduling::ThreadId;
+use crate::scheduling::{Priority, ThreadId};
 
 pub const CONCURRENT_QUERIES: usize = 16;
-/// After this long, a query that gives way has its priority lowered.
+/// After this long, a query has its priority lowered.
 const QUICK_QUERY_TIME: Duration = Duration::from_millis(50);
 /// Parsing and checking recurse once per level of a query, and DuckDB allows a thousand levels.
 const STACK_BYTES: usize = 32 << 20;
@@ -72,11 +72,15 @@ impl Pool {
             })
             .map_err(failed)?;
 
+        let priority_once_slow = match gives_way {
+            true => Priority::FurtherSlowQuery,
+            false => Priority::SlowQuery,
+        };
         let received = tokio::select! {
             received = &mut receiver => received,
-            () = async { tokio::time::sleep(QUICK_QUERY_TIME).await }, if gives_way => {
+            () = async { tokio::time::sleep(QUICK_QUERY_TIME).await } => {
                 if let Some(thread) = thread_id.get() {
-                    thread.lower_priority();
+                    thread.lower_priority(priority_once_slow);
                 }
                 receiver.await
             }

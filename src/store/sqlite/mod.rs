@@ -28,6 +28,7 @@ use self::holder::Holder;
 use super::records::{TurnRecord, tables_json};
 use super::{Begun, Lease, Opening, Result, Selection, Session, Store, StoreError};
 use crate::domain::{Conversation, ConversationKey, Feedback, Owner, Turn};
+use crate::scheduling::in_background;
 
 type SharedConnection = Arc<Mutex<Connection>>;
 
@@ -203,10 +204,10 @@ impl Store for SqliteStore {
     ) -> Result<Option<String>> {
         let key = key.clone();
         let turn_id = turn_id.to_owned();
-        run_on(&self.table_reader, move |connection| {
-            turn_reads::table_json(connection, &key, &turn_id, step)
-        })
-        .await
+        let connection = self.table_reader.clone().lock_owned().await;
+        in_background(move || turn_reads::table_json(&connection, &key, &turn_id, step))
+            .await
+            .map_err(explain)
     }
 
     async fn requests(&self, key: &ConversationKey, turn_id: &str) -> Result<Vec<String>> {

@@ -10,11 +10,11 @@ use serde::Deserialize;
 
 use super::views;
 use super::visitor::Visitor;
-use crate::domain::{Conversation, Language, Principal, TurnPage, Upload};
+use crate::domain::{Conversation, Language, Principal, Turn, TurnPage, Upload};
 use crate::service::{PageRequest, ScopedDataset, Service, ServiceError};
 use crate::ui::{Page, PageData, paths};
 use crate::web::error::{notice, status_of};
-use crate::web::html::render;
+use crate::web::html::render_with_tables;
 use crate::web::{AppRouter, AppState};
 
 pub fn routes() -> AppRouter {
@@ -120,6 +120,8 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
     let conversation_id = content.conversation_id.unwrap_or_default();
 
     let status = error.as_ref().map_or(StatusCode::OK, status_of);
+    let turns = open.iter().flat_map(|(_, page)| &page.turns);
+    let table_bytes = turns.map(Turn::table_bytes).sum();
     let data = PageData {
         context: views::turn_context_on_dataset(service, visitor, conversation_id, shown_id).await,
         conversations,
@@ -135,7 +137,7 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
         notice: error.or(warning).map(|error| notice(t, &error)),
         draft: content.draft,
     };
-    let html = render(move || view! { <Page data /> }.into_any()).await;
+    let html = render_with_tables(table_bytes, move || view! { <Page data /> }.into_any()).await;
     (status, html).into_response()
 }
 
