@@ -1,6 +1,11 @@
 //! Makes long work give way to short work. Only Linux gives each thread a priority of its own: elsewhere, this does
 //! nothing.
 
+use std::time::Duration;
+
+const SYSTEM_SLICE: Duration = Duration::ZERO;
+const LONGER_SLICE: Duration = Duration::from_millis(10);
+
 /// As a niceness. Against one ordinary thread, these get a quarter, a tenth and a thirtieth of a core, so they still end.
 #[derive(Clone, Copy)]
 pub enum Priority {
@@ -14,64 +19,41 @@ pub enum Priority {
 pub struct ThreadId(#[cfg(target_os = "linux")] rustix::process::Pid);
 
 #[cfg(target_os = "linux")]
-mod linux {
-    use std::time::Duration;
-
-    use rustix::process::{getpriority_process, setpriority_process};
-
-    use super::{Priority, ThreadId};
-
-    const SYSTEM_SLICE: Duration = Duration::ZERO;
-    const LONGER_SLICE: Duration = Duration::from_millis(10);
-    const LONGEST_SLICE: Duration = Duration::from_millis(100);
-
-    impl ThreadId {
-        pub fn current() -> Self {
-            Self(rustix::thread::gettid())
-        }
-
-        /// This cannot be undone. The threads that it starts from then on have the low priority too.
-        pub fn lower_priority(self, priority: Priority) {
-            let _ = setpriority_process(Some(self.0), priority as i32);
-            self.set_time_slice(LONGEST_SLICE);
-        }
-
-        /// A thread that wakes up waits for the next tick of the clock, whatever the niceness of the one that runs,
-        /// unless that one has a longer slice. Kernels before 6.12 ignore this.
-        fn set_time_slice(self, slice: Duration) {
-            let Ok(niceness) = getpriority_process(Some(self.0)) else {
-                return;
-            };
-            let attributes = libc::sched_attr {
-                size: size_of::<libc::sched_attr>() as u32,
-                sched_policy: libc::SCHED_OTHER as u32,
-                sched_flags: 0,
-                sched_nice: niceness,
-                sched_priority: 0,
-                sched_runtime: slice.as_nanos() as u64,
-                sched_deadline: 0,
-                sched_period: 0,
-            };
-            let thread = self.0.as_raw_nonzero().get();
-            // SAFETY: the kernel only reads the structure, which gives its own size and outlives the call.
-            unsafe {
-                libc::syscall(libc::SYS_sched_setattr, thread, &raw const attributes, 0);
-            }
-        }
+impl ThreadId {
+    pub fn current() -> Self {
+        Self(rustix::thread::gettid())
     }
 
-    /// The work keeps its share of the processor, but a thread that wakes up goes first.
-    pub fn without_urgency<T>(work: impl FnOnce() -> T) -> T {
-        let thread = ThreadId::current();
-        thread.set_time_slice(LONGER_SLICE);
-        let value = work();
-        thread.set_time_slice(SYSTEM_SLICE);
-        value
+    /// This cannot be undone. The threads that it starts from then on have the low priority too.
+    pub fn lower_priority(self, priority: Priority) {
+        const LONGEST_SLICE: Duration = Duration::from_millis(100);
+        let _ = rustix::process::setpriority_process(Some(self.0), priority as i32);
+        self.set_time_slice(LONGEST_SLICE);
+    }
+
+    /// A thread that wakes up waits for the next tick of the clock, whatever the niceness of the one that runs,
+    /// unless that one has a longer slice. Kernels before 6.12 ignore this.
+    fn set_time_slice(self, slice: Duration) {
+        let Ok(niceness) = rustix::process::getpriority_process(Some(self.0)) else {
+            return;
+        };
+        let attributes = libc::sched_attr {
+            size: size_of::<libc::sched_attr>() as u32,
+            sched_policy: libc::SCHED_OTHER as u32,
+            sched_flags: 0,
+            sched_nice: niceness,
+            sched_priority: 0,
+            sched_runtime: slice.as_nanos() as u64,
+            sched_deadline: 0,
+            sched_period: 0,
+        };
+        let thread = self.0.as_raw_nonzero().get();
+        // SAFETY: the kernel only reads the structure, which gives its own size and outlives the call.
+        unsafe {
+            libc::syscall(libc::SYS_sched_setattr, thread, &raw const attributes, 0);
+        }
     }
 }
-
-#[cfg(target_os = "linux")]
-pub use self::linux::without_urgency;
 
 #[cfg(not(target_os = "linux"))]
 impl ThreadId {
@@ -80,11 +62,17 @@ impl ThreadId {
     }
 
     pub fn lower_priority(self, _: Priority) {}
+
+    fn set_time_slice(self, _: Duration) {}
 }
 
-#[cfg(not(target_os = "linux"))]
+/// The work keeps its share of the processor, but a thread that wakes up goes first.
 pub fn without_urgency<T>(work: impl FnOnce() -> T) -> T {
-    work()
+    let thread = ThreadId::current();
+    thread.set_time_slice(LONGER_SLICE);
+    let value = work();
+    thread.set_time_slice(SYSTEM_SLICE);
+    value
 }
 
 #[cfg(all(test, target_os = "linux"))]

@@ -187,6 +187,7 @@ fn anything_else_is_refused_with_its_reason() {
 #[test]
 fn the_engine_holds_without_the_guard() {
     let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
         .build()
         .unwrap();
     for sql in [
