@@ -127,17 +127,7 @@ async fn slow_queries_leave_room_for_another_person_and_end_with_their_client() 
     let address = app
         .ask_as(&browser, "Le maximum à Toulouse en 2023 ?")
         .await;
-    assert_contains(
-        browser
-            .get(address)
-            .send()
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap(),
-        "42,4",
-    );
+    assert_contains(App::page_as(&browser, &address).await, "42,4");
 
     drop(connections);
     until("they have all stopped", || app.running_queries() == 0).await;
@@ -168,14 +158,7 @@ async fn exports_leave_room_for_another_person_and_end_with_their_client() {
     app.model.will([sql("FROM range(2000)"), says("Voilà.")]);
     let browser = App::browser();
     let address = app.ask_as(&browser, "Tout").await;
-    let page = browser
-        .get(address)
-        .send()
-        .await
-        .unwrap()
-        .text()
-        .await
-        .unwrap();
+    let page = App::page_as(&browser, &address).await;
     let link = regex::Regex::new(r"/c/[^\x22]+/export\?format=csv")
         .unwrap()
         .find(&page)

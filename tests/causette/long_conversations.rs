@@ -15,22 +15,14 @@ async fn converse(app: &App, browser: &reqwest::Client, queries: &[String]) -> S
             .form(&[("sql", query), ("title", &title)]);
         request.send().await.unwrap().error_for_status().unwrap();
         eventually("the turn ends", async || {
-            (!text(browser, &address).await.contains("data-stream")).then_some(())
+            (!App::page_as(browser, &address)
+                .await
+                .contains("data-stream"))
+            .then_some(())
         })
         .await;
     }
     address
-}
-
-async fn text(browser: &reqwest::Client, address: &str) -> String {
-    browser
-        .get(address)
-        .send()
-        .await
-        .unwrap()
-        .text()
-        .await
-        .unwrap()
 }
 
 /// The number of turns on each page, from the latest back, by following the links.
@@ -39,7 +31,7 @@ async fn page_sizes(app: &App, browser: &reqwest::Client, address: &str) -> Vec<
     let mut sizes = Vec::new();
     let mut next = Some(address.to_owned());
     while let Some(address) = next {
-        let html = text(browser, &address).await;
+        let html = App::page_as(browser, &address).await;
         assert_eq!(
             html.contains("Revenir aux dernières questions"),
             !sizes.is_empty()
@@ -59,7 +51,7 @@ async fn a_page_holds_ten_turns_and_links_lead_to_all_the_others() {
     let address = converse(&app, &browser, &queries).await;
 
     assert_eq!(page_sizes(&app, &browser, &address).await, [10, 10, 3]);
-    let transcript = text(&browser, &format!("{address}/export")).await;
+    let transcript = App::page_as(&browser, &format!("{address}/export")).await;
     assert_eq!(transcript.matches("```sql").count(), 22);
 }
 
@@ -72,7 +64,7 @@ async fn a_page_holds_fewer_turns_when_their_tables_are_large() {
 
     assert_eq!(page_sizes(&app, &browser, &address).await, [2, 1, 1, 1]);
     assert_eq!(
-        text(&browser, &address)
+        App::page_as(&browser, &address)
             .await
             .matches(r#"data-row="11""#)
             .count(),

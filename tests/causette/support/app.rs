@@ -207,6 +207,12 @@ impl App {
             .unwrap()
     }
 
+    /// The text of a page, as that browser gets it.
+    pub async fn page_as(browser: &reqwest::Client, address: &str) -> String {
+        let response = browser.get(address).send().await.unwrap();
+        response.text().await.unwrap()
+    }
+
     /// Returns the path of a new conversation, under the API.
     pub async fn conversation(&self) -> String {
         format!(
