@@ -2,26 +2,31 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import { AxeBuilder } from "@axe-core/playwright";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
 const BINARY = process.env.CAUSETTE_BINARY ?? resolve(import.meta.dirname, "../target/debug/causette");
 
 /** Text, which pauses at each `⏸`; a call to `run_sql`, or to `run_python` if it has code; or an HTTP status. */
-export type Reply = string | { sql: string; chart?: string; code?: string } | number;
+export type Reply = string | { sql: string; chart?: string; code?: string; title?: string; labels?: string[] } | number;
 
 export class ScriptedModel {
+  /** The body of each request, the oldest first. */
+  requests: string[] = [];
   private replies: Reply[] = [];
   private paused: (() => void)[] = [];
-  private server = createServer((request, response) => {
-    if (request.method === "POST") request.resume().on("end", () => this.respond(response));
-    else response.writeHead(404).end();
+  private server = createServer(async (request, response) => {
+    if (request.method !== "POST") return response.writeHead(404).end();
+    this.requests.push(await text(request));
+    this.respond(response);
   });
 
   async start(): Promise<string> {
@@ -98,6 +103,10 @@ export class Causette {
     if (this.process?.kill(signal)) await once(this.process, "exit");
   }
 
+  storedFiles(): string[] {
+    return readdirSync(this.folder, { recursive: true, encoding: "utf8" });
+  }
+
   async remove(): Promise<void> {
     await this.stop();
     rmSync(this.folder, { recursive: true });
@@ -139,6 +148,59 @@ export const test = base.extend<{ flags: string; model: ScriptedModel; causette:
 export async function ask(page: Page, question: string): Promise<void> {
   await page.locator("#question").fill(question);
   await page.locator("#composer .send").click();
+}
+
+/** Asks, and waits for the turn to end. */
+export async function converse(page: Page, question: string): Promise<Locator> {
+  const count = await page.locator(".turn").count();
+  await ask(page, question);
+  const turn = page.locator(".turn").nth(count);
+  await expect(turn.locator(".proof")).toBeVisible();
+  return turn;
+}
+
+export async function drop(page: Page, name: string, content: string): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    (file) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([file.content], file.name));
+      return transfer;
+    },
+    { name, content },
+  );
+  await page.locator("main").dispatchEvent("drop", { dataTransfer });
+}
+
+/** Presses one of a result's download buttons. */
+export async function download(result: Locator, label: string): Promise<{ name: string; content: Buffer }> {
+  const started = result.page().waitForEvent("download");
+  await result.locator(".downloads").getByText(label).first().click();
+  const file = await started;
+  return { name: file.suggestedFilename(), content: await readFile(await file.path()) };
+}
+
+/** Holds back the requests to an address, until the function that it returns is called. */
+export async function hold(page: Page, address: string): Promise<() => void> {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(address, async (route) => {
+    await released;
+    await route.continue();
+  });
+  return release;
+}
+
+/** Two separate clicks on one spot, which is what a double click is once the page has changed between them. */
+export async function clickTwice(control: Locator, between: () => Promise<void>): Promise<void> {
+  await control.scrollIntoViewIfNeeded();
+  const box = await control.boundingBox();
+  if (!box) throw new Error("the control is not visible");
+  const click = () => control.page().mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+  await click();
+  await between();
+  await click();
 }
 
 export async function expectAccessible(page: Page): Promise<void> {

@@ -1,26 +1,44 @@
 // @ts-check
 // Draws the specifications that the server builds. The library is fetched when the first chart is shown.
 
+import { report, whyNoPage } from "./requests.js";
+
 /** @typedef {{ toImageURL(format: string, scale: number): Promise<string>, finalize(): void }} View */
 /** @typedef {(element: Element, specification: object, options: object) => Promise<{ view: View }>} Embed */
+
+/**
+ * @typedef {object} Specification
+ * @property {string} title
+ * @property {{ notes: string[], cautions: string[], fileName: string }} usermeta
+ * @property {{ values: { series?: string | null }[] }} data
+ * @property {Record<string, object>} config
+ */
 
 // These are in pixels.
 const TOOLTIP_OFFSET = { x: 12, y: 10 };
 const WINDOW_MARGIN = 4;
 const TITLE_MARGIN = 12;
+const LEGEND_SYMBOL_WIDTH = 34;
+const IMAGE_WIDTH = 860;
+const IMAGE_PADDING = 20;
+/** On screen, the names of bars may take this share of the width. */
+const NAMES_SHARE = 0.42;
 /** A PNG is drawn at twice the size, so that it is sharp on dense screens. */
 const PNG_SCALE = 2;
+/** An image is opened away from the page, so it names fonts that every system has. */
+const IMAGE_FONT = "Arial, Helvetica, sans-serif";
 
-const LIGHT_COLORS = { label: "#5f6472", grid: "#e8e9ed" };
-const DARK_COLORS = { label: "#a3a8b6", grid: "#32353e" };
+const LIGHT_COLORS = { background: "#fff", text: "#1c1e26", label: "#5f6472", grid: "#e8e9ed" };
+const DARK_COLORS = { background: "#17181c", text: "#e9eaee", label: "#a3a8b6", grid: "#32353e" };
 
 const tooltip = /** @type {HTMLElement} */ (document.getElementById("tooltip"));
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 const darkScheme = matchMedia("screen and (prefers-color-scheme: dark)");
 
 /** @type {Promise<Embed> | undefined} */
 let library;
-/** @type {WeakMap<Element, View>} The chart that each result shows. */
-const views = new WeakMap();
+/** @type {WeakMap<Element, { specification: Specification, width: number, view?: View }>} What each area shows. */
+const charts = new WeakMap();
 /** @type {WeakSet<Element>} The results that have been shown once. */
 const knownResults = new WeakSet();
 
@@ -56,67 +74,181 @@ function showTooltip(_handler, event, _item, text) {
   tooltip.style.top = `${event.clientY - tooltip.offsetHeight - TOOLTIP_OFFSET.y}px`;
 }
 
-/** @returns {object} The page's colours and font, as Vega's configuration. */
-function theme() {
-  const { color, backgroundColor, fontFamily } = getComputedStyle(document.body);
-  const colors = darkScheme.matches ? DARK_COLORS : LIGHT_COLORS;
+/**
+ * Vega never breaks a line by itself.
+ * @param {string} text
+ * @param {string} font
+ * @param {number} width
+ * @returns {string[]}
+ */
+function wrap(text, font, width) {
+  ruler.font = font;
+  /** @type {string[]} */
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length > 0 && ruler.measureText(longer).width <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/**
+ * Lays out the title and the legend for a width, and applies colours and a font.
+ * @param {Specification} specification
+ * @param {{ width: number, notes: string[], colors: typeof LIGHT_COLORS, font: string, namesWidth: number }} look
+ * @returns {object}
+ */
+function dressed(specification, { width, notes, colors, font, namesWidth }) {
+  const room = width - TITLE_MARGIN;
+  const text = wrap(specification.title, `600 13px ${font}`, room);
+  const subtitle = notes.flatMap((note) => wrap(note, `12px ${font}`, room));
+  ruler.font = `12px ${font}`;
+  const series = [...new Set(specification.data.values.map((datum) => datum.series ?? ""))];
+  const entryWidth = Math.max(...series.map((name) => ruler.measureText(name).width)) + LEGEND_SYMBOL_WIDTH;
+  const columns = Math.max(1, Math.floor((room * (1 - NAMES_SHARE / 2)) / entryWidth));
+
+  const { config } = specification;
   const guides = { labelColor: colors.label, titleColor: colors.label, gridColor: colors.grid };
-  return { background: backgroundColor, font: fontFamily, title: { color }, axis: guides, legend: guides };
+  return {
+    ...structuredClone(specification),
+    title: { text, subtitle: subtitle.length > 0 ? subtitle : undefined },
+    config: {
+      ...config,
+      background: colors.background,
+      font,
+      title: { ...config.title, color: colors.text, subtitleColor: colors.label },
+      text: { color: colors.text },
+      axis: { ...config.axis, ...guides, labelLimit: namesWidth },
+      legend: { ...config.legend, ...guides, columns, labelLimit: namesWidth && room - LEGEND_SYMBOL_WIDTH * 2 },
+    },
+  };
+}
+
+/**
+ * @param {Element} area
+ * @param {object} specification
+ * @returns {Promise<View>}
+ */
+async function embed(area, specification) {
+  const refuse = () => Promise.reject(new Error("A chart loads nothing."));
+  const { view } = await (await loadLibrary())(area, specification, {
+    // Expressions are interpreted, since the page's policy forbids eval.
+    ast: true,
+    loader: { load: refuse, sanitize: refuse, http: refuse, file: refuse },
+    renderer: "svg",
+    actions: false,
+    defaultStyle: false,
+    tooltip: showTooltip,
+  });
+  return view;
+}
+
+/**
+ * @param {Element} area
+ * @param {Specification} specification
+ */
+async function draw(area, specification) {
+  const width = area.clientWidth;
+  charts.get(area)?.view?.finalize();
+  /** @type {{ specification: Specification, width: number, view?: View }} */
+  const chart = { specification, width };
+  charts.set(area, chart);
+  const look = {
+    width,
+    notes: specification.usermeta.notes,
+    colors: darkScheme.matches ? DARK_COLORS : LIGHT_COLORS,
+    font: getComputedStyle(document.body).fontFamily,
+    namesWidth: width * NAMES_SHARE,
+  };
+  chart.view = await embed(area, dressed(specification, look));
+}
+
+/**
+ * The image is drawn anew, since it must be readable on paper and without the answer beside it.
+ * @param {Specification} specification
+ * @param {string} format
+ */
+async function download(specification, format) {
+  const { notes, cautions, fileName } = specification.usermeta;
+  const look = {
+    width: IMAGE_WIDTH - 2 * IMAGE_PADDING,
+    notes: [...notes, ...cautions],
+    colors: LIGHT_COLORS,
+    font: IMAGE_FONT,
+    // No name is cut.
+    namesWidth: 0,
+  };
+  const size = { width: IMAGE_WIDTH, padding: IMAGE_PADDING, autosize: { type: "fit-x", contains: "padding" } };
+  const view = await embed(document.createElement("div"), { ...dressed(specification, look), ...size });
+  const link = document.createElement("a");
+  link.href = await view.toImageURL(format, format === "png" ? PNG_SCALE : 1);
+  link.download = `${fileName}.${format}`;
+  link.click();
+  view.finalize();
 }
 
 /**
  * @param {HTMLElement} result
- * @param {string} kind `none` shows the table.
+ * @returns {string} The address of the chart that its controls ask for.
  */
-async function show(result, kind) {
-  const chart = result.querySelector(".chart");
-  result.dataset.view = kind;
-  result.classList.remove("with-rows");
+function chosenChart(result) {
+  const parameters = new URLSearchParams({ type: result.dataset.view ?? "", labels: "true" });
+  const measure = result.querySelector("select")?.value;
+  if (measure) parameters.set("measure", measure);
+  return `${result.querySelector(".chart")?.getAttribute("data-chart")}?${parameters}`;
+}
+
+/**
+ * @param {HTMLElement} result
+ * @param {string} view A kind of chart, `none` for the table, or `folded`.
+ */
+async function show(result, view) {
+  const area = result.querySelector(".chart");
+  result.dataset.view = view;
   for (const button of result.querySelectorAll("[data-choose]")) {
-    button.setAttribute("aria-pressed", String(button.getAttribute("data-choose") === kind));
+    button.setAttribute("aria-pressed", String(button.getAttribute("data-choose") === view));
   }
-  if (!chart || kind === "none") return;
+  if (!area || view === "none" || view === "folded") return;
+  const address = chosenChart(result);
   try {
-    const [embed, response] = await Promise.all([
-      loadLibrary(),
-      fetch(`${chart.getAttribute("data-chart")}?type=${kind}`),
-    ]);
+    const [response] = await Promise.all([fetch(address), loadLibrary()]);
+    if (response.status === 401) report(await whyNoPage(response.status));
     if (!response.ok) throw new Error(`no chart: ${response.status}`);
     const specification = await response.json();
     // The person may have chosen another view in the meantime.
-    if (result.dataset.view !== kind) return;
-    views.get(result)?.finalize();
-    const refuse = () => Promise.reject(new Error("A chart loads nothing."));
-    const { view } = await embed(chart, withFittedTitle(specification, chart.clientWidth), {
-      // Expressions are interpreted, since the page's policy forbids eval.
-      ast: true,
-      loader: { load: refuse, sanitize: refuse, http: refuse, file: refuse },
-      renderer: "svg",
-      actions: false,
-      defaultStyle: false,
-      tooltip: showTooltip,
-      config: theme(),
-    });
-    views.set(result, view);
+    if (chosenChart(result) === address) await draw(area, specification);
   } catch (error) {
     console.warn(error);
-    show(result, "none");
+    // A chart of several results has no table of its own.
+    const tables = result.matches(".shared") ? result.parentElement?.querySelectorAll(".result") : [result];
+    for (const other of tables ?? []) show(/** @type {HTMLElement} */ (other), "none");
   }
 }
 
 /**
- * A title that is wider than the chart would push it off a phone's screen.
- * @param {{ config: { title: object } }} specification
- * @param {number} width
- * @returns {object}
+ * Offers the kinds that suit the chosen measure, and keeps the current one if it is among them.
+ * @param {HTMLElement} result
+ * @param {HTMLOptionElement} option
  */
-function withFittedTitle(specification, width) {
-  Object.assign(specification.config.title, { limit: width - TITLE_MARGIN });
-  return specification;
+function chooseMeasure(result, option) {
+  const kinds = option.dataset.kinds?.split(" ") ?? [];
+  for (const button of result.querySelectorAll('[data-choose]:not([data-choose="none"])')) {
+    button.toggleAttribute("hidden", !kinds.includes(button.getAttribute("data-choose") ?? ""));
+  }
+  show(result, kinds.find((kind) => kind === result.dataset.view) ?? kinds[0]);
 }
 
 /** @returns {HTMLElement[]} */
 const results = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".result:has(.chart)"))];
+
+/** @param {(area: Element, width: number) => boolean} isOutdated */
+function redraw(isOutdated) {
+  for (const area of document.querySelectorAll(".chart")) {
+    const chart = charts.get(area);
+    if (chart && area.clientWidth > 0 && isOutdated(area, chart.width)) draw(area, chart.specification);
+  }
+}
 
 function showNewResults() {
   for (const result of results().filter((result) => !knownResults.has(result))) {
@@ -125,28 +257,24 @@ function showNewResults() {
   }
 }
 
-document.addEventListener("click", async (event) => {
+document.addEventListener("click", (event) => {
   const button = event.target instanceof Element ? event.target.closest("button") : null;
   const result = button?.closest(".result");
   if (!button || !(result instanceof HTMLElement)) return;
   const { choose, image } = button.dataset;
-  const view = views.get(result);
-  if (choose) {
-    show(result, choose);
-  } else if (image && view) {
-    const link = document.createElement("a");
-    link.href = await view.toImageURL(image, image === "png" ? PNG_SCALE : 1);
-    link.download = `causette.${image}`;
-    link.click();
-  }
+  const chart = charts.get(result.querySelector(".chart") ?? result);
+  if (choose) show(result, choose);
+  else if (image && chart) download(chart.specification, image);
 });
 
-darkScheme.addEventListener("change", () => {
-  for (const result of results()) show(result, result.dataset.view ?? "none");
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLSelectElement) || !target.matches(".measure")) return;
+  chooseMeasure(/** @type {HTMLElement} */ (target.closest(".result")), target.selectedOptions[0]);
 });
+
+darkScheme.addEventListener("change", () => redraw(() => true));
+addEventListener("resize", () => redraw((area, width) => area.clientWidth !== width));
 new MutationObserver(showNewResults).observe(/** @type {Node} */ (document.getElementById("thread")), {
   childList: true,
 });
 showNewResults();
-
-export {};

@@ -1,20 +1,24 @@
 // @ts-check
-// Loads, sorts and pages tables in place, and shows the cell that a figure came from.
+// Loads, sorts and pages tables in place, and marks the cell that a figure came from.
+
+import { fetchPage, report } from "./requests.js";
 
 /**
  * Replaces a table by another page of itself, which the server renders.
  * @param {Element} result
- * @param {string} address
- * @returns {Promise<boolean>} Whether that worked.
+ * @param {HTMLAnchorElement} link
  */
-async function loadPage(result, address) {
-  const response = await fetch(address).catch(() => null);
-  if (!response?.ok) return false;
-  const grid = new DOMParser().parseFromString(await response.text(), "text/html").querySelector(".grid");
+async function loadPage(result, link) {
+  const { page } = await fetchPage(link.href);
+  const grid = page.querySelector("#document .grid");
+  // That page says why there is no table.
+  if (!grid) return location.assign(link.href);
   const scrolled = result.querySelector(".rows")?.scrollLeft;
-  if (grid) keepingInPlace(result, () => result.querySelector(".grid")?.replaceWith(grid));
+  keepingInPlace(result, () => result.querySelector(".grid")?.replaceWith(grid));
   result.querySelector(".rows")?.scrollTo({ left: scrolled });
-  return grid !== null;
+  // The link was replaced along with the table, so the focus goes to its new copy.
+  const successor = result.querySelector(`[data-key="${link.dataset.key}"]`) ?? result.querySelector(".rows");
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
 /**
@@ -29,43 +33,30 @@ function keepingInPlace(element, change) {
   element.closest(".scroller")?.scrollBy({ top: element.getBoundingClientRect().top - before });
 }
 
-document.addEventListener("click", async (event) => {
+document.addEventListener("click", (event) => {
   const link = event.target instanceof Element ? event.target.closest(".grid a") : null;
   const result = link?.closest(".result");
   if (!(link instanceof HTMLAnchorElement) || !result || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  const isLoaded = await loadPage(result, link.href);
-  if (!isLoaded) {
-    location.assign(link.href);
-    return;
-  }
-  // The link was replaced along with the table, so the focus goes to its new copy.
-  const successor = result.querySelector(`[data-key="${link.dataset.key}"]`) ?? result.querySelector(".rows");
-  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+  loadPage(result, link).catch(report);
 });
 
 /**
- * Highlights a figure's cell, and brings it into view: it may be behind a chart, in the details, or on another page.
+ * The stylesheet shows a figure's row beside it. If its cell happens to be on the page, that is marked too.
  * @param {Event} event
  */
-async function pointAtSource(event) {
+function pointAtSource(event) {
   document.querySelector(".source")?.classList.remove("source");
+  document.querySelector(".dismissed")?.classList.remove("dismissed");
   const figure = event.target instanceof Element ? event.target.closest("[data-cell]") : null;
   const [step, row, column] = (figure?.getAttribute("data-cell") ?? "").split("-");
-  const result = figure?.closest(".turn")?.querySelector(`.result[data-step="${step}"]`);
-  if (!figure || !result) return;
+  const cells = figure?.closest(".turn")?.querySelector(`[data-step="${step}"] [data-row="${row}"]`)?.children;
+  cells?.[Number(column)]?.classList.add("source");
+}
 
-  const findCell = () => result.querySelector(`[data-row="${row}"]`)?.children[Number(column)];
-  if (!findCell()) await loadPage(result, `${result.querySelector(".grid")?.getAttribute("data-page")}&row=${row}`);
-  const cell = findCell();
-  if (!cell || !figure.matches(":hover, :focus")) return;
-  cell.classList.add("source");
-  keepingInPlace(figure, () => {
-    result.classList.add("with-rows");
-    result.closest("details")?.setAttribute("open", "");
-  });
-  const rows = cell.closest(".rows");
-  rows?.scrollBy({ left: cell.getBoundingClientRect().right - rows.getBoundingClientRect().right });
+/** @param {KeyboardEvent} event */
+function dismissNote({ key }) {
+  if (key === "Escape") document.querySelector(".figure:is(:hover, :focus)")?.classList.add("dismissed");
 }
 
 /**
@@ -74,22 +65,19 @@ async function pointAtSource(event) {
  * @param {Element} link
  */
 async function loadRows(link) {
-  const response = await fetch(link.getAttribute("href") ?? "").catch(() => null);
-  if (!response?.ok) return;
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const parts = page.querySelectorAll(".result, .result + .hint");
+  const { page } = await fetchPage(link.getAttribute("href") ?? "");
+  const parts = page.querySelectorAll("#document :is(.result, .result + .hint)");
   if (parts.length > 0) keepingInPlace(link.closest("details") ?? link, () => link.replaceWith(...parts));
 }
 
 /** @param {Event} event */
 function loadRowsOfDetails({ target }) {
   if (!(target instanceof HTMLDetailsElement) || !target.open) return;
-  for (const link of target.querySelectorAll(".unread-rows")) loadRows(link);
+  for (const link of target.querySelectorAll(".unread-rows")) loadRows(link).catch(report);
 }
 
 // This event does not bubble.
 document.addEventListener("toggle", loadRowsOfDetails, { capture: true });
 document.addEventListener("pointerover", pointAtSource);
 document.addEventListener("focusin", pointAtSource);
-
-export {};
+document.addEventListener("keydown", dismissNote);

@@ -4,8 +4,10 @@ use jiff::Timestamp;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::domain::{
-    Answer, Column, ColumnSchema, Privacy, Schema, Status, Step, Table, TableSchema, Turn,
+    Answer, Column, ColumnSchema, Notes, Privacy, Schema, Status, Step, Table, TableSchema, Turn,
 };
+use crate::sql::DUCKDB;
+use crate::sql::analysis::Analysis;
 
 /// Property tests draw the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
@@ -61,6 +63,16 @@ pub fn step(columns: &[impl AsRef<str>], rows: serde_json::Value) -> Step {
         table,
         ..Step::default()
     }
+}
+
+/// A step of a query on [`schema`], with what its analysis says.
+pub fn analysed(sql: &str, columns: &[&str], rows: serde_json::Value) -> Step {
+    let notes = Notes::parse("[tables.ventes.columns]\nmontant = { unit = \"€\" }").unwrap();
+    let analysis = Analysis::of(sql, &DUCKDB, &schema(), &notes).unwrap();
+    let mut step = step(columns, rows);
+    step.headings = analysis.headings(&step.table, &notes);
+    step.filters = Some(analysis.filters);
+    step
 }
 
 /// `definition` is a name, followed by a space and a type unless the type is VARCHAR.

@@ -1,21 +1,25 @@
 import { expect } from "@playwright/test";
 import { ask, hottest, test } from "../causette";
 
-test("pointing at a figure, or focusing it, highlights its cell", async ({ page, model }) => {
+test("pointing at a figure, or focusing it, shows its row beside it and opens nothing", async ({ page, model }) => {
   const sql = "SELECT ville, max(temperature_max) FROM meteo WHERE year(date) = 2023 GROUP BY 1 ORDER BY 1";
-  model.will({ sql }, "Lyon : 39,9 °C.", hottest("Toulouse"), "Toulouse : 42,4 °C.");
+  model.will({ sql }, "Toulouse : 42,4 °C.");
   await ask(page, "Les maximums de 2023 ?");
   // Drawing the chart moves the figure.
   await expect(page.locator(".chart svg")).toBeVisible();
-  await page.locator(".figure").hover();
-  await expect(page.locator("tr:has(.source)")).toHaveText("Lyon39,9");
-  await expect(page.locator(".source")).toBeVisible();
+  const figure = page.locator(".figure");
+  const note = () => figure.evaluate((element) => getComputedStyle(element, "::after").content);
 
-  await ask(page, "Et à Toulouse ?");
-  await expect(page.locator(".proof")).toHaveCount(2);
-  await page.locator(".figure").last().focus();
-  await expect(page.locator(".source")).toHaveText("42,4");
-  await expect(page.locator(".source")).toBeVisible();
+  await figure.hover();
+  expect(await note()).toMatch(/Ville : Toulouse.*▸ Température maximale : 42,4.°C.*année = 2023/);
+  await expect(page.locator(".sql")).toBeHidden();
+  await expect(page.locator(".grid")).toBeHidden();
+
+  await page.mouse.move(0, 0);
+  await figure.focus();
+  expect(await note()).toContain("Toulouse");
+  await page.keyboard.press("Escape");
+  expect(await note()).toBe("none");
 });
 
 test("a figure with no source is held back, then marked", async ({ page, model }) => {

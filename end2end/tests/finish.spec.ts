@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { ask, expectAccessible, hottest, RANKING, test } from "../causette";
+import { ask, converse, expectAccessible, hottest, RANKING, test } from "../causette";
 
 for (const colorScheme of ["light", "dark"] as const) {
   test.describe(`in ${colorScheme}`, () => {
@@ -57,6 +57,35 @@ test.describe("on a phone", () => {
     await page.getByRole("button", { name: "Conversations", exact: true }).click();
     await expect(page.getByRole("link", { name: "Les villes les plus arrosées ?" })).toBeVisible();
   });
+
+  test("the welcome opens at its top, buttons fit a finger, and a table breaks no word", async ({ page, model }) => {
+    await expect(page.locator(".welcome h2")).toBeInViewport({ ratio: 1 });
+    const row = "| Montpellier | Languedoc | Méditerranéen | Ensoleillement |";
+    model.will(`${row}\n|-|-|-|-|\n${row}`);
+    await converse(page, "Bonjour");
+
+    for (const button of await page.locator(".top button:visible").all()) {
+      const box = await button.boundingBox();
+      expect(Math.min(box?.width ?? 0, box?.height ?? 0)).toBeGreaterThanOrEqual(44);
+    }
+    expect((await page.locator(".answer tbody tr").boundingBox())?.height).toBeLessThan(40);
+  });
+
+  test("a search shows its results, and the history has room when the phone is on its side", async ({
+    page,
+    model,
+  }) => {
+    model.will("Bonjour.");
+    await converse(page, "Parlons de Lyon.");
+    await page.setViewportSize({ width: 640, height: 320 });
+    await page.getByRole("button", { name: "Conversations", exact: true }).click();
+    expect((await page.locator("#conversations").boundingBox())?.height).toBeGreaterThan(150);
+
+    await page.getByRole("searchbox").fill("lyon");
+    await page.keyboard.press("Enter");
+
+    await expect(page.locator('#conversations a[href*="search"]')).toBeInViewport({ ratio: 1 });
+  });
 });
 
 test("Enter sends, but not with Shift or while a word is being composed", async ({ page, model }) => {
@@ -83,7 +112,7 @@ test("the keyboard alone reaches an answer's controls, and progress is announced
   await expect(page.getByRole("status")).toHaveText("Voilà.");
 
   const reached: string[] = [];
-  for (let presses = 0; presses < 12; presses++) {
+  for (let presses = 0; presses < 16; presses++) {
     await page.keyboard.press("Shift+Tab");
     reached.push(
       await page.evaluate(() => document.activeElement?.ariaLabel ?? document.activeElement?.textContent ?? ""),

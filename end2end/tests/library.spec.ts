@@ -72,6 +72,8 @@ test("a saved question is among its owner's starters, and runs with no model", a
 
   await page.goto(causette.url);
   await page.getByRole("button", { name: /^Retirer/ }).click();
+  await expect(page.getByRole("button", { name: "Annuler" })).toBeVisible();
+  await page.goto(causette.url);
   await expect(page.locator(".saved")).toHaveCount(0);
 });
 

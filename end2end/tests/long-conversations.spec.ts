@@ -2,7 +2,7 @@ import { expect, type Page } from "@playwright/test";
 import { ask, expectAccessible, type ScriptedModel, test, YEARLY } from "../causette";
 
 /** Fills a conversation, and opens it anew. */
-async function converse(page: Page, model: ScriptedModel, count: number): Promise<void> {
+async function fill(page: Page, model: ScriptedModel, count: number): Promise<void> {
   for (let number = 1; number <= count; number++) {
     model.will(YEARLY, "Voilà.");
     await ask(page, `Question ${number}`);
@@ -15,7 +15,7 @@ const numbered = (first: number, last: number): string[] =>
   Array.from({ length: last - first + 1 }, (_, index) => `Question ${first + index}`);
 
 test("earlier turns are loaded on demand, stay after a question, and can be rated", async ({ page, model }) => {
-  await converse(page, model, 12);
+  await fill(page, model, 12);
   await expect(page.locator(".question")).toHaveText(numbered(3, 12));
   await expectAccessible(page);
 
@@ -38,7 +38,7 @@ test("earlier turns are loaded on demand, stay after a question, and can be rate
 });
 
 test("printing loads the whole conversation first", async ({ page, model }) => {
-  await converse(page, model, 11);
+  await fill(page, model, 11);
   await page.evaluate(() => {
     window.print = () => {
       document.title = `${document.querySelectorAll(".chart svg").length} charts`;

@@ -1,12 +1,7 @@
-import { readFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
-import { ask, hottest, RANKING, test, YEARLY } from "../causette";
+import { ask, download, hottest, RANKING, test, YEARLY } from "../causette";
 
-async function download(page: Page, name: string): Promise<Buffer> {
-  const started = page.waitForEvent("download");
-  await page.locator(".downloads").getByText(name).click();
-  return readFile(await (await started).path());
-}
+const contentOf = async (page: Page, label: string) => (await download(page.locator(".result"), label)).content;
 
 test("the library loads with the first chart, which has a gap, French axes and tooltips", async ({ page, model }) => {
   const fetched: string[] = [];
@@ -24,7 +19,7 @@ test("the library loads with the first chart, which has a gap, French axes and t
   const line = await chart.locator(".mark-line path").getAttribute("d");
   expect(line?.match(/M/g), "2021 is missing, so the line has two pieces").toHaveLength(2);
   await chart.locator(".mark-symbol path").first().hover();
-  await expect(page.locator("#tooltip")).toHaveText(/^1996 · \d+,\d+ °C$/);
+  await expect(page.locator("#tooltip")).toHaveText(/^1996 · \d+,\d+\s°C$/);
 });
 
 test("a chart changes type, and downloads as PNG and SVG", async ({ page, model }) => {
@@ -33,14 +28,14 @@ test("a chart changes type, and downloads as PNG and SVG", async ({ page, model 
   await page.getByRole("button", { name: "Barres" }).click();
   await expect(page.locator(".chart .mark-rect path")).toHaveCount(27);
 
-  expect((await download(page, "PNG")).subarray(1, 4).toString()).toBe("PNG");
-  expect((await download(page, "SVG")).toString()).toContain("Température moyenne");
+  expect((await contentOf(page, "PNG")).subarray(1, 4).toString()).toBe("PNG");
+  expect((await contentOf(page, "SVG")).toString()).toContain("Température moyenne");
   await page.getByRole("button", { name: "Tableau" }).click();
   await expect(page.getByRole("cell", { name: "1996", exact: true })).toBeVisible();
   await expect(page.locator(".chart")).toBeHidden();
 });
 
-test("each category is a series, two measures are a scatter, and names stay text", async ({ page, model }) => {
+test("each category is a series, two measures can be a scatter, and names stay text", async ({ page, model }) => {
   const name = "a.b['c'] <img src=x>";
   const series = `SELECT date, ville || '"<b>' AS "${name}", temperature_max FROM meteo
     WHERE ville IN ('Nice', 'Lille') AND date >= '2023-07-01' ORDER BY date`;
@@ -52,26 +47,27 @@ test("each category is a series, two measures are a scatter, and names stay text
   await expect(page.locator(".chart")).toContainText("août");
 
   await ask(page, "Et le vent ?");
+  await page.locator(".turn").nth(1).getByRole("button", { name: "Points" }).click();
 
   await expect(page.locator(".chart").nth(1).locator(".mark-symbol path")).toHaveCount(35);
 });
 
-test("a table sorts and pages in place, and tells NULL from empty", async ({ page, model }) => {
+test("a table sorts and pages in place, and tells a missing value from an empty one", async ({ page, model }) => {
   const sql = "SELECT range * 1000 + 0.5 AS montant, CASE range WHEN 0 THEN NULL ELSE '' END AS note FROM range(30)";
   model.will({ sql }, "Voilà.");
   await ask(page, "Montre.");
   const cells = page.locator("tbody td");
-  await expect(cells.nth(1)).toHaveText("NULL");
+  await expect(cells.nth(1)).toHaveText("—");
   await expect(cells.nth(3)).toHaveText("");
 
-  await page.getByRole("link", { name: "montant" }).click();
+  await page.getByRole("link", { name: "Montant" }).click();
   await expect(page.locator("[aria-sort=ascending]")).toBeVisible();
   await page.keyboard.press("Enter");
-  await expect(cells.first()).toHaveText("29 000,5");
+  await expect(cells.first()).toHaveText("29 000,50");
   await page.getByRole("link", { name: "Page suivante" }).click();
 
   await expect(page.locator(".pager")).toContainText("13–24 sur 30 lignes");
-  await expect(cells.first()).toHaveText("17 000,5");
+  await expect(cells.first()).toHaveText("17 000,50");
   await expect(cells.first()).toHaveCSS("text-align", "right");
   await expect(page.locator(".question")).toBeVisible();
 });
@@ -81,8 +77,8 @@ test("a cut result says so, and its exports hold every row", async ({ page, mode
   await ask(page, "Tout sur Nice.");
   await expect(page.locator(".reply")).toContainText("Résultat coupé à 1000 lignes");
 
-  expect((await download(page, "CSV")).toString().trimEnd().split("\r\n")).toHaveLength(1 + 345_170 / 35);
-  expect((await download(page, "Excel")).subarray(0, 2).toString()).toBe("PK");
+  expect((await contentOf(page, "CSV")).toString().trimEnd().split("\r\n")).toHaveLength(1 + 345_170 / 35);
+  expect((await contentOf(page, "Excel")).subarray(0, 2).toString()).toBe("PK");
 });
 
 test("SQL is laid out, copied, edited and run again through the guard", async ({ page, model, context }) => {
@@ -99,7 +95,9 @@ test("SQL is laid out, copied, edited and run again through the guard", async ({
   await page.locator(".editor textarea").fill("DELETE FROM meteo");
   await page.getByRole("button", { name: "Exécuter" }).click();
   const refused = page.locator(".turn").nth(1);
-  await expect(refused.locator(".error")).toContainText("DELETE is not allowed");
+  await expect(refused.locator(".error")).toContainText("Causette a refusé cette requête");
+  await refused.getByText("Détail technique").click();
+  await expect(refused.getByText("DELETE is not allowed")).toBeVisible();
   await refused.locator("textarea").fill(copied.replace("Toulouse", "Lyon"));
   await refused.getByRole("button", { name: "Exécuter" }).click();
 

@@ -1,20 +1,8 @@
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, test } from "../causette";
+import { drop, expectAccessible, test } from "../causette";
 
 const MARCH = "Ventes de mars;;\nclient;jour;montant\nZoé;03/04/2024;10,5 €\nAli;05/04/2024;2 €\n";
 const csv = (name: string, content: string) => ({ name, mimeType: "text/csv", buffer: Buffer.from(content) });
-
-async function drop(page: Page, name: string, content: string): Promise<void> {
-  const dataTransfer = await page.evaluateHandle(
-    (file) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([file.content], file.name));
-      return transfer;
-    },
-    { name, content },
-  );
-  await page.locator("main").dispatchEvent("drop", { dataTransfer });
-}
 
 test("a dropped file is questioned, corrected, replaced and deleted", async ({ page, model }) => {
   await drop(page, "mars.csv", MARCH);
@@ -26,7 +14,7 @@ test("a dropped file is questioned, corrected, replaced and deleted", async ({ p
   await expect(page.locator(".summary")).toContainText("Elles ont été lues jour d'abord");
   model.will({ sql: "SELECT sum(montant) FROM mars" }, "En tout, {{A1}} €.");
   await page.getByRole("button", { name: "Quel est le total de montant par client" }).click();
-  await expect(page.locator(".answer")).toContainText("En tout, 12,5 €.");
+  await expect(page.locator(".answer")).toContainText("En tout, 12,50 €.");
   const conversation = page.url();
 
   await page.getByRole("button", { name: "Données", exact: true }).click();
@@ -37,10 +25,10 @@ test("a dropped file is questioned, corrected, replaced and deleted", async ({ p
   const [headerRow, save] = [page.getByLabel("Ligne d'en-tête"), page.locator("#tables .primary")];
   await headerRow.fill("99");
   await save.click();
-  await expect(page.locator("#tables .notice")).toContainText("header_row = 99");
+  await expect(page.locator("#tables .notice")).toContainText("cette ligne d'en-tête");
   await headerRow.clear();
   await save.click();
-  await expect(page.locator(".preview")).toContainText("2024-03-04");
+  await expect(page.locator(".preview")).toContainText("4 mars 2024");
 
   await page.getByLabel("Remplacer…").setInputFiles(csv("avril.csv", 'client;jour\nZoé;"oups\n'));
   await expect(page.locator("#files")).toContainText("la ligne 2 ouvre un guillemet");

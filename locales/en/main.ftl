@@ -19,6 +19,8 @@ delete = Delete…
 delete-confirm = Delete for good
 saved-questions = Saved questions
 unsave = Remove “{ $question }”
+unsave-short = Remove from saved questions
+saved-removed = Removed: { $question }
 question-label = Your question
 question-placeholder = Ask your question…
 send = Send
@@ -29,7 +31,14 @@ welcome-tables = Your data: { $tables }.
 starters = To begin
 starter-count = How many rows does { $table } have?
 starter-describe = What is in this data?
-offline = Causette is not responding. Your question is still here: try again in a moment.
+offline = Causette is not responding. Your text is still here: try again in a moment.
+sending = Sending…
+too-large = This text is too long to send. Shorten it.
+draft-changed = This field was changed elsewhere while you were typing. It holds your text: saving it will replace the other.
+technical-detail = Technical detail
+missing-title = Page not found
+missing-home = Go to the first page
+undo = Undo
 
 ## The data panel
 
@@ -205,7 +214,54 @@ view-line = Line
 view-bar = Bars
 view-scatter = Points
 view-none = Table
-chart-by = { $what } by { $by }
+view-stacked_bar = Stacked
+view-years = By year
+view-heatmap = Heat map
+view-waterfall = Waterfall
+measure = Measure to draw
+chart-truncated = Incomplete chart: it covers only the first { $number } rows of the result.
+chart-limited = Limited to { $number } rows by the query.
+partial-sort = This sorts only the { $number } rows that were kept, not all the data. For a true ranking, ask for one.
+merged-whole = All
+waterfall-rise = Rise
+waterfall-fall = Fall
+waterfall-total = Total
+waterfall-sum = Total change
+waterfall-sum-shown = Total of the changes shown
+waterfall-end = End
+multiple-thousand = k
+multiple-million = M
+multiple-billion = bn
+quarter-letter = Q
+yes = yes
+no = no
+missing-value = No value
+name-avg = average { $subject }
+name-min = minimum { $of }
+name-max = maximum { $of }
+name-median = median { $of }
+name-count = count of { $of }
+name-rank = rank
+name-value = value
+scope-for = for { $names }
+scope-in = in { $period }
+scope-in-quarter = in { $period }
+scope-between = from { $first } to { $last }
+scope-since = since { $first }
+scope-until = until { $last }
+next-questions = Next questions
+next-period = And { $period }?
+next-by = And by { $groups }?
+type-text = text
+type-integer = whole number
+type-number = number
+type-date = date
+type-timestamp = date and time
+type-time = time
+type-duration = duration
+type-boolean = yes or no
+type-list = list
+type-other = other
 chart-against = { $y } against { $x }
 function-avg = average
 function-sum = total
@@ -257,17 +313,30 @@ failure-model_confused = The model gave no usable reply. Try again, or reword th
 failure-answer_withheld = This answer is withheld: the model stated figures that no query confirms. Try again, or reword the question.
 failure-query_failed = This query could not be run.
 failure-internal = Causette ran into an error. Your question is kept: you can try again.
+query-error-column = This data has no column "{ $name }".
+query-error-table = This data has no table "{ $name }".
+query-error-syntax = The query is not written correctly.
+query-error-conversion = A value is not of the expected type, such as a text taken for a number or a date.
+query-error-memory = The query needs too much memory. Narrow it down.
+query-error-timeout = The query took too long.
+query-error-refused = Causette refused this query: it runs only one read at a time, and only on this data.
+query-error-invalid = The query does not fit this data.
+query-error-failed = The calculation failed on this data.
+lookup-failed = The tables that were asked for could not be looked up.
 
 ## Requests that are turned down
 
-error-not_found = This conversation does not exist, or belongs to another browser.
+error-not_found = This conversation or page does not exist, was deleted, or belongs to someone else.
 error-empty_question = Write something.
 error-question_too_long = The text is longer than { $detail } characters. Shorten it.
 error-conversation_busy = A question is still being answered in this conversation. Wait for it, or stop it.
 error-other_data = This conversation is about other data ({ $detail }). Begin a new one.
 error-nothing_to_save = This answer rests on no query, so there is nothing to save.
 error-too_many_saved = You have as many saved questions as are allowed. Remove one.
-error-query = The query could not be run again for the export: { $detail }
+error-wording_taken = Another saved question is already worded "{ $detail }". Word this one differently.
+error-unknown_host = This server does not go by that name. Its administrator must give it with --public-url.
+error-cross_site = A page of another site may not send this request. Use Causette's own page.
+error-query = The query could not be run again for the export. { $detail }
 error-export_failed = The file could not be written. Check the server's disk space.
 error-store_failed = Causette cannot read or save conversations right now. Try again in a moment. If it lasts, the server's log has the cause.
 
@@ -332,7 +401,7 @@ about-data = What the model should know
 name = Name
 description-example = Orders since 2020. The fiscal year starts on 1 April.
 glossary = Glossary
-glossary-hint = one term a line, then = and its meaning
+glossary-hint = one term a line, then = and its meaning; indent any further lines by two spaces
 glossary-example = Revenue = sum(amount)
 table-description = What this table holds
 read-as = Read as
@@ -408,6 +477,20 @@ error-too_many_uploads = You have { $detail } data sets already. Delete one.
 error-too_many_files = A data set may not have more than { $detail } files. Remove some, or join them.
 error-last_file = A data set needs a file. Replace this one, or delete the whole.
 error-notes_too_long = The descriptions are too long. Shorten them.
+error-repeated_term = The glossary defines "{ $detail }" twice, so nothing was saved. Keep one of the two lines.
+error-term_without_meaning = The glossary's line "{ $detail }" has no =, so nothing was saved. Add one, or indent the line by two spaces if it continues the one above.
+error-changed_meanwhile = This field was changed elsewhere after the page was opened, and now reads "{ $detail }". Nothing was saved: save again to replace it with your text.
+changed-meanwhile = This data was changed elsewhere after the page was opened, so nothing was changed. Check it, then try again.
+form-saved = Saved
+form-saving = Saving…
+form-edited = Unsaved changes
+file-removed = { $name } was removed.
+warning-could_write = The account that reads the database could also write to it. Causette only reads, but a read-only account is safer.
+warning-not_encrypted = The connection to the database is not encrypted.
+warning-unlisted_schemas = Some of the database's tables could not be listed.
+warning-no_samples = Some tables have no preview, to keep start-up short.
+warning-outdated = The files have changed and cannot be read, so answers come from the earlier ones.
+warning-orphaned_notes = The notes describe a table or a column that is not in the data.
 error-upload_failed = The files could not be stored or read back. Check the server's disk.
 
 ## How a file was read
@@ -575,14 +658,22 @@ load-too_large_unpacked = Once unpacked, { $file } is larger than { $detail }. S
 load-too_many_columns = { $file } has more than { $detail } columns. Remove those that are not needed.
 load-duckdb_upload = { $file } is a DuckDB database, which can hold code and is not accepted here. Export its tables as Parquet, or open it with --data.
 load-engine = The data { $file } could not be loaded ({ $detail }). Try again.
+load-failed = { $file } could not be read. Try again, or export it again.
+load-damaged-plainly = { $file } is damaged or incomplete. Export it again.
+load-bad-header-row = { $file } cannot be read with that header row. Give another, or leave the field empty.
 
 ## Access and limits
 
 password = Password
 sign-in = Sign in
 sign-out = Sign out
+forget-warning = You are signed out. Your conversations and files stay with this browser: the next person to sign in on it will see them.
+forget = Forget this browser…
+forget-hint = Its conversations, files and saved questions are deleted from the server.
+forgotten = This browser has been forgotten, and its data deleted.
+forget-too-late = To forget this browser, sign in, then sign out again.
 wrong-password = That is not the password.
-signed-out = You are signed out. Copy your question, then reload the page to sign in.
+signed-out = You are signed out. Reload the page to sign in again: your text will be kept.
 sign-in-by-proxy = Come in through your organisation's sign-in address. If you did, --trusted-proxies needs checking.
 sign-in-closed = This server serves its API only. To open this page, set CAUSETTE_PASSWORD or --user-header.
 error-rate_limited = You have asked more than { $detail } questions in a minute. Wait a little.

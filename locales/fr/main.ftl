@@ -19,6 +19,8 @@ delete = Supprimer…
 delete-confirm = Supprimer définitivement
 saved-questions = Questions enregistrées
 unsave = Retirer « { $question } »
+unsave-short = Retirer des questions enregistrées
+saved-removed = Retirée : { $question }
 question-label = Votre question
 question-placeholder = Posez votre question…
 send = Envoyer
@@ -29,7 +31,14 @@ welcome-tables = Vos données : { $tables }.
 starters = Pour commencer
 starter-count = Combien de lignes contient { $table } ?
 starter-describe = Que contiennent ces données ?
-offline = Causette ne répond pas. Votre question est toujours là : réessayez dans un instant.
+offline = Causette ne répond pas. Votre texte est toujours là : réessayez dans un instant.
+sending = Envoi…
+too-large = Ce texte est trop long pour être envoyé. Raccourcissez-le.
+draft-changed = Ce champ a été modifié ailleurs pendant que vous écriviez. Il contient votre texte : l'enregistrer remplacera l'autre.
+technical-detail = Détail technique (en anglais)
+missing-title = Page introuvable
+missing-home = Aller à l'accueil
+undo = Annuler
 
 ## The data panel
 
@@ -85,7 +94,10 @@ filter-below = { $subject } < { $values }
 filter-at_most = { $subject } ≤ { $values }
 filter-above = { $subject } > { $values }
 filter-at_least = { $subject } ≥ { $values }
-filter-between = { $subject } de { $first } à { $last }
+filter-between = { $kind ->
+    [day] { $subject } du { $first } au { $last }
+   *[other] { $subject } de { $first } à { $last }
+}
 filter-like = { $subject } ressemble à { $values }
 filter-is_missing = { $subject } non renseigné
 filter-is_present = { $subject } renseigné
@@ -205,7 +217,64 @@ view-line = Courbe
 view-bar = Barres
 view-scatter = Points
 view-none = Tableau
-chart-by = { $what } par { $by }
+view-stacked_bar = Empilées
+view-years = Par année
+view-heatmap = Carte de chaleur
+view-waterfall = Cascade
+measure = Mesure à tracer
+chart-truncated = Graphique incomplet : il ne porte que sur les { $number } premières lignes du résultat.
+chart-limited = Limité à { $number } lignes par la requête.
+partial-sort = Ce tri ne porte que sur les { $number } lignes retenues, et non sur toutes les données. Pour un vrai classement, posez la question.
+merged-whole = Ensemble
+waterfall-rise = Hausse
+waterfall-fall = Baisse
+waterfall-total = Total
+waterfall-sum = Total des écarts
+waterfall-sum-shown = Total des écarts affichés
+waterfall-end = Arrivée
+multiple-thousand = k
+multiple-million = M
+multiple-billion = Md
+quarter-letter = T
+yes = oui
+no = non
+missing-value = Non renseigné
+name-avg = { $subject } en moyenne
+name-min = minimum { $of }
+name-max = maximum { $of }
+name-median = médiane { $of }
+name-count = nombre { $of }
+name-rank = rang
+name-value = valeur
+scope-for = pour { $names }
+scope-in = en { $period }
+scope-in-quarter = au { $period }
+scope-between = { $grain ->
+    [day] du { $first } au { $last }
+    [month] entre { $first } et { $last }
+   *[year] de { $first } à { $last }
+}
+scope-since = { $grain ->
+    [day] depuis le { $first }
+   *[other] depuis { $first }
+}
+scope-until = { $grain ->
+    [day] jusqu'au { $last }
+   *[other] jusqu'en { $last }
+}
+next-questions = Questions suivantes
+next-period = Et { $period } ?
+next-by = Et par { $groups } ?
+type-text = texte
+type-integer = nombre entier
+type-number = nombre
+type-date = date
+type-timestamp = date et heure
+type-time = heure
+type-duration = durée
+type-boolean = oui ou non
+type-list = liste
+type-other = autre
 chart-against = { $y } selon { $x }
 function-avg = moyenne
 function-sum = total
@@ -257,17 +326,30 @@ failure-model_confused = Le modèle n'a pas fourni de réponse utilisable. Rées
 failure-answer_withheld = Je n'affiche pas cette réponse : le modèle avançait des chiffres qu'aucune requête ne confirme. Réessayez, ou reformulez la question.
 failure-query_failed = Cette requête n'a pas pu être exécutée.
 failure-internal = Causette a rencontré une erreur. Votre question est conservée : vous pouvez réessayer.
+query-error-column = La colonne « { $name } » n'existe pas dans ces données.
+query-error-table = La table « { $name } » n'existe pas dans ces données.
+query-error-syntax = La requête est mal écrite.
+query-error-conversion = Une valeur n'est pas du type attendu, comme un texte pris pour un nombre ou une date.
+query-error-memory = La requête demande trop de mémoire. Ciblez-la davantage.
+query-error-timeout = La requête a pris trop de temps.
+query-error-refused = Causette a refusé cette requête : elle n'exécute qu'une lecture à la fois, sur ces seules données.
+query-error-invalid = La requête ne convient pas à ces données.
+query-error-failed = Le calcul a échoué sur ces données.
+lookup-failed = Les tables demandées n'ont pas pu être consultées.
 
 ## Requests that are turned down
 
-error-not_found = Cette conversation n'existe pas, ou appartient à un autre navigateur.
+error-not_found = Cette conversation ou cette page n'existe pas, a été supprimée, ou appartient à quelqu'un d'autre.
 error-empty_question = Écrivez quelque chose.
 error-question_too_long = Le texte dépasse { $detail } caractères. Raccourcissez-le.
 error-conversation_busy = Une réponse est déjà en cours dans cette conversation. Attendez-la, ou arrêtez-la.
 error-other_data = Cette conversation porte sur d'autres données ({ $detail }). Commencez-en une nouvelle.
 error-nothing_to_save = Cette réponse ne repose sur aucune requête : il n'y a rien à enregistrer.
 error-too_many_saved = Vous avez atteint le nombre maximal de questions enregistrées. Retirez-en une.
-error-query = La requête n'a pas pu être relancée pour l'export : { $detail }
+error-wording_taken = Une autre question enregistrée s'appelle déjà « { $detail } ». Formulez celle-ci autrement.
+error-unknown_host = Ce serveur ne répond pas à ce nom. Son administrateur doit l'indiquer avec --public-url.
+error-cross_site = Une page d'un autre site ne peut pas envoyer cette demande. Passez par la page de Causette.
+error-query = La requête n'a pas pu être relancée pour l'export. { $detail }
 error-export_failed = Le fichier n'a pas pu être écrit. Vérifiez l'espace disque du serveur.
 error-store_failed = Causette ne peut ni lire ni enregistrer les conversations pour le moment. Réessayez dans un instant. Si cela dure, le journal du serveur en donne la cause.
 
@@ -332,7 +414,7 @@ about-data = Ce que le modèle doit savoir
 name = Nom
 description-example = Les commandes depuis 2020. L'exercice commence le 1er avril.
 glossary = Glossaire
-glossary-hint = un terme par ligne, suivi de = et de son sens
+glossary-hint = un terme par ligne, suivi de = et de son sens ; décalez de deux espaces les lignes qui le prolongent
 glossary-example = CA = sum(montant)
 table-description = Ce que contient cette table
 read-as = Lire comme
@@ -408,6 +490,20 @@ error-too_many_uploads = Vous avez déjà { $detail } jeux de données. Supprime
 error-too_many_files = Un jeu de données ne peut pas dépasser { $detail } fichiers. Retirez-en, ou regroupez-les.
 error-last_file = Un jeu de données a besoin d'un fichier. Remplacez celui-ci, ou supprimez le tout.
 error-notes_too_long = Les descriptions sont trop longues. Raccourcissez-les.
+error-repeated_term = Le glossaire définit deux fois « { $detail } », et rien n'a été enregistré. Gardez une seule des deux lignes.
+error-term_without_meaning = La ligne « { $detail } » du glossaire n'a pas de signe =, et rien n'a été enregistré. Ajoutez-le, ou décalez-la de deux espaces si elle prolonge la précédente.
+error-changed_meanwhile = Ce champ a été modifié ailleurs depuis l'ouverture de la page, et vaut maintenant « { $detail } ». Rien n'a été enregistré : enregistrez à nouveau pour le remplacer par votre texte.
+changed-meanwhile = Ces données ont été modifiées ailleurs depuis l'ouverture de la page, et rien n'a été changé. Vérifiez, puis recommencez.
+form-saved = Enregistré
+form-saving = Enregistrement…
+form-edited = Modifications non enregistrées
+file-removed = { $name } a été retiré.
+warning-could_write = Le compte qui lit la base pourrait aussi y écrire. Causette ne fait que lire, mais un compte en lecture seule est plus sûr.
+warning-not_encrypted = La connexion à la base n'est pas chiffrée.
+warning-unlisted_schemas = Certaines tables de la base n'ont pas pu être listées.
+warning-no_samples = Certaines tables n'ont pas d'aperçu, pour ne pas ralentir le démarrage.
+warning-outdated = Les fichiers ont changé et sont illisibles : les réponses viennent de leur version précédente.
+warning-orphaned_notes = Les notes décrivent une table ou une colonne qui n'est pas dans les données.
 error-upload_failed = Les fichiers n'ont pas pu être enregistrés ou relus. Vérifiez le disque du serveur.
 
 ## How a file was read
@@ -575,14 +671,22 @@ load-too_large_unpacked = Une fois décompressé, { $file } dépasse { $detail }
 load-too_many_columns = { $file } a plus de { $detail } colonnes. Retirez celles qui ne servent pas.
 load-duckdb_upload = { $file } est une base DuckDB, qui peut contenir du code et n'est pas acceptée ici. Exportez ses tables en Parquet, ou ouvrez-la avec --data.
 load-engine = Les données { $file } n'ont pas pu être chargées ({ $detail }). Réessayez.
+load-failed = { $file } n'a pas pu être lu. Réessayez, ou exportez-le à nouveau.
+load-damaged-plainly = { $file } est endommagé ou incomplet. Exportez-le à nouveau.
+load-bad-header-row = { $file } ne peut pas être lu avec cette ligne d'en-tête. Indiquez-en une autre, ou laissez le champ vide.
 
 ## Access and limits
 
 password = Mot de passe
 sign-in = Se connecter
 sign-out = Se déconnecter
+forget-warning = Votre session est fermée. Vos conversations et vos fichiers restent liés à ce navigateur : la prochaine personne qui s'y connectera les verra.
+forget = Oublier ce navigateur…
+forget-hint = Ses conversations, ses fichiers et ses questions enregistrées sont effacés du serveur.
+forgotten = Ce navigateur a été oublié, et ses données effacées.
+forget-too-late = Pour oublier ce navigateur, connectez-vous, puis déconnectez-vous à nouveau.
 wrong-password = Ce n'est pas le bon mot de passe.
-signed-out = Votre session est fermée. Copiez votre question, puis rechargez la page pour vous connecter.
+signed-out = Votre session est fermée. Rechargez la page pour vous reconnecter : votre texte sera conservé.
 sign-in-by-proxy = Passez par l'adresse de connexion de votre organisation. Si c'est le cas, --trusted-proxies est à vérifier.
 sign-in-closed = Ce serveur ne sert que son API. Pour ouvrir cette page, définissez CAUSETTE_PASSWORD ou --user-header.
 error-rate_limited = Vous avez posé plus de { $detail } questions en une minute. Patientez un instant.

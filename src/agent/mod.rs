@@ -26,7 +26,7 @@ use tokio::sync::{Mutex, OnceCell};
 use self::context::disclosure::Disclosure;
 use self::context::knowledge::Knowledge;
 use self::query::QueryRunner;
-use self::review::table_alone;
+use self::review::tables_alone;
 use self::strategy::{Guided, Native, Strategy};
 use self::tools::run_sql;
 pub use self::trial::try_model;
@@ -141,32 +141,38 @@ impl Agent {
         ending
     }
 
-    /// Runs a query that needs no model, and lets its table stand as the answer.
+    /// Runs queries that need no model, and lets their tables stand as the answer.
     pub async fn run_given(
         &self,
         asker: &Owner,
-        sql: &str,
+        given: &[String],
         span: &Span,
         emit: Emit<'_>,
     ) -> Result<Ending, Failure> {
-        emit(Event::Activity(Activity::Querying { sql: sql.into() }));
         let source = self.source.share_of(asker);
-        let queries = self.queries(&source, self.knowledge().await);
-        let mut outcome = queries.run(sql, span).await;
-        outcome.step.tool = run_sql::NAME.into();
-        let step = Arc::new(outcome.step);
-        emit(Event::Step(step.clone()));
-        match step.error.clone() {
-            None => Ok(Ending::Answered(table_alone(
-                &[step],
-                &[outcome.findings],
-                std::iter::empty(),
-            ))),
-            Some(error) => Err(Failure::new(
-                FailureKind::QueryFailed,
-                format!("{}: {error}", error.code()),
-            )),
+        let mut steps = Vec::new();
+        let mut findings = Vec::new();
+        for sql in given {
+            emit(Event::Activity(Activity::Querying { sql: sql.into() }));
+            let queries = self.queries(&source, self.knowledge().await);
+            let mut outcome = queries.run(sql, span).await;
+            outcome.step.tool = run_sql::NAME.into();
+            let step = Arc::new(outcome.step);
+            emit(Event::Step(step.clone()));
+            if let Some(error) = &step.error {
+                let detail = format!("{}: {error}", error.code());
+                return Err(Failure::new(FailureKind::QueryFailed, detail));
+            }
+            steps.push(step);
+            findings.push(outcome.findings);
         }
+        let all = (0..given.len()).collect();
+        Ok(Ending::Answered(tables_alone(
+            &steps,
+            all,
+            &findings,
+            std::iter::empty(),
+        )))
     }
 
     /// Indexes the data and finds its keys. A model that costs nothing also reads the unchanging start of the prompt,

@@ -1,17 +1,21 @@
 //! Under `--privacy schema` the model writes `{{A1}}` where a value goes, and the value is filled in here.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
 use crate::domain::text::{clip, escaped_for_markdown};
-use crate::domain::{CellRef, Column, Figure, Language, Origin, Step, Table, Value, cell_text};
-use crate::language::{calendar, numbers};
+use crate::domain::{CellRef, Figure, Language, Origin, Step, Table};
+use crate::language::units::Unit;
+use crate::render::Translator;
+use crate::render::field::{Field, Style};
 
 /// A reference to a whole column lists at most this many values.
 const MAX_LISTED_ROWS: usize = 12;
 const MAX_CELL_BYTES: usize = 200;
+const MAX_LIST_BYTES: usize = 1000;
 const COLUMN_LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
@@ -54,6 +58,8 @@ pub struct Replacement {
 pub fn fill(template: &str, steps: &[Arc<Step>], language: Language) -> Filled {
     let mut filled = Filled::default();
     let mut copied_up_to = 0;
+    let t = Translator(language);
+    let mut fields = HashMap::new();
     for captures in REFERENCE.captures_iter(template) {
         let in_template = captures.get_match().range();
         filled.text += &template[copied_up_to..in_template.start];
@@ -64,7 +70,17 @@ pub fn fill(template: &str, steps: &[Arc<Step>], language: Language) -> Filled {
             return filled;
         };
         let start = filled.text.len();
-        filled.push_values(&target, language);
+        let fields = fields
+            .entry(target.step)
+            .or_insert_with(|| t.fields(&steps[target.step]));
+        let field = &fields[target.column];
+        filled.push_values(&target, field, t);
+        // The model cannot know that 0.125 is written 12.5.
+        let has_percent_sign =
+            Unit::starting(&template[copied_up_to..]).is_some_and(|(unit, _)| unit.is_percent());
+        if matches!(field.style, Style::Fraction(_)) && !has_percent_sign {
+            filled.text += "\u{a0}%";
+        }
         let in_text = start..filled.text.len();
         filled.replacements.push(Replacement {
             in_template,
@@ -152,26 +168,38 @@ impl Filled {
         }
     }
 
-    fn push_values(&mut self, target: &Target, language: Language) {
+    fn push_values(&mut self, target: &Target, field: &Field, t: Translator) {
         let column = &target.table.columns[target.column];
-        // Numbers have commas of their own.
-        let separator = if column.is_numeric() { "; " } else { ", " };
-        for row in target.rows.clone() {
+        let value = |row: usize| &target.table.rows[row][target.column];
+        let texts: Vec<_> = target
+            .rows
+            .clone()
+            .map(|row| field.text(value(row)))
+            .collect();
+        let separator = t.list_separator(&texts);
+        for (row, text) in target.rows.clone().zip(&texts) {
+            let is_last = row + 1 == target.rows.end && !target.has_more_rows;
             if row > target.rows.start {
-                self.text += separator;
+                self.text += &if is_last {
+                    format!(" {} ", t.get("and"))
+                } else {
+                    separator.into()
+                };
             }
-            let value = &target.table.rows[row][target.column];
-            if value.is_null() {
-                self.text += "—";
-            } else if column.is_numeric() || column.is_date() {
+            if (column.is_numeric() || column.is_date()) && !value(row).is_null() {
                 let cell = CellRef {
                     step: target.step,
                     row,
                     column: target.column,
                 };
-                self.push_figure(&figure_text(value, column, language), cell);
+                self.push_figure(text, cell);
             } else {
-                self.text += &escaped_for_markdown(&clip(&cell_text(value), MAX_CELL_BYTES));
+                let max_bytes = if value(row).is_array() {
+                    MAX_LIST_BYTES
+                } else {
+                    MAX_CELL_BYTES
+                };
+                self.text += &escaped_for_markdown(&clip(text, max_bytes));
             }
         }
         if target.has_more_rows {
@@ -188,16 +216,6 @@ impl Filled {
             ..Figure::default()
         });
     }
-}
-
-/// A number or a date, as a reader of that language writes it.
-fn figure_text(value: &Value, column: &Column, language: Language) -> String {
-    if column.is_date()
-        && let Some(date) = calendar::in_words(&cell_text(value), language)
-    {
-        return date;
-    }
-    numbers::cell(value, column, language)
 }
 
 #[cfg(test)]
@@ -225,7 +243,7 @@ mod tests {
         );
         assert_eq!(
             filled("{{B}} / {{C}} / {{2:A1}}", Language::English),
-            "1 February 2020, — / 12,345.5; 2 / 7"
+            "1 February 2020 and — / 12,345.5 and 2.0 / 7"
         );
     }
 

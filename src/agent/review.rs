@@ -18,7 +18,8 @@ use crate::language::intent;
 use crate::language::mentions::{Mentioned, Number, mentions};
 use crate::language::periods::{Span, periods};
 use crate::verify::audit::{Conditions, Finding};
-use crate::verify::cautions::{Answered, cited_steps, is_same_fault};
+use crate::verify::cautions::{Answered, is_same_fault};
+use crate::verify::cited::cited_steps;
 use crate::verify::claims::{self, Sources, showable_length};
 
 /// The model is told of this many doubts of one kind.
@@ -77,9 +78,11 @@ struct Checked {
     sentences: Vec<String>,
 }
 
-/// The answer that is only its table, with no sentence. There is one list of findings for each step.
-pub fn table_alone(
+/// The answer that is only the tables of the `cited` steps, with no sentence. There is one list of findings for each
+/// step.
+pub fn tables_alone(
     steps: &[Arc<Step>],
+    cited: Vec<usize>,
     findings: &[Vec<Finding>],
     ignored: impl Iterator<Item = Doubt>,
 ) -> Answer {
@@ -87,12 +90,14 @@ pub fn table_alone(
         text: "",
         checked: &claims::Checked::default(),
         steps,
+        cited: &cited,
         findings,
     };
     Answer {
         basis: Basis::Table,
         as_written: TABLE_SHOWN.into(),
         cautions: answered.cautions(ignored),
+        steps: cited,
         ..Answer::default()
     }
 }
@@ -186,7 +191,13 @@ impl Review {
     }
 
     pub fn table_alone(&self) -> Answer {
-        table_alone(&self.steps, &self.findings, self.doubts_about_question())
+        let cited = cited_steps(&claims::Checked::default(), &self.steps);
+        tables_alone(
+            &self.steps,
+            cited,
+            &self.findings,
+            self.doubts_about_question(),
+        )
     }
 
     /// The reasons to think that the queries answer another question than the one that was asked.
@@ -352,19 +363,22 @@ impl Review {
             told = with_filled_figures(told, &filled, sources);
         }
 
+        let cited = cited_steps(&told, &self.steps);
         let answered = Answered {
             text: &filled.text,
             checked: &told,
             steps: &self.steps,
+            cited: &cited,
             findings: &self.findings,
         };
         let mut answer = Answer {
             cautions: answered.cautions(self.doubts_about_question()),
-            steps: cited_steps(&told),
+            steps: cited,
             text: filled.text,
             figures: told.figures,
             basis: Basis::Conversation,
             as_written,
+            whole_question: None,
         };
         if self.has_result() {
             answer.basis = Basis::Data;

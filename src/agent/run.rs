@@ -11,6 +11,7 @@ mod tool_calls;
 pub use self::state::State;
 use super::Ending;
 use super::context::history::is_placeholder;
+use super::context::restating;
 use crate::domain::Failure;
 use crate::model::{Finish, Reply};
 
@@ -26,10 +27,21 @@ pub async fn run(mut state: State<'_>) -> Result<Ending, Failure> {
         let reply = state.ask_model().await?;
         match act(&mut state, reply).await? {
             Next::AskAgain => state.draft.clear(),
-            Next::End(ending) => return Ok(ending),
+            Next::End(ending) => return Ok(with_whole_question(ending, &state)),
         }
     }
     Ok(Ending::OutOfSteps)
+}
+
+/// A follow-up is saved, and its files are named, under the question that it stands for.
+fn with_whole_question(mut ending: Ending, state: &State) -> Ending {
+    if let Ending::Answered(answer) = &mut ending
+        && state.review.has_result()
+        && state.turn.brief.restated.is_none()
+    {
+        answer.whole_question = restating::follow_up(&state.turn).map(|found| found.whole_question);
+    }
+    ending
 }
 
 async fn act(state: &mut State<'_>, reply: Reply) -> Result<Next, Failure> {

@@ -19,25 +19,19 @@ pub fn statement(step: &Step, index: usize, language: Language) -> Option<String
     if table.rows.len() > MAX_ROWS || table.columns.len() > MAX_COLUMNS {
         return None;
     }
-    let row_text = |row| {
+    let fields = t.fields(step);
+    let row_text = |row: usize| {
         let mut labels = Vec::new();
         let mut measures = Vec::new();
-        for column in 0..table.columns.len() {
+        for (column, field) in fields.iter().enumerate() {
             let value = reference(index, column, Some(row));
-            let role = step.headings.get(column).map(|heading| heading.role);
-            if matches!(role, Some(Role::Label | Role::Period(_))) && table.columns.len() > 1 {
+            if matches!(field.heading.role, Role::Label | Role::Period(_)) && fields.len() > 1 {
                 labels.push(value);
                 continue;
             }
-            let unit = step
-                .unit(column)
-                .filter(|_| table.rows[row][column].is_number());
+            let unit = field.unit_of(&table.rows[row][column]);
             let value = unit.map_or(value.clone(), |unit| format!("{value} {unit}"));
-            let name = escaped_for_markdown(&t.name(step, column));
-            measures.push(t.with(
-                "statement-value",
-                [("name", name.into()), ("value", value.into())],
-            ));
+            measures.push(t.named_value(&escaped_for_markdown(&field.name), &value));
         }
         let mut parts = vec![labels.join(", "), measures.join(" · ")];
         parts.retain(|part| !part.is_empty());

@@ -52,7 +52,7 @@ async fn check_data(settings: &Settings, principal: &Principal) -> Finding {
     let dataset = load_dataset(settings, None).await?.scoped_for(principal);
     dataset.query(principal, "SELECT 1").await?;
     let mut warnings = ENGLISH.reading_warnings(dataset.schema());
-    warnings.extend(dataset.warnings());
+    warnings.extend(dataset.warning_messages());
     warnings.extend(dataset.check_examples(principal).await);
     let tables = match &dataset.schema().tables[..] {
         [only] => format!("The table {} can be queried.", only.name),

@@ -32,8 +32,10 @@ pub async fn run(
     let store = open_store(settings).await?;
     // This lists the questions of every owner, since whoever runs the command can read the whole store anyway.
     let mut questions = SavedQuestions::new(store).list(None, dataset.id()).await?;
-    questions.sort_by(|one, other| (&one.question, &one.sql).cmp(&(&other.question, &other.sql)));
-    questions.dedup_by(|one, other| one.question == other.question && one.sql == other.sql);
+    questions.sort_by(|one, other| {
+        (&one.question, &one.queries).cmp(&(&other.question, &other.queries))
+    });
+    questions.dedup_by(|one, other| one.question == other.question && one.queries == other.queries);
     if questions.is_empty() {
         console::warn(format!(
             "no question has been saved about {}. Check --data and --state-dir.",

@@ -26,7 +26,7 @@ pub async fn run(
 ) -> anyhow::Result<ExitCode> {
     let dataset = load_dataset(settings, None).await?.scoped_for(principal);
     let schema = dataset.inspected_schema().await;
-    let mut warnings = dataset.warnings();
+    let mut warnings = dataset.warning_messages();
     warnings.extend(dataset.check_examples(principal).await);
     for warning in &warnings {
         console::warn(warning);
@@ -49,7 +49,7 @@ fn print_schema(t: Translator, schema: &Schema, notes: &Notes) -> io::Result<()>
         // The size is empty when the number of rows is not known.
         console::print(format!("{} · {size}", table.name).trim_end_matches([' ', '·']))?;
         let columns = describe_columns(t, table, notes);
-        console::print(terminal::table(&columns, usize::MAX, terminal::exact))?;
+        console::print(terminal::exact_table(&columns))?;
         print_readings(t, schema, Some(&table.name))?;
         console::print("")?;
     }

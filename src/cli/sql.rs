@@ -46,7 +46,7 @@ pub async fn run(
 }
 
 fn print_table(table: &Table) -> io::Result<()> {
-    console::print(terminal::table(table, usize::MAX, terminal::exact))?;
+    console::print(terminal::exact_table(table))?;
     let mut cells = table.rows.iter().flatten();
     if cells.any(|cell| cell_text(cell).len() > terminal::MAX_CELL_BYTES) {
         console::warn("long cells were cut. --format csv or json prints them whole.");
@@ -56,7 +56,12 @@ fn print_table(table: &Table) -> io::Result<()> {
 
 fn print_csv(table: &Table) -> anyhow::Result<()> {
     let mut bytes = Vec::new();
-    csv::write(&mut bytes, &table.columns, table.rows.iter(), None)?;
+    csv::write(
+        &mut bytes,
+        &table.columns,
+        table.rows.iter(),
+        csv::Audience::Program,
+    )?;
     Ok(console::print_file_content(&String::from_utf8(bytes)?)?)
 }
 

@@ -119,7 +119,7 @@ fn report_readings(dataset: &ScopedDataset) {
     for warning in warnings.iter().take(MAX_REPORTED_WARNINGS) {
         console::warn(warning);
     }
-    for warning in dataset.warnings() {
+    for warning in dataset.warning_messages() {
         console::warn(warning);
     }
     if tables.len() > MAX_REPORTED_TABLES || warnings.len() > MAX_REPORTED_WARNINGS {

@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 
 use super::{console, model_setup, signals};
 use crate::domain::text::one_line;
-use crate::domain::{Basis, Principal, Step, Turn, random_id};
+use crate::domain::{Basis, Principal, Status, Step, Turn, random_id};
 use crate::language::detection::language_of;
 use crate::render::{Translator, terminal};
 use crate::service::{Service, TurnStream};
@@ -130,17 +130,17 @@ pub fn show(turn: &Turn) -> io::Result<()> {
     if !answer.is_empty() {
         console::print(answer)?;
     }
-    if let Some((_, step)) = turn.featured_step() {
-        let table = terminal::table(&step.table, MAX_SHOWN_ROWS, |value, column| {
-            t.cell(value, column)
-        });
-        if turn.answer.basis == Basis::Table {
-            console::print(table)?;
-        } else {
-            console::aside(table);
+    // The answer already states a single row, unless it is in doubt.
+    let is_in_doubt = turn.status != Status::Answered || turn.answer.needs_table();
+    for (_, step) in turn.shown_steps() {
+        if step.table.rows.len() > 1 || step.code.is_some() || is_in_doubt {
+            let table = terminal::readable_table(&step.table, &t.fields(step), MAX_SHOWN_ROWS);
+            if turn.answer.basis == Basis::Table {
+                console::print(table)?;
+            } else {
+                console::aside(table);
+            }
         }
-    }
-    if let Some((_, step)) = turn.main_step() {
         for cut in t.cuts(step, MAX_SHOWN_ROWS, terminal::MAX_CELL_BYTES) {
             console::aside(cut);
         }
@@ -155,11 +155,7 @@ pub fn show(turn: &Turn) -> io::Result<()> {
         }
     }
     for caution in &turn.answer.cautions {
-        console::note(format!(
-            "{} {}",
-            t.get("caution"),
-            t.caution(&caution.doubt)
-        ));
+        console::note(format!("{} {}", t.get("caution"), t.caution(turn, caution)));
     }
     if turn.answer.basis == Basis::NotFromData {
         console::note(t.get("basis-not_from_data"));

@@ -8,7 +8,16 @@ use super::{Calculation, Caution};
 
 /// What the model may see of the data.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::IntoStaticStr,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    strum::EnumString,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -34,6 +43,9 @@ pub struct Answer {
     pub steps: Vec<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cautions: Vec<Caution>,
+    /// If it answers a follow-up, the question that this stands for. The model was not given it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole_question: Option<String>,
 }
 
 /// What an answer rests on.

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 pub struct Caution {
     /// The index of the step that it is about.
     pub step: usize,
+    /// The row of that step's result, if it is about one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row: Option<usize>,
     pub doubt: Doubt,
     /// A query that lists the rows concerned.
     pub rows_sql: Option<String>,

@@ -50,6 +50,19 @@ pub enum FailureKind {
 }
 
 impl FailureKind {
+    /// Whether it can go away with no change to the question or to the settings.
+    pub fn may_pass(self) -> bool {
+        !matches!(
+            self,
+            Self::WrongKey
+                | Self::RequestRejected
+                | Self::ContextOverflow
+                | Self::ContentFiltered
+                | Self::OutputLimit
+                | Self::QueryFailed
+        )
+    }
+
     pub fn code(self) -> &'static str {
         self.into()
     }

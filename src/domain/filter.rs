@@ -106,6 +106,24 @@ impl Operator {
 }
 
 impl Filter {
+    pub fn rename_columns(&mut self, rename: &impl Fn(&mut String)) {
+        match self {
+            Self::Comparison(comparison) | Self::OnAggregate(_, comparison) => {
+                rename(&mut comparison.column)
+            }
+            Self::FirstRanks {
+                within: columns, ..
+            }
+            | Self::Other { columns, .. } => columns.iter_mut().for_each(rename),
+            Self::AnyOf(filters) | Self::AllOf(filters) | Self::Part(filters) => {
+                filters
+                    .iter_mut()
+                    .for_each(|filter| filter.rename_columns(rename));
+            }
+            Self::Sql(_) => {}
+        }
+    }
+
     /// Every constant of the filter, as text.
     pub fn constants(&self) -> Vec<&str> {
         match self {

@@ -23,6 +23,7 @@ pub mod text;
 mod turn;
 mod upload;
 mod usage;
+mod warning;
 
 pub use answer::{Answer, Basis, CellRef, Figure, Origin, Privacy};
 pub use calculation::{Calculation, Operation};
@@ -33,12 +34,17 @@ pub use failure::{Failure, FailureKind};
 pub use file_format::{FileFormat, WorkbookFormat};
 pub use filter::{Comparison, DatePart, Filter, Operator};
 pub use language::Language;
-pub use notes::{Example, FRACTION, Notes, Orphan, Wording};
-pub use presentation::{ChartKind, Computation, Function, Grain, Heading, Role};
+pub use notes::{
+    Example, FRACTION, GlossaryError, Notes, Orphan, TableField, Wording, glossary, seen_mark,
+};
+pub use presentation::{
+    ChartKind, Computation, Function, Grain, Heading, NextQuestion, Quantity, Role,
+};
 pub use principal::{Owner, Principal};
 pub use readiness::{Readiness, SetupProblem, SetupStage};
 pub use reading::{
-    Choices, JudgedRow, LoadProblem, LoadProblemKind, ReadAs, Reading, Remark, RemarkKind,
+    Choices, JudgedRow, LoadProblem, LoadProblemKind, MONTH_COLUMN, ReadAs, Reading, Remark,
+    RemarkKind, VALUE_COLUMN,
 };
 pub use saved::{Feedback, Rating, SavedQuestion};
 pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema};
@@ -47,6 +53,7 @@ pub use table::{Column, Table, Value, cell_number, cell_text, row_bytes, rows_in
 pub use turn::{Activity, Status, Turn, TurnPage};
 pub use upload::{Changes, EarlierTable, Loss, Sharing, Upload, UploadedFile};
 pub use usage::Usage;
+pub use warning::{Warning, WarningKind};
 
 /// An identifier that nobody can guess.
 pub fn random_id() -> String {

@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::file_format::FileFormat;
 use super::text::{clip, one_line};
 
+/// The columns that take the place of a column for each month.
+pub const MONTH_COLUMN: &str = "mois";
+pub const VALUE_COLUMN: &str = "valeur";
+
 const KEPT_EXAMPLES: usize = 3;
 const KEPT_LINES: usize = 5;
 const EXAMPLE_BYTES: usize = 60;
@@ -269,6 +273,16 @@ pub struct Choices {
     pub columns: BTreeMap<String, ReadAs>,
     /// The columns in which labels that are spelled alike become one, in lower case too.
     pub merged_columns: BTreeSet<String>,
+}
+
+impl Choices {
+    /// How to read the column of each month, if they are all to become one column.
+    pub fn for_month_values(&self) -> Option<ReadAs> {
+        self.columns
+            .get(VALUE_COLUMN)
+            .copied()
+            .filter(|_| self.one_row_per_month)
+    }
 }
 
 #[derive(

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A question that was answered well, kept with the query that answered it.
+/// A question that was answered well, kept with the queries that answered it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SavedQuestion {
     pub id: String,
     pub question: String,
-    pub sql: String,
+    /// There is at least one.
+    pub queries: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Reading, Value};
+use super::{Column, Reading, Value, Warning};
 
 /// What a source holds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,8 +15,7 @@ pub struct Schema {
     pub hidden_tables: Vec<TableSchema>,
     /// How each file was read.
     pub readings: Vec<Reading>,
-    /// What the operator should know, in English.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChartKind, Check, Filter, Heading, Table};
+use super::{ChartKind, Check, Filter, Heading, NextQuestion, Table};
 
 /// A longer start of an error message is a sentence, which could quote a value, and not the name of a class.
 const MAX_ERROR_CLASS_BYTES: usize = 31;
@@ -29,6 +29,11 @@ pub struct Step {
     /// One for each column of the table.
     pub headings: Vec<Heading>,
     pub chart_hint: Option<ChartKind>,
+    /// The title that the model gave to the result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub next_questions: Vec<NextQuestion>,
     /// The conditions of the query. `None` when they could not be read.
     pub filters: Option<Vec<Filter>>,
     pub substitutions: Vec<Substitution>,
@@ -63,10 +68,6 @@ impl Step {
     /// Whether it gave rows of the data, or found that there are none.
     pub fn has_result(&self) -> bool {
         self.error.is_none() && !self.is_lookup()
-    }
-
-    pub fn unit(&self, column: usize) -> Option<&str> {
-        self.headings.get(column)?.unit.as_deref()
     }
 }
 

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+const DIGEST_DIGITS: usize = 32;
 const MARKDOWN_SYMBOLS: &str = r"\`*_[]<>|#&";
 
 /// At most `max_bytes` of the text, with an ellipsis if that is not all of it.
@@ -20,6 +22,13 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
 /// The text with each run of white space turned into one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Stands for a text, as 32 hexadecimal digits.
+pub fn digest(text: &str) -> String {
+    let mut digits = format!("{:x}", Sha256::digest(text));
+    digits.truncate(DIGEST_DIGITS);
+    digits
 }
 
 /// Text that Markdown will show as it is, on one line.

@@ -22,6 +22,15 @@ pub struct Turn {
     pub answer: Answer,
     /// The query, if it came with the question. No model is asked then.
     pub given_sql: Option<String>,
+    /// The queries that follow it, if a saved question has several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more_given_sql: Vec<String>,
+    /// The id of the turn that it asks again. It continues the turns before that one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<String>,
+    /// It tells a form that is sent a second time from a new one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submission_id: Option<String>,
     pub status: Status,
     pub failure: Option<Failure>,
     /// `None` once the turn has ended.
@@ -117,6 +126,9 @@ impl Turn {
             span_id: None,
             feedback: None,
             given_sql: None,
+            more_given_sql: Vec::new(),
+            repeats: None,
+            submission_id: None,
             asked_at,
             duration_ms: 0,
             last_event: 0,
@@ -125,24 +137,38 @@ impl Turn {
 
     /// The question in words that need no conversation before them.
     pub fn whole_question(&self) -> &str {
-        self.restated.as_ref().unwrap_or(&self.question)
+        let whole = self
+            .restated
+            .as_ref()
+            .or(self.answer.whole_question.as_ref());
+        whole.unwrap_or(&self.question)
+    }
+
+    /// Empty if a model is asked.
+    pub fn given_queries(&self) -> Vec<String> {
+        self.given_sql
+            .iter()
+            .chain(&self.more_given_sql)
+            .cloned()
+            .collect()
     }
 
     pub fn is_running(&self) -> bool {
         self.status == Status::Running
     }
 
-    /// Whether asking the same thing again might do better.
-    pub fn is_worth_retrying(&self) -> bool {
+    /// Whether it ended with no answer to rely on.
+    pub fn went_wrong(&self) -> bool {
         !self.is_running() && (self.status != Status::Answered || self.last_query_timed_out())
     }
 
-    /// The step at that index, if it worked.
-    pub fn result(&self, index: usize) -> Option<Arc<Step>> {
-        self.steps
-            .get(index)
-            .filter(|step| step.has_result())
-            .cloned()
+    /// Whether asking the same thing again, with nothing changed, might do better.
+    pub fn is_worth_retrying(&self) -> bool {
+        let may_pass = self
+            .failure
+            .as_ref()
+            .is_none_or(|failure| failure.kind.may_pass());
+        self.went_wrong() && (may_pass || self.last_query_timed_out())
     }
 
     /// The steps that the answer rests on, with their indexes. If it cites none, that is the last that worked.
@@ -162,29 +188,28 @@ impl Turn {
         with_rows.or(cited.first()).copied()
     }
 
-    /// The query that would give the main result again. There is none if Python computed that result.
-    pub fn query_to_save(&self) -> Option<&str> {
-        let (_, step) = self.main_step()?;
-        if step.code.is_some() {
-            return None;
+    /// The queries that would give the answer's results again. There are none if Python computed one of them.
+    pub fn queries_to_save(&self) -> Vec<String> {
+        let cited = self.cited_steps();
+        if cited.iter().any(|(_, step)| step.code.is_some()) {
+            return Vec::new();
         }
-        Some(&step.sql)
+        cited.iter().map(|(_, step)| step.sql.clone()).collect()
     }
 
-    /// The step whose rows are shown under the answer, with its index. A query's single row is not shown, because the
-    /// answer already states it, unless the answer is in doubt.
-    pub fn featured_step(&self) -> Option<(usize, &Step)> {
-        let (index, step) = self.main_step()?;
-        if step.nothing_matched {
-            return None;
-        }
-        let is_in_doubt = self.status != Status::Answered || self.answer.needs_table();
-        let is_worth_showing = step.table.rows.len() > 1 || step.code.is_some() || is_in_doubt;
-        if is_worth_showing {
-            Some((index, step))
-        } else {
-            None
-        }
+    /// The cited steps that have rows to show under the answer.
+    pub fn shown_steps(&self) -> Vec<(usize, &Step)> {
+        let mut steps = self.cited_steps();
+        steps.retain(|(_, step)| !step.nothing_matched);
+        steps
+    }
+
+    /// Whether it was answered from rows, so that a follow-up has something to build on. The model never sees a
+    /// query that the person gave.
+    pub fn invites_follow_up(&self) -> bool {
+        self.status == Status::Answered
+            && self.given_sql.is_none()
+            && !self.shown_steps().is_empty()
     }
 
     /// Roughly the size of its tables as JSON.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::text::digest;
 use super::{Notes, Privacy};
 
 const DATASET_PREFIX: &str = "upload:";
@@ -63,6 +64,8 @@ pub struct Changes {
     /// What the change that awaits their answer would cost. It is empty if there is none.
     pub pending_losses: Vec<Loss>,
     pub can_undo: bool,
+    /// If the last change removed a file, its place in the list and its name.
+    pub removed_file: Option<(usize, String)>,
 }
 
 /// Which models the owner has allowed to see values.
@@ -104,6 +107,11 @@ impl Upload {
     /// The id of the upload that a data set is, if it is one.
     pub fn id_in(dataset_id: &str) -> Option<&str> {
         dataset_id.strip_prefix(DATASET_PREFIX)
+    }
+
+    /// It changes whenever the upload does.
+    pub fn version(&self) -> String {
+        digest(&serde_json::to_string(self).unwrap_or_default())
     }
 
     pub fn bytes(&self) -> u64 {

@@ -73,6 +73,13 @@ pub fn month_name(month: i8, language: Language) -> Option<&'static str> {
     names.get(index).copied()
 }
 
+/// The French for a day of the week that an engine has named in English.
+pub fn french_weekday(name: &str) -> Option<&'static str> {
+    let mut names = english::WEEKDAY_NAMES.iter();
+    let position = names.position(|english| english.eq_ignore_ascii_case(name))?;
+    Some(french::WEEKDAY_NAMES[position])
+}
+
 /// Writes an ISO date as « 23 août 2023 », followed by its time unless that is midnight.
 pub fn in_words(iso: &str, language: Language) -> Option<String> {
     // A time in another zone than UTC is that of the data's own clock.

@@ -2,7 +2,9 @@
 //! does I/O.
 
 pub mod calendar;
+pub mod column_names;
 pub mod detection;
+pub mod durations;
 pub mod intent;
 pub mod lexicon;
 pub mod mentions;

@@ -17,11 +17,26 @@ const PLAIN_MAGNITUDES: Range<f64> = 1e-9..1e21;
 const MAX_EXACT_DECIMALS: usize = 6;
 const MIN_ROUNDED_DECIMALS: f64 = 2.0;
 const MIN_SIGNIFICANT_DIGITS: f64 = 3.0;
-/// A column with a number this large is not padded to a common number of decimals.
-const ALIGNED_MAGNITUDE_LIMIT: f64 = 1e9;
+/// Sums and differences of floats are off by less than this, or by less than this share of their size.
+const NOISE: f64 = 1e-7;
+const RELATIVE_NOISE: f64 = 1e-13;
+/// Digits are noise only if at least this many zeros or nines come before them.
+const MIN_RUN_BEFORE_NOISE: i32 = 4;
+/// A float holds this many digits exactly.
+const FLOAT_DIGITS: usize = 15;
 
-/// Rewrites a plain number such as `-12345.6`. Anything else is returned as it is.
+/// Rewrites a plain number such as `-12345.6`. Anything else is returned as it is. Four digits are not grouped, since
+/// they may be a year.
 pub fn localised(plain: &str, language: Language) -> String {
+    with_grouping(plain, language, GroupingStrategy::Min2)
+}
+
+/// Like [`localised`], for a number that is known to be an amount.
+pub fn grouped(plain: &str, language: Language) -> String {
+    with_grouping(plain, language, GroupingStrategy::Auto)
+}
+
+fn with_grouping(plain: &str, language: Language, grouping: GroupingStrategy) -> String {
     let Ok(number) = plain.parse::<Decimal>() else {
         return plain.into();
     };
@@ -29,15 +44,13 @@ pub fn localised(plain: &str, language: Language) -> String {
         Language::French => locale!("fr"),
         Language::English => locale!("en"),
     };
-    // This groups digits only in numbers that have five or more, which leaves years alone.
-    let grouping = GroupingStrategy::Min2;
     match DecimalFormatter::try_new(locale.into(), grouping.into()) {
         Ok(formatter) => formatter.format(&number).to_string(),
         Err(_) => plain.into(),
     }
 }
 
-/// A cell for a person to read. Only floating-point numbers are rounded.
+/// A cell as a small model reads it. Only floating-point numbers are rounded.
 pub fn cell(value: &Value, column: &Column, language: Language) -> String {
     if column.is_float()
         && let Some(number) = value.as_f64()
@@ -50,7 +63,7 @@ pub fn cell(value: &Value, column: &Column, language: Language) -> String {
     cell_text(value).into()
 }
 
-fn float(number: f64, language: Language) -> String {
+pub fn float(number: f64, language: Language) -> String {
     if number == 0.0 || PLAIN_MAGNITUDES.contains(&number.abs()) {
         localised(&rounded(number), language)
     } else {
@@ -58,18 +71,39 @@ fn float(number: f64, language: Language) -> String {
     }
 }
 
-/// The number of decimals that shows every float of a column as precisely as [`cell`] would, so
-/// that their decimal marks line up. `None` if that would take too many digits.
-pub fn shared_decimals<'a>(cells: impl Iterator<Item = &'a Value>) -> Option<usize> {
-    let mut most_decimals = None;
-    for number in cells.filter_map(Value::as_f64) {
-        let decimals = count_decimals(&rounded(number));
-        if decimals > MAX_EXACT_DECIMALS || number.abs() >= ALIGNED_MAGNITUDE_LIMIT {
-            return None;
-        }
-        most_decimals = most_decimals.max(Some(decimals));
+/// Whether it is so near zero that it may be what is left of a subtraction.
+pub fn is_dust(number: f64) -> bool {
+    number != 0.0 && number.abs() <= NOISE
+}
+
+/// How many decimals a float has once the noise of its arithmetic is set aside: one for 3.900000000000002. `None` if it
+/// has a long tail, as an average does, or is too small to tell.
+pub fn exact_decimals(number: f64) -> Option<usize> {
+    if is_dust(number) {
+        return None;
     }
-    most_decimals
+    let noise = NOISE.max(number.abs() * RELATIVE_NOISE);
+    (0..=MAX_EXACT_DECIMALS).find(|&decimals| {
+        let scale = 10_f64.powi(decimals as i32);
+        let error = (number * scale - (number * scale).round()).abs();
+        error / scale <= noise && error <= 10_f64.powi(-MIN_RUN_BEFORE_NOISE)
+    })
+}
+
+/// The float as plain digits, without those that only its arithmetic put there.
+pub fn without_noise(number: f64) -> String {
+    if let Some(decimals) = exact_decimals(number) {
+        return format!("{:.decimals$}", number + 0.0);
+    }
+    let significant = format!("{number:.*e}", FLOAT_DIGITS - 1);
+    Value::from(significant.parse().unwrap_or(number)).to_string()
+}
+
+/// How many decimals a number of that size needs, if its tail is too long to be shown.
+pub fn useful_decimals(number: f64) -> usize {
+    // Zero or less for a number below one.
+    let whole_digits = number.abs().log10().floor() + 1.0;
+    (MIN_SIGNIFICANT_DIGITS - whole_digits).max(MIN_ROUNDED_DECIMALS) as usize
 }
 
 /// A stored measurement keeps its digits. The long tail of an average is cut to two decimals, or
@@ -79,9 +113,7 @@ pub fn rounded(number: f64) -> String {
     if count_decimals(&exact) <= MAX_EXACT_DECIMALS {
         return exact;
     }
-    // Zero or less for a number below one.
-    let whole_digits = number.abs().log10().floor() + 1.0;
-    let decimals = (MIN_SIGNIFICANT_DIGITS - whole_digits).max(MIN_ROUNDED_DECIMALS) as usize;
+    let decimals = useful_decimals(number);
     let padded = format!("{number:.decimals$}");
     padded.trim_end_matches('0').trim_end_matches('.').into()
 }
@@ -105,9 +137,38 @@ pub fn is_code(column: &Column) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
     use serde_json::json;
 
     use super::*;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn a_sum_of_cents_is_written_with_its_cents_and_no_noise(
+            cents in prop::collection::vec(-100_000_000_i64..100_000_000, 1..40),
+        ) {
+            let sum: f64 = cents.iter().map(|&cents| cents as f64 / 100.0).sum();
+            let exact = cents.iter().sum::<i64>() as f64 / 100.0;
+            prop_assume!(exact != 0.0);
+            prop_assert_eq!(without_noise(sum), exact.to_string());
+        }
+    }
+
+    #[test]
+    fn digits_that_mean_something_are_no_noise() {
+        for text in [
+            "1.000001",
+            "1000000000000.01",
+            "0.333333333333333",
+            "1e-20",
+            "12345678901234",
+        ] {
+            assert_eq!(without_noise(text.parse().unwrap()), text);
+        }
+    }
 
     /// A cell in French, then in English.
     fn written(name: &str, sql_type: &str, value: Value) -> [String; 2] {

@@ -30,7 +30,7 @@ impl<'a> Outline<'a> {
         outlines
     }
 
-    fn of_table(table: &'a TableSchema) -> Self {
+    pub fn of_table(table: &'a TableSchema) -> Self {
         let columns = table.columns.iter().map(|described| &described.column);
         let date = columns.clone().find(|column| column.is_date());
         let mut measures = Vec::new();

@@ -133,6 +133,12 @@ const SYMBOLS: &[(&str, Unit)] = &[
     ("tb", unit(Dimension::Data, 1e12)),
 ];
 
+/// The symbols that are shown beside a value, as they are properly written.
+const SHOWN_SYMBOLS: &[&str] = &[
+    "%", "€", "k€", "M€", "$", "k$", "M$", "£", "°C", "°F", "km/h", "m/s", "m²", "km²", "ha", "mm",
+    "cm", "m", "km", "m³", "g", "kg", "t", "ms", "s", "min", "h", "Wh", "kWh", "MWh", "GWh", "hPa",
+];
+
 const NAMES: &[(WordList, Unit)] = &[
     (WordList::Percent, Unit::PERCENT),
     (WordList::Degree, Unit::CELSIUS),
@@ -268,6 +274,11 @@ impl Unit {
         let is_period = unit.factor >= HOUR && unit.dimension == Dimension::Time;
         let is_plural = word.ends_with('s') && !WordList::MonthUnit.contains(word);
         (!is_period || is_plural).then_some(unit)
+    }
+
+    pub fn symbol(self) -> Option<&'static str> {
+        let mut symbols = SHOWN_SYMBOLS.iter().copied();
+        symbols.find(|symbol| Self::written(symbol) == Some(self))
     }
 
     pub fn is_percent(self) -> bool {

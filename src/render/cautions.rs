@@ -2,7 +2,9 @@
 
 use super::Translator;
 use crate::domain::text::clip;
-use crate::domain::{Amount, Calculation, Check, Doubt, Keys, Operation, Step};
+use crate::domain::{
+    Amount, Calculation, Caution, Check, Computation, Doubt, Keys, Operation, Step, Turn,
+};
 use crate::language::{calendar, numbers};
 
 const MAX_VALUE_BYTES: usize = 60;
@@ -12,7 +14,40 @@ const MILLION: f64 = 1e6;
 const PERCENT: f64 = 100.0;
 
 impl Translator {
-    pub fn caution(self, doubt: &Doubt) -> String {
+    /// The cautions that go with the rows of those steps when they leave the page. A contradiction is about the
+    /// sentence, which does not.
+    pub fn cautions_on_rows(self, turn: &Turn, steps: &[usize]) -> Vec<String> {
+        let cautions = turn.answer.cautions.iter();
+        let on_rows = cautions.filter(|caution| {
+            steps.contains(&caution.step) && caution.doubt.check() != Check::Contradiction
+        });
+        on_rows.map(|caution| self.caution(turn, caution)).collect()
+    }
+
+    /// One of the turn's cautions. It names a row as its table does.
+    pub fn caution(self, turn: &Turn, caution: &Caution) -> String {
+        let mut doubt = caution.doubt.clone();
+        if let Doubt::MissingValues { group, .. } = &mut doubt
+            && !group.is_empty()
+            && let Some(step) = turn.steps.get(caution.step)
+            && let Some(row) = caution.row.and_then(|row| step.table.rows.get(row))
+        {
+            let fields = self.fields(step);
+            let keys = fields
+                .iter()
+                .zip(row)
+                .filter(|(field, _)| field.heading.computation == Some(Computation::Group));
+            let names: Vec<_> = keys
+                .map(|(field, value)| field.text_as_name(value))
+                .collect();
+            if !names.is_empty() {
+                *group = names.join(", ");
+            }
+        }
+        self.doubt(&doubt)
+    }
+
+    fn doubt(self, doubt: &Doubt) -> String {
         let rows = |count: &u64| self.count("rows", *count).into();
         let day = |iso: &str| {
             calendar::in_words(iso, self.language())

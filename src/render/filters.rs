@@ -3,7 +3,8 @@
 use super::Translator;
 use crate::domain::text::clip;
 use crate::domain::{Comparison, DatePart, Filter, Operator};
-use crate::language::when::When;
+use crate::language::column_names::{in_words, uncapitalised};
+use crate::language::when::{When, iso_day};
 use crate::language::{calendar, numbers};
 
 /// The most that is shown of a condition that has no plainer form than its SQL.
@@ -13,6 +14,16 @@ impl Translator {
     pub fn filters(self, filters: &[Filter]) -> String {
         let texts: Vec<_> = filters.iter().map(|filter| self.filter(filter)).collect();
         texts.join(" · ")
+    }
+
+    /// The same, for a reader who does not have the names of the columns in front of them.
+    pub fn filters_in_words(self, mut filters: Vec<Filter>) -> String {
+        let rename =
+            |name: &mut String| *name = uncapitalised(&in_words(name, None, self.language()));
+        filters
+            .iter_mut()
+            .for_each(|filter| filter.rename_columns(&rename));
+        self.filters(&filters)
     }
 
     fn filter(self, filter: &Filter) -> String {
@@ -74,8 +85,13 @@ impl Translator {
             Operator::IsNot => self.get("and"),
             _ => self.get("or"),
         };
+        let is_on_days = comparison
+            .values
+            .iter()
+            .all(|value| iso_day(value).is_some());
         let arguments = [
             ("subject", subject.into()),
+            ("kind", if is_on_days { "day" } else { "other" }.into()),
             ("values", values.join(&format!(" {conjunction} ")).into()),
             ("first", values.first().cloned().unwrap_or_default().into()),
             ("last", values.last().cloned().unwrap_or_default().into()),
@@ -85,7 +101,7 @@ impl Translator {
     }
 
     /// The column that is compared, or the part of it, such as its year.
-    fn comparison_subject(self, comparison: &Comparison) -> String {
+    pub(super) fn comparison_subject(self, comparison: &Comparison) -> String {
         let column = &comparison.column;
         let Some(part) = comparison.part else {
             return column.clone();
@@ -99,7 +115,7 @@ impl Translator {
         self.with("part-of", arguments)
     }
 
-    fn compared_value(self, value: &str, part: Option<DatePart>) -> String {
+    pub(super) fn compared_value(self, value: &str, part: Option<DatePart>) -> String {
         if part == Some(DatePart::Month)
             && let Ok(month) = value.parse()
             && let Some(name) = calendar::month_name(month, self.language())

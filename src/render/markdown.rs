@@ -5,12 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use pulldown_cmark::{CowStr, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::Translator;
-use crate::domain::{Answer, CellRef, Figure, Origin};
+use super::source_rows::SourceRows;
+use crate::domain::{Answer, CellRef, Figure, Origin, Step};
 
 /// Lists, quotations and emphasis that are nested deeper keep their text and lose their form. The sanitiser's work
 /// grows with the square of the depth.
@@ -53,9 +54,11 @@ static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     sanitiser
 });
 
-pub fn to_html(answer: &Answer, t: Translator) -> String {
+/// `steps` are those of the answer's turn.
+pub fn to_html(answer: &Answer, steps: &[Arc<Step>], t: Translator) -> String {
     let mut rewriter = Rewriter {
         answer,
+        source_rows: SourceRows::new(steps, t),
         t,
         events: Vec::new(),
         marked_starts: HashSet::new(),
@@ -75,6 +78,7 @@ pub fn to_html(answer: &Answer, t: Translator) -> String {
 /// Turns the parser's events into those that are rendered.
 struct Rewriter<'a> {
     answer: &'a Answer,
+    source_rows: SourceRows<'a>,
     t: Translator,
     events: Vec<Event<'a>>,
     /// Where each figure that has been marked starts in the answer.
@@ -173,12 +177,13 @@ impl<'a> Rewriter<'a> {
                 self.push_text(text);
                 self.push_html(format!(" <small>{label}</small></mark>"));
             }
-            Some(Origin::Cell(CellRef { step, row, column })) => {
-                let title = self.escaped_message("origin-cell");
+            Some(Origin::Cell(cell @ CellRef { step, row, column })) => {
+                let note = self.source_rows.describe(cell);
+                let note = ammonia::clean_text(&note.unwrap_or_else(|| self.t.get("origin-cell")));
                 // `public/results.js` reads this to find the cell within the turn.
                 let cell = format!("{step}-{row}-{column}");
                 self.push_html(format!(
-                    r#"<span class="figure" tabindex="0" data-cell="{cell}" title="{title}">"#
+                    r#"<span class="figure" tabindex="0" data-cell="{cell}" data-note="{note}">"#
                 ));
                 self.push_text(text);
                 self.push_html("</span>");
@@ -229,6 +234,7 @@ mod tests {
                 text: text.into(),
                 ..Answer::default()
             },
+            &[],
             Translator::default(),
         )
     }
@@ -254,7 +260,7 @@ mod tests {
                 }],
                 ..Answer::default()
             };
-            let html = super::to_html(&answer, Translator::default());
+            let html = super::to_html(&answer, &[], Translator::default());
             assert!(
                 html.contains(">777 <small>non vérifié</small></mark>"),
                 "{html}"

@@ -4,8 +4,10 @@ use std::cmp::Ordering;
 
 use serde::Deserialize;
 
+use super::field::Field;
 use crate::domain::text::folded_words;
-use crate::domain::{Column, Table, Value, cell_text};
+use crate::domain::{Table, Value, cell_text};
+use crate::language::when::When;
 
 pub const ROWS_PER_PAGE: usize = 12;
 /// Only the beginning of a long cell is compared when sorting.
@@ -20,8 +22,6 @@ pub struct Paging {
     pub descending: bool,
     /// Counted from 0.
     pub page: usize,
-    /// Asks for the page that has the row with this index, in place of `page`.
-    pub row: Option<usize>,
 }
 
 /// The page that is really shown.
@@ -40,28 +40,25 @@ impl Paging {
         query
     }
 
-    pub fn apply(self, table: &Table) -> TablePage {
-        let order = self.row_order(table);
-        let page = self.page_number(&order);
+    pub fn apply(self, table: &Table, fields: &[Field]) -> TablePage {
+        let order = self.row_order(table, fields);
+        let last_page = order.len().saturating_sub(1) / ROWS_PER_PAGE;
+        let page = self.page.min(last_page);
         let rows = order.into_iter().skip(page * ROWS_PER_PAGE);
         TablePage {
-            paging: Self {
-                page,
-                row: None,
-                ..self
-            },
+            paging: Self { page, ..self },
             rows: rows.take(ROWS_PER_PAGE).collect(),
         }
     }
 
     /// The indexes of all the rows, sorted.
-    fn row_order(self, table: &Table) -> Vec<usize> {
+    fn row_order(self, table: &Table, fields: &[Field]) -> Vec<usize> {
         let mut order: Vec<_> = (0..table.rows.len()).collect();
         if let Some(index) = self.sort
-            && let Some(column) = table.columns.get(index)
+            && let Some(field) = fields.get(index)
         {
             let cells = table.rows.iter().map(|row| &row[index]);
-            let keys: Vec<_> = cells.map(|cell| SortKey::new(cell, column)).collect();
+            let keys: Vec<_> = cells.map(|cell| SortKey::new(cell, field)).collect();
             order.sort_by(|&one, &other| self.compare(&keys[one], &keys[other]));
         }
         order
@@ -70,21 +67,13 @@ impl Paging {
     /// NULL comes last in both directions.
     fn compare(self, one: &SortKey, other: &SortKey) -> Ordering {
         let by_number = one.number.total_cmp(&other.number);
-        let mut by_value = by_number.then_with(|| one.words.cmp(&other.words));
+        let mut by_value = by_number
+            .then(one.period.cmp(&other.period))
+            .then_with(|| one.words.cmp(&other.words));
         if self.descending {
             by_value = by_value.reverse();
         }
         one.is_null.cmp(&other.is_null).then(by_value)
-    }
-
-    fn page_number(self, order: &[usize]) -> usize {
-        if let Some(row) = self.row
-            && let Some(position) = order.iter().position(|&index| index == row)
-        {
-            return position / ROWS_PER_PAGE;
-        }
-        let last_page = order.len().saturating_sub(1) / ROWS_PER_PAGE;
-        self.page.min(last_page)
     }
 }
 
@@ -92,21 +81,21 @@ struct SortKey {
     is_null: bool,
     /// Zero in a column that is not numeric.
     number: f64,
+    /// Months that are written by name sort in the order of the calendar.
+    period: Option<When>,
     /// These also order numbers that have too many digits for a float to tell apart.
     words: Vec<String>,
 }
 
 impl SortKey {
-    fn new(cell: &Value, column: &Column) -> Self {
+    fn new(cell: &Value, field: &Field) -> Self {
         let text = cell_text(cell);
-        let number = if column.is_numeric() {
-            text.parse().unwrap_or(0.0)
-        } else {
-            0.0
-        };
+        // The infinities are no finite number, and still have their place.
+        let infinity = || text.parse().ok().filter(|_| field.is_numeric());
         Self {
             is_null: cell.is_null(),
-            number,
+            number: field.number(cell).or_else(infinity).unwrap_or(0.0),
+            period: field.when(cell),
             words: folded_words(&text[..text.floor_char_boundary(MAX_SORTED_BYTES)]),
         }
     }
@@ -117,7 +106,28 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::render::Translator;
     use crate::testing::step;
+
+    #[test]
+    fn durations_sort_by_length_and_months_by_the_calendar() {
+        let rows = json!([
+            ["10 days", "March"],
+            ["23:00:00", "April"],
+            ["2 days", "January"]
+        ]);
+        let table = step(&["delai INTERVAL", "mois"], rows).table;
+        let fields = Translator::default().fields_of(&table, &[]);
+        let by = |column| {
+            Paging {
+                sort: Some(column),
+                ..Paging::default()
+            }
+            .apply(&table, &fields)
+            .rows
+        };
+        assert_eq!([by(0), by(1)], [[1, 2, 0], [2, 0, 1]]);
+    }
 
     #[test]
     fn numbers_sort_as_numbers_words_ignore_accents_and_null_comes_last() {
@@ -128,6 +138,7 @@ mod tests {
             ["anna", "-20.0"]
         ]);
         let table = step(&["nom", "n DECIMAL(9,1)"], rows).table;
+        let fields = Translator::default().fields_of(&table, &[]);
         let ascending = |column| Paging {
             sort: Some(column),
             page: 99,
@@ -137,8 +148,8 @@ mod tests {
             descending: true,
             ..ascending(column)
         };
-        assert_eq!(ascending(0).apply(&table).rows, [3, 2, 0, 1]);
-        assert_eq!(descending(1).apply(&table).rows, [0, 2, 3, 1]);
-        assert_eq!(descending(7).apply(&table).rows, [0, 1, 2, 3]);
+        assert_eq!(ascending(0).apply(&table, &fields).rows, [3, 2, 0, 1]);
+        assert_eq!(descending(1).apply(&table, &fields).rows, [0, 2, 3, 1]);
+        assert_eq!(descending(7).apply(&table, &fields).rows, [0, 1, 2, 3]);
     }
 }

@@ -12,26 +12,27 @@ struct NotesFile {
 }
 
 pub fn as_notes(questions: &[SavedQuestion]) -> Result<String, toml::ser::Error> {
-    let examples = questions.iter().map(example).collect();
+    let examples = questions.iter().flat_map(examples).collect();
     toml::to_string(&NotesFile { examples })
 }
 
-/// One line of JSON for each question.
+/// One line of JSON for each question. The file has room for one query, so it gets the first.
 pub fn as_evaluation(questions: &[SavedQuestion]) -> String {
     let mut lines = String::new();
     for (index, saved) in questions.iter().enumerate() {
         let case = json!({
             "id": format!("saved-{}", index + 1),
-            "turns": [{"question": saved.question, "sql": saved.sql}],
+            "turns": [{"question": saved.question, "sql": saved.queries.first()}],
         });
         lines += &format!("{case}\n");
     }
     lines
 }
 
-fn example(saved: &SavedQuestion) -> Example {
-    Example {
+/// One for each query.
+fn examples(saved: &SavedQuestion) -> impl Iterator<Item = Example> {
+    saved.queries.iter().map(|sql| Example {
         question: saved.question.clone(),
-        sql: saved.sql.clone(),
-    }
+        sql: sql.clone(),
+    })
 }

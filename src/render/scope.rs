@@ -1,7 +1,9 @@
 //! The line under an answer, which says what a query computed and on which rows.
 
 use super::Translator;
-use crate::domain::{Computation, Function, Grain, Role, Step, Substitution, Turn};
+use super::field::Field;
+use crate::domain::{Computation, Grain, Role, Step, Substitution, Turn};
+use crate::language::column_names::uncapitalised;
 
 /// How many of a result's measures are named.
 const MAX_MEASURES: usize = 4;
@@ -26,24 +28,14 @@ impl Translator {
     pub fn description(self, step: &Step) -> String {
         let mut measures = Vec::new();
         let mut groups = Vec::new();
-        for (column, heading) in step.headings.iter().enumerate() {
+        for (heading, field) in step.headings.iter().zip(self.fields(step)) {
             let measure = match &heading.computation {
                 None => continue,
                 Some(Computation::Group) => {
-                    groups.push(self.group(step, column));
+                    groups.push(self.group(&field));
                     continue;
                 }
-                Some(Computation::Aggregate {
-                    function,
-                    columns,
-                    is_distinct,
-                }) => self.aggregate(*function, columns, *is_distinct),
-                Some(Computation::Formula { columns }) if columns.is_empty() => {
-                    self.get("computed-on-rows")
-                }
-                Some(Computation::Formula { columns }) => {
-                    self.with("computed-formula", [("columns", columns.join(", ").into())])
-                }
+                Some(computation) => self.computation(computation),
             };
             if !measures.contains(&measure) {
                 measures.push(measure);
@@ -70,34 +62,10 @@ impl Translator {
         parts.join(" · ")
     }
 
-    /// Such as "sum of amount". With no column, it is a count of rows.
-    pub(super) fn aggregate(
-        self,
-        function: Function,
-        columns: &[String],
-        is_distinct: bool,
-    ) -> String {
-        let id = match (columns, is_distinct) {
-            ([], _) if function == Function::Count => "computed-rows".into(),
-            ([], _) => "computed-on-rows".into(),
-            (_, true) => "computed-distinct".into(),
-            (_, false) => format!("computed-{function}"),
-        };
-        self.with(&id, [("columns", columns.join(" × ").into())])
-    }
-
-    fn group(self, step: &Step, column: usize) -> String {
-        if let Role::Period(grain) = step.headings[column].role
-            && grain != Grain::Other
-        {
-            return self.get(&format!("part-{}", <&str>::from(grain)));
-        }
-        let heading = self.heading(step, column).replace('_', " ").to_lowercase();
-        // An engine names a column that has no alias after its SQL.
-        if heading.contains(['(', '\'']) {
-            self.get("computed-category")
-        } else {
-            heading
+    fn group(self, field: &Field) -> String {
+        match field.heading.role {
+            Role::Period(grain) if grain != Grain::Other => self.grain(grain),
+            _ => uncapitalised(&field.name),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use comfy_table::{CellAlignment, presets};
 
+use super::field::Field;
 use crate::domain::text::clip;
-use crate::domain::{Column, Table, Value, cell_text};
+use crate::domain::{Table, Value, cell_text};
 
 pub const MAX_CELL_BYTES: usize = 200;
 
@@ -19,14 +20,37 @@ pub fn inert(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(visible).collect()
 }
 
-/// Draws the first `max_rows` rows of a table. `write` gives the text of each cell.
-pub fn table(table: &Table, max_rows: usize, write: impl Fn(&Value, &Column) -> String) -> String {
+/// Draws the first `max_rows` rows of a table, for a person to read.
+pub fn readable_table(table: &Table, fields: &[Field], max_rows: usize) -> String {
+    let titles = fields.iter().map(Field::title).collect();
+    draw(table, titles, max_rows, |value, column| {
+        fields[column].text(value)
+    })
+}
+
+/// Draws a whole table, with the names of its columns and every digit.
+pub fn exact_table(table: &Table) -> String {
+    let names = table
+        .columns
+        .iter()
+        .map(|column| column.name.clone())
+        .collect();
+    draw(table, names, usize::MAX, |value, _| cell_text(value).into())
+}
+
+/// `write` gives the text of a cell, from its value and the index of its column.
+fn draw(
+    table: &Table,
+    header: Vec<String>,
+    max_rows: usize,
+    write: impl Fn(&Value, usize) -> String,
+) -> String {
     let mut grid = comfy_table::Table::new();
     grid.load_style(presets::UTF8_FULL_CONDENSED);
-    grid.set_header(table.columns.iter().map(|column| grid_cell(&column.name)));
+    grid.set_header(header.iter().map(|title| grid_cell(title)));
     for row in table.rows.iter().take(max_rows) {
-        let cells = row.iter().zip(&table.columns);
-        grid.add_row(cells.map(|(value, column)| grid_cell(&write(value, column))));
+        let cells = row.iter().enumerate();
+        grid.add_row(cells.map(|(column, value)| grid_cell(&write(value, column))));
     }
     for (grid_column, column) in grid.column_iter_mut().zip(&table.columns) {
         if column.is_numeric() {
@@ -34,11 +58,6 @@ pub fn table(table: &Table, max_rows: usize, write: impl Fn(&Value, &Column) -> 
         }
     }
     grid.to_string()
-}
-
-/// A `write` function for [`table`] that keeps every digit.
-pub fn exact(value: &Value, _: &Column) -> String {
-    cell_text(value).into()
 }
 
 fn grid_cell(text: &str) -> String {

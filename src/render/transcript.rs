@@ -5,8 +5,9 @@
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::Translator;
+use super::field::Field;
 use crate::domain::text::{clip, escaped_for_markdown, one_line};
-use crate::domain::{Basis, Column, Conversation, Notes, Step, Turn};
+use crate::domain::{Basis, Conversation, Notes, Step, Turn};
 
 const SHOWN_ROWS: usize = 50;
 const MAX_CELL_BYTES: usize = 200;
@@ -40,7 +41,7 @@ fn turn_blocks(turn: &Turn, t: Translator) -> Vec<String> {
         blocks.push(format!(
             "> **{}** {}",
             t.get("caution"),
-            escaped(&t.caution(&caution.doubt))
+            escaped(&t.caution(turn, caution))
         ));
     }
     if let Some(problem) = t.problem(turn) {
@@ -79,17 +80,14 @@ fn step_blocks(step: &Step, t: Translator) -> Vec<String> {
 }
 
 fn table(step: &Step, t: Translator) -> String {
-    let columns = &step.table.columns;
-    let titles = (0..columns.len()).map(|index| escaped(&t.title(step, index)));
-    let mut lines = vec![
-        table_line(titles),
-        table_line(columns.iter().map(alignment)),
-    ];
+    let fields = t.fields(step);
+    let titles = fields.iter().map(|field| escaped(&field.title()));
+    let mut lines = vec![table_line(titles), table_line(fields.iter().map(alignment))];
     for row in step.table.rows.iter().take(SHOWN_ROWS) {
         let cells = row
             .iter()
-            .zip(columns)
-            .map(|(value, column)| escaped(&clip(&t.cell(value, column), MAX_CELL_BYTES)));
+            .zip(&fields)
+            .map(|(value, field)| escaped(&clip(&field.text(value), MAX_CELL_BYTES)));
         lines.push(table_line(cells));
     }
     lines.join("\n")
@@ -100,8 +98,8 @@ fn table_line(cells: impl Iterator<Item = String>) -> String {
     format!("| {} |", cells.join(" | "))
 }
 
-fn alignment(column: &Column) -> String {
-    let rule = if column.is_numeric() { "--:" } else { "---" };
+fn alignment(field: &Field) -> String {
+    let rule = if field.is_numeric() { "--:" } else { "---" };
     rule.into()
 }
 

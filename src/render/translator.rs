@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use fluent_templates::fluent_bundle::FluentValue;
 use fluent_templates::{Loader, langid};
 
-use crate::domain::{Column, Language, Value, Wording};
+use crate::domain::{Language, Wording};
 use crate::language::detection::language_of;
 use crate::language::numbers;
 
@@ -74,10 +74,6 @@ impl Translator {
 
     pub fn decimal(self, number: f64, places: usize) -> String {
         numbers::localised(&format!("{number:.places$}"), self.language())
-    }
-
-    pub fn cell(self, value: &Value, column: &Column) -> String {
-        numbers::cell(value, column, self.language())
     }
 
     pub fn seconds(self, milliseconds: u64) -> String {

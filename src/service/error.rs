@@ -3,8 +3,11 @@
 use bytesize::{ByteSize, MB};
 
 use super::limits::{MAX_FILES, MAX_NOTES_BYTES, MAX_QUESTION_CHARACTERS, MAX_SAVED_QUESTIONS};
-use crate::domain::{LoadProblem, QueryError};
+use crate::domain::text::clip;
+use crate::domain::{GlossaryError, LoadProblem, QueryError};
 use crate::store::StoreError;
+
+const MAX_QUOTED_BYTES: usize = 600;
 
 pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
@@ -32,6 +35,19 @@ pub enum ServiceError {
     NothingToSave,
     #[error("{MAX_SAVED_QUESTIONS} questions are saved already. Remove one first.")]
     TooManySaved,
+    #[error(
+        "Another saved question is worded \"{0}\". Word this one differently, or remove that one."
+    )]
+    WordingTaken(String),
+    /// With what it is now, if it is a text.
+    #[error("This was changed elsewhere after the page was opened, so nothing was saved.")]
+    ChangedMeanwhile(String),
+    #[error("The glossary defines \"{0}\" twice. Keep one of the two lines.")]
+    RepeatedTerm(String),
+    #[error(
+        "The glossary's line \"{0}\" has no =. Add one, or indent the line to continue the one above."
+    )]
+    TermWithoutMeaning(String),
     #[error("That is more than {0} questions in a minute (--rate-limit). Wait a little.")]
     RateLimited(u64),
     #[error("Too many questions are being answered (--max-turns). Try again in a moment.")]
@@ -81,6 +97,15 @@ pub enum ServiceError {
     Store(#[from] StoreError),
 }
 
+impl From<GlossaryError> for ServiceError {
+    fn from(error: GlossaryError) -> Self {
+        match error {
+            GlossaryError::Repeated(term) => Self::RepeatedTerm(term),
+            GlossaryError::NoMeaning(line) => Self::TermWithoutMeaning(line),
+        }
+    }
+}
+
 fn readable_size(bytes: u64) -> String {
     ByteSize(bytes).display().si().to_string()
 }
@@ -101,12 +126,15 @@ impl ServiceError {
     pub fn detail(&self) -> String {
         match self {
             Self::LongQuestion => MAX_QUESTION_CHARACTERS.to_string(),
-            Self::OtherData(data) => data.clone(),
+            Self::OtherData(text)
+            | Self::WordingTaken(text)
+            | Self::ChangedMeanwhile(text)
+            | Self::RepeatedTerm(text)
+            | Self::TermWithoutMeaning(text) => clip(text, MAX_QUOTED_BYTES).into(),
             Self::UploadTooLarge(bytes) => (bytes / MB).to_string(),
             Self::TooManyUploads(count) => count.to_string(),
             Self::RateLimited(limit) => limit.to_string(),
             Self::TooManyFiles => MAX_FILES.to_string(),
-            Self::Query(error) => error.message.clone(),
             _ => String::new(),
         }
     }

@@ -1,4 +1,4 @@
-//! What people keep from a turn: their feedback on it, and its question with the query that answered it.
+//! What people keep from a turn: their feedback on it, and its question with the queries that answered it.
 
 use std::sync::Arc;
 
@@ -11,6 +11,15 @@ use crate::agent::spans;
 use crate::domain::{ConversationKey, Feedback, Principal, Rating, SavedQuestion, Turn, random_id};
 use crate::store::{SavedQuestions, Store};
 use crate::telemetry::Telemetry;
+
+/// What saving does to the questions that are saved already.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saving {
+    /// It replaces the one that has the same wording.
+    ByWording,
+    /// It rewords the one that has the same queries, and refuses a wording that another one has.
+    ByQueries,
+}
 
 pub struct Library {
     store: Arc<dyn Store>,
@@ -66,39 +75,103 @@ impl Library {
         Ok(turn)
     }
 
-    /// Saves the turn's last good query under `wording`, or else under the turn's own question.
-    /// It replaces a saved question that has the same wording.
+    /// Saves the queries that the turn's answer rests on under `wording`, or else under the turn's whole question.
     pub async fn save_question(
         &self,
         principal: &Principal,
         conversation_id: &str,
         turn_id: &str,
         wording: Option<&str>,
+        saving: Saving,
     ) -> Result<SavedQuestion> {
         let conversations = &self.conversations;
         let dataset = conversations.dataset(principal, conversation_id).await?;
         let turn = conversations
-            .turn(principal, conversation_id, turn_id)
+            .turn_outline(principal, conversation_id, turn_id)
             .await?;
-        let sql = turn.query_to_save().ok_or(ServiceError::NothingToSave)?;
-        let question = checked_question(wording.unwrap_or(turn.whole_question()))?;
-
+        let mut saved = SavedQuestion {
+            id: random_id(),
+            question: checked_question(wording.unwrap_or(turn.whole_question()))?,
+            queries: turn.queries_to_save(),
+        };
+        if saved.queries.is_empty() {
+            return Err(ServiceError::NothingToSave);
+        }
         let existing = self.saved_questions(principal, dataset.id()).await?;
-        let id = match existing.iter().find(|other| other.question == question) {
-            Some(same_wording) => same_wording.id.clone(),
-            None if existing.len() >= MAX_SAVED_QUESTIONS => {
-                return Err(ServiceError::TooManySaved);
-            }
-            None => random_id(),
+        let is_same = |other: &&SavedQuestion| match saving {
+            Saving::ByWording => other.question == saved.question,
+            Saving::ByQueries => other.queries == saved.queries,
         };
+        if let Some(same) = existing.iter().find(is_same) {
+            saved.id.clone_from(&same.id);
+        }
+        self.write(principal, dataset.id(), saved, &existing).await
+    }
+
+    pub async fn reword_saved_question(
+        &self,
+        principal: &Principal,
+        dataset_id: &str,
+        id: &str,
+        wording: &str,
+    ) -> Result<SavedQuestion> {
+        let existing = self.saved_questions(principal, dataset_id).await?;
+        let found = existing.iter().find(|saved| saved.id == id);
         let saved = SavedQuestion {
-            id,
-            question,
-            sql: sql.to_owned(),
+            question: checked_question(wording)?,
+            ..found.cloned().ok_or(ServiceError::NotFound)?
         };
-        self.saved
-            .save(principal.id(), dataset.id(), &saved)
-            .await?;
+        self.write(principal, dataset_id, saved, &existing).await
+    }
+
+    /// Saves again a question that was removed, unless that has been done already.
+    pub async fn restore_saved_question(
+        &self,
+        principal: &Principal,
+        dataset_id: &str,
+        question: &str,
+        queries: Vec<String>,
+    ) -> Result<SavedQuestion> {
+        if queries.is_empty() {
+            return Err(ServiceError::NothingToSave);
+        }
+        let question = checked_question(question)?;
+        let existing = self.saved_questions(principal, dataset_id).await?;
+        let same = existing
+            .iter()
+            .find(|other| other.question == question && other.queries == queries);
+        let id = same.map_or_else(random_id, |same| same.id.clone());
+        self.write(
+            principal,
+            dataset_id,
+            SavedQuestion {
+                id,
+                question,
+                queries,
+            },
+            &existing,
+        )
+        .await
+    }
+
+    async fn write(
+        &self,
+        principal: &Principal,
+        dataset_id: &str,
+        saved: SavedQuestion,
+        existing: &[SavedQuestion],
+    ) -> Result<SavedQuestion> {
+        let others: Vec<_> = existing
+            .iter()
+            .filter(|other| other.id != saved.id)
+            .collect();
+        if others.iter().any(|other| other.question == saved.question) {
+            return Err(ServiceError::WordingTaken(saved.question));
+        }
+        if others.len() >= MAX_SAVED_QUESTIONS {
+            return Err(ServiceError::TooManySaved);
+        }
+        self.saved.save(principal.id(), dataset_id, &saved).await?;
         Ok(saved)
     }
 
@@ -128,5 +201,13 @@ impl Library {
             return Err(ServiceError::NotFound);
         }
         Ok(())
+    }
+
+    pub(super) async fn delete_saved_questions(
+        &self,
+        principal: &Principal,
+        dataset_id: &str,
+    ) -> Result<()> {
+        Ok(self.saved.delete_all(principal.id(), dataset_id).await?)
     }
 }

@@ -34,9 +34,11 @@ pub use self::evaluation::{Case, Score};
 use self::exports::Exports;
 pub use self::exports::{ExportFile, Rows};
 use self::library::Library;
+pub use self::library::Saving;
 use self::live::LiveTurns;
 pub use self::live::TurnStream;
 pub use self::text::checked_question;
+pub use self::turns::{Destination, Task};
 use self::turns::{Runner, Turns};
 use self::uploads::Uploads;
 pub use self::uploads::{Intake, OnLoss, Revision};
@@ -139,6 +141,25 @@ impl Service {
             telemetry,
             closing,
         }))
+    }
+
+    /// Deletes all that a principal has stored: conversations, uploads and saved questions.
+    pub async fn erase(&self, principal: &Principal) -> Result<()> {
+        // The list is limited to the latest.
+        while let listed @ [_, ..] = &self.conversations.list(principal, "").await?[..] {
+            for conversation in listed {
+                self.conversations
+                    .delete(principal, &conversation.id)
+                    .await?;
+            }
+        }
+        for upload in self.uploads.list(principal).await {
+            self.uploads.delete(principal, &upload.id).await?;
+        }
+        let server_data = self.catalog.server_data(principal);
+        self.library
+            .delete_saved_questions(principal, server_data.id())
+            .await
     }
 
     pub fn model_readiness(&self) -> Readiness {

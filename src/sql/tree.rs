@@ -7,8 +7,9 @@ use sqlparser::ast::{
     Query, SetExpr, Statement, Visit, Visitor,
 };
 use sqlparser::dialect::GenericDialect;
+use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
-use sqlparser::tokenizer::{Location, Token, Tokenizer};
+use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
 
 use super::Dialect;
 
@@ -21,9 +22,34 @@ pub fn parse(sql: &str, dialect: &Dialect) -> Option<Vec<Statement>> {
     if sql.len() > MAX_SQL_BYTES {
         return None;
     }
-    let statements = Parser::parse_sql(dialect.parser, sql).ok()?;
+    let mut tokenizer = Tokenizer::new(dialect.parser, sql);
+    let tokens = with_where_in_filters(tokenizer.tokenize_with_location().ok()?);
+    let mut parser = Parser::new(dialect.parser).with_tokens_with_locations(tokens);
+    let statements = parser.parse_statements().ok()?;
     let is_shallow = statements.visit(&mut DepthLimit(0)).is_continue();
     is_shallow.then_some(statements)
+}
+
+/// DuckDB also reads `sum(x) FILTER (x > 0)`, where sqlparser wants the standard's WHERE.
+fn with_where_in_filters(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
+    let is = |token: &TokenWithSpan, keyword| matches!(&token.token, Token::Word(word) if word.keyword == keyword);
+    let is_blank = |token: &TokenWithSpan| matches!(token.token, Token::Whitespace(_));
+    let mut completed: Vec<TokenWithSpan> = Vec::new();
+    for token in tokens {
+        let mut earlier = completed.iter().rev().filter(|token| !is_blank(token));
+        let lacks_where = !is_blank(&token)
+            && !is(&token, Keyword::WHERE)
+            && earlier
+                .next()
+                .is_some_and(|last| last.token == Token::LParen)
+            && earlier.next().is_some_and(|word| is(word, Keyword::FILTER))
+            && earlier.next().is_some_and(|end| end.token == Token::RParen);
+        if lacks_where {
+            completed.push(TokenWithSpan::new(Token::make_keyword("WHERE"), token.span));
+        }
+        completed.push(token);
+    }
+    completed
 }
 
 struct DepthLimit(usize);

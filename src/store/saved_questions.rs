@@ -1,4 +1,4 @@
-//! The questions that people saved, each with the query that answered it. Each is a document, scoped to its data set.
+//! The questions that people saved, each with the queries that answered it. Each is a document, scoped to its data set.
 
 use std::sync::Arc;
 
@@ -10,14 +10,18 @@ use super::{Result, Store, StoreError};
 use crate::domain::{Owner, SavedQuestion};
 
 const KIND: DocumentKind = DocumentKind::SavedQuestion;
-/// The format of [`Body`]. Raise it for a change that an older release would misread.
-const BODY_FORMAT: u64 = 1;
+/// The newest format of [`Body`]. Raise it for a change that an older release would misread.
+const BODY_FORMAT: u64 = 2;
+/// A question with one query is still written in this format.
+const ONE_QUERY_FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Body {
     format: u64,
     question: String,
     sql: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    more_sql: Vec<String>,
 }
 
 /// A saved question is replaced whole and never edited, so the last write wins: after a conflict, each method reads
@@ -82,10 +86,16 @@ impl SavedQuestions {
 }
 
 fn to_document(owner: &Owner, dataset: &str, saved: &SavedQuestion) -> Document {
+    let mut queries = saved.queries.iter().cloned();
     let body = Body {
-        format: BODY_FORMAT,
+        format: if queries.len() > 1 {
+            BODY_FORMAT
+        } else {
+            ONE_QUERY_FORMAT
+        },
         question: saved.question.clone(),
-        sql: saved.sql.clone(),
+        sql: queries.next().unwrap_or_default(),
+        more_sql: queries.collect(),
     };
     Document {
         kind: KIND,
@@ -105,10 +115,14 @@ fn from_document(Document { id, body, .. }: Document) -> Result<SavedQuestion> {
             "the saved question {id} has format {format} and this Causette reads up to {BODY_FORMAT}: upgrade Causette"
         )));
     }
-    let Body { question, sql, .. } = serde_json::from_value(body).map_err(|error| {
+    let body: Body = serde_json::from_value(body).map_err(|error| {
         StoreError(format!(
             "the saved question {id} is unreadable ({error}): delete it"
         ))
     })?;
-    Ok(SavedQuestion { id, question, sql })
+    Ok(SavedQuestion {
+        id,
+        question: body.question,
+        queries: [vec![body.sql], body.more_sql].concat(),
+    })
 }

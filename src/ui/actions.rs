@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::context::TurnContext;
 use super::icon::{self, Icon};
+use crate::domain::text::one_line;
 use crate::domain::{Rating, Turn};
 use crate::render::Translator;
 
@@ -47,24 +48,39 @@ fn rating_button(t: Translator, turn: &Turn, rating: Rating) -> AnyView {
 /// `None` if the turn has no query to save.
 fn save_menu(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     let t = context.t;
-    let sql = turn.query_to_save()?;
-    let saved = context.saved.iter().find(|saved| saved.sql == sql);
+    let queries = turn.queries_to_save();
+    if queries.is_empty() {
+        return None;
+    }
+    let saved = context.saved.iter().find(|saved| saved.queries == queries);
     let label = match saved {
         Some(_) => t.get("saved"),
         None => t.get("save"),
     };
     let question = saved.map_or(turn.whole_question(), |saved| &saved.question);
+    let unsave = saved.map(|saved| {
+        view! {
+            <button class="link danger" name="unsave" value=saved.id.clone() formnovalidate data-key="save">
+                {t.get("unsave-short")}
+            </button>
+        }
+    });
+    let action = context.turn_path(turn, "save");
     let menu = view! {
         <details class="pop" class:is-saved=saved.is_some()>
             <summary class="button quiet" data-key="save" aria-label=label.clone() title=label>
                 <Icon shape=icon::BOOKMARK />
             </summary>
-            <form method="post" action=context.turn_path(turn, "save") data-in-place="">
+            <form method="post" action=action.clone() data-in-place="" data-draft=action>
                 <label>
                     {t.get("save-as")}
-                    <input name="question" value=question.to_owned() required />
+                    <input name="question" value=one_line(question) required />
                 </label>
-                <button class="outline" data-key="save">{t.get("save-confirm")}</button>
+                <div class="notice" role="alert"></div>
+                <div class="buttons">
+                    <button class="outline" data-key="save">{t.get("save-confirm")}</button>
+                    {unsave}
+                </div>
             </form>
         </details>
     };
@@ -72,7 +88,7 @@ fn save_menu(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
 }
 
 fn ask_again_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
-    // A turn that went wrong already has this button, under its problem.
+    // A turn that is worth retrying already has this button, under its problem.
     if turn.is_worth_retrying() {
         return None;
     }
@@ -99,7 +115,7 @@ fn comment_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     };
     let action = context.turn_path(turn, "feedback");
     let form = view! {
-        <form class="comment" method="post" action=action data-in-place="">
+        <form class="comment" method="post" action=action.clone() data-in-place="" data-draft=action>
             <input type="hidden" name="rating" value=rating />
             <input
                 name="comment"

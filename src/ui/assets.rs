@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use sha2::{Digest, Sha256};
-
 use crate::config::site;
+use crate::domain::text::digest;
 
 const CSS: &str = "text/css; charset=utf-8";
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
@@ -28,24 +27,37 @@ const VEGA: &str = concat!(
     include_str!("../../public/vendor/vega-embed.min.js"),
 );
 const ICON_SVG: &str = include_str!("../../public/causette.svg");
-const MAIN_JS: &str = include_str!("../../public/causette.js");
-const RESULTS_JS: &str = include_str!("../../public/results.js");
-const CHARTS_JS: &str = include_str!("../../public/charts.js");
-const UPLOADS_JS: &str = include_str!("../../public/uploads.js");
+
+/// The scripts that a page names. They import the others.
+pub const CONVERSATION_SCRIPT: &str = "causette.js";
+pub const DATA_PAGE_SCRIPT: &str = "data-page.js";
+const SCRIPT_SOURCES: [(&str, &str); 10] = [
+    (
+        CONVERSATION_SCRIPT,
+        include_str!("../../public/causette.js"),
+    ),
+    (DATA_PAGE_SCRIPT, include_str!("../../public/data-page.js")),
+    ("charts.js", include_str!("../../public/charts.js")),
+    ("controls.js", include_str!("../../public/controls.js")),
+    ("drafts.js", include_str!("../../public/drafts.js")),
+    ("requests.js", include_str!("../../public/requests.js")),
+    ("results.js", include_str!("../../public/results.js")),
+    ("sidebar.js", include_str!("../../public/sidebar.js")),
+    ("thread.js", include_str!("../../public/thread.js")),
+    ("uploads.js", include_str!("../../public/uploads.js")),
+];
 
 pub static STYLESHEET: LazyLock<Asset> = LazyLock::new(|| Asset::new(".css", CSS, STYLES));
 pub static ICON: LazyLock<Asset> = LazyLock::new(|| Asset::new(".svg", SVG, ICON_SVG));
 pub static CHART_LIBRARY: LazyLock<Asset> =
     LazyLock::new(|| Asset::new("-vega.js", JAVASCRIPT, VEGA));
-pub static UPLOAD_SCRIPT: LazyLock<Asset> =
-    LazyLock::new(|| Asset::new("-uploads.js", JAVASCRIPT, UPLOADS_JS));
-/// The scripts of a conversation. They do not import one another, and share only the document.
-pub static CONVERSATION_SCRIPTS: LazyLock<[Asset; 3]> = LazyLock::new(|| {
-    [
-        Asset::new(".js", JAVASCRIPT, MAIN_JS),
-        Asset::new("-results.js", JAVASCRIPT, RESULTS_JS),
-        Asset::new("-charts.js", JAVASCRIPT, CHARTS_JS),
-    ]
+/// They have one version between them, which is added to each import, so that no browser mixes two releases.
+static SCRIPTS: LazyLock<[Asset; SCRIPT_SOURCES.len()]> = LazyLock::new(|| {
+    let version = version_of(&SCRIPT_SOURCES.map(|(_, source)| source).concat());
+    SCRIPT_SOURCES.map(|(name, source)| {
+        let content = source.replace(".js\";", &format!(".js?v={version}\";"));
+        Asset::named(name, &version, JAVASCRIPT, content.leak())
+    })
 });
 
 pub struct Asset {
@@ -59,9 +71,13 @@ pub struct Asset {
 impl Asset {
     /// The file's name is the output name from `Leptos.toml`, followed by `suffix`.
     fn new(suffix: &str, content_type: &'static str, content: &'static str) -> Self {
-        let path = format!("/{}/{}{suffix}", site().site_pkg_dir, site().output_name);
-        let digest = format!("{:x}", Sha256::digest(content));
-        let url = format!("{path}?v={}", &digest[..DIGEST_DIGITS]);
+        let name = format!("{}{suffix}", site().output_name);
+        Self::named(&name, &version_of(content), content_type, content)
+    }
+
+    fn named(name: &str, version: &str, content_type: &'static str, content: &'static str) -> Self {
+        let path = format!("/{}/{name}", site().site_pkg_dir);
+        let url = format!("{path}?v={version}");
         Self {
             path,
             url,
@@ -71,9 +87,18 @@ impl Asset {
     }
 }
 
+fn version_of(content: &str) -> String {
+    digest(content)[..DIGEST_DIGITS].into()
+}
+
+pub fn script_url(name: &str) -> Option<&'static str> {
+    let position = SCRIPT_SOURCES.iter().position(|(own, _)| *own == name)?;
+    Some(&SCRIPTS[position].url)
+}
+
 /// Every asset, for the router to serve.
 pub fn assets() -> impl Iterator<Item = &'static Asset> {
-    [&*STYLESHEET, &*ICON, &*CHART_LIBRARY, &*UPLOAD_SCRIPT]
+    [&*STYLESHEET, &*ICON, &*CHART_LIBRARY]
         .into_iter()
-        .chain(&*CONVERSATION_SCRIPTS)
+        .chain(&*SCRIPTS)
 }

@@ -4,6 +4,8 @@ use leptos::prelude::*;
 
 use super::data_view::DataView;
 use super::document::{BackLink, Document, script};
+use super::form_state::{FormState, NotesForm};
+use super::notice::{notice_content, page_notice};
 use super::table_form::table_form;
 use super::upload_changes::{changes_section, orphans_section, spelling_buttons};
 use super::upload_files::files_section;
@@ -11,9 +13,10 @@ use super::upload_form::UploadOffer;
 use super::upload_notes::notes_section;
 use super::{assets, paths, readings, table_schema};
 use crate::domain::{Changes, Remark, TableSchema};
-use crate::render::Translator;
+use crate::render::{Notice, Translator};
 
-/// `table` is the name of the table to open. By default that is the first one.
+/// `table` is the name of the table to open. By default that is the first one. `sent` is the form that has just been
+/// sent, and what came of it.
 #[component]
 pub fn DataPage(
     t: Translator,
@@ -21,7 +24,8 @@ pub fn DataPage(
     table: Option<String>,
     changes: Changes,
     offer: Option<UploadOffer>,
-    notice: Option<String>,
+    notice: Option<Notice>,
+    sent: Option<(NotesForm, FormState)>,
 ) -> impl IntoView {
     let title = data.title(t).unwrap_or_else(|| t.get("data"));
     let back = BackLink {
@@ -29,39 +33,54 @@ pub fn DataPage(
         text: t.get("ask-about-data"),
     };
     let upload = data.upload.as_ref();
-    let changes = upload.and_then(|upload| changes_section(t, upload, &changes));
+    let state_of = |form| match &sent {
+        Some((sent_form, state)) if *sent_form == form => state.clone(),
+        _ => FormState::Unsent,
+    };
+    let last_change = upload.and_then(|upload| changes_section(t, upload, &changes));
     let orphans = upload.and_then(|upload| orphans_section(t, &data, upload));
     // The only warnings about an upload are about its orphans.
     let warnings = data
         .warnings
         .iter()
         .filter(|_| orphans.is_none())
-        .map(|warning| view! { <p class="notice" lang="en">{warning.clone()}</p> })
+        .map(|warning| view! { <div class="notice">{notice_content(t, t.warning_notice(warning))}</div> })
         .collect_view();
-    let tables = tables_section(t, &data, table.as_deref());
+    let tables = tables_section(t, &data, table.as_deref(), &state_of(NotesForm::Table));
     let mut owner_sections = Vec::new();
     if let Some(upload) = &data.upload
         && let Some(offer) = &offer
     {
-        owner_sections.push(notes_section(t, upload, data.privacy, offer));
-        owner_sections.push(files_section(t, upload, offer));
+        owner_sections.push(notes_section(
+            t,
+            upload,
+            data.privacy,
+            offer,
+            &state_of(NotesForm::Upload),
+        ));
+        owner_sections.push(files_section(t, upload, &changes, offer));
     }
     view! {
         <Document t title back>
             <div class="data-page">
-                <p id="notice" class="notice" role="alert">{notice}</p>
-                {changes}
+                {page_notice(t, notice)}
+                {last_change}
                 {warnings}
                 {orphans}
                 {tables}
                 {owner_sections}
-                {script(&assets::UPLOAD_SCRIPT)}
+                {script(assets::DATA_PAGE_SCRIPT)}
             </div>
         </Document>
     }
 }
 
-fn tables_section(t: Translator, data: &DataView, table_name: Option<&str>) -> AnyView {
+fn tables_section(
+    t: Translator,
+    data: &DataView,
+    table_name: Option<&str>,
+    state: &FormState,
+) -> AnyView {
     let schema = &data.schema;
     let named_table = table_name.and_then(|name| schema.table(name));
     let open_table = named_table.or(schema.tables.first());
@@ -77,7 +96,7 @@ fn tables_section(t: Translator, data: &DataView, table_name: Option<&str>) -> A
             <h2>{t.get("tables")}</h2>
             {file_readings.collect_view()}
             <nav class="tabs" aria-label=t.get("tables")>{tabs.collect_view()}</nav>
-            {open_table.map(|table| table_details(t, data, table))}
+            {open_table.map(|table| table_details(t, data, table, state))}
         </section>
     }
     .into_any()
@@ -97,12 +116,17 @@ fn tab(data: &DataView, table: &TableSchema, open_table: Option<&TableSchema>) -
     .into_any()
 }
 
-fn table_details(t: Translator, data: &DataView, table: &TableSchema) -> AnyView {
+fn table_details(
+    t: Translator,
+    data: &DataView,
+    table: &TableSchema,
+    state: &FormState,
+) -> AnyView {
     let table_readings = data
         .table_readings(table)
         .map(|reading| readings::full(t, reading, &data.schema));
     let columns = match &data.upload {
-        Some(upload) => table_form(t, data, upload, table),
+        Some(upload) => table_form(t, data, upload, table, state),
         None => read_only_columns(t, data, table),
     };
     let hidden = table

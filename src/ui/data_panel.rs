@@ -4,9 +4,10 @@ use leptos::prelude::*;
 
 use super::data_view::DataView;
 use super::icon::{self, Icon};
+use super::notice::notice_content;
 use super::{paths, readings, table_schema};
 use crate::domain::{Readiness, TableSchema};
-use crate::render::Translator;
+use crate::render::{Notice, Translator};
 
 // The panel is sent with every conversation, so beyond these limits it links to the data page.
 const MAX_TABLES: usize = 12;
@@ -100,12 +101,24 @@ fn table_section(t: Translator, table: &TableSchema, data: &DataView) -> AnyView
 
 /// What the notes say that the data lacks, then the warnings about it.
 fn gaps_section(t: Translator, data: &DataView) -> Option<AnyView> {
-    let mut gaps: Vec<_> = data.notes.gaps.iter().map(|gap| t.wording(gap)).collect();
-    gaps.extend_from_slice(&data.warnings);
-    if gaps.is_empty() {
+    let gaps = data
+        .notes
+        .gaps
+        .iter()
+        .map(|gap| Notice::new(t.wording(gap), None));
+    let notices: Vec<_> = gaps
+        .chain(
+            data.warnings
+                .iter()
+                .map(|warning| t.warning_notice(warning)),
+        )
+        .collect();
+    if notices.is_empty() {
         return None;
     }
-    let items = gaps.into_iter().map(|gap| view! { <li>{gap}</li> });
+    let items = notices
+        .into_iter()
+        .map(|notice| view! { <li>{notice_content(t, notice)}</li> });
     let section = view! {
         <h3>{t.get("gaps")}</h3>
         <ul>{items.collect_view()}</ul>

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::domain::{Notes, Privacy, Reading, RemarkKind, Schema, TableSchema, Upload};
+use crate::domain::{Notes, Privacy, Reading, RemarkKind, Schema, TableSchema, Upload, Warning};
 use crate::render::Translator;
 
 #[derive(Clone)]
@@ -11,7 +11,7 @@ pub struct DataView {
     pub upload: Option<Upload>,
     pub schema: Arc<Schema>,
     pub notes: Arc<Notes>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub privacy: Privacy,
 }
 

@@ -4,9 +4,10 @@ use leptos::prelude::*;
 
 use super::context::TurnContext;
 use super::icon::{self, Icon};
+use super::notice::notice_content;
 use super::step::StepView;
 use crate::domain::{Step, Turn};
-use crate::render::Translator;
+use crate::render::{Notice, Translator};
 
 pub fn details(turn: &Turn, context: &TurnContext) -> AnyView {
     let t = context.t;
@@ -41,7 +42,7 @@ fn needs_correction(turn: &Turn) -> bool {
 }
 
 fn steps(turn: &Turn, context: &TurnContext) -> Vec<AnyView> {
-    let featured_index = turn.featured_step().map(|(index, _)| index);
+    let shown = turn.shown_steps();
     let mut views = Vec::new();
     let mut query_number = 0;
     for (index, step) in turn.steps.iter().enumerate() {
@@ -50,12 +51,12 @@ fn steps(turn: &Turn, context: &TurnContext) -> Vec<AnyView> {
             continue;
         }
         query_number += 1;
-        let is_featured = featured_index == Some(index);
+        let is_shown_above = shown.iter().any(|(shown, _)| *shown == index);
         let query = view! {
             <StepView
                 query=context.step(turn, index)
                 number=query_number
-                is_featured
+                is_shown_above
                 opens_editor=needs_correction(turn)
             />
         };
@@ -65,11 +66,13 @@ fn steps(turn: &Turn, context: &TurnContext) -> Vec<AnyView> {
 }
 
 fn lookup(t: Translator, step: &Step) -> AnyView {
-    let text = match &step.error {
-        Some(error) => error.message.clone(),
-        None => t.lookup(step),
-    };
-    view! { <p class="hint">{text}</p> }.into_any()
+    match &step.error {
+        Some(error) => {
+            let notice = Notice::new(t.get("lookup-failed"), Some(&error.message));
+            view! { <div class="hint">{notice_content(t, notice)}</div> }.into_any()
+        }
+        None => view! { <p class="hint">{t.lookup(step)}</p> }.into_any(),
+    }
 }
 
 fn sent_link(turn: &Turn, context: &TurnContext) -> Option<AnyView> {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::assets::{self, Asset};
+use super::assets;
 use super::paths;
 use crate::render::Translator;
 
@@ -69,6 +69,6 @@ pub fn Head(title: Option<String>, refresh_url: Option<String>) -> impl IntoView
     .into_any()
 }
 
-pub fn script(asset: &'static Asset) -> impl IntoView {
-    view! { <script type="module" src=asset.url.as_str()></script> }
+pub fn script(name: &str) -> impl IntoView + use<> {
+    view! { <script type="module" src=assets::script_url(name)></script> }
 }

@@ -2,10 +2,17 @@
 
 use leptos::prelude::*;
 
+use crate::domain::random_id;
+
 /// Tells the server which upload a form is about. The server's own data needs no field.
 pub fn upload_field(upload_id: Option<&str>) -> Option<AnyView> {
     let id = upload_id?.to_owned();
     Some(view! { <input type="hidden" name="data" value=id /> }.into_any())
+}
+
+/// Lets the server tell the same form, sent twice, from two forms.
+pub fn key_field() -> impl IntoView {
+    view! { <input type="hidden" name="key" value=random_id() /> }
 }
 
 /// The `inner_html` of a `<textarea>` that holds this text. Leptos does not escape its children.

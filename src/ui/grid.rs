@@ -4,27 +4,31 @@ use leptos::prelude::*;
 
 use super::context::StepContext;
 use super::icon::{self, Icon};
-use super::table::{IndexedRow, alignment, table_body};
+use super::table::{alignment, table_body};
+use crate::render::field::Field;
 use crate::render::paging::{Paging, ROWS_PER_PAGE, TablePage};
 
-pub fn grid(result: &StepContext, paging: Paging) -> AnyView {
+pub fn grid(result: &StepContext, fields: &[Field], paging: Paging) -> AnyView {
     let t = result.context.t;
     let table = &result.step.table;
-    let page = paging.apply(table);
-    let headings = (0..table.columns.len()).map(|index| heading(result, index, page.paging));
-    let mut rows = Vec::new();
-    for &index in &page.rows {
-        let cells = &table.rows[index];
-        rows.push(IndexedRow { index, cells });
-    }
+    let page = paging.apply(table, fields);
+    let headings = fields
+        .iter()
+        .enumerate()
+        .map(|(index, field)| heading(result, index, field, page.paging));
+    let is_cut = table.truncated || table.limit_reached;
+    let partial_sort = (is_cut && paging.sort.is_some()).then(|| {
+        view! { <p class="partial-sort" role="status">{t.count("partial-sort", table.rows.len())}</p> }
+    });
     view! {
-        <div class="grid" data-page=page_url(result, page.paging)>
+        <div class="grid">
+            {partial_sort}
             <div class="rows" tabindex="0" role="group" aria-label=t.get("result")>
                 <table>
                     <thead>
                         <tr>{headings.collect_view()}</tr>
                     </thead>
-                    {table_body(t, &rows, &table.columns)}
+                    {table_body(t, table, fields, &page.rows)}
                 </table>
             </div>
             {pager(result, &page)}
@@ -38,7 +42,7 @@ fn page_url(result: &StepContext, paging: Paging) -> String {
 }
 
 /// A column's heading. Clicking it sorts by that column, and clicking again reverses the order.
-fn heading(result: &StepContext, index: usize, paging: Paging) -> AnyView {
+fn heading(result: &StepContext, index: usize, field: &Field, paging: Paging) -> AnyView {
     let step = &result.step;
     let column = &step.table.columns[index];
     let is_sorted = paging.sort == Some(index);
@@ -50,9 +54,9 @@ fn heading(result: &StepContext, index: usize, paging: Paging) -> AnyView {
         Some("ascending")
     };
 
-    let unit = step.unit(index).map(String::from);
+    let unit = field.unit_beside_name().map(String::from);
     let label = view! {
-        {result.context.t.heading(step, index)}
+        {field.name.clone()}
         {unit.map(|unit| view! { " " <span class="hint">{unit}</span> })}
     };
     let content = if step.table.rows.len() > 1 {
@@ -67,7 +71,7 @@ fn heading(result: &StepContext, index: usize, paging: Paging) -> AnyView {
         label.into_any()
     };
     view! {
-        <th scope="col" class=alignment(column) aria-sort=sort_order title=column.name.clone()>
+        <th scope="col" class=alignment(field) aria-sort=sort_order title=column.name.clone()>
             {content}
         </th>
     }

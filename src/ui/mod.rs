@@ -6,6 +6,7 @@
 //! - `data-in-place` marks a form that is sent without loading a new page.
 //! - `data-region` marks an element that is replaced after such a form is sent.
 //! - `data-stream` is the URL that streams new versions of an element.
+//! - `data-draft` marks a form, or a part of one, whose fields keep what is typed until it is sent. It is unique.
 //! - `data-key` names a control, so that it gets the focus back after it is replaced.
 //!
 //! The class `scripted` marks what needs JavaScript, and `scriptless` what only shows without it.
@@ -13,6 +14,7 @@
 mod actions;
 mod assets;
 mod cautions;
+mod chart;
 mod composer;
 mod context;
 mod data_page;
@@ -21,13 +23,17 @@ mod data_view;
 mod details;
 mod document;
 mod fields;
+mod follow_ups;
+mod form_state;
 mod grid;
 mod icon;
 mod model_status;
+mod notice;
 mod page;
 pub mod paths;
 mod readings;
 mod result;
+mod results;
 mod sent;
 mod sidebar;
 mod sign_in;
@@ -48,6 +54,7 @@ use leptos::prelude::*;
 pub use self::context::{StepContext, TurnContext};
 pub use self::data_page::DataPage;
 pub use self::data_view::DataView;
+pub use self::form_state::{Edit, FormState, NotesForm};
 pub use self::model_status::ModelBanner;
 pub use self::page::{Page, PageData};
 pub use self::result::ResultPage;

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::notice::technical_detail;
 use super::paths;
 use crate::domain::{Readiness, SetupProblem, SetupStage};
 use crate::render::Translator;
@@ -48,7 +49,7 @@ fn problem_banner(t: Translator, problem: SetupProblem) -> AnyView {
         .into_any(),
         SetupProblem::Failed(cause) => view! {
             <strong>{t.get("setup-failed")}</strong>
-            <p lang="en">{cause}</p>
+            {technical_detail(t, cause)}
         }
         .into_any(),
     };

@@ -14,7 +14,8 @@ use super::turn::TurnView;
 use super::upload_form::{UploadDialog, UploadOffer};
 use super::welcome::Welcome;
 use super::{assets, paths};
-use crate::domain::{Conversation, Readiness, Turn, TurnPage, Upload};
+use crate::domain::{Conversation, Readiness, SavedQuestion, Turn, TurnPage, Upload};
+use crate::render::{Notice, Translator};
 
 pub struct PageData {
     pub context: TurnContext,
@@ -33,7 +34,11 @@ pub struct PageData {
     pub may_sign_out: bool,
     pub model: Readiness,
     /// Why the last request was refused.
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
+    /// What was asked for does not exist, or is not the reader's. The notice then takes the place of the thread.
+    pub is_missing: bool,
+    /// A saved question that has just been removed, with its place in the list.
+    pub removed: Option<(usize, SavedQuestion)>,
     /// The question that was refused. It goes back in the question box, so that it is not lost.
     pub draft: String,
 }
@@ -65,13 +70,18 @@ pub fn Page(data: PageData) -> impl IntoView {
         offer,
         may_sign_out,
         model,
-        notice,
+        mut notice,
+        is_missing,
+        removed,
         draft,
     } = data;
     let t = context.t;
     let (conversation, page) = open.unzip();
     let conversation_id = conversation.as_ref().map(|open| open.id.clone());
-    let title = conversation.as_ref().map(|open| open.title.clone());
+    let title = match &conversation {
+        Some(open) => Some(open.title.clone()),
+        None => is_missing.then(|| t.get("missing-title")),
+    };
     let upload_id = data.upload_id().map(String::from);
 
     let data_choices = DataChoices {
@@ -80,14 +90,16 @@ pub fn Page(data: PageData) -> impl IntoView {
         open_upload_id: upload_id.clone(),
         takes_uploads: offer.is_some(),
     };
-    let thread = thread(
-        page.unwrap_or_default(),
-        shows_latest_turns,
-        &context,
-        &data,
-    );
+    let thread = match (notice.take_if(|_| is_missing), page.unwrap_or_default()) {
+        (Some(notice), _) => missing(t, notice),
+        (None, page)
+            if page.turns.is_empty() && page.earlier_id.is_none() && shows_latest_turns =>
+        {
+            view! { <Welcome t data=data.clone() saved=context.saved.clone() removed /> }.into_any()
+        }
+        (None, page) => turns(page, shows_latest_turns, &context),
+    };
     let credit = data.notes.credit.as_ref().map(|credit| t.wording(credit));
-    let scripts = assets::CONVERSATION_SCRIPTS.iter().map(script);
 
     view! {
         <!DOCTYPE html>
@@ -115,8 +127,7 @@ pub fn Page(data: PageData) -> impl IntoView {
                     <p id="announcer" class="unseen" role="status"></p>
                 </main>
                 <div id="tooltip" hidden></div>
-                {scripts.collect_view()}
-                {script(&assets::UPLOAD_SCRIPT)}
+                {script(assets::CONVERSATION_SCRIPT)}
                 <DataPanel t data model />
                 {offer.map(|offer| view! { <UploadDialog t offer /> })}
             </body>
@@ -125,18 +136,20 @@ pub fn Page(data: PageData) -> impl IntoView {
     .into_any()
 }
 
-/// A page of the conversation's turns, or the welcome if it has none.
-fn thread(
-    page: TurnPage,
-    shows_latest_turns: bool,
-    context: &TurnContext,
-    data: &DataView,
-) -> AnyView {
-    let t = context.t;
-    if page.turns.is_empty() && page.earlier_id.is_none() && shows_latest_turns {
-        let saved = context.saved.clone();
-        return view! { <Welcome t data=data.clone() saved /> }.into_any();
+fn missing(t: Translator, notice: Notice) -> AnyView {
+    view! {
+        <section class="welcome missing" role="alert">
+            <h2>{t.get("missing-title")}</h2>
+            <p>{notice.text}</p>
+            <a class="button outline" href="/">{t.get("missing-home")}</a>
+        </section>
     }
+    .into_any()
+}
+
+/// A page of the conversation's turns.
+fn turns(page: TurnPage, shows_latest_turns: bool, context: &TurnContext) -> AnyView {
+    let t = context.t;
     let conversation = paths::conversation(&context.conversation_id);
     let earlier = page.earlier_id.map(|id| {
         let href = format!("{conversation}?until={id}");

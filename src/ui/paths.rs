@@ -9,6 +9,8 @@ pub const UPLOADS: &str = "/data";
 pub const UPLOAD_PROGRESS: &str = "/data/progress";
 pub const SIGN_IN: &str = "/sign-in";
 pub const SIGN_OUT: &str = "/sign-out";
+pub const FORGET: &str = "/forget";
+pub const SAVED_RESTORE: &str = "/saved/restore";
 pub const LANGUAGE: &str = "/language";
 pub const MODEL_STREAM: &str = "/model/stream";
 pub const MODEL_RETRY: &str = "/model/retry";
@@ -23,15 +25,20 @@ pub fn welcome(upload: Option<&str>) -> String {
 
 /// The page of an upload, or of the server's own data, opened at one of its tables.
 pub fn data_table(upload: Option<&str>, table: Option<&str>) -> String {
-    let mut url = match upload {
+    let url = match upload {
         Some(id) => format!("{UPLOADS}/{id}"),
         None => UPLOADS.into(),
     };
-    if let Some(name) = table {
-        url.push_str("?table=");
-        url.extend(form_urlencoded::byte_serialize(name.as_bytes()));
+    match table {
+        Some(name) => with_parameter(url, "table", name),
+        None => url,
     }
-    url
+}
+
+pub fn with_parameter(url: String, name: &str, value: &str) -> String {
+    let separator = if url.contains('?') { '&' } else { '?' };
+    let value: String = form_urlencoded::byte_serialize(value.as_bytes()).collect();
+    format!("{url}{separator}{name}={value}")
 }
 
 pub fn upload(id: &str, action: &str) -> String {

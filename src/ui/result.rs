@@ -2,15 +2,19 @@
 
 use leptos::prelude::*;
 
+use super::chart::{chart_area, chart_controls, image_buttons};
 use super::context::StepContext;
 use super::document::{BackLink, Document};
 use super::grid::grid;
 use super::icon::{self, Icon};
 use super::table::MAX_CELL_BYTES;
 use crate::domain::ChartKind;
-use crate::render::Translator;
 use crate::render::chart::Charts;
+use crate::render::field::Field;
 use crate::render::paging::Paging;
+
+/// A single row with more columns than this is a table.
+const MAX_LARGE_FIGURES: usize = 4;
 
 /// One page of a result's table. The links that sort a table and turn its pages lead here.
 #[component]
@@ -24,74 +28,72 @@ pub fn ResultPage(result: StepContext, paging: Paging) -> impl IntoView {
     }
 }
 
+/// What a card shows first.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Opening {
+    /// It has no chart at all.
+    #[default]
+    Table,
+    /// Its chart, or its large figure, if it has one.
+    Best,
+    /// Only its toolbar, because a chart above it shows its rows.
+    Folded,
+}
+
 /// The script fetches and draws the chart. Without JavaScript there is only the table.
 #[component]
 pub fn ResultCard(
     result: StepContext,
     #[prop(optional)] paging: Paging,
-    #[prop(optional)] with_chart: bool,
+    #[prop(optional)] opening: Opening,
 ) -> impl IntoView {
     let t = result.context.t;
-    if result.step.nothing_matched {
+    let step = &result.step;
+    if step.nothing_matched {
         return view! { <p class="hint">{t.get("no-rows")}</p> }.into_any();
     }
 
-    let mut chart_kinds = Vec::new();
-    let mut first_view = ChartKind::None;
-    if with_chart {
-        let charts = Charts::of(&result.step);
-        chart_kinds = charts.kinds().to_vec();
-        first_view = charts.default_kind().unwrap_or(ChartKind::None);
-    }
-    let has_chart = !chart_kinds.is_empty();
-    let first_view_name: &str = first_view.into();
-    let chart_path = format!("{}/chart", result.path());
+    let charts = Charts::of(step, t);
+    let choices = if opening == Opening::Table {
+        Vec::new()
+    } else {
+        charts.measure_choices()
+    };
+    let first_view = match opening {
+        Opening::Table => ChartKind::None.into(),
+        Opening::Best => charts.default_kind().unwrap_or(ChartKind::None).into(),
+        Opening::Folded => "folded",
+    };
+    let fields = charts.fields();
+    let is_large_figure = opening == Opening::Best
+        && step.table.rows.len() == 1
+        && fields.len() <= MAX_LARGE_FIGURES
+        && fields.iter().any(Field::is_numeric);
+    let has_chart = !choices.is_empty();
+    let conditions = step
+        .filters
+        .as_deref()
+        .filter(|_| opening == Opening::Folded);
+    let conditions = conditions.map(|filters| t.filters(filters));
 
     view! {
-        <div class="result" data-step=result.index.to_string() data-view=first_view_name>
+        <div class="result" class:large=is_large_figure data-step=result.index.to_string() data-view=first_view>
             <div class="toolbar">
-                {has_chart.then(|| view_switch(t, &chart_kinds, first_view))}
+                {conditions.map(|text| view! { <b class="hint">{text}</b> })}
+                {has_chart.then(|| chart_controls(t, &choices, first_view, true))}
                 <div class="downloads" role="group" aria-label=t.get("download")>
                     <Icon shape=icon::DOWNLOAD />
-                    {has_chart.then(|| [image_button("png"), image_button("svg")])}
+                    {has_chart.then(image_buttons)}
                     {export_link(&result, "csv", "CSV")}
                     {export_link(&result, "xlsx", "Excel")}
                 </div>
             </div>
-            {has_chart.then(|| view! { <div class="chart" data-chart=chart_path></div> })}
-            {grid(&result, paging)}
+            {has_chart.then(|| chart_area(format!("{}/chart", result.path())))}
+            {grid(&result, fields, paging)}
         </div>
         {notices(&result)}
     }
     .into_any()
-}
-
-/// A button for each kind of chart, and one for the table.
-fn view_switch(t: Translator, chart_kinds: &[ChartKind], current: ChartKind) -> AnyView {
-    let button = |kind: ChartKind| {
-        let name: &str = kind.into();
-        let is_current = kind == current;
-        view! {
-            <button type="button" data-choose=name aria-pressed=is_current.to_string()>
-                {t.get(&format!("view-{name}"))}
-            </button>
-        }
-    };
-    view! {
-        <div class="views scripted" role="group" aria-label=t.get("views")>
-            {chart_kinds.iter().copied().map(button).collect_view()}
-            {button(ChartKind::None)}
-        </div>
-    }
-    .into_any()
-}
-
-fn image_button(format: &'static str) -> impl IntoView {
-    view! {
-        <button type="button" class="quiet scripted" data-image=format>
-            {format.to_uppercase()}
-        </button>
-    }
 }
 
 fn export_link(result: &StepContext, format: &str, label: &'static str) -> AnyView {

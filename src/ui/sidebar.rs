@@ -8,6 +8,7 @@ use super::fields::upload_field;
 use super::icon::{self, Icon};
 use super::{assets, paths};
 use crate::domain::{Conversation, Language, Upload};
+use crate::language::calendar;
 use crate::render::Translator;
 
 const HOURS_PER_DAY: i64 = 24;
@@ -35,21 +36,22 @@ pub fn Sidebar(
     let upload_id = data.open_upload_id.as_deref();
     let current_path = open_id.map_or("/".into(), paths::conversation);
     let list = if !conversations.is_empty() {
-        conversation_groups(t, &conversations, open_id)
+        conversation_groups(t, &conversations, open_id, &search)
     } else if search.is_empty() {
         view! { <p class="hint">{t.get("no-conversations")}</p> }.into_any()
     } else {
         view! { <p class="hint">{t.get("no-match")}</p> }.into_any()
     };
+    let is_searching = !search.is_empty();
     let sign_out = may_sign_out.then(|| {
         view! {
-            <form method="post" action=paths::SIGN_OUT>
+            <form id="sign-out" method="post" action=paths::SIGN_OUT>
                 <button class="link">{t.get("sign-out")}</button>
             </form>
         }
     });
     view! {
-        <nav id="sidebar" popover="auto" aria-label=t.get("conversations")>
+        <nav id="sidebar" popover="auto" class:searching=is_searching aria-label=t.get("conversations")>
             <p class="brand">
                 <img src=assets::ICON.url.as_str() alt="" width="26" height="26" />
                 "Causette"
@@ -111,11 +113,19 @@ fn conversation_groups(
     t: Translator,
     conversations: &[Conversation],
     open_id: Option<&str>,
+    search: &str,
 ) -> AnyView {
+    let link = |conversation: &Conversation| {
+        let namesakes = conversations
+            .iter()
+            .filter(|other| other.title == conversation.title);
+        let time = (namesakes.count() > 1).then(|| last_used(t, conversation));
+        conversation_link(conversation, open_id, search, time)
+    };
     let mut groups = Vec::new();
     for group in conversations.chunk_by(|one, other| Age::of(one) == Age::of(other)) {
         let heading = t.get(Age::of(&group[0]).message_id());
-        let links = group.iter().map(|entry| conversation_link(entry, open_id));
+        let links = group.iter().map(link);
         groups.push(view! {
             <h2 class="hint">{heading}</h2>
             <ul>{links.collect_view()}</ul>
@@ -124,16 +134,34 @@ fn conversation_groups(
     groups.into_any()
 }
 
-fn conversation_link(conversation: &Conversation, open_id: Option<&str>) -> AnyView {
+/// The link keeps the search, so that the other results are still there once it is followed.
+fn conversation_link(
+    conversation: &Conversation,
+    open_id: Option<&str>,
+    search: &str,
+    time: Option<String>,
+) -> AnyView {
     let is_open = open_id == Some(&conversation.id);
+    let mut href = paths::conversation(&conversation.id);
+    if !search.is_empty() {
+        href = paths::with_parameter(href, "search", search);
+    }
     view! {
         <li>
-            <a href=paths::conversation(&conversation.id) aria-current=is_open.then_some("page")>
+            <a href=href aria-current=is_open.then_some("page")>
                 {conversation.title.clone()}
+                {time.map(|time| view! { <time>{time}</time> })}
             </a>
         </li>
     }
     .into_any()
+}
+
+/// This tells apart conversations that have the same title.
+fn last_used(t: Translator, conversation: &Conversation) -> String {
+    let moment = TimeZone::system().to_datetime(conversation.updated_at);
+    let day = calendar::in_words(&moment.date().to_string(), t.language()).unwrap_or_default();
+    format!("{day}, {}", moment.strftime("%H:%M"))
 }
 
 /// The hidden fields let the server come back to the same page.

@@ -6,8 +6,15 @@ use super::document::Head;
 use super::{assets, paths};
 use crate::render::Translator;
 
+/// `next` is the address to go to afterwards. `offers_forgetting` is for someone who has just signed out.
 #[component]
-pub fn SignInPage(t: Translator, takes_password: bool, notice: Option<String>) -> impl IntoView {
+pub fn SignInPage(
+    t: Translator,
+    takes_password: bool,
+    notice: Option<String>,
+    next: String,
+    offers_forgetting: bool,
+) -> impl IntoView {
     view! {
         <!DOCTYPE html>
         <html lang=t.language().code()>
@@ -19,7 +26,8 @@ pub fn SignInPage(t: Translator, takes_password: bool, notice: Option<String>) -
                         "Causette"
                     </h1>
                     <p id="notice" class="notice" role="alert">{notice}</p>
-                    {takes_password.then(|| password_form(t))}
+                    {takes_password.then(|| password_form(t, next))}
+                    {offers_forgetting.then(|| forgetting_form(t))}
                 </main>
             </body>
         </html>
@@ -27,9 +35,25 @@ pub fn SignInPage(t: Translator, takes_password: bool, notice: Option<String>) -
     .into_any()
 }
 
-fn password_form(t: Translator) -> impl IntoView {
+fn forgetting_form(t: Translator) -> impl IntoView {
+    view! {
+        <section id="forgetting">
+            <p>{t.get("forget-warning")}</p>
+            <details>
+                <summary class="link danger">{t.get("forget")}</summary>
+                <form method="post" action=paths::FORGET>
+                    <p class="hint">{t.get("forget-hint")}</p>
+                    <button class="outline danger">{t.get("delete-confirm")}</button>
+                </form>
+            </details>
+        </section>
+    }
+}
+
+fn password_form(t: Translator, next: String) -> impl IntoView {
     view! {
         <form method="post" action=paths::SIGN_IN>
+            <input type="hidden" name="next" value=next />
             <label for="password">{t.get("password")}</label>
             <input
                 id="password"

@@ -4,16 +4,17 @@ use leptos::prelude::*;
 
 use super::context::StepContext;
 use super::fields::textarea_html;
+use super::notice::notice_content;
 use super::paths;
 use super::result::ResultCard;
 use crate::render::sql::{self, Highlight, Piece};
 
-/// The rows of a featured step are already under the answer, so they are not shown again.
+/// Rows that are already under the answer are not shown again.
 #[component]
 pub fn StepView(
     query: StepContext,
     number: usize,
-    is_featured: bool,
+    is_shown_above: bool,
     opens_editor: bool,
 ) -> impl IntoView {
     let t = query.context.t;
@@ -25,6 +26,7 @@ pub fn StepView(
     let pieces = sql::highlighted(&step.sql);
     let laid_out_sql: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
     let query_path = paths::action(&query.context.conversation_id, "query");
+    let draft_key = query.path();
     let python = step.code.clone().map(|code| {
         view! {
             <h2>"Python"</h2>
@@ -38,8 +40,8 @@ pub fn StepView(
         view! { <p class="hint">{lines.join(". ")}</p> }
     });
     let outcome = if let Some(error) = &step.error {
-        view! { <pre class="error" lang="en">{error.message.clone()}</pre> }.into_any()
-    } else if is_featured {
+        view! { <div class="error">{notice_content(t, t.query_notice(error))}</div> }.into_any()
+    } else if is_shown_above {
         view! { <p class="hint">{t.get("result-above")}</p> }.into_any()
     } else if is_unread {
         view! { <a class="unread-rows" href=query.path()>{t.get("show-rows")}</a> }.into_any()
@@ -56,7 +58,7 @@ pub fn StepView(
                 </button>
                 <details class="editor" open=opens_editor>
                     <summary class="link">{t.get("edit-sql")}</summary>
-                    <form method="post" action=query_path data-in-place="">
+                    <form method="post" action=query_path data-in-place="" data-draft=draft_key>
                         <textarea
                             name="sql"
                             rows="5"

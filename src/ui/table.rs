@@ -3,78 +3,44 @@
 use leptos::prelude::*;
 
 use crate::domain::text::clip;
-use crate::domain::{Column, Value};
+use crate::domain::{Table, Value};
 use crate::language::numbers;
 use crate::render::Translator;
+use crate::render::field::{Field, Style};
 
 pub const MAX_CELL_BYTES: usize = 1000;
 
-pub struct IndexedRow<'a> {
-    /// The row's place in the unsorted table. The script uses it to find the source of a figure.
-    pub index: usize,
-    pub cells: &'a [Value],
-}
-
 /// The class that aligns a column's heading and cells.
-pub fn alignment(column: &Column) -> &'static str {
-    if column.is_numeric() {
-        "number"
-    } else {
-        "text"
+pub fn alignment(field: &Field) -> &'static str {
+    match field.style {
+        _ if field.is_numeric() => "number",
+        Style::Text => "text",
+        _ => "unbroken",
     }
 }
 
-pub fn table_body(t: Translator, rows: &[IndexedRow], columns: &[Column]) -> AnyView {
-    let mut formats = Vec::new();
-    for (index, column) in columns.iter().enumerate() {
-        let values = rows.iter().map(|row| &row.cells[index]);
-        formats.push(CellFormat::new(column, values));
-    }
+/// `rows` are indexes in the table. The script uses them to find the source of a figure.
+pub fn table_body(t: Translator, table: &Table, fields: &[Field], rows: &[usize]) -> AnyView {
     let mut lines = Vec::new();
-    for row in rows {
-        let cells = row.cells.iter().zip(&formats);
-        let cells = cells.map(|(value, format)| format.cell(t, value));
-        lines.push(view! { <tr data-row=row.index.to_string()>{cells.collect_view()}</tr> });
+    for &index in rows {
+        let cells = table.rows[index].iter().zip(fields);
+        let cells = cells.map(|(value, field)| cell(t, field, value));
+        lines.push(view! { <tr data-row=index.to_string()>{cells.collect_view()}</tr> });
     }
     view! { <tbody>{lines}</tbody> }.into_any()
 }
 
-/// How the cells of one column are written.
-struct CellFormat<'a> {
-    column: &'a Column,
-    /// Floats are written with the same number of decimals, so that their digits line up.
-    decimals: Option<usize>,
-}
-
-impl<'a> CellFormat<'a> {
-    fn new(column: &'a Column, values: impl Iterator<Item = &'a Value>) -> Self {
-        let decimals = if column.is_float() {
-            numbers::shared_decimals(values)
-        } else {
-            None
-        };
-        Self { column, decimals }
-    }
-
-    fn cell(&self, t: Translator, value: &Value) -> impl IntoView + use<> {
-        let class = if value.is_null() {
-            format!("null {}", alignment(self.column))
-        } else {
-            alignment(self.column).into()
-        };
+fn cell(t: Translator, field: &Field, value: &Value) -> impl IntoView + use<> {
+    let mut class = alignment(field).to_owned();
+    let mut tooltip = None;
+    if value.is_null() {
+        class += " null";
+        tooltip = Some(t.get("missing-value"));
+    } else if value.is_f64() {
         // A float may be rounded, so its tooltip has every digit.
-        let is_float = self.column.is_float() && value.is_number();
-        let tooltip = is_float.then(|| value.to_string());
-        let text = clip(&self.text(t, value), MAX_CELL_BYTES).into_owned();
-        view! { <td class=class title=tooltip>{text}</td> }
+        tooltip = value.as_f64().map(numbers::without_noise);
     }
-
-    fn text(&self, t: Translator, value: &Value) -> String {
-        if let Some(decimals) = self.decimals
-            && let Some(number) = value.as_f64()
-        {
-            return t.decimal(number, decimals);
-        }
-        t.cell(value, self.column)
-    }
+    let unit = field.unit_of(value).map(String::from);
+    let text = clip(&field.text(value), MAX_CELL_BYTES).into_owned();
+    view! { <td class=class title=tooltip data-unit=unit>{text}</td> }
 }

@@ -4,23 +4,28 @@ use leptos::prelude::*;
 use strum::IntoEnumIterator;
 
 use super::data_view::DataView;
+use super::form_state::{FormState, NotesForm};
 use super::paths;
-use crate::domain::{Column, JudgedRow, ReadAs, Reading, RemarkKind, TableSchema, Upload};
+use crate::domain::{
+    Column, JudgedRow, MONTH_COLUMN, ReadAs, Reading, RemarkKind, TableField, TableSchema, Upload,
+};
 use crate::render::Translator;
 
-pub fn table_form(t: Translator, data: &DataView, upload: &Upload, table: &TableSchema) -> AnyView {
+pub fn table_form(
+    t: Translator,
+    data: &DataView,
+    upload: &Upload,
+    table: &TableSchema,
+    state: &FormState,
+) -> AnyView {
     let form = TableForm {
         t,
         data,
         upload,
-        table: &table.name,
-        takes_column_choices: data
-            .table_readings(table)
-            .any(Reading::takes_column_choices),
+        table,
+        state,
     };
-    let notes = upload.notes.table(&table.name);
-    let description = notes.and_then(|notes| notes.description.as_ref());
-    let description = description.map(|text| t.wording(text)).unwrap_or_default();
+    let (description, seen) = form.field(TableField::Description, "");
     let columns = table
         .columns
         .iter()
@@ -30,19 +35,21 @@ pub fn table_form(t: Translator, data: &DataView, upload: &Upload, table: &Table
             method="post"
             action=paths::upload(&upload.id, "table")
             class="notes"
-            data-offline=t.get("upload-offline")
+            data-in-place=""
+            data-draft=paths::data_table(Some(&upload.id), Some(&table.name))
+            data-refused=state.is_refused()
         >
             <input type="hidden" name="table" value=table.name.clone() />
+            {seen}
             <label>
                 {t.get("table-description")}
                 <input name="description" value=description placeholder=table.title.clone() />
             </label>
             <div class="columns">{columns.collect_view()}</div>
             {data.takes_choices(table).then(|| form.layout_fields())}
-            {form.undoing_fields(table)}
-            {form.row_fields(table)}
-            <p class="notice" role="alert"></p>
-            <button class="primary">{t.get("save-confirm")}</button>
+            {form.undoing_fields()}
+            {form.row_fields()}
+            {state.footer(t, NotesForm::Table)}
         </form>
     }
     .into_any()
@@ -53,66 +60,108 @@ struct TableForm<'a> {
     data: &'a DataView,
     /// Its notes hold only what the owner wrote, unlike those of `data`.
     upload: &'a Upload,
-    table: &'a str,
-    takes_column_choices: bool,
+    table: &'a TableSchema,
+    state: &'a FormState,
 }
 
 impl TableForm<'_> {
+    fn stored(&self, field: TableField, item: &str) -> String {
+        field.read(
+            &self.upload.notes,
+            &self.table.name,
+            item,
+            self.t.language(),
+        )
+    }
+
+    /// See [`FormState::field`].
+    fn field(&self, field: TableField, item: &str) -> (String, AnyView) {
+        self.state
+            .field(field.into(), item, &self.stored(field, item))
+    }
+
+    /// Each option is a value and the id of its text.
+    fn select(
+        &self,
+        field: TableField,
+        item: &str,
+        options: &[(&str, &str)],
+        label: Option<String>,
+    ) -> AnyView {
+        let (chosen, seen) = self.field(field, item);
+        let option = |&(value, id): &(&str, &str)| {
+            view! { <option value=value.to_owned() selected=value == chosen>{self.t.get(id)}</option> }
+        };
+        let name: &str = field.into();
+        view! {
+            {seen}
+            <select name=name aria-label=label>{options.iter().map(option).collect_view()}</select>
+        }
+        .into_any()
+    }
+
     fn column_fields(&self, column: &Column) -> AnyView {
         let t = self.t;
-        let notes = self.upload.notes.column(self.table, &column.name);
-        let notes = notes.cloned().unwrap_or_default();
-        let description = notes.description.map(|text| t.wording(&text));
         let label = |id: &str| format!("{} · {}", column.name, t.get(id));
-        let read_as = self.takes_column_choices.then(|| {
-            view! {
-                <select name="read_as" aria-label=label("read-as")>
-                    {read_as_options(t, notes.read_as)}
-                </select>
-            }
+        let (description, seen_description) = self.field(TableField::About, &column.name);
+        let (unit, seen_unit) = self.field(TableField::Unit, &column.name);
+        let read_as = self.is_read_from_file(column).then(|| {
+            let names: Vec<&str> = ReadAs::iter().map(Into::into).collect();
+            let ids: Vec<_> = names.iter().map(|name| format!("read-{name}")).collect();
+            let mut options = vec![("", "read-guessed")];
+            options.extend(names.into_iter().zip(ids.iter().map(String::as_str)));
+            self.select(
+                TableField::ReadAs,
+                &column.name,
+                &options,
+                Some(label("read-as")),
+            )
         });
         view! {
-            <div class="column">
+            <div class="column" data-draft=column.name.clone()>
                 <input type="hidden" name="column" value=column.name.clone() />
                 <span>
                     <code>{column.name.clone()}</code>
                     " "
-                    <span class="tag">{column.sql_type.to_lowercase()}</span>
+                    <span class="tag">{t.column_type(column)}</span>
                 </span>
-                <input
-                    name="about"
-                    value=description.unwrap_or_default()
-                    placeholder=t.get("description")
-                    aria-label=label("description")
-                />
-                <input
-                    name="unit"
-                    value=notes.unit
-                    placeholder=self.unit_placeholder(column)
-                    aria-label=label("unit")
-                />
+                {seen_description}
+                <input name="about" value=description placeholder=t.get("description") aria-label=label("description") />
+                {seen_unit}
+                <input name="unit" value=unit placeholder=self.unit_placeholder(column) aria-label=label("unit") />
                 {read_as}
             </div>
         }
         .into_any()
     }
 
+    /// Whether a way to read it would have any effect. The names of months come from the header.
+    fn is_read_from_file(&self, column: &Column) -> bool {
+        let names_months =
+            column.name == MONTH_COLUMN && self.data.has_remark(self.table, RemarkKind::Unpivoted);
+        !names_months
+            && self
+                .data
+                .table_readings(self.table)
+                .any(Reading::takes_column_choices)
+    }
+
     /// Shows the unit that came with the column's numbers, if there was one.
     fn unit_placeholder(&self, column: &Column) -> String {
-        let notes = self.data.notes.column(self.table, &column.name);
+        let notes = self.data.notes.column(&self.table.name, &column.name);
         let unit = notes.and_then(|notes| notes.unit.clone());
         unit.unwrap_or_else(|| self.t.get("unit"))
     }
 
     /// Lets the owner keep or leave out each row that was taken for a summary, or nearly.
-    fn row_fields(&self, table: &TableSchema) -> Option<AnyView> {
-        let readings = self.data.table_readings(table);
+    fn row_fields(&self) -> Option<AnyView> {
+        let readings = self.data.table_readings(self.table);
         let rows = readings.flat_map(|reading| &reading.judged_rows);
         let fields: Vec<_> = rows.map(|row| self.row_field(row)).collect();
         if fields.is_empty() {
             return None;
         }
-        let is_in_doubt = self.data.has_remark(table, RemarkKind::MaybeTotals);
+        let is_in_doubt = self.data.has_remark(self.table, RemarkKind::MaybeTotals);
         let section = view! {
             <details class="judged-rows" open=is_in_doubt>
                 <summary>{self.t.get("judged-rows")}</summary>
@@ -123,137 +172,76 @@ impl TableForm<'_> {
     }
 
     fn row_field(&self, row: &JudgedRow) -> AnyView {
-        let t = self.t;
-        let notes = self.upload.notes.table(self.table);
-        let choice = notes.and_then(|notes| notes.keep_rows.get(&row.text).copied());
-        let guess = match choice {
-            Some(_) => "read-guessed",
-            None if row.is_kept => "row-guessed-kept",
-            None => "row-guessed-dropped",
+        let is_chosen = !self.stored(TableField::KeepRow, &row.text).is_empty();
+        let guess = match (is_chosen, row.is_kept) {
+            (true, _) => "read-guessed",
+            (false, true) => "row-guessed-kept",
+            (false, false) => "row-guessed-dropped",
         };
-        let line = t.with(
+        let line = self.t.with(
             "lines",
             [("count", 1.into()), ("list", row.line.to_string().into())],
         );
+        let options = [("", guess), ("true", "row-kept"), ("false", "row-dropped")];
         view! {
             <input type="hidden" name="row" value=row.text.clone() />
-            <label>
+            <label data-draft=row.text.clone()>
                 <span><span class="hint">{line}</span> " " {row.text.clone()}</span>
-                <select name="keep_row">
-                    <option value="">{t.get(guess)}</option>
-                    <option value="true" selected=choice == Some(true)>{t.get("row-kept")}</option>
-                    <option value="false" selected=choice == Some(false)>{t.get("row-dropped")}</option>
-                </select>
+                {self.select(TableField::KeepRow, &row.text, &options, None)}
             </label>
         }
         .into_any()
     }
 
     /// A choice for each rearrangement that was made, or that the owner has undone.
-    fn undoing_fields(&self, table: &TableSchema) -> Option<AnyView> {
-        let t = self.t;
-        let notes = self
-            .upload
-            .notes
-            .table(self.table)
-            .cloned()
-            .unwrap_or_default();
-        let has = |kind| self.data.has_remark(table, kind);
+    fn undoing_fields(&self) -> Option<AnyView> {
+        let has = |kind| self.data.has_remark(self.table, kind);
         let choices = [
+            (TableField::KeepBlankLabels, has(RemarkKind::FilledDown)),
+            (TableField::KeepSideBySide, has(RemarkKind::SideBySide)),
             (
-                "keep_blank_labels",
-                notes.keep_blank_labels,
-                has(RemarkKind::FilledDown),
+                TableField::KeepApart,
+                self.data.is_part_of_a_stack(self.table),
             ),
             (
-                "keep_side_by_side",
-                notes.keep_side_by_side,
-                has(RemarkKind::SideBySide),
-            ),
-            (
-                "keep_apart",
-                notes.keep_apart,
-                self.data.is_part_of_a_stack(table),
-            ),
-            (
-                "keep_renamed_columns",
-                notes.keep_renamed_columns,
+                TableField::KeepRenamedColumns,
                 has(RemarkKind::JoinedColumns),
             ),
         ];
         let offered = choices
             .into_iter()
-            .filter(|&(_, is_undone, was_made)| is_undone || was_made);
-        let field = |(name, is_undone, _): (&'static str, bool, bool)| {
-            view! {
-                <label>
-                    {t.get(name)}
-                    <select name=name>
-                        <option value="false">{t.get(&format!("{name}-false"))}</option>
-                        <option value="true" selected=is_undone>{t.get(&format!("{name}-true"))}</option>
-                    </select>
-                </label>
-            }
+            .filter(|&(field, was_made)| was_made || self.stored(field, "") == "true");
+        let labelled = |(field, _): (TableField, bool)| {
+            let name: &str = field.into();
+            let ids = ["false", "true"].map(|value| format!("{name}-{value}"));
+            let select = self.select(field, "", &[("false", &ids[0]), ("true", &ids[1])], None);
+            view! { <label>{self.t.get(name)} {select}</label> }
         };
-        let fields: Vec<_> = offered.map(field).collect();
+        let fields: Vec<_> = offered.map(labelled).collect();
         (!fields.is_empty()).then(|| view! { <div class="choices">{fields}</div> }.into_any())
     }
 
     /// The choices about the table as a whole: its header, its totals and its month columns.
     fn layout_fields(&self) -> AnyView {
         let t = self.t;
-        let notes = self.upload.notes.table(self.table);
-        let notes = notes.cloned().unwrap_or_default();
-        let keeps_totals = notes.keep_totals == Some(true);
-        let drops_totals = notes.keep_totals == Some(false);
+        let (header_row, seen) = self.field(TableField::HeaderRow, "");
+        let totals = [
+            ("", "totals-guessed"),
+            ("true", "totals-kept"),
+            ("false", "totals-dropped"),
+        ];
+        let months = [("false", "months-as-columns"), ("true", "months-as-rows")];
         view! {
             <div class="choices">
                 <label>
                     {t.get("header-row")}
-                    <input
-                        type="number"
-                        name="header_row"
-                        min="0"
-                        value=notes.header_row
-                        placeholder=t.get("read-guessed")
-                    />
+                    {seen}
+                    <input type="number" name="header_row" min="0" value=header_row placeholder=t.get("read-guessed") />
                 </label>
-                <label>
-                    {t.get("totals")}
-                    <select name="keep_totals">
-                        <option value="" selected=notes.keep_totals.is_none()>
-                            {t.get("totals-guessed")}
-                        </option>
-                        <option value="true" selected=keeps_totals>{t.get("totals-kept")}</option>
-                        <option value="false" selected=drops_totals>
-                            {t.get("totals-dropped")}
-                        </option>
-                    </select>
-                </label>
-                <label>
-                    {t.get("month-columns")}
-                    <select name="one_row_per_month">
-                        <option value="false">{t.get("months-as-columns")}</option>
-                        <option value="true" selected=notes.one_row_per_month>
-                            {t.get("months-as-rows")}
-                        </option>
-                    </select>
-                </label>
+                <label>{t.get("totals")} {self.select(TableField::KeepTotals, "", &totals, None)}</label>
+                <label>{t.get("month-columns")} {self.select(TableField::OneRowPerMonth, "", &months, None)}</label>
             </div>
         }
         .into_any()
     }
-}
-
-fn read_as_options(t: Translator, chosen: Option<ReadAs>) -> AnyView {
-    let option = |choice: ReadAs| {
-        let name: &str = choice.into();
-        let is_chosen = chosen == Some(choice);
-        view! { <option value=name selected=is_chosen>{t.get(&format!("read-{name}"))}</option> }
-    };
-    view! {
-        <option value="">{t.get("read-guessed")}</option>
-        {ReadAs::iter().map(option).collect_view()}
-    }
-    .into_any()
 }

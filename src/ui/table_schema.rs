@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::table::{IndexedRow, alignment, table_body};
-use crate::domain::{Column, ColumnSchema, Notes, TableSchema};
+use super::table::{alignment, table_body};
+use crate::domain::{ColumnSchema, Notes, Table, TableSchema};
 use crate::render::Translator;
 
 /// The table's description, then each column with its own.
@@ -30,7 +30,7 @@ fn column_entry(t: Translator, table: &str, schema: &ColumnSchema, notes: &Notes
     let unit_or_type = notes
         .column(table, &column.name)
         .and_then(|notes| notes.unit.clone())
-        .unwrap_or_else(|| column.sql_type.to_lowercase());
+        .unwrap_or_else(|| t.column_type(column));
     view! {
         <div>
             <dt>
@@ -45,18 +45,20 @@ fn column_entry(t: Translator, table: &str, schema: &ColumnSchema, notes: &Notes
 
 /// The table's sample rows.
 pub fn preview(t: Translator, table: &TableSchema) -> AnyView {
-    let columns: Vec<Column> = table
-        .columns
-        .iter()
-        .map(|schema| schema.column.clone())
-        .collect();
-    let headings = columns.iter().map(|column| {
-        view! { <th scope="col" class=alignment(column)>{column.name.clone()}</th> }
+    let samples = Table {
+        columns: table
+            .columns
+            .iter()
+            .map(|schema| schema.column.clone())
+            .collect(),
+        rows: table.samples.clone(),
+        ..Table::default()
+    };
+    let fields = t.fields_of(&samples, &[]);
+    let headings = samples.columns.iter().zip(&fields).map(|(column, field)| {
+        view! { <th scope="col" class=alignment(field)>{column.name.clone()}</th> }
     });
-    let mut rows = Vec::new();
-    for (index, cells) in table.samples.iter().enumerate() {
-        rows.push(IndexedRow { index, cells });
-    }
+    let rows: Vec<_> = (0..samples.rows.len()).collect();
     view! {
         <div class="rows preview" tabindex="0" role="group" aria-label=t.get("preview")>
             <table>
@@ -64,7 +66,7 @@ pub fn preview(t: Translator, table: &TableSchema) -> AnyView {
                 <thead>
                     <tr>{headings.collect_view()}</tr>
                 </thead>
-                {table_body(t, &rows, &columns)}
+                {table_body(t, &samples, &fields, &rows)}
             </table>
         </div>
     }

@@ -19,7 +19,7 @@ pub fn TitleBar(t: Translator, conversation: Option<Conversation>) -> impl IntoV
                 <Icon shape=icon::MENU />
             </button>
             <div id="title" data-region="">
-                <h1>{title}</h1>
+                <h1 title=title.clone()>{title.clone()}</h1>
                 {conversation.map(|conversation| view! { <Menu t conversation /> })}
             </div>
             <button class="outline" popovertarget="data-panel">
@@ -38,20 +38,21 @@ fn Menu(t: Translator, conversation: Conversation) -> impl IntoView {
         <button
             class="quiet"
             popovertarget="conversation-menu"
+            data-key="menu"
             aria-label=t.get("conversation-menu")
             title=t.get("conversation-menu")
         >
             <Icon shape=icon::MORE />
         </button>
         <div id="conversation-menu" popover="auto">
-            <form method="post" action=path("rename")>
+            <form method="post" action=path("rename") data-in-place="" data-draft=path("rename")>
                 <input
                     name="title"
                     value=conversation.title.clone()
                     required
                     aria-label=t.get("title")
                 />
-                <button class="outline">{t.get("rename")}</button>
+                <button class="outline" data-key="menu">{t.get("rename")}</button>
             </form>
             <a class="button quiet" href=path("export")>{t.get("download-markdown")}</a>
             <button type="button" class="quiet scripted" data-print="">{t.get("print")}</button>

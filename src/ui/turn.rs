@@ -3,13 +3,15 @@
 use leptos::prelude::*;
 
 use super::actions::actions;
-use super::cautions::{cautions, suggestions};
+use super::cautions::cautions;
 use super::context::TurnContext;
 use super::details::details;
+use super::follow_ups::{next_questions, suggestions};
 use super::icon::{self, Icon};
-use super::result::ResultCard;
-use crate::domain::{Answer, Basis, Turn};
-use crate::render::{Translator, markdown};
+use super::notice::notice_content;
+use super::results::results;
+use crate::domain::{Basis, Turn};
+use crate::render::{Notice, Translator, markdown};
 
 #[component]
 pub fn TurnView(turn: Turn, context: TurnContext) -> impl IntoView {
@@ -18,7 +20,7 @@ pub fn TurnView(turn: Turn, context: TurnContext) -> impl IntoView {
     let stream = turn
         .is_running()
         .then(|| context.turn_path(&turn, "stream"));
-    let answer = answer(t, &turn.answer);
+    let answer = answer(t, &turn);
     let after_answer = match &turn.activity {
         None => Some(outcome(&turn, &context)),
         Some(activity) if turn.answer.text.is_empty() => {
@@ -36,11 +38,11 @@ pub fn TurnView(turn: Turn, context: TurnContext) -> impl IntoView {
     .into_any()
 }
 
-fn answer(t: Translator, answer: &Answer) -> Option<AnyView> {
-    if answer.basis == Basis::Table {
+fn answer(t: Translator, turn: &Turn) -> Option<AnyView> {
+    if turn.answer.basis == Basis::Table {
         return Some(view! { <p class="answer">{t.get("basis-table")}</p> }.into_any());
     }
-    let html = markdown::to_html(answer, t);
+    let html = markdown::to_html(&turn.answer, &turn.steps, t);
     if html.is_empty() {
         return None;
     }
@@ -51,30 +53,18 @@ fn answer(t: Translator, answer: &Answer) -> Option<AnyView> {
 fn outcome(turn: &Turn, context: &TurnContext) -> AnyView {
     let t = context.t;
     let label = label(t, turn).map(|label| view! { <p class="label">{label}</p> });
-    let result = turn.featured_step().map(|(index, _)| {
-        view! { <ResultCard result=context.step(turn, index) with_chart=true /> }
-    });
-    let mut scope = t.scopes(turn);
-    scope.extend(
-        turn.cited_steps()
-            .iter()
-            .filter_map(|(_, step)| t.skipped_checks(step)),
-    );
-    let scope_lines = scope
-        .into_iter()
-        .map(|line| view! { <p class="scope" title=t.get("filters")>{line}</p> });
     view! {
         {label}
         {cautions(turn, context)}
         {suggestions(turn, context)}
-        {result}
+        {results(turn, context)}
         {problem(turn, context)}
-        {scope_lines.collect_view()}
         {t.notice(turn).map(|notice| view! { <p class="hint">{notice}</p> })}
         <div class="foot">
             {details(turn, context)}
             {actions(turn, context)}
         </div>
+        {next_questions(turn, context)}
     }
     .into_any()
 }
@@ -90,7 +80,7 @@ fn label(t: Translator, turn: &Turn) -> Option<String> {
     }
 }
 
-/// What went wrong, with a button to try again.
+/// What went wrong, with a button to try again if that may help.
 fn problem(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     let t = context.t;
     let message = t.problem(turn)?;
@@ -99,17 +89,17 @@ fn problem(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
         Some(failure) if turn.given_sql.is_none() => Some(failure.detail.clone()),
         _ => None,
     };
-    let problem = view! {
-        <div class="problem">
-            <p>{message}</p>
-            {detail.map(|detail| view! { <p class="hint" lang="en">{detail}</p> })}
+    let retry = turn.is_worth_retrying().then(|| {
+        view! {
             <form method="post" action=context.turn_path(turn, "retry") data-in-place="">
                 <button class="outline">
                     <Icon shape=icon::RETRY />
                     {t.get("retry")}
                 </button>
             </form>
-        </div>
-    };
+        }
+    });
+    let notice = notice_content(t, Notice::new(message, detail.as_deref()));
+    let problem = view! { <div class="problem">{notice} {retry}</div> };
     Some(problem.into_any())
 }

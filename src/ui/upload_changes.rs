@@ -12,13 +12,16 @@ use crate::render::Translator;
 pub fn changes_section(t: Translator, upload: &Upload, changes: &Changes) -> Option<AnyView> {
     let button = |action: &str, class: &'static str| {
         view! {
-            <form method="post" action=paths::upload(&upload.id, action)>
-                <button class=class>{t.get(&format!("change-{action}"))}</button>
+            <form method="post" action=paths::upload(&upload.id, action) data-in-place="">
+                <button class=class data-key="change">{t.get(&format!("change-{action}"))}</button>
             </form>
         }
     };
     if changes.pending_losses.is_empty() {
-        let undo = || view! { <div class="buttons">{button("undo", "outline")}</div> }.into_any();
+        let undo = || {
+            view! { <div class="buttons">{undo_form(upload, t.get("change-undo"), "change")}</div> }
+                .into_any()
+        };
         return changes.can_undo.then(undo);
     }
     let losses = changes.pending_losses.iter().map(|loss| {
@@ -37,6 +40,17 @@ pub fn changes_section(t: Translator, upload: &Upload, changes: &Changes) -> Opt
         </div>
     };
     Some(question.into_any())
+}
+
+/// `key` is the button's `data-key`.
+pub fn undo_form(upload: &Upload, label: String, key: &'static str) -> AnyView {
+    view! {
+        <form method="post" action=paths::upload(&upload.id, "undo") data-in-place="">
+            <input type="hidden" name="version" value=upload.version() />
+            <button class="outline" data-key=key>{label}</button>
+        </form>
+    }
+    .into_any()
 }
 
 pub fn orphans_section(t: Translator, data: &DataView, upload: &Upload) -> Option<AnyView> {
@@ -81,12 +95,12 @@ fn orphan_item(t: Translator, data: &DataView, upload: &Upload, orphan: &Orphan)
     view! {
         <div class="buttons">
             <code>{orphan.to_string()}</code>
-            <form method="post" action=action.clone()>
+            <form method="post" action=action.clone() data-in-place="">
                 {identity()}
                 <select name="heir" aria-label=t.get("orphan-heir")>{options.collect_view()}</select>
                 <button class="outline">{t.get("orphan-move")}</button>
             </form>
-            <form method="post" action=action>
+            <form method="post" action=action data-in-place="">
                 {identity()}
                 <button class="outline danger">{t.get("orphan-delete")}</button>
             </form>
@@ -112,7 +126,7 @@ pub fn spelling_buttons(
             _ => return None,
         };
         Some(view! {
-            <form method="post" action=paths::upload(&upload.id, "table")>
+            <form method="post" action=paths::upload(&upload.id, "table") data-in-place="">
                 <input type="hidden" name="table" value=table.name.clone() />
                 <input type="hidden" name="column" value=remark.subject.clone() />
                 <input type="hidden" name="merge_spellings" value=merges />

@@ -3,22 +3,35 @@
 use leptos::prelude::*;
 
 use super::paths;
+use super::upload_changes::undo_form;
 use super::upload_form::{FileForm, UploadOffer};
-use crate::domain::{Upload, UploadedFile};
+use crate::domain::{Changes, Upload, UploadedFile};
 use crate::render::Translator;
 
 const BYTES_PER_KILOBYTE: u64 = 1000;
 
-pub fn files_section(t: Translator, upload: &Upload, offer: &UploadOffer) -> AnyView {
-    let files = upload
+pub fn files_section(
+    t: Translator,
+    upload: &Upload,
+    changes: &Changes,
+    offer: &UploadOffer,
+) -> AnyView {
+    let mut files: Vec<_> = upload
         .files
         .iter()
-        .map(|file| file_item(t, upload, file, offer));
+        .map(|file| file_item(t, upload, file, offer))
+        .collect();
+    // It keeps the file's place, so that no other file's button comes under the pointer.
+    if let Some((position, name)) = &changes.removed_file {
+        let text = t.with("file-removed", [("name", name.into())]);
+        let item = view! { <li class="removed"><span role="status">{text}</span> {undo_form(upload, t.get("undo"), "file")}</li> };
+        files.insert(files.len().min(*position), item.into_any());
+    }
     view! {
         <section id="files">
             <h2>{t.get("files")}</h2>
             <p class="hint">{t.get("files-hint")}</p>
-            <ul>{files.collect_view()}</ul>
+            <ul>{files}</ul>
             <FileChooser
                 t
                 action=paths::upload(&upload.id, "files")
@@ -45,8 +58,8 @@ fn file_item(t: Translator, upload: &Upload, file: &UploadedFile, offer: &Upload
     let can_be_removed = upload.files.len() > 1;
     let remove = can_be_removed.then(|| {
         view! {
-            <form method="post" action=paths::upload_file(&upload.id, &file.id, "delete")>
-                <button class="outline">{t.get("remove-file")}</button>
+            <form method="post" action=paths::upload_file(&upload.id, &file.id, "delete") data-in-place="">
+                <button class="outline" data-key="file">{t.get("remove-file")}</button>
             </form>
         }
     });

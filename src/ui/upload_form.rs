@@ -31,6 +31,14 @@ pub fn UploadDialog(t: Translator, offer: UploadOffer) -> impl IntoView {
     let formats = t.with("upload-formats", [("detail", offer.max_megabytes().into())]);
     // With a local model there is no privacy to choose, so a dropped file is sent at once.
     let sends_at_once = offer.recipient.is_none();
+    // The script copies this for each file that is chosen.
+    let chosen_file = view! {
+        <li>
+            <span></span>
+            <button type="button" class="link">{t.get("remove-file")}</button>
+        </li>
+    };
+    let chosen_file = chosen_file.to_html();
     view! {
         <div
             id="upload"
@@ -52,6 +60,8 @@ pub fn UploadDialog(t: Translator, offer: UploadOffer) -> impl IntoView {
                     <input type="file" name="file" multiple required />
                     <span class="hint">{formats}</span>
                 </label>
+                <ul class="chosen-files" aria-label=t.get("files")></ul>
+                <template inner_html=chosen_file></template>
                 <PrivacyChoice t offer chosen=Privacy::Schema />
                 <button class="primary">{t.get("upload-send")}</button>
             </FileForm>
@@ -91,7 +101,7 @@ pub fn FileForm(
                 <progress max="100" aria-label=t.get("upload-sending")></progress>
                 <span class="hint" role="status"></span>
             </div>
-            <p class="notice" role="alert"></p>
+            <div class="notice" role="alert"></div>
         </form>
     }
     .into_any()

@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 
 use super::fields::textarea_html;
+use super::form_state::{FormState, NotesForm};
 use super::paths;
 use super::upload_form::{PrivacyChoice, UploadOffer};
-use crate::domain::{Notes, Privacy, Upload};
+use crate::domain::{Privacy, Upload, glossary};
 use crate::render::Translator;
 
 pub fn notes_section(
@@ -13,22 +14,27 @@ pub fn notes_section(
     upload: &Upload,
     privacy: Privacy,
     offer: &UploadOffer,
+    state: &FormState,
 ) -> AnyView {
     let description = upload.notes.description.as_ref();
     let description = description.map(|text| t.wording(text)).unwrap_or_default();
+    let (name, seen_name) = state.field("name", "", &upload.name);
+    let (description, seen_description) = state.field("description", "", &description);
+    let (glossary, seen_glossary) =
+        state.field("glossary", "", &glossary::to_text(&upload.notes.glossary));
+    let (chosen, seen_privacy) = state.field("privacy", "", privacy.into());
+    let chosen = chosen.parse().unwrap_or(privacy);
+    let action = paths::upload(&upload.id, "notes");
     view! {
         <section id="about">
             <h2>{t.get("about-data")}</h2>
-            <form
-                method="post"
-                action=paths::upload(&upload.id, "notes")
-                class="notes"
-                data-offline=t.get("upload-offline")
-            >
+            <form method="post" action=action.clone() class="notes" data-in-place="" data-draft=action data-refused=state.is_refused()>
+                {seen_name}
                 <label>
                     {t.get("name")}
-                    <input name="name" value=upload.name.clone() required />
+                    <input name="name" value=name required />
                 </label>
+                {seen_description}
                 <label>
                     {t.get("description")}
                     <textarea
@@ -38,6 +44,7 @@ pub fn notes_section(
                         inner_html=textarea_html(&description)
                     ></textarea>
                 </label>
+                {seen_glossary}
                 <label>
                     <span>
                         {t.get("glossary")}
@@ -48,22 +55,14 @@ pub fn notes_section(
                         name="glossary"
                         rows="4"
                         placeholder=t.get("glossary-example")
-                        inner_html=textarea_html(&glossary_text(&upload.notes))
+                        inner_html=textarea_html(&glossary)
                     ></textarea>
                 </label>
-                <PrivacyChoice t offer=offer.clone() chosen=privacy />
-                <p class="notice" role="alert"></p>
-                <button class="primary">{t.get("save-confirm")}</button>
+                {seen_privacy}
+                <PrivacyChoice t offer=offer.clone() chosen />
+                {state.footer(t, NotesForm::Upload)}
             </form>
         </section>
     }
     .into_any()
-}
-
-fn glossary_text(notes: &Notes) -> String {
-    let mut lines = Vec::new();
-    for (term, meaning) in &notes.glossary {
-        lines.push(format!("{term} = {meaning}"));
-    }
-    lines.join("\n")
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::data_view::DataView;
-use super::fields::upload_field;
+use super::fields::{key_field, upload_field};
 use super::icon::{self, Icon};
 use super::{assets, paths, readings};
 use crate::domain::{SavedQuestion, Schema};
@@ -14,7 +14,12 @@ use crate::render::Translator;
 const MAX_NAMED_TABLES: usize = 8;
 
 #[component]
-pub fn Welcome(t: Translator, data: DataView, saved: Arc<[SavedQuestion]>) -> impl IntoView {
+pub fn Welcome(
+    t: Translator,
+    data: DataView,
+    saved: Arc<[SavedQuestion]>,
+    removed: Option<(usize, SavedQuestion)>,
+) -> impl IntoView {
     let title = data.title(t).unwrap_or_else(|| t.get("welcome-title"));
     let description = match &data.notes.description {
         Some(description) => t.wording(description),
@@ -27,7 +32,7 @@ pub fn Welcome(t: Translator, data: DataView, saved: Arc<[SavedQuestion]>) -> im
             <h2>{title}</h2>
             <p>{description}</p>
             {readings::summary(t, &data)}
-            {saved_questions(t, &saved, data.upload_id())}
+            {saved_questions(t, &saved, removed, data.upload_id())}
             <form
                 class="starters"
                 method="post"
@@ -36,6 +41,7 @@ pub fn Welcome(t: Translator, data: DataView, saved: Arc<[SavedQuestion]>) -> im
                 data-in-place=""
             >
                 {upload_field(data.upload_id())}
+                {key_field()}
                 {starters.into_iter().map(starter_button).collect_view()}
             </form>
         </section>
@@ -52,18 +58,47 @@ fn starter_button(question: String) -> impl IntoView {
 fn saved_questions(
     t: Translator,
     questions: &[SavedQuestion],
+    removed: Option<(usize, SavedQuestion)>,
     upload_id: Option<&str>,
 ) -> Option<AnyView> {
-    if questions.is_empty() {
+    let mut items: Vec<_> = questions
+        .iter()
+        .map(|saved| saved_question(t, saved, upload_id))
+        .collect();
+    if let Some((position, saved)) = removed {
+        items.insert(
+            position.min(items.len()),
+            removed_question(t, saved, upload_id),
+        );
+    }
+    if items.is_empty() {
         return None;
     }
-    let items = questions
-        .iter()
-        .map(|saved| saved_question(t, saved, upload_id));
-    let list = view! {
-        <ul class="starters saved" aria-label=t.get("saved-questions")>{items.collect_view()}</ul>
-    };
-    Some(list.into_any())
+    Some(
+        view! { <ul class="starters saved" aria-label=t.get("saved-questions")>{items}</ul> }
+            .into_any(),
+    )
+}
+
+/// It keeps the question's place, so that no other question's button comes under the pointer. The form holds the only
+/// copy of what was removed.
+fn removed_question(t: Translator, saved: SavedQuestion, upload_id: Option<&str>) -> AnyView {
+    let text = t.with(
+        "saved-removed",
+        [("question", saved.question.as_str().into())],
+    );
+    view! {
+        <li class="removed">
+            <form method="post" action=paths::SAVED_RESTORE data-in-place="">
+                {upload_field(upload_id)}
+                <input type="hidden" name="question" value=saved.question />
+                <input type="hidden" name="queries" value=serde_json::json!(saved.queries).to_string() />
+                <button class="link" data-key=saved.id>{t.get("undo")}</button>
+                <span class="hint" role="status">{text}</span>
+            </form>
+        </li>
+    }
+    .into_any()
 }
 
 fn saved_question(t: Translator, saved: &SavedQuestion, upload_id: Option<&str>) -> AnyView {
@@ -72,6 +107,7 @@ fn saved_question(t: Translator, saved: &SavedQuestion, upload_id: Option<&str>)
         <li>
             <form method="post" action=paths::saved(&saved.id, "run") data-in-place="">
                 {upload_field(upload_id)}
+                {key_field()}
                 <button>
                     <Icon shape=icon::BOOKMARK />
                     {saved.question.clone()}
@@ -79,7 +115,7 @@ fn saved_question(t: Translator, saved: &SavedQuestion, upload_id: Option<&str>)
             </form>
             <form method="post" action=paths::saved(&saved.id, "delete") data-in-place="">
                 {upload_field(upload_id)}
-                <button class="quiet" aria-label=remove_label.clone() title=remove_label>
+                <button class="quiet" data-key=saved.id.clone() aria-label=remove_label.clone() title=remove_label>
                     <Icon shape=icon::CLOSE />
                 </button>
             </form>

@@ -12,27 +12,12 @@ const MAX_PASSAGE_BYTES: usize = 200;
 /// More cautions of one kind would only hide the others.
 const MAX_OF_ONE_KIND: usize = 3;
 
-/// The steps that an answer rests on: those whose figures it cites, else those whose rows it names. A later query
-/// with the same rows is taken for a correction of an earlier one.
-pub fn cited_steps(checked: &Checked) -> Vec<usize> {
-    let mut steps = Vec::new();
-    for cited in &checked.cited {
-        if !steps.contains(&cited.cell.step) {
-            steps.push(cited.cell.step);
-        }
-    }
-    if steps.is_empty() {
-        let labels = checked.figures.iter().filter_map(|figure| figure.cell());
-        let named = checked.named.iter().map(|named| named.cell);
-        steps.extend(named.chain(labels).map(|cell| cell.step).max());
-    }
-    steps
-}
-
 pub struct Answered<'a> {
     pub text: &'a str,
     pub checked: &'a Checked,
     pub steps: &'a [Arc<Step>],
+    /// The steps that it rests on.
+    pub cited: &'a [usize],
     /// One list for each step.
     pub findings: &'a [Vec<Finding>],
 }
@@ -40,16 +25,12 @@ pub struct Answered<'a> {
 impl Answered<'_> {
     /// `ignored` holds the conditions of the question that no query applied.
     pub fn cautions(&self, ignored: impl Iterator<Item = Doubt>) -> Vec<Caution> {
-        let mut steps = cited_steps(self.checked);
-        if steps.is_empty() {
-            steps.extend(self.steps.iter().rposition(|step| step.has_result()));
-        }
-        let Some(&first_step) = steps.first() else {
+        let Some(&first_step) = self.cited.first() else {
             return Vec::new();
         };
         let words = folded_words(&self.text.replace(['*', '_'], " "));
         let mut cautions: Vec<Caution> = Vec::new();
-        for &step in &steps {
+        for &step in self.cited {
             for finding in &self.findings[step] {
                 let of_same_kind: Vec<_> = cautions
                     .iter()
@@ -66,6 +47,7 @@ impl Answered<'_> {
                     cautions.push(Caution {
                         step,
                         doubt: finding.doubt.clone(),
+                        row: finding.row,
                         rows_sql: finding.rows_sql.clone(),
                     });
                 }
@@ -88,6 +70,7 @@ impl Answered<'_> {
         cautions.extend(ignored.chain(contradictions).map(|doubt| Caution {
             step: first_step,
             doubt,
+            row: None,
             rows_sql: None,
         }));
         cautions

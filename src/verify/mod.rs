@@ -2,5 +2,6 @@
 
 pub mod audit;
 pub mod cautions;
+pub mod cited;
 pub mod claims;
-mod days;
+pub mod days;

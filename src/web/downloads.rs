@@ -1,27 +1,21 @@
-//! The files and charts that the page and the API both serve.
+//! The files that the page and the API both serve.
 
 use std::io::BufWriter;
 use std::sync::Arc;
 
-use axum::Json;
 use axum::body::Body;
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures::{Stream, StreamExt, stream};
 use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 use utoipa::{IntoParams, ToSchema};
 
-use super::error::ApiError;
-use crate::domain::text::folded_words;
-use crate::domain::{ChartKind, Check, Column, Principal, Step, Turn};
-use crate::render::chart::Charts;
+use crate::domain::{Column, Principal, Turn};
 use crate::render::{Translator, csv, transcript, xlsx};
-use crate::scheduling::{in_background, sized};
+use crate::scheduling::in_background;
 use crate::service::{ExportFile, Rows, Service, ServiceError};
 
-const MAX_NAME_WORDS: usize = 10;
-const MAX_NAME_WORD_BYTES: usize = 23;
 const READ_BUFFER_BYTES: usize = 64 * 1024;
 
 struct FileType {
@@ -57,64 +51,17 @@ impl Format {
             Self::Xlsx => XLSX,
         }
     }
-
-    fn write(
-        self,
-        file: &mut ExportFile,
-        columns: &[Column],
-        rows: Rows,
-        cautions: &[String],
-        t: Translator,
-    ) -> anyhow::Result<()> {
-        match self {
-            Self::Csv => csv::write(file, columns, rows, Some(t.language()))?,
-            Self::Xlsx => xlsx::write(BufWriter::new(file), columns, rows, cautions, t)?,
-        }
-        Ok(())
-    }
 }
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FormatChoice {
     #[serde(default)]
     #[param(inline)]
-    pub format: Format,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct ChartChoice {
-    /// By default, the type that suits the result best.
-    #[serde(rename = "type")]
-    #[param(inline)]
-    kind: Option<ChartKind>,
-}
-
-/// A step's chart, as Vega-Lite.
-pub async fn chart(
-    step: Arc<Step>,
-    choice: ChartChoice,
-    t: Translator,
-) -> Result<Response, ApiError> {
-    sized(step.table.bytes(), move || chart_response(&step, choice, t)).await
-}
-
-fn chart_response(step: &Step, choice: ChartChoice, t: Translator) -> Result<Response, ApiError> {
-    let charts = Charts::of(step);
-    if let Some(kind) = choice.kind.or(charts.kinds().first().copied())
-        && let Some(specification) = charts.specification(kind, t)
-    {
-        return Ok(Json(specification).into_response());
-    }
-    let names: Vec<&str> = charts.kinds().iter().copied().map(Into::into).collect();
-    let names = names.join(", ");
-    let message = format!("No such chart suits this result. Those that do: [{names}].");
-    Err(ApiError::new(
-        StatusCode::UNPROCESSABLE_ENTITY,
-        "no_chart",
-        message,
-    ))
+    format: Format,
+    /// Name and format the columns as the page does.
+    #[serde(default)]
+    pub labels: bool,
 }
 
 /// A step's whole result, as a file that is named after its question.
@@ -124,47 +71,51 @@ pub async fn rows(
     conversation_id: &str,
     turn_id: &str,
     step_index: usize,
-    format: Format,
+    choice: FormatChoice,
     t: Translator,
 ) -> Result<Response, ServiceError> {
-    let conversations = &service.conversations;
-    let turn = conversations
-        .turn_outline(principal, conversation_id, turn_id)
+    let turn = service
+        .conversations
+        .with_results(principal, conversation_id, turn_id, &[step_index])
         .await?;
-    let step = conversations
-        .result(principal, conversation_id, turn_id, step_index)
-        .await?;
-    let on_step = turn
-        .answer
-        .cautions
-        .iter()
-        .filter(|caution| caution.step == step_index);
-    // A contradiction is about the sentence, which is not in the file.
-    let on_rows = on_step.filter(|caution| caution.doubt.check() != Check::Contradiction);
-    let cautions: Vec<_> = on_rows.map(|caution| t.caution(&caution.doubt)).collect();
+    let step = &turn.steps[step_index];
+    let cautions = t.cautions_on_rows(&turn, &[step_index]);
     let has_cautions = !cautions.is_empty();
+    let described = step.clone();
     let write = move |file: &mut ExportFile, columns: &[Column], rows: Rows| {
-        format.write(file, columns, rows, &cautions, t)
+        let fields = choice.labels.then(|| t.fields(&described));
+        let fields = fields.as_deref();
+        match choice.format {
+            Format::Csv => csv::write(
+                file,
+                columns,
+                rows,
+                csv::Audience::Excel(t.language(), fields),
+            )?,
+            Format::Xlsx => xlsx::write(BufWriter::new(file), columns, fields, rows, &cautions, t)?,
+        }
+        Ok(())
     };
     let export = service
         .exports
-        .export(principal, conversation_id, &step, write)
+        .export(principal, conversation_id, step, write)
         .await?;
 
-    // The name says that rows are missing or in doubt, because the name goes wherever the file does.
     let mut title = turn.whole_question().to_owned();
-    for (applies, id) in [
-        (has_cautions, "doubtful-file"),
-        (export.is_partial, "partial-file"),
-    ] {
-        if applies {
-            title = format!("{} {title}", t.get(id));
-        }
+    // Each result of one answer has a file of its own.
+    let cited = turn.cited_steps();
+    if let Some(position) = cited
+        .iter()
+        .position(|(index, _)| *index == step_index)
+        .filter(|_| cited.len() > 1)
+    {
+        title = format!("{} {title}", position + 1);
     }
+    let name = t.file_name(&title, has_cautions, export.is_partial);
     let file = tokio::fs::File::from_std(export.file);
     let body = Body::from_stream(ReaderStream::with_capacity(file, READ_BUFFER_BYTES));
     let headers = [("x-causette-truncated", export.is_partial.to_string())];
-    Ok((headers, attachment(&title, format.file_type(), body)).into_response())
+    Ok((headers, attachment(&name, choice.format.file_type(), body)).into_response())
 }
 
 /// A whole conversation, as Markdown.
@@ -194,7 +145,11 @@ pub async fn transcript(
         move |_, turn| transcript::turn(turn, t),
         transcript::ending(&notes, t),
     );
-    Ok(attachment(&conversation.title, MARKDOWN, body))
+    Ok(attachment(
+        &t.file_name(&conversation.title, false, false),
+        MARKDOWN,
+        body,
+    ))
 }
 
 /// Holds one turn in memory at a time. `write` gets each with its position. If a turn cannot be read, the connection is
@@ -216,8 +171,8 @@ pub fn body_of_turns(
     )
 }
 
-fn attachment(title: &str, file_type: FileType, body: Body) -> Response {
-    let file_name = format!("{}.{}", file_stem(title), file_type.extension);
+fn attachment(name: &str, file_type: FileType, body: Body) -> Response {
+    let file_name = format!("{name}.{}", file_type.extension);
     let headers = [
         (header::CONTENT_TYPE, file_type.content_type.to_owned()),
         (
@@ -226,17 +181,4 @@ fn attachment(title: &str, file_type: FileType, body: Body) -> Response {
         ),
     ];
     (headers, body).into_response()
-}
-
-/// Only ASCII letters and digits are kept, because they are safe in any header and on any file system.
-fn file_stem(title: &str) -> String {
-    let mut words = folded_words(title);
-    words.retain(|word| {
-        word.len() <= MAX_NAME_WORD_BYTES && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    });
-    words.truncate(MAX_NAME_WORDS);
-    if words.is_empty() {
-        return "causette".to_owned();
-    }
-    words.join("-")
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::domain::{Language, LoadProblemKind, QueryError};
-use crate::render::{Translator, json};
+use crate::render::{Notice, Translator, json};
 use crate::service::ServiceError;
 
 #[derive(Serialize, ToSchema)]
@@ -31,6 +31,10 @@ impl ApiError {
             code,
             message: message.into(),
         }
+    }
+
+    pub fn code(&self) -> &'static str {
+        self.code
     }
 }
 
@@ -65,11 +69,16 @@ pub fn status_of(error: &ServiceError) -> StatusCode {
     use ServiceError::*;
     match error {
         NotFound | NoDataset => StatusCode::NOT_FOUND,
-        EmptyQuestion | LongQuestion | Query(_) | BadForm | NoFile | LongNotes => {
-            StatusCode::BAD_REQUEST
-        }
+        EmptyQuestion
+        | LongQuestion
+        | Query(_)
+        | BadForm
+        | NoFile
+        | LongNotes
+        | RepeatedTerm(_)
+        | TermWithoutMeaning(_) => StatusCode::BAD_REQUEST,
         Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles
-        | LastFile => StatusCode::CONFLICT,
+        | LastFile | WordingTaken(_) | ChangedMeanwhile(_) => StatusCode::CONFLICT,
         UploadsOff => StatusCode::FORBIDDEN,
         UploadTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
         Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => {
@@ -87,13 +96,27 @@ pub fn status_of(error: &ServiceError) -> StatusCode {
 }
 
 /// The error as the page words it.
-pub fn notice(t: Translator, error: &ServiceError) -> String {
-    let message_id = match error {
-        ServiceError::Load(problem) => return t.load_problem(problem),
-        ServiceError::Query(_) => "error-query".to_owned(),
-        _ => format!("error-{}", error.code()),
+pub fn notice(t: Translator, error: &ServiceError) -> Notice {
+    let mut notice = match error {
+        ServiceError::Load(problem) => t.load_notice(problem),
+        ServiceError::Query(cause) => {
+            let mut notice = t.query_notice(cause);
+            notice.text = t.with("error-query", [("detail", notice.text.as_str().into())]);
+            notice
+        }
+        ServiceError::ChangedMeanwhile(now) if now.is_empty() => {
+            Notice::new(t.get("changed-meanwhile"), None)
+        }
+        _ => Notice::new(
+            t.with(
+                &format!("error-{}", error.code()),
+                [("detail", error.detail().into())],
+            ),
+            None,
+        ),
     };
-    t.with(&message_id, [("detail", error.detail().into())])
+    notice.code = Some(error.code());
+    notice
 }
 
 /// A refusal in plain text, for when no page can be shown.

@@ -21,3 +21,8 @@ pub fn translator(headers: &HeaderMap) -> Translator {
     let language = accepted.split(',').find_map(Language::from_tag);
     Translator(language.unwrap_or_default())
 }
+
+/// Whether a person will read the reply, as when a browser follows a link.
+pub fn wants_page(headers: &HeaderMap) -> bool {
+    header_text(headers, "accept").is_some_and(|types| types.contains("text/html"))
+}

@@ -2,12 +2,14 @@
 
 mod access;
 mod api;
+mod charts;
 mod connections;
 mod deadlines;
 mod downloads;
 mod error;
 mod headers;
 mod html;
+mod language;
 mod multipart;
 mod page;
 mod protection;

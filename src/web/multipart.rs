@@ -19,17 +19,21 @@ const MAX_TEXT_FIELD_BYTES: usize = 1000;
 
 type Result<T> = std::result::Result<T, ServiceError>;
 
-/// Makes a new upload from the request's files.
+/// Makes a new upload from the request's files. See [`Revision::wants_distinct_name`].
 pub async fn create_upload(
     service: &Service,
     principal: &Principal,
+    wants_distinct_name: bool,
     request: Request,
 ) -> Result<Arc<ScopedDataset>> {
     let uploads = &service.uploads;
     let mut intake = uploads
         .begin_intake(principal, None, content_length(&request))
         .await?;
-    let revision = receive(request, &mut intake).await?;
+    let revision = Revision {
+        wants_distinct_name,
+        ..receive(request, &mut intake).await?
+    };
     uploads.create(principal, intake, revision).await
 }
 

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::HEALTH_PATH;
 use super::error::ApiError;
-use super::headers::header_text;
+use super::headers::{header_text, translator, wants_page};
 use crate::config::Access;
 
 /// Under this policy, even markup that got past the sanitiser could load nothing and send nothing.
@@ -35,6 +35,10 @@ pub async fn protect(
     let is_https = is_https(request.headers(), public_urls);
     let mut response = match check_request(&request, public_urls) {
         Ok(()) => next.run(request).await,
+        Err(refusal) if wants_page(request.headers()) => {
+            let text = translator(request.headers()).get(&format!("error-{}", refusal.code()));
+            (StatusCode::FORBIDDEN, text).into_response()
+        }
         Err(refusal) => refusal.into_response(),
     };
     add_standard_headers(&mut response);

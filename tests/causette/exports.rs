@@ -1,6 +1,6 @@
 //! Results as files and charts.
 
-use std::io::Cursor;
+use std::io::{Cursor, read_to_string};
 
 use calamine::{Data, Reader, Xlsx};
 use reqwest::{Method, Response};
@@ -99,6 +99,48 @@ async fn xlsx_is_typed_and_keeps_every_digit() {
 }
 
 #[tokio::test]
+async fn an_export_has_the_labels_of_the_page_when_it_is_asked_to() {
+    let app = App::start().await;
+    let query = "SELECT month(date) AS mois, 0.1::DOUBLE + 0.2::DOUBLE AS x, true AS actif, 35600000000048 AS siret \
+        FROM meteo WHERE month(date) = 10 GROUP BY ALL";
+    let step = step(&app, query).await;
+
+    assert_eq!(
+        text(export(&app, &step, "csv", "fr").await).await,
+        "\u{feff}mois;x;actif;siret\r\n10;0,3;true;35600000000048\r\n"
+    );
+    assert_eq!(
+        text(export(&app, &step, "csv&labels=true", "fr").await).await,
+        "\u{feff}Mois;X;Actif;Siret\r\noctobre;0,3;oui;35600000000048\r\n"
+    );
+    // In Excel's general format, the code would read 3.56E+13.
+    for format in ["xlsx", "xlsx&labels=true"] {
+        let bytes = export(&app, &step, format, "fr").await.bytes().await;
+        let mut workbook = zip::ZipArchive::new(Cursor::new(bytes.unwrap())).unwrap();
+        let mut part = |name| read_to_string(workbook.by_name(name).unwrap()).unwrap();
+        assert_contains(part("xl/styles.xml"), r#"formatCode="0""#);
+        let sheet = part("xl/worksheets/sheet1.xml");
+        assert_contains(&sheet, r#"<c r="D2" s="#);
+        assert_contains(&sheet, "<v>0.3</v>");
+    }
+}
+
+#[tokio::test]
+async fn a_chart_draws_the_measure_that_is_asked_for() {
+    let app = App::start().await;
+    let query = "SELECT * FROM (VALUES ('Nice', 30, 2), ('Lyon', 20, 7), ('Brest', 10, 5)) t(ville, pluie_mm, orages)";
+    let step = step(&app, query).await;
+    let first_value = async |choice: &str| {
+        app.get(&format!("{step}/chart?{choice}")).await["data"]["values"][0]["y"].clone()
+    };
+
+    assert_eq!(first_value("type=bar").await, 30.0);
+    assert_eq!(first_value("measure=2").await, 2.0);
+    let refusal = app.get(&format!("{step}/chart?measure=0")).await;
+    assert_eq!(refusal["error"]["code"], "no_chart");
+}
+
+#[tokio::test]
 async fn a_complete_result_comes_from_the_store_and_a_cut_one_is_run_again() {
     let app = Setup::new()
         .await
@@ -179,7 +221,10 @@ async fn a_step_has_a_chart_with_a_readable_title_which_the_model_may_choose() {
     let chart = app
         .get(&format!("{}/chart?type=line", step(&app, query).await))
         .await;
-    assert_eq!(chart["title"], "Température moyenne (°C) par année");
+    assert_eq!(
+        chart["title"],
+        "Température moyenne (°C) par année pour Lyon"
+    );
     assert!(
         chart["data"]["values"]
             .as_array()

@@ -171,6 +171,45 @@ async fn a_saved_question_runs_live_with_no_model_and_can_be_removed() {
 }
 
 #[tokio::test]
+async fn a_saved_question_keeps_every_query_that_its_answer_rests_on_and_can_be_reworded() {
+    let app = App::start().await;
+    let conversation = app.conversation().await;
+    let queries = [hottest("Lyon"), hottest("Paris")];
+    app.model.will([
+        sql(&queries[1]),
+        sql(&queries[0]),
+        sql("SELECT max(date) FROM meteo"),
+        says("39,9 °C à Lyon, et 35,4 °C à Paris."),
+    ]);
+    let turn = app
+        .ask(&conversation, "Les records de Lyon et Paris ?")
+        .await;
+    assert_eq!(turn["cited_steps"], json!([1, 0]));
+    assert!(!turn["next_questions"].as_array().unwrap().is_empty());
+
+    let save = format!("{conversation}/turns/{}/save", turn["id"].as_str().unwrap());
+    let (_, saved) = app.post(&save, json!({})).await;
+    assert_eq!(saved["queries"], json!(queries));
+    assert_eq!(saved["sql"], queries[0]);
+
+    let path = format!("/saved-questions/{}", saved["id"].as_str().unwrap());
+    let reword = async |question| {
+        app.api(Method::PATCH, &path, json!({"question": question}))
+            .await
+    };
+    assert_eq!(reword("Deux records").await.1["id"], saved["id"]);
+    app.post(&save, json!({"question": "Autre"})).await;
+    let (status, refusal) = reword("Autre").await;
+    assert_eq!(status, 409);
+    assert_eq!(refusal["error"]["code"], "wording_taken");
+
+    let (_, rerun) = app.post(&format!("{conversation}{path}"), json!({})).await;
+    assert_eq!(rerun["question"], "Deux records");
+    assert_eq!(rerun["steps"][0]["rows"], json!([[39.9]]));
+    assert_eq!(rerun["steps"][1]["rows"], json!([[35.4]]));
+}
+
+#[tokio::test]
 async fn a_saved_question_is_an_example_for_similar_ones_and_is_masked_when_it_must_be() {
     for (privacy, example) in [
         ("results", "WHERE client = 'Zorglub'"),

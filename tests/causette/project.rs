@@ -89,7 +89,7 @@ fn every_span_attribute_of_our_own_is_documented() {
     let source: String = rust_files().iter().map(|file| file.code.as_str()).collect();
     let docs = read("docs/traces.md");
     for name in matches(r#""(causette\.[a-z_.]+)""#, &source) {
-        if name != "causette.sqlite" {
+        if !["causette.sqlite", "causette.js"].contains(&name.as_str()) {
             assert_contains(&docs, &name);
         }
     }

@@ -143,7 +143,7 @@ async fn an_upload_is_joined_described_replaced_and_outlives_a_restart() {
     );
 
     assert_eq!(app.api(Method::DELETE, &path, Value::Null).await.0, 204);
-    assert_eq!(app.get(&conversation).await["turns"][0]["answer"], "12,5");
+    assert_eq!(app.get(&conversation).await["turns"][0]["answer"], "12,50");
     assert_eq!(
         app.post(
             &format!("{conversation}/turns"),

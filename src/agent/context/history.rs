@@ -122,8 +122,13 @@ fn exchange(turn: &Turn, disclosure: Disclosure) -> Exchange {
         text => clip(text, MAX_ANSWER_BYTES).into(),
     };
     let is_statement = turn.steps.is_empty() && !intent::asks_something(&turn.question);
+    // A follow-up that was asked again no longer comes after the question that it continues.
+    let question = match turn.repeats {
+        Some(_) if disclosure.may_recall(turn) => turn.whole_question(),
+        _ => &turn.question,
+    };
     Exchange {
-        question: turn.question.clone(),
+        question: question.into(),
         answer,
         has_query: !turn.steps.is_empty(),
         is_personal: is_statement || intent::is_personal(&turn.question),

@@ -125,13 +125,13 @@ impl Knowledge {
             .map(|question| self.stems_of_example(question))
             .collect();
         let all_stems: Vec<&Stems> = all_stems.iter().map(Arc::as_ref).collect();
-        let example = |position: usize| match position.checked_sub(in_notes.len()) {
-            None => in_notes[position].clone(),
-            Some(index) => self.disclosure.example(&saved[index], &self.schema),
+        let examples = |position: usize| match position.checked_sub(in_notes.len()) {
+            None => vec![in_notes[position].clone()],
+            Some(index) => self.disclosure.examples(&saved[index], &self.schema),
         };
         most_similar(&all_stems, &wanted, count)
             .into_iter()
-            .map(example)
+            .flat_map(examples)
             .collect()
     }
 

@@ -6,6 +6,7 @@ pub mod history;
 pub mod knowledge;
 pub mod linking;
 pub mod prompt;
+pub mod restating;
 mod table_search;
 pub mod turn;
 pub mod window;

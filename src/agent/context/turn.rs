@@ -60,7 +60,10 @@ impl<'a> TurnContext<'a> {
         let recent: Vec<_> = about_data
             .rev()
             .take(MAX_INHERITED_TURNS)
-            .map(|turn| turn.question.as_str())
+            .map(|turn| match turn.repeats {
+                Some(_) => turn.whole_question(),
+                None => &turn.question,
+            })
             .collect();
         let mut whole = String::new();
         for question in recent.into_iter().rev().chain([self.question.text]) {

@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod miss;
+mod next_questions;
 mod probe;
 mod spelling;
 
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use self::diagnosis::{Diagnosis, looks_empty};
 pub use self::miss::Miss;
+use self::next_questions::Asked;
 use self::probe::Probe;
 use super::spans;
 use crate::domain::{Filter, Notes, QueryError, QueryErrorKind, Step, Table, Value};
@@ -171,10 +173,11 @@ impl QueryRunner<'_> {
             .audit_time
             .unwrap_or(MIN_AUDIT_TIME.max(query_time * AUDIT_TIME_FACTOR));
         let prober = Prober::new(self.source, self.facts, budget);
+        let meanings = analysis.meanings(&step.table);
         let subject = Subject {
             analysis,
             table: &step.table,
-            meanings: &analysis.meanings(&step.table),
+            meanings: &meanings,
             values: self.values,
             prober: &prober,
         };
@@ -182,6 +185,16 @@ impl QueryRunner<'_> {
         spans::audited(span, prober.probes(), &report.skipped);
         step.skipped_checks = report.skipped;
         outcome.findings = report.findings;
+
+        // This has what time the audit has left.
+        let asked = Asked {
+            analysis,
+            meanings: &meanings,
+            notes: self.notes,
+            values: self.values,
+            prober: &prober,
+        };
+        step.next_questions = asked.next_questions().await;
     }
 
     async fn mend_identical_rows(&self, step: &mut Step, span: &Span) {

@@ -1,11 +1,15 @@
 //! What people know about their data that its schema does not say. `docs/data.md` describes the file.
 
+mod fields;
+pub mod glossary;
 mod orphans;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::fields::{TableField, seen_mark};
+pub use self::glossary::GlossaryError;
 pub use self::orphans::Orphan;
 use super::{Choices, Language, ReadAs, Reading, Schema, TableSchema};
 
@@ -87,6 +91,12 @@ pub enum Wording {
 }
 
 impl Wording {
+    /// What a person typed. `None` if it is blank.
+    pub fn typed(text: &str) -> Option<Self> {
+        let text = text.trim();
+        (!text.is_empty()).then(|| Self::Plain(text.replace("\r\n", "\n")))
+    }
+
     /// Both texts, if they differ.
     fn joined(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         let (Some(one), Some(other)) = (&first, &second) else {

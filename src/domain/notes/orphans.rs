@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Notes, Wording, entry};
-use crate::domain::Schema;
+use crate::domain::{Schema, Warning, WarningKind};
 
 /// A table, or one of its columns, that has notes and is not in the data.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,14 +45,16 @@ impl Notes {
     }
 
     /// A warning for each orphan.
-    pub fn mismatches(&self, schema: &Schema) -> Vec<String> {
+    pub fn mismatches(&self, schema: &Schema) -> Vec<Warning> {
         let warning = |orphan: Orphan| {
             let kind = if orphan.column.is_some() {
                 "column"
             } else {
                 "table"
             };
-            format!("The notes describe {kind} {orphan}, which the data lacks: check its name.")
+            WarningKind::OrphanedNotes.saying(format!(
+                "The notes describe {kind} {orphan}, which the data lacks: check its name."
+            ))
         };
         self.orphans(schema).into_iter().map(warning).collect()
     }

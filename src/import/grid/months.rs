@@ -8,7 +8,7 @@ use super::names::distinct_names;
 use super::plan::PlannedColumn;
 use super::total_labels::TotalLabel;
 use super::typing::ColumnType;
-use crate::domain::{Choices, Remark, RemarkKind};
+use crate::domain::{Choices, MONTH_COLUMN, Remark, RemarkKind, VALUE_COLUMN};
 use crate::import::Result;
 use crate::import::cell::is_month;
 use crate::import::native::is_empty_column;
@@ -16,8 +16,6 @@ use crate::import::problem::engine_problem;
 use crate::sql::DUCKDB;
 
 const MIN_MONTHS: usize = 3;
-const MONTH_COLUMN: &str = "mois";
-const VALUE_COLUMN: &str = "valeur";
 
 pub fn arrange(
     connection: &Connection,
@@ -28,7 +26,9 @@ pub fn arrange(
     let (months, others): (Vec<_>, Vec<_>) =
         columns.iter().partition(|column| is_month(&column.name));
     let numeric_months = months.iter().filter(|month| is_numeric(month)).count();
-    if months.len() < MIN_MONTHS || numeric_months * 2 < months.len() {
+    // The owner may have had the values read as text or as dates.
+    let is_chosen = choices.for_month_values().is_some();
+    if months.len() < MIN_MONTHS || (numeric_months * 2 < months.len() && !is_chosen) {
         return Ok(None);
     }
     let mut kind = RemarkKind::MonthColumns;
@@ -63,7 +63,17 @@ fn unpivot(
     let has_text = months
         .iter()
         .any(|month| !is_numeric(month) && !is_empty_column(connection, quoted_table, &month.name));
-    let value_type = if has_text { "VARCHAR" } else { "DOUBLE" };
+    let first_type = months[0].column_type.sql_type();
+    let value_type = match has_text {
+        false => "DOUBLE".into(),
+        true if months
+            .iter()
+            .all(|month| month.column_type.sql_type() == first_type) =>
+        {
+            first_type.to_string()
+        }
+        true => "VARCHAR".into(),
+    };
     let labels: Vec<_> = months
         .iter()
         .map(|month| DUCKDB.literal(&month.name))

@@ -11,6 +11,7 @@ use super::typing::{self, ColumnType, FileConventions};
 use crate::domain::text::clip;
 use crate::domain::{Choices, LoadProblemKind, Remark, RemarkKind};
 use crate::import::Result;
+use crate::import::cell::is_month;
 use crate::import::writer::NewColumn;
 
 /// With its number, the name of a column that holds one level of a hierarchy.
@@ -71,7 +72,8 @@ impl Plan {
             } else if !layout.header.is_empty() && name_in_header != Some(&name) {
                 renamed.add(layout.first_data_line, &name);
             }
-            let choice = choices.columns.get(&name.to_lowercase()).copied();
+            let for_values = choices.for_month_values().filter(|_| is_month(&name));
+            let choice = for_values.or(choices.columns.get(&name.to_lowercase()).copied());
             let inference = typing::infer(&name, tally, conventions, choice);
             plan.remarks.extend(inference.remarks);
             if matches!(inference.column_type, ColumnType::Date(_)) {

@@ -379,6 +379,13 @@ pub fn words(list: WordList) -> &'static str {
         CountColumn => "count quantity qty units headcount",
         RatioColumn => "rate share ratio change growth percentage",
         ChangeColumn => "change growth delta yoy mom",
+        DifferenceColumn => "gap difference diff contribution",
+        PercentageColumn => "rate share proportion percentage change growth yoy mom margin",
+        RankColumn => "rank ranking rn",
+        NumberedColumn => {
+            "order invoice customer ticket contract employee store product item project account \
+             supplier"
+        }
         UnitRateColumn => "price rate unit fee monthly",
         StatusColumn => "status state cancelled canceled",
         StartColumn => {
@@ -495,3 +502,13 @@ pub const ORDINALS: [&str; 9] = [
 pub const COMPARATIVE_ENDING: &str = "er";
 /// What makes a superlative of an adjective.
 pub const SUPERLATIVE_ENDING: &str = "est";
+
+/// What the names of columns abbreviate.
+pub const ABBREVIATIONS: &[(&str, &str)] = &[
+    ("avg", "average"),
+    ("qty", "quantity"),
+    ("amt", "amount"),
+    ("cnt", "count"),
+    ("id", "ID"),
+    ("vat", "VAT"),
+];

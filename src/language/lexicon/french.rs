@@ -446,6 +446,15 @@ pub fn words(list: WordList) -> &'static str {
         CountColumn => "nb nombre quantite quantites qte effectif",
         RatioColumn => "taux part ratio evolution variation pourcentage croissance",
         ChangeColumn => "evolution variation croissance evol var",
+        DifferenceColumn => "ecart difference diff contribution",
+        PercentageColumn => {
+            "taux tx part proportion pourcentage evolution evol variation croissance ecart marge"
+        }
+        RankColumn => "rang classement",
+        NumberedColumn => {
+            "commande facture client ticket dossier contrat piece matricule employe salarie \
+             magasin agence produit article lot projet compte fournisseur departement"
+        }
         UnitRateColumn => "prix tarif taux unitaire pu forfait mensuel",
         StatusColumn => "statut etat annule annulee annulation",
         StartColumn => {
@@ -578,3 +587,30 @@ pub const WEEKDAY_NAMES: [&str; 7] = [
 
 /// The same days, on an axis.
 pub const SHORT_WEEKDAY_NAMES: [&str; 7] = ["dim.", "lun.", "mar.", "mer.", "jeu.", "ven.", "sam."];
+
+/// Words that the names of columns write without their accents.
+pub const ACCENTED_WORDS: &str = "activité activités âge ancienneté année années catégorie \
+    catégories chômage clôture coût coûts créance créances création créé crédit début débit décembre \
+    délai délais département départements dépense dépenses dernière désignation détail différence \
+    durée durées écart écarts échéance émission employé employés énergie entrée entrées équipe \
+    équipes établissement état été évolution expédition février fidélité fréquence général humidité \
+    impayé impayés libellé médian médiane métier modèle numéro opération pénalité période périodes \
+    pièce pièces précédent précédente précipitations première prénom prévision prévu priorité \
+    qualité quantité quantités réalisé réception réel référence région régions règlement \
+    rémunération rentabilité répartition résolution résultat salarié salariés société spécialité \
+    téléphone température températures trésorerie unité unités véhicule véhicules";
+
+/// What the names of columns abbreviate.
+pub const ABBREVIATIONS: &[(&str, &str)] = &[
+    ("ca", "chiffre d'affaires"),
+    ("nb", "nombre"),
+    ("nbr", "nombre"),
+    ("qte", "quantité"),
+    ("moy", "moyenne"),
+    ("mnt", "montant"),
+    ("tx", "taux"),
+    ("evol", "évolution"),
+    ("ht", "HT"),
+    ("ttc", "TTC"),
+    ("tva", "TVA"),
+];

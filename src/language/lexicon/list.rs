@@ -552,6 +552,14 @@ pub enum WordList {
     RatioColumn,
     /// It holds a change, which is positive for a rise.
     ChangeColumn,
+    /// It holds the gap between two amounts.
+    DifferenceColumn,
+    /// If it holds a quotient, people read that as a percentage.
+    PercentageColumn,
+    /// As a whole name, it holds a place in a ranking.
+    RankColumn,
+    /// As a whole name, its integers say which one, and not how many.
+    NumberedColumn,
     /// It holds what one unit is worth, so a join is meant to repeat it.
     UnitRateColumn,
     /// It says what became of a row.

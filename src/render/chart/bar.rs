@@ -1,89 +1,97 @@
-//! Bar charts. Periods stand side by side, and a ranking lies flat so that its names have room.
+//! Bar charts. Periods stand side by side, and names lie flat so that they have room.
 
-use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use serde_json::json;
 
 use super::plot::{Plot, Point};
-use super::vega_lite::{Chart, DEFAULT_HEIGHT};
+use super::vega_lite::{Chart, DEFAULT_HEIGHT, Labels, names_channel};
+use crate::domain::Value;
 
 /// With more horizontal bars than this, they are made thinner.
 const MAX_THICK_BARS: usize = 20;
 const THICK_BAR_PIXELS: usize = 30;
 const THIN_BAR_PIXELS: usize = 18;
+const MAX_LABELLED_COLUMNS: usize = 16;
 
-/// `axis` is the columns that name each bar.
-pub fn chart(plot: &Plot, axis: &[usize]) -> Chart {
-    let mut points = plot.points(axis);
-    let is_vertical = compares_periods(plot, axis, &points);
-    if is_vertical {
-        points.sort_by(|one, other| {
-            let order = plot.time_of(one.row).partial_cmp(&plot.time_of(other.row));
-            order.unwrap_or(Ordering::Equal)
-        });
+/// The bars of one name go next to each other.
+pub fn grouped(plot: &Plot) -> Chart {
+    let points = plot.points();
+    let scale = plot.scale();
+    let mut chart = bars(plot, &points, scale.guide(), points.len());
+    chart.values = points
+        .iter()
+        .map(|point| plot.labelled_datum(point, point.name.as_str().into(), &scale))
+        .collect();
+    let is_vertical = plot.layout.is_over_time;
+    if points.iter().any(|point| point.series.is_some()) {
+        let offset = if is_vertical { "xOffset" } else { "yOffset" };
+        chart.encoding[offset] = json!({"field": "series", "sort": null});
     }
+    if !is_vertical || points.len() <= MAX_LABELLED_COLUMNS {
+        chart.labels = Some(Labels::at_ends(&chart, is_vertical));
+    }
+    chart
+}
+
+pub fn stacked(plot: &Plot) -> Chart {
+    let points = plot.points();
+    let mut totals = HashMap::new();
+    let mut series = Vec::new();
     let mut values = Vec::new();
     for point in &points {
-        let name = plot.axis_label(point.row, axis);
-        values.push(plot.datum(point, name.into(), axis));
+        *totals.entry(&point.name).or_insert(0.0) += point.value.unwrap_or_default();
+        if !series.contains(&&point.series) {
+            series.push(&point.series);
+        }
+        let mut datum = plot.datum(point, point.name.as_str().into());
+        // The parts are piled in the order of the legend.
+        datum["level"] = series
+            .iter()
+            .position(|known| **known == point.series)
+            .into();
+        values.push(datum);
     }
+    let scale = plot
+        .scale()
+        .reaching(totals.values().copied().fold(0.0, f64::max));
+    let mut chart = bars(plot, &points, scale.guide(), totals.len());
+    chart.values = values;
+    chart.mark = json!({"type": "bar"});
+    chart.encoding["order"] = json!({"field": "level", "type": "quantitative"});
+    chart
+}
 
-    let names = json!({
-        "field": "x",
-        "type": "nominal",
-        "sort": null,
-        "title": null,
-        "scale": {"paddingInner": 0.25},
-        "axis": {"labelAngle": 0, "labelOverlap": is_vertical},
-    });
-    let lengths = json!({
-        "field": "y",
-        "type": "quantitative",
-        "title": null,
-        "axis": {"tickCount": 6},
-    });
-    let mut encoding = if is_vertical {
-        json!({"x": names, "y": lengths})
+/// The chart with no data. `count` is how many bars stand side by side.
+fn bars(plot: &Plot, points: &[Point], axis: Value, count: usize) -> Chart {
+    let is_vertical = plot.layout.is_over_time;
+    let names = names_channel("x", is_vertical);
+    let lengths = json!({"field": "y", "type": "quantitative", "title": null, "axis": axis});
+    let has_series = count == points.len() && points.iter().any(|point| point.series.is_some());
+    let (encoding, height) = if is_vertical {
+        (json!({"x": names, "y": lengths}), DEFAULT_HEIGHT)
     } else {
-        json!({"y": names, "x": lengths})
-    };
-    if has_series(&points) {
-        // The bars of one name go next to each other instead of being stacked.
-        let offset = if is_vertical { "xOffset" } else { "yOffset" };
-        encoding[offset] = json!({"field": "series", "sort": null});
-    }
-
-    let height = if is_vertical {
-        DEFAULT_HEIGHT
-    } else {
-        horizontal_height(&points)
+        (
+            json!({"y": names, "x": lengths}),
+            flat_height(count, has_series),
+        )
     };
     Chart {
-        title: plot.title(axis),
+        subject: plot.subject(),
         height,
-        values,
+        values: Vec::new(),
         mark: json!({"type": "bar", "cornerRadiusEnd": 3}),
         encoding,
+        labels: None,
     }
 }
 
-/// Whether the bars are periods that come in order, or periods with a series for each label.
-fn compares_periods(plot: &Plot, axis: &[usize], points: &[Point]) -> bool {
-    if axis != plot.shape.time_columns() {
-        return false;
-    }
-    let times = points.iter().filter_map(|point| plot.time_of(point.row));
-    times.is_sorted() || plot.shape.series_label(axis).is_some()
-}
-
-fn has_series(points: &[Point]) -> bool {
-    points.iter().any(|point| point.series.is_some())
-}
-
-fn horizontal_height(points: &[Point]) -> usize {
-    if has_series(points) || points.len() > MAX_THICK_BARS {
-        points.len() * THIN_BAR_PIXELS
+pub fn flat_height(count: usize, has_series: bool) -> usize {
+    if has_series {
+        count * (THIN_BAR_PIXELS + 2)
+    } else if count > MAX_THICK_BARS {
+        count * THIN_BAR_PIXELS
     } else {
-        points.len() * THICK_BAR_PIXELS
+        count * THICK_BAR_PIXELS
     }
 }

@@ -1,82 +1,179 @@
-//! Decides which kinds of chart suit the shape of a result, and which comes first.
+//! Decides which kinds of chart suit a result, and which comes first.
 
-use super::columns::{cells, distinct_count};
+use super::layout::{Layout, Layouts};
 use super::shape::Shape;
-use crate::domain::cell_number;
-use crate::domain::{ChartKind, Step};
+use super::vega_lite::MAX_SERIES;
+use crate::domain::{ChartKind, Quantity};
 
 const MIN_ROWS: usize = 2;
-const MAX_BARS: usize = 60;
-/// Fewer periods than this are better compared side by side, as bars.
-const MIN_PERIODS_FOR_LINE: usize = 3;
-/// From this many rows, two measures are better shown against each other.
-const MIN_ROWS_FOR_SCATTER: usize = 16;
+/// Places on the axis, and bars in all.
+const MAX_BAR_PLACES: usize = 60;
+const MAX_BARS: usize = 120;
+const MAX_WATERFALL_STEPS: usize = 24;
+const MAX_HEATMAP_SERIES: usize = 60;
+const MAX_HEATMAP_PLACES: usize = 400;
 
-/// The kinds that suit the result, the best first.
-pub fn suitable_kinds(shape: &Shape) -> Vec<ChartKind> {
-    let mut kinds = Vec::new();
-    if shape.row_count() < MIN_ROWS || shape.measures.is_empty() {
-        return kinds;
+/// The kinds that suit these measures, the best first.
+pub fn suitable_kinds(shape: &Shape, layouts: &Layouts, measures: &[usize]) -> Vec<ChartKind> {
+    if shape.row_count() < MIN_ROWS || measures.is_empty() {
+        return Vec::new();
     }
-    if shape.time.is_some() && separates_rows(shape, &shape.time_columns()) {
-        kinds.push(ChartKind::Line);
-    }
-    if shape.row_count() <= MAX_BARS
-        && let Some(axis) = shape.bar_axis()
-        && separates_rows(shape, &axis)
-    {
-        kinds.push(ChartKind::Bar);
-    }
-    if shape.measures.len() > 1 || shape.time.is_some() {
-        kinds.push(ChartKind::Scatter);
-    }
-
-    if let Some(preferred) = preferred_kind(shape, &kinds) {
+    let fit = Fit {
+        shape,
+        layouts,
+        measures,
+    };
+    let all = [
+        (ChartKind::Line, fit.suits_line()),
+        (ChartKind::Years, fit.suits_years()),
+        (ChartKind::Bar, fit.suits_bars()),
+        (ChartKind::StackedBar, fit.suits_stack()),
+        (ChartKind::Waterfall, fit.suits_waterfall()),
+        (ChartKind::Heatmap, fit.suits_heatmap()),
+        (
+            ChartKind::Scatter,
+            shape.measures.len() > 1 || shape.timeline.is_some(),
+        ),
+    ];
+    let mut kinds: Vec<_> = all
+        .into_iter()
+        .filter_map(|(kind, suits)| suits.then_some(kind))
+        .collect();
+    if let Some(preferred) = fit.preferences().find(|kind| kinds.contains(kind)) {
         kinds.retain(|&kind| kind != preferred);
         kinds.insert(0, preferred);
     }
     kinds
 }
 
-/// One of `kinds`, if there is a reason to put it first.
-fn preferred_kind(shape: &Shape, kinds: &[ChartKind]) -> Option<ChartKind> {
-    if let Some(hint) = shape.step.chart_hint
-        && kinds.contains(&hint)
-    {
-        return Some(hint);
+struct Fit<'a> {
+    shape: &'a Shape<'a>,
+    layouts: &'a Layouts,
+    measures: &'a [usize],
+}
+
+impl Fit<'_> {
+    /// The kinds that there is a reason to put first, the strongest reason first.
+    fn preferences(&self) -> impl Iterator<Item = ChartKind> {
+        let layouts = self.layouts;
+        let heading = &self.shape.fields[self.measures[0]].heading;
+        let is_share = matches!(heading.quantity, Quantity::Percent | Quantity::Fraction);
+        let is_line = self.suits_line() && !layouts.is_ranking && !layouts.has_few_periods;
+        let reasons = [
+            (ChartKind::Waterfall, heading.is_change),
+            (ChartKind::Years, self.compares_years()),
+            (ChartKind::StackedBar, is_share),
+            (ChartKind::Line, is_line),
+            (ChartKind::Bar, true),
+        ];
+        let own = reasons
+            .into_iter()
+            .filter_map(|(kind, applies)| applies.then_some(kind));
+        self.shape.step.chart_hint.into_iter().chain(own)
     }
-    if shape.time.is_none()
-        && shape.measures.len() > 1
-        && shape.row_count() >= MIN_ROWS_FOR_SCATTER
-        && !is_ranking(shape)
-    {
-        return Some(ChartKind::Scatter);
+
+    fn series_count(&self, layout: &Layout) -> usize {
+        match layout.series.is_empty() {
+            true => self.measures.len(),
+            false => self.shape.distinct_count(&layout.series),
+        }
     }
-    if kinds.contains(&ChartKind::Bar) && (is_ranking(shape) || has_few_periods(shape)) {
-        return Some(ChartKind::Bar);
+
+    fn suits_line(&self) -> bool {
+        let layout = self.layouts.over_time.as_ref();
+        layout.is_some_and(|layout| self.series_count(layout) <= MAX_SERIES)
     }
-    None
-}
 
-/// Whether each row gets a place of its own on this axis, if need be by joining a series.
-fn separates_rows(shape: &Shape, axis: &[usize]) -> bool {
-    shape.is_unique(axis) || shape.series_label(axis).is_some()
-}
+    fn suits_years(&self) -> bool {
+        let (Some(timeline), Some(layout)) = (&self.shape.timeline, &self.layouts.over_time) else {
+            return false;
+        };
+        let mut parts: Vec<_> = timeline
+            .whens
+            .iter()
+            .flatten()
+            .map(|when| (when.quarter, when.month))
+            .collect();
+        let count = parts.len();
+        parts.sort_unstable();
+        parts.dedup();
+        let years_overlap = parts.len() < count;
+        self.series_count(layout) == 1
+            && (2..=MAX_SERIES).contains(&timeline.years().len())
+            && years_overlap
+    }
 
-/// Whether the rows are in the order of a measure and not of time, like the five hottest days.
-fn is_ranking(shape: &Shape) -> bool {
-    let is_sorted = |&column: &usize| is_sorted_either_way(shape.step, column);
-    shape.measures.iter().any(is_sorted) && !shape.time_columns().first().is_some_and(is_sorted)
-}
+    /// Whether the query sets years against each other, and does not run through them.
+    fn compares_years(&self) -> bool {
+        let Some(timeline) = self
+            .shape
+            .timeline
+            .as_ref()
+            .filter(|_| !self.layouts.is_ranking)
+        else {
+            return false;
+        };
+        let years = timeline.years();
+        let [first, .., last] = years[..] else {
+            return false;
+        };
+        let span = usize::from(last.abs_diff(first)) + 1;
+        2 * span >= 3 * years.len() || (years.len() == 2 && timeline.columns.len() == 2)
+    }
 
-fn has_few_periods(shape: &Shape) -> bool {
-    distinct_count(shape.step, &shape.time_columns()) < MIN_PERIODS_FOR_LINE
-}
+    fn suits_bars(&self) -> bool {
+        self.layouts.of_bars().is_some_and(|layout| {
+            let series = self.series_count(layout);
+            let places = self.shape.distinct_count(&layout.axis);
+            let rows = self.shape.row_count();
+            let bars = if layout.series.is_empty() {
+                rows * series
+            } else {
+                rows
+            };
+            series <= MAX_SERIES && places <= MAX_BAR_PLACES && bars <= MAX_BARS
+        })
+    }
 
-fn is_sorted_either_way(step: &Step, column: usize) -> bool {
-    // Dates have no number, so they are compared by their text.
-    let keys: Vec<_> = cells(step, column)
-        .map(|cell| (cell_number(cell), cell.as_str()))
-        .collect();
-    keys.is_sorted() || keys.iter().rev().is_sorted()
+    /// Measures are not stacked, since one may be a part of another.
+    fn suits_stack(&self) -> bool {
+        let measure = self.measures[0];
+        let is_positive = || {
+            self.shape
+                .numbers(measure)
+                .flatten()
+                .all(|number| number >= 0.0)
+        };
+        self.layouts.with_series().is_some_and(|layout| {
+            self.series_count(layout) <= MAX_SERIES
+                && self.shape.distinct_count(&layout.axis) <= MAX_BAR_PLACES
+                && self.shape.fields[measure].heading.adds_up
+                && is_positive()
+        })
+    }
+
+    /// Its steps are changes that add up, or the changes of a total from one period to the next.
+    fn suits_waterfall(&self) -> bool {
+        let measure = self.measures[0];
+        let heading = &self.shape.fields[measure].heading;
+        let has_every_value = || self.shape.numbers(measure).all(|number| number.is_some());
+        self.layouts.of_bars().is_some_and(|layout| {
+            self.series_count(layout) == 1
+                && self.shape.row_count() <= MAX_WATERFALL_STEPS
+                && heading.adds_up
+                && (heading.is_change || (layout.is_over_time && has_every_value()))
+        })
+    }
+
+    fn suits_heatmap(&self) -> bool {
+        self.layouts.with_series().is_some_and(|layout| {
+            let max_places = if layout.is_over_time {
+                MAX_HEATMAP_PLACES
+            } else {
+                MAX_HEATMAP_SERIES
+            };
+            self.series_count(layout) <= MAX_HEATMAP_SERIES
+                && self.shape.distinct_count(&layout.axis) <= max_places
+        })
+    }
 }

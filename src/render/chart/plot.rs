@@ -1,162 +1,172 @@
-//! Turns rows into the points, labels and titles that every kind of chart is made of.
+//! Turns rows into the points and the title that most kinds of chart are made of.
 
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use std::collections::HashMap;
+
 use serde_json::json;
 
-use super::columns::{is_month, iso_date};
-use super::shape::{Shape, Time};
-use crate::domain::cell_number;
-use crate::domain::text::clip;
-use crate::domain::{Value, cell_text};
-use crate::language::calendar;
-use crate::render::Translator;
+use super::layout::Layout;
+use super::shape::Shape;
+use super::value_scale::ValueScale;
+use crate::domain::{Grain, Role, Value};
+use crate::language::column_names::uncapitalised;
+use crate::render::field::Style;
 
-const MAX_LABEL_BYTES: usize = 80;
-
-/// A result that is being drawn for one reader.
-///
-/// Where a method takes an `axis`, that is the list of columns that give each point its place.
+/// A result that is being drawn in one way.
 pub struct Plot<'a> {
     pub shape: &'a Shape<'a>,
-    pub t: Translator,
-    /// The time column that holds months as numbers, which are shown by name.
-    pub month_column: Option<usize>,
+    pub layout: &'a Layout,
+    pub measures: &'a [usize],
 }
 
 /// One mark of a chart: a row, and the measure of it that is drawn.
-pub struct Point<'a> {
-    pub row: &'a [Value],
+pub struct Point {
+    pub row: usize,
     pub measure: usize,
+    /// That of its place on the axis.
+    pub name: String,
+    pub time: Option<f64>,
     pub series: Option<String>,
+    pub value: Option<f64>,
 }
 
 impl<'a> Plot<'a> {
-    pub fn new(shape: &'a Shape<'a>, t: Translator) -> Self {
-        let mut time_columns = shape.time_columns().into_iter();
+    pub fn new(shape: &'a Shape<'a>, layout: &'a Layout, measures: &'a [usize]) -> Self {
         Self {
             shape,
-            t,
-            month_column: time_columns.find(|&column| is_month(shape.step, column)),
+            layout,
+            measures,
         }
     }
 
-    /// The points form a series for each value of a label, or else for each measure.
-    pub fn points(&self, axis: &[usize]) -> Vec<Point<'a>> {
-        let series_label = self.shape.series_label(axis);
-        let measures = self.drawn_measures(axis);
+    /// In the order of time if that is the axis, and else in that of the rows.
+    pub fn points(&self) -> Vec<Point> {
+        let shape = self.shape;
         let mut points = Vec::new();
-        for row in &self.shape.step.table.rows {
-            for &measure in &measures {
-                let series = match series_label {
-                    Some(label) => Some(self.cell_label(row, label)),
-                    None if measures.len() > 1 => Some(self.column_title(measure)),
-                    None => None,
-                };
+        let mut times_seen = HashMap::new();
+        for row in 0..shape.row_count() {
+            let label =
+                (!self.layout.series.is_empty()).then(|| shape.name(row, &self.layout.series));
+            let mut name = shape.name(row, &self.layout.axis);
+            // Two rows under one name would be drawn as one.
+            let count = times_seen.entry((name.clone(), label.clone())).or_insert(0);
+            *count += 1;
+            if *count > 1 {
+                name = format!("{name} ({count})");
+            }
+            for &measure in self.measures {
+                let measure_name =
+                    (self.measures.len() > 1).then(|| shape.fields[measure].name.clone());
                 points.push(Point {
                     row,
                     measure,
-                    series,
+                    name: name.clone(),
+                    time: shape
+                        .timeline
+                        .as_ref()
+                        .and_then(|timeline| timeline.positions[row]),
+                    series: label.clone().or(measure_name),
+                    value: shape.number(row, measure),
                 });
             }
+        }
+        if self.layout.is_over_time {
+            points.sort_by(|one, other| {
+                one.time
+                    .unwrap_or(f64::MAX)
+                    .total_cmp(&other.time.unwrap_or(f64::MAX))
+            });
         }
         points
     }
 
+    pub fn scale(&self) -> ValueScale {
+        ValueScale::of(self.shape, self.measures)
+    }
+
     /// A point as a row of the chart's data. `tip` is the text of its tooltip.
-    pub fn datum(&self, point: &Point, x: Value, axis: &[usize]) -> Value {
-        let mut tip = vec![self.axis_label(point.row, axis)];
-        if let Some(series) = &point.series {
-            tip.push(series.clone());
-        }
-        tip.push(self.value_with_unit(point));
-        json!({
-            "x": x,
-            "y": cell_number(&point.row[point.measure]),
-            "series": point.series,
-            "tip": tip.join(" · "),
-        })
+    pub fn datum(&self, point: &Point, x: Value) -> Value {
+        let shape = self.shape;
+        let is_drawn =
+            |label: &&usize| self.layout.axis.contains(label) || self.layout.series.contains(label);
+        let other_label = shape.labels.iter().find(|label| !is_drawn(label));
+        let mut tip = vec![point.name.clone()];
+        tip.extend(point.series.clone());
+        tip.extend(other_label.map(|&label| shape.name(point.row, &[label])));
+        tip.push(shape.fields[point.measure].text_with_unit(shape.cell(point.row, point.measure)));
+        json!({"x": x, "y": point.value, "series": point.series, "tip": tip.join(" · ")})
     }
 
-    /// A title such as "Rainfall (mm) by month".
-    pub fn title(&self, axis: &[usize]) -> String {
-        let measures = self.drawn_measures(axis).into_iter();
-        let titles: Vec<_> = measures.map(|measure| self.column_title(measure)).collect();
-        let heading = match axis.last() {
-            Some(&column) => self.t.heading(self.shape.step, column),
-            None => String::new(),
-        };
-        let arguments = [
-            ("what", titles.join(", ").into()),
-            ("by", heading.replace('_', " ").to_lowercase().into()),
-        ];
-        self.t.with("chart-by", arguments)
+    /// The same, with the text that is written beside its mark.
+    pub fn labelled_datum(&self, point: &Point, x: Value, scale: &ValueScale) -> Value {
+        let mut datum = self.datum(point, x);
+        datum["label"] = point
+            .value
+            .map(|value| scale.label(value, &self.shape.fields[point.measure]))
+            .into();
+        datum
     }
 
-    pub fn column_title(&self, column: usize) -> String {
-        self.t.title(self.shape.step, column)
-    }
-
-    /// A row's position on the time axis: milliseconds for a date, or else the period's number.
-    pub fn time_of(&self, row: &[Value]) -> Option<f64> {
-        let date = match self.shape.time? {
-            Time::Period(column) => return cell_number(&row[column]),
-            Time::Date(column) => iso_date(&row[column])?,
-            Time::YearAndMonth { year, month } => {
-                let year = cell_number(&row[year])? as i16;
-                let month = cell_number(&row[month])? as i8;
-                Date::new(year, month, 1).ok()?.into()
+    /// Such as "Rainfall (mm) by month".
+    pub fn subject(&self) -> String {
+        let shape = self.shape;
+        let mut groups = Vec::new();
+        for column in self.layout.axis.iter().chain(&self.layout.series) {
+            let timeline = shape
+                .timeline
+                .as_ref()
+                .filter(|timeline| timeline.columns.contains(column));
+            let is_moment = shape.fields[*column].style == Style::Date && !self.is_daily(*column);
+            let group = match timeline.and_then(|timeline| timeline.grain) {
+                Some(grain) if !is_moment => shape.t.grain(grain),
+                _ => uncapitalised(&shape.fields[*column].name),
+            };
+            let group = shape.t.with("computed-by", [("groups", group.into())]);
+            if !groups.contains(&group) {
+                groups.push(group);
             }
-        };
-        let timestamp = TimeZone::UTC.to_timestamp(date).ok()?;
-        Some(timestamp.as_millisecond() as f64)
+        }
+        format!(
+            "{} {}",
+            measures_title(shape, self.measures),
+            shape.t.list(&groups)
+        )
     }
 
-    /// The name of a row's place on the axis.
-    pub fn axis_label(&self, row: &[Value], axis: &[usize]) -> String {
-        let label = |column| self.cell_label(row, column);
-        if let Some(Time::YearAndMonth { year, month }) = self.shape.time
-            && axis == [year, month]
+    fn is_daily(&self, column: usize) -> bool {
+        self.layout.is_over_time
+            && self.shape.fields[column].heading.role == Role::Period(Grain::Day)
+            && !self.shape.step.table.columns[column].is_timestamp()
+    }
+}
+
+/// What the measures are, and their unit unless the axis shows it.
+pub fn measures_title(shape: &Shape, measures: &[usize]) -> String {
+    let fields: Vec<_> = measures
+        .iter()
+        .map(|&measure| &shape.fields[measure])
+        .collect();
+    let first = fields[0];
+    let name = match &first.subject {
+        // The legend tells them apart.
+        Some(subject)
+            if fields.len() > 1 && fields.iter().all(|field| field.subject == first.subject) =>
         {
-            return format!("{} {}", label(month), label(year));
+            subject.clone()
         }
-        let labels: Vec<_> = axis.iter().copied().map(label).collect();
-        labels.join(" · ")
-    }
-
-    pub fn cell_label(&self, row: &[Value], column: usize) -> String {
-        clip(&self.cell_in_words(row, column), MAX_LABEL_BYTES).into()
-    }
-
-    fn cell_in_words(&self, row: &[Value], index: usize) -> String {
-        let cell = &row[index];
-        let column = &self.shape.step.table.columns[index];
-        if self.month_column == Some(index)
-            && let Some(month) = cell_number(cell)
-            && let Some(name) = calendar::month_name(month as i8, self.t.language())
-        {
-            return name.into();
+        _ => {
+            let others = fields[1..].iter().map(|field| uncapitalised(&field.name));
+            let names: Vec<_> = [first.name.clone()].into_iter().chain(others).collect();
+            shape.t.list(&names)
         }
-        if column.is_date()
-            && let Some(date) = calendar::in_words(&cell_text(cell), self.t.language())
-        {
-            return date;
-        }
-        self.t.cell(cell, column)
-    }
-
-    fn value_with_unit(&self, point: &Point) -> String {
-        let value = self.cell_label(point.row, point.measure);
-        let unit = self.shape.step.unit(point.measure).unwrap_or_default();
-        format!("{value} {unit}").trim_end().into()
-    }
-
-    fn drawn_measures(&self, axis: &[usize]) -> Vec<usize> {
-        let mut measures = self.shape.comparable_measures();
-        // When the colours stand for a label's values, they cannot stand for measures too.
-        if self.shape.series_label(axis).is_some() {
-            measures.truncate(1);
-        }
-        measures
+    };
+    let unit = match first.style {
+        Style::Duration => Some("h"),
+        _ => first
+            .unit_beside_name()
+            .filter(|_| !ValueScale::shows_unit(first)),
+    };
+    match unit {
+        Some(unit) => format!("{name} ({unit})"),
+        None => name,
     }
 }

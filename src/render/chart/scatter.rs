@@ -1,42 +1,92 @@
-//! A chart of one measure against another.
+//! A dot for each row: a measure against another, or against time.
 
 use serde_json::json;
 
-use super::plot::{Plot, Point};
-use super::vega_lite::{Chart, DEFAULT_HEIGHT};
+use super::plot::measures_title;
+use super::shape::Shape;
+use super::time_axis::time_channel;
+use super::value_scale::ValueScale;
+use super::vega_lite::{Chart, DEFAULT_HEIGHT, MAX_SERIES};
 use crate::domain::Value;
-use crate::domain::cell_number;
+use crate::language::column_names::uncapitalised;
 
-/// `x` and `y` are the columns of the two measures.
-pub fn chart(plot: &Plot, x: usize, y: usize) -> Chart {
-    let colour_label = plot.shape.colourable_labels().next();
-    let tooltip_columns = match plot.shape.labels.first() {
-        Some(&label) => vec![label, x],
-        None => vec![x],
+/// With more dots than this, they are made smaller. The size of a dot is its area, in square pixels.
+const MAX_LARGE_DOTS: usize = 80;
+const LARGE_DOT_SIZE: usize = 55;
+const SMALL_DOT_SIZE: usize = 20;
+
+/// `None` if there is nothing to set the measure against.
+pub fn chart(shape: &Shape, measure: usize) -> Option<Chart> {
+    let other = shape
+        .measures
+        .iter()
+        .copied()
+        .find(|&other| other != measure);
+    // The column that comes first goes across, as causes do.
+    let (x, y) = match other {
+        Some(other) => (Some(other.min(measure)), other.max(measure)),
+        None => (None, measure),
     };
+    let (mut y_channel, y_title) = channel(shape, "y", y);
+    let (x_channel, x_title) = match x {
+        Some(x) => channel(shape, "x", x),
+        None => {
+            let timeline = shape.timeline.as_ref()?;
+            y_channel["title"] = Value::Null;
+            let last = *timeline.columns.last()?;
+            (
+                time_channel(timeline, shape.t),
+                shape.fields[last].name.clone(),
+            )
+        }
+    };
+
+    let naming = [
+        &shape.labels[..shape.labels.len().min(1)],
+        shape.time_columns(),
+    ]
+    .concat();
+    let has_few_values = |label: &&usize| shape.distinct_count(&[**label]) <= MAX_SERIES;
+    let colour = shape.labels.iter().find(has_few_values);
     let mut values = Vec::new();
-    for row in &plot.shape.step.table.rows {
-        let point = Point {
-            row,
-            measure: y,
-            series: colour_label.map(|label| plot.cell_label(row, label)),
+    for row in 0..shape.row_count() {
+        let mut tip = vec![shape.name(row, &naming)];
+        let with_unit =
+            |column: usize| shape.fields[column].text_with_unit(shape.cell(row, column));
+        tip.extend(x.into_iter().chain([y]).map(with_unit));
+        tip.retain(|part| !part.is_empty());
+        let across = match x {
+            Some(x) => shape.number(row, x),
+            None => shape.timeline.as_ref()?.positions[row],
         };
-        values.push(plot.datum(&point, cell_number(&row[x]).into(), &tooltip_columns));
+        values.push(json!({
+            "x": across,
+            "y": shape.number(row, y),
+            "series": colour.map(|&label| shape.name(row, &[label])),
+            "tip": tip.join(" · "),
+        }));
     }
 
-    let x_title = plot.column_title(x);
-    let y_title = plot.column_title(y);
-    let encoding = json!({"x": channel("x", &x_title), "y": channel("y", &y_title)});
-    let titles = [("y", y_title.into()), ("x", x_title.into())];
-    Chart {
-        title: plot.t.with("chart-against", titles),
+    let size = if values.len() > MAX_LARGE_DOTS {
+        SMALL_DOT_SIZE
+    } else {
+        LARGE_DOT_SIZE
+    };
+    let titles = [("y", y_title.into()), ("x", uncapitalised(&x_title).into())];
+    Some(Chart {
+        subject: shape.t.with("chart-against", titles),
         height: DEFAULT_HEIGHT,
         values,
-        mark: json!({"type": "circle", "size": 55}),
-        encoding,
-    }
+        mark: json!({"type": "circle", "size": size}),
+        encoding: json!({"x": x_channel, "y": y_channel}),
+        labels: None,
+    })
 }
 
-fn channel(field: &str, title: &str) -> Value {
-    json!({"field": field, "type": "quantitative", "title": title, "scale": {"zero": false}})
+/// The encoding of a measure, and its title.
+fn channel(shape: &Shape, field: &str, measure: usize) -> (Value, String) {
+    let title = measures_title(shape, &[measure]);
+    let axis = ValueScale::of(shape, &[measure]).guide();
+    let channel = json!({"field": field, "type": "quantitative", "title": title, "scale": {"zero": false}, "axis": axis});
+    (channel, title)
 }

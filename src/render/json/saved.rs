@@ -9,7 +9,9 @@ use crate::domain;
 pub struct SavedQuestion {
     id: String,
     question: String,
+    /// The first of its queries.
     sql: String,
+    queries: Vec<String>,
 }
 
 impl From<domain::SavedQuestion> for SavedQuestion {
@@ -17,7 +19,8 @@ impl From<domain::SavedQuestion> for SavedQuestion {
         Self {
             id: saved.id,
             question: saved.question,
-            sql: saved.sql,
+            sql: saved.queries.first().cloned().unwrap_or_default(),
+            queries: saved.queries,
         }
     }
 }

@@ -34,10 +34,10 @@ pub struct Step<'a> {
 
 impl<'a> Step<'a> {
     pub fn new(step: &'a domain::Step, t: Translator) -> Self {
-        let charts = Charts::of(step);
+        let charts = Charts::of(step, t);
         let default_chart = charts
             .default_kind()
-            .and_then(|kind| charts.specification(kind, t));
+            .and_then(|kind| charts.specification(kind, None, None));
         Self {
             tool: &step.tool,
             sql: &step.sql,

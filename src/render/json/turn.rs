@@ -23,6 +23,10 @@ pub struct Turn<'a> {
     figures: Vec<Figure<'a>>,
     /// Empty when there is no doubt.
     cautions: Vec<Caution<'a>>,
+    /// Follow-ups that the data can answer. No model was asked for them.
+    next_questions: Vec<String>,
+    /// The indexes of the steps that the answer rests on, in the order of its text.
+    cited_steps: Vec<usize>,
     /// `data`, `conversation`, `not_from_data` or `table`.
     basis: &'static str,
     privacy: &'static str,
@@ -59,7 +63,13 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
                 .answer
                 .cautions
                 .iter()
-                .map(|caution| Caution::new(caution, t))
+                .map(|caution| Caution::new(caution, turn, t))
+                .collect(),
+            next_questions: t.next_questions(turn),
+            cited_steps: turn
+                .cited_steps()
+                .into_iter()
+                .map(|(index, _)| index)
                 .collect(),
             basis: turn.answer.basis.into(),
             privacy: turn.privacy.into(),
@@ -114,10 +124,10 @@ struct Caution<'a> {
 }
 
 impl<'a> Caution<'a> {
-    fn new(caution: &'a domain::Caution, t: Translator) -> Self {
+    fn new(caution: &'a domain::Caution, turn: &domain::Turn, t: Translator) -> Self {
         Self {
             code: caution.doubt.check().code(),
-            message: t.caution(&caution.doubt),
+            message: t.caution(turn, caution),
             step: caution.step,
             sql: caution.rows_sql.as_deref(),
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures::{Stream, StreamExt, stream};
 
 use super::Conversations;
-use crate::domain::{ConversationKey, Principal, Step, Turn, TurnPage};
+use crate::domain::{ConversationKey, Principal, Turn, TurnPage};
 use crate::scheduling::sized;
 use crate::service::error::{Result, ServiceError};
 use crate::store::{Selection, parse_table};
@@ -139,19 +139,23 @@ impl Conversations {
             .pop())
     }
 
-    /// One step of a turn, with its table. A step that failed has no result, and is not found.
-    pub async fn result(
+    /// A turn with the tables of those steps. A step that failed has no result, and is not found.
+    pub async fn with_results(
         &self,
         principal: &Principal,
         id: &str,
         turn_id: &str,
-        index: usize,
-    ) -> Result<Arc<Step>> {
+        indexes: &[usize],
+    ) -> Result<Turn> {
+        let key = ConversationKey::new(principal, id);
         let mut turn = self.turn_outline(principal, id, turn_id).await?;
-        turn.result(index).ok_or(ServiceError::NotFound)?;
-        self.read_table(&ConversationKey::new(principal, id), &mut turn, index)
-            .await?;
-        Ok(turn.steps.swap_remove(index))
+        for &index in indexes {
+            if !turn.steps.get(index).is_some_and(|step| step.has_result()) {
+                return Err(ServiceError::NotFound);
+            }
+            self.read_table(&key, &mut turn, index).await?;
+        }
+        Ok(turn)
     }
 
     /// The store is up to a second behind a turn that is running.

@@ -7,7 +7,9 @@ use tokio::sync::OnceCell;
 use super::policy::Policy;
 use super::{Dataset, Origin};
 use crate::agent::Agent;
-use crate::domain::{Notes, Principal, Privacy, QueryError, Schema, Table, Upload};
+use crate::domain::{
+    Notes, Principal, Privacy, QueryError, Schema, Table, Upload, Warning, WarningKind,
+};
 use crate::source::{QueryLimits, QueryRequest, SharedSource, Source, SourceShare};
 
 /// Everything that is derived from the data lives here: the schema with its samples and ranges, the completed notes,
@@ -107,11 +109,23 @@ impl ScopedDataset {
     }
 
     /// Warnings about the schema and the notes. Those about how a file was read are in the schema's readings.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings = self.schema().warnings.clone();
-        warnings.extend(self.outdated.clone());
+        warnings.extend(
+            self.outdated
+                .iter()
+                .map(|text| WarningKind::Outdated.saying(text)),
+        );
         warnings.extend(self.notes.mismatches(self.schema()));
         warnings
+    }
+
+    /// The same, in English.
+    pub fn warning_messages(&self) -> Vec<String> {
+        self.warnings()
+            .into_iter()
+            .map(|warning| warning.message)
+            .collect()
     }
 
     /// Runs one query within the configured limits.

@@ -1,6 +1,7 @@
 //! Starts, follows and stops turns.
 
 mod runner;
+mod submission;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,12 +11,13 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::runner::Runner;
 use self::runner::{Job, TurnRequest};
+pub use self::submission::Destination;
 use super::access::Admission;
 use super::conversations::Conversations;
 use super::error::{Result, ServiceError};
 use super::live::{LiveTurns, TurnStream, snapshot_event};
 use super::text::checked_question;
-use crate::domain::{ConversationKey, Principal, Turn};
+use crate::domain::{ConversationKey, Principal, SavedQuestion, Turn};
 use crate::store::Store;
 use crate::telemetry::RemoteParent;
 
@@ -23,6 +25,28 @@ use crate::telemetry::RemoteParent;
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
 /// How long to wait for a turn to end after asking it to stop.
 const STOP_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// What a new turn is to do.
+pub enum Task {
+    Question(String),
+    /// A saved question, or the person's own SQL. No model is called.
+    Queries {
+        question: String,
+        queries: Vec<String>,
+    },
+    /// Asks the question of the turn with this id again. If that turn is the last one and has no answer, the new turn
+    /// replaces it.
+    Retry(String),
+}
+
+impl From<SavedQuestion> for Task {
+    fn from(saved: SavedQuestion) -> Self {
+        Self::Queries {
+            question: saved.question,
+            queries: saved.queries,
+        }
+    }
+}
 
 pub struct Turns {
     store: Arc<dyn Store>,
@@ -60,56 +84,70 @@ impl Turns {
         question: &str,
         parent: RemoteParent,
     ) -> Result<TurnStream> {
-        let request = TurnRequest {
-            question: checked_question(question)?,
-            given_sql: None,
-            replaces: None,
+        self.start(
+            principal,
+            conversation_id,
+            Task::Question(question.into()),
             parent,
-        };
-        self.begin(principal, conversation_id, request).await
+        )
+        .await
     }
 
-    /// Starts a turn that calls no model, because its query is given: a saved question, or the person's own SQL.
-    pub async fn run_query(
+    /// Like [`Self::ask`], for any task.
+    pub async fn start(
         &self,
         principal: &Principal,
         conversation_id: &str,
-        question: &str,
-        sql: &str,
+        task: Task,
         parent: RemoteParent,
     ) -> Result<TurnStream> {
-        let request = TurnRequest {
-            question: checked_question(question)?,
-            given_sql: Some(sql.replace("\r\n", "\n")),
-            replaces: None,
-            parent,
-        };
-        self.begin(principal, conversation_id, request).await
-    }
-
-    /// Asks a turn's question again. If that turn is the last one and has no answer, the new turn replaces it.
-    pub async fn retry(
-        &self,
-        principal: &Principal,
-        conversation_id: &str,
-        turn_id: &str,
-        parent: RemoteParent,
-    ) -> Result<TurnStream> {
-        let conversations = &self.conversations;
-        let turn = conversations
-            .turn_outline(principal, conversation_id, turn_id)
+        let request = self
+            .request(principal, conversation_id, task, parent)
             .await?;
-        let replaces = match conversations.last_turn(principal, conversation_id).await? {
-            Some(last) if last.id == turn_id && last.is_worth_retrying() => Some(last.id),
-            _ => None,
-        };
-        let request = TurnRequest {
-            question: turn.question,
-            given_sql: turn.given_sql,
-            replaces,
+        self.begin(principal, conversation_id, request).await
+    }
+
+    async fn request(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        task: Task,
+        parent: RemoteParent,
+    ) -> Result<TurnRequest> {
+        let mut request = TurnRequest {
+            question: String::new(),
+            queries: Vec::new(),
+            replaces: None,
+            repeats: None,
+            submission_id: None,
             parent,
         };
-        self.begin(principal, conversation_id, request).await
+        match task {
+            Task::Question(question) => request.question = checked_question(&question)?,
+            Task::Queries { question, queries } => {
+                request.question = checked_question(&question)?;
+                request.queries = queries
+                    .iter()
+                    .map(|sql| sql.replace("\r\n", "\n"))
+                    .collect();
+            }
+            Task::Retry(turn_id) => {
+                let conversations = &self.conversations;
+                let turn = conversations
+                    .turn_outline(principal, conversation_id, &turn_id)
+                    .await?;
+                let last = conversations.last_turn(principal, conversation_id).await?;
+                if last.is_some_and(|last| last.id == turn_id && last.went_wrong()) {
+                    request.replaces = Some(turn_id);
+                    request.repeats.clone_from(&turn.repeats);
+                } else {
+                    request.repeats = turn.repeats.clone().or(Some(turn_id));
+                }
+                request.queries = turn.given_queries();
+                request.question = turn.question;
+            }
+        }
+        Ok(request)
     }
 
     async fn begin(
@@ -119,7 +157,7 @@ impl Turns {
         request: TurnRequest,
     ) -> Result<TurnStream> {
         let place = self.admission.take_place(principal)?;
-        let calls_model = request.given_sql.is_none();
+        let calls_model = request.queries.is_empty();
         if calls_model {
             self.admission.check_token_budget().await?;
         }

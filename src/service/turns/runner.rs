@@ -34,10 +34,13 @@ const MAX_EARLIER_TURNS: usize = 500;
 /// What a new turn is asked to do.
 pub struct TurnRequest {
     pub question: String,
-    /// The query to run, in which case no model is called.
-    pub given_sql: Option<String>,
+    /// The queries to run. If there are any, no model is called.
+    pub queries: Vec<String>,
     /// The id of a turn that this one replaces.
     pub replaces: Option<String>,
+    /// See [`Turn::repeats`] and [`Turn::submission_id`].
+    pub repeats: Option<String>,
+    pub submission_id: Option<String>,
     pub parent: RemoteParent,
 }
 
@@ -109,7 +112,11 @@ impl Runner {
         request: TurnRequest,
     ) -> Result<TurnStream> {
         let mut turn = Turn::new(request.question, job.dataset.privacy(), Timestamp::now());
-        turn.given_sql = request.given_sql;
+        let mut queries = request.queries.into_iter();
+        turn.given_sql = queries.next();
+        turn.more_given_sql = queries.collect();
+        turn.repeats = request.repeats;
+        turn.submission_id = request.submission_id;
         let opening = Opening {
             turn: turn.clone(),
             lease: LEASE,
@@ -195,8 +202,11 @@ impl Runner {
         let turn = live.snapshot();
         let agent = job.dataset.agent();
         let emit = |event| live.emit(event);
-        if let Some(sql) = &turn.given_sql {
-            return agent.run_given(job.principal.id(), sql, span, &emit).await;
+        let given = turn.given_queries();
+        if !given.is_empty() {
+            return agent
+                .run_given(job.principal.id(), &given, span, &emit)
+                .await;
         }
 
         let saved = self
@@ -232,6 +242,11 @@ impl Runner {
         let selection = Selection::LatestWithoutRows(MAX_EARLIER_TURNS);
         let mut turns = self.store.turns(key, selection).await?;
         turns.retain(|other| other.id != turn.id);
+        if let Some(repeated_id) = &turn.repeats {
+            // If it is not among these, they all came after it.
+            let position = turns.iter().position(|other| other.id == *repeated_id);
+            turns.truncate(position.unwrap_or_default());
+        }
         Ok(turns)
     }
 

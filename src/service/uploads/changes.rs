@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::Uploads;
 use super::file_changes::FileChange;
 use super::intake::ReceivedFile;
-use super::revision::Revision;
+use super::revision::{Revision, distinct_name};
 use super::upload_store::{Aside, Snapshot};
 use crate::domain::{Changes, Loss, Notes, Principal, Sharing, Upload, random_id};
 use crate::model::forget_prompts;
@@ -47,12 +47,17 @@ impl Uploads {
                 .ok()
                 .flatten()
         };
+        let previous = read(Aside::Previous).await.map(|previous| previous.upload);
+        let current = self.read(principal, id).await.ok();
         Changes {
             pending_losses: read(Aside::Pending)
                 .await
                 .map(|pending| pending.losses)
                 .unwrap_or_default(),
-            can_undo: read(Aside::Previous).await.is_some(),
+            can_undo: previous.is_some(),
+            removed_file: previous
+                .zip(current)
+                .and_then(|(previous, current)| removed_file(&previous, &current)),
         }
     }
 
@@ -62,7 +67,8 @@ impl Uploads {
         principal: &Principal,
         id: &str,
     ) -> Result<Arc<ScopedDataset>> {
-        self.restore(principal, id, Aside::Pending).await
+        self.restore(principal, id, Aside::Pending, Revision::default())
+            .await
     }
 
     /// Drops the change that was set aside, with its files.
@@ -77,13 +83,25 @@ impl Uploads {
         Ok(())
     }
 
-    /// Undoing is a change too, so it can be undone in turn.
+    /// Undoing is a change too, so it can be undone in turn. `seen_version` is the [`Upload::version`] whose last change
+    /// the person means.
     pub async fn undo(
         self: &Arc<Self>,
         principal: &Principal,
         id: &str,
+        seen_version: Option<String>,
     ) -> Result<Arc<ScopedDataset>> {
-        self.restore(principal, id, Aside::Previous).await
+        let is_still_current = move |upload: &Upload| match seen_version {
+            Some(seen) if seen != upload.version() => {
+                Err(ServiceError::ChangedMeanwhile(String::new()))
+            }
+            _ => Ok(()),
+        };
+        let revision = Revision {
+            precondition: Some(Box::new(is_still_current)),
+            ..Revision::default()
+        };
+        self.restore(principal, id, Aside::Previous, revision).await
     }
 
     async fn restore(
@@ -91,10 +109,12 @@ impl Uploads {
         principal: &Principal,
         id: &str,
         aside: Aside,
+        revision: Revision,
     ) -> Result<Arc<ScopedDataset>> {
         let change = Change {
             upload_id: Some(id.to_owned()),
             start: Some(aside),
+            revision,
             ..Change::default()
         };
         self.apply_in_task(principal, change).await
@@ -118,7 +138,7 @@ impl Uploads {
     async fn apply(
         self: &Arc<Self>,
         principal: &Principal,
-        change: Change,
+        mut change: Change,
         abandoned: &CancellationToken,
     ) -> Result<Arc<ScopedDataset>> {
         let owner = principal.id();
@@ -131,6 +151,9 @@ impl Uploads {
             }
         };
         let mut upload = before.clone().unwrap_or_else(empty_upload);
+        if let Some(check) = change.revision.precondition.take() {
+            check(&upload)?;
+        }
         if let Some(aside) = change.start {
             let snapshot = self.disk.read_aside(owner, &upload.id, aside).await?;
             // Only the owner's latest word says who may see values.
@@ -153,7 +176,11 @@ impl Uploads {
             plan.new_files = files.apply(&mut upload)?;
         }
         let recipient = self.model.recipient();
+        let wants_distinct_name = change.revision.wants_distinct_name;
         change.revision.apply(&mut upload, recipient.as_deref())?;
+        if wants_distinct_name {
+            upload.name = distinct_name(&upload.name, &self.list(principal).await);
+        }
         self.check_limits(&upload)?;
 
         let outcome = self
@@ -249,12 +276,15 @@ impl Uploads {
             .list(Some(principal.id()), current.id())
             .await?
         {
-            // This finds a missing table or column without reading any row.
-            let describe = format!("DESCRIBE {}", saved.sql);
-            if changed.query(principal, &describe).await.is_err()
-                && current.query(principal, &describe).await.is_ok()
-            {
-                losses.push(Loss::SavedQuestion(saved.question));
+            for sql in &saved.queries {
+                // This finds a missing table or column without reading any row.
+                let describe = format!("DESCRIBE {sql}");
+                if changed.query(principal, &describe).await.is_err()
+                    && current.query(principal, &describe).await.is_ok()
+                {
+                    losses.push(Loss::SavedQuestion(saved.question.clone()));
+                    break;
+                }
             }
         }
         Ok(losses)
@@ -274,6 +304,16 @@ impl Uploads {
         }
         Ok(())
     }
+}
+
+/// The place and the name of the file that a change removed.
+fn removed_file(before: &Upload, after: &Upload) -> Option<(usize, String)> {
+    let position = before
+        .files
+        .iter()
+        .position(|file| !after.files.contains(file))?;
+    (after.files.len() < before.files.len())
+        .then(|| (position, before.files[position].name.clone()))
 }
 
 async fn unless<T>(

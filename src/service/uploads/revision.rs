@@ -7,12 +7,18 @@ use crate::service::text::{checked_question, title_from};
 /// The notes are edited in place, under the owner's lock, so that an edit to another part of them is not lost.
 type NotesEdit = Box<dyn FnOnce(&mut Notes) + Send>;
 
+/// It refuses the revision if the upload is no longer as its author saw it.
+type Precondition = Box<dyn FnOnce(&Upload) -> Result<()> + Send>;
+
 /// Each part that is `None` stays as it is.
 #[derive(Default)]
 pub struct Revision {
     pub name: Option<String>,
     pub privacy: Option<Privacy>,
     pub notes: Option<NotesEdit>,
+    pub precondition: Option<Precondition>,
+    /// A new upload gets a number after its name if the owner has another of that name.
+    pub wants_distinct_name: bool,
 }
 
 impl Revision {
@@ -29,4 +35,12 @@ impl Revision {
         }
         Ok(())
     }
+}
+
+/// The name, or else the first of `name (2)`, `name (3)` and so on that no upload has.
+pub(super) fn distinct_name(name: &str, uploads: &[Upload]) -> String {
+    let numbered = (2..).map(|number| format!("{name} ({number})"));
+    let mut names = std::iter::once(name.to_owned()).chain(numbered);
+    let is_free = |name: &String| uploads.iter().all(|upload| upload.name != *name);
+    names.find(is_free).unwrap_or_default()
 }

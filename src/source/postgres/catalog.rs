@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use super::Postgres;
 use super::catalog_queries::{self as queries, Attribute, Key, Relation, RelationKind, Session};
 use super::values::Type;
+use crate::domain::WarningKind;
 use crate::domain::{Column, ColumnSchema, ForeignKey};
 use crate::source::remote::engine::fetch_records;
 use crate::source::remote::tables::{self, Catalog, ReadCost, RemoteTable};
@@ -55,7 +56,9 @@ pub async fn read(
         name: session.database.clone(),
         // This drops the tables that were not wanted, since they were given no columns.
         tables: tables::keep_readable(tables, &engine.public_name)?,
-        warnings: Vec::from_iter(write_warning(session)),
+        warnings: Vec::from_iter(
+            write_warning(session).map(|text| WarningKind::CouldWrite.saying(text)),
+        ),
     })
 }
 

@@ -30,6 +30,7 @@ use super::remote::rows::RowCollector;
 use super::remote::tables::Catalog;
 use super::remote::{ConnectError, Driver};
 use crate::domain::QueryError;
+use crate::domain::WarningKind;
 
 pub static DRIVER: Driver = Driver {
     address_format: AddressFormat {
@@ -129,7 +130,10 @@ impl Engine for Postgres {
         drop(self.pool.get().await?);
         let session = catalog::read_session(self).await?;
         let mut catalog = catalog::read(self, &session, wanted).await?;
-        catalog.warnings.extend(self.pool.plain_text_warning());
+        let plain_text = self.pool.plain_text_warning();
+        catalog
+            .warnings
+            .extend(plain_text.map(|text| WarningKind::NotEncrypted.saying(text)));
 
         let schemas: Vec<_> = session
             .search_path

@@ -29,7 +29,7 @@ pub use self::profile::{MAX_COUNTED_ROWS, PROFILE_PASS_TIME};
 use self::rows::RowCollector;
 use super::caps::with_timeout;
 use super::{Batches, QueryRequest, Source};
-use crate::domain::{QueryError, Schema, Table};
+use crate::domain::{QueryError, Schema, Table, WarningKind};
 use crate::sql::{Dialect, statement};
 
 /// All that the rest of Causette needs to know about one kind of database.
@@ -73,7 +73,9 @@ impl RemoteSource {
             pass_time,
         };
         if let Some(warning) = profiler.profile(&mut catalog.tables).await {
-            catalog.warnings.push(warning);
+            catalog
+                .warnings
+                .push(WarningKind::NoSamples.saying(warning));
         }
 
         let guard = Guard::new(&driver.guard_rules, &catalog);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::errors::ConnectError;
-use crate::domain::{Schema, TableSchema};
+use crate::domain::{Schema, TableSchema, Warning};
 use crate::sql::Dialect;
 
 /// What a database was found to hold.
@@ -11,7 +11,7 @@ pub struct Catalog {
     /// The name of the database or catalog, which a query may put in front of a table's schema.
     pub name: String,
     pub tables: Vec<RemoteTable>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Catalog {

@@ -141,7 +141,11 @@ async fn a_role_that_could_write_gets_a_warning() {
          GRANT SELECT (nom) ON clients TO $name",
     )
     .await;
-    assert!(open(&address, &[]).await.schema().warnings[0].contains("could write"));
+    assert!(
+        open(&address, &[]).await.schema().warnings[0]
+            .message
+            .contains("could write")
+    );
     let role = address.rsplit_once('/').unwrap().1;
     let reader = format!("{address}?user={role}&password=x");
     let schema = open(&reader, &[]).await.schema().clone();
@@ -157,7 +161,11 @@ async fn a_role_that_could_write_gets_a_warning() {
         .batch_execute(&format!("GRANT UPDATE (brut) ON salaires TO {role}"))
         .await
         .unwrap();
-    assert!(open(&reader, &[]).await.schema().warnings[0].contains("could write to some tables"));
+    assert!(
+        open(&reader, &[]).await.schema().warnings[0]
+            .message
+            .contains("could write to some tables")
+    );
 }
 
 #[tokio::test]

@@ -168,11 +168,11 @@ async fn falling_back_to_plain_text_is_said_with_its_cause() {
     let server = OwnPostgres::create();
     server.execute("CREATE USER libre; GRANT SELECT ON t TO libre");
     let address = format!("postgres://libre@127.0.0.1:{}/postgres", server.port);
-    assert_eq!(open(&address, &[]).await.schema().warnings, [""; 0]);
+    assert_eq!(open(&address, &[]).await.schema().warnings, []);
 
     server.stop();
     server.start("old");
-    let warnings = open(&address, &[]).await.schema().warnings.concat();
+    let warnings = format!("{:?}", open(&address, &[]).await.schema().warnings);
     assert!(
         warnings.contains("not encrypted") && warnings.contains("version 1"),
         "{warnings}"

@@ -84,7 +84,7 @@ async fn the_catalogue_is_read_across_schemas() {
             .kind,
         Failed
     );
-    assert!(source.schema().warnings[0].contains("could write"));
+    assert!(source.schema().warnings[0].message.contains("could write"));
 
     assert!(
         connect_error(&elsewhere, only(&["absente"]))

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::Trino;
 use super::dialect::DIALECT;
 use super::types::Type;
+use crate::domain::WarningKind;
 use crate::domain::{Column, ColumnSchema, QueryError, QueryErrorKind};
 use crate::source::remote::engine::{Engine, fetch_records};
 use crate::source::remote::errors::{ConnectError, ErrorClass};
@@ -34,11 +35,11 @@ pub async fn read(engine: &Trino, wanted: &[String]) -> Result<Catalog, ConnectE
 
     let mut warnings = Vec::new();
     if could_write {
-        warnings.push(WRITE_WARNING.to_owned());
+        warnings.push(WarningKind::CouldWrite.saying(WRITE_WARNING));
     }
     match other_tables {
         Ok(other_tables) => tables.extend(other_tables),
-        Err(_) => warnings.push(OTHER_SCHEMAS_WARNING.to_owned()),
+        Err(_) => warnings.push(WarningKind::UnlistedSchemas.saying(OTHER_SCHEMAS_WARNING)),
     }
     Ok(Catalog {
         name: engine.session.catalog.clone(),

@@ -126,6 +126,7 @@ impl Analyser<'_> {
             None => Meaning::made_from(&[inner]),
         };
         meaning.is_distinct_count = function == Some(Function::Count) && is_distinct(call);
+        meaning.adds_up &= !is_distinct(call);
         meaning.counts_references =
             function == Some(Function::Count) && !is_distinct(call) && is_reference;
         meaning.is_mean_of_condition =
@@ -163,6 +164,7 @@ impl Analyser<'_> {
         let mut meaning = match named_function(name) {
             Some(function) => Meaning {
                 is_overall: !is_ordered,
+                adds_up: false,
                 is_running_total: is_ordered && function == Function::Sum,
                 ..aggregated(argument, function)
             },
@@ -253,7 +255,9 @@ fn aggregated(mut meaning: Meaning, function: Function) -> Meaning {
     // The earliest date is still a date.
     if !matches!(function, Function::Min | Function::Max) {
         meaning.role = Role::Measure;
+        meaning.decimals = None;
     }
+    meaning.adds_up = matches!(function, Function::Sum | Function::Count);
     meaning.aggregates.push(function);
     meaning
 }

@@ -25,7 +25,11 @@ impl Analyser<'_> {
         }
         match expression {
             Expr::Nested(inner) => self.meaning(inner),
-            Expr::Value(_) | Expr::TypedString(_) | Expr::Interval(_) => Meaning::constant(),
+            Expr::Value(value) => Meaning {
+                factor: value.to_string().parse().ok(),
+                ..Meaning::constant()
+            },
+            Expr::TypedString(_) | Expr::Interval(_) => Meaning::constant(),
             Expr::Cast {
                 expr, data_type, ..
             } => cast(self.meaning(expr), data_type),
@@ -52,6 +56,7 @@ impl Analyser<'_> {
                 let mut meaning = reworded(first.unwrap_or_default().meaning);
                 extend_with_new(&mut meaning.filters, &rows.filters);
                 meaning.is_overall = true;
+                meaning.adds_up = false;
                 meaning
             }
             _ => self.made_from_children(expression),
@@ -85,7 +90,12 @@ impl Analyser<'_> {
         if let Some(first) = arguments.first()
             && FORMATTING_FUNCTIONS.contains(&name.as_str())
         {
-            return reworded(self.meaning(first));
+            let mut meaning = reworded(self.meaning(first));
+            if name == "round" {
+                let decimals = arguments.get(1);
+                meaning.decimals = decimals.map_or(Some(0), |count| count.to_string().parse().ok());
+            }
+            return meaning;
         }
         if CHOOSING_FUNCTIONS.contains(&name.as_str()) {
             let mut chosen = Meaning::one_of(&self.meanings(arguments));
@@ -156,10 +166,18 @@ fn arithmetic(left: Meaning, operator: &BinaryOperator, right: Meaning) -> Meani
         }
         BinaryOperator::Multiply | BinaryOperator::Divide | BinaryOperator::DuckIntegerDivide => {
             let is_product = *operator == BinaryOperator::Multiply;
+            let factors = [&left, &right].map(|part| part.factor.unwrap_or(1.0));
+            let factor = Some(if is_product {
+                factors[0] * factors[1]
+            } else {
+                factors[0] / factors[1]
+            });
             if left.is_constant() || right.is_constant() {
                 let scaled = if left.is_constant() { right } else { left };
                 return Meaning {
                     is_rescaled: true,
+                    factor,
+                    decimals: None,
                     is_plain_ratio: false,
                     role: Role::Unknown,
                     form: if scaled.form == Form::Unchanged {
@@ -190,6 +208,10 @@ fn arithmetic(left: Meaning, operator: &BinaryOperator, right: Meaning) -> Meani
             };
             whole.is_plain_ratio = !is_product && is_plain_total(&left) && is_plain_total(&right);
             whole.is_share = !is_product && right.is_overall;
+            whole.factor = factor;
+            whole.is_quotient = !is_product;
+            whole.is_proportion = !is_product && are_alike(&left, &right);
+            whole.adds_up = whole.is_share && left.adds_up;
             if is_product {
                 // A price times a quantity, or times what is left after a discount, is still money.
                 let is_money = |part: &&Meaning| part.unit.is_some_and(Unit::is_money);
@@ -208,5 +230,17 @@ fn arithmetic(left: Meaning, operator: &BinaryOperator, right: Meaning) -> Meani
         }
         BinaryOperator::StringConcat => dates::joined_label(&left, &right).unwrap_or(whole),
         _ => whole,
+    }
+}
+
+/// Whether both measure the same kind of thing.
+fn are_alike(one: &Meaning, other: &Meaning) -> bool {
+    let is_count = |part: &Meaning| part.aggregates.first() == Some(&Aggregate::Count);
+    match (is_count(one), is_count(other)) {
+        (false, false) => {
+            let is_money = |part: &Meaning| part.unit.is_some_and(Unit::is_money);
+            one.sources == other.sources || (is_money(one) && is_money(other))
+        }
+        (one, other) => one && other,
     }
 }

@@ -32,6 +32,16 @@ pub struct Meaning {
     pub is_from_fractions: bool,
     /// It was multiplied or divided by something, so it may count in thousands or in percent.
     pub is_rescaled: bool,
+    /// A constant's value, or the constant that it was multiplied by. `None` counts as 1.
+    pub factor: Option<f64>,
+    /// The number of decimals that it was rounded to.
+    pub decimals: Option<usize>,
+    /// Its values can be added to one another, as sums and counts can.
+    pub adds_up: bool,
+    /// It was divided by something that is not a constant.
+    pub is_quotient: bool,
+    /// It was divided by something of its own kind, so it has no unit.
+    pub is_proportion: bool,
     /// It reads another row of the result, as `lag` does.
     pub compares_rows: bool,
     /// It is a part of a whole that is the same for every row, so that its values add up.
@@ -101,6 +111,7 @@ impl Meaning {
                 table: table.name.clone(),
                 column: column.clone(),
             }],
+            adds_up: is_amount(unit, column),
             stated_unit,
             unit,
             is_from_fractions,
@@ -210,6 +221,10 @@ impl Meaning {
             self.unit = None;
             self.stated_unit = None;
         }
+        if self.decimals != other.decimals {
+            self.decimals = None;
+        }
+        self.adds_up &= other.adds_up;
         self.filters.retain(|filter| other.filters.contains(filter));
     }
 
@@ -253,6 +268,12 @@ impl Meaning {
         extend_with_new(&mut distinct, &names.collect::<Vec<_>>());
         distinct
     }
+}
+
+/// Whether a stored column holds money or a count, and is not what one unit is worth.
+fn is_amount(unit: Option<Unit>, column: &Column) -> bool {
+    unit.is_some_and(|unit| unit.is_money() || unit == Unit::COUNT)
+        && !WordList::UnitRateColumn.contains_any(name_words(&column.name))
 }
 
 fn unit_of_duration(table: &TableSchema, column: &Column) -> Option<Unit> {

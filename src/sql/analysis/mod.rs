@@ -27,6 +27,7 @@ use sqlparser::ast::Statement;
 use self::analyser::Analyser;
 pub use self::block::{Aggregation, Block, Clause, Input, Operand, Predicate};
 pub use self::comparison::LocatedComparison;
+use self::headings::ResultColumn;
 pub use self::meaning::{Form, Meaning, StoredColumn};
 use self::parsed::ParsedQuery;
 pub use self::rows::Order;
@@ -97,13 +98,12 @@ impl Analysis {
 
     /// A heading for each column of the query's result.
     pub fn headings(&self, table: &Table, notes: &Notes) -> Vec<Heading> {
-        let outputs = self.outputs_for(&table.columns);
-        let mut found = Vec::new();
-        for (index, meaning) in self.meanings(table).iter().enumerate() {
-            let has_alias = outputs.is_none_or(|outputs| outputs[index].has_alias);
-            found.push(headings::heading(meaning, has_alias, notes));
-        }
-        found
+        headings(
+            table,
+            &self.meanings(table),
+            self.outputs_for(&table.columns),
+            notes,
+        )
     }
 
     fn outputs_for(&self, columns: &[Column]) -> Option<&[Output]> {
@@ -121,6 +121,35 @@ impl Analysis {
                 .map(move |predicate| (block, predicate))
         })
     }
+}
+
+/// The headings of a table that no known query gave, from the names and the types of its columns.
+pub fn headings_by_name(table: &Table) -> Vec<Heading> {
+    let meanings = Meaning::of_unknown_columns(&table.columns);
+    let mut headings = headings(table, &meanings, None, &Notes::default());
+    for heading in &mut headings {
+        heading.computation = None;
+    }
+    headings
+}
+
+fn headings(
+    table: &Table,
+    meanings: &[Meaning],
+    outputs: Option<&[Output]>,
+    notes: &Notes,
+) -> Vec<Heading> {
+    let mut headings = Vec::new();
+    for (index, (column, meaning)) in table.columns.iter().zip(meanings).enumerate() {
+        let column = ResultColumn {
+            column,
+            values: table.rows.iter().map(|row| &row[index]).collect(),
+            meaning,
+            output: outputs.map(|outputs| &outputs[index]),
+        };
+        headings.push(column.heading(notes));
+    }
+    headings
 }
 
 fn is_of_all_years(sql: &str, blocks: &[Block], schema: &Schema) -> bool {

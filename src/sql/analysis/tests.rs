@@ -27,7 +27,7 @@ const ORDINARY_CONDITIONS: &[(&str, &str)] = &[
     ),
     (
         "date BETWEEN DATE '2020-01-01' AND '2020-03-31'::DATE",
-        "date de 1er janvier 2020 à 31 mars 2020",
+        "date du 1er janvier 2020 au 31 mars 2020",
     ),
     (
         "montant < -2.5 AND (a = 1 OR b IS NULL AND c <> 'x')",
@@ -113,6 +113,10 @@ fn the_line_says_what_was_computed_and_which_conditions_bound_it() {
             "nombre de lignes · par client · année = 2023",
         ),
         (
+            "SELECT client, sum(montant) FILTER (year(date) = 2025) FROM ventes GROUP BY ALL",
+            "somme de montant · par client · pour une partie du calcul\u{a0}: année = 2025",
+        ),
+        (
             "WITH r AS (SELECT avg(montant) m FROM ventes WHERE year(date) < 2020) SELECT client, avg(montant) - max(m) FROM ventes, r GROUP BY 1",
             "calcul sur montant · par client · pour une partie du calcul\u{a0}: année < 2020",
         ),
@@ -139,20 +143,24 @@ fn columns_get_a_title_and_the_unit_that_they_keep() {
         (
             "round(avg(montant), 1)",
             "x DOUBLE",
-            "Montant HT, moyenne (€)",
+            "Montant HT en moyenne (€)",
         ),
         (
             "sum(v.montant) AS total_du_mois",
             "total_du_mois DOUBLE",
-            "Total du mois (€)",
+            "Montant HT (€)",
         ),
         (
             "max(montant) - min(montant) AS ecart",
             "ecart DOUBLE",
-            "Ecart (€)",
+            "Écart (€)",
         ),
         ("count(*)", "x BIGINT", "Nombre"),
-        ("count(montant) AS n", "n BIGINT", "N"),
+        (
+            "count(montant) AS n",
+            "n BIGINT",
+            "Nombre de lignes avec montant",
+        ),
         ("year(date)", "x BIGINT", "Année"),
         ("100 * montant / 3 AS part", "part DOUBLE", "Part"),
         ("montant > 0 AS positif", "positif BOOLEAN", "Positif"),
@@ -160,7 +168,7 @@ fn columns_get_a_title_and_the_unit_that_they_keep() {
         let direct = format!("SELECT {expression} FROM ventes v");
         for sql in [format!("WITH t AS ({direct}) SELECT * FROM t"), direct] {
             assert_eq!(
-                FRENCH.title(&analysed_step(&sql, &[column]), 0),
+                FRENCH.fields(&analysed_step(&sql, &[column]))[0].title(),
                 title,
                 "{sql}"
             );
@@ -196,7 +204,7 @@ fn a_chain_of_doubling_ctes_stays_small() {
     }
     let step = analysed_step(&format!("{sql} SELECT x FROM t59"), &["x DOUBLE"]);
 
-    assert_eq!(step.unit(0), Some("€"));
+    assert_eq!(step.headings[0].unit.as_deref(), Some("€"));
 }
 
 fn first_string_range(sql: &str) -> std::ops::Range<usize> {

@@ -36,7 +36,7 @@ fn old_questions(count: usize) -> Vec<OldQuestion> {
         saved: SavedQuestion {
             id: format!("{}:é*{number}", number % 7),
             question: format!("« {number} » \"a\" \\ / \n\0\u{7f} 売上 🙂"),
-            sql: format!(r#"{{"looks like JSON": {number}}}"#),
+            queries: vec![format!(r#"{{"looks like JSON": {number}}}"#)],
         },
     };
     (0..count).map(old_question).collect()
@@ -54,7 +54,13 @@ fn load_format_1(place: &Place, questions: &[OldQuestion]) {
             saved,
         } in questions
         {
-            let values = (&saved.id, owner, dataset, &saved.question, &saved.sql);
+            let values = (
+                &saved.id,
+                owner,
+                dataset,
+                &saved.question,
+                &saved.queries[0],
+            );
             transaction.execute(sql, values).unwrap();
         }
         transaction.commit().unwrap();
@@ -79,7 +85,7 @@ fn load_format_1(place: &Place, questions: &[OldQuestion]) {
             "question",
             &saved.question,
             "sql",
-            &saved.sql,
+            &saved.queries[0],
         ]);
         for list in [
             format!("causette:questions-on:{dataset}"),
@@ -141,7 +147,7 @@ async fn migrated_questions_can_be_replaced_and_deleted(place: &Place) {
         .await;
     assert!(was_deleted.unwrap());
     let mut replaced = old.remove(0);
-    replaced.saved.sql = "SELECT 2".into();
+    replaced.saved.queries[0] = "SELECT 2".into();
     questions
         .save(&owner(replaced.owner), replaced.dataset, &replaced.saved)
         .await

@@ -18,7 +18,8 @@ fn saved(id: &str) -> SavedQuestion {
     SavedQuestion {
         id: id.into(),
         question: format!("{id} ?"),
-        sql: "SELECT 1".into(),
+        // A question with several queries has a format of its own.
+        queries: vec!["SELECT 1".into(); if id == "c" { 2 } else { 1 }],
     }
 }
 
@@ -72,7 +73,7 @@ async fn a_body_of_a_newer_format_is_refused_but_can_be_deleted(place: &Place) {
         id: "a".into(),
         owner: owner("ada"),
         scope: "meteo".into(),
-        body: json!({"format": 2, "cells": []}),
+        body: json!({"format": 3, "cells": []}),
     };
     store.write_document(&document, None).await.unwrap();
     let questions = SavedQuestions::new(store);

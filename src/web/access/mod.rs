@@ -21,7 +21,8 @@ pub use self::principal::AdmittedAs;
 pub use self::sign_in::routes as sign_in_routes;
 use super::AppState;
 use super::error::{ApiError, session_failure};
-use super::headers::{header_text, translator};
+use super::headers::header_text;
+use super::language::translator_of;
 use crate::config::Access;
 
 pub async fn admit_browser(
@@ -38,10 +39,18 @@ pub async fn admit_browser(
     if let Some(name) = proxy::named_user(&access, peer.ip(), request.headers()) {
         return admit(AdmittedAs::NamedUser(name), request, next).await;
     }
-    let t = translator(request.headers());
+    let t = translator_of(&session, request.headers()).await;
     match sign_in::is_signed_in(&service, &access, &session).await {
         Ok(true) => admit(AdmittedAs::SignedInBrowser, request, next).await,
-        Ok(false) => sign_in::page(&access, t, StatusCode::UNAUTHORIZED, None).await,
+        Ok(false) => {
+            // A form cannot be sent again by going to its address.
+            let asked = request
+                .uri()
+                .path_and_query()
+                .filter(|_| request.method().is_safe());
+            let next = asked.map_or("/", |address| address.as_str()).to_owned();
+            sign_in::page(&access, &session, t, &next, StatusCode::UNAUTHORIZED, None).await
+        }
         Err(error) => session_failure(t, error).into_response(),
     }
 }

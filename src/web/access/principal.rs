@@ -50,7 +50,7 @@ impl<State: Send + Sync> FromRequestParts<State> for Principal {
 }
 
 /// Reads the browser's id from its session, and creates one on its first visit.
-async fn browser_id(session: &Session) -> Result<Owner, session::Error> {
+pub(super) async fn browser_id(session: &Session) -> Result<Owner, session::Error> {
     let stored_id = session.get(OWNER_KEY).await?;
     let id = stored_id.unwrap_or_else(Owner::new_browser);
     session.insert(OWNER_KEY, &id).await?;

@@ -8,26 +8,34 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
+use jiff::Timestamp;
 use leptos::prelude::*;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use tower_sessions::{Session, session};
 
+use super::principal::browser_id;
 use super::{proxy, secrets};
 use crate::config::Access;
+use crate::domain::Principal;
 use crate::render::Translator;
 use crate::service::Service;
 use crate::ui::{SignInPage, paths};
 use crate::web::error::{TextError, notice, session_failure, status_of};
 use crate::web::headers::translator;
 use crate::web::html::render;
+use crate::web::language::translator_of;
 use crate::web::{AppRouter, AppState};
 
 /// The session's entry for the fingerprint of the password that the browser gave.
 const SIGNED_IN_KEY: &str = "signed_in";
 /// This is too few for a good password to be recovered from a stored session.
 const FINGERPRINT_DIGITS: usize = 6;
+/// The session's entry for the second at which the browser signed out.
+const SIGNED_OUT_KEY: &str = "signed_out_at";
+/// After this long, whoever is at the browser may not be the one whose data it holds.
+const FORGETTING_SECONDS: i64 = 600;
 
 pub fn routes() -> AppRouter {
     Router::new()
@@ -36,6 +44,7 @@ pub fn routes() -> AppRouter {
             get(async || Redirect::to("/")).post(sign_in),
         )
         .route(paths::SIGN_OUT, post(sign_out))
+        .route(paths::FORGET, post(forget))
 }
 
 pub async fn is_signed_in(
@@ -64,6 +73,8 @@ fn fingerprint(service: &Service, password: &SecretString) -> String {
 #[derive(Deserialize)]
 struct Credentials {
     password: String,
+    #[serde(default)]
+    next: String,
 }
 
 async fn sign_in(
@@ -74,44 +85,97 @@ async fn sign_in(
     headers: HeaderMap,
     Form(given): Form<Credentials>,
 ) -> Response {
-    let t = translator(&headers);
+    let t = translator_of(&session, &headers).await;
     let client = proxy::client_address(&access, peer.ip(), &headers);
+    let refuse =
+        async |status, notice| page(&access, &session, t, &given.next, status, Some(notice)).await;
     if let Err(error) = service.access.count_attempt(&client).await {
-        return page(&access, t, status_of(&error), Some(notice(t, &error))).await;
+        return refuse(status_of(&error), notice(t, &error).text).await;
     }
     let password = match &access.password {
         Some(password) if secrets::matches(password, given.password.trim()) => password,
-        _ => {
-            let notice = t.get("wrong-password");
-            return page(&access, t, StatusCode::UNAUTHORIZED, Some(notice)).await;
-        }
+        _ => return refuse(StatusCode::UNAUTHORIZED, t.get("wrong-password")).await,
     };
     match record_sign_in(&session, fingerprint(&service, password)).await {
-        Ok(()) => Redirect::to("/").into_response(),
+        Ok(()) => Redirect::to(on_this_server(&given.next)).into_response(),
         Err(error) => session_failure(t, error).into_response(),
+    }
+}
+
+/// The address if it is a path of this server, or else that of the first page. Browsers read `/\host` as `//host`.
+fn on_this_server(address: &str) -> &str {
+    let is_plain = address
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if is_plain && address.starts_with('/') && !address.starts_with("//") {
+        address
+    } else {
+        "/"
     }
 }
 
 async fn record_sign_in(session: &Session, fingerprint: String) -> Result<(), session::Error> {
     // Someone else may know the old cookie. The new one keeps the session's content, and so the browser's history.
     session.cycle_id().await?;
+    session.remove_value(SIGNED_OUT_KEY).await?;
     session.insert(SIGNED_IN_KEY, fingerprint).await
 }
 
 async fn sign_out(session: Session, headers: HeaderMap) -> Result<Redirect, TextError> {
-    match session.remove_value(SIGNED_IN_KEY).await {
-        Ok(_) => Ok(Redirect::to("/")),
-        Err(error) => Err(session_failure(translator(&headers), error)),
+    let record = async {
+        if session.remove_value(SIGNED_IN_KEY).await?.is_some() {
+            session
+                .insert(SIGNED_OUT_KEY, Timestamp::now().as_second())
+                .await?;
+        }
+        Ok::<_, session::Error>(Redirect::to("/"))
+    };
+    record
+        .await
+        .map_err(|error| session_failure(translator(&headers), error))
+}
+
+async fn has_just_signed_out(session: &Session) -> bool {
+    let signed_out_at = session.get::<i64>(SIGNED_OUT_KEY).await.ok().flatten();
+    signed_out_at.is_some_and(|second| Timestamp::now().as_second() - second <= FORGETTING_SECONDS)
+}
+
+/// Deletes what the browser has stored, so that the next person to sign in on it starts with nothing.
+async fn forget(
+    State(service): AppState,
+    Extension(access): Extension<Arc<Access>>,
+    session: Session,
+    headers: HeaderMap,
+) -> Response {
+    let t = translator_of(&session, &headers).await;
+    let say = async |status, text| page(&access, &session, t, "/", status, Some(text)).await;
+    if !has_just_signed_out(&session).await {
+        return say(StatusCode::UNAUTHORIZED, t.get("forget-too-late")).await;
+    }
+    let browser = match browser_id(&session).await {
+        Ok(id) => Principal::new(id),
+        Err(error) => return session_failure(t, error).into_response(),
+    };
+    if let Err(error) = service.erase(&browser).await {
+        return say(status_of(&error), notice(t, &error).text).await;
+    }
+    match session.flush().await {
+        Ok(()) => say(StatusCode::OK, t.get("forgotten")).await,
+        Err(error) => session_failure(t, error).into_response(),
     }
 }
 
 /// The page for a browser that is not let in. It asks for the password, or says why there is none to give.
 pub async fn page(
     access: &Access,
+    session: &Session,
     t: Translator,
+    next: &str,
     status: StatusCode,
     mut notice: Option<String>,
 ) -> Response {
+    let offers_forgetting = has_just_signed_out(session).await;
+    let next = on_this_server(next).to_owned();
     let takes_password = access.password.is_some();
     if notice.is_none() && !takes_password {
         let reason = match access.settings.user_header {
@@ -120,6 +184,9 @@ pub async fn page(
         };
         notice = Some(t.get(reason));
     }
-    let html = render(move || view! { <SignInPage t takes_password notice /> }.into_any()).await;
+    let html = render(move || {
+        view! { <SignInPage t takes_password notice next offers_forgetting /> }.into_any()
+    })
+    .await;
     (status, html).into_response()
 }

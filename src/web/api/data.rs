@@ -68,7 +68,7 @@ async fn describe_data(
     let about = About::new(
         dataset.inspected_schema().await,
         dataset.notes(),
-        dataset.warnings(),
+        dataset.warning_messages(),
         service.model_readiness(),
         dataset.privacy(),
         language,

@@ -73,7 +73,7 @@ async fn dataset_json(dataset: &ScopedDataset) -> ApiResult {
         summary: summary(upload),
         privacy: dataset.privacy().into(),
         notes: &upload.notes,
-        schema: json::Schema::new(dataset.inspected_schema().await, dataset.warnings()),
+        schema: json::Schema::new(dataset.inspected_schema().await, dataset.warning_messages()),
     };
     Ok(Json(body).into_response())
 }
@@ -118,7 +118,7 @@ async fn create_dataset(
     principal: Principal,
     request: Request,
 ) -> ApiResult {
-    let dataset = multipart::create_upload(&service, &principal, request).await?;
+    let dataset = multipart::create_upload(&service, &principal, false, request).await?;
     dataset_json(&dataset).await
 }
 
@@ -166,7 +166,7 @@ async fn revise_dataset(
     let mut revision = Revision {
         name: changes.name,
         privacy: changes.privacy,
-        notes: None,
+        ..Revision::default()
     };
     if let Some(new_notes) = changes.notes {
         revision.notes = Some(Box::new(|notes| *notes = new_notes));

@@ -12,6 +12,7 @@ use super::extract::{ApiPath, ApiQuery, DatasetChoice, JsonBody, TurnPath};
 use super::{ApiResult, ApiRouter};
 use crate::domain::Principal;
 use crate::render::json::{SavedQuestion, Turn};
+use crate::service;
 use crate::web::AppState;
 use crate::web::headers::remote_parent;
 
@@ -19,17 +20,19 @@ pub fn routes() -> ApiRouter {
     ApiRouter::new()
         .routes(routes!(save_question))
         .routes(routes!(list_saved))
-        .routes(routes!(delete_saved))
+        .routes(routes!(reword_saved, delete_saved))
         .routes(routes!(run_saved))
 }
 
 #[derive(Deserialize, ToSchema)]
 struct Saving {
-    /// The wording to save. By default, it is the turn's own question.
+    /// The wording to save. By default, it is the turn's question, made whole if it is a follow-up.
     question: Option<String>,
 }
 
-/// Save a turn's question, with its last good query
+/// Save a turn's question, with the queries that its answer rests on
+///
+/// It replaces a saved question that has the same wording.
 #[utoipa::path(
     post,
     path = "/conversations/{id}/turns/{turn}/save",
@@ -46,7 +49,7 @@ async fn save_question(
     let wording = body.question.as_deref();
     let saved = service
         .library
-        .save_question(&principal, &id, &turn, wording)
+        .save_question(&principal, &id, &turn, wording, service::Saving::ByWording)
         .await?;
     Ok(Json(SavedQuestion::from(saved)))
 }
@@ -76,6 +79,37 @@ async fn list_saved(
         .await?;
     let questions = saved.into_iter().map(SavedQuestion::from).collect();
     Ok(Json(SavedQuestions { questions }))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Rewording {
+    question: String,
+}
+
+/// Reword a saved question
+#[utoipa::path(
+    patch,
+    path = "/saved-questions/{saved}",
+    params(("saved" = String, Path), DatasetChoice),
+    request_body = Rewording,
+    responses((status = 200, body = SavedQuestion)),
+)]
+async fn reword_saved(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(saved_id): ApiPath<String>,
+    ApiQuery(choice): ApiQuery<DatasetChoice>,
+    JsonBody(body): JsonBody<Rewording>,
+) -> ApiResult<Json<SavedQuestion>> {
+    let dataset_id = service
+        .catalog
+        .dataset_id(&principal, choice.dataset.as_deref())
+        .await?;
+    let library = &service.library;
+    let saved = library
+        .reword_saved_question(&principal, &dataset_id, &saved_id, &body.question)
+        .await?;
+    Ok(Json(SavedQuestion::from(saved)))
 }
 
 /// Remove a saved question
@@ -118,7 +152,7 @@ async fn run_saved(
     let parent = remote_parent(&headers);
     let stream = service
         .turns
-        .run_query(&principal, &id, &saved.question, &saved.sql, parent)
+        .start(&principal, &id, saved.into(), parent)
         .await?;
     Ok(events_or_ended_turn(stream, &headers).await)
 }

@@ -12,8 +12,10 @@ use super::extract::{ApiPath, ApiQuery, JsonBody, TurnPath};
 use super::{ApiResult, ApiRouter};
 use crate::domain::{Principal, Rating};
 use crate::render::json::Turn;
+use crate::service::Task;
 use crate::web::AppState;
-use crate::web::downloads::{self, ChartChoice, FormatChoice};
+use crate::web::charts::{self, ChartChoice};
+use crate::web::downloads::{self, FormatChoice};
 use crate::web::headers::{remote_parent, translator};
 
 pub fn routes() -> ApiRouter {
@@ -85,10 +87,11 @@ async fn run_query(
         .question
         .unwrap_or_else(|| translator(&headers).get("edited-query"));
     let parent = remote_parent(&headers);
-    let stream = service
-        .turns
-        .run_query(&principal, &id, &question, &body.sql, parent)
-        .await?;
+    let task = Task::Queries {
+        question,
+        queries: vec![body.sql],
+    };
+    let stream = service.turns.start(&principal, &id, task, parent).await?;
     Ok(events_or_ended_turn(stream, &headers).await)
 }
 
@@ -130,7 +133,8 @@ async fn stop_turn(
 
 /// Ask a turn's question again
 ///
-/// If that turn is the last one and has no answer, the new turn replaces it.
+/// A follow-up continues the turns that came before it the first time. If that turn is the last one and has no answer,
+/// the new turn replaces it.
 #[utoipa::path(
     post,
     path = "/conversations/{id}/turns/{turn}/retry",
@@ -144,7 +148,10 @@ async fn retry_turn(
     headers: HeaderMap,
 ) -> ApiResult {
     let parent = remote_parent(&headers);
-    let stream = service.turns.retry(&principal, &id, &turn, parent).await?;
+    let stream = service
+        .turns
+        .start(&principal, &id, Task::Retry(turn), parent)
+        .await?;
     Ok(events_or_ended_turn(stream, &headers).await)
 }
 
@@ -223,10 +230,10 @@ async fn export_rows(
     principal: Principal,
     ApiPath(StepPath { id, turn, index }): ApiPath<StepPath>,
     headers: HeaderMap,
-    ApiQuery(FormatChoice { format }): ApiQuery<FormatChoice>,
+    ApiQuery(choice): ApiQuery<FormatChoice>,
 ) -> ApiResult {
     let t = translator(&headers);
-    Ok(downloads::rows(&service, &principal, &id, &turn, index, format, t).await?)
+    Ok(downloads::rows(&service, &principal, &id, &turn, index, choice, t).await?)
 }
 
 /// Get a step's chart, as Vega-Lite
@@ -243,9 +250,6 @@ async fn read_chart(
     headers: HeaderMap,
     ApiQuery(choice): ApiQuery<ChartChoice>,
 ) -> ApiResult {
-    let step = service
-        .conversations
-        .result(&principal, &id, &turn, index)
-        .await?;
-    downloads::chart(step, choice, translator(&headers)).await
+    let t = translator(&headers);
+    charts::chart(&service, &principal, &id, &turn, vec![index], choice, t).await
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::views;
 use super::visitor::Visitor;
-use crate::domain::{Conversation, Language, Principal, Turn, TurnPage, Upload};
+use crate::domain::{Conversation, Language, Principal, SavedQuestion, Turn, TurnPage, Upload};
 use crate::service::{PageRequest, ScopedDataset, Service, ServiceError};
 use crate::ui::{Page, PageData, paths};
 use crate::web::error::{notice, status_of};
@@ -37,6 +37,8 @@ pub struct Content {
     pub error: Option<ServiceError>,
     /// A question that was refused, to put back in its field.
     pub draft: String,
+    /// A saved question that has just been removed, with its place in the list.
+    pub removed: Option<(usize, SavedQuestion)>,
 }
 
 #[derive(Default, Deserialize)]
@@ -120,6 +122,7 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
     let conversation_id = content.conversation_id.unwrap_or_default();
 
     let status = error.as_ref().map_or(StatusCode::OK, status_of);
+    let is_missing = open.is_none() && status == StatusCode::NOT_FOUND;
     let turns = open.iter().flat_map(|(_, page)| &page.turns);
     let table_bytes = turns.map(Turn::table_bytes).sum();
     let data = PageData {
@@ -135,6 +138,8 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
         may_sign_out: visitor.may_sign_out,
         model: service.model_readiness(),
         notice: error.or(warning).map(|error| notice(t, &error)),
+        is_missing,
+        removed: content.removed,
         draft: content.draft,
     };
     let html = render_with_tables(table_bytes, move || view! { <Page data /> }.into_any()).await;

@@ -13,7 +13,7 @@ use super::views;
 use super::visitor::Visitor;
 use crate::domain::Changes;
 use crate::service::{Service, ServiceError};
-use crate::ui::{DataPage, paths};
+use crate::ui::{DataPage, Edit, FormState, NotesForm, paths};
 use crate::web::error::{notice, status_of};
 use crate::web::html::render;
 use crate::web::{AppRouter, AppState};
@@ -27,6 +27,16 @@ pub fn routes() -> AppRouter {
 #[derive(Deserialize)]
 struct Parameters {
     table: Option<String>,
+    saved: Option<NotesForm>,
+}
+
+/// What to show on the page.
+#[derive(Default)]
+pub struct Content {
+    pub table: Option<String>,
+    pub error: Option<ServiceError>,
+    /// The form that has just been sent. With an error, it gets its edits back.
+    pub sent: Option<(NotesForm, Vec<Edit>)>,
 }
 
 async fn page(
@@ -36,32 +46,42 @@ async fn page(
     Query(parameters): Query<Parameters>,
 ) -> Response {
     let upload_id = upload_id.as_ref().map(|Path(id)| id.as_str());
-    show(&service, &visitor, upload_id, parameters.table, None).await
+    let content = Content {
+        table: parameters.table,
+        error: None,
+        sent: parameters.saved.map(|form| (form, Vec::new())),
+    };
+    show(&service, &visitor, upload_id, content).await
 }
 
-/// Ends a change to an upload: it redirects to the upload's page at `table`, or shows that page with the error.
+/// Ends a change to an upload: it redirects to the upload's page, or shows that page with the error.
 pub async fn return_to_upload<T>(
     service: &Service,
     visitor: &Visitor,
     upload_id: &str,
-    table: Option<String>,
     outcome: Result<T, ServiceError>,
 ) -> Response {
-    match outcome {
-        Ok(_) => {
-            Redirect::to(&paths::data_table(Some(upload_id), table.as_deref())).into_response()
-        }
-        Err(error) => show(service, visitor, Some(upload_id), table, Some(error)).await,
-    }
+    let Err(error) = outcome else {
+        return Redirect::to(&paths::data_table(Some(upload_id), None)).into_response();
+    };
+    let content = Content {
+        error: Some(error),
+        ..Content::default()
+    };
+    show(service, visitor, Some(upload_id), content).await
 }
 
 pub async fn show(
     service: &Service,
     visitor: &Visitor,
     upload_id: Option<&str>,
-    table: Option<String>,
-    mut error: Option<ServiceError>,
+    content: Content,
 ) -> Response {
+    let Content {
+        table,
+        mut error,
+        sent,
+    } = content;
     let principal = &visitor.principal;
     let data = match service.catalog.open(principal, upload_id).await {
         Ok(dataset) => {
@@ -85,8 +105,19 @@ pub async fn show(
     let t = visitor.t;
     let offer = views::upload_offer(service);
     let status = error.as_ref().map_or(StatusCode::OK, status_of);
-    let notice = error.map(|error| notice(t, &error));
+    let mut notice = error.map(|error| notice(t, &error));
+    let has_form =
+        |(form, _): &(NotesForm, _)| *form == NotesForm::Upload || !data.schema.tables.is_empty();
+    let sent = sent
+        .filter(has_form)
+        .map(|(form, edits)| match notice.take() {
+            Some(notice) => (form, FormState::Refused(notice, edits)),
+            // A change that waits for an answer is not saved yet.
+            None if !changes.pending_losses.is_empty() => (form, FormState::Unsent),
+            None => (form, FormState::Saved),
+        });
     let html =
-        render(move || view! { <DataPage t data table changes offer notice /> }.into_any()).await;
+        render(move || view! { <DataPage t data table changes offer notice sent /> }.into_any())
+            .await;
     (status, html).into_response()
 }

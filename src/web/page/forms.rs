@@ -13,13 +13,12 @@ use super::chat::{
     self, Content, redirect_to_conversation, redirect_to_welcome, return_to_conversation,
     return_to_welcome, show_conversation_error, show_welcome_error,
 };
-use super::visitor::{self, Visitor};
-use crate::domain::{Language, Principal, Rating};
-use crate::service::{Service, ServiceError, checked_question};
-use crate::telemetry::RemoteParent;
+use super::visitor::Visitor;
+use crate::domain::{Language, Rating};
+use crate::service::{Destination, ServiceError, Task};
 use crate::ui::paths;
 use crate::web::headers::remote_parent;
-use crate::web::{AppRouter, AppState};
+use crate::web::{AppRouter, AppState, language};
 
 /// A conversation's id and a turn's id.
 type TurnPath = Path<(String, String)>;
@@ -33,9 +32,6 @@ pub fn routes() -> AppRouter {
         .route(&paths::action("{id}", "query"), post(run_edited_query))
         .route(&paths::turn("{id}", "{turn}", "retry"), post(retry))
         .route(&paths::turn("{id}", "{turn}", "feedback"), post(feedback))
-        .route(&paths::turn("{id}", "{turn}", "save"), post(save))
-        .route(&paths::saved("{id}", "run"), post(run_saved))
-        .route(&paths::saved("{id}", "delete"), post(delete_saved))
         .route(paths::LANGUAGE, post(choose_language))
         .route(paths::MODEL_RETRY, post(retry_model_setup))
 }
@@ -55,6 +51,8 @@ struct Fields {
     rating: Option<Rating>,
     comment: Option<String>,
     language: Language,
+    /// The same for each sending of one form.
+    key: Option<String>,
 }
 
 async fn ask(
@@ -70,13 +68,18 @@ async fn ask(
         }
         Err(_) => Fields::default(),
     };
-    match start_turn(
-        &service,
-        &visitor.principal,
-        &fields,
-        remote_parent(&headers),
-    )
-    .await
+    let destination = match &fields.conversation_id {
+        Some(id) => Destination::Conversation(id),
+        None => Destination::New {
+            upload_id: fields.upload_id.as_deref(),
+        },
+    };
+    let task = Task::Question(fields.question.clone());
+    let (key, parent) = (fields.key.as_deref(), remote_parent(&headers));
+    match service
+        .turns
+        .submit(&visitor.principal, destination, task, key, parent)
+        .await
     {
         Ok(conversation_id) => redirect_to_conversation(&conversation_id),
         Err(error) => {
@@ -90,29 +93,6 @@ async fn ask(
             chat::show(&service, &visitor, content).await
         }
     }
-}
-
-/// Asks the form's question in its conversation, or in a new one. Returns the conversation's id.
-async fn start_turn(
-    service: &Service,
-    principal: &Principal,
-    fields: &Fields,
-    parent: RemoteParent,
-) -> Result<String, ServiceError> {
-    let question = &fields.question;
-    if let Some(id) = &fields.conversation_id {
-        service.turns.ask(principal, id, question, parent).await?;
-        return Ok(id.clone());
-    }
-    // A question that is refused must not leave an empty conversation behind.
-    checked_question(question)?;
-    let upload_id = fields.upload_id.as_deref();
-    let id = service.conversations.create(principal, upload_id).await?;
-    if let Err(error) = service.turns.ask(principal, &id, question, parent).await {
-        let _ = service.conversations.delete(principal, &id).await;
-        return Err(error);
-    }
-    Ok(id)
 }
 
 async fn stop(State(service): AppState, visitor: Visitor, Path(id): Path<String>) -> Response {
@@ -150,9 +130,20 @@ async fn run_edited_query(
         title => title.into(),
     };
     let parent = remote_parent(&headers);
+    let task = Task::Queries {
+        question,
+        queries: vec![fields.sql],
+    };
+    let destination = Destination::Conversation(&id);
     let outcome = service
         .turns
-        .run_query(&visitor.principal, &id, &question, &fields.sql, parent)
+        .submit(
+            &visitor.principal,
+            destination,
+            task,
+            fields.key.as_deref(),
+            parent,
+        )
         .await;
     return_to_conversation(&service, &visitor, id, outcome).await
 }
@@ -162,11 +153,20 @@ async fn retry(
     visitor: Visitor,
     headers: HeaderMap,
     Path((id, turn_id)): TurnPath,
+    form: Result<Form<Fields>, FormRejection>,
 ) -> Response {
+    let key = form.ok().and_then(|Form(fields)| fields.key);
     let parent = remote_parent(&headers);
+    let destination = Destination::Conversation(&id);
     let outcome = service
         .turns
-        .retry(&visitor.principal, &id, &turn_id, parent)
+        .submit(
+            &visitor.principal,
+            destination,
+            Task::Retry(turn_id),
+            key.as_deref(),
+            parent,
+        )
         .await;
     return_to_conversation(&service, &visitor, id, outcome).await
 }
@@ -188,72 +188,9 @@ async fn feedback(
     return_to_conversation(&service, &visitor, id, outcome).await
 }
 
-async fn save(
-    State(service): AppState,
-    visitor: Visitor,
-    Path((id, turn_id)): TurnPath,
-    Form(fields): Form<Fields>,
-) -> Response {
-    let wording = Some(fields.question.as_str());
-    let outcome = service
-        .library
-        .save_question(&visitor.principal, &id, &turn_id, wording)
-        .await;
-    return_to_conversation(&service, &visitor, id, outcome).await
-}
-
-async fn run_saved(
-    State(service): AppState,
-    visitor: Visitor,
-    headers: HeaderMap,
-    Path(saved_id): Path<String>,
-    Form(fields): Form<Fields>,
-) -> Response {
-    let upload_id = fields.upload_id.as_deref();
-    let parent = remote_parent(&headers);
-    match start_saved_turn(&service, &visitor.principal, upload_id, &saved_id, parent).await {
-        Ok(conversation_id) => redirect_to_conversation(&conversation_id),
-        Err(error) => show_welcome_error(&service, &visitor, fields.upload_id, error).await,
-    }
-}
-
-/// Runs a saved question in a new conversation, and returns that conversation's id.
-async fn start_saved_turn(
-    service: &Service,
-    principal: &Principal,
-    upload_id: Option<&str>,
-    saved_id: &str,
-    parent: RemoteParent,
-) -> Result<String, ServiceError> {
-    let dataset_id = service.catalog.dataset_id(principal, upload_id).await?;
-    let saved = service
-        .library
-        .saved_question(principal, &dataset_id, saved_id)
-        .await?;
-    let id = service.conversations.create(principal, upload_id).await?;
-    service
-        .turns
-        .run_query(principal, &id, &saved.question, &saved.sql, parent)
-        .await?;
-    Ok(id)
-}
-
-async fn delete_saved(
-    State(service): AppState,
-    visitor: Visitor,
-    Path(saved_id): Path<String>,
-    Form(fields): Form<Fields>,
-) -> Response {
-    let outcome = service
-        .library
-        .delete_saved_question(&visitor.principal, &saved_id)
-        .await;
-    return_to_welcome(&service, &visitor, fields.upload_id, outcome).await
-}
-
 /// It extracts the visitor without using it, because that is what gives a new browser its id.
 async fn choose_language(_: Visitor, session: Session, Form(fields): Form<Fields>) -> Response {
-    visitor::choose_language(&session, fields.language).await;
+    language::choose(&session, fields.language).await;
     match fields.conversation_id {
         Some(id) => redirect_to_conversation(&id),
         None => redirect_to_welcome(fields.upload_id.as_deref()),

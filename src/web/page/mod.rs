@@ -4,28 +4,41 @@ mod chat;
 mod data;
 mod forms;
 mod fragments;
+mod notes_forms;
 mod results;
+mod saved_forms;
 mod upload_forms;
 mod views;
 mod visitor;
 
-use axum::http::StatusCode;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
 
-use super::AppRouter;
+use self::visitor::Visitor;
+use super::headers::wants_page;
+use super::{AppRouter, AppState};
+use crate::service::ServiceError;
 
 pub fn routes() -> AppRouter {
     chat::routes()
         .merge(results::routes())
         .merge(forms::routes())
+        .merge(saved_forms::routes())
+        .merge(notes_forms::routes())
         .merge(upload_forms::routes())
         .merge(data::routes())
         .merge(fragments::routes())
         .fallback(not_found)
 }
 
-async fn not_found() -> (StatusCode, &'static str) {
+async fn not_found(State(service): AppState, visitor: Visitor, headers: HeaderMap) -> Response {
+    if wants_page(&headers) {
+        return chat::show_welcome_error(&service, &visitor, None, ServiceError::NotFound).await;
+    }
     (
         StatusCode::NOT_FOUND,
         "There is no such page. Causette is at /.\n",
     )
+        .into_response()
 }

@@ -12,7 +12,8 @@ use super::views::turn_context;
 use super::visitor::Visitor;
 use crate::render::paging::Paging;
 use crate::ui::{ResultPage, SentPage, StepContext, paths};
-use crate::web::downloads::{self, ChartChoice, FormatChoice};
+use crate::web::charts::{self, ChartChoice};
+use crate::web::downloads::{self, FormatChoice};
 use crate::web::error::ApiError;
 use crate::web::html::render;
 use crate::web::{AppRouter, AppState};
@@ -25,6 +26,7 @@ pub fn routes() -> AppRouter {
     Router::new()
         .route(&paths::action("{id}", "export"), get(transcript))
         .route(&paths::turn("{id}", "{turn}", "sent"), get(model_requests))
+        .route(&paths::turn("{id}", "{turn}", "chart"), get(shared_chart))
         .route(&step, get(rows))
         .route(&format!("{step}/chart"), get(chart))
         .route(&format!("{step}/export"), get(export))
@@ -66,10 +68,10 @@ async fn rows(
 ) -> Response {
     let conversations = &service.conversations;
     let step = match conversations
-        .result(&visitor.principal, &id, &turn_id, index)
+        .with_results(&visitor.principal, &id, &turn_id, &[index])
         .await
     {
-        Ok(step) => step,
+        Ok(turn) => turn.steps[index].clone(),
         Err(error) => return show_conversation_error(&service, &visitor, id, error).await,
     };
     let result = StepContext {
@@ -87,21 +89,39 @@ async fn chart(
     Path((id, turn_id, index)): StepPath,
     Query(choice): Query<ChartChoice>,
 ) -> Result<Response, ApiError> {
-    let step = service
+    let (principal, t) = (&visitor.principal, visitor.t);
+    charts::chart(&service, principal, &id, &turn_id, vec![index], choice, t).await
+}
+
+/// The one chart of the results that an answer compares.
+async fn shared_chart(
+    State(service): AppState,
+    visitor: Visitor,
+    Path((id, turn_id)): Path<(String, String)>,
+    Query(choice): Query<ChartChoice>,
+) -> Result<Response, ApiError> {
+    let (principal, t) = (&visitor.principal, visitor.t);
+    let turn = service
         .conversations
-        .result(&visitor.principal, &id, &turn_id, index)
+        .turn_outline(principal, &id, &turn_id)
         .await?;
-    downloads::chart(step, choice, visitor.t).await
+    let steps = turn
+        .shown_steps()
+        .into_iter()
+        .map(|(index, _)| index)
+        .collect();
+    charts::chart(&service, principal, &id, &turn_id, steps, choice, t).await
 }
 
 async fn export(
     State(service): AppState,
     visitor: Visitor,
     Path((id, turn_id, index)): StepPath,
-    Query(FormatChoice { format }): Query<FormatChoice>,
+    Query(mut choice): Query<FormatChoice>,
 ) -> Response {
     let principal = &visitor.principal;
-    match downloads::rows(&service, principal, &id, &turn_id, index, format, visitor.t).await {
+    choice.labels = true;
+    match downloads::rows(&service, principal, &id, &turn_id, index, choice, visitor.t).await {
         Ok(file) => file,
         Err(error) => show_conversation_error(&service, &visitor, id, error).await,
     }

@@ -4,13 +4,13 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use tower_sessions::Session;
 
-use crate::domain::{Language, Principal};
+use crate::domain::Principal;
 use crate::render::Translator;
 use crate::web::access::AdmittedAs;
 use crate::web::error::TextError;
 use crate::web::headers::{header_text, translator};
+use crate::web::language::translator_of;
 
-const LANGUAGE_KEY: &str = "language";
 const KNOWN_TURN_HEADER: &str = "x-causette-known-turn";
 
 pub struct Visitor {
@@ -26,8 +26,8 @@ impl<State: Send + Sync> FromRequestParts<State> for Visitor {
 
     async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, TextError> {
         let principal = Principal::from_request_parts(parts, state).await?;
-        let t = match chosen_language(parts.extensions.get()).await {
-            Some(language) => Translator(language),
+        let t = match parts.extensions.get::<Session>() {
+            Some(session) => translator_of(session, &parts.headers).await,
             None => translator(&parts.headers),
         };
         Ok(Self {
@@ -36,16 +36,5 @@ impl<State: Send + Sync> FromRequestParts<State> for Visitor {
             known_turn_id: header_text(&parts.headers, KNOWN_TURN_HEADER).map(String::from),
             may_sign_out: parts.extensions.get() == Some(&AdmittedAs::SignedInBrowser),
         })
-    }
-}
-
-async fn chosen_language(session: Option<&Session>) -> Option<Language> {
-    session?.get(LANGUAGE_KEY).await.ok()?
-}
-
-/// From now on, this language is used instead of the browser's own.
-pub async fn choose_language(session: &Session, language: Language) {
-    if let Err(error) = session.insert(LANGUAGE_KEY, language).await {
-        tracing::error!("{error}");
     }
 }

@@ -30,6 +30,7 @@ use crate::sql::masking::Statement;
 pub const UNDISCLOSED_ANSWER: &str = "(answered from the data)";
 
 const MAX_FOUND_KEYS: usize = 50;
+const MAX_QUERIES_OF_EXAMPLE: usize = 2;
 const MAX_EXAMPLE_BYTES: usize = 2000;
 const MAX_TRACEBACK_BYTES: usize = 3000;
 const MAX_ERROR_BYTES: usize = 600;
@@ -179,16 +180,24 @@ impl Disclosure {
     }
 
     /// A saved query may hold a stored value, which replaced a misspelled one when it first ran.
-    pub fn example(self, saved: &SavedQuestion, schema: &Schema) -> Example {
-        let sql = if self.hides_values() {
-            Statement::read(&saved.sql, schema).masked
-        } else {
-            saved.sql.clone()
+    pub fn examples(self, saved: &SavedQuestion, schema: &Schema) -> Vec<Example> {
+        let example = |sql: &String| {
+            let sql = if self.hides_values() {
+                Statement::read(sql, schema).masked
+            } else {
+                sql.clone()
+            };
+            Example {
+                question: saved.question.clone(),
+                sql: clip(&sql, MAX_EXAMPLE_BYTES).into(),
+            }
         };
-        Example {
-            question: saved.question.clone(),
-            sql: clip(&sql, MAX_EXAMPLE_BYTES).into(),
-        }
+        saved
+            .queries
+            .iter()
+            .take(MAX_QUERIES_OF_EXAMPLE)
+            .map(example)
+            .collect()
     }
 
     /// What the model wrote while it could see values may hold some.

@@ -23,9 +23,10 @@ pub struct FollowUp<'a> {
 /// `None` if the message stands by itself.
 pub fn follow_up<'a>(turn: &TurnContext<'a>) -> Option<FollowUp<'a>> {
     let previous = previous_turn(turn)?;
-    let earlier = match &previous.restated {
-        Some(whole) if turn.knowledge.disclosure.may_recall(previous) => whole,
-        _ => &previous.question,
+    let earlier = if turn.knowledge.disclosure.may_recall(previous) {
+        previous.whole_question()
+    } else {
+        &previous.question
     };
     let earlier =
         &earlier[earlier.ceil_char_boundary(earlier.len().saturating_sub(MAX_EARLIER_BYTES))..];
