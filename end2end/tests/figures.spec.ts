@@ -46,7 +46,7 @@ test("a figure of another row is marked, and a calculated one shows its calculat
   await figure.focus();
 
   const note = await figure.evaluate((element) => getComputedStyle(element, "::after").content);
-  expect(note).toMatch(/42,4 − 39,9|39,9 − 42,4/);
+  expect(note).toContain("42,4 − 39,9");
 });
 
 test("a caution opens the rows concerned in one click", async ({ page, model }) => {

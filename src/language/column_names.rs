@@ -8,6 +8,13 @@ use super::units::Unit;
 use crate::domain::Language;
 use crate::domain::text::{folded_words, split_camel_case};
 
+/// French nouns that « de » joins to the next word of a name, unless that is one of these adjectives.
+const NOUNS_BEFORE_OF: &[&str] = &["nombre", "taux", "variation"];
+const ADJECTIVES: &[&str] = &[
+    "total", "moyen", "annuel", "mensuel", "horaire", "journali", "global", "max", "min", "relati",
+    "absolu", "pct",
+];
+
 /// A word that only repeats `unit` is left out, since the unit is shown beside the name.
 pub fn in_words(name: &str, unit: Option<&str>, language: Language) -> String {
     // It was written to be read.
@@ -32,9 +39,10 @@ pub fn in_words(name: &str, unit: Option<&str>, language: Language) -> String {
             .for_each(|word| *word = "à".into());
     }
     if let [first, counted, ..] = &mut words[..]
-        && first == "nombre"
+        && NOUNS_BEFORE_OF.contains(&first.as_str())
+        && language == Language::French
         && !WordList::StopWord.contains(counted)
-        && counted != "total"
+        && !ADJECTIVES.iter().any(|start| counted.starts_with(start))
     {
         *counted = with_french_of(counted);
     }
@@ -112,6 +120,8 @@ mod tests {
             ("ca_ht", Some("€"), "Chiffre d'affaires HT"),
             ("nb_employes", None, "Nombre d'employés"),
             ("nombre_de_lignes", None, "Nombre de lignes"),
+            ("taux_marge", None, "Taux de marge"),
+            ("variation_annuelle", None, "Variation annuelle"),
             ("cumul_mm", Some("mm"), "Cumul"),
             ("marge_pct", Some("%"), "Marge"),
             ("poids_kg", None, "Poids kg"),

@@ -8,7 +8,12 @@ use super::table::{alignment, table_body};
 use crate::render::field::Field;
 use crate::render::paging::{Paging, ROWS_PER_PAGE, TablePage};
 
-pub fn grid(result: &StepContext, fields: &[Field], paging: Paging) -> AnyView {
+pub fn grid(
+    result: &StepContext,
+    fields: &[Field],
+    paging: Paging,
+    caption: Option<String>,
+) -> AnyView {
     let t = result.context.t;
     let table = &result.step.table;
     let page = paging.apply(table, fields);
@@ -25,6 +30,7 @@ pub fn grid(result: &StepContext, fields: &[Field], paging: Paging) -> AnyView {
             {partial_sort}
             <div class="rows" tabindex="0" role="group" aria-label=t.get("result")>
                 <table>
+                    {caption.map(|text| view! { <caption class="hint">{text}</caption> })}
                     <thead>
                         <tr>{headings.collect_view()}</tr>
                     </thead>

@@ -69,6 +69,10 @@ pub fn ResultCard(
         && step.table.rows.len() == 1
         && fields.len() <= MAX_LARGE_FIGURES
         && fields.iter().any(Field::is_numeric);
+    let scope = step.filters.as_deref().filter(|_| is_large_figure);
+    let caption = scope
+        .map(|filters| t.title_scope(filters).phrase)
+        .filter(|phrase| !phrase.is_empty());
     let has_chart = !choices.is_empty();
     let conditions = step
         .filters
@@ -89,7 +93,7 @@ pub fn ResultCard(
                 </div>
             </div>
             {has_chart.then(|| chart_area(format!("{}/chart", result.path())))}
-            {grid(&result, fields, paging)}
+            {grid(&result, fields, paging, caption)}
         </div>
         {notices(&result)}
     }

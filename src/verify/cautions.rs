@@ -110,7 +110,7 @@ impl Answered<'_> {
                 || (is_only_named && WordList::Negation.contains_any(words));
         }
         if is_table_alone {
-            return self.steps[step].table.rows.len() > 1;
+            return self.steps[step].table.rows.len() > 1 || finding.compares_periods;
         }
         let says_change = WordList::Rise.contains_any(words) || WordList::Fall.contains_any(words);
         let others = self.checked.cited.iter().chain(&self.checked.named);

@@ -169,6 +169,23 @@ async fn each_fault_gets_its_caution_and_its_sound_twin_gets_none() {
 }
 
 #[tokio::test]
+async fn a_difference_between_two_months_is_judged_on_those_months() {
+    let days = jiff::civil::date(2026, 1, 1).series(jiff::Span::new().days(1));
+    let rows: String = days.take(165).map(|day| format!("{day},10\n")).collect();
+    let setup = Setup::new().await.with("CAUSETTE_DATA", "ventes.csv");
+    let file = format!("jour,montant\n{rows}");
+    let app = setup.with_file("ventes.csv", &file).serve().await;
+    for (month, expected) in [(5, &[][..]), (6, &["partial_period"])] {
+        let query = format!(
+            "SELECT sum(montant) FILTER (month(jour) = {month}) - sum(montant) FILTER (month(jour) = 4) AS ecart \
+             FROM ventes WHERE year(jour) = 2026"
+        );
+        let turn = app.replay("Alors ?", &[&query], "Voici le résultat.").await;
+        assert_eq!(caution_codes(&turn), expected, "{query}");
+    }
+}
+
+#[tokio::test]
 async fn a_year_is_whole_if_the_business_is_closed_for_the_rest_of_it() {
     let by_year = "SELECT year(jour) AS annee, sum(nuits) AS nuits FROM camping GROUP BY 1";
     for (last_month, expected) in [(9, &[][..]), (6, &["partial_period"])] {

@@ -194,6 +194,20 @@ fn the_analysis_of_a_query_chooses_what_is_drawn_and_words_its_title() {
 }
 
 #[test]
+fn money_that_is_counted_in_thousands_keeps_its_currency() {
+    let sql = "SELECT client, sum(montant) / 1000 AS a, sum(montant) / 1000 * 1000 AS b, sum(montant) / 12 AS c, \
+        1000 / sum(montant) AS d FROM ventes GROUP BY 1";
+    let columns = ["client", "a DOUBLE", "b DOUBLE", "c DOUBLE", "d DOUBLE"];
+    let result = analysed(sql, &columns, json!([["A", 1.0, 1000.0, 83.3, 1.0]]));
+    let units: Vec<_> = result
+        .headings
+        .iter()
+        .map(|heading| heading.unit.as_deref())
+        .collect();
+    assert_eq!(units, [None, Some("k€"), Some("€"), None, None]);
+}
+
+#[test]
 fn a_number_that_names_a_row_is_no_measure() {
     for (name, numbers) in [("commande", [5021, 880, 7314]), ("x", [2, 1, 3])] {
         let rows = json!([[numbers[0], 100], [numbers[1], 400], [numbers[2], 50]]);

@@ -109,6 +109,7 @@ impl Analyser<'_> {
                 .filter(|_| !inner.is_constant())
                 .map(|value| self.operand(value)),
             groups: Vec::new(),
+            filters: Vec::new(),
             stated_unit: inner.stated_unit.clone(),
             alias: None,
             averages: if is_mean_of_means {
@@ -139,6 +140,7 @@ impl Analyser<'_> {
         }
         self.add_part(&filters);
         extend_with_new(&mut meaning.filters, &filters);
+        self.aggregations[id].filters = filters;
         Some(meaning)
     }
 

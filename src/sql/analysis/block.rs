@@ -98,6 +98,8 @@ pub struct Aggregation {
     /// The argument without the CASE that only chooses its rows. `None` if that is a constant.
     pub value: Option<Operand>,
     pub groups: Vec<Operand>,
+    /// Those of its own FILTER or CASE.
+    pub filters: Vec<Filter>,
     pub stated_unit: Option<String>,
     /// The alias of the column that it is in.
     pub alias: Option<String>,

@@ -167,16 +167,19 @@ fn arithmetic(left: Meaning, operator: &BinaryOperator, right: Meaning) -> Meani
         BinaryOperator::Multiply | BinaryOperator::Divide | BinaryOperator::DuckIntegerDivide => {
             let is_product = *operator == BinaryOperator::Multiply;
             let factors = [&left, &right].map(|part| part.factor.unwrap_or(1.0));
-            let factor = Some(if is_product {
+            let factor = if is_product {
                 factors[0] * factors[1]
             } else {
                 factors[0] / factors[1]
-            });
+            };
             if left.is_constant() || right.is_constant() {
+                let is_inverse = left.is_constant() && !is_product;
                 let scaled = if left.is_constant() { right } else { left };
+                let multiplier = factor / scaled.factor.unwrap_or(1.0);
+                let unit = rescaled_money(&scaled, multiplier).filter(|_| !is_inverse);
                 return Meaning {
                     is_rescaled: true,
-                    factor,
+                    factor: Some(factor),
                     decimals: None,
                     is_plain_ratio: false,
                     role: Role::Unknown,
@@ -185,8 +188,8 @@ fn arithmetic(left: Meaning, operator: &BinaryOperator, right: Meaning) -> Meani
                     } else {
                         scaled.form
                     },
-                    unit: None,
-                    stated_unit: None,
+                    unit,
+                    stated_unit: unit.and_then(Unit::symbol).map(String::from),
                     ..reworded(scaled)
                 };
             }
@@ -208,7 +211,7 @@ fn arithmetic(left: Meaning, operator: &BinaryOperator, right: Meaning) -> Meani
             };
             whole.is_plain_ratio = !is_product && is_plain_total(&left) && is_plain_total(&right);
             whole.is_share = !is_product && right.is_overall;
-            whole.factor = factor;
+            whole.factor = Some(factor);
             whole.is_quotient = !is_product;
             whole.is_proportion = !is_product && are_alike(&left, &right);
             whole.adds_up = whole.is_share && left.adds_up;
@@ -231,6 +234,15 @@ fn arithmetic(left: Meaning, operator: &BinaryOperator, right: Meaning) -> Meani
         BinaryOperator::StringConcat => dates::joined_label(&left, &right).unwrap_or(whole),
         _ => whole,
     }
+}
+
+/// Thousands of euros that are multiplied by 1000 are euros, and the other way round.
+fn rescaled_money(amount: &Meaning, multiplier: f64) -> Option<Unit> {
+    let mut unit = amount
+        .unit
+        .filter(|unit| unit.is_money() && amount.adds_up)?;
+    unit.factor /= multiplier;
+    unit.symbol().and(Some(unit))
 }
 
 /// Whether both measure the same kind of thing.

@@ -163,23 +163,41 @@ fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
         if !grows_with_time(subject, meaning) {
             continue;
         }
-        let days = Days::new(subject.analysis.filters.iter().chain(&meaning.filters));
+        let terms = days_of_terms(subject, meaning);
         for (row, period) in periods.iter().enumerate() {
-            let is_in_period = |day: &Date| period.holds(*day) && days.admit(*day);
             for edge in [Edge::Start, Edge::End] {
-                found.extend(
-                    shortfall(coverage, edge, is_in_period).map(|doubt| Finding {
-                        columns: vec![column],
-                        row: Some(row),
-                        compares_periods: meaning.compares_rows,
-                        told_by: lengths.clone(),
-                        ..Finding::new(doubt)
-                    }),
-                );
+                let doubt = terms.iter().find_map(|days| {
+                    shortfall(coverage, edge, |day| period.holds(*day) && days.admit(*day))
+                });
+                found.extend(doubt.map(|doubt| Finding {
+                    columns: vec![column],
+                    row: Some(row),
+                    compares_periods: meaning.compares_rows || terms.len() > 1,
+                    told_by: lengths.clone(),
+                    ..Finding::new(doubt)
+                }));
             }
         }
     }
     found
+}
+
+/// The days that a measure is of. A difference between two periods has a term for each.
+fn days_of_terms<'a>(subject: &'a Subject, meaning: &'a Meaning) -> Vec<Days<'a>> {
+    let analysis = subject.analysis;
+    let common = || analysis.filters.iter().chain(&meaning.filters);
+    let mut own_filters: Vec<_> = meaning
+        .aggregations
+        .iter()
+        .map(|&id| &analysis.aggregations[id].filters)
+        .filter(|filters| Days::new(*filters).are_bounded())
+        .collect();
+    own_filters.dedup();
+    if own_filters.is_empty() {
+        return vec![Days::new(common())];
+    }
+    let with_common = |own| Days::new(common().chain(own));
+    own_filters.into_iter().map(with_common).collect()
 }
 
 fn shortfall(

@@ -112,7 +112,15 @@ pub fn explain(statement: &Statement, around: &Surroundings, reach: Reach) -> Ex
         let (fair, reversed): (Vec<_>, Vec<_>) =
             matching.partition(|candidate| candidate.goes_the_way_of(&wording));
         if let Some(candidate) = fair.first() {
-            return Explained::By(Box::new(candidate.explanation(statement)));
+            let mut explanation = candidate.explanation(statement);
+            // A gap that is given with no direction is the larger value less the smaller.
+            let calculation = &mut explanation.calculation;
+            if calculation.operation == Operation::Difference && wording.direction.is_none() {
+                calculation
+                    .operands
+                    .sort_by(|one, other| other.total_cmp(one));
+            }
+            return Explained::By(Box::new(explanation));
         }
         if !reversed.is_empty() {
             explained = Explained::Reversed;
