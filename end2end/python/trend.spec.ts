@@ -13,7 +13,7 @@ test("a trend shows as a chart and a table, with its code", async ({ page, model
 
   await expect(page.locator(".chart svg")).toBeVisible();
   await page.getByRole("button", { name: "Tableau" }).click();
-  await expect(page.locator(".result th").last()).toContainText("tendance");
+  await expect(page.locator(".result th").last()).toContainText("Tendance");
   await page.locator(".proof > summary").click();
   await expect(page.locator(".python")).toHaveText(code);
 });

@@ -71,7 +71,7 @@ test("a stale tab saves only what it changed, and is told of a clash", async ({ 
   await expect(staler.locator("#about .notice")).toContainText("vaut maintenant « CA = les ventes »");
   await expect(glossary(staler)).toHaveValue("marge = le reste");
   await save(staler, "#about");
-  await expect(staler.getByLabel("Nom")).toHaveValue("Ventes 2026");
+  await expect(staler.getByRole("textbox", { name: "Nom" })).toHaveValue("Ventes 2026");
   await expect(staler.getByRole("radio", { name: "La structure seulement" })).toBeChecked();
 
   await page.getByRole("button", { name: "Annuler la dernière modification" }).click();

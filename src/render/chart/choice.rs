@@ -131,7 +131,9 @@ impl Fit<'_> {
             } else {
                 rows
             };
-            series <= MAX_SERIES && places <= MAX_BAR_PLACES && bars <= MAX_BARS
+            // Bars that mostly have the same name could not be told apart.
+            let names_bars = !layout.series.is_empty() || 2 * places > rows;
+            names_bars && series <= MAX_SERIES && places <= MAX_BAR_PLACES && bars <= MAX_BARS
         })
     }
 
