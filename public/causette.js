@@ -1,9 +1,9 @@
 // @ts-check
 // The script of a conversation. It sends in place the forms of a page that already works without it.
 
-import "./charts.js";
 import "./results.js";
 import "./uploads.js";
+import { chosenCharts } from "./charts.js";
 import { focusSuccessor } from "./controls.js";
 import { forget, remember, sending, storage } from "./drafts.js";
 import { bodyOf, byId, copyNotice, fetchPage, report } from "./requests.js";
@@ -29,6 +29,7 @@ let isSubmitting = false;
 async function send(form, submitter) {
   const body = bodyOf(form, submitter);
   body.delete("key");
+  if (body.has("charts")) body.set("charts", JSON.stringify(chosenCharts(form.closest(".turn") ?? form)));
   const content = `${form.action} ${body}`;
   const key = storage.get(content) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   storage.set(content, key);
@@ -111,21 +112,6 @@ questionBox.addEventListener("keydown", (event) => {
   if (questionBox.value.trim()) composer.requestSubmit();
 });
 
-/** @param {HTMLElement} button */
-async function copyQuery(button) {
-  const code = button.closest(".step")?.querySelector(".sql");
-  if (!code) return;
-  // Over plain HTTP there is no clipboard, so the text is selected for the person to copy.
-  if (!navigator.clipboard) {
-    getSelection()?.selectAllChildren(code);
-    return;
-  }
-  await navigator.clipboard.writeText(code.textContent ?? "");
-  const confirmation = button.dataset.done ?? "";
-  button.textContent = confirmation;
-  byId("announcer").textContent = confirmation;
-}
-
 async function printConversation() {
   byId("conversation-menu").hidePopover();
   while (byId("earlier")) await loadEarlierTurns(byId("earlier"));
@@ -142,7 +128,6 @@ async function printConversation() {
 document.addEventListener("click", (event) => {
   const button = event.target instanceof Element ? event.target.closest("button") : null;
   if (button?.hasAttribute("data-print")) printConversation().catch(report);
-  else if (button?.hasAttribute("data-copy")) copyQuery(button);
   // With nothing to send, the browser's own complaint would only be in the way.
   else if (button?.matches(".send") && !questionBox.value.trim()) event.preventDefault();
 });

@@ -1,5 +1,6 @@
 // @ts-check
-// The script of a data set's page. It sends forms in place, so that the page stays where it is and shows their progress.
+// The script of a data set's page, and of a report's editor. It sends forms in place, so that the page stays where it
+// is and shows their progress.
 
 import "./uploads.js";
 import { focusSuccessor } from "./controls.js";

@@ -1,5 +1,5 @@
 // @ts-check
-// Loads, sorts and pages tables in place, and marks the cell that a figure came from.
+// Loads, sorts and pages tables in place, marks the cell that a figure came from, and copies queries.
 
 import { fetchPage, report } from "./requests.js";
 
@@ -75,6 +75,26 @@ function loadRowsOfDetails({ target }) {
   if (!(target instanceof HTMLDetailsElement) || !target.open) return;
   for (const link of target.querySelectorAll(".unread-rows")) loadRows(link).catch(report);
 }
+
+/** @param {HTMLElement} button */
+async function copyQuery(button) {
+  const code = button.closest(".step")?.querySelector(".sql");
+  if (!code) return;
+  // Over plain HTTP there is no clipboard, so the text is selected for the person to copy.
+  if (!navigator.clipboard) {
+    getSelection()?.selectAllChildren(code);
+    return;
+  }
+  await navigator.clipboard.writeText(code.textContent ?? "");
+  const confirmation = button.dataset.done ?? "";
+  button.textContent = confirmation;
+  document.getElementById("announcer")?.replaceChildren(confirmation);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target instanceof Element ? target.closest("[data-copy]") : null;
+  if (button instanceof HTMLElement) copyQuery(button);
+});
 
 // This event does not bubble.
 document.addEventListener("toggle", loadRowsOfDetails, { capture: true });

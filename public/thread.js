@@ -136,8 +136,8 @@ export async function updateActions(turn) {
   const { page } = await fetchPage(`${location.pathname}?until=${turnId(turn)}`, { headers });
   const latest = page.getElementById(turn.id);
   if (!latest) return;
-  for (const old of turn.querySelectorAll(".actions, .comment")) old.remove();
-  turn.querySelector(".foot")?.append(...latest.querySelectorAll(".actions, .comment"));
+  for (const old of turn.querySelectorAll(".actions, .pinned, .comment")) old.remove();
+  turn.querySelector(".foot")?.append(...latest.querySelectorAll(".actions, .pinned, .comment"));
 }
 
 /**

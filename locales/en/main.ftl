@@ -669,7 +669,7 @@ sign-in = Sign in
 sign-out = Sign out
 forget-warning = You are signed out. Your conversations and files stay with this browser: the next person to sign in on it will see them.
 forget = Forget this browser…
-forget-hint = Its conversations, files and saved questions are deleted from the server.
+forget-hint = Its conversations, reports, files and saved questions are deleted from the server.
 forgotten = This browser has been forgotten, and its data deleted.
 forget-too-late = To forget this browser, sign in, then sign out again.
 wrong-password = That is not the password.
@@ -681,3 +681,142 @@ error-too_busy = Causette is answering too many questions. Try again in a moment
 error-budget_spent = Today's budget is spent; it is renewed at midnight UTC. Saved questions still work.
 error-too_many_attempts = Too many attempts. Wait a minute.
 error-shutting_down = Causette is restarting. Try again in a moment.
+
+## Definitions
+
+agreed-definition = { $count ->
+        [one] Agreed definition
+       *[other] Agreed definitions
+    }: { $names }
+caution-other-definition = The question names "{ $metric }", whose agreed definition is { $sql }. The query computes something else.
+check-other_definition = another definition
+definitions = Agreed definitions
+fiscal-year-starts = First month of the fiscal year
+fiscal-none = not set
+metrics-hint = A question that names a metric is given its formula. To remove one, empty its names and its formula.
+new-metric = New metric
+metric_names = Names, separated by commas
+metric_names-example = margin, gross margin
+metric_table = Table
+metric_sql = Formula
+metric_sql-example = sum(amount) - sum(cost)
+metric_unit = Unit
+metric_unit-example = €
+joins = Joins between tables
+joins-hint = one on each line, besides those that Causette finds
+joins-example = sales.customer = customers.id
+error-bad_definition = { $kind ->
+        [join] The join
+        [term] The term
+       *[metric] The metric
+    } "{ $name }" is refused, and nothing was saved: { $fault }
+definition-no_table = there is no table "{ $name }". Check its name.
+definition-no_column = there is no column "{ $name }". Check its name, and put it in double quotes if it has a space.
+definition-not_an_expression = its formula cannot be read. Write it like sum(amount) - sum(cost), with double quotes around any name that has a space.
+definition-not_one_number = its formula does not give one number for the whole table. Use sum, count or avg.
+definition-not_a_join = write it like sales.customer = customers.id, with double quotes around any name that has a space.
+definition-no_match = no row of one table matches a row of the other. Check the two columns.
+definition-name_taken = the metric "{ $name }" has one of its names already.
+definition-fails = it fails on the data.
+warning-bad_definition = A definition does not fit the data. Correct it so that it can be used.
+loss-definition = The definition "{ $name }" will no longer work.
+
+## Breaking down a change
+
+why = Why?
+why-more = Other changes
+change = { $measure }: { $before } → { $after }
+why-question = What explains this change? { $change }
+why-title = { $measure }: the change by { $label }
+why-change = Change
+why-effect = Effect
+why-share = Share of the change
+why-weight = Weight
+why-points = pt
+why-missing = (missing)
+why-others = All the others
+why-summary = The figure goes from { $before } ({ $first }) to { $after } ({ $last }), a change of { $change }. { $count ->
+        [0] No value stands out: each contributes about as much as it weighs.
+       *[other] What counts most in this change, for its weight:
+    }
+why-cause = { $label } **{ $value }**: { $effect }, or { $share } of the change for a weight of { $weight }
+error-unexplained = This change cannot be broken down: its rows have no label in both periods, or the data has changed. Ask the question again.
+
+## Reports
+
+reports = Reports
+pin = Pin to a report
+pin-to = Pin to
+pinned-to = Pinned to
+new-report = Title of a new report
+new-report-example = Monthly committee
+create-report = Create and pin
+run-period = Period
+run-report = Run the report
+edit-report = Edit
+print-report = Print or PDF
+report-empty = This report is empty. Ask a question, then pin its answer.
+report-not-run = This report has not been run yet. It will have:
+run-made = Run on { $moment }
+run-data-until = data up to { $day }
+run-past-data = The data stops on { $day }, before the period of this report.
+run-data-changed = The data has changed since ({ $tables }). Run the report to see it; this run is kept.
+run-report-changed = The report has been edited since this run.
+run-history = Runs
+delete-run = Delete this run…
+delete-run-confirm = Delete this run for good
+block-running = Running…
+block-periods = { $periods }
+block-fixed = { $periods } · held fixed
+block-as-pinned = Held fixed
+block-failed = This block could not be run. { $cause }
+block-not-run = This block has no result: the run was interrupted, or is past its retention period. Run the report again.
+no-commentary = No commentary: the model did not answer.
+obstacle-unclear_period = This block cannot be moved to this period with certainty. Hold it fixed, or ask the question for this period and pin the answer.
+obstacle-shorter_period = This block is about a shorter period than the one asked for. Choose a period of its length, or hold it fixed.
+obstacle-missing_month = This block reads a column or a table for each month, and the data has none for { $month }. Add the file that has it.
+timing-follows = Follows the report's period: { $periods }.
+timing-fixed = Held fixed on { $periods }.
+timing-timeless = Does not follow the report's period: it is run as it is.
+timing-unclear = Its period was not understood, so it will not run. Hold it fixed, or ask the question again and name a month, a quarter or a year.
+motion-same = the report's { $step ->
+        [1] month
+        [3] quarter
+        [6] half
+       *[other] year
+    }
+motion-previous = the { $step ->
+        [1] month
+        [3] quarter
+        [6] half
+       *[other] year
+    } before
+motion-last-year = the same period a year earlier
+motion-apart = the period { $apart } months from the report's
+motion-rolling = { $count } rolling months
+motion-to-date = the year to date
+motion-earlier-to-date = the same year to date, { $apart } months earlier
+motion-quarter-to-date = the quarter to date
+motion-since = everything since the same start
+back-to-report = Back to the report
+report-title = Title of the report
+block-title = Title
+block-text = Text
+block-up = Move up
+block-down = Move down
+block-hold = Hold fixed
+block-release = Follow the report's period
+block-remove = Remove
+block-removed = Removed: { $name }
+add-text = Add a text
+add-text-confirm = Add
+add-answer-hint = A text stays the same in every run. To add figures, pin an answer from a conversation.
+delete-report = Delete this report…
+delete-report-confirm = Delete the report and its runs for good
+error-no_report = This report, block or run does not exist, was deleted, or is someone else's.
+error-too_many_reports = You have { $detail } reports already. Delete one first.
+error-too_many_blocks = A report may have { $detail } blocks. Remove one, or start another report.
+error-too_many_runs = This report has { $detail } runs already. Delete some first.
+error-text_too_long = This text is longer than { $detail } characters. Shorten it.
+error-other_report_data = This answer is about other data than the report. Pin it to another report.
+error-bad_period = Write the period as 2026-12 for a month, 2026-Q3 for a quarter, or 2026.

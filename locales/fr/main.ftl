@@ -682,7 +682,7 @@ sign-in = Se connecter
 sign-out = Se déconnecter
 forget-warning = Votre session est fermée. Vos conversations et vos fichiers restent liés à ce navigateur : la prochaine personne qui s'y connectera les verra.
 forget = Oublier ce navigateur…
-forget-hint = Ses conversations, ses fichiers et ses questions enregistrées sont effacés du serveur.
+forget-hint = Ses conversations, ses rapports, ses fichiers et ses questions enregistrées sont effacés du serveur.
 forgotten = Ce navigateur a été oublié, et ses données effacées.
 forget-too-late = Pour oublier ce navigateur, connectez-vous, puis déconnectez-vous à nouveau.
 wrong-password = Ce n'est pas le bon mot de passe.
@@ -694,3 +694,142 @@ error-too_busy = Causette répond à trop de questions en ce moment. Réessayez 
 error-budget_spent = Le budget du jour est épuisé ; il revient à minuit UTC. Les questions enregistrées restent disponibles.
 error-too_many_attempts = Trop de tentatives. Patientez une minute.
 error-shutting_down = Causette redémarre. Réessayez dans un instant.
+
+## Definitions
+
+agreed-definition = { $count ->
+        [one] Définition convenue
+       *[other] Définitions convenues
+    } : { $names }
+caution-other-definition = La question parle de « { $metric } », dont la définition convenue est { $sql }. La requête calcule autre chose.
+check-other_definition = autre définition
+definitions = Les définitions convenues
+fiscal-year-starts = Premier mois de l'exercice
+fiscal-none = non précisé
+metrics-hint = Une question qui nomme un indicateur reçoit sa formule. Pour en retirer un, videz ses noms et sa formule.
+new-metric = Nouvel indicateur
+metric_names = Noms, séparés par des virgules
+metric_names-example = marge, marge brute
+metric_table = Table
+metric_sql = Formule
+metric_sql-example = sum(montant) - sum(cout)
+metric_unit = Unité
+metric_unit-example = €
+joins = Liens entre les tables
+joins-hint = un par ligne, en plus de ceux que Causette trouve
+joins-example = ventes.code_client = clients.code
+error-bad_definition = { $kind ->
+        [join] Le lien « { $name } » est refusé
+        [term] Le terme « { $name } » est refusé
+       *[metric] L'indicateur « { $name } » est refusé
+    }, et rien n'a été enregistré : { $fault }
+definition-no_table = il n'y a pas de table « { $name } ». Vérifiez son nom.
+definition-no_column = il n'y a pas de colonne « { $name } ». Vérifiez son nom, et mettez-le entre guillemets droits s'il contient une espace.
+definition-not_an_expression = sa formule ne se lit pas. Écrivez-la comme sum(montant) - sum(cout), en mettant entre guillemets droits les noms qui contiennent une espace.
+definition-not_one_number = sa formule ne donne pas un seul nombre pour toute la table. Utilisez sum, count ou avg.
+definition-not_a_join = écrivez-le comme ventes.code_client = clients.code, en mettant entre guillemets droits les noms qui contiennent une espace.
+definition-no_match = aucune ligne d'une table ne correspond à une ligne de l'autre. Vérifiez les deux colonnes.
+definition-name_taken = l'indicateur « { $name } » porte déjà l'un de ses noms.
+definition-fails = son calcul échoue sur les données.
+warning-bad_definition = Une définition ne correspond pas aux données. Corrigez-la pour qu'elle serve.
+loss-definition = La définition « { $name } » ne fonctionnera plus.
+
+## Breaking down a change
+
+why = Pourquoi ?
+why-more = Autres écarts
+change = { $measure } : { $before } → { $after }
+why-question = D'où vient cet écart ? { $change }
+why-title = { $measure } : l'écart par { $label }
+why-change = Écart
+why-effect = Effet
+why-share = Part de l'écart
+why-weight = Poids
+why-points = pt
+why-missing = (non renseigné)
+why-others = Tous les autres
+why-summary = Le chiffre passe de { $before } ({ $first }) à { $after } ({ $last }), soit un écart de { $change }. { $count ->
+        [0] Aucune valeur ne se détache : chacune y contribue à peu près selon son poids.
+       *[other] Ce qui pèse le plus dans cet écart, au regard de son poids :
+    }
+why-cause = { $label } **{ $value }** : { $effect }, soit { $share } de l'écart pour un poids de { $weight }
+error-unexplained = Cet écart ne peut pas être décomposé : ses lignes n'ont aucun libellé commun aux deux périodes, ou les données ont changé. Reposez la question.
+
+## Reports
+
+reports = Rapports
+pin = Épingler à un rapport
+pin-to = Épingler à
+pinned-to = Épinglée à
+new-report = Titre du nouveau rapport
+new-report-example = Comité mensuel
+create-report = Créer et épingler
+run-period = Période
+run-report = Produire le rapport
+edit-report = Modifier
+print-report = Imprimer ou PDF
+report-empty = Ce rapport est vide. Posez une question, puis épinglez sa réponse.
+report-not-run = Ce rapport n'a pas encore été produit. Il contiendra :
+run-made = Produit le { $moment }
+run-data-until = données jusqu'au { $day }
+run-past-data = Les données s'arrêtent le { $day }, avant la période de ce rapport.
+run-data-changed = Les données ont changé depuis ({ $tables }). Produisez le rapport pour les voir ; cette édition est conservée.
+run-report-changed = Le rapport a été modifié depuis cette édition.
+run-history = Éditions
+delete-run = Supprimer cette édition…
+delete-run-confirm = Supprimer définitivement cette édition
+block-running = Calcul en cours…
+block-periods = { $periods }
+block-fixed = { $periods } · période figée
+block-as-pinned = Période figée
+block-failed = Ce bloc n'a pas pu être calculé. { $cause }
+block-not-run = Ce bloc n'a pas de résultat : l'édition a été interrompue, ou sa durée de conservation est passée. Produisez le rapport à nouveau.
+no-commentary = Sans commentaire : le modèle n'a pas répondu.
+obstacle-unclear_period = Ce bloc ne peut pas passer à cette période avec certitude. Figez sa période, ou reposez la question pour cette période et épinglez la réponse.
+obstacle-shorter_period = Ce bloc porte sur une période plus courte que celle demandée. Choisissez une période de sa durée, ou figez-le.
+obstacle-missing_month = Ce bloc lit une colonne ou une table par mois, et les données n'en ont pas pour { $month }. Ajoutez le fichier qui la contient.
+timing-follows = Suit la période du rapport : { $periods }.
+timing-fixed = Figé sur { $periods }.
+timing-timeless = Ne suit pas la période du rapport : il est recalculé tel quel.
+timing-unclear = Sa période n'a pas été comprise, et il ne sera pas calculé. Figez-le, ou reposez la question en nommant un mois, un trimestre ou une année.
+motion-same = { $step ->
+        [1] le mois
+        [3] le trimestre
+        [6] le semestre
+       *[other] l'année
+    } du rapport
+motion-previous = { $step ->
+        [1] le mois précédent
+        [3] le trimestre précédent
+        [6] le semestre précédent
+       *[other] l'année précédente
+    }
+motion-last-year = la même période un an plus tôt
+motion-apart = la période à { $apart } mois de celle du rapport
+motion-rolling = { $count } mois glissants
+motion-to-date = le cumul depuis le début de l'année ou de l'exercice
+motion-earlier-to-date = le même cumul, { $apart } mois plus tôt
+motion-quarter-to-date = le cumul depuis le début du trimestre
+motion-since = le cumul depuis le même début
+back-to-report = Retour au rapport
+report-title = Titre du rapport
+block-title = Titre
+block-text = Texte
+block-up = Monter
+block-down = Descendre
+block-hold = Figer la période
+block-release = Suivre la période du rapport
+block-remove = Retirer
+block-removed = Retiré : { $name }
+add-text = Ajouter un texte
+add-text-confirm = Ajouter
+add-answer-hint = Un texte reste le même d'une édition à l'autre. Pour ajouter des chiffres, épinglez une réponse depuis une conversation.
+delete-report = Supprimer ce rapport…
+delete-report-confirm = Supprimer définitivement le rapport et ses éditions
+error-no_report = Ce rapport, ce bloc ou cette édition n'existe pas, n'existe plus, ou appartient à quelqu'un d'autre.
+error-too_many_reports = Vous avez déjà { $detail } rapports. Supprimez-en un d'abord.
+error-too_many_blocks = Un rapport peut compter { $detail } blocs. Retirez-en un, ou créez un autre rapport.
+error-too_many_runs = Ce rapport compte déjà { $detail } éditions. Supprimez-en d'abord.
+error-text_too_long = Ce texte dépasse { $detail } caractères. Raccourcissez-le.
+error-other_report_data = Cette réponse porte sur d'autres données que le rapport. Épinglez-la à un autre rapport.
+error-bad_period = La période s'écrit 2026-12 pour un mois, 2026-T3 pour un trimestre, ou 2026.

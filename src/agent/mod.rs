@@ -3,6 +3,7 @@
 //! The agent emits events and draws nothing. It knows nothing of HTTP or storage.
 
 mod context;
+mod given;
 mod inspection;
 mod marking;
 mod model_calls;
@@ -16,6 +17,7 @@ mod strategy;
 mod tools;
 mod trial;
 mod view;
+mod why;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,15 +28,13 @@ use tokio::sync::{Mutex, OnceCell};
 use self::context::disclosure::Disclosure;
 use self::context::knowledge::Knowledge;
 use self::query::QueryRunner;
-use self::review::tables_alone;
 use self::strategy::{Guided, Native, Strategy};
-use self::tools::run_sql;
 pub use self::trial::try_model;
 use self::view::View;
+pub use self::why::Explanation;
 use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{
-    Activity, Answer, Event, Failure, FailureKind, Notes, Owner, Privacy, Remark, SavedQuestion,
-    Turn,
+    Answer, Event, Failure, Notes, Owner, Privacy, Purpose, Remark, SavedQuestion, Turn,
 };
 use crate::model::{Message, Model, Profile, Request};
 use crate::sandbox::Sandbox;
@@ -53,6 +53,8 @@ pub struct Question<'a> {
     pub today: jiff::civil::Date,
     /// See [`Request::cache_key`].
     pub cache_key: &'a str,
+    /// What its queries are for, if they come with it.
+    pub given: Option<Purpose>,
 }
 
 pub enum Ending {
@@ -141,40 +143,6 @@ impl Agent {
         ending
     }
 
-    /// Runs queries that need no model, and lets their tables stand as the answer.
-    pub async fn run_given(
-        &self,
-        asker: &Owner,
-        given: &[String],
-        span: &Span,
-        emit: Emit<'_>,
-    ) -> Result<Ending, Failure> {
-        let source = self.source.share_of(asker);
-        let mut steps = Vec::new();
-        let mut findings = Vec::new();
-        for sql in given {
-            emit(Event::Activity(Activity::Querying { sql: sql.into() }));
-            let queries = self.queries(&source, self.knowledge().await);
-            let mut outcome = queries.run(sql, span).await;
-            outcome.step.tool = run_sql::NAME.into();
-            let step = Arc::new(outcome.step);
-            emit(Event::Step(step.clone()));
-            if let Some(error) = &step.error {
-                let detail = format!("{}: {error}", error.code());
-                return Err(Failure::new(FailureKind::QueryFailed, detail));
-            }
-            steps.push(step);
-            findings.push(outcome.findings);
-        }
-        let all = (0..given.len()).collect();
-        Ok(Ending::Answered(tables_alone(
-            &steps,
-            all,
-            &findings,
-            std::iter::empty(),
-        )))
-    }
-
     /// Indexes the data and finds its keys. A model that costs nothing also reads the unchanging start of the prompt,
     /// so that the first question does not wait for that.
     pub async fn warm_up(&self, free_model: Option<&dyn Model>) {
@@ -214,7 +182,7 @@ impl Agent {
     }
 
     async fn view(&self) -> &Arc<View> {
-        let find = async || Arc::new(View::of(self.source.whole()).await);
+        let find = async || Arc::new(View::of(self.source.whole(), &self.notes).await);
         self.view.get_or_init(find).await
     }
 
@@ -259,10 +227,12 @@ impl Agent {
             notes: &self.notes,
             values: &knowledge.values,
             facts: &knowledge.facts,
+            definitions: &knowledge.definitions,
             limits: self.limits,
             audit_time: self.audit_time,
             corrects_spelling: false,
             adds_missing_clauses: false,
+            is_for_report: false,
         }
     }
 }

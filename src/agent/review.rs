@@ -1,8 +1,11 @@
 //! Decides what becomes of an answer: it stands, goes back to the model, or is withheld.
 
+mod metrics;
+
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::metrics::NamedMetrics;
 use super::Question;
 use super::context::disclosure::Disclosure;
 use super::context::history::TABLE_SHOWN;
@@ -12,7 +15,7 @@ use super::query::QueryOutcome;
 use super::references::{Filled, fill};
 use super::statement::statement;
 use crate::domain::{
-    Answer, Basis, Doubt, Figure, Filter, Language, Origin, Schema, Step, Uncertainty,
+    Answer, Basis, Doubt, Figure, Filter, Language, Origin, Purpose, Schema, Step, Uncertainty,
 };
 use crate::language::intent;
 use crate::language::mentions::{Mentioned, Number, mentions};
@@ -56,6 +59,9 @@ pub struct Review {
     /// One list for each step.
     findings: Vec<Vec<Finding>>,
     conditions: Conditions,
+    metrics: NamedMetrics,
+    /// What the queries are for, if they came with the question. The answer then rests on them all.
+    given: Option<Purpose>,
     /// What the model was unsure of in its latest query.
     pub uncertainty: Option<Uncertainty>,
     raised: Vec<Objection>,
@@ -78,30 +84,6 @@ struct Checked {
     sentences: Vec<String>,
 }
 
-/// The answer that is only the tables of the `cited` steps, with no sentence. There is one list of findings for each
-/// step.
-pub fn tables_alone(
-    steps: &[Arc<Step>],
-    cited: Vec<usize>,
-    findings: &[Vec<Finding>],
-    ignored: impl Iterator<Item = Doubt>,
-) -> Answer {
-    let answered = Answered {
-        text: "",
-        checked: &claims::Checked::default(),
-        steps,
-        cited: &cited,
-        findings,
-    };
-    Answer {
-        basis: Basis::Table,
-        as_written: TABLE_SHOWN.into(),
-        cautions: answered.cautions(ignored),
-        steps: cited,
-        ..Answer::default()
-    }
-}
-
 impl Review {
     pub fn new(turn: &TurnContext) -> Self {
         let question = turn.question;
@@ -121,9 +103,12 @@ impl Review {
             conditions: Conditions::of(
                 &turn.with_inherited_conditions(),
                 question.today,
+                knowledge.notes.fiscal_year_starts,
                 &knowledge.values,
                 &is_data_word,
             ),
+            metrics: NamedMetrics::of(turn),
+            given: question.given,
             disclosure: knowledge.disclosure,
             language: turn.language.unwrap_or_default(),
             sources,
@@ -163,6 +148,7 @@ impl Review {
             }
         }
         self.findings.push(outcome.findings);
+        self.metrics.add_step(outcome.metric_uses);
         self.steps.push(step.clone());
         step
     }
@@ -179,7 +165,13 @@ impl Review {
             .flatten()
             .map(|finding| finding.doubt.clone());
         let mut doubts: Vec<Doubt> = Vec::new();
-        for doubt in found.chain(self.conditions.ignored()) {
+        let with_result: Vec<_> = (0..self.steps.len())
+            .filter(|&step| self.steps[step].has_result())
+            .collect();
+        for doubt in found
+            .chain(self.conditions.ignored())
+            .chain(self.metrics.doubts(&with_result))
+        {
             let of_same_kind = doubts.iter().filter(|known| known.check() == doubt.check());
             if of_same_kind.count() < MAX_DOUBTS_OF_ONE_KIND
                 && !doubts.iter().any(|known| is_same_fault(known, &doubt))
@@ -191,21 +183,51 @@ impl Review {
     }
 
     pub fn table_alone(&self) -> Answer {
-        let cited = cited_steps(&claims::Checked::default(), &self.steps);
-        tables_alone(
-            &self.steps,
-            cited,
-            &self.findings,
-            self.doubts_about_question(),
-        )
+        Answer {
+            basis: Basis::Table,
+            as_written: TABLE_SHOWN.into(),
+            ..self.with_cautions("", &claims::Checked::default())
+        }
+    }
+
+    /// An answer that has only the steps that a text rests on, and their cautions.
+    fn with_cautions(&self, text: &str, checked: &claims::Checked) -> Answer {
+        let cited = match self.given {
+            Some(_) => (0..self.steps.len()).collect(),
+            None => cited_steps(checked, &self.steps),
+        };
+        let is_report = self.given.is_some_and(Purpose::is_block);
+        // The wording of a saved question, or the title of a person's own query, need not say what it does.
+        let doubts = if self.given.is_none() || is_report {
+            self.doubts_about_question(&cited)
+        } else {
+            Vec::new()
+        };
+        let answered = Answered {
+            text,
+            checked,
+            steps: &self.steps,
+            cited: &cited,
+            findings: &self.findings,
+            is_report,
+        };
+        Answer {
+            cautions: answered.cautions(doubts.into_iter()),
+            steps: cited,
+            ..Answer::default()
+        }
     }
 
     /// The reasons to think that the queries answer another question than the one that was asked.
-    fn doubts_about_question(&self) -> impl Iterator<Item = Doubt> {
+    fn doubts_about_question(&self, cited: &[usize]) -> Vec<Doubt> {
         let uncertain = self
             .uncertainty
             .map(|about| Doubt::UncertainQuery { about });
-        self.conditions.ignored().chain(uncertain)
+        let doubts = self.metrics.doubts(cited).into_iter();
+        doubts
+            .chain(self.conditions.ignored())
+            .chain(uncertain)
+            .collect()
     }
 
     /// The last result in plain words, or else its table alone.
@@ -363,22 +385,12 @@ impl Review {
             told = with_filled_figures(told, &filled, sources);
         }
 
-        let cited = cited_steps(&told, &self.steps);
-        let answered = Answered {
-            text: &filled.text,
-            checked: &told,
-            steps: &self.steps,
-            cited: &cited,
-            findings: &self.findings,
-        };
+        let rest = self.with_cautions(&filled.text, &told);
         let mut answer = Answer {
-            cautions: answered.cautions(self.doubts_about_question()),
-            steps: cited,
             text: filled.text,
             figures: told.figures,
-            basis: Basis::Conversation,
             as_written,
-            whole_question: None,
+            ..rest
         };
         if self.has_result() {
             answer.basis = Basis::Data;
@@ -403,6 +415,7 @@ fn sources_before_any_query(turn: &TurnContext) -> Sources {
     for earlier in question.earlier {
         sources.add_text(&earlier.question, Origin::Message);
     }
+    sources.set_fiscal_year(knowledge.notes.fiscal_year_starts, question.today);
     sources.set_question(question.text, knowledge.values.clone());
     for period in periods(question.text, question.today) {
         if let Span::Year(year) = period.span {

@@ -3,11 +3,13 @@
 
 mod answer;
 mod attempts;
+mod commentary;
 mod draft;
 mod opening;
 mod state;
 mod tool_calls;
 
+pub use self::commentary::comment;
 pub use self::state::State;
 use super::Ending;
 use super::context::history::is_placeholder;

@@ -7,6 +7,7 @@ mod doctor;
 mod eval;
 mod model_setup;
 mod python_setup;
+mod report;
 mod saved;
 mod schema;
 mod serve;
@@ -59,6 +60,9 @@ enum Command {
     Eval(eval::Arguments),
     /// Print everyone's saved questions about the data
     Saved(saved::Arguments),
+    /// List the reports, or run one
+    #[command(subcommand)]
+    Report(report::Command),
     /// Try the data, the store, the collector and the model, and say what to change
     Doctor,
     /// Create the Python environment that --python needs
@@ -107,6 +111,7 @@ async fn run_command(command: Command, settings: &Settings) -> anyhow::Result<Ex
         Command::Schema(arguments) => schema::run(arguments, settings, principal).await,
         Command::Eval(arguments) => eval::run(arguments, settings, principal).await,
         Command::Saved(arguments) => saved::run(arguments, settings, principal).await,
+        Command::Report(command) => report::run(command, settings).await,
         Command::Doctor => doctor::run(settings, principal).await,
         Command::PythonSetup => python_setup::run().await,
     }

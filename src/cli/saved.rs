@@ -33,7 +33,7 @@ pub async fn run(
     // This lists the questions of every owner, since whoever runs the command can read the whole store anyway.
     let mut questions = SavedQuestions::new(store).list(None, dataset.id()).await?;
     questions.sort_by(|one, other| {
-        (&one.question, &one.queries).cmp(&(&other.question, &other.queries))
+        (&one.question, one.plain_sql()).cmp(&(&other.question, other.plain_sql()))
     });
     questions.dedup_by(|one, other| one.question == other.question && one.queries == other.queries);
     if questions.is_empty() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Calculation, Caution};
+use super::{Calculation, Caution, Change, FailureKind};
 
 /// What the model may see of the data.
 #[derive(
@@ -46,6 +46,12 @@ pub struct Answer {
     /// If it answers a follow-up, the question that this stands for. The model was not given it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub whole_question: Option<String>,
+    /// Those that it shows and that can be broken down, the most telling first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// Why a block of a report has no commentary, if the model was asked for one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commentary_failure: Option<FailureKind>,
 }
 
 /// What an answer rests on.

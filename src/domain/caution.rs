@@ -29,6 +29,7 @@ pub enum Check {
     OtherSpellings,
     DateBound,
     MeanOfMeans,
+    OtherDefinition,
     Contradiction,
     UncertainQuery,
 }
@@ -42,7 +43,11 @@ impl Check {
     pub fn calls_for_another_query(self) -> bool {
         matches!(
             self,
-            Self::RepeatedRows | Self::IgnoredCondition | Self::OtherSpellings | Self::DateBound
+            Self::RepeatedRows
+                | Self::IgnoredCondition
+                | Self::OtherSpellings
+                | Self::DateBound
+                | Self::OtherDefinition
         )
     }
 }
@@ -116,6 +121,8 @@ pub enum Doubt {
         /// The mean of the rows themselves, if the query gives one figure.
         mean_of_rows: Option<Amount>,
     },
+    /// The question names a metric of the notes, and the query computes something else.
+    OtherDefinition { metric: String, sql: String },
     Contradiction {
         objected: Objected,
         /// The answer's own words.
@@ -186,6 +193,7 @@ impl Doubt {
             Self::OtherSpellings { .. } | Self::SplitSpellings { .. } => Check::OtherSpellings,
             Self::DateBound { .. } => Check::DateBound,
             Self::MeanOfMeans { .. } => Check::MeanOfMeans,
+            Self::OtherDefinition { .. } => Check::OtherDefinition,
             Self::Contradiction { .. } => Check::Contradiction,
             Self::UncertainQuery { .. } => Check::UncertainQuery,
         }

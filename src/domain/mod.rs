@@ -3,18 +3,23 @@
 mod answer;
 mod calculation;
 mod caution;
+mod change;
 mod conversation;
 mod event;
 mod failure;
 mod file_format;
 mod filter;
+mod given;
 pub mod instant;
 mod language;
+mod month;
 mod notes;
 mod presentation;
 mod principal;
 mod readiness;
 mod reading;
+mod report;
+mod run;
 mod saved;
 mod schema;
 mod step;
@@ -28,14 +33,18 @@ mod warning;
 pub use answer::{Answer, Basis, CellRef, Figure, Origin, Privacy};
 pub use calculation::{Calculation, Operation};
 pub use caution::{Amount, Caution, Check, Doubt, Edge, Keys, Objected, Uncertainty};
+pub use change::{CalendarPeriod, Change};
 pub use conversation::{Conversation, ConversationKey};
 pub use event::{Event, NumberedEvent};
 pub use failure::{Failure, FailureKind};
 pub use file_format::{FileFormat, WorkbookFormat};
 pub use filter::{Comparison, DatePart, Filter, Operator};
+pub use given::{GivenQuery, Purpose};
 pub use language::Language;
+pub use month::{MONTHS_IN_YEAR, Month, Months};
 pub use notes::{
-    Example, FRACTION, GlossaryError, Notes, Orphan, TableField, Wording, glossary, seen_mark,
+    BadDefinition, DefinitionFault, DefinitionField, DefinitionKind, Example, FRACTION,
+    FiscalStart, GlossaryError, Metric, Notes, Orphan, TableField, Wording, glossary, seen_mark,
 };
 pub use presentation::{
     ChartKind, Computation, Function, Grain, Heading, NextQuestion, Quantity, Role,
@@ -46,6 +55,10 @@ pub use reading::{
     Choices, JudgedRow, LoadProblem, LoadProblemKind, MONTH_COLUMN, ReadAs, Reading, Remark,
     RemarkKind, VALUE_COLUMN,
 };
+pub use report::{
+    Block, BlockContent, DateColumn, Motion, Obstacle, Pinned, Report, RunPeriod, Timing,
+};
+pub use run::{DataState, Run, RunBlock, RunContent, RunResults, TableState};
 pub use saved::{Feedback, Rating, SavedQuestion};
 pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema};
 pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};

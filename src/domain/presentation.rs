@@ -67,6 +67,9 @@ pub struct Heading {
     /// What the column holds, whatever its alias. `None` for a stored value that is only listed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub computation: Option<Computation>,
+    /// The name of the metric of the notes that it computes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metric: Option<String>,
 }
 
 /// What the numbers of a measure stand for.

@@ -29,6 +29,9 @@ pub struct Step {
     /// One for each column of the table.
     pub headings: Vec<Heading>,
     pub chart_hint: Option<ChartKind>,
+    /// The column that someone chose for its chart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chart_measure: Option<usize>,
     /// The title that the model gave to the result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
@@ -63,6 +66,21 @@ pub enum StepKind {
 impl Step {
     pub fn is_lookup(&self) -> bool {
         self.kind == StepKind::Lookup
+    }
+
+    /// The names of the metrics of the notes that it computes.
+    pub fn metrics(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for name in self
+            .headings
+            .iter()
+            .filter_map(|heading| heading.metric.as_deref())
+        {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
     }
 
     /// Whether it gave rows of the data, or found that there are none.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Failure, Feedback, Privacy, QueryErrorKind, Step, Usage, random_id};
+use super::{
+    Answer, Failure, Feedback, GivenQuery, Privacy, Purpose, QueryErrorKind, Step, Usage, random_id,
+};
 
 /// A question and everything that came of it. It serialises to the stored format. The public JSON is in
 /// `render::json`.
@@ -20,11 +22,13 @@ pub struct Turn {
     pub switched_to_text: bool,
     /// While the turn runs, a draft that stops short of any figure that has no source.
     pub answer: Answer,
-    /// The query, if it came with the question. No model is asked then.
+    /// The first query, if they came with the question. No model writes any then.
     pub given_sql: Option<String>,
-    /// The queries that follow it, if a saved question has several.
+    /// All the given queries. Release 856fd24 stored only `given_sql`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub more_given_sql: Vec<String>,
+    pub given: Vec<GivenQuery>,
+    #[serde(default, skip_serializing_if = "Purpose::is_answer")]
+    pub purpose: Purpose,
     /// The id of the turn that it asks again. It continues the turns before that one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeats: Option<String>,
@@ -126,7 +130,8 @@ impl Turn {
             span_id: None,
             feedback: None,
             given_sql: None,
-            more_given_sql: Vec::new(),
+            given: Vec::new(),
+            purpose: Purpose::Answer,
             repeats: None,
             submission_id: None,
             asked_at,
@@ -144,13 +149,17 @@ impl Turn {
         whole.unwrap_or(&self.question)
     }
 
-    /// Empty if a model is asked.
-    pub fn given_queries(&self) -> Vec<String> {
-        self.given_sql
-            .iter()
-            .chain(&self.more_given_sql)
-            .cloned()
-            .collect()
+    /// Empty if a model writes them.
+    pub fn given_queries(&self) -> Vec<GivenQuery> {
+        if self.given.is_empty() {
+            return self
+                .given_sql
+                .iter()
+                .cloned()
+                .map(GivenQuery::from)
+                .collect();
+        }
+        self.given.clone()
     }
 
     pub fn is_running(&self) -> bool {
@@ -188,13 +197,24 @@ impl Turn {
         with_rows.or(cited.first()).copied()
     }
 
-    /// The queries that would give the answer's results again. There are none if Python computed one of them.
-    pub fn queries_to_save(&self) -> Vec<String> {
-        let cited = self.cited_steps();
-        if cited.iter().any(|(_, step)| step.code.is_some()) {
-            return Vec::new();
-        }
-        cited.iter().map(|(_, step)| step.sql.clone()).collect()
+    /// The queries that would give the answer's results again, each with the index of its step.
+    pub fn queries_to_pin(&self) -> Vec<(usize, GivenQuery)> {
+        let query = |(index, step)| {
+            (
+                index,
+                self.given
+                    .get(index)
+                    .cloned()
+                    .unwrap_or_else(|| GivenQuery::of_step(step)),
+            )
+        };
+        self.cited_steps().into_iter().map(query).collect()
+    }
+
+    /// The same, without the way in which they were shown.
+    pub fn queries_to_save(&self) -> Vec<GivenQuery> {
+        let queries = self.queries_to_pin().into_iter();
+        queries.map(|(_, query)| query.bare()).collect()
     }
 
     /// The cited steps that have rows to show under the answer.

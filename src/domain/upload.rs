@@ -56,6 +56,8 @@ pub enum Loss {
     Notes(String),
     /// That saved question would no longer run.
     SavedQuestion(String),
+    /// That metric or that join would no longer run.
+    Definition(String),
 }
 
 /// The changes to an upload that its owner can still act on.

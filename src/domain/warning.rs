@@ -23,6 +23,8 @@ pub enum WarningKind {
     Outdated,
     /// The notes describe something that the data lacks.
     OrphanedNotes,
+    /// A metric, a join or a formula of the glossary does not fit the data.
+    BadDefinition,
 }
 
 impl WarningKind {

@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::fiscal::FiscalPeriod;
 use super::lexicon::{self, WordList};
 use super::mentions::{Mentioned, mentions, overlap};
 use super::periods::{Span, periods};
@@ -217,6 +218,24 @@ impl Timespan {
         Some(Self::Among(
             periods.into_iter().map(|(_, when)| when).collect(),
         ))
+    }
+
+    /// The same, in a message that may name fiscal periods. A month that it names outranks a fiscal year.
+    pub fn with_fiscal(message: &str, fiscal: &[FiscalPeriod], today: Date) -> Option<Self> {
+        let names_month = || {
+            named_periods(message, today)
+                .iter()
+                .any(|(_, when)| when.month.is_some())
+        };
+        let first = fiscal.iter().map(|period| period.days().0).min();
+        let last = fiscal.iter().map(|period| period.days().1).max();
+        match first.zip(last) {
+            Some(ends) if !names_month() => {
+                let [first, last] = [ends.0, ends.1].map(|day| When::around(day, Grain::Month));
+                Some(Self::Between(first, last))
+            }
+            _ => Self::of(message, today),
+        }
     }
 
     /// As in « en mars, entre 2010 et 2015 ». The part has been given the last year, if it had none of its own.

@@ -162,6 +162,10 @@ impl Translator {
             Doubt::UncertainQuery { about } => {
                 self.get(&format!("caution-uncertain-{}", <&str>::from(about)))
             }
+            Doubt::OtherDefinition { metric, sql } => self.with(
+                "caution-other-definition",
+                [("metric", metric.into()), ("sql", sql.into())],
+            ),
             Doubt::IgnoredCondition { condition } => {
                 self.with("caution-ignored", [("condition", condition.into())])
             }

@@ -54,6 +54,41 @@ static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     sanitiser
 });
 
+/// The words alone, for where no formatting can be shown.
+pub fn to_plain_text(markdown: &str) -> String {
+    let mut text = String::new();
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+        text += match &event {
+            Event::Text(words)
+            | Event::Code(words)
+            | Event::Html(words)
+            | Event::InlineHtml(words) => words,
+            Event::Start(Tag::Item) => "– ",
+            Event::End(TagEnd::TableCell) => "  ",
+            Event::SoftBreak
+            | Event::HardBreak
+            | Event::End(
+                TagEnd::Paragraph
+                | TagEnd::Item
+                | TagEnd::Heading(_)
+                | TagEnd::TableHead
+                | TagEnd::TableRow,
+            ) => "\n",
+            _ => "",
+        };
+    }
+    text.trim_end().into()
+}
+
+/// A text that a person wrote, whose figures are their own.
+pub fn text_to_html(text: &str, t: Translator) -> String {
+    let answer = Answer {
+        text: text.into(),
+        ..Answer::default()
+    };
+    to_html(&answer, &[], t)
+}
+
 /// `steps` are those of the answer's turn.
 pub fn to_html(answer: &Answer, steps: &[Arc<Step>], t: Translator) -> String {
     let mut rewriter = Rewriter {

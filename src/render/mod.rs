@@ -16,6 +16,7 @@ mod next_questions;
 mod notice;
 pub mod paging;
 mod reading;
+mod report;
 pub mod saved;
 mod scope;
 mod setup;
@@ -27,6 +28,7 @@ mod title;
 pub mod transcript;
 mod translator;
 mod turn;
+pub mod workbook;
 pub mod xlsx;
 
 pub use self::notice::Notice;

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Translator;
-use crate::domain::{LoadProblem, LoadProblemKind, QueryError, QueryErrorKind, Warning};
+use crate::domain::{
+    BadDefinition, DefinitionFault, LoadProblem, LoadProblemKind, QueryError, QueryErrorKind,
+    Warning,
+};
 
 /// The usual faults of a query, as DuckDB, PostgreSQL and Trino word them, each with the id of its message.
 static QUERY_FAULTS: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
@@ -39,6 +42,16 @@ impl Notice {
     }
 }
 
+impl Notice {
+    /// For where nothing can be folded away.
+    pub fn in_full(&self) -> String {
+        match &self.technical {
+            Some(cause) => format!("{} ({cause})", self.text),
+            None => self.text.clone(),
+        }
+    }
+}
+
 impl Translator {
     pub fn query_notice(self, error: &QueryError) -> Notice {
         let mut faults = QUERY_FAULTS.iter();
@@ -62,6 +75,23 @@ impl Translator {
     pub fn warning_notice(self, warning: &Warning) -> Notice {
         let text = self.get(&format!("warning-{}", <&str>::from(warning.kind)));
         Notice::new(text, Some(&warning.message))
+    }
+
+    pub fn definition_notice(self, bad: &BadDefinition) -> Notice {
+        let fault = self.with(
+            &format!("definition-{}", <&str>::from(&bad.fault)),
+            [("name", bad.fault.name().into())],
+        );
+        let arguments = [
+            ("kind", <&str>::from(bad.kind).into()),
+            ("name", bad.name.as_str().into()),
+            ("fault", fault.into()),
+        ];
+        let cause = match &bad.fault {
+            DefinitionFault::Fails(cause) => Some(cause.as_str()),
+            _ => None,
+        };
+        Notice::new(self.with("error-bad_definition", arguments), cause)
     }
 
     pub fn load_notice(self, problem: &LoadProblem) -> Notice {

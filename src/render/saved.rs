@@ -16,13 +16,16 @@ pub fn as_notes(questions: &[SavedQuestion]) -> Result<String, toml::ser::Error>
     toml::to_string(&NotesFile { examples })
 }
 
-/// One line of JSON for each question. The file has room for one query, so it gets the first.
+/// One line of JSON for each question that needs no Python. The file has room for one query, so it gets the first.
 pub fn as_evaluation(questions: &[SavedQuestion]) -> String {
     let mut lines = String::new();
-    for (index, saved) in questions.iter().enumerate() {
+    let with_sql = questions
+        .iter()
+        .filter_map(|saved| Some((saved, *saved.plain_sql().first()?)));
+    for (index, (saved, sql)) in with_sql.enumerate() {
         let case = json!({
             "id": format!("saved-{}", index + 1),
-            "turns": [{"question": saved.question, "sql": saved.queries.first()}],
+            "turns": [{"question": saved.question, "sql": sql}],
         });
         lines += &format!("{case}\n");
     }
@@ -31,7 +34,7 @@ pub fn as_evaluation(questions: &[SavedQuestion]) -> String {
 
 /// One for each query.
 fn examples(saved: &SavedQuestion) -> impl Iterator<Item = Example> {
-    saved.queries.iter().map(|sql| Example {
+    saved.plain_sql().into_iter().map(|sql| Example {
         question: saved.question.clone(),
         sql: sql.clone(),
     })

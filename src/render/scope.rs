@@ -22,6 +22,14 @@ impl Translator {
             .map(|substitution| self.substitution("substitution", substitution))
             .collect();
         lines.push(self.description(step));
+        let metrics = step.metrics();
+        if !metrics.is_empty() {
+            let names = [
+                ("count", metrics.len().into()),
+                ("names", self.list(&metrics).into()),
+            ];
+            lines.push(self.with("agreed-definition", names));
+        }
         lines
     }
 

@@ -16,7 +16,7 @@ use crate::language::numbers;
 /// Excel rounds a number past this many digits, so a longer one is written as text.
 const EXACT_DIGITS: usize = 15;
 /// Excel's own limit is 32,767 characters.
-const MAX_CELL_BYTES: usize = 32_000;
+pub(super) const MAX_CELL_BYTES: usize = 32_000;
 const MIN_NUMBER_WITH_EXPONENT: f64 = 1e11;
 const HOURS_IN_DAY: f64 = 24.0;
 
@@ -37,6 +37,25 @@ pub fn write(
     cautions: &[String],
     t: Translator,
 ) -> Result<(), XlsxError> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet_with_constant_memory()?;
+    sheet.set_freeze_panes(1, 0)?;
+    write_table(sheet, 0, columns, fields, rows, t)?;
+    if !cautions.is_empty() {
+        write_cautions(workbook.add_worksheet(), cautions, t)?;
+    }
+    workbook.save_to_writer(output)
+}
+
+/// The header is on row `top`.
+pub(super) fn write_table(
+    sheet: &mut Worksheet,
+    top: RowNum,
+    columns: &[Column],
+    fields: Option<&[Field]>,
+    rows: impl Iterator<Item = Vec<Value>>,
+    t: Translator,
+) -> Result<(), XlsxError> {
     let formats = Formats::new(t.language());
     let columns: Vec<_> = columns
         .iter()
@@ -45,18 +64,13 @@ pub fn write(
             SheetColumn::new(column, fields.map(|fields| &fields[index]), &formats)
         })
         .collect();
-    let mut workbook = Workbook::new();
-    let sheet = workbook.add_worksheet_with_constant_memory()?;
-    write_header(sheet, &columns)?;
-    for (row_number, row) in (1..).zip(rows) {
+    write_header(sheet, top, &columns)?;
+    for (row_number, row) in (top + 1..).zip(rows) {
         for (column_number, (value, column)) in (0..).zip(row.iter().zip(&columns)) {
             column.write(sheet, row_number, column_number, value)?;
         }
     }
-    if !cautions.is_empty() {
-        write_cautions(workbook.add_worksheet(), cautions, t)?;
-    }
-    workbook.save_to_writer(output)
+    Ok(())
 }
 
 /// They have a sheet of their own, so that the first one holds nothing but the rows.
@@ -75,7 +89,11 @@ fn write_cautions(
     Ok(())
 }
 
-fn write_header(sheet: &mut Worksheet, columns: &[SheetColumn]) -> Result<(), XlsxError> {
+fn write_header(
+    sheet: &mut Worksheet,
+    row: RowNum,
+    columns: &[SheetColumn],
+) -> Result<(), XlsxError> {
     let bold = Format::new().set_bold();
     for (column_number, column) in (0..).zip(columns) {
         let title = column
@@ -88,9 +106,8 @@ fn write_header(sheet: &mut Worksheet, columns: &[SheetColumn]) -> Result<(), Xl
         };
         let width = (title.chars().count() + HEADER_PADDING).clamp(min_width, MAX_WIDTH);
         sheet.set_column_width(column_number, width as f64)?;
-        sheet.write_string_with_format(0, column_number, clip(&title, MAX_CELL_BYTES), &bold)?;
+        sheet.write_string_with_format(row, column_number, clip(&title, MAX_CELL_BYTES), &bold)?;
     }
-    sheet.set_freeze_panes(1, 0)?;
     Ok(())
 }
 
@@ -187,7 +204,7 @@ impl<'a> SheetColumn<'a> {
 }
 
 /// The number format that shows a column as the page does. Excel puts in the reader's own marks.
-fn number_pattern(field: &Field) -> Option<String> {
+pub(super) fn number_pattern(field: &Field) -> Option<String> {
     let decimals = |count: usize| {
         if count == 0 {
             String::new()

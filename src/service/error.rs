@@ -2,9 +2,12 @@
 
 use bytesize::{ByteSize, MB};
 
-use super::limits::{MAX_FILES, MAX_NOTES_BYTES, MAX_QUESTION_CHARACTERS, MAX_SAVED_QUESTIONS};
+use super::limits::{
+    MAX_BLOCKS, MAX_FILES, MAX_NOTES_BYTES, MAX_QUESTION_CHARACTERS, MAX_REPORTS, MAX_RUNS,
+    MAX_SAVED_QUESTIONS, MAX_TEXT_CHARACTERS,
+};
 use crate::domain::text::clip;
-use crate::domain::{GlossaryError, LoadProblem, QueryError};
+use crate::domain::{BadDefinition, GlossaryError, LoadProblem, QueryError};
 use crate::store::StoreError;
 
 const MAX_QUOTED_BYTES: usize = 600;
@@ -31,7 +34,7 @@ pub enum ServiceError {
         "This conversation is about other data ({0}). Start Causette on that data, or begin a new conversation."
     )]
     OtherData(String),
-    #[error("No query alone gives this turn's result, so there is nothing to save.")]
+    #[error("This turn has no result, so there is nothing to save or to pin.")]
     NothingToSave,
     #[error("{MAX_SAVED_QUESTIONS} questions are saved already. Remove one first.")]
     TooManySaved,
@@ -48,6 +51,27 @@ pub enum ServiceError {
         "The glossary's line \"{0}\" has no =. Add one, or indent the line to continue the one above."
     )]
     TermWithoutMeaning(String),
+    #[error(transparent)]
+    BadDefinition(#[from] BadDefinition),
+    #[error("There is no such report, block or run. It may have been deleted.")]
+    NoReport,
+    #[error("You have {MAX_REPORTS} reports already. Delete one first.")]
+    TooManyReports,
+    #[error("A report may have {MAX_BLOCKS} blocks. Remove one, or start another report.")]
+    TooManyBlocks,
+    #[error("This report has {MAX_RUNS} runs already. Delete some first.")]
+    TooManyRuns,
+    #[error("The text is longer than {MAX_TEXT_CHARACTERS} characters. Shorten it.")]
+    #[strum(serialize = "text_too_long")]
+    LongText,
+    #[error("This answer is about other data than the report. Pin it to a report on its own data.")]
+    OtherReportData,
+    #[error("The period must be a month such as 2026-12, a quarter such as 2026-Q3, or a year.")]
+    BadPeriod,
+    #[error(
+        "This change cannot be broken down: its rows have no label in both periods, or its data has changed. Ask the question again."
+    )]
+    Unexplained,
     #[error("That is more than {0} questions in a minute (--rate-limit). Wait a little.")]
     RateLimited(u64),
     #[error("Too many questions are being answered (--max-turns). Try again in a moment.")]
@@ -135,6 +159,10 @@ impl ServiceError {
             Self::TooManyUploads(count) => count.to_string(),
             Self::RateLimited(limit) => limit.to_string(),
             Self::TooManyFiles => MAX_FILES.to_string(),
+            Self::TooManyReports => MAX_REPORTS.to_string(),
+            Self::TooManyBlocks => MAX_BLOCKS.to_string(),
+            Self::TooManyRuns => MAX_RUNS.to_string(),
+            Self::LongText => MAX_TEXT_CHARACTERS.to_string(),
             _ => String::new(),
         }
     }

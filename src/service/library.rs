@@ -8,7 +8,9 @@ use super::error::{Result, ServiceError};
 use super::limits::MAX_SAVED_QUESTIONS;
 use super::text::checked_question;
 use crate::agent::spans;
-use crate::domain::{ConversationKey, Feedback, Principal, Rating, SavedQuestion, Turn, random_id};
+use crate::domain::{
+    ConversationKey, Feedback, GivenQuery, Principal, Rating, SavedQuestion, Turn, random_id,
+};
 use crate::store::{SavedQuestions, Store};
 use crate::telemetry::Telemetry;
 
@@ -130,12 +132,13 @@ impl Library {
         principal: &Principal,
         dataset_id: &str,
         question: &str,
-        queries: Vec<String>,
+        queries: Vec<GivenQuery>,
     ) -> Result<SavedQuestion> {
         if queries.is_empty() {
             return Err(ServiceError::NothingToSave);
         }
         let question = checked_question(question)?;
+        let queries: Vec<_> = queries.into_iter().map(GivenQuery::bare).collect();
         let existing = self.saved_questions(principal, dataset_id).await?;
         let same = existing
             .iter()

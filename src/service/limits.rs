@@ -7,3 +7,10 @@ pub const MAX_SAVED_QUESTIONS: usize = 200;
 pub const MAX_FILES: usize = 50;
 /// For an upload's notes, measured as JSON.
 pub const MAX_NOTES_BYTES: usize = 200_000;
+/// For one person.
+pub const MAX_REPORTS: usize = 100;
+/// In one report.
+pub const MAX_BLOCKS: usize = 50;
+pub const MAX_RUNS: usize = 1000;
+/// In the text of a block.
+pub const MAX_TEXT_CHARACTERS: usize = 10_000;

@@ -13,11 +13,13 @@ mod exports;
 mod library;
 mod limits;
 mod live;
+mod reports;
 mod text;
 mod turns;
 mod uploads;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
@@ -37,6 +39,8 @@ use self::library::Library;
 pub use self::library::Saving;
 use self::live::LiveTurns;
 pub use self::live::TurnStream;
+use self::reports::Reports;
+pub use self::reports::{BlockEdit, RunRequest, StepChart};
 pub use self::text::checked_question;
 pub use self::turns::{Destination, Task};
 use self::turns::{Runner, Turns};
@@ -44,12 +48,15 @@ use self::uploads::Uploads;
 pub use self::uploads::{Intake, OnLoss, Revision};
 pub use crate::agent::try_model;
 use crate::config::{Settings, SettingsError};
-use crate::domain::{Principal, Readiness};
+use crate::domain::{Principal, Readiness, SetupStage};
 pub use crate::import::Progress;
 use crate::model::ModelHandle;
 pub use crate::source::{is_engine, run_engine};
 use crate::store::{SavedQuestions, Store};
 use crate::telemetry::Telemetry;
+
+const MODEL_POLL_INTERVAL: Duration = Duration::from_millis(100);
+const MAX_MODEL_START: Duration = Duration::from_mins(2);
 
 pub struct Service {
     pub access: AccessControl,
@@ -58,6 +65,7 @@ pub struct Service {
     pub conversations: Arc<Conversations>,
     pub turns: Arc<Turns>,
     pub library: Arc<Library>,
+    pub reports: Arc<Reports>,
     pub exports: Exports,
     pub evaluation: Evaluation,
     store: Arc<dyn Store>,
@@ -126,6 +134,13 @@ impl Service {
         ));
 
         Ok(Arc::new(Self {
+            reports: Arc::new(Reports::new(
+                store.clone(),
+                catalog.clone(),
+                conversations.clone(),
+                admission.clone(),
+                runner.clone(),
+            )),
             access: AccessControl::new(store.clone()),
             exports: Exports::new(conversations.clone(), settings.data.max_export_rows),
             evaluation: Evaluation::new(catalog.clone(), turns.clone()),
@@ -143,8 +158,11 @@ impl Service {
         }))
     }
 
-    /// Deletes all that a principal has stored: conversations, uploads and saved questions.
+    /// Deletes all that a principal has stored: reports, conversations, uploads and saved questions.
     pub async fn erase(&self, principal: &Principal) -> Result<()> {
+        for report in self.reports.list(principal).await? {
+            self.reports.delete(principal, &report.id).await?;
+        }
         // The list is limited to the latest.
         while let listed @ [_, ..] = &self.conversations.list(principal, "").await?[..] {
             for conversation in listed {
@@ -164,6 +182,17 @@ impl Service {
 
     pub fn model_readiness(&self) -> Readiness {
         self.model.readiness()
+    }
+
+    /// Resolves once the model is ready, or turns out to need more than starting, such as a download.
+    pub async fn wait_for_model_to_start(&self) {
+        let wait = async {
+            while self.model.readiness() == Readiness::Preparing(SetupStage::Starting) {
+                tokio::time::sleep(MODEL_POLL_INTERVAL).await;
+            }
+        };
+        // What needs the model then does without it.
+        let _ = tokio::time::timeout(MAX_MODEL_START, wait).await;
     }
 
     /// Starts the local model's set-up again, if it has failed.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use sqlparser::ast::{
     BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr,
-    Query, SetExpr, Statement, Visit, Visitor,
+    Query, SelectItem, SetExpr, Statement, Visit, Visitor,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::keywords::Keyword;
@@ -113,6 +113,22 @@ pub fn with_group_by_all(sql: &str, dialect: &Dialect) -> Option<String> {
     };
     select.group_by = GroupByExpr::All(Vec::new());
     Some(query.to_string())
+}
+
+/// The text as one expression, if it is that and nothing more.
+pub fn expression(sql: &str, dialect: &Dialect) -> Option<Expr> {
+    // The text could close the parenthesis itself, but then the query would not be this one expression.
+    let [Statement::Query(query)] = &parse(&format!("SELECT ({sql}\n)"), dialect)?[..] else {
+        return None;
+    };
+    match &query.body.as_select()?.projection[..] {
+        [SelectItem::UnnamedExpr(Expr::Nested(inner))]
+            if query.to_string() == format!("SELECT ({inner})") =>
+        {
+            Some((**inner).clone())
+        }
+        _ => None,
+    }
 }
 
 /// Whether an expression compares, rather than computes.

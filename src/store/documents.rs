@@ -4,6 +4,7 @@
 //! inside a body, so they need no change.
 
 use async_trait::async_trait;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Result, StoreError};
@@ -42,11 +43,56 @@ pub trait Documents: Send + Sync {
     ) -> WriteResult<()>;
 }
 
+/// Returns whether this owner had such a document.
+pub async fn delete_own(
+    store: &dyn Documents,
+    kind: DocumentKind,
+    owner: &Owner,
+    id: &str,
+) -> Result<bool> {
+    loop {
+        let stored = store.document(kind, id).await?;
+        let Some(stored) = stored.filter(|stored| stored.document.owner == *owner) else {
+            return Ok(false);
+        };
+        match store.delete_document(kind, id, &stored.version).await {
+            Ok(()) => return Ok(true),
+            Err(WriteError::Conflict) => continue,
+            Err(WriteError::Store(error)) => return Err(error),
+        }
+    }
+}
+
+/// Parses a body whose `format` is at most `newest_format`.
+pub fn read_body<T: DeserializeOwned>(
+    kind: DocumentKind,
+    id: &str,
+    body: Value,
+    newest_format: u64,
+) -> Result<T> {
+    let name = kind.as_str().replace('_', " ");
+    // Checked first, because a newer format may have other fields.
+    if let Some(format) = body["format"].as_u64()
+        && format > newest_format
+    {
+        return Err(StoreError(format!(
+            "the {name} {id} has format {format} and this Causette reads up to {newest_format}: upgrade Causette"
+        )));
+    }
+    serde_json::from_value(body).map_err(|error| {
+        StoreError(format!(
+            "the {name} {id} is unreadable ({error}): delete it"
+        ))
+    })
+}
+
 /// The names of these variants are stored, in snake case, so they must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum DocumentKind {
     SavedQuestion,
+    Report,
+    ReportRun,
     #[cfg(test)]
     Example,
 }

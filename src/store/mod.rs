@@ -3,6 +3,7 @@
 mod documents;
 mod records;
 mod redis;
+mod reports;
 mod requests;
 mod saved_questions;
 mod sqlite;
@@ -20,6 +21,7 @@ use secrecy::SecretString;
 use self::documents::Documents;
 pub use self::records::parse_table;
 use self::redis::RedisStore;
+pub use self::reports::{ReportStore, StoredReport};
 pub use self::saved_questions::SavedQuestions;
 use self::sqlite::SqliteStore;
 use crate::domain::{Conversation, ConversationKey, Feedback, Owner, Turn};

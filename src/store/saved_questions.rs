@@ -5,14 +5,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::documents::{Document, DocumentKind, Documents, WriteError};
-use super::{Result, Store, StoreError};
-use crate::domain::{Owner, SavedQuestion};
+use super::documents::{Document, DocumentKind, Documents, WriteError, delete_own, read_body};
+use super::{Result, Store};
+use crate::domain::{GivenQuery, Owner, SavedQuestion};
 
 const KIND: DocumentKind = DocumentKind::SavedQuestion;
 /// The newest format of [`Body`]. Raise it for a change that an older release would misread.
 const BODY_FORMAT: u64 = 2;
-/// A question with one query is still written in this format.
+/// A question with one query and no Python is still written in this format.
 const ONE_QUERY_FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -20,8 +20,9 @@ struct Body {
     format: u64,
     question: String,
     sql: String,
+    /// All its queries, unless `sql` says it all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    more_sql: Vec<String>,
+    queries: Vec<GivenQuery>,
 }
 
 /// A saved question is replaced whole and never edited, so the last write wins: after a conflict, each method reads
@@ -61,19 +62,7 @@ impl SavedQuestions {
 
     /// Returns whether this owner had a saved question with this id.
     pub async fn delete(&self, owner: &Owner, id: &str) -> Result<bool> {
-        loop {
-            let Some(stored) = self.store.document(KIND, id).await? else {
-                return Ok(false);
-            };
-            if stored.document.owner != *owner {
-                return Ok(false);
-            }
-            match self.store.delete_document(KIND, id, &stored.version).await {
-                Ok(()) => return Ok(true),
-                Err(WriteError::Conflict) => continue,
-                Err(WriteError::Store(error)) => return Err(error),
-            }
-        }
+        delete_own(&*self.store, KIND, owner, id).await
     }
 
     /// Deletes all that this owner saved about a data set.
@@ -86,16 +75,24 @@ impl SavedQuestions {
 }
 
 fn to_document(owner: &Owner, dataset: &str, saved: &SavedQuestion) -> Document {
-    let mut queries = saved.queries.iter().cloned();
+    let is_plain = saved.plain_sql().len() == 1;
     let body = Body {
-        format: if queries.len() > 1 {
-            BODY_FORMAT
-        } else {
+        format: if is_plain {
             ONE_QUERY_FORMAT
+        } else {
+            BODY_FORMAT
         },
         question: saved.question.clone(),
-        sql: queries.next().unwrap_or_default(),
-        more_sql: queries.collect(),
+        sql: saved
+            .queries
+            .first()
+            .map(|query| query.sql.clone())
+            .unwrap_or_default(),
+        queries: if is_plain {
+            Vec::new()
+        } else {
+            saved.queries.clone()
+        },
     };
     Document {
         kind: KIND,
@@ -107,22 +104,14 @@ fn to_document(owner: &Owner, dataset: &str, saved: &SavedQuestion) -> Document 
 }
 
 fn from_document(Document { id, body, .. }: Document) -> Result<SavedQuestion> {
-    // Checked first, because a newer format may have other fields.
-    if let Some(format) = body["format"].as_u64()
-        && format > BODY_FORMAT
-    {
-        return Err(StoreError(format!(
-            "the saved question {id} has format {format} and this Causette reads up to {BODY_FORMAT}: upgrade Causette"
-        )));
-    }
-    let body: Body = serde_json::from_value(body).map_err(|error| {
-        StoreError(format!(
-            "the saved question {id} is unreadable ({error}): delete it"
-        ))
-    })?;
+    let body: Body = read_body(KIND, &id, body, BODY_FORMAT)?;
     Ok(SavedQuestion {
         id,
         question: body.question,
-        queries: [vec![body.sql], body.more_sql].concat(),
+        queries: if body.queries.is_empty() {
+            vec![body.sql.into()]
+        } else {
+            body.queries
+        },
     })
 }

@@ -1,9 +1,10 @@
-//! What a person can do with a finished turn: rate it, save its question or ask it again.
+//! What a person can do with a finished turn: rate it, save its question, pin it or ask it again.
 
 use leptos::prelude::*;
 
 use super::context::TurnContext;
 use super::icon::{self, Icon};
+use super::pin::{pin_menu, pinned_line};
 use crate::domain::text::one_line;
 use crate::domain::{Rating, Turn};
 use crate::render::Translator;
@@ -17,8 +18,10 @@ pub fn actions(turn: &Turn, context: &TurnContext) -> AnyView {
                 {rating_button(t, turn, Rating::Down)}
             </form>
             {save_menu(turn, context)}
+            {pin_menu(turn, context)}
             {ask_again_form(turn, context)}
         </div>
+        {pinned_line(turn, context)}
         {comment_form(turn, context)}
     }
     .into_any()

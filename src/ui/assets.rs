@@ -17,6 +17,7 @@ const STYLES: &str = concat!(
     include_str!("../../style/thread.css"),
     include_str!("../../style/result.css"),
     include_str!("../../style/data.css"),
+    include_str!("../../style/report.css"),
     include_str!("../../style/print.css"),
 );
 const VEGA: &str = concat!(
@@ -31,7 +32,11 @@ const ICON_SVG: &str = include_str!("../../public/causette.svg");
 /// The scripts that a page names. They import the others.
 pub const CONVERSATION_SCRIPT: &str = "causette.js";
 pub const DATA_PAGE_SCRIPT: &str = "data-page.js";
-const SCRIPT_SOURCES: [(&str, &str); 10] = [
+pub const REPORT_SCRIPT: &str = "report.js";
+const DRAWING: &str = include_str!("../../public/drawing.js");
+const SCRIPT_SOURCES: [(&str, &str); 12] = [
+    (REPORT_SCRIPT, include_str!("../../public/report.js")),
+    ("drawing.js", DRAWING),
     (
         CONVERSATION_SCRIPT,
         include_str!("../../public/causette.js"),
@@ -94,6 +99,18 @@ fn version_of(content: &str) -> String {
 pub fn script_url(name: &str) -> Option<&'static str> {
     let position = SCRIPT_SOURCES.iter().position(|(own, _)| *own == name)?;
     Some(&SCRIPTS[position].url)
+}
+
+/// The chart library, and the module that draws the charts of an exported report, to be written into a page.
+pub fn inline_chart_scripts() -> [String; 2] {
+    let lines = include_str!("../../public/report-file.js").lines();
+    let without_import: Vec<_> = lines.filter(|line| !line.starts_with("import ")).collect();
+    let module = format!("{DRAWING}\n{}", without_import.join("\n"));
+    [VEGA, &module].map(|script| {
+        script
+            .replace("</script", "<\\/script")
+            .replace("<!--", "\\x3C!--")
+    })
 }
 
 /// Every asset, for the router to serve.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::paths;
-use crate::domain::{SavedQuestion, Step, Turn};
+use crate::domain::{Report, SavedQuestion, Step, Turn};
 use crate::render::Translator;
 
 /// What all the turns of a conversation share.
@@ -16,6 +16,9 @@ pub struct TurnContext {
     pub max_export_rows: usize,
     /// The reader's saved questions about this data.
     pub saved: Arc<[SavedQuestion]>,
+    pub dataset_id: String,
+    /// All the reader's reports, whatever their data.
+    pub reports: Arc<[Report]>,
 }
 
 impl TurnContext {

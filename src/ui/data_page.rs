@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::data_view::DataView;
+use super::definitions_form::definitions_section;
 use super::document::{BackLink, Document, script};
 use super::form_state::{FormState, NotesForm};
 use super::notice::{notice_content, page_notice};
@@ -12,7 +13,7 @@ use super::upload_files::files_section;
 use super::upload_form::UploadOffer;
 use super::upload_notes::notes_section;
 use super::{assets, paths, readings, table_schema};
-use crate::domain::{Changes, Remark, TableSchema};
+use crate::domain::{Changes, Remark, TableSchema, WarningKind};
 use crate::render::{Notice, Translator};
 
 /// `table` is the name of the table to open. By default that is the first one. `sent` is the form that has just been
@@ -39,11 +40,10 @@ pub fn DataPage(
     };
     let last_change = upload.and_then(|upload| changes_section(t, upload, &changes));
     let orphans = upload.and_then(|upload| orphans_section(t, &data, upload));
-    // The only warnings about an upload are about its orphans.
     let warnings = data
         .warnings
         .iter()
-        .filter(|_| orphans.is_none())
+        .filter(|warning| orphans.is_none() || warning.kind != WarningKind::OrphanedNotes)
         .map(|warning| view! { <div class="notice">{notice_content(t, t.warning_notice(warning))}</div> })
         .collect_view();
     let tables = tables_section(t, &data, table.as_deref(), &state_of(NotesForm::Table));
@@ -57,6 +57,12 @@ pub fn DataPage(
             data.privacy,
             offer,
             &state_of(NotesForm::Upload),
+        ));
+        owner_sections.push(definitions_section(
+            t,
+            upload,
+            &data.schema,
+            &state_of(NotesForm::Definitions),
         ));
         owner_sections.push(files_section(t, upload, &changes, offer));
     }

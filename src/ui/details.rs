@@ -6,7 +6,7 @@ use super::context::TurnContext;
 use super::icon::{self, Icon};
 use super::notice::notice_content;
 use super::step::StepView;
-use crate::domain::{Step, Turn};
+use crate::domain::{Purpose, Step, Turn};
 use crate::render::{Notice, Translator};
 
 pub fn details(turn: &Turn, context: &TurnContext) -> AnyView {
@@ -38,7 +38,7 @@ pub fn details(turn: &Turn, context: &TurnContext) -> AnyView {
 
 /// Whether the person wrote the query and it failed. The details and the editor then start open.
 fn needs_correction(turn: &Turn) -> bool {
-    turn.given_sql.is_some() && turn.failure.is_some()
+    turn.given_sql.is_some() && turn.failure.is_some() && !turn.purpose.is_block()
 }
 
 fn steps(turn: &Turn, context: &TurnContext) -> Vec<AnyView> {
@@ -77,7 +77,12 @@ fn lookup(t: Translator, step: &Step) -> AnyView {
 
 fn sent_link(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     // A query that the person gave is run without the model, so nothing was sent.
-    if turn.given_sql.is_some() {
+    if turn.given_sql.is_some()
+        && turn.purpose
+            != (Purpose::Block {
+                wants_commentary: true,
+            })
+    {
         return None;
     }
     let href = context.turn_path(turn, "sent");

@@ -26,11 +26,17 @@ impl BackLink {
 
 /// A page with only a link back, a title and its content.
 #[component]
-pub fn Document(t: Translator, title: String, back: BackLink, children: Children) -> impl IntoView {
+pub fn Document(
+    t: Translator,
+    title: String,
+    back: BackLink,
+    #[prop(optional_no_strip)] refresh_url: Option<String>,
+    children: Children,
+) -> impl IntoView {
     view! {
         <!DOCTYPE html>
         <html lang=t.language().code()>
-            <Head title=Some(title.clone()) refresh_url=None />
+            <Head title=Some(title.clone()) refresh_url />
             <body>
                 <main class="document">
                     <div id="document">

@@ -13,6 +13,7 @@ use crate::render::{Notice, Translator};
 pub enum NotesForm {
     Upload,
     Table,
+    Definitions,
 }
 
 /// A field that the person changed.
@@ -61,17 +62,23 @@ impl FormState {
             Self::Refused(notice, _) => Some(notice_content(t, notice.clone())),
             _ => None,
         };
-        let key: &str = form.into();
-        let saved = matches!(self, Self::Saved).then(|| t.get("form-saved"));
         view! {
             <div class="notice" role="alert">{notice}</div>
-            <div class="buttons">
-                <button class="primary" data-key=key>{t.get("save-confirm")}</button>
-                <span class="hint status" role="status" data-busy=t.get("form-saving") data-edited=t.get("form-edited")>
-                    {saved}
-                </span>
-            </div>
+            {save_button(t, form.into(), matches!(self, Self::Saved))}
         }
         .into_any()
     }
+}
+
+/// `key` tells it from the page's other such buttons.
+pub fn save_button(t: Translator, key: &str, is_saved: bool) -> AnyView {
+    view! {
+        <div class="buttons">
+            <button class="primary" data-key=key.to_owned()>{t.get("save-confirm")}</button>
+            <span class="hint status" role="status" data-busy=t.get("form-saving") data-edited=t.get("form-edited")>
+                {is_saved.then(|| t.get("form-saved"))}
+            </span>
+        </div>
+    }
+    .into_any()
 }

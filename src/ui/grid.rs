@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::context::StepContext;
 use super::icon::{self, Icon};
-use super::table::{alignment, table_body};
+use super::table::{alignment, column_label, table_body};
 use crate::render::field::Field;
 use crate::render::paging::{Paging, ROWS_PER_PAGE, TablePage};
 
@@ -60,11 +60,7 @@ fn heading(result: &StepContext, index: usize, field: &Field, paging: Paging) ->
         Some("ascending")
     };
 
-    let unit = field.unit_beside_name().map(String::from);
-    let label = view! {
-        {field.name.clone()}
-        {unit.map(|unit| view! { " " <span class="hint">{unit}</span> })}
-    };
+    let label = column_label(field);
     let content = if step.table.rows.len() > 1 {
         let sorted = Paging {
             sort: Some(index),

@@ -13,6 +13,7 @@ pub const DOWNLOAD: &str = "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14";
 pub const UPLOAD: &str = "M12 16V5M7.5 9L12 4.5 16.5 9M5 20h14";
 pub const THUMB: &str = "M8 11v9H4v-9zM8 11l4-7c2 0 3 1.5 2.5 3.5L14 10h4.5c1.2 0 2 1 1.7 2.2l-1.5 6.3c-.2.9-1 1.5-2 1.5H8";
 pub const BOOKMARK: &str = "M7 4h10v16l-5-4-5 4z";
+pub const PIN: &str = "M9 4h6l-1 6 3.5 4h-11L10 10zM12 14v6";
 pub const MORE: &str = "M5 12a.6.6 0 1 0 0-.01M11.4 12a.6.6 0 1 0 0-.01M17.8 12a.6.6 0 1 0 0-.01";
 pub const WARNING: &str = "M12 4l9 16H3zM12 10v4.5M12 17.3h.01";
 pub const CHEVRON: &str = "M10 7l5 5-5 5";

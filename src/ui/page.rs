@@ -112,6 +112,7 @@ pub fn Page(data: PageData) -> impl IntoView {
                     open_id=conversation_id.clone()
                     search
                     data=data_choices
+                    reports=context.reports.clone()
                     may_sign_out
                 />
                 <main>

@@ -69,3 +69,20 @@ pub fn saved(id: &str, action: &str) -> String {
 pub fn turn(id: &str, turn: &str, action: &str) -> String {
     format!("/c/{id}/turns/{turn}/{action}")
 }
+
+pub fn report(id: &str) -> String {
+    format!("/reports/{id}")
+}
+
+/// A page of a report, or an action on it.
+pub fn in_report(id: &str, action: &str) -> String {
+    format!("/reports/{id}/{action}")
+}
+
+pub fn block(id: &str, block: &str) -> String {
+    format!("/reports/{id}/blocks/{block}")
+}
+
+pub fn run(id: &str, run: &str) -> String {
+    format!("/reports/{id}/runs/{run}")
+}

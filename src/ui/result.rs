@@ -8,7 +8,7 @@ use super::document::{BackLink, Document};
 use super::grid::grid;
 use super::icon::{self, Icon};
 use super::table::MAX_CELL_BYTES;
-use crate::domain::ChartKind;
+use crate::domain::{ChartKind, Step};
 use crate::render::chart::Charts;
 use crate::render::field::Field;
 use crate::render::paging::Paging;
@@ -36,7 +36,7 @@ pub enum Opening {
     Table,
     /// Its chart, or its large figure, if it has one.
     Best,
-    /// Only its toolbar, because a chart above it shows its rows.
+    /// Only its toolbar, because a chart above it shows its rows, or says more.
     Folded,
 }
 
@@ -65,10 +65,7 @@ pub fn ResultCard(
         Opening::Folded => "folded",
     };
     let fields = charts.fields();
-    let is_large_figure = opening == Opening::Best
-        && step.table.rows.len() == 1
-        && fields.len() <= MAX_LARGE_FIGURES
-        && fields.iter().any(Field::is_numeric);
+    let is_large_figure = opening == Opening::Best && is_large_figure(step, fields);
     let scope = step.filters.as_deref().filter(|_| is_large_figure);
     let caption = scope
         .map(|filters| t.title_scope(filters).phrase)
@@ -78,7 +75,8 @@ pub fn ResultCard(
         .filters
         .as_deref()
         .filter(|_| opening == Opening::Folded);
-    let conditions = conditions.map(|filters| t.filters(filters));
+    let conditions =
+        conditions.map(|filters| step.title.clone().unwrap_or_else(|| t.filters(filters)));
 
     view! {
         <div class="result" class:large=is_large_figure data-step=result.index.to_string() data-view=first_view>
@@ -98,6 +96,12 @@ pub fn ResultCard(
         {notices(&result)}
     }
     .into_any()
+}
+
+pub fn is_large_figure(step: &Step, fields: &[Field]) -> bool {
+    step.table.rows.len() == 1
+        && fields.len() <= MAX_LARGE_FIGURES
+        && fields.iter().any(Field::is_numeric)
 }
 
 fn export_link(result: &StepContext, format: &str, label: &'static str) -> AnyView {

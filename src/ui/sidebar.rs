@@ -1,4 +1,6 @@
-//! The sidebar: the data sets, the list of conversations, and the choice of language.
+//! The sidebar: the data sets, the reports, the list of conversations, and the choice of language.
+
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -7,8 +9,7 @@ use leptos::prelude::*;
 use super::fields::upload_field;
 use super::icon::{self, Icon};
 use super::{assets, paths};
-use crate::domain::{Conversation, Language, Upload};
-use crate::language::calendar;
+use crate::domain::{Conversation, Language, Report, Upload};
 use crate::render::Translator;
 
 const HOURS_PER_DAY: i64 = 24;
@@ -30,6 +31,7 @@ pub fn Sidebar(
     open_id: Option<String>,
     search: String,
     data: DataChoices,
+    reports: Arc<[Report]>,
     may_sign_out: bool,
 ) -> impl IntoView {
     let open_id = open_id.as_deref();
@@ -61,6 +63,7 @@ pub fn Sidebar(
                 {t.get("new-conversation")}
             </a>
             {data.takes_uploads.then(|| dataset_list(t, &data))}
+            <div id="reports" data-region="">{report_list(t, &reports)}</div>
             <form role="search" action=current_path>
                 {upload_field(upload_id)}
                 <input
@@ -108,6 +111,21 @@ fn dataset_list(t: Translator, data: &DataChoices) -> AnyView {
     .into_any()
 }
 
+fn report_list(t: Translator, reports: &[Report]) -> Option<AnyView> {
+    let link = |report: &Report| {
+        view! {
+            <li>
+                <a href=paths::report(&report.id)>
+                    <Icon shape=icon::PIN />
+                    <span>{report.title.clone()}</span>
+                </a>
+            </li>
+        }
+    };
+    let links: Vec<_> = reports.iter().map(link).collect();
+    (!links.is_empty()).then(|| view! { <ul aria-label=t.get("reports")>{links}</ul> }.into_any())
+}
+
 /// The conversations, under headings such as "Today". They must be sorted, the latest first.
 fn conversation_groups(
     t: Translator,
@@ -119,7 +137,8 @@ fn conversation_groups(
         let namesakes = conversations
             .iter()
             .filter(|other| other.title == conversation.title);
-        let time = (namesakes.count() > 1).then(|| last_used(t, conversation));
+        // This tells apart conversations that have the same title.
+        let time = (namesakes.count() > 1).then(|| t.moment(conversation.updated_at));
         conversation_link(conversation, open_id, search, time)
     };
     let mut groups = Vec::new();
@@ -149,7 +168,7 @@ fn conversation_link(
     view! {
         <li>
             <a href=href aria-current=is_open.then_some("page")>
-                {conversation.title.clone()}
+                {unbroken(&conversation.title)}
                 {time.map(|time| view! { <time>{time}</time> })}
             </a>
         </li>
@@ -157,11 +176,9 @@ fn conversation_link(
     .into_any()
 }
 
-/// This tells apart conversations that have the same title.
-fn last_used(t: Translator, conversation: &Conversation) -> String {
-    let moment = TimeZone::system().to_datetime(conversation.updated_at);
-    let day = calendar::in_words(&moment.date().to_string(), t.language()).unwrap_or_default();
-    format!("{day}, {}", moment.strftime("%H:%M"))
+/// A French question mark must not be left alone on a line.
+fn unbroken(title: &str) -> String {
+    title.replace(" ?", "\u{a0}?")
 }
 
 /// The hidden fields let the server come back to the same page.

@@ -19,6 +19,28 @@ pub fn alignment(field: &Field) -> &'static str {
     }
 }
 
+/// Every row, with no link to sort them or to turn a page.
+pub fn whole_table(t: Translator, table: &Table, fields: &[Field]) -> AnyView {
+    let heading =
+        |field: &Field| view! { <th scope="col" class=alignment(field)>{column_label(field)}</th> };
+    let rows: Vec<_> = (0..table.rows.len()).collect();
+    view! {
+        <table>
+            <thead><tr>{fields.iter().map(heading).collect_view()}</tr></thead>
+            {table_body(t, table, fields, &rows)}
+        </table>
+    }
+    .into_any()
+}
+
+pub fn column_label(field: &Field) -> impl IntoView + use<> {
+    let unit = field.unit_beside_name().map(String::from);
+    view! {
+        {field.name.clone()}
+        {unit.map(|unit| view! { " " <span class="hint">{unit}</span> })}
+    }
+}
+
 /// `rows` are indexes in the table. The script uses them to find the source of a figure.
 pub fn table_body(t: Translator, table: &Table, fields: &[Field], rows: &[usize]) -> AnyView {
     let mut lines = Vec::new();

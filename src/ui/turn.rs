@@ -10,6 +10,7 @@ use super::follow_ups::{next_questions, suggestions};
 use super::icon::{self, Icon};
 use super::notice::notice_content;
 use super::results::results;
+use super::why::why_buttons;
 use crate::domain::{Basis, Turn};
 use crate::render::{Notice, Translator, markdown};
 
@@ -38,7 +39,7 @@ pub fn TurnView(turn: Turn, context: TurnContext) -> impl IntoView {
     .into_any()
 }
 
-fn answer(t: Translator, turn: &Turn) -> Option<AnyView> {
+pub fn answer(t: Translator, turn: &Turn) -> Option<AnyView> {
     if turn.answer.basis == Basis::Table {
         return Some(view! { <p class="answer">{t.get("basis-table")}</p> }.into_any());
     }
@@ -58,6 +59,7 @@ fn outcome(turn: &Turn, context: &TurnContext) -> AnyView {
         {cautions(turn, context)}
         {suggestions(turn, context)}
         {results(turn, context)}
+        {why_buttons(turn, context)}
         {problem(turn, context)}
         {t.notice(turn).map(|notice| view! { <p class="hint">{notice}</p> })}
         <div class="foot">
@@ -70,7 +72,7 @@ fn outcome(turn: &Turn, context: &TurnContext) -> AnyView {
 }
 
 /// A warning that no rows support the answer.
-fn label(t: Translator, turn: &Turn) -> Option<String> {
+pub fn label(t: Translator, turn: &Turn) -> Option<String> {
     if turn.answer.basis == Basis::NotFromData {
         return Some(t.get("basis-not_from_data"));
     }

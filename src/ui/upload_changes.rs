@@ -28,6 +28,7 @@ pub fn changes_section(t: Translator, upload: &Upload, changes: &Changes) -> Opt
         let (id, name) = match loss {
             Loss::File(name) => ("loss-file", name),
             Loss::Notes(name) => ("loss-notes", name),
+            Loss::Definition(name) => ("loss-definition", name),
             Loss::SavedQuestion(question) => ("loss-saved-question", question),
         };
         view! { <li>{t.with(id, [("name", name.into())])}</li> }

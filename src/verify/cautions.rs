@@ -20,6 +20,8 @@ pub struct Answered<'a> {
     pub cited: &'a [usize],
     /// One list for each step.
     pub findings: &'a [Vec<Finding>],
+    /// A report shows all its rows, so every finding bears on it, whatever its text says.
+    pub is_report: bool,
 }
 
 impl Answered<'_> {
@@ -40,10 +42,10 @@ impl Answered<'_> {
                     && !of_same_kind
                         .iter()
                         .any(|caution| is_same_fault(&caution.doubt, &finding.doubt));
-                if is_new
-                    && !is_acknowledged(&finding.doubt, &words)
-                    && self.rests_on(step, finding, &words)
-                {
+                let bears_on_text = || {
+                    !is_acknowledged(&finding.doubt, &words) && self.rests_on(step, finding, &words)
+                };
+                if is_new && (self.is_report || bears_on_text()) {
                     cautions.push(Caution {
                         step,
                         doubt: finding.doubt.clone(),
@@ -164,6 +166,14 @@ pub fn is_same_fault(one: &Doubt, other: &Doubt) -> bool {
                 ..
             },
         ) => table == other_table && joined == other_joined,
+        (
+            PartialPeriod { edge, day, .. },
+            PartialPeriod {
+                edge: other_edge,
+                day: other_day,
+                ..
+            },
+        ) => edge == other_edge && day == other_day,
         _ => one == other,
     }
 }

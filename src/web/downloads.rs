@@ -18,16 +18,16 @@ use crate::service::{ExportFile, Rows, Service, ServiceError};
 
 const READ_BUFFER_BYTES: usize = 64 * 1024;
 
-struct FileType {
-    extension: &'static str,
-    content_type: &'static str,
+pub struct FileType {
+    pub extension: &'static str,
+    pub content_type: &'static str,
 }
 
 const CSV: FileType = FileType {
     extension: "csv",
     content_type: "text/csv; charset=utf-8",
 };
-const XLSX: FileType = FileType {
+pub const XLSX: FileType = FileType {
     extension: "xlsx",
     content_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 };
@@ -171,7 +171,7 @@ pub fn body_of_turns(
     )
 }
 
-fn attachment(name: &str, file_type: FileType, body: Body) -> Response {
+pub fn attachment(name: &str, file_type: FileType, body: Body) -> Response {
     let file_name = format!("{name}.{}", file_type.extension);
     let headers = [
         (header::CONTENT_TYPE, file_type.content_type.to_owned()),

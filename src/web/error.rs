@@ -68,23 +68,27 @@ impl IntoResponse for ApiError {
 pub fn status_of(error: &ServiceError) -> StatusCode {
     use ServiceError::*;
     match error {
-        NotFound | NoDataset => StatusCode::NOT_FOUND,
+        NotFound | NoDataset | NoReport => StatusCode::NOT_FOUND,
         EmptyQuestion
         | LongQuestion
         | Query(_)
         | BadForm
         | NoFile
         | LongNotes
+        | BadDefinition(_)
+        | BadPeriod
+        | LongText
         | RepeatedTerm(_)
         | TermWithoutMeaning(_) => StatusCode::BAD_REQUEST,
         Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles
-        | LastFile | WordingTaken(_) | ChangedMeanwhile(_) => StatusCode::CONFLICT,
+        | LastFile | WordingTaken(_) | ChangedMeanwhile(_) | TooManyReports | TooManyBlocks
+        | TooManyRuns | OtherReportData => StatusCode::CONFLICT,
         UploadsOff => StatusCode::FORBIDDEN,
         UploadTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
         Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => {
             StatusCode::PAYLOAD_TOO_LARGE
         }
-        Load(_) => StatusCode::UNPROCESSABLE_ENTITY,
+        Load(_) | Unexplained => StatusCode::UNPROCESSABLE_ENTITY,
         UploadsFull => StatusCode::INSUFFICIENT_STORAGE,
         RateLimited(_) | TooBusy | BudgetSpent | TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
         ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
@@ -99,6 +103,7 @@ pub fn status_of(error: &ServiceError) -> StatusCode {
 pub fn notice(t: Translator, error: &ServiceError) -> Notice {
     let mut notice = match error {
         ServiceError::Load(problem) => t.load_notice(problem),
+        ServiceError::BadDefinition(bad) => t.definition_notice(bad),
         ServiceError::Query(cause) => {
             let mut notice = t.query_notice(cause);
             notice.text = t.with("error-query", [("detail", notice.text.as_str().into())]);

@@ -13,6 +13,7 @@ mod language;
 mod multipart;
 mod page;
 mod protection;
+mod report_files;
 mod sessions;
 mod sse;
 
@@ -27,6 +28,7 @@ use axum::{Extension, Router};
 use tokio::net::TcpListener;
 
 use self::error::ApiError;
+pub use self::report_files::{ReportFormat, report_bytes};
 use crate::config::Access;
 use crate::service::Service;
 use crate::ui::paths;

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::reports::Report;
 use crate::support::*;
 
 const YEARS: &str = "SELECT year(date) AS annee, avg(temperature_moyenne) AS moyenne FROM meteo WHERE ville = 'Lyon' GROUP BY 1 ORDER BY 1";
@@ -159,4 +160,35 @@ async fn schema_privacy_hides_tracebacks_prints_and_pivoted_names() {
     [town, "~~~"]
         .iter()
         .for_each(|hidden| assert_lacks(setup.model.last_request().body.to_string(), hidden));
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap and the Python environment"]
+async fn a_python_answer_is_saved_and_pinned_with_its_code() {
+    let app = with_python().await.serve().await;
+    let conversation = app.conversation().await;
+    let query = "SELECT temperature_max FROM meteo WHERE ville = 'Toulouse' AND year(date) = 2022";
+    app.model.will([
+        python(query, "result = df.temperature_max.max()"),
+        says("Voilà."),
+    ]);
+    let turn = app.ask(&conversation, "Le record de 2022 ?").await;
+
+    let save = format!("{conversation}/turns/{}/save", turn["id"].as_str().unwrap());
+    let (_, saved) = app.post(&save, json!({})).await;
+    let rerun = format!(
+        "{conversation}/saved-questions/{}",
+        saved["id"].as_str().unwrap()
+    );
+    assert_eq!(
+        app.post(&rerun, json!({})).await.1["steps"][0]["rows"],
+        turn["steps"][0]["rows"]
+    );
+
+    let report = Report::new(&app, None).await;
+    report.pin_turn(&conversation, &turn).await;
+    assert_eq!(
+        report.run_alone("2023").await["blocks"][0]["steps"][0]["rows"],
+        json!([[42.4]])
+    );
 }

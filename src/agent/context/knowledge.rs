@@ -20,7 +20,7 @@ use crate::language::stemming::{Stems, stems};
 use crate::source::Source;
 use crate::source::values::{ValueIndex, ValueMention};
 use crate::sql::Dialect;
-use crate::verify::audit::Facts;
+use crate::verify::audit::{Definition, Facts};
 use crate::verify::claims::Sources;
 
 /// Past this many, the stems of examples are worked out anew.
@@ -32,6 +32,7 @@ pub struct Knowledge {
     pub notes: Arc<Notes>,
     pub values: Arc<ValueIndex>,
     pub facts: Facts,
+    pub definitions: Vec<Definition>,
     pub vocabulary: Vocabulary,
     /// The figures that the model is told without a query.
     pub figures_in_prompt: Sources,
@@ -68,6 +69,7 @@ impl Knowledge {
             dialect: source.dialect(),
             values: Arc::new(ValueIndex::build(source).await),
             facts: Facts::default(),
+            definitions: Definition::all(&notes, &schema, source.dialect()),
             vocabulary: Vocabulary::new(&schema, &notes),
             figures_in_prompt: figures_in_prompt(&schema, &notes, disclosure),
             table_search: TableSearch::new(&schema, &notes),
@@ -215,7 +217,8 @@ fn figures_in_prompt(schema: &Schema, notes: &Notes, disclosure: Disclosure) -> 
     }
     sources.add_text(&disclosure.stated_facts(schema), Origin::Notes);
     // The numbers of a definition are conditions, not facts.
-    for meaning in notes.glossary.values() {
+    let formulas = notes.metrics.values().map(|metric| &metric.sql);
+    for meaning in notes.glossary.values().chain(formulas) {
         sources.add_text(meaning, Origin::Filter);
     }
     sources

@@ -5,6 +5,7 @@ use super::disclosure::Samples;
 use super::knowledge::Knowledge;
 use crate::domain::text::one_line;
 use crate::domain::{Language, Notes};
+use crate::language::calendar::month_name;
 use crate::language::stemming::stems;
 use crate::model::{Message, ToolDefinition};
 
@@ -108,9 +109,15 @@ fn about_the_data(notes: &Notes) -> String {
         .iter()
         .chain(&notes.description)
         .chain(&notes.gaps);
-    let lines: Vec<_> = texts
+    let mut lines: Vec<_> = texts
         .map(|text| format!("- {}", one_line(text.text(Language::French))))
         .collect();
+    if notes.fiscal_year_starts.is_some() {
+        let month = month_name(notes.first_month() as i8, Language::English).unwrap_or_default();
+        lines.push(format!(
+            "- The fiscal year starts on 1 {month}, and so does its first quarter."
+        ));
+    }
     lines.join("\n")
 }
 

@@ -2,6 +2,7 @@
 
 use super::follow_up;
 use super::knowledge::{Knowledge, Linked};
+use super::linking::Term;
 use crate::agent::Question;
 use crate::agent::view::Wishes;
 use crate::domain::text::clip;
@@ -75,6 +76,17 @@ impl<'a> TurnContext<'a> {
             whole = substituted.unwrap_or_else(|| question.into_owned());
         }
         whole
+    }
+
+    /// The metrics that the question names. A follow-up that names none keeps those of the question that it continues.
+    pub fn named_metrics(&self) -> Vec<&'a Term> {
+        if self.knowledge.notes.metrics.is_empty() {
+            return Vec::new();
+        }
+        let text = self.with_inherited_conditions();
+        let mut terms = self.knowledge.vocabulary.terms(&text);
+        terms.retain(|term| term.metric.is_some() && term.is_quoted_in(&text));
+        terms
     }
 
     fn link_exactly<'text>(&self, text: &'text str) -> Linked<'text> {

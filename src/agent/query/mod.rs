@@ -4,6 +4,7 @@ mod diagnosis;
 mod miss;
 mod next_questions;
 mod probe;
+mod python;
 mod spelling;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use self::diagnosis::{Diagnosis, looks_empty};
 pub use self::miss::Miss;
 use self::next_questions::Asked;
 use self::probe::Probe;
+pub use self::python::PythonOutcome;
 use super::spans;
 use crate::domain::{Filter, Notes, QueryError, QueryErrorKind, Step, Table, Value};
 use crate::source::values::ValueIndex;
@@ -20,11 +22,13 @@ use crate::source::{QueryLimits, QueryRequest, Source};
 use crate::sql::analysis::{Analysis, Block, Clause};
 use crate::sql::tree::with_group_by_all;
 use crate::telemetry::Span;
-use crate::verify::audit::{self, Facts, Finding, Prober, Subject};
+use crate::verify::audit::{self, Definition, Facts, Finding, MetricUse, Prober, Subject};
 
 /// Unless a time is set, the audit has this many times the query's own, and at least [`MIN_AUDIT_TIME`].
 const AUDIT_TIME_FACTOR: u32 = 2;
 const MIN_AUDIT_TIME: Duration = Duration::from_millis(200);
+/// Nobody waits for a report as for an answer, and more people rely on it.
+const MIN_REPORT_AUDIT_TIME: Duration = Duration::from_secs(5);
 /// A result made of more identical rows than this comes from a query that forgot DISTINCT.
 const MAX_IDENTICAL_ROWS: usize = 10;
 
@@ -33,6 +37,7 @@ pub struct QueryRunner<'a> {
     pub notes: &'a Notes,
     pub values: &'a ValueIndex,
     pub facts: &'a Facts,
+    pub definitions: &'a [Definition],
     pub limits: QueryLimits,
     pub audit_time: Option<Duration>,
     /// Whether to replace a value with the stored one that differs only by case, accents or punctuation. This is for
@@ -40,6 +45,8 @@ pub struct QueryRunner<'a> {
     pub corrects_spelling: bool,
     /// Whether to add a forgotten GROUP BY or DISTINCT, for a model that could not do so itself.
     pub adds_missing_clauses: bool,
+    /// See [`Subject::is_for_report`].
+    pub is_for_report: bool,
 }
 
 #[derive(Default)]
@@ -53,6 +60,8 @@ pub struct QueryOutcome {
     /// Of the step's query. `None` if it failed, or cannot be parsed.
     pub analysis: Option<Arc<Analysis>>,
     pub findings: Vec<Finding>,
+    /// One for each of the runner's definitions. It is empty if the query was not analysed.
+    pub metric_uses: Vec<MetricUse>,
 }
 
 impl QueryRunner<'_> {
@@ -169,9 +178,14 @@ impl QueryRunner<'_> {
             spans::audited(span, 0, &step.skipped_checks);
             return;
         };
+        let min_time = if self.is_for_report {
+            MIN_REPORT_AUDIT_TIME
+        } else {
+            MIN_AUDIT_TIME
+        };
         let budget = self
             .audit_time
-            .unwrap_or(MIN_AUDIT_TIME.max(query_time * AUDIT_TIME_FACTOR));
+            .unwrap_or(min_time.max(query_time * AUDIT_TIME_FACTOR));
         let prober = Prober::new(self.source, self.facts, budget);
         let meanings = analysis.meanings(&step.table);
         let subject = Subject {
@@ -180,10 +194,17 @@ impl QueryRunner<'_> {
             meanings: &meanings,
             values: self.values,
             prober: &prober,
+            is_for_report: self.is_for_report,
         };
         let report = audit::audit(&subject).await;
         spans::audited(span, prober.probes(), &report.skipped);
         step.skipped_checks = report.skipped;
+        for definition in self.definitions {
+            definition.name_columns(analysis, &meanings, &mut step.headings);
+            outcome
+                .metric_uses
+                .push(definition.use_in(analysis, &meanings));
+        }
         outcome.findings = report.findings;
 
         // This has what time the audit has left.

@@ -45,6 +45,12 @@ impl Asked<'_> {
         }
         let (grain, first_month, months) = match period {
             When { day: Some(_), .. } => return None,
+            // « T2 » would be read as the company's own second quarter.
+            When {
+                month: None,
+                quarter: Some(_),
+                ..
+            } if self.notes.first_month() != 1 => return None,
             When {
                 month: Some(month), ..
             } => (Grain::Month, month, 1),

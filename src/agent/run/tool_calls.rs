@@ -7,7 +7,7 @@ use super::attempts::Mistake;
 use super::state::State;
 use crate::agent::context::disclosure::ResultLayout;
 use crate::agent::query::QueryRunner;
-use crate::agent::tools::{self, Tool, ToolContext};
+use crate::agent::tools::{self, Tool, ToolContext, ToolOutput};
 use crate::agent::view::Unanswerable;
 use crate::agent::{Ending, spans};
 use crate::domain::{Event, Failure, FailureKind};
@@ -134,10 +134,6 @@ async fn run_one(state: &mut State<'_>, name: &str, tool: &dyn Tool, span: &Span
     let mut output = tool.call(&tool_context(state, span)).await;
     let step = &mut output.outcome.step;
     step.tool = name.into();
-    if state.strategy.safeguards().max_rows_to_describe.is_some() {
-        // Such a model does not answer from an excerpt, so readers need no warning about one.
-        step.excerpted = false;
-    }
     spans::end_tool(span, step);
 
     if let Some(query) = tool.fingerprint() {
@@ -145,6 +141,15 @@ async fn run_one(state: &mut State<'_>, name: &str, tool: &dyn Tool, span: &Span
             None => state.attempts.successful_queries.push(query),
             Some(_) => state.attempts.failed_queries.push(query),
         }
+    }
+    add_step(state, output)
+}
+
+/// Shows readers the step, and returns what the model reads of it.
+pub fn add_step(state: &mut State, mut output: ToolOutput) -> String {
+    if state.strategy.safeguards().max_rows_to_describe.is_some() {
+        // Such a model does not answer from an excerpt, so readers need no warning about one.
+        output.outcome.step.excerpted = false;
     }
     let step = state.review.add_step(output.outcome, output.rows_shown);
     let doubts = state.review.doubts_about_last_step();
@@ -159,9 +164,6 @@ async fn run_one(state: &mut State<'_>, name: &str, tool: &dyn Tool, span: &Span
 fn tool_context<'a>(state: &'a State, span: &'a Span) -> ToolContext<'a> {
     let knowledge = state.turn.knowledge;
     let repairs_queries = state.strategy.safeguards().repairs_queries;
-    let message_bytes: usize = state.messages.iter().map(Message::bytes).sum();
-    let used_bytes = state.strategy.prompt().system.len() + message_bytes;
-    let max_bytes = state.window.result_bytes(used_bytes);
     ToolContext {
         knowledge,
         queries: QueryRunner {
@@ -172,21 +174,29 @@ fn tool_context<'a>(state: &'a State, span: &'a Span) -> ToolContext<'a> {
         },
         asker: state.turn.question.asker,
         sandbox: state.agent.sandbox.as_ref(),
-        layout: ResultLayout {
-            step: state.review.steps().len(),
-            max_bytes: max_bytes.min(
-                state
-                    .strategy
-                    .safeguards()
-                    .max_result_bytes
-                    .unwrap_or(max_bytes),
-            ),
-            format: state.strategy.row_format(&state.turn),
-            schema: &knowledge.schema,
-            notes: &knowledge.notes,
-        },
+        layout: result_layout(state),
         span,
         emit: state.emit,
+    }
+}
+
+pub fn result_layout<'a>(state: &State<'a>) -> ResultLayout<'a> {
+    let knowledge = state.turn.knowledge;
+    let message_bytes: usize = state.messages.iter().map(Message::bytes).sum();
+    let used_bytes = state.strategy.prompt().system.len() + message_bytes;
+    let max_bytes = state.window.result_bytes(used_bytes);
+    ResultLayout {
+        step: state.review.steps().len(),
+        max_bytes: max_bytes.min(
+            state
+                .strategy
+                .safeguards()
+                .max_result_bytes
+                .unwrap_or(max_bytes),
+        ),
+        format: state.strategy.row_format(&state.turn),
+        schema: &knowledge.schema,
+        notes: &knowledge.notes,
     }
 }
 

@@ -59,6 +59,17 @@ pub trait Strategy: Send + Sync {
         text
     }
 
+    /// Tells the model of a query that was run without it. Some providers refuse a tool call that they did not sign,
+    /// so this is not written as one.
+    fn recount(&self, messages: &mut Vec<Message>, sql: String, result: String) {
+        if let Some(Message::User(question)) = messages.last_mut() {
+            *question += &format!(
+                "\n\n<result from=\"application\">\nThis query was run for the question. Run no other, and answer in two or \
+                 three sentences.\n{sql}\n{result}\n</result>"
+            );
+        }
+    }
+
     /// What the model reads after a call that was not run.
     fn error_message(&self, _turn: &TurnContext, error: String) -> String {
         error

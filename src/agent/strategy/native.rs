@@ -11,6 +11,7 @@ use crate::agent::context::prompt::{Prompt, SchemaSection, system_prompt};
 use crate::agent::context::turn::TurnContext;
 use crate::agent::view::View;
 use crate::domain::Notes;
+use crate::language::fiscal::fiscal_periods;
 use crate::language::intent;
 use crate::model::{Message, Model};
 
@@ -74,6 +75,7 @@ impl Native {
         for hint in hints(knowledge, &question) {
             lines.push(format!("May apply: {hint}"));
         }
+        lines.extend(agreed_meanings(turn));
         for example in knowledge.similar_examples(&question, turn.question.saved, SIMILAR_EXAMPLES)
         {
             lines.push(format!("Example: {}\n{}", example.question, example.sql));
@@ -137,10 +139,38 @@ fn hints(knowledge: &Knowledge, message: &Linked) -> Vec<String> {
         }
         hints.extend(knowledge.disclosure.spelling(&stored));
     }
-    for term in knowledge.vocabulary.terms(message.text) {
+    let terms = knowledge.vocabulary.terms(message.text);
+    for term in terms.iter().filter(|term| term.metric.is_none()) {
         hints.push(format!("{}: {}", term.name, term.meaning));
     }
     hints
+}
+
+/// The metrics and the fiscal periods that the question names, or keeps from those before it.
+fn agreed_meanings(turn: &TurnContext) -> Vec<String> {
+    let notes = &turn.knowledge.notes;
+    let mut lines = Vec::new();
+    for term in turn.named_metrics() {
+        let metric = &notes.metrics[term.metric.as_deref().unwrap_or_default()];
+        let unit = metric
+            .unit
+            .as_ref()
+            .map(|unit| format!(", in {unit}"))
+            .unwrap_or_default();
+        lines.push(format!(
+            "Agreed definition of \"{}\", to use as it is: {} on {}{unit}",
+            term.name, metric.sql, metric.table
+        ));
+    }
+    let text = turn.question.text;
+    for period in fiscal_periods(text, notes.fiscal_year_starts, turn.question.today) {
+        let (first, last) = period.days();
+        lines.push(format!(
+            "\"{}\" is from {first} to {last}.",
+            &text[period.range]
+        ));
+    }
+    lines
 }
 
 /// The glossary as a list, if there is one and it is small enough for the system prompt.

@@ -4,7 +4,7 @@ mod arguments;
 mod describe_tables;
 mod list_tables;
 mod output;
-mod run_python;
+pub mod run_python;
 pub mod run_sql;
 
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use self::output::ToolOutput;
+pub use self::output::ToolOutput;
 use super::Emit;
 use super::context::disclosure::ResultLayout;
 use super::context::knowledge::Knowledge;

@@ -1,5 +1,6 @@
-//! Finds how tables join: by their declared keys, and else by columns whose names and values agree.
+//! Finds how tables join: by their declared keys and the notes, and else by columns whose names and values agree.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -8,6 +9,7 @@ use super::name_words;
 use crate::domain::{Column, ForeignKey, Schema, TableSchema, cell_number};
 use crate::language::lexicon::WordList;
 use crate::source::{QueryLimits, QueryRequest, Source};
+use crate::sql::definitions::Join;
 
 /// The first question waits for the search, so what is not found in time is left out.
 const SEARCH_TIME: Duration = Duration::from_secs(10);
@@ -61,7 +63,8 @@ struct Search<'a> {
 }
 
 impl Keys {
-    pub async fn find(source: &dyn Source) -> Self {
+    /// `stated` are the joins of the notes.
+    pub async fn find(source: &dyn Source, stated: &[String]) -> Self {
         let schema = &**source.schema();
         let search = Search {
             source,
@@ -86,6 +89,11 @@ impl Keys {
                     .filter_map(|key| declared(schema, child, key)),
             );
         }
+        for text in stated {
+            if let Ok(join) = Join::read(text, schema, source.dialect()) {
+                keys.add_stated(join, &candidates, schema);
+            }
+        }
         if schema.tables.len() > MAX_SEARCHED_TABLES {
             return keys;
         }
@@ -109,6 +117,47 @@ impl Keys {
             );
         }
         keys
+    }
+
+    /// The side whose key is the more nearly unique is the one that is referred to, and else the smaller one.
+    fn add_stated(&mut self, join: Join, candidates: &[Candidate], schema: &Schema) {
+        let uniqueness = |table: usize, column: usize| {
+            let is_it =
+                |candidate: &&Candidate| (candidate.table, candidate.column) == (table, column);
+            candidates
+                .iter()
+                .find(is_it)
+                .map(|candidate| candidate.is_unique)
+        };
+        let claim = |table: usize, column| {
+            (
+                uniqueness(table, column),
+                Reverse(schema.tables[table].rows),
+            )
+        };
+        let (left, right) = join.columns[0];
+        let join = if claim(join.left, left) > claim(join.right, right) {
+            join.reversed()
+        } else {
+            join
+        };
+        let is_known = |known: &Reference| {
+            (known.child, known.parent, &known.columns) == (join.left, join.right, &join.columns)
+        };
+        if self.references.iter().any(is_known) {
+            return;
+        }
+        let mut parent_keys = join
+            .columns
+            .iter()
+            .map(|pair| uniqueness(join.right, pair.1));
+        self.references.push(Reference {
+            is_parent_unique: parent_keys.any(|is_unique| is_unique == Some(true)),
+            child: join.left,
+            parent: join.right,
+            columns: join.columns,
+            is_declared: false,
+        });
     }
 
     fn refers(&self, table: usize, column: usize) -> bool {

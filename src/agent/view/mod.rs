@@ -25,7 +25,7 @@ use self::flat::FlatQuery;
 use self::keys::{Keys, Reference};
 pub use self::wishes::{Extreme, Ranking, Wishes};
 use crate::domain::text::{folded_words, split_camel_case};
-use crate::domain::{Column, ColumnSchema, Schema, TableSchema, Value};
+use crate::domain::{Column, ColumnSchema, Notes, Schema, TableSchema, Value};
 use crate::language::lexicon::WordList;
 use crate::source::Source;
 use crate::sql::{DUCKDB, Dialect};
@@ -74,16 +74,25 @@ pub struct FoundKey {
     pub is_parent_unique: bool,
 }
 
+/// A table whose rows those of another refer to.
+pub struct Lookup<'a> {
+    pub child: &'a TableSchema,
+    pub parent: &'a TableSchema,
+    /// A column of the child, and the parent's that it refers to.
+    pub columns: Vec<(&'a str, &'a str)>,
+    pub is_parent_unique: bool,
+}
+
 /// Why a query on the view cannot be run, and what the model can do about it.
 #[derive(Debug, PartialEq)]
 pub struct Unanswerable(pub String);
 
 impl View {
-    pub async fn of(source: &dyn Source) -> Self {
+    pub async fn of(source: &dyn Source, notes: &Notes) -> Self {
         Self::new(
             source.schema().clone(),
             source.dialect(),
-            Keys::find(source).await,
+            Keys::find(source, &notes.joins).await,
         )
     }
 
@@ -203,6 +212,26 @@ impl View {
             }
         };
         found.map(key).collect()
+    }
+
+    pub fn lookups(&self) -> Vec<Lookup<'_>> {
+        let mut lookups = Vec::new();
+        for link in &self.links {
+            let (child, parent) = (self.table(link.child), self.table(link.parent));
+            let names = |&(own, other): &(usize, usize)| {
+                (
+                    child.columns[own].column.name.as_str(),
+                    parent.columns[other].column.name.as_str(),
+                )
+            };
+            lookups.push(Lookup {
+                child,
+                parent,
+                columns: link.reference.columns.iter().map(names).collect(),
+                is_parent_unique: link.reference.is_parent_unique,
+            });
+        }
+        lookups
     }
 
     pub fn is_one_table(&self) -> bool {

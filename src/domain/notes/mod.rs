@@ -1,5 +1,6 @@
 //! What people know about their data that its schema does not say. `docs/data.md` describes the file.
 
+mod definitions;
 mod fields;
 pub mod glossary;
 mod orphans;
@@ -8,12 +9,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::definitions::{
+    BadDefinition, DefinitionFault, DefinitionField, DefinitionKind, FiscalStart, Metric,
+};
 pub use self::fields::{TableField, seen_mark};
 pub use self::glossary::GlossaryError;
 pub use self::orphans::Orphan;
 use super::{Choices, Language, ReadAs, Reading, Schema, TableSchema};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// The unit of a column in which 0.125 stands for 12.5 %.
 pub const FRACTION: &str = "fraction";
 
@@ -30,6 +34,13 @@ pub struct Notes {
     pub glossary: BTreeMap<String, String>,
     pub examples: Vec<Example>,
     pub tables: BTreeMap<String, TableNotes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fiscal_year_starts: Option<FiscalStart>,
+    /// Conditions such as `sales.customer = customers.id`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub joins: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, Metric>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -135,6 +146,23 @@ impl Notes {
             ));
         }
         toml::from_str(source).map_err(|error| error.to_string())
+    }
+
+    /// The number of the month with which the company's year starts.
+    pub fn first_month(&self) -> i32 {
+        self.fiscal_year_starts.map_or(1, i32::from)
+    }
+
+    /// The same notes, without the metrics and the joins that cannot be used.
+    pub fn without(mut self, wrong: &[BadDefinition]) -> Self {
+        for bad in wrong {
+            match bad.kind {
+                DefinitionKind::Metric => self.metrics.retain(|key, _| *key != bad.name),
+                DefinitionKind::Join => self.joins.retain(|join| *join != bad.name),
+                DefinitionKind::Term => {}
+            }
+        }
+        self
     }
 
     pub fn table(&self, table: &str) -> Option<&TableNotes> {

@@ -220,6 +220,14 @@ pub enum WordList {
     OneYear,
     /// Phrases for the month or the quarter before today's.
     LastPeriod,
+    /// The names of a company's own year.
+    FiscalYear,
+    /// The adjective of "the previous year".
+    PreviousOne,
+    /// Words for a period that runs from a fixed start to the present.
+    ToDate,
+    /// Words for a period of a fixed length that ends at the present.
+    Rolling,
     /// The current day.
     Today,
     /// The day before it.

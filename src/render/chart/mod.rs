@@ -6,6 +6,7 @@
 
 mod bar;
 mod choice;
+mod grid;
 mod heatmap;
 mod layout;
 mod line;
@@ -21,6 +22,7 @@ mod value_scale;
 mod vega_lite;
 mod waterfall;
 
+pub use self::grid::{ChartGrid, GridSource};
 use self::layout::Layouts;
 pub use self::merge::merged;
 use self::plot::Plot;
@@ -132,7 +134,11 @@ impl<'a> Charts<'a> {
                 .filter(|&measure| measure == column)
                 .collect();
         }
-        let mut measures = self.shape.default_measures();
+        let pinned = self.shape.step.chart_measure;
+        let mut measures = match pinned.filter(|column| self.shape.measures.contains(column)) {
+            Some(column) => vec![column],
+            None => self.shape.default_measures(),
+        };
         // When the colours stand for a label's values, they cannot stand for measures too.
         if self.layouts.with_series().is_some() && !self.layouts.is_ranking {
             measures.truncate(1);

@@ -214,6 +214,7 @@ fn decimals(column: &Column, heading: &Heading, numbers: &[f64]) -> Option<usize
             Some(useful.map_or(exact, |useful| exact.min(useful)))
         }
         Some(exact) => Some(exact),
+        None if heading.decimals.is_some() => heading.decimals,
         None if heading.quantity == Quantity::Percent => percent_decimals(numbers),
         None => useful,
     }

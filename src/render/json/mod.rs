@@ -5,6 +5,7 @@
 
 mod about;
 mod conversation;
+mod report;
 mod saved;
 mod schema;
 mod step;
@@ -13,6 +14,7 @@ mod turn;
 
 pub use self::about::About;
 pub use self::conversation::{Conversation, ConversationList};
+pub use self::report::{Report, Run, RunSummary};
 pub use self::saved::SavedQuestion;
 pub use self::schema::Schema;
 pub use self::step::Step;

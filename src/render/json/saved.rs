@@ -12,6 +12,8 @@ pub struct SavedQuestion {
     /// The first of its queries.
     sql: String,
     queries: Vec<String>,
+    /// For each query, the Python code that is given its rows, or `null`.
+    code: Vec<Option<String>>,
 }
 
 impl From<domain::SavedQuestion> for SavedQuestion {
@@ -19,8 +21,17 @@ impl From<domain::SavedQuestion> for SavedQuestion {
         Self {
             id: saved.id,
             question: saved.question,
-            sql: saved.queries.first().cloned().unwrap_or_default(),
-            queries: saved.queries,
+            sql: saved
+                .queries
+                .first()
+                .map(|query| query.sql.clone())
+                .unwrap_or_default(),
+            code: saved
+                .queries
+                .iter()
+                .map(|query| query.code.clone())
+                .collect(),
+            queries: saved.queries.into_iter().map(|query| query.sql).collect(),
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct Step<'a> {
     filters: Option<String>,
     /// What was computed and on which rows, in words.
     description: Option<String>,
+    /// The metrics of the notes that it computes.
+    metrics: Vec<&'a str>,
     substitutions: Vec<Substitution<'a>>,
     /// Stored values that are near one which the data lacks. They were not used.
     suggestions: Vec<Substitution<'a>>,
@@ -53,6 +55,7 @@ impl<'a> Step<'a> {
                 .iter()
                 .map(|check| check.code())
                 .collect(),
+            metrics: step.metrics(),
             nothing_matched: step.nothing_matched,
             excerpted: step.excerpted,
             chart: default_chart,

@@ -23,6 +23,8 @@ pub struct Turn<'a> {
     figures: Vec<Figure<'a>>,
     /// Empty when there is no doubt.
     cautions: Vec<Caution<'a>>,
+    /// The changes between two periods that it shows, and that can be broken down.
+    changes: Vec<String>,
     /// Follow-ups that the data can answer. No model was asked for them.
     next_questions: Vec<String>,
     /// The indexes of the steps that the answer rests on, in the order of its text.
@@ -38,6 +40,33 @@ pub struct Turn<'a> {
     duration_ms: u64,
 }
 
+/// What a block of a report has in common with a turn.
+#[derive(Default, Serialize, ToSchema)]
+pub struct Outcome<'a> {
+    steps: Vec<Step<'a>>,
+    figures: Vec<Figure<'a>>,
+    cautions: Vec<Caution<'a>>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn new(turn: &'a domain::Turn, t: Translator) -> Self {
+        let answer = &turn.answer;
+        Self {
+            steps: turn.steps.iter().map(|step| Step::new(step, t)).collect(),
+            figures: answer
+                .figures
+                .iter()
+                .map(|figure| Figure::new(figure, answer, t))
+                .collect(),
+            cautions: answer
+                .cautions
+                .iter()
+                .map(|caution| Caution::new(caution, turn, t))
+                .collect(),
+        }
+    }
+}
+
 impl<'a> From<&'a domain::Turn> for Turn<'a> {
     fn from(turn: &'a domain::Turn) -> Self {
         let t = Translator::for_question(&turn.question);
@@ -46,7 +75,11 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
             // A program that only prints the answer should still tell its user what happened.
             answer = t.problem(turn).unwrap_or_default();
         }
-        let figures = turn.answer.figures.iter();
+        let Outcome {
+            steps,
+            figures,
+            cautions,
+        } = Outcome::new(turn, t);
         Self {
             id: &turn.id,
             question: &turn.question,
@@ -55,15 +88,14 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
             answer,
             status: turn.status.code(),
             error: turn.failure.as_ref().map(Problem::from),
-            steps: turn.steps.iter().map(|step| Step::new(step, t)).collect(),
-            figures: figures
-                .map(|figure| Figure::new(figure, &turn.answer, t))
-                .collect(),
-            cautions: turn
+            steps,
+            figures,
+            cautions,
+            changes: turn
                 .answer
-                .cautions
+                .changes
                 .iter()
-                .map(|caution| Caution::new(caution, turn, t))
+                .map(|change| t.change(turn, change))
                 .collect(),
             next_questions: t.next_questions(turn),
             cited_steps: turn

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::{DataSettings, Environment, SettingsError};
-use crate::domain::{Language, LoadProblem, Notes, QueryErrorKind};
+use crate::domain::{DefinitionFault, Language, LoadProblem, Notes, QueryErrorKind};
 use crate::import::{DataFile, LoadRequest, OnProgress};
 use crate::render::Translator;
 use crate::source::{self, ConnectError, QueryLimits, QueryRequest, Source};
+use crate::sql::definitions::Join;
 
 const DEMONSTRATION_NAME: &str = "meteo";
 const DEMONSTRATION_NOTES: &str = include_str!("../../../data/meteo.toml");
@@ -138,6 +139,17 @@ pub async fn drop_notes_on_other_tables(
 ) {
     let schema = source.schema();
     notes.tables.retain(|name, _| schema.table(name).is_some());
+
+    notes
+        .metrics
+        .retain(|_, metric| schema.table(&metric.table).is_some());
+    let is_left_out = |join: &str| {
+        matches!(
+            Join::read(join, schema, source.dialect()),
+            Err(DefinitionFault::NoTable(_))
+        )
+    };
+    notes.joins.retain(|join| !is_left_out(join));
 
     let limits = QueryLimits {
         max_rows: 1,

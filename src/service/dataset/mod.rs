@@ -4,6 +4,7 @@
 //! [`ScopedDataset`] that [`Dataset::scoped_for`] gives to a principal.
 
 mod configured;
+mod definitions;
 mod policy;
 mod scoped;
 
@@ -16,8 +17,10 @@ use parking_lot::Mutex;
 pub use self::configured::DatasetError;
 use self::policy::Policy;
 pub use self::scoped::ScopedDataset;
-use crate::config::{DataSettings, ModelSettings, Settings};
-use crate::domain::{LoadProblem, Notes, Principal, Privacy, Upload};
+use crate::config::{DataSettings, ModelSettings, Settings, SettingsError};
+use crate::domain::{
+    BadDefinition, DefinitionKind, LoadProblem, Notes, Principal, Privacy, Upload,
+};
 use crate::import::{Fingerprint, LoadRequest, OnProgress};
 use crate::sandbox::Sandbox;
 use crate::source::{self, QueryLimits, SharedSource};
@@ -28,6 +31,8 @@ pub struct Dataset {
     source: SharedSource,
     /// As their author wrote them.
     notes: Notes,
+    /// Those of the notes that do not fit the data.
+    bad_definitions: Vec<BadDefinition>,
     privacy: Privacy,
     options: Arc<DatasetOptions>,
     /// That of its folders, just before they were read.
@@ -78,7 +83,16 @@ impl Dataset {
         if !data.tables.is_empty() {
             configured::drop_notes_on_other_tables(&mut notes, &*source, limits).await;
         }
+        let bad_definitions = definitions::check(&notes, &*source, limits).await;
+        // The glossary is free text, so a formula in it only gets a warning.
+        if let Some(bad) = bad_definitions
+            .iter()
+            .find(|bad| bad.kind != DefinitionKind::Term)
+        {
+            return Err(SettingsError(format!("cannot use --notes. {bad}")).into());
+        }
         Ok(Self {
+            bad_definitions,
             id: configured::dataset_id(data),
             origin,
             source: SharedSource::new(source),
@@ -108,6 +122,8 @@ impl Dataset {
                 }
             };
         Self {
+            bad_definitions: definitions::check(&self.notes, source.whole(), self.options.limits)
+                .await,
             id: self.id.clone(),
             origin: self.origin.clone(),
             source,
@@ -133,21 +149,23 @@ impl Dataset {
         on_progress: OnProgress,
     ) -> Result<Self, LoadProblem> {
         let source = SharedSource::new(source::load(request, on_progress).await?);
-        Ok(Self::for_upload(upload, source, privacy, options))
+        Ok(Self::for_upload(upload, source, privacy, options).await)
     }
 
     /// The same loaded tables, under the upload's new name, notes or privacy mode.
-    pub(super) fn revised(&self, upload: &Upload, privacy: Privacy) -> Self {
-        Self::for_upload(upload, self.source.clone(), privacy, self.options.clone())
+    pub(super) async fn revised(&self, upload: &Upload, privacy: Privacy) -> Self {
+        Self::for_upload(upload, self.source.clone(), privacy, self.options.clone()).await
     }
 
-    fn for_upload(
+    async fn for_upload(
         upload: &Upload,
         source: SharedSource,
         privacy: Privacy,
         options: Arc<DatasetOptions>,
     ) -> Self {
         Self {
+            bad_definitions: definitions::check(&upload.notes, source.whole(), options.limits)
+                .await,
             id: Upload::dataset_id(&upload.id),
             origin: Origin::Upload(Arc::new(upload.clone())),
             source,

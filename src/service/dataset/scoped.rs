@@ -1,16 +1,20 @@
 //! A data set as one principal may see it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::policy::Policy;
 use super::{Dataset, Origin};
 use crate::agent::Agent;
 use crate::domain::{
-    Notes, Principal, Privacy, QueryError, Schema, Table, Upload, Warning, WarningKind,
+    BadDefinition, Notes, Principal, Privacy, QueryError, Schema, Table, Upload, Value, Warning,
+    WarningKind,
 };
 use crate::source::{QueryLimits, QueryRequest, SharedSource, Source, SourceShare};
+use crate::sql::Dialect;
 
 /// Everything that is derived from the data lives here: the schema with its samples and ranges, the completed notes,
 /// and the agent with its value index and its prompts. None of it is shared between policies.
@@ -19,10 +23,12 @@ pub struct ScopedDataset {
     origin: Origin,
     source: SharedSource,
     notes: Arc<Notes>,
+    bad_definitions: Vec<BadDefinition>,
     limits: QueryLimits,
     outdated: Option<String>,
     agent: Agent,
     inspected: OnceCell<Arc<Schema>>,
+    facts: Mutex<HashMap<String, Vec<Value>>>,
 }
 
 impl ScopedDataset {
@@ -30,7 +36,8 @@ impl ScopedDataset {
         let source = match policy {
             Policy::Unrestricted => dataset.source.clone(),
         };
-        let notes = Arc::new(dataset.notes.clone().completed(source.whole().schema()));
+        let notes = dataset.notes.clone().without(&dataset.bad_definitions);
+        let notes = Arc::new(notes.completed(source.whole().schema()));
         let options = &dataset.options;
         let agent = Agent::new(
             dataset.id.clone(),
@@ -47,10 +54,12 @@ impl ScopedDataset {
             origin: dataset.origin.clone(),
             source,
             notes,
+            bad_definitions: dataset.bad_definitions.clone(),
             limits: options.limits,
             outdated: dataset.outdated.clone(),
             agent,
             inspected: OnceCell::new(),
+            facts: Mutex::default(),
         }
     }
 
@@ -117,10 +126,17 @@ impl ScopedDataset {
                 .map(|text| WarningKind::Outdated.saying(text)),
         );
         warnings.extend(self.notes.mismatches(self.schema()));
+        let definitions = self.bad_definitions.iter();
+        warnings.extend(definitions.map(|bad| WarningKind::BadDefinition.saying(bad.to_string())));
         warnings
     }
 
-    /// The same, in English.
+    /// The metrics and the joins among these are left out of [`Self::notes`].
+    pub fn bad_definitions(&self) -> &[BadDefinition] {
+        &self.bad_definitions
+    }
+
+    /// The warnings, in English.
     pub fn warning_messages(&self) -> Vec<String> {
         self.warnings()
             .into_iter()
@@ -145,6 +161,36 @@ impl ScopedDataset {
             }
         }
         warnings
+    }
+
+    /// The first row of a query about the data as a whole. It is remembered if the data cannot change.
+    pub(in crate::service) async fn fact(
+        &self,
+        principal: &Principal,
+        sql: String,
+    ) -> Option<Vec<Value>> {
+        if let Some(known) = self.facts.lock().get(&sql) {
+            return Some(known.clone());
+        }
+        let row = self
+            .query(principal, &sql)
+            .await
+            .ok()?
+            .rows
+            .into_iter()
+            .next()?;
+        if self.is_embedded() {
+            self.facts.lock().insert(sql, row.clone());
+        }
+        Some(row)
+    }
+
+    pub(in crate::service) fn is_embedded(&self) -> bool {
+        self.source.whole().is_embedded()
+    }
+
+    pub(in crate::service) fn dialect(&self) -> &'static Dialect {
+        self.source.whole().dialect()
     }
 
     pub(in crate::service) fn limits(&self) -> QueryLimits {

@@ -9,15 +9,15 @@ use std::time::Duration;
 use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 
-pub use self::runner::Runner;
-use self::runner::{Job, TurnRequest};
+pub use self::runner::{Job, Runner, TurnRequest};
 pub use self::submission::Destination;
 use super::access::Admission;
 use super::conversations::Conversations;
 use super::error::{Result, ServiceError};
 use super::live::{LiveTurns, TurnStream, snapshot_event};
 use super::text::checked_question;
-use crate::domain::{ConversationKey, Principal, SavedQuestion, Turn};
+use crate::agent::Explanation;
+use crate::domain::{ConversationKey, GivenQuery, Principal, Purpose, SavedQuestion, Turn};
 use crate::store::Store;
 use crate::telemetry::RemoteParent;
 
@@ -32,8 +32,9 @@ pub enum Task {
     /// A saved question, or the person's own SQL. No model is called.
     Queries {
         question: String,
-        queries: Vec<String>,
+        queries: Vec<GivenQuery>,
     },
+    Explanation(Explanation),
     /// Asks the question of the turn with this id again. If that turn is the last one and has no answer, the new turn
     /// replaces it.
     Retry(String),
@@ -115,21 +116,22 @@ impl Turns {
         parent: RemoteParent,
     ) -> Result<TurnRequest> {
         let mut request = TurnRequest {
-            question: String::new(),
-            queries: Vec::new(),
-            replaces: None,
-            repeats: None,
-            submission_id: None,
             parent,
+            ..TurnRequest::default()
         };
         match task {
             Task::Question(question) => request.question = checked_question(&question)?,
             Task::Queries { question, queries } => {
                 request.question = checked_question(&question)?;
-                request.queries = queries
-                    .iter()
-                    .map(|sql| sql.replace("\r\n", "\n"))
-                    .collect();
+                request.queries = queries;
+                for query in &mut request.queries {
+                    query.sql = query.sql.replace("\r\n", "\n");
+                }
+            }
+            Task::Explanation(explanation) => {
+                request.question = explanation.question;
+                request.queries = explanation.queries;
+                request.purpose = Purpose::Explanation;
             }
             Task::Retry(turn_id) => {
                 let conversations = &self.conversations;
@@ -143,7 +145,12 @@ impl Turns {
                 } else {
                     request.repeats = turn.repeats.clone().or(Some(turn_id));
                 }
+                // What a report's run showed must stay as it was.
+                if turn.purpose.is_block() {
+                    return Err(ServiceError::NotFound);
+                }
                 request.queries = turn.given_queries();
+                request.purpose = turn.purpose;
                 request.question = turn.question;
             }
         }
@@ -170,9 +177,37 @@ impl Turns {
                 .conversations
                 .dataset(principal, conversation_id)
                 .await?,
-            place,
+            place: place.into(),
         };
         self.runner.begin(job, request).await
+    }
+
+    /// The task that breaks down one of the changes that a turn shows.
+    pub async fn explanation(
+        &self,
+        principal: &Principal,
+        conversation_id: &str,
+        turn_id: &str,
+        index: usize,
+    ) -> Result<Task> {
+        let _place = self.admission.take_place(principal)?;
+        let turn = self
+            .conversations
+            .turn(principal, conversation_id, turn_id)
+            .await?;
+        let change = turn
+            .answer
+            .changes
+            .get(index)
+            .ok_or(ServiceError::NotFound)?;
+        let dataset = self
+            .conversations
+            .dataset(principal, conversation_id)
+            .await?;
+        let explanation = dataset.agent().explain(principal.id(), &turn, change).await;
+        explanation
+            .map(Task::Explanation)
+            .ok_or(ServiceError::Unexplained)
     }
 
     /// Gives a turn as it stands, and then what happens to it until it ends.

@@ -6,14 +6,16 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use jiff::{Timestamp, ZonedDateTime};
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::agent::{Ending, Question, spans};
 use crate::domain::{
-    Activity, Answer, ConversationKey, Event, Failure, FailureKind, Principal, Status, Turn,
+    Activity, Answer, ConversationKey, Event, Failure, FailureKind, GivenQuery, Principal, Purpose,
+    Status, Turn,
 };
-use crate::model::ModelHandle;
+use crate::model::{Model, ModelHandle};
 use crate::scheduling::Place;
 use crate::service::access::Admission;
 use crate::service::dataset::ScopedDataset;
@@ -32,10 +34,14 @@ const LAST_SAVE_RETRY_INTERVAL: Duration = Duration::from_millis(250);
 const MAX_EARLIER_TURNS: usize = 500;
 
 /// What a new turn is asked to do.
+#[derive(Default)]
 pub struct TurnRequest {
     pub question: String,
-    /// The queries to run. If there are any, no model is called.
-    pub queries: Vec<String>,
+    /// The queries to run. If there are any, no model writes others.
+    pub queries: Vec<GivenQuery>,
+    pub purpose: Purpose,
+    /// The turn's id, if it was chosen beforehand.
+    pub id: Option<String>,
     /// The id of a turn that this one replaces.
     pub replaces: Option<String>,
     /// See [`Turn::repeats`] and [`Turn::submission_id`].
@@ -49,8 +55,8 @@ pub struct Job {
     pub principal: Principal,
     pub key: ConversationKey,
     pub dataset: Arc<ScopedDataset>,
-    /// The place that admission gave to the turn.
-    pub place: Place,
+    /// The place that admission gave to the turn. The blocks of a report share one.
+    pub place: Arc<Place>,
 }
 
 enum Outcome {
@@ -100,6 +106,11 @@ impl Runner {
         task.await.unwrap_or(Err(ServiceError::NotFound))
     }
 
+    /// Starts work that begins turns of its own, so that a shutdown waits for it as for them.
+    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) -> JoinHandle<()> {
+        self.tasks.spawn(work)
+    }
+
     /// Resolves when every turn has ended and been saved.
     pub async fn wait_for_turns(&self) {
         self.tasks.close();
@@ -112,15 +123,21 @@ impl Runner {
         request: TurnRequest,
     ) -> Result<TurnStream> {
         let mut turn = Turn::new(request.question, job.dataset.privacy(), Timestamp::now());
-        let mut queries = request.queries.into_iter();
-        turn.given_sql = queries.next();
-        turn.more_given_sql = queries.collect();
+        turn.id = request.id.unwrap_or(turn.id);
+        turn.given_sql = request.queries.first().map(|query| query.sql.clone());
+        turn.given = request.queries;
+        turn.purpose = request.purpose;
         turn.repeats = request.repeats;
         turn.submission_id = request.submission_id;
         let opening = Opening {
             turn: turn.clone(),
             lease: LEASE,
-            title: title_from(&turn.question),
+            // A conversation that has no title is not listed.
+            title: if turn.purpose.is_block() {
+                String::new()
+            } else {
+                title_from(&turn.question)
+            },
             replaces: request.replaces,
         };
         match self.store.begin_turn(&job.key, opening).await? {
@@ -188,7 +205,17 @@ impl Runner {
     }
 
     async fn run_agent_catching_panics(&self, job: &Job, live: &LiveTurn, span: &Span) -> Outcome {
-        let run = AssertUnwindSafe(self.run_agent(job, live, span));
+        let run = AssertUnwindSafe(async {
+            let mut ending = self.run_agent(job, live, span).await?;
+            if let Ending::Answered(answer) = &mut ending {
+                let turn = Turn {
+                    answer: answer.clone(),
+                    ..live.snapshot()
+                };
+                answer.changes = job.dataset.agent().changes(&turn);
+            }
+            Ok(ending)
+        });
         match run.catch_unwind().await {
             Ok(Ok(Ending::Answered(answer))) => Outcome::Answered(answer),
             Ok(Ok(Ending::OutOfSteps)) => Outcome::Stopped(Status::StepLimit),
@@ -203,9 +230,20 @@ impl Runner {
         let agent = job.dataset.agent();
         let emit = |event| live.emit(event);
         let given = turn.given_queries();
+        let alone = Question {
+            text: &turn.question,
+            asker: job.principal.id(),
+            conversation_id: &job.key.id,
+            earlier: &[],
+            saved: &[],
+            today: ZonedDateTime::now().date(),
+            cache_key: &turn.id,
+            given: (!given.is_empty()).then_some(turn.purpose),
+        };
         if !given.is_empty() {
+            let commentator = self.commentator(turn.purpose).await;
             return agent
-                .run_given(job.principal.id(), &given, span, &emit)
+                .run_given(&alone, &given, commentator.as_deref(), span, &emit)
                 .await;
         }
 
@@ -226,16 +264,27 @@ impl Runner {
 
         let first_turn = earlier.first().unwrap_or(&turn);
         let question = Question {
-            text: &turn.question,
-            asker: job.principal.id(),
-            conversation_id: &job.key.id,
             earlier: &earlier,
             saved: &saved,
-            today: ZonedDateTime::now().date(),
             // The conversation's id may be a name that the person chose, which the provider should not see.
             cache_key: &first_turn.id,
+            ..alone
         };
         agent.answer(&*model, &question, span, &emit).await
+    }
+
+    /// A report does not wait for a model, and does without one that it cannot pay for.
+    async fn commentator(&self, purpose: Purpose) -> Option<Arc<dyn Model>> {
+        if purpose
+            != (Purpose::Block {
+                wants_commentary: true,
+            })
+            || !self.model.readiness().is_ready()
+        {
+            return None;
+        }
+        self.admission.check_token_budget().await.ok()?;
+        self.model.ready().await.ok()
     }
 
     async fn turns_before(&self, turn: &Turn, key: &ConversationKey) -> Result<Vec<Turn>> {

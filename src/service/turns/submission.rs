@@ -77,7 +77,8 @@ impl Turns {
 fn submission_id(key: &str, task: &Task) -> String {
     let content = match task {
         Task::Question(text) | Task::Retry(text) => text.clone(),
-        Task::Queries { queries, .. } => queries.concat(),
+        Task::Queries { queries, .. } => queries.iter().map(|query| query.sql.as_str()).collect(),
+        Task::Explanation(explanation) => explanation.question.clone(),
     };
     digest(&format!("{key} {content}"))
 }

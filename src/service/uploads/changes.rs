@@ -11,7 +11,10 @@ use super::file_changes::FileChange;
 use super::intake::ReceivedFile;
 use super::revision::{Revision, distinct_name};
 use super::upload_store::{Aside, Snapshot};
-use crate::domain::{Changes, Loss, Notes, Principal, Sharing, Upload, random_id};
+use crate::domain::{
+    BadDefinition, Changes, DefinitionFault, DefinitionKind, GivenQuery, Loss, Notes, Principal,
+    Sharing, Upload, random_id,
+};
 use crate::model::forget_prompts;
 use crate::service::dataset::ScopedDataset;
 use crate::service::error::{Result, ServiceError};
@@ -163,6 +166,7 @@ impl Uploads {
             };
         }
         let mut plan = Plan {
+            is_restoring: change.start.is_some(),
             // A program that removes a file expects it to be gone.
             can_be_undone: change.on_loss == OnLoss::Ask
                 || !matches!(change.files, Some(FileChange::Remove { .. })),
@@ -235,6 +239,14 @@ impl Uploads {
         *slot = trial.or(slot.take());
         let load = self.loader.load(&mut slot, principal, upload, privacy);
         let dataset = unless(abandoned, load).await?;
+        // The next reader brings the engine back to the notes that are on disk.
+        if let Some(bad) = dataset
+            .bad_definitions()
+            .iter()
+            .find(|bad| plan.refuses(bad, upload))
+        {
+            return Err(bad.clone().into());
+        }
         if let Some(before) = plan.before.filter(|before| before != upload) {
             let previous = plan.can_be_undone.then_some(Snapshot {
                 upload: before,
@@ -271,12 +283,20 @@ impl Uploads {
         let mut losses: Vec<_> = new_orphans
             .map(|orphan| Loss::Notes(orphan.to_string()))
             .collect();
+        let was_bad = |bad: &BadDefinition| {
+            current
+                .bad_definitions()
+                .iter()
+                .any(|old| old.name == bad.name)
+        };
+        let broken = changed.bad_definitions().iter().filter(|bad| !was_bad(bad));
+        losses.extend(broken.map(|bad| Loss::Definition(bad.name.clone())));
         for saved in self
             .saved_questions
             .list(Some(principal.id()), current.id())
             .await?
         {
-            for sql in &saved.queries {
+            for GivenQuery { sql, .. } in &saved.queries {
                 // This finds a missing table or column without reading any row.
                 let describe = format!("DESCRIBE {sql}");
                 if changed.query(principal, &describe).await.is_err()
@@ -332,9 +352,31 @@ struct Plan {
     losses: Vec<Loss>,
     on_loss: OnLoss,
     can_be_undone: bool,
+    /// It goes back to a state that was accepted once.
+    is_restoring: bool,
 }
 
 impl Plan {
+    /// Whether it is this change that writes the definition. One that new files break is only left unused.
+    fn refuses(&self, bad: &BadDefinition, upload: &Upload) -> bool {
+        let Some(before) = self.before.as_ref().filter(|_| !self.is_restoring) else {
+            return false;
+        };
+        let (old, new, name) = (&before.notes, &upload.notes, &bad.name);
+        match bad.kind {
+            DefinitionKind::Metric => {
+                let is_new_clash = matches!(bad.fault, DefinitionFault::NameTaken(_))
+                    && old.metrics != new.metrics;
+                is_new_clash || old.metrics.get(name) != new.metrics.get(name)
+            }
+            DefinitionKind::Join => !old.joins.contains(name),
+            // A program may count on any glossary being accepted.
+            DefinitionKind::Term => {
+                self.on_loss == OnLoss::Ask && old.glossary.get(name) != new.glossary.get(name)
+            }
+        }
+    }
+
     /// Whether the changed upload must be loaded beside the current one, to compare them.
     fn needs_trial(&self, upload: &Upload) -> bool {
         let is_read_otherwise = |before: &Upload| {

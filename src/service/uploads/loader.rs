@@ -80,7 +80,9 @@ impl Loader {
             is_in_background: true,
         };
         let dataset = match slot {
-            Some(engine) if engine.request == request => engine.dataset.revised(upload, privacy),
+            Some(engine) if engine.request == request => {
+                engine.dataset.revised(upload, privacy).await
+            }
             _ => {
                 self.read_files(owner, upload, request.clone(), privacy)
                     .await?

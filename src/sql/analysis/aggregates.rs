@@ -1,9 +1,12 @@
 //! Reads aggregates and window functions.
 
+use std::sync::Arc;
+
 use sqlparser::ast::{BinaryOperator, DuplicateTreatment, Expr, FunctionArguments, WindowType};
 
 use super::analyser::Analyser;
 use super::block::{Aggregation, Clause, Operand};
+use super::formula::Formula;
 use super::meaning::{Form, Meaning, extend_with_new};
 use crate::domain::{Function, Role};
 use crate::language::numbers::is_code;
@@ -120,12 +123,21 @@ impl Analyser<'_> {
             is_copy: false,
         });
 
+        let of = match (&inner.formula, value) {
+            (_, None) => Some(Arc::new(Formula::Number(1.0))),
+            (None, Some(value)) if inner.aggregations.is_empty() => Some(Formula::other(value)),
+            (known, _) => known.clone(),
+        };
         let is_reference = self.is_reference_to_other_table(&inner);
         let mut meaning = match function {
             Some(function) => aggregated(inner, function),
             None if is_picking => inner,
             None => Meaning::made_from(&[inner]),
         };
+        let is_known = function.is_some() || is_picking;
+        meaning.formula = of
+            .filter(|_| is_known)
+            .map(|of| Arc::new(Formula::Aggregate { id, of }));
         meaning.is_distinct_count = function == Some(Function::Count) && is_distinct(call);
         meaning.adds_up &= !is_distinct(call);
         meaning.counts_references =
@@ -150,7 +162,9 @@ impl Analyser<'_> {
         if let WindowType::WindowSpec(window) = window {
             within = self.meanings(&window.partition_by);
             is_ordered = !window.order_by.is_empty();
-            self.meanings(window.order_by.iter().map(|key| &key.expr));
+            let keys = self.meanings(window.order_by.iter().map(|key| &key.expr));
+            self.criteria
+                .extend(keys.into_iter().filter_map(|key| key.formula));
         }
         if RANKS.contains(&name) {
             return Meaning {
@@ -163,6 +177,10 @@ impl Analyser<'_> {
             .first()
             .map(|argument| self.meaning(argument));
         let argument = argument.unwrap_or_else(Meaning::constant);
+        let formula = argument
+            .formula
+            .clone()
+            .map(|of| Arc::new(Formula::Window(of)));
         let mut meaning = match named_function(name) {
             Some(function) => Meaning {
                 is_overall: !is_ordered,
@@ -179,6 +197,7 @@ impl Analyser<'_> {
         // It is no longer the value of its own row's group.
         meaning.group_keys.clear();
         meaning.form = Form::Other;
+        meaning.formula = formula;
         meaning
     }
 

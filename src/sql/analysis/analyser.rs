@@ -1,11 +1,15 @@
 //! The state of one analysis. The files beside this one add methods to [`Analyser`], each for one part of SQL.
 
+use std::sync::Arc;
+
 use sqlparser::ast::{Expr, Ident};
 
 use super::block::{Aggregation, Block};
+use super::formula::Formula;
 use super::meaning::Meaning;
 use super::parsed::ParsedQuery;
 use super::rows::Rows;
+use super::written_tests::WrittenTests;
 use crate::domain::{Filter, Notes, Schema};
 use crate::sql::Dialect;
 
@@ -18,6 +22,10 @@ pub struct Analyser<'a> {
     pub aggregations: Vec<Aggregation>,
     /// The groups of conditions that bound only a part of the query.
     pub parts: Vec<Vec<Filter>>,
+    /// See [`super::Analysis::criteria`].
+    pub criteria: Vec<Arc<Formula>>,
+    /// `None` unless they are asked for.
+    pub written_tests: Option<WrittenTests>,
     /// Those that can be named here, the innermost last.
     pub ctes: Vec<Cte>,
     /// One for each SELECT that is being read, the innermost last.
@@ -63,6 +71,8 @@ impl<'a> Analyser<'a> {
             blocks: Vec::new(),
             aggregations: Vec::new(),
             parts: Vec::new(),
+            criteria: Vec::new(),
+            written_tests: None,
             ctes: Vec::new(),
             scopes: Vec::new(),
         }

@@ -3,7 +3,7 @@
 //! Every piece of SQL here names the relation of each column, so it holds whatever is joined to it.
 
 use super::comparison::LocatedComparison;
-use super::meaning::StoredColumn;
+use super::stored::StoredColumn;
 use crate::domain::{Filter, Function};
 
 #[derive(Default)]
@@ -32,6 +32,8 @@ pub struct Relation {
     pub join: JoinKind,
     /// Columns whose values are known to tell its rows apart. There are none if it has one row.
     pub unique_columns: Option<Vec<String>>,
+    /// The stored columns that it passes on unchanged, each with its name here.
+    pub stored_columns: Vec<(String, StoredColumn)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

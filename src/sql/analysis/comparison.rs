@@ -7,9 +7,10 @@ use sqlparser::ast::{
     visit_expressions_mut,
 };
 
-use super::meaning::{Form, Meaning, StoredColumn};
+use super::meaning::{Form, Meaning};
 use super::name::Name;
 use super::parsed::ParsedQuery;
+use super::stored::StoredColumn;
 use crate::domain::{Comparison, Operator};
 use crate::sql::Dialect;
 use crate::sql::tree::{arguments, function_name};
@@ -122,7 +123,7 @@ fn names_only(expression: &Expr, column: &str) -> bool {
 }
 
 /// The subject, the operator and the values of a condition.
-fn parts(condition: &Expr) -> Option<(&Expr, Operator, Vec<&Expr>)> {
+pub fn parts(condition: &Expr) -> Option<(&Expr, Operator, Vec<&Expr>)> {
     let is = |negated: bool| {
         if negated {
             Operator::IsNot
@@ -163,7 +164,7 @@ fn parts(condition: &Expr) -> Option<(&Expr, Operator, Vec<&Expr>)> {
     Some(parts)
 }
 
-fn comparison_operator(operator: &BinaryOperator) -> Option<Operator> {
+pub fn comparison_operator(operator: &BinaryOperator) -> Option<Operator> {
     match operator {
         BinaryOperator::Eq => Some(Operator::Is),
         BinaryOperator::NotEq => Some(Operator::IsNot),

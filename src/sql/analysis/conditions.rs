@@ -14,6 +14,13 @@ use crate::sql::tree::operands;
 impl Analyser<'_> {
     /// Adds the conditions of a clause to the current block, and gives those that filter.
     pub fn add_conditions(&mut self, conditions: &Expr, clause: Clause) -> Vec<Filter> {
+        let is_in_where = !matches!(clause, Clause::Aggregate(_));
+        self.in_branch(Some(is_in_where), |analyser| {
+            analyser.add_predicates(conditions, clause)
+        })
+    }
+
+    fn add_predicates(&mut self, conditions: &Expr, clause: Clause) -> Vec<Filter> {
         let mut filters = Vec::new();
         for condition in operands(conditions, &BinaryOperator::And) {
             let link = self.link(condition);
@@ -35,9 +42,11 @@ impl Analyser<'_> {
     /// The conditions of a clause that applies to groups.
     pub fn filters(&mut self, conditions: &Expr) -> Vec<Filter> {
         let conditions = operands(conditions, &BinaryOperator::And).into_iter();
-        conditions
-            .filter_map(|condition| self.filter(condition).0)
-            .collect()
+        self.in_branch(Some(true), |analyser| {
+            conditions
+                .filter_map(|condition| analyser.filter(condition).0)
+                .collect()
+        })
     }
 
     fn link(&self, condition: &Expr) -> Option<[Operand; 2]> {
@@ -61,12 +70,14 @@ impl Analyser<'_> {
         if let Some(requirements) = self.split(condition, &BinaryOperator::And) {
             return (Some(Filter::AllOf(requirements)), None);
         }
+        self.note_test(condition, true);
         let Some(test) = Test::read(condition, self.parsed) else {
             let meaning = self.meaning(condition);
             let filter = other_filter(condition, &meaning);
             return (Some(filter).filter(|_| !meaning.is_constant()), None);
         };
         let subject = self.meaning(test.subject);
+        self.criteria.extend(subject.formula.clone());
         if subject.is_constant() {
             return (None, None);
         }
@@ -86,12 +97,11 @@ impl Analyser<'_> {
         if parts.len() < 2 {
             return None;
         }
-        Some(
-            parts
-                .into_iter()
-                .filter_map(|part| self.filter(part).0)
-                .collect(),
-        )
+        let filter = |part| match operator {
+            BinaryOperator::Or => self.in_branch(None, |analyser| analyser.filter(part).0),
+            _ => self.filter(part).0,
+        };
+        Some(parts.into_iter().filter_map(filter).collect())
     }
 }
 

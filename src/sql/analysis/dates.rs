@@ -4,11 +4,9 @@ use sqlparser::ast::{BinaryOperator, Expr, Function};
 
 use super::analyser::Analyser;
 use super::meaning::{Form, Meaning};
-use crate::domain::{Grain, Role};
+use crate::domain::{Grain, MONTHS_IN_YEAR, Role};
 use crate::language::units::Unit;
 use crate::sql::tree::{arguments, function_name};
-
-const MONTHS_IN_YEAR: i32 = 12;
 
 /// How an expression gets a period from a date.
 struct Extraction<'a> {
@@ -106,8 +104,13 @@ impl<'a> Extraction<'a> {
     }
 }
 
+/// The date in `month(date)`.
+pub fn date_argument(expression: &Expr) -> Option<&Expr> {
+    Some(Extraction::read(expression)?.date)
+}
+
 /// The date in `date - INTERVAL 3 MONTH`, and the months that are added to it.
-fn without_shift(date: &Expr) -> (&Expr, i32) {
+pub fn without_shift(date: &Expr) -> (&Expr, i32) {
     let Expr::BinaryOp { left, op, right } = date else {
         return (date, 0);
     };

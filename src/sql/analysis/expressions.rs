@@ -1,9 +1,13 @@
 //! Works out what an expression means.
 
+use std::sync::Arc;
+
 use sqlparser::ast::{BinaryOperator, DataType, Expr, Function};
 
 use super::analyser::Analyser;
+use super::comparison::comparison_operator;
 use super::dates;
+use super::formula::Formula;
 use super::meaning::{Form, Meaning, extend_with_new};
 use super::name::Name;
 use crate::domain::{Function as Aggregate, Grain, Role};
@@ -23,19 +27,35 @@ impl Analyser<'_> {
         if let Some(period) = self.period(expression) {
             return period;
         }
+        self.note_test(expression, false);
         match expression {
             Expr::Nested(inner) => self.meaning(inner),
-            Expr::Value(value) => Meaning {
-                factor: value.to_string().parse().ok(),
-                ..Meaning::constant()
-            },
+            Expr::Value(value) => {
+                let factor = value.to_string().parse().ok();
+                Meaning {
+                    factor,
+                    formula: factor.map(|number| Arc::new(Formula::Number(number))),
+                    ..Meaning::constant()
+                }
+            }
             Expr::TypedString(_) | Expr::Interval(_) => Meaning::constant(),
             Expr::Cast {
                 expr, data_type, ..
             } => cast(self.meaning(expr), data_type),
             Expr::Ceil { expr, .. } | Expr::Floor { expr, .. } => reworded(self.meaning(expr)),
             Expr::BinaryOp { left, op, right } => {
-                arithmetic(self.meaning(left), op, self.meaning(right))
+                let (left, right) = (self.meaning(left), self.meaning(right));
+                if comparison_operator(op).is_some() {
+                    self.criteria.extend(
+                        [&left, &right]
+                            .into_iter()
+                            .filter_map(|side| side.formula.clone()),
+                    );
+                }
+                Meaning {
+                    formula: Formula::operation(left.formula.as_ref(), op, right.formula.as_ref()),
+                    ..arithmetic(left, op, right)
+                }
             }
             Expr::Function(function) => self.call(function, expression),
             Expr::Case {
@@ -91,6 +111,9 @@ impl Analyser<'_> {
             && FORMATTING_FUNCTIONS.contains(&name.as_str())
         {
             let mut meaning = reworded(self.meaning(first));
+            if name == "abs" {
+                meaning.formula = None;
+            }
             if name == "round" {
                 let decimals = arguments.get(1);
                 meaning.decimals = decimals.map_or(Some(0), |count| count.to_string().parse().ok());
@@ -131,6 +154,10 @@ fn choice(tests: &[Meaning], results: &[Meaning]) -> Meaning {
     let mut chosen = Meaning::one_of(results);
     let tested = Meaning::made_from(tests);
     extend_with_new(&mut chosen.aggregations, &tested.aggregations);
+    // A test on each row chooses among the rows, where one on totals only guards against a division by zero.
+    if chosen.aggregations.is_empty() {
+        chosen.formula = None;
+    }
     if chosen.is_constant() {
         // It names classes of what is tested, such as seasons.
         return Meaning {

@@ -142,6 +142,7 @@ impl Analyser<'_> {
             join,
             is_whole: rows.outputs.is_some() && rows.filters.is_empty() && !rows.is_limited,
             unique_columns: rows.unique_columns.clone(),
+            stored_columns: rows.stored_columns(),
         };
         self.block_mut().relations.push(relation);
         self.scope_mut().relations.push((name, rows));

@@ -1,5 +1,9 @@
 //! What a value of a query means: where it comes from, what was done to it, and its unit.
 
+use std::sync::Arc;
+
+use super::formula::Formula;
+use super::stored::StoredColumn;
 use crate::domain::{
     Column, ColumnSchema, FRACTION, Filter, Function, Grain, Notes, Role, TableSchema, Value,
 };
@@ -8,17 +12,12 @@ use crate::language::numbers::is_code;
 use crate::language::units::{Unit, name_words};
 use crate::language::when::When;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct StoredColumn {
-    /// A [`TableSchema::name`].
-    pub table: String,
-    pub column: Column,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Meaning {
     pub role: Role,
     pub form: Form,
+    /// `None` if it is not known.
+    pub formula: Option<Arc<Formula>>,
     /// The stored columns that it is made from.
     pub sources: Vec<StoredColumn>,
     /// The aggregates that were applied to it, the innermost first.
@@ -104,13 +103,15 @@ impl Meaning {
             Role::Measure if is_key => Role::Identifier,
             role => role,
         };
+        let stored = StoredColumn {
+            table: table.name.clone(),
+            column: column.clone(),
+        };
         Self {
             role,
             form: Form::Unchanged,
-            sources: vec![StoredColumn {
-                table: table.name.clone(),
-                column: column.clone(),
-            }],
+            formula: Some(Arc::new(Formula::Column(stored.clone()))),
+            sources: vec![stored],
             adds_up: is_amount(unit, column),
             stated_unit,
             unit,
@@ -220,6 +221,9 @@ impl Meaning {
         if self.unit != other.unit || self.stated_unit != other.stated_unit {
             self.unit = None;
             self.stated_unit = None;
+        }
+        if self.formula != other.formula {
+            self.formula = None;
         }
         if self.decimals != other.decimals {
             self.decimals = None;

@@ -10,6 +10,7 @@ mod comparison;
 mod conditions;
 mod dates;
 mod expressions;
+mod formula;
 mod from;
 mod headings;
 mod meaning;
@@ -19,19 +20,28 @@ mod queries;
 mod resolution;
 mod rows;
 mod select;
+mod stored;
+mod test_listing;
 #[cfg(test)]
 mod tests;
+mod written_tests;
+
+use std::sync::Arc;
 
 use sqlparser::ast::Statement;
 
 use self::analyser::Analyser;
 pub use self::block::{Aggregation, Block, Clause, Input, Operand, Predicate};
 pub use self::comparison::LocatedComparison;
+pub use self::formula::{Arithmetic, Formula};
 use self::headings::ResultColumn;
-pub use self::meaning::{Form, Meaning, StoredColumn};
+pub use self::meaning::{Form, Meaning};
 use self::parsed::ParsedQuery;
 pub use self::rows::Order;
 use self::rows::Output;
+pub use self::stored::StoredColumn;
+use self::written_tests::WrittenTests;
+pub use self::written_tests::{WrittenTest, WrittenValue};
 use super::Dialect;
 use crate::domain::text::folded_words;
 use crate::domain::{Column, ColumnSchema, Filter, Heading, Notes, Schema, Table};
@@ -51,6 +61,10 @@ pub struct Analysis {
     pub is_limited: bool,
     /// The tables that it reads have dates over several years, and it makes no use of any.
     pub is_of_all_years: bool,
+    /// What it compares or sorts by, whether or not its result shows that.
+    pub criteria: Vec<Arc<Formula>>,
+    /// They are listed only on demand.
+    pub written_tests: Vec<WrittenTest>,
     /// Its texts and numbers.
     pub constants: Vec<String>,
     /// The numbers that it multiplies or divides by.
@@ -61,11 +75,32 @@ pub struct Analysis {
 impl Analysis {
     /// `None` if the query cannot be parsed.
     pub fn of(sql: &str, dialect: &Dialect, schema: &Schema, notes: &Notes) -> Option<Self> {
+        Self::read(sql, dialect, schema, notes, None)
+    }
+
+    /// The same, with its [`Self::written_tests`].
+    pub fn with_written_tests(
+        sql: &str,
+        dialect: &Dialect,
+        schema: &Schema,
+        notes: &Notes,
+    ) -> Option<Self> {
+        Self::read(sql, dialect, schema, notes, Some(WrittenTests::default()))
+    }
+
+    fn read(
+        sql: &str,
+        dialect: &Dialect,
+        schema: &Schema,
+        notes: &Notes,
+        written_tests: Option<WrittenTests>,
+    ) -> Option<Self> {
         let parsed = ParsedQuery::new(sql, dialect)?;
         let [Statement::Query(query)] = &parsed.statements[..] else {
             return None;
         };
         let mut analyser = Analyser::new(&parsed, dialect, schema, notes);
+        analyser.written_tests = written_tests;
         let rows = analyser.query(query);
         let mut filters = rows.filters;
         filters.extend(analyser.parts.into_iter().map(Filter::Part));
@@ -74,6 +109,8 @@ impl Analysis {
             is_of_all_years: is_of_all_years(sql, &analyser.blocks, schema),
             blocks: analyser.blocks,
             aggregations: analyser.aggregations,
+            criteria: analyser.criteria,
+            written_tests: analyser.written_tests.unwrap_or_default().found,
             order: rows.order,
             is_single_row: rows.is_single_row,
             is_limited: rows.is_limited,
@@ -104,6 +141,18 @@ impl Analysis {
             self.outputs_for(&table.columns),
             notes,
         )
+    }
+
+    /// What each column of its result means, as far as the query alone says. `None` if they are unknown.
+    pub fn output_meanings(&self) -> Option<Vec<&Meaning>> {
+        let outputs = self.outputs.as_ref()?.iter();
+        Some(outputs.map(|output| &output.meaning).collect())
+    }
+
+    /// The stored tables that it reads.
+    pub fn tables(&self) -> impl Iterator<Item = &str> {
+        let relations = self.blocks.iter().flat_map(|block| &block.relations);
+        relations.filter_map(|relation| relation.table.as_deref())
     }
 
     fn outputs_for(&self, columns: &[Column]) -> Option<&[Output]> {

@@ -2,6 +2,7 @@
 
 use super::block::Operand;
 use super::meaning::Meaning;
+use super::stored::StoredColumn;
 use crate::domain::Filter;
 
 #[derive(Clone, Default)]
@@ -39,6 +40,12 @@ impl Rows {
     pub fn first_table(&self) -> Option<String> {
         let first = self.outputs.as_ref()?.first()?;
         Some(first.meaning.sources.first()?.table.clone())
+    }
+
+    pub fn stored_columns(&self) -> Vec<(String, StoredColumn)> {
+        let stored =
+            |output: &Output| Some((output.name.clone(), output.meaning.stored()?.clone()));
+        self.outputs.iter().flatten().filter_map(stored).collect()
     }
 
     pub fn output(&self, name: &str) -> Option<&Output> {

@@ -212,7 +212,8 @@ impl Analyser<'_> {
         let column = position(&first.expr).or_else(|| outputs?.iter().position(is_key));
         if column.is_none() {
             // It may hold an aggregate that no column shows.
-            self.meaning(&first.expr);
+            let key = self.meaning(&first.expr);
+            self.criteria.extend(key.formula);
         }
         Some(Order {
             column,

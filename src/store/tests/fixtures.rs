@@ -134,7 +134,7 @@ fn saved_question() -> SavedQuestion {
     SavedQuestion {
         id: "record".into(),
         question: "Le record ?".into(),
-        queries: vec!["SELECT max(tmax) FROM meteo".into()],
+        queries: vec![String::from("SELECT max(tmax) FROM meteo").into()],
     }
 }
 

@@ -36,7 +36,7 @@ fn old_questions(count: usize) -> Vec<OldQuestion> {
         saved: SavedQuestion {
             id: format!("{}:é*{number}", number % 7),
             question: format!("« {number} » \"a\" \\ / \n\0\u{7f} 売上 🙂"),
-            queries: vec![format!(r#"{{"looks like JSON": {number}}}"#)],
+            queries: vec![format!(r#"{{"looks like JSON": {number}}}"#).into()],
         },
     };
     (0..count).map(old_question).collect()
@@ -59,7 +59,7 @@ fn load_format_1(place: &Place, questions: &[OldQuestion]) {
                 owner,
                 dataset,
                 &saved.question,
-                &saved.queries[0],
+                &saved.queries[0].sql,
             );
             transaction.execute(sql, values).unwrap();
         }
@@ -85,7 +85,7 @@ fn load_format_1(place: &Place, questions: &[OldQuestion]) {
             "question",
             &saved.question,
             "sql",
-            &saved.queries[0],
+            &saved.queries[0].sql,
         ]);
         for list in [
             format!("causette:questions-on:{dataset}"),
@@ -147,7 +147,7 @@ async fn migrated_questions_can_be_replaced_and_deleted(place: &Place) {
         .await;
     assert!(was_deleted.unwrap());
     let mut replaced = old.remove(0);
-    replaced.saved.queries[0] = "SELECT 2".into();
+    replaced.saved.queries[0].sql = "SELECT 2".into();
     questions
         .save(&owner(replaced.owner), replaced.dataset, &replaced.saved)
         .await

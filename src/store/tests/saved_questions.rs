@@ -19,7 +19,7 @@ fn saved(id: &str) -> SavedQuestion {
         id: id.into(),
         question: format!("{id} ?"),
         // A question with several queries has a format of its own.
-        queries: vec!["SELECT 1".into(); if id == "c" { 2 } else { 1 }],
+        queries: vec![String::from("SELECT 1").into(); if id == "c" { 2 } else { 1 }],
     }
 }
 

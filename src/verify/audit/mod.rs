@@ -7,6 +7,7 @@ mod finding;
 mod ignored;
 mod joins;
 mod mean_of_means;
+mod metrics;
 mod missing_values;
 mod partial_period;
 mod prober;
@@ -16,6 +17,7 @@ mod subject;
 
 pub use self::finding::Finding;
 pub use self::ignored::Conditions;
+pub use self::metrics::{Definition, MetricUse};
 use self::prober::Skipped;
 pub use self::prober::{Facts, Prober};
 pub use self::subject::Subject;

@@ -15,6 +15,7 @@ use crate::verify::days::Days;
 pub const MIN_MISSING_SHARE: f64 = 0.08;
 /// Conditions that let more days than this through after the data's end do not make a period.
 const MAX_PERIOD_DAYS: usize = 366;
+const DAYS_IN_MONTH: f64 = 31.0;
 const DAYS_IN_WEEK: i32 = 7;
 const WHOLE_YEAR: (u64, u64) = (101, 1231);
 
@@ -30,17 +31,18 @@ struct Coverage {
 }
 
 pub async fn check(subject: &Subject<'_>) -> Vec<Outcome> {
-    match date_column(subject) {
-        Some(stored) => vec![check_column(subject, stored).await],
-        None => Vec::new(),
+    let mut outcomes = Vec::new();
+    for stored in date_columns(subject) {
+        outcomes.push(check_column(subject, stored).await);
     }
+    outcomes
 }
 
 async fn check_column(subject: &Subject<'_>, stored: &StoredColumn) -> Outcome {
     if !subject
         .meanings
         .iter()
-        .any(|meaning| grows_with_time(subject, meaning))
+        .any(|meaning| is_concerned(subject, meaning))
     {
         return Ok(Vec::new());
     }
@@ -55,8 +57,9 @@ async fn check_column(subject: &Subject<'_>, stored: &StoredColumn) -> Outcome {
     })
 }
 
-/// The one date column that the query makes its periods from, unless a condition on it cannot be followed.
-fn date_column<'a>(subject: &'a Subject) -> Option<&'a StoredColumn> {
+/// The date column that the query makes its periods from, unless a condition on it cannot be followed. A report may set
+/// sales against a budget, and either may stop first.
+fn date_columns<'a>(subject: &'a Subject) -> Vec<&'a StoredColumn> {
     let of_groups = subject
         .meanings
         .iter()
@@ -66,15 +69,31 @@ fn date_column<'a>(subject: &'a Subject) -> Option<&'a StoredColumn> {
         .analysis
         .predicates()
         .filter_map(|(_, predicate)| predicate.comparison.as_ref());
-    let mut columns = of_groups
-        .chain(comparisons.map(|located| &located.stored))
-        .filter(|stored| stored.column.is_date());
-    let stored = columns.next()?;
-    let may_end_periods_early = subject.analysis.predicates().any(|(_, predicate)| {
+    let mut columns = Vec::new();
+    for stored in of_groups.chain(comparisons.map(|located| &located.stored)) {
+        if stored.column.is_date()
+            && !columns.contains(&stored)
+            && (columns.is_empty() || subject.is_for_report)
+        {
+            columns.push(stored);
+        }
+    }
+    columns.retain(|stored| !may_end_periods_early(subject, stored));
+    columns
+}
+
+fn may_end_periods_early(subject: &Subject, stored: &StoredColumn) -> bool {
+    subject.analysis.predicates().any(|(_, predicate)| {
         let is_unread = matches!(&predicate.filter, Some(Filter::Other { columns, .. }) if columns.contains(&stored.column.name));
         is_unread && (predicate.condition.sql.contains('<') || !predicate.condition.sql.contains('>'))
-    });
-    Some(stored).filter(|_| !may_end_periods_early)
+    })
+}
+
+fn is_concerned(subject: &Subject, meaning: &Meaning) -> bool {
+    grows_with_time(subject, meaning)
+        || (subject.is_for_report
+            && meaning.role == Role::Measure
+            && !meaning.aggregations.is_empty())
 }
 
 /// For a column of periods, the months that are added to each date first.
@@ -160,14 +179,16 @@ fn findings(subject: &Subject, coverage: Coverage) -> Vec<Finding> {
         .collect();
     let lengths = subject.columns_counting_dates();
     for (column, meaning) in subject.meanings.iter().enumerate() {
-        if !grows_with_time(subject, meaning) {
+        if !is_concerned(subject, meaning) {
             continue;
         }
         let terms = days_of_terms(subject, meaning);
         for (row, period) in periods.iter().enumerate() {
             for edge in [Edge::Start, Edge::End] {
                 let doubt = terms.iter().find_map(|days| {
-                    shortfall(coverage, edge, |day| period.holds(*day) && days.admit(*day))
+                    shortfall(coverage, edge, subject.is_for_report, |day| {
+                        period.holds(*day) && days.admit(*day)
+                    })
                 });
                 found.extend(doubt.map(|doubt| Finding {
                     columns: vec![column],
@@ -203,6 +224,7 @@ fn days_of_terms<'a>(subject: &'a Subject, meaning: &'a Meaning) -> Vec<Days<'a>
 fn shortfall(
     coverage: Coverage,
     edge: Edge,
+    is_for_report: bool,
     is_in_period: impl Fn(&Date) -> bool,
 ) -> Option<Doubt> {
     let (day, outwards) = match edge {
@@ -224,7 +246,10 @@ fn shortfall(
         let is_open = |day: &&Date| (opening..=closing).contains(&month_and_day(**day));
         days.iter().filter(is_open).count() as f64
     };
-    let expected = in_season(&covered) + in_season(missing);
+    let mut expected = in_season(&covered) + in_season(missing);
+    if is_for_report {
+        expected = expected.min(DAYS_IN_MONTH);
+    }
     let is_partial = in_season(missing) - coverage.usual_gap > MIN_MISSING_SHARE * expected;
     is_partial.then(|| Doubt::PartialPeriod {
         edge,

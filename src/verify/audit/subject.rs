@@ -15,6 +15,8 @@ pub struct Subject<'a> {
     pub meanings: &'a [Meaning],
     pub values: &'a ValueIndex,
     pub prober: &'a Prober<'a>,
+    /// A report's figure stands for its whole period, even when it is a rate, or when only a week of a year is missing.
+    pub is_for_report: bool,
 }
 
 /// The stored rows that a condition gets wrong.

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use super::series::{Series, Tags};
 use crate::domain::text::{clip, folded_words};
-use crate::domain::{CellRef, Column, Filter, Operator, Role, Step, Value, cell_number, cell_text};
+use crate::domain::{
+    CellRef, Column, Filter, FiscalStart, Grain, Operator, Role, Step, Value, cell_number,
+    cell_text,
+};
 use crate::language::calendar;
 use crate::language::lexicon::WordList;
 use crate::language::stemming::without_inflection;
@@ -30,6 +33,8 @@ pub struct Evidence {
     pub by_word: HashMap<String, Vec<usize>>,
     /// A query numbers its fiscal years by the year in which they end.
     pub numbers_years_by_end: bool,
+    /// The start of the company's year and today's date, until a result numbers the quarters in its own way.
+    pub fiscal_calendar: Option<(FiscalStart, jiff::civil::Date)>,
 }
 
 #[derive(Clone)]
@@ -110,6 +115,11 @@ impl Evidence {
         };
         let shifts_forward = |meaning: &Meaning| matches!(meaning.form, Form::DatePart { shift_months } if shift_months > 0);
         self.numbers_years_by_end |= meanings.iter().any(shifts_forward);
+        if meanings.iter().any(|meaning| {
+            meaning.role == Role::Period(Grain::Quarter) || meaning.is_custom_period()
+        }) {
+            self.fiscal_calendar = None;
+        }
         let mut measures = Vec::new();
         for (column, (definition, meaning)) in table.columns.iter().zip(meanings).enumerate() {
             if is_series(definition, meaning) {

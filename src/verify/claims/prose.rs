@@ -6,6 +6,7 @@ use super::evidence::Evidence;
 use super::finder::Finder;
 use super::named::Named;
 use crate::domain::text::{Word, words};
+use crate::language::fiscal::fiscal_periods;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mention, Mentioned};
 use crate::language::units::Unit;
@@ -76,7 +77,11 @@ impl<'a> Prose<'a> {
         values: &ValueIndex,
     ) -> Self {
         let words = words(text);
+        let fiscal_periods = evidence
+            .fiscal_calendar
+            .map(|(start, today)| fiscal_periods(text, Some(start), today));
         let finder = Finder {
+            fiscal_periods: &fiscal_periods.unwrap_or_default(),
             text,
             words: &words,
             mentions,

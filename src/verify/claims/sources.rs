@@ -9,7 +9,7 @@ use super::earlier::EarlierFigures;
 use super::evidence::Evidence;
 use super::stated::StatedFigures;
 use crate::domain::text::folded_words;
-use crate::domain::{DatePart, Doubt, Filter, Operator, Origin, Step, Turn};
+use crate::domain::{DatePart, Doubt, Filter, FiscalStart, Operator, Origin, Step, Turn};
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Date, Mentioned, Number};
 use crate::language::units::Unit;
@@ -40,6 +40,10 @@ pub struct Sources {
 }
 
 impl Sources {
+    pub fn set_fiscal_year(&mut self, start: Option<FiscalStart>, today: jiff::civil::Date) {
+        self.evidence.fiscal_calendar = start.map(|start| (start, today));
+    }
+
     pub fn set_question(&mut self, question: &str, values: Arc<ValueIndex>) {
         self.add_text(question, Origin::Message);
         self.has_fiscal_years |= WordList::Fiscal.contains_any(folded_words(question));

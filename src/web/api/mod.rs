@@ -7,6 +7,8 @@ mod data;
 mod datasets;
 mod events;
 mod extract;
+mod reports;
+mod runs;
 mod saved;
 mod turns;
 
@@ -44,6 +46,8 @@ pub fn routes() -> AppRouter {
     let routes = conversations::routes()
         .merge(turns::routes())
         .merge(saved::routes())
+        .merge(reports::routes())
+        .merge(runs::routes())
         .merge(data::routes())
         .merge(datasets::routes());
     let (router, description) = OpenApiRouter::with_openapi(Description::openapi())

@@ -25,6 +25,7 @@ pub fn routes() -> ApiRouter {
         .routes(routes!(read_turn))
         .routes(routes!(stop_turn))
         .routes(routes!(retry_turn))
+        .routes(routes!(explain_change))
         .routes(routes!(read_sent))
         .routes(routes!(give_feedback))
         .routes(routes!(export_rows))
@@ -89,7 +90,7 @@ async fn run_query(
     let parent = remote_parent(&headers);
     let task = Task::Queries {
         question,
-        queries: vec![body.sql],
+        queries: vec![body.sql.into()],
     };
     let stream = service.turns.start(&principal, &id, task, parent).await?;
     Ok(events_or_ended_turn(stream, &headers).await)
@@ -129,6 +130,36 @@ async fn stop_turn(
 ) -> ApiResult {
     let stopped = service.turns.stop(&principal, &id, &turn).await?;
     Ok(turn_json(stopped).await)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct ChangePath {
+    id: String,
+    turn: String,
+    /// An index in the turn's changes.
+    index: usize,
+}
+
+/// Break down a change between two periods, with no model
+///
+/// The new turn's first step has the two figures. Each of the others is for one label, the most telling first.
+#[utoipa::path(post, path = "/conversations/{id}/turns/{turn}/changes/{index}", params(ChangePath), responses((status = 200, body = Turn)))]
+async fn explain_change(
+    State(service): AppState,
+    principal: Principal,
+    headers: HeaderMap,
+    ApiPath(ChangePath { id, turn, index }): ApiPath<ChangePath>,
+) -> ApiResult {
+    let task = service
+        .turns
+        .explanation(&principal, &id, &turn, index)
+        .await?;
+    let stream = service
+        .turns
+        .start(&principal, &id, task, remote_parent(&headers))
+        .await?;
+    Ok(events_or_ended_turn(stream, &headers).await)
 }
 
 /// Ask a turn's question again

@@ -107,7 +107,7 @@ pub async fn show(
     let status = error.as_ref().map_or(StatusCode::OK, status_of);
     let mut notice = error.map(|error| notice(t, &error));
     let has_form =
-        |(form, _): &(NotesForm, _)| *form == NotesForm::Upload || !data.schema.tables.is_empty();
+        |(form, _): &(NotesForm, _)| *form != NotesForm::Table || !data.schema.tables.is_empty();
     let sent = sent
         .filter(has_form)
         .map(|(form, edits)| match notice.take() {

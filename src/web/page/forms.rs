@@ -14,8 +14,8 @@ use super::chat::{
     return_to_welcome, show_conversation_error, show_welcome_error,
 };
 use super::visitor::Visitor;
-use crate::domain::{Language, Rating};
-use crate::service::{Destination, ServiceError, Task};
+use crate::domain::{Language, Rating, Upload};
+use crate::service::{Destination, Service, ServiceError, Task};
 use crate::ui::paths;
 use crate::web::headers::remote_parent;
 use crate::web::{AppRouter, AppState, language};
@@ -32,6 +32,7 @@ pub fn routes() -> AppRouter {
         .route(&paths::action("{id}", "query"), post(run_edited_query))
         .route(&paths::turn("{id}", "{turn}", "retry"), post(retry))
         .route(&paths::turn("{id}", "{turn}", "feedback"), post(feedback))
+        .route(&paths::turn("{id}", "{turn}", "why"), post(explain_change))
         .route(paths::LANGUAGE, post(choose_language))
         .route(paths::MODEL_RETRY, post(retry_model_setup))
 }
@@ -40,6 +41,8 @@ pub fn routes() -> AppRouter {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Fields {
+    /// An index in a turn's changes.
+    change: usize,
     question: String,
     #[serde(rename = "conversation")]
     conversation_id: Option<String>,
@@ -129,23 +132,68 @@ async fn run_edited_query(
         "" => visitor.t.get("edited-query"),
         title => title.into(),
     };
-    let parent = remote_parent(&headers);
     let task = Task::Queries {
         question,
-        queries: vec![fields.sql],
+        queries: vec![fields.sql.into()],
     };
-    let destination = Destination::Conversation(&id);
-    let outcome = service
+    go_on(&service, &visitor, &headers, id, Ok(task), fields.key).await
+}
+
+async fn explain_change(
+    State(service): AppState,
+    visitor: Visitor,
+    headers: HeaderMap,
+    Path((id, turn_id)): TurnPath,
+    Form(fields): Form<Fields>,
+) -> Response {
+    let task = service
         .turns
-        .submit(
-            &visitor.principal,
-            destination,
-            task,
-            fields.key.as_deref(),
-            parent,
-        )
+        .explanation(&visitor.principal, &id, &turn_id, fields.change)
         .await;
-    return_to_conversation(&service, &visitor, id, outcome).await
+    go_on(&service, &visitor, &headers, id, task, fields.key).await
+}
+
+/// Starts a turn that follows from one of a conversation. A report's run has no title and must stay as it was, so what
+/// follows from it goes to a new conversation.
+async fn go_on(
+    service: &Service,
+    visitor: &Visitor,
+    headers: &HeaderMap,
+    id: String,
+    task: Result<Task, ServiceError>,
+    key: Option<String>,
+) -> Response {
+    let principal = &visitor.principal;
+    let conversation = match service.conversations.read(principal, &id).await {
+        Ok(conversation) => conversation,
+        Err(error) => return show_conversation_error(service, visitor, id, error).await,
+    };
+    let upload_id = Upload::id_in(&conversation.dataset);
+    let is_run = conversation.title.is_empty();
+    let destination = if is_run {
+        Destination::New { upload_id }
+    } else {
+        Destination::Conversation(&id)
+    };
+    let submit = async {
+        service
+            .turns
+            .submit(
+                principal,
+                destination,
+                task?,
+                key.as_deref(),
+                remote_parent(headers),
+            )
+            .await
+    };
+    match submit.await {
+        Ok(id) => redirect_to_conversation(&id),
+        Err(error) if is_run => {
+            show_welcome_error(service, visitor, upload_id.map(String::from), error).await
+        }
+        Err(error) => show_conversation_error(service, visitor, id, error).await,
+    }
 }
 
 async fn retry(

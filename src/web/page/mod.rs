@@ -5,6 +5,8 @@ mod data;
 mod forms;
 mod fragments;
 mod notes_forms;
+mod report_forms;
+mod reports;
 mod results;
 mod saved_forms;
 mod upload_forms;
@@ -25,6 +27,8 @@ pub fn routes() -> AppRouter {
         .merge(results::routes())
         .merge(forms::routes())
         .merge(saved_forms::routes())
+        .merge(reports::routes())
+        .merge(report_forms::routes())
         .merge(notes_forms::routes())
         .merge(upload_forms::routes())
         .merge(data::routes())

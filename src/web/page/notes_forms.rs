@@ -10,7 +10,7 @@ use axum::routing::post;
 
 use super::data::{self, Content};
 use super::visitor::Visitor;
-use crate::domain::{Language, TableField, Upload, Wording, glossary, seen_mark};
+use crate::domain::{DefinitionField, Language, TableField, Upload, Wording, glossary, seen_mark};
 use crate::service::{OnLoss, Revision, Service, ServiceError};
 use crate::ui::{Edit, NotesForm, paths};
 use crate::web::{AppRouter, AppState};
@@ -22,6 +22,7 @@ pub fn routes() -> AppRouter {
     Router::new()
         .route(&paths::upload("{id}", "notes"), post(describe_upload))
         .route(&paths::upload("{id}", "table"), post(describe_table))
+        .route(&paths::upload("{id}", "definitions"), post(define))
 }
 
 async fn describe_upload(
@@ -32,7 +33,57 @@ async fn describe_upload(
 ) -> Response {
     let edits = edits(fields);
     let revision = upload_revision(edits.clone(), visitor.t.language());
-    save(&service, &visitor, &id, None, edits, revision).await
+    save(
+        &service,
+        &visitor,
+        &id,
+        NotesForm::Upload,
+        None,
+        edits,
+        revision,
+    )
+    .await
+}
+
+async fn define(
+    State(service): AppState,
+    visitor: Visitor,
+    Path(id): Path<String>,
+    Form(fields): Form<Fields>,
+) -> Response {
+    let edits = edits(fields);
+    let (checked, written) = (edits.clone(), edits.clone());
+    let revision = Revision {
+        precondition: Some(Box::new(move |upload| {
+            check_unchanged(&checked, |edit| {
+                Some(
+                    edit.name
+                        .parse::<DefinitionField>()
+                        .ok()?
+                        .read(&upload.notes, &edit.item),
+                )
+            })
+        })),
+        notes: Some(Box::new(move |notes| {
+            for edit in written {
+                if let Ok(field) = edit.name.parse::<DefinitionField>() {
+                    field.write(notes, &edit.item, &edit.value);
+                }
+            }
+            notes.settle_metrics();
+        })),
+        ..Revision::default()
+    };
+    save(
+        &service,
+        &visitor,
+        &id,
+        NotesForm::Definitions,
+        None,
+        edits,
+        Ok(revision),
+    )
+    .await
 }
 
 fn upload_revision(edits: Vec<Edit>, language: Language) -> Result<Revision, ServiceError> {
@@ -99,6 +150,7 @@ async fn describe_table(
         &service,
         &visitor,
         &id,
+        NotesForm::Table,
         table,
         edits,
         revision.ok_or(ServiceError::BadForm),
@@ -145,7 +197,8 @@ fn edits(fields: Fields) -> Vec<Edit> {
                 let seen = seen.take();
                 let has_item = name
                     .parse()
-                    .is_ok_and(|field: TableField| !field.is_about_whole_table());
+                    .is_ok_and(|field: TableField| !field.is_about_whole_table())
+                    || name.parse().is_ok_and(DefinitionField::is_about_a_metric);
                 if seen != Some(seen_mark(&value)) {
                     let item = if has_item {
                         item.clone()
@@ -176,8 +229,17 @@ fn check_unchanged(
         };
         if ![seen, &seen_mark(&edit.value)].contains(&&seen_mark(&now)) {
             // The value of a list of choices would mean nothing to a reader.
-            let is_text =
-                ["name", "description", "glossary", "about", "unit"].contains(&edit.name.as_str());
+            let is_text = [
+                "name",
+                "description",
+                "glossary",
+                "about",
+                "unit",
+                "joins",
+                "metric_names",
+                "metric_sql",
+            ]
+            .contains(&edit.name.as_str());
             return Err(ServiceError::ChangedMeanwhile(if is_text {
                 now
             } else {
@@ -188,20 +250,15 @@ fn check_unchanged(
     Ok(())
 }
 
-/// With no table, it is the form of the upload as a whole.
 async fn save(
     service: &Service,
     visitor: &Visitor,
     id: &str,
+    form: NotesForm,
     table: Option<String>,
     edits: Vec<Edit>,
     revision: Result<Revision, ServiceError>,
 ) -> Response {
-    let form = if table.is_some() {
-        NotesForm::Table
-    } else {
-        NotesForm::Upload
-    };
     let outcome = match revision {
         Ok(revision) => {
             service

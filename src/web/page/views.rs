@@ -44,6 +44,13 @@ pub async fn turn_context_on_dataset(
         max_export_rows: service.exports.max_rows(),
         // If the store is failing, the read of the page's main content reports it.
         saved: saved.unwrap_or_default().into(),
+        reports: service
+            .reports
+            .list(&visitor.principal)
+            .await
+            .unwrap_or_default()
+            .into(),
+        dataset_id: dataset_id.into(),
     }
 }
 

@@ -4,7 +4,8 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use tower_sessions::Session;
 
-use crate::domain::Principal;
+use crate::domain::text::digest;
+use crate::domain::{Principal, random_id};
 use crate::render::Translator;
 use crate::web::access::AdmittedAs;
 use crate::web::error::TextError;
@@ -12,6 +13,8 @@ use crate::web::headers::{header_text, translator};
 use crate::web::language::translator_of;
 
 const KNOWN_TURN_HEADER: &str = "x-causette-known-turn";
+/// As many as a random id has.
+const ID_DIGITS: usize = 32;
 
 pub struct Visitor {
     pub principal: Principal,
@@ -19,6 +22,15 @@ pub struct Visitor {
     pub may_sign_out: bool,
     /// The id of the last finished turn that the page's script already shows.
     pub known_turn_id: Option<String>,
+}
+
+impl Visitor {
+    /// The id of what a form creates. It is the same when the same form, with the same `key`, is sent again.
+    pub fn id_for(&self, key: Option<&str>, content: &str) -> String {
+        key.map_or_else(random_id, |key| {
+            digest(&format!("{} {key} {content}", self.principal.id().as_str()))[..ID_DIGITS].into()
+        })
+    }
 }
 
 impl<State: Send + Sync> FromRequestParts<State> for Visitor {

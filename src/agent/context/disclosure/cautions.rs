@@ -21,6 +21,9 @@ pub fn advice(check: Check) -> &'static str {
         Check::IgnoredCondition => {
             "No query applies a value or a period that the question names. Apply it."
         }
+        Check::OtherDefinition => {
+            "The query does not use the agreed definition of a metric that the question names. Use it."
+        }
         Check::OtherSpellings => {
             "A value has several spellings. Ignore case, accents and punctuation, and query again."
         }
@@ -102,6 +105,7 @@ pub fn measured(doubt: &Doubt) -> String {
                 "The data {verb} on {day}, so that period has {covered_days} of its {days} days."
             )
         }
+        Doubt::OtherDefinition { metric, sql } => format!("\"{metric}\" is {sql}."),
         Doubt::IgnoredCondition { condition } => format!("The question names \"{condition}\"."),
         Doubt::OtherSpellings {
             column,

@@ -181,23 +181,26 @@ impl Disclosure {
 
     /// A saved query may hold a stored value, which replaced a misspelled one when it first ran.
     pub fn examples(self, saved: &SavedQuestion, schema: &Schema) -> Vec<Example> {
-        let example = |sql: &String| {
-            let sql = if self.hides_values() {
-                Statement::read(sql, schema).masked
-            } else {
-                sql.clone()
-            };
-            Example {
-                question: saved.question.clone(),
-                sql: clip(&sql, MAX_EXAMPLE_BYTES).into(),
-            }
+        let example = |sql: &String| Example {
+            question: saved.question.clone(),
+            sql: self.given_sql(sql, schema),
         };
         saved
-            .queries
-            .iter()
+            .plain_sql()
+            .into_iter()
             .take(MAX_QUERIES_OF_EXAMPLE)
             .map(example)
             .collect()
+    }
+
+    /// A query that the model did not just write. Its literals may be stored values.
+    pub fn given_sql(self, sql: &str, schema: &Schema) -> String {
+        let shown = if self.hides_values() {
+            Statement::read(sql, schema).masked
+        } else {
+            sql.into()
+        };
+        clip(&shown, MAX_EXAMPLE_BYTES).into()
     }
 
     /// What the model wrote while it could see values may hold some.

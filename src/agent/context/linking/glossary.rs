@@ -1,13 +1,15 @@
-//! Finds the terms of the glossary that a message uses.
+//! Finds the terms of the glossary and the metrics that a message uses.
 
 use crate::domain::Notes;
 use crate::domain::text::folded_words;
 use crate::language::stemming::{Stems, stem, stems};
 
-/// An entry of the glossary, under one of its names.
+/// An entry of the glossary or a metric, under one of its names.
 pub struct Term {
     pub name: String,
     pub meaning: String,
+    /// The key of the metric, if it is one.
+    pub metric: Option<String>,
     pub(super) stems: Stems,
 }
 
@@ -44,17 +46,25 @@ impl Term {
     }
 }
 
-/// One term for each name in the glossary, where commas separate synonyms.
+/// One term for each name of a metric, and for each name in the glossary, where commas separate synonyms.
 pub fn all_terms(notes: &Notes) -> Vec<Term> {
+    let term = |name: &str, meaning: &String, metric: Option<&String>| Term {
+        name: name.into(),
+        meaning: meaning.clone(),
+        metric: metric.cloned(),
+        stems: stems(name),
+    };
     let mut terms = Vec::new();
+    for (key, metric) in &notes.metrics {
+        let names = metric.names_or_key(key);
+        terms.extend(names.iter().map(|name| term(name, &metric.sql, Some(key))));
+    }
     for (names, meaning) in &notes.glossary {
-        for name in names.split(',').map(str::trim) {
-            terms.push(Term {
-                name: name.into(),
-                meaning: meaning.clone(),
-                stems: stems(name),
-            });
-        }
+        terms.extend(
+            names
+                .split(',')
+                .map(|name| term(name.trim(), meaning, None)),
+        );
     }
     terms
 }

@@ -210,6 +210,10 @@ impl Strategy for Guided {
         }
     }
 
+    fn recount(&self, messages: &mut Vec<Message>, sql: String, result: String) {
+        messages.extend([Message::assistant(sql), Message::User(result)]);
+    }
+
     fn error_message(&self, turn: &TurnContext, error: String) -> String {
         format!("{error}\nTry another query.\n{}", turn.brief.question)
     }

@@ -1,5 +1,6 @@
 //! `ignored_condition`: the question names a stored value or a period that no query of the turn applies.
 
+mod fiscal;
 mod periods;
 mod query;
 mod question;
@@ -8,7 +9,8 @@ use jiff::civil::Date;
 
 use self::query::{Query, Use};
 use self::question::{Question, Wanted};
-use crate::domain::{Doubt, Schema, Table};
+use crate::domain::{Doubt, FiscalStart, Schema, Table};
+use crate::language::fiscal::fiscal_periods;
 use crate::source::values::ValueIndex;
 use crate::sql::analysis::Analysis;
 
@@ -28,10 +30,12 @@ impl Conditions {
     pub fn of(
         question: &str,
         today: Date,
+        fiscal_start: Option<FiscalStart>,
         values: &ValueIndex,
         is_schema_word: &dyn Fn(&str) -> bool,
     ) -> Self {
-        let named = Question::new(question).conditions(today, values, is_schema_word);
+        let mut named = Question::new(question).conditions(today, values, is_schema_word);
+        fiscal::read(&mut named, fiscal_periods(question, fiscal_start, today));
         let conditions = named.into_iter().map(|(range, wanted)| Condition {
             text: question[range].into(),
             wanted,
@@ -55,6 +59,7 @@ impl Conditions {
         self.0.retain_mut(|condition| {
             let found = match &condition.wanted {
                 Wanted::Value(value) => query.use_of_value(value),
+                Wanted::Fiscal(period) => query.use_of_fiscal_period(period),
                 Wanted::Period(_) if query.has_label_with(&condition.text) => Use::Applied,
                 Wanted::Period(period) => query.use_of_period(period),
             };

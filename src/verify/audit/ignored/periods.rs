@@ -48,7 +48,7 @@ impl Query<'_> {
     }
 
     /// Those of the tables that it reads.
-    fn period_columns(&self) -> Vec<String> {
+    pub(super) fn period_columns(&self) -> Vec<String> {
         let tables = self.tables().filter_map(|table| self.schema.table(table));
         let described = tables.flat_map(|table| &table.columns);
         let columns: Vec<Column> = described.map(|own| own.column.clone()).collect();
@@ -63,7 +63,7 @@ impl Query<'_> {
     }
 
     /// The first and the last day of each date column that it could read.
-    fn ranges(&self) -> impl Iterator<Item = (Date, Date)> {
+    pub(super) fn ranges(&self) -> impl Iterator<Item = (Date, Date)> {
         let tables = self.tables().filter_map(|table| self.schema.table(table));
         let columns = tables.flat_map(|table| &table.columns);
         let ranges = columns.filter_map(|column| column.range.as_ref());
@@ -81,7 +81,7 @@ impl Query<'_> {
     }
 
     /// The conditions of the whole query, then those of each of its parts.
-    fn condition_groups(&self) -> Vec<Vec<&Filter>> {
+    pub(super) fn condition_groups(&self) -> Vec<Vec<&Filter>> {
         let filters = &self.analysis.filters;
         let mut groups = vec![filters.iter().collect()];
         for filter in filters {
@@ -157,7 +157,7 @@ impl Query<'_> {
 }
 
 /// Whether it is a condition on time whose days are not known, so that it may be the wanted one.
-fn is_unread_condition(filter: &Filter, period_columns: &[String]) -> bool {
+pub fn is_unread_condition(filter: &Filter, period_columns: &[String]) -> bool {
     match filter {
         Filter::Other { columns, .. } => columns.iter().any(|name| period_columns.contains(name)),
         Filter::Comparison(comparison) => {

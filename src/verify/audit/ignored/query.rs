@@ -80,9 +80,7 @@ impl Query<'_> {
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &str> {
-        let blocks = self.analysis.blocks.iter();
-        let relations = blocks.flat_map(|block| &block.relations);
-        relations.filter_map(|relation| relation.table.as_deref())
+        self.analysis.tables()
     }
 
     /// Whether a constant is the value, holds it or is a part of it.

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 
 use crate::domain::Grain;
 use crate::domain::text::{Word, words};
+use crate::language::fiscal::FiscalPeriod;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::overlap;
 use crate::language::periods::{Span, periods};
@@ -56,6 +57,7 @@ const ORDINARY_WORDS: [WordList; 15] = {
 pub enum Wanted {
     Value(WantedValue),
     Period(WantedPeriod),
+    Fiscal(FiscalPeriod),
 }
 
 pub struct WantedValue {

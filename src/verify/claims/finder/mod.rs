@@ -6,6 +6,7 @@ mod periods;
 use super::evidence::Evidence;
 use super::named::{Named, Subject};
 use crate::domain::text::Word;
+use crate::language::fiscal::FiscalPeriod;
 use crate::language::lexicon::WordList;
 use crate::language::mentions::{Mention, Mentioned};
 use crate::language::units::Unit;
@@ -20,6 +21,7 @@ pub struct Finder<'a> {
     pub text: &'a str,
     pub words: &'a [Word],
     pub mentions: &'a [Mention],
+    pub fiscal_periods: &'a [FiscalPeriod],
     pub evidence: &'a Evidence,
     pub values: &'a ValueIndex,
 }

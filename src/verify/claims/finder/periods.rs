@@ -10,11 +10,37 @@ use crate::verify::claims::named::{Named, Subject};
 impl Finder<'_> {
     /// The period that starts at a word, and the index of the word that follows it.
     pub(super) fn period_at(&self, start: usize) -> Option<(When, usize)> {
+        if let Some(quarter) = self.fiscal_quarter_at(start) {
+            return Some(quarter);
+        }
         let (mut when, end) = self.period_as_written(start)?;
         let is_fiscal_label = self.text[self.words[end - 1].range.end..].starts_with('/');
         if is_fiscal_label && self.evidence.numbers_years_by_end {
             when.year = when.year.map(|year| year + 1);
         }
+        Some((when, end))
+    }
+
+    /// In a year that starts in April, « T1 » is the calendar's second quarter.
+    fn fiscal_quarter_at(&self, start: usize) -> Option<(When, usize)> {
+        let position = self.words[start].range.start;
+        let index = self
+            .fiscal_periods
+            .binary_search_by_key(&position, |period| period.range.start)
+            .ok()?;
+        let period = &self.fiscal_periods[index];
+        let (first, last) = period.days();
+        let quarter = When::month(first.month()).quarter?;
+        if period.is_whole_year || When::month(last.month()).quarter != Some(quarter) {
+            return None;
+        }
+        let when = When {
+            year: period.has_written_year.then_some(first.year()),
+            ..When::quarter(quarter)
+        };
+        let end = self
+            .words
+            .partition_point(|word| word.range.start < period.range.end);
         Some((when, end))
     }
 

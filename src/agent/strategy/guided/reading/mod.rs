@@ -28,6 +28,7 @@ use crate::agent::context::knowledge::Knowledge;
 use crate::agent::view::{Field, View, Wishes};
 use crate::domain::Turn;
 use crate::domain::text::words;
+use crate::language::fiscal::fiscal_periods;
 use crate::language::lexicon::WordList;
 use crate::language::timespan::{Timespan, named_periods};
 
@@ -116,6 +117,9 @@ pub struct Asked<'a> {
 
 impl Reading {
     pub fn of(knowledge: &Knowledge, view: &View, asked: Asked) -> Self {
+        let fiscal =
+            |message| fiscal_periods(message, knowledge.notes.fiscal_year_starts, asked.today);
+        let timespan_of = |message| Timespan::with_fiscal(message, &fiscal(message), asked.today);
         let text_of = |message| Text {
             knowledge,
             view,
@@ -124,6 +128,7 @@ impl Reading {
             taken: named_periods(message, asked.today)
                 .into_iter()
                 .map(|(range, _)| range)
+                .chain(fiscal(message).into_iter().map(|period| period.range))
                 .collect(),
         };
         let mut text = text_of(asked.message);
@@ -134,7 +139,7 @@ impl Reading {
         };
         let carried = Carried::from(knowledge, view, asked.previous);
 
-        let timespan = Timespan::of(asked.message, asked.today);
+        let timespan = timespan_of(asked.message);
         let period = periods::read(&mut text, timespan.clone(), &carried);
         reading.conditions = values::read(&mut text);
         // The line of filters does not say the days of the week, so a follow-up finds them in the earlier question.
@@ -183,7 +188,7 @@ impl Reading {
         }));
 
         if whole.has(WordList::Change) {
-            let timespan = Timespan::of(asked.whole, asked.today);
+            let timespan = timespan_of(asked.whole);
             // « L'évolution de 2015 à 2020 » may be a series.
             let is_pair = matches!(timespan, Some(Timespan::Among(_)))
                 || whole.has(WordList::ByHowMuch)
