@@ -66,7 +66,7 @@ test("November's answers make a report, and December's takes one click", async (
 
   await page.goto(new URL(dataPage ?? "", november).href);
   await page.getByLabel("Ajouter des fichiers").setInputFiles(filesIn("suite"));
-  await expect(page.getByText("Ventes 2026-12.csv").first()).toBeVisible();
+  await expect(page.locator("#files > ul")).toContainText("Ventes 2026-12.csv");
   await page.goto(november);
   await expect(page.locator(".outdated")).toContainText("Les données ont changé");
   model.will("Le CA est de 1 367 313,95 €.", "La marge se tient.", "Le mois n'est pas fini.", "Peu de surprises.");

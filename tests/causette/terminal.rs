@@ -257,7 +257,7 @@ async fn wrong_settings_are_named_and_exit_with_2() {
     let setup = Setup::new()
         .await
         .with_file("faute.toml", "starter = []")
-        .with_file("futur.toml", "version = 2\nneuf = 1");
+        .with_file("futur.toml", "version = 3\nneuf = 1");
     for (arguments, named) in [
         (&["--max-steps", "0"][..], "--max-steps"),
         (&["--query-timeout", "NaN"], "--query-timeout"),
