@@ -60,7 +60,7 @@ test("a stale tab saves only what it changed, and is told of a clash", async ({ 
   await page.getByLabel("montant · Unité").fill("€");
   await save(page, "#tables");
 
-  await stale.getByRole("textbox", { name: "Nom" }).fill("Ventes 2026");
+  await stale.getByRole("textbox", { name: "Nom", exact: true }).fill("Ventes 2026");
   await save(stale, "#about");
   await expect(stale.getByRole("radio", { name: "La structure seulement" })).toBeChecked();
   await expect(glossary(stale)).toHaveValue("CA = les ventes");
@@ -71,7 +71,7 @@ test("a stale tab saves only what it changed, and is told of a clash", async ({ 
   await expect(staler.locator("#about .notice")).toContainText("vaut maintenant « CA = les ventes »");
   await expect(glossary(staler)).toHaveValue("marge = le reste");
   await save(staler, "#about");
-  await expect(staler.getByRole("textbox", { name: "Nom" })).toHaveValue("Ventes 2026");
+  await expect(staler.getByRole("textbox", { name: "Nom", exact: true })).toHaveValue("Ventes 2026");
   await expect(staler.getByRole("radio", { name: "La structure seulement" })).toBeChecked();
 
   await page.getByRole("button", { name: "Annuler la dernière modification" }).click();

@@ -11,7 +11,7 @@ test("a conversation is renamed, found after a restart, downloaded and deleted",
   }
   const openMenu = () => page.getByRole("button", { name: "Options de la conversation" }).click();
   await openMenu();
-  await page.getByLabel("Titre").fill("Bilan d'été");
+  await page.getByLabel("Titre", { exact: true }).fill("Bilan d'été");
   await page.getByRole("button", { name: "Renommer" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Bilan d'été");
   await causette.stop();

@@ -3,8 +3,10 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import { ask, clickTwice, converse, expectAccessible, hottest, test } from "../causette";
 
+const saveMenu = (turn: Locator) => turn.locator('.pop:has(> [data-key="save"])');
+
 async function save(turn: Locator, wording?: string): Promise<void> {
-  await turn.locator(".pop summary").click();
+  await saveMenu(turn).locator("summary").click();
   if (wording) await turn.getByLabel("telle qu'elle apparaîtra").fill(wording);
   await turn.getByRole("button", { name: "Enregistrer", exact: true }).click();
 }
@@ -32,7 +34,7 @@ test("unsent text comes through a reload, a new name, a language and a search", 
 
   await page.reload();
   await page.getByRole("button", { name: "Options de la conversation" }).click();
-  await page.getByLabel("Titre").fill("Lyon");
+  await page.getByLabel("Titre", { exact: true }).fill("Lyon");
   await page.getByRole("button", { name: "Renommer" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Lyon");
   await page.getByRole("button", { name: "English" }).click();
@@ -120,13 +122,13 @@ test("a follow-up is saved whole, never over another, and can be reworded and un
   await expect(second.getByRole("alert")).toContainText("s'appelle déjà « Le pic »");
   await expectAccessible(page);
   await page.keyboard.press("Escape");
-  await expect(second.locator(".pop form")).toBeHidden();
-  await expect(second.locator(".pop summary")).toBeFocused();
+  await expect(saveMenu(second).locator("form")).toBeHidden();
+  await expect(saveMenu(second).locator("summary")).toBeFocused();
   await save(second, "Le pic de Lyon");
   await expect(second.getByLabel("Question enregistrée")).toBeVisible();
   await save(second, "Lyon au plus chaud");
-  await expect(second.locator(".pop form")).toBeHidden();
-  await first.locator(".pop summary").click();
+  await expect(saveMenu(second).locator("form")).toBeHidden();
+  await saveMenu(first).locator("summary").click();
   await first.getByRole("button", { name: "Retirer des questions" }).click();
   await expect(first.getByLabel("Enregistrer la question")).toBeVisible();
 
