@@ -43,6 +43,8 @@ test("saving one form, or changing tab, leaves what is typed in the others", asy
   await expect(page.locator("#about .status")).toHaveText("Modifications non enregistrées");
 
   await page.getByRole("link", { name: "ventes", exact: true }).click();
+  await expect(amount).toHaveValue("hors taxes");
+  await page.waitForLoadState();
   await save(page, "#about");
   await expect(amount).toHaveValue("hors taxes");
   await expect(page.locator("#about .primary")).toBeFocused();

@@ -1,14 +1,9 @@
 // A controller builds November's report, and gets December's.
 
-import { readdirSync } from "node:fs";
-import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, type Locator, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { converse, drop, expectAccessible, hottest, RANKING, test } from "../causette";
-
-const FIXTURES = resolve(import.meta.dirname, "../../tests/fixtures/committee");
-const filesIn = (folder: string) =>
-  readdirSync(resolve(FIXTURES, folder)).map((name) => resolve(FIXTURES, folder, name));
+import { filesIn, pin, run, uploadExports } from "../controller";
 
 const SALES = `sum("Montant HT")`;
 const NOVEMBER = "Date >= DATE '2026-11-01' AND Date < DATE '2026-12-01'";
@@ -22,32 +17,6 @@ const ANSWERS = {
   "Les cinq premiers clients de novembre 2026 ?": `SELECT "Code client", ${SALES} AS ca, count(*) AS lignes FROM Ventes
     WHERE year(Date) = 2026 AND month(Date) = 11 GROUP BY 1 ORDER BY 2 DESC LIMIT 5`,
 };
-
-async function uploadExports(page: Page): Promise<void> {
-  await page.getByRole("button", { name: "Importer un fichier" }).click();
-  await page.locator("#upload input[type=file]").setInputFiles(filesIn("exports"));
-  await page.getByRole("radio", { name: "La structure et des valeurs" }).check();
-  await page.getByRole("button", { name: "Charger" }).click();
-  await expect(page.getByRole("link", { name: "Vérifier la lecture" })).toBeVisible();
-}
-
-async function pin(turn: Locator, title: string): Promise<void> {
-  await turn.getByLabel("Épingler à un rapport").click();
-  const existing = turn.getByRole("button", { name: title });
-  if (await existing.isVisible()) {
-    await existing.click();
-  } else {
-    await turn.getByLabel("Titre du nouveau rapport").fill(title);
-    await turn.page().keyboard.press("Enter");
-  }
-  await expect(turn.locator(".pinned")).toContainText(title);
-}
-
-async function run(page: Page, title: string): Promise<void> {
-  await page.getByRole("button", { name: "Produire le rapport" }).click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText(title);
-  await expect(page.getByRole("link", { name: "HTML" })).toBeVisible();
-}
 
 test("November's answers make a report, and December's takes one click", async ({ page, model, context }) => {
   await uploadExports(page);

@@ -106,7 +106,7 @@ test("a search stays once a result is opened, and alike titles can be told apart
     await converse(page, question);
   }
   const listed = page.locator("#conversations a");
-  await expect(listed.locator("time")).toHaveCount(2);
+  await expect(listed.locator("small")).toHaveCount(2);
   expect(await listed.evaluateAll((links) => links.some((link) => link.scrollWidth > link.clientWidth))).toBe(false);
 
   await page.getByRole("searchbox").fill("affaires");

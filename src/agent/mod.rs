@@ -36,6 +36,7 @@ use crate::config::{ModelSettings, ToolCalls};
 use crate::domain::{
     Answer, Event, Failure, Notes, Owner, Privacy, Purpose, Remark, SavedQuestion, Turn,
 };
+use crate::language::spelling;
 use crate::model::{Message, Model, Profile, Request};
 use crate::sandbox::Sandbox;
 use crate::source::{QueryLimits, SharedSource, Source};
@@ -68,6 +69,8 @@ pub type Emit<'a> = &'a (dyn Fn(Event) + Sync);
 pub struct Agent {
     /// The id of the data set.
     dataset: String,
+    /// See [`Request::policy`].
+    policy: String,
     source: SharedSource,
     notes: Arc<Notes>,
     limits: QueryLimits,
@@ -92,6 +95,7 @@ impl Agent {
     #[expect(clippy::too_many_arguments)]
     pub fn new(
         dataset: String,
+        policy: String,
         source: SharedSource,
         notes: Arc<Notes>,
         limits: QueryLimits,
@@ -103,6 +107,7 @@ impl Agent {
         Self {
             disclosure: Disclosure::new(privacy, source.whole().dialect()),
             dataset,
+            policy,
             source,
             notes,
             limits,
@@ -165,6 +170,7 @@ impl Agent {
             asker: &Owner::local(),
             cache_key: "",
             dataset: &self.dataset,
+            policy: &self.policy,
             stable_messages: prompt.preamble.len(),
             grammar: None,
         };
@@ -179,6 +185,16 @@ impl Agent {
         findings
             .extend(inspection::keys(self.source.whole(), self.view().await, self.limits).await);
         findings
+    }
+
+    /// Whether a text is one of the stored values, as far as the index of values goes.
+    pub async fn knows_value(&self, text: &str) -> bool {
+        !self
+            .knowledge()
+            .await
+            .values
+            .with_key(&spelling::key(text))
+            .is_empty()
     }
 
     async fn view(&self) -> &Arc<View> {

@@ -64,6 +64,7 @@ impl<'a> ModelCalls<'a> {
             asker: self.question.asker,
             cache_key: self.question.cache_key,
             dataset: &self.agent.dataset,
+            policy: &self.agent.policy,
             stable_messages: self.prompt.preamble.len(),
             grammar,
         };

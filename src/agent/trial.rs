@@ -32,6 +32,7 @@ pub async fn try_model(model: &dyn Model) -> Result<Reply, Failure> {
             asker: &Owner::local(),
             cache_key: &cache_key,
             dataset: "",
+            policy: "",
             stable_messages: 0,
             grammar: None,
         };

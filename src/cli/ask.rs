@@ -28,7 +28,7 @@ pub async fn run(
 ) -> anyhow::Result<ExitCode> {
     // A bad question is refused before the data is loaded, which can take a while.
     checked_question(&arguments.question).map_err(|error| SettingsError(error.to_string()))?;
-    with_service(settings, principal, async |service| {
+    with_service(settings, async |service| {
         ask(service, principal, arguments).await
     })
     .await

@@ -29,7 +29,7 @@ pub async fn run(
     settings: &Settings,
     principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
-    with_service(settings, principal, async |service| {
+    with_service(settings, async |service| {
         // SIGTERM ends the chat at any moment. During an answer, Ctrl-C stops only that answer.
         tokio::select! {
             outcome = converse(service, principal, arguments.conversation) => outcome?,
@@ -48,8 +48,8 @@ async fn converse(
     let t = console::translator();
     let id = turn::open_conversation(service, principal, chosen_id).await?;
     let editor = LineEditor::new()?;
-    for earlier in service.conversations.outlines(principal, &id).await? {
-        editor.add_to_history(&terminal::inert(&earlier.question))?;
+    for earlier in service.conversations.questions(principal, &id).await? {
+        editor.add_to_history(&terminal::inert(&earlier))?;
     }
     console::aside(t.get("chat-welcome"));
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, bail};
 
-use super::startup::{load_dataset, open_sandbox, open_store};
+use super::startup::{load_whole_dataset, open_sandbox, open_store};
 use super::{console, model_setup};
 use crate::config::{Access, Environment, Settings, ToolCalls};
 use crate::domain::{Language, Principal, Readiness};
@@ -14,6 +14,7 @@ use crate::model::ModelHandle;
 use crate::render::Translator;
 use crate::service::try_model;
 use crate::telemetry;
+use crate::web::OidcProvider;
 
 const ENGLISH: Translator = Translator(Language::English);
 
@@ -25,7 +26,7 @@ pub async fn run(settings: &Settings, principal: &Principal) -> anyhow::Result<E
     let environment = Environment::of_process();
     let mut is_well = report("data", check_data(settings, principal).await)?;
     is_well &= report("store", check_store(settings).await)?;
-    is_well &= report("access", check_access(settings, &environment))?;
+    is_well &= report("access", check_access(settings, &environment).await)?;
     is_well &= report("traces", check_collector(&environment).await)?;
     if settings.model.python {
         is_well &= report("python", check_python(settings).await)?;
@@ -49,7 +50,7 @@ fn report(subject: &str, finding: Finding) -> io::Result<bool> {
 }
 
 async fn check_data(settings: &Settings, principal: &Principal) -> Finding {
-    let dataset = load_dataset(settings, None).await?.scoped_for(principal);
+    let dataset = load_whole_dataset(settings).await?;
     dataset.query(principal, "SELECT 1").await?;
     let mut warnings = ENGLISH.reading_warnings(dataset.schema());
     warnings.extend(dataset.warning_messages());
@@ -80,9 +81,14 @@ async fn check_store(settings: &Settings) -> Finding {
     })
 }
 
-fn check_access(settings: &Settings, environment: &Environment) -> Finding {
+async fn check_access(settings: &Settings, environment: &Environment) -> Finding {
     let address = settings.server.listen;
     let access = Access::new(&settings.access, environment, address)?;
+    if let Some(oidc) = &access.oidc
+        && let Err(error) = OidcProvider::discover(oidc).await
+    {
+        bail!("Nobody can sign in, because {error:#}.");
+    }
     Ok(match access.is_set() {
         true => format!("People must identify themselves at {address}."),
         false => format!("Anyone who can reach {address} can read the data."),

@@ -58,7 +58,7 @@ enum Command {
     Schema(schema::Arguments),
     /// Score the configured model on a file of questions
     Eval(eval::Arguments),
-    /// Print everyone's saved questions about the data
+    /// Print the approved questions about the data, and everyone's saved ones
     Saved(saved::Arguments),
     /// List the reports, or run one
     #[command(subcommand)]
@@ -110,7 +110,7 @@ async fn run_command(command: Command, settings: &Settings) -> anyhow::Result<Ex
         Command::Sql(arguments) => sql::run(arguments, settings, principal).await,
         Command::Schema(arguments) => schema::run(arguments, settings, principal).await,
         Command::Eval(arguments) => eval::run(arguments, settings, principal).await,
-        Command::Saved(arguments) => saved::run(arguments, settings, principal).await,
+        Command::Saved(arguments) => saved::run(arguments, settings).await,
         Command::Report(command) => report::run(command, settings).await,
         Command::Doctor => doctor::run(settings, principal).await,
         Command::PythonSetup => python_setup::run().await,

@@ -12,10 +12,10 @@ use super::startup::{open_store, with_service};
 use super::{console, turn};
 use crate::config::{Settings, SettingsError};
 use crate::domain::text::one_line;
-use crate::domain::{Principal, RunContent, RunPeriod, RunResults};
+use crate::domain::{Principal, Report, RunContent, RunPeriod, RunResults};
 use crate::render::{Translator, json};
 use crate::service::{RunRequest, Service, ServiceError};
-use crate::store::ReportStore;
+use crate::store::{Collection, Filed, ONE_SCOPE};
 use crate::web::{ReportFormat, report_bytes};
 
 #[derive(clap::Subcommand)]
@@ -45,9 +45,9 @@ pub struct Arguments {
 }
 
 pub async fn run(command: Command, settings: &Settings) -> anyhow::Result<ExitCode> {
-    let reports = ReportStore::new(open_store(settings).await?);
+    let reports = Collection::<Report>::new(open_store(settings).await?);
     let Command::Run(arguments) = command else {
-        for report in reports.list(None).await? {
+        for Filed { record: report, .. } in reports.list(ONE_SCOPE, None).await? {
             console::print(format!(
                 "{}  {}  ({})",
                 report.id,
@@ -72,16 +72,15 @@ pub async fn run(command: Command, settings: &Settings) -> anyhow::Result<ExitCo
             arguments.id
         ))
     };
-    let owner = &Principal::new(
-        reports
-            .read(&arguments.id)
-            .await?
-            .ok_or_else(no_report)?
-            .owner,
-    );
+    let owner = reports
+        .read(&arguments.id)
+        .await?
+        .ok_or_else(no_report)?
+        .owner;
     drop(reports);
-    with_service(settings, owner, async |service| {
-        run_report(service, owner, arguments, format).await
+    with_service(settings, async |service| {
+        let owner = service.people.as_last_seen(owner).await?;
+        run_report(service, &owner, arguments, format).await
     })
     .await
 }

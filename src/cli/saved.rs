@@ -1,13 +1,13 @@
-//! `causette saved`: prints everyone's saved questions about the data.
+//! `causette saved`: prints the approved questions about the data, and everyone's saved ones.
 
 use std::process::ExitCode;
 
 use super::console;
 use super::startup::{open_dataset, open_store};
 use crate::config::Settings;
-use crate::domain::Principal;
+use crate::domain::{Approval, Listed};
 use crate::render::saved;
-use crate::store::SavedQuestions;
+use crate::store::{Collection, SavedQuestions};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,15 +23,21 @@ enum Format {
     Eval,
 }
 
-pub async fn run(
-    arguments: Arguments,
-    settings: &Settings,
-    principal: &Principal,
-) -> anyhow::Result<ExitCode> {
-    let dataset = open_dataset(settings, principal).await?;
+pub async fn run(arguments: Arguments, settings: &Settings) -> anyhow::Result<ExitCode> {
+    let dataset = open_dataset(settings).await?;
     let store = open_store(settings).await?;
     // This lists the questions of every owner, since whoever runs the command can read the whole store anyway.
-    let mut questions = SavedQuestions::new(store).list(None, dataset.id()).await?;
+    let mut questions = SavedQuestions::new(store.clone())
+        .list(None, dataset.id())
+        .await?;
+    for approval in Collection::<Approval>::new(store)
+        .list(dataset.id(), None)
+        .await?
+    {
+        // A reviewer's word outranks a colleague's.
+        questions.retain(|saved| saved.question != approval.record.question);
+        questions.push(Listed::from(approval).into());
+    }
     questions.sort_by(|one, other| {
         (&one.question, one.plain_sql()).cmp(&(&other.question, other.plain_sql()))
     });

@@ -4,7 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use super::console;
-use super::startup::load_dataset;
+use super::startup::load_whole_dataset;
 use crate::config::Settings;
 use crate::domain::{Column, Language, Notes, Principal, Schema, Table, TableSchema};
 use crate::render::{Translator, json, terminal};
@@ -24,7 +24,7 @@ pub async fn run(
     settings: &Settings,
     principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
-    let dataset = load_dataset(settings, None).await?.scoped_for(principal);
+    let dataset = load_whole_dataset(settings).await?;
     let schema = dataset.inspected_schema().await;
     let mut warnings = dataset.warning_messages();
     warnings.extend(dataset.check_examples(principal).await);

@@ -40,7 +40,10 @@ pub async fn run(settings: &Settings, principal: &Principal) -> anyhow::Result<E
         anyhow!("cannot listen on {address}: {error}. Choose another address with --listen.")
     })?;
 
-    with_service(&settings, principal, async |service| {
+    with_service(&settings, async |service| {
+        if access.knows_names() {
+            service.people.merge_namesakes().await?;
+        }
         serve(service, principal, listener, access, &settings.server).await?;
         Ok(ExitCode::SUCCESS)
     })

@@ -30,7 +30,7 @@ pub async fn run(
     settings: &Settings,
     principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
-    let table = open_dataset(settings, principal)
+    let table = open_dataset(settings)
         .await?
         .query(principal, &arguments.query)
         .await?;

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::console;
-use crate::config::{self, Environment, Settings, SettingsError};
-use crate::domain::{Language, LoadProblemKind, Principal};
+use crate::config::{self, AccessFile, Environment, Settings, SettingsError};
+use crate::domain::{Language, LoadProblemKind};
 use crate::model::ModelHandle;
 use crate::render::Translator;
 use crate::render::terminal::inert;
@@ -20,18 +20,18 @@ const MAX_REPORTED_WARNINGS: usize = 12;
 /// Gives `work` the whole service, and shuts it down afterwards, even if `work` ends on an error or a signal.
 pub async fn with_service(
     settings: &Settings,
-    principal: &Principal,
     work: impl AsyncFnOnce(&Arc<Service>) -> anyhow::Result<ExitCode>,
 ) -> anyhow::Result<ExitCode> {
     let environment = Environment::of_process();
     let store = open_store(settings).await?;
     let sandbox = open_sandbox(settings).await?;
-    let dataset = load_dataset(settings, sandbox).await?;
-    report_readings(&dataset.scoped_for(principal));
+    let access_file = settings.access.read_file()?;
+    let dataset = load_dataset(settings, &access_file, sandbox).await?;
+    report_readings(&dataset.whole());
     let telemetry = Telemetry::start(&settings.traces, &environment);
     let model = ModelHandle::start(&settings.model, &environment)?;
 
-    let service = Service::new(dataset, model, store, telemetry, settings)?;
+    let service = Service::new(dataset, access_file, model, store, telemetry, settings)?;
     let outcome = work(&service).await;
     service.shut_down().await;
     outcome
@@ -60,18 +60,22 @@ pub async fn open_sandbox(settings: &Settings) -> Result<Option<Sandbox>, Settin
 }
 
 /// Opens the data for a command that needs no model, and says briefly how it was read.
-pub async fn open_dataset(
-    settings: &Settings,
-    principal: &Principal,
-) -> anyhow::Result<Arc<ScopedDataset>> {
-    let dataset = load_dataset(settings, None).await?.scoped_for(principal);
+pub async fn open_dataset(settings: &Settings) -> anyhow::Result<Arc<ScopedDataset>> {
+    let dataset = load_whole_dataset(settings).await?;
     report_readings(&dataset);
     Ok(dataset)
 }
 
-/// Loads the data, and shows nothing but a spinner.
-pub async fn load_dataset(
+/// The same, with nothing shown but a spinner. Whoever runs a command can read every row.
+pub async fn load_whole_dataset(settings: &Settings) -> anyhow::Result<Arc<ScopedDataset>> {
+    Ok(load_dataset(settings, &settings.access.read_file()?, None)
+        .await?
+        .whole())
+}
+
+async fn load_dataset(
     settings: &Settings,
+    access_file: &AccessFile,
     sandbox: Option<Sandbox>,
 ) -> anyhow::Result<Dataset> {
     let spinner = console::spinner();
@@ -80,7 +84,7 @@ pub async fn load_dataset(
     let on_progress = move |Progress { file, percent }| {
         progress_line.set_message(inert(&format!("Reading {file}… {percent}%")));
     };
-    let outcome = Dataset::open(settings, sandbox, Arc::new(on_progress)).await;
+    let outcome = Dataset::open(settings, &access_file.rows, sandbox, Arc::new(on_progress)).await;
     spinner.finish_and_clear();
     outcome.map_err(command_error)
 }

@@ -3,6 +3,7 @@
 //! The doc comment of each field is its text in `--help`.
 
 mod access;
+mod access_file;
 mod data;
 mod dotenv;
 mod environment;
@@ -16,7 +17,8 @@ mod uploads;
 
 use clap::Args;
 
-pub use self::access::{Access, AccessSettings};
+pub use self::access::{Access, AccessSettings, Oidc};
+pub use self::access_file::AccessFile;
 pub use self::data::DataSettings;
 pub use self::dotenv::read_dotenv;
 pub use self::environment::Environment;

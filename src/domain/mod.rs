@@ -19,11 +19,14 @@ mod principal;
 mod readiness;
 mod reading;
 mod report;
+mod row_rules;
 mod run;
 mod saved;
 mod schema;
+mod sharing;
 mod step;
 mod table;
+mod team;
 pub mod text;
 mod turn;
 mod upload;
@@ -58,12 +61,18 @@ pub use reading::{
 pub use report::{
     Block, BlockContent, DateColumn, Motion, Obstacle, Pinned, Report, RunPeriod, Timing,
 };
+pub use row_rules::{Clearance, Policy, RowRule, UploadRules, ValueRule};
 pub use run::{DataState, Run, RunBlock, RunContent, RunResults, TableState};
 pub use saved::{Feedback, Rating, SavedQuestion};
 pub use schema::{ColumnSchema, ForeignKey, Schema, TableSchema};
+pub use sharing::{Audience, Grant, Held, MAX_NAME_BYTES, ResourceKind, Right};
 pub use step::{QueryError, QueryErrorKind, Step, StepKind, Substitution};
 pub use table::{Column, Table, Value, cell_number, cell_text, row_bytes, rows_in_utc};
-pub use turn::{Activity, Status, Turn, TurnPage};
+pub use team::{
+    ApiToken, Approval, Flag, Flagged, Listed, Person, ReviewPage, Reviewers, Share, Shareable,
+    TablePreview,
+};
+pub use turn::{Activity, Retelling, Status, Turn, TurnPage};
 pub use upload::{Changes, EarlierTable, Loss, Sharing, Upload, UploadedFile};
 pub use usage::Usage;
 pub use warning::{Warning, WarningKind};

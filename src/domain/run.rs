@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Months, Obstacle, RunPeriod, Turn};
+use super::{Clearance, Months, Obstacle, RunPeriod, Turn};
 
 /// The result of each block is a turn, in a conversation that has the run's id and is listed nowhere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,15 @@ pub struct Run {
     pub period: Option<RunPeriod>,
     pub started_at: Timestamp,
     pub is_finished: bool,
+    /// The rows that whoever made it could see.
+    #[serde(default, skip_serializing_if = "Clearance::is_unrestricted")]
+    pub clearance: Clearance,
+    /// It was made by a reader of the report, and is for them alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
+    /// It is being read by someone who has other rows than its maker had.
+    #[serde(skip)]
+    pub is_retold: bool,
     pub data: DataState,
     pub blocks: Vec<RunBlock>,
 }

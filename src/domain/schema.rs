@@ -30,6 +30,8 @@ pub struct TableSchema {
     pub comment: Option<String>,
     /// What its file says above it. Unlike a comment, it may hold stored values.
     pub title: Option<String>,
+    /// It may show the rows of other tables, as a view of a database does.
+    pub is_derived: bool,
     /// The names of the hidden tables that hold the same rows.
     pub read_from: Vec<String>,
     pub columns: Vec<ColumnSchema>,

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Failure, Feedback, GivenQuery, Privacy, Purpose, QueryErrorKind, Step, Usage, random_id,
+    Answer, Clearance, Failure, FailureKind, Feedback, GivenQuery, Owner, Privacy, Purpose,
+    QueryErrorKind, Rating, Step, Usage, random_id,
 };
 
 /// A question and everything that came of it. It serialises to the stored format. The public JSON is in
@@ -35,6 +36,18 @@ pub struct Turn {
     /// It tells a form that is sent a second time from a new one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submission_id: Option<String>,
+    /// The rows that whoever ran it could see.
+    #[serde(default, skip_serializing_if = "Clearance::is_unrestricted")]
+    pub clearance: Clearance,
+    /// Who asked it, unless that is the conversation's owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked_by: Option<Owner>,
+    /// The reviewer who vouched for its queries, if it is an approved question.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<Owner>,
+    /// It stands in for a turn that its reader may not see. Only a copy of a conversation stores this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retelling: Option<Retelling>,
     pub status: Status,
     pub failure: Option<Failure>,
     /// `None` once the turn has ended.
@@ -76,6 +89,17 @@ impl Status {
     pub fn code(self) -> &'static str {
         self.into()
     }
+}
+
+/// What a reader gets of a turn that was run on other rows than theirs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Retelling {
+    /// The results of its queries on their own rows, with no commentary.
+    RunAgain,
+    /// Only its question.
+    Hidden,
 }
 
 /// Consecutive turns of a conversation.
@@ -134,10 +158,102 @@ impl Turn {
             purpose: Purpose::Answer,
             repeats: None,
             submission_id: None,
+            clearance: Clearance::default(),
+            asked_by: None,
+            approved_by: None,
+            retelling: None,
             asked_at,
             duration_ms: 0,
             last_event: 0,
         }
+    }
+
+    /// The turn with nothing that came from the data.
+    pub fn hidden(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            status: self.status,
+            failure: self
+                .failure
+                .as_ref()
+                .map(|failure| Failure::new(failure.kind, "")),
+            activity: self.is_running().then_some(Activity::Thinking),
+            purpose: self.purpose,
+            repeats: self.repeats.clone(),
+            asked_by: self.asked_by.clone(),
+            retelling: Some(Retelling::Hidden),
+            last_event: self.last_event,
+            ..Self::new(self.typed_question().into(), self.privacy, self.asked_at)
+        }
+    }
+
+    /// The question of a breakdown goes on to name a row, which nobody typed.
+    pub fn typed_question(&self) -> &str {
+        match self.purpose {
+            Purpose::Explanation => self
+                .question
+                .split_inclusive('?')
+                .next()
+                .unwrap_or_default(),
+            _ => &self.question,
+        }
+    }
+
+    pub fn is_marked_wrong(&self) -> bool {
+        self.feedback
+            .as_ref()
+            .is_some_and(|feedback| feedback.rating == Rating::Down)
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        self.failure
+            .as_ref()
+            .is_some_and(|failure| failure.kind == FailureKind::AnswerWithheld)
+    }
+
+    pub fn has_broken_approval(&self) -> bool {
+        self.approved_by.is_some() && self.failure.is_some()
+    }
+
+    /// The codes of the reasons for a reviewer to look at it.
+    pub fn review_reasons(&self) -> Vec<&'static str> {
+        let reasons = [
+            ("marked_wrong", self.is_marked_wrong()),
+            ("withheld", self.is_withheld()),
+            ("approval_failed", self.has_broken_approval()),
+            ("caution", !self.answer.cautions.is_empty()),
+        ];
+        reasons
+            .into_iter()
+            .filter_map(|(code, applies)| applies.then_some(code))
+            .collect()
+    }
+
+    pub fn needs_review(&self) -> bool {
+        !self.review_reasons().is_empty()
+    }
+
+    /// The queries that a reviewer starts from: those that the answer rests on, or else the last that was tried.
+    pub fn queries_to_review(&self) -> Vec<String> {
+        let cited: Vec<_> = self
+            .queries_to_save()
+            .into_iter()
+            .map(|query| query.sql)
+            .collect();
+        if !cited.is_empty() {
+            return cited;
+        }
+        self.steps
+            .iter()
+            .rfind(|step| !step.is_lookup())
+            .map(|step| step.sql.clone())
+            .into_iter()
+            .collect()
+    }
+
+    /// Whether its question says what its queries do. That of a person's own query may be a mere title.
+    pub fn is_real_question(&self) -> bool {
+        self.given_sql.is_none() || self.approved_by.is_some()
     }
 
     /// The question in words that need no conversation before them.
@@ -227,9 +343,7 @@ impl Turn {
     /// Whether it was answered from rows, so that a follow-up has something to build on. The model never sees a
     /// query that the person gave.
     pub fn invites_follow_up(&self) -> bool {
-        self.status == Status::Answered
-            && self.given_sql.is_none()
-            && !self.shown_steps().is_empty()
+        self.status == Status::Answered && self.is_real_question() && !self.shown_steps().is_empty()
     }
 
     /// Roughly the size of its tables as JSON.

@@ -25,6 +25,8 @@ pub enum WarningKind {
     OrphanedNotes,
     /// A metric, a join or a formula of the glossary does not fit the data.
     BadDefinition,
+    /// A table seems to lack a row rule, or the rules no longer fit the data.
+    RowRules,
 }
 
 impl WarningKind {

@@ -75,6 +75,8 @@ pub struct Request<'a> {
     pub cache_key: &'a str,
     /// The id of the data set whose values the prompt may hold.
     pub dataset: &'a str,
+    /// Stands for the rows that the asker may see, in hexadecimal digits. It is empty if that is all of them.
+    pub policy: &'a str,
     /// How many of the first messages are the same for every question about it.
     pub stable_messages: usize,
     /// All that the reply may be, in llama.cpp's GBNF.

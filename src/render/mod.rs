@@ -23,6 +23,7 @@ mod setup;
 mod source_rows;
 pub mod sql;
 mod starters;
+mod team;
 pub mod terminal;
 mod title;
 pub mod transcript;

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::{Notice, Translator};
 use crate::domain::{
     CalendarPeriod, Change, DataState, Grain, MONTHS_IN_YEAR, Month, Months, Motion, Obstacle,
-    Pinned, Run, RunBlock, RunContent, RunPeriod, Timing, Turn,
+    Pinned, Retelling, Run, RunBlock, RunContent, RunPeriod, Timing, Turn,
 };
 use crate::language::calendar;
 use crate::language::when::When;
@@ -162,6 +162,9 @@ impl Translator {
                 (obstacle.into(), Notice::new(self.obstacle(*obstacle), None))
             }
             (_, None) => ("not_run", Notice::new(self.get("block-not-run"), None)),
+            (_, Some(turn)) if turn.retelling == Some(Retelling::Hidden) => {
+                ("hidden", Notice::new(self.get("block-hidden"), None))
+            }
             (_, Some(turn)) => match turn.steps.iter().find_map(|step| step.error.as_ref()) {
                 Some(error) => {
                     let mut notice = self.query_notice(error);
@@ -204,6 +207,11 @@ impl Translator {
         let mut parts =
             vec![self.with("run-made", [("moment", self.moment(run.started_at).into())])];
         parts.extend(self.data_state(&run.data));
+        if run.is_retold {
+            parts.push(self.get("run-retold"));
+        } else if !run.clearance.is_unrestricted() {
+            parts.push(self.get("run-restricted"));
+        }
         parts.join(" · ")
     }
 

@@ -37,6 +37,12 @@ fn turn_blocks(turn: &Turn, t: Translator) -> Vec<String> {
         format!("## {}", escaped(&turn.question)),
         with_closed_fence(without_links_or_html(&t.marked_answer(&turn.answer))),
     ];
+    blocks.extend(
+        t.approval(turn)
+            .into_iter()
+            .chain(t.whose_rows(turn))
+            .map(|line| escaped(&line)),
+    );
     for caution in &turn.answer.cautions {
         blocks.push(format!(
             "> **{}** {}",

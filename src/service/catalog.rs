@@ -1,15 +1,16 @@
-//! Finds a data set for a principal: the server's own data, or one of their uploads.
+//! Finds a data set for a principal: the server's own data, or an upload that they may read.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::access::{Authorizer, Resource};
 use super::dataset::{Dataset, ScopedDataset};
 use super::error::{Result, ServiceError};
 use super::uploads::Uploads;
 use crate::config::DataSettings;
-use crate::domain::{Principal, Upload};
+use crate::domain::{Clearance, Language, Notes, Owner, Principal, Right, Upload};
 use crate::import::Fingerprint;
 
 /// How often the folders of `--data` are looked at.
@@ -20,14 +21,21 @@ pub struct Catalog {
     server_data: Mutex<Arc<Dataset>>,
     settings: DataSettings,
     uploads: Arc<Uploads>,
+    authorizer: Arc<Authorizer>,
 }
 
 impl Catalog {
-    pub(super) fn new(server_data: Dataset, settings: DataSettings, uploads: Arc<Uploads>) -> Self {
+    pub(super) fn new(
+        server_data: Dataset,
+        settings: DataSettings,
+        uploads: Arc<Uploads>,
+        authorizer: Arc<Authorizer>,
+    ) -> Self {
         Self {
             server_data: Mutex::new(Arc::new(server_data)),
             settings,
             uploads,
+            authorizer,
         }
     }
 
@@ -59,21 +67,37 @@ impl Catalog {
         }
     }
 
-    /// The data that the settings name.
-    pub fn server_data(&self, principal: &Principal) -> Arc<ScopedDataset> {
-        self.current().scoped_for(principal)
+    /// The id of the data that the settings name.
+    pub fn server_data_id(&self) -> String {
+        self.current().id().to_owned()
     }
 
-    /// Opens one of the principal's uploads, or the server's own data if no upload is given.
+    pub fn server_data_name(&self, language: Language) -> String {
+        match &self.server_notes().title {
+            Some(title) => title.text(language).to_owned(),
+            None => self.server_data_id(),
+        }
+    }
+
+    /// For their title and their credit, which are the same for everyone.
+    pub fn server_notes(&self) -> Arc<Notes> {
+        self.current().whole().notes().clone()
+    }
+
+    /// Opens an upload, or the server's own data if no upload is given.
     pub async fn open(
         &self,
         principal: &Principal,
         upload_id: Option<&str>,
     ) -> Result<Arc<ScopedDataset>> {
-        match upload_id {
-            Some(upload_id) => self.uploads.open(principal, upload_id).await,
-            None => Ok(self.server_data(principal)),
+        if let Some(upload_id) = upload_id {
+            return self.uploads.open(principal, upload_id).await;
         }
+        let permit = self
+            .authorizer
+            .authorize(principal, Resource::ServerData, Right::Read)
+            .await?;
+        Ok(self.current().scoped_for(&permit.policy).await)
     }
 
     /// Opens the data set that a conversation refers to. The server may have been started on other data since.
@@ -100,6 +124,29 @@ impl Catalog {
         };
         self.uploads.read(principal, upload_id).await?;
         Ok(Upload::dataset_id(upload_id))
+    }
+
+    /// What the principal may see of the rows that `author` has read from a data set. `None` if that is nothing. It
+    /// does not need the data, which may be gone.
+    pub(super) async fn clearance(
+        &self,
+        principal: &Principal,
+        dataset_id: &str,
+        author: &Owner,
+    ) -> Result<Option<Clearance>> {
+        let resource = Resource::dataset(dataset_id);
+        let permit = match self
+            .authorizer
+            .authorize(principal, resource, Right::Read)
+            .await
+        {
+            Err(ServiceError::NoDataset) => return Ok(None),
+            outcome => outcome?,
+        };
+        let is_other_data =
+            matches!(resource, Resource::ServerData) && dataset_id != self.current().id();
+        let is_authors_alone = permit.is_presumed || is_other_data;
+        Ok((!is_authors_alone || author == principal.id()).then(|| permit.policy.clearance()))
     }
 
     /// Whether that data set is known to hold nothing confidential.

@@ -3,8 +3,8 @@
 use bytesize::{ByteSize, MB};
 
 use super::limits::{
-    MAX_BLOCKS, MAX_FILES, MAX_NOTES_BYTES, MAX_QUESTION_CHARACTERS, MAX_REPORTS, MAX_RUNS,
-    MAX_SAVED_QUESTIONS, MAX_TEXT_CHARACTERS,
+    MAX_APPROVALS, MAX_BLOCKS, MAX_FILES, MAX_GRANTS, MAX_NOTES_BYTES, MAX_QUESTION_CHARACTERS,
+    MAX_REPORTS, MAX_RULE_VALUES, MAX_RUNS, MAX_SAVED_QUESTIONS, MAX_TEXT_CHARACTERS, MAX_TOKENS,
 };
 use crate::domain::text::clip;
 use crate::domain::{BadDefinition, GlossaryError, LoadProblem, QueryError};
@@ -72,6 +72,35 @@ pub enum ServiceError {
         "This change cannot be broken down: its rows have no label in both periods, or its data has changed. Ask the question again."
     )]
     Unexplained,
+    #[error("This is shared with you, but not for that. Ask its owner.")]
+    Forbidden,
+    #[error(
+        "Only someone who has signed in by name can do that. The server needs --oidc-issuer or --user-header."
+    )]
+    NoAccount,
+    #[error("There is no such token. It may have been revoked.")]
+    NoToken,
+    #[error("You have {MAX_TOKENS} tokens already. Revoke one first.")]
+    TooManyTokens,
+    #[error("Name one person or one group, with the right to read or to edit.")]
+    BadGrant,
+    #[error("It can be shared with {MAX_GRANTS} people and groups. Share it with a group instead.")]
+    TooManyGrants,
+    #[error(
+        "The data has no table or column \"{0}\" that a rule can be on. Choose one that it lists."
+    )]
+    UnknownRuleColumn(String),
+    #[error("A rule needs at least one value, in plain text. Choose one.")]
+    NoRuleValue,
+    #[error(
+        "The rules of a data set may list {MAX_RULE_VALUES} values. Use a column that has fewer."
+    )]
+    TooManyRuleValues,
+    #[error("{MAX_APPROVALS} questions are approved already. Withdraw one first.")]
+    TooManyApprovals,
+    #[error("There is no query. Write one.")]
+    NoQuery,
+
     #[error("That is more than {0} questions in a minute (--rate-limit). Wait a little.")]
     RateLimited(u64),
     #[error("Too many questions are being answered (--max-turns). Try again in a moment.")]
@@ -152,6 +181,7 @@ impl ServiceError {
             Self::LongQuestion => MAX_QUESTION_CHARACTERS.to_string(),
             Self::OtherData(text)
             | Self::WordingTaken(text)
+            | Self::UnknownRuleColumn(text)
             | Self::ChangedMeanwhile(text)
             | Self::RepeatedTerm(text)
             | Self::TermWithoutMeaning(text) => clip(text, MAX_QUOTED_BYTES).into(),
@@ -161,6 +191,10 @@ impl ServiceError {
             Self::TooManyFiles => MAX_FILES.to_string(),
             Self::TooManyReports => MAX_REPORTS.to_string(),
             Self::TooManyBlocks => MAX_BLOCKS.to_string(),
+            Self::TooManyTokens => MAX_TOKENS.to_string(),
+            Self::TooManyGrants => MAX_GRANTS.to_string(),
+            Self::TooManyRuleValues => MAX_RULE_VALUES.to_string(),
+            Self::TooManyApprovals => MAX_APPROVALS.to_string(),
             Self::TooManyRuns => MAX_RUNS.to_string(),
             Self::LongText => MAX_TEXT_CHARACTERS.to_string(),
             _ => String::new(),

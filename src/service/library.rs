@@ -6,10 +6,11 @@ use super::catalog::Catalog;
 use super::conversations::Conversations;
 use super::error::{Result, ServiceError};
 use super::limits::MAX_SAVED_QUESTIONS;
+use super::reviews::Reviews;
 use super::text::checked_question;
 use crate::agent::spans;
 use crate::domain::{
-    ConversationKey, Feedback, GivenQuery, Principal, Rating, SavedQuestion, Turn, random_id,
+    Feedback, GivenQuery, Principal, Rating, Right, SavedQuestion, Turn, random_id,
 };
 use crate::store::{SavedQuestions, Store};
 use crate::telemetry::Telemetry;
@@ -28,6 +29,7 @@ pub struct Library {
     saved: SavedQuestions,
     catalog: Arc<Catalog>,
     conversations: Arc<Conversations>,
+    reviews: Arc<Reviews>,
     telemetry: Arc<Telemetry>,
 }
 
@@ -36,6 +38,7 @@ impl Library {
         store: Arc<dyn Store>,
         catalog: Arc<Catalog>,
         conversations: Arc<Conversations>,
+        reviews: Arc<Reviews>,
         telemetry: Arc<Telemetry>,
     ) -> Self {
         Self {
@@ -43,6 +46,7 @@ impl Library {
             store,
             catalog,
             conversations,
+            reviews,
             telemetry,
         }
     }
@@ -57,23 +61,35 @@ impl Library {
         comment: Option<&str>,
     ) -> Result<Turn> {
         let conversations = &self.conversations;
+        let opened = conversations
+            .open(principal, conversation_id, Right::Edit)
+            .await?;
         let mut turn = conversations
             .turn(principal, conversation_id, turn_id)
             .await?;
+        // It is not the stored answer that they have read.
+        if turn.retelling.is_some() {
+            return Err(ServiceError::Forbidden);
+        }
         let comment = match (comment.map(str::trim), &turn.feedback) {
             (None, Some(earlier)) => earlier.comment.clone(),
             (None | Some(""), _) => String::new(),
             (Some(comment), _) => checked_question(comment)?,
         };
         let feedback = Feedback { rating, comment };
-        let key = ConversationKey::new(principal, conversation_id);
-        self.store.set_feedback(&key, turn_id, &feedback).await?;
-
-        let dataset_id = conversations.dataset_id(principal, conversation_id).await?;
-        let is_public = self.catalog.is_public(&dataset_id);
-        spans::feedback(&self.telemetry, &key.id, &turn, &feedback, is_public);
-
+        let (key, dataset_id) = (&opened.key, &opened.conversation.dataset);
+        self.store.set_feedback(key, turn_id, &feedback).await?;
+        let is_public = self.catalog.is_public(dataset_id);
+        spans::feedback(
+            &self.telemetry,
+            &key.id,
+            principal.id(),
+            &turn,
+            &feedback,
+            is_public,
+        );
         turn.feedback = Some(feedback);
+        self.reviews.note(principal, key, dataset_id, &turn).await?;
         Ok(turn)
     }
 
@@ -187,6 +203,24 @@ impl Library {
         Ok(self.saved.list(Some(principal.id()), dataset_id).await?)
     }
 
+    /// What serves the model as examples: the principal's saved questions, and those that are approved for everyone.
+    pub(super) async fn examples(
+        &self,
+        principal: &Principal,
+        dataset_id: &str,
+    ) -> Result<Vec<SavedQuestion>> {
+        let approved = self.reviews.approvals(principal, dataset_id).await?;
+        let mut examples: Vec<_> = approved.into_iter().map(SavedQuestion::from).collect();
+        let mut saved = self.saved_questions(principal, dataset_id).await?;
+        saved.retain(|own| {
+            examples
+                .iter()
+                .all(|approved| approved.question != own.question)
+        });
+        examples.extend(saved);
+        Ok(examples)
+    }
+
     pub async fn saved_question(
         &self,
         principal: &Principal,
@@ -211,6 +245,9 @@ impl Library {
         principal: &Principal,
         dataset_id: &str,
     ) -> Result<()> {
-        Ok(self.saved.delete_all(principal.id(), dataset_id).await?)
+        Ok(self
+            .saved
+            .delete_all(Some(principal.id()), dataset_id)
+            .await?)
     }
 }

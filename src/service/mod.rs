@@ -13,7 +13,10 @@ mod exports;
 mod library;
 mod limits;
 mod live;
+mod people;
 mod reports;
+mod reviews;
+mod sharing;
 mod text;
 mod turns;
 mod uploads;
@@ -24,7 +27,7 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 pub use self::access::AccessControl;
-use self::access::Admission;
+use self::access::{Admission, Authorizer};
 use self::catalog::Catalog;
 use self::conversations::Conversations;
 pub use self::conversations::PageRequest;
@@ -39,20 +42,23 @@ use self::library::Library;
 pub use self::library::Saving;
 use self::live::LiveTurns;
 pub use self::live::TurnStream;
+use self::people::People;
 use self::reports::Reports;
 pub use self::reports::{BlockEdit, RunRequest, StepChart};
+use self::reviews::Reviews;
+use self::sharing::Shares;
 pub use self::text::checked_question;
 pub use self::turns::{Destination, Task};
 use self::turns::{Runner, Turns};
 use self::uploads::Uploads;
 pub use self::uploads::{Intake, OnLoss, Revision};
 pub use crate::agent::try_model;
-use crate::config::{Settings, SettingsError};
-use crate::domain::{Principal, Readiness, SetupStage};
+use crate::config::{AccessFile, Settings, SettingsError};
+use crate::domain::{Principal, Readiness, Right, SetupStage};
 pub use crate::import::Progress;
 use crate::model::ModelHandle;
 pub use crate::source::{is_engine, run_engine};
-use crate::store::{SavedQuestions, Store};
+use crate::store::Store;
 use crate::telemetry::Telemetry;
 
 const MODEL_POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -60,6 +66,9 @@ const MAX_MODEL_START: Duration = Duration::from_mins(2);
 
 pub struct Service {
     pub access: AccessControl,
+    pub people: People,
+    pub shares: Shares,
+    pub reviews: Arc<Reviews>,
     pub catalog: Arc<Catalog>,
     pub uploads: Arc<Uploads>,
     pub conversations: Arc<Conversations>,
@@ -80,6 +89,7 @@ impl Service {
     /// `server_data` is the data set that the settings name.
     pub fn new(
         server_data: Dataset,
+        access_file: AccessFile,
         model: ModelHandle,
         store: Arc<dyn Store>,
         telemetry: Telemetry,
@@ -91,21 +101,31 @@ impl Service {
         let live = Arc::new(LiveTurns::default());
         let admission = Arc::new(Admission::new(store.clone(), &settings.limits));
 
+        let authorizer = Arc::new(Authorizer::new(access_file, store.clone()));
         let uploads = Arc::new(Uploads::new(
             settings,
             server_data.options().clone(),
             model.clone(),
             live.clone(),
-            SavedQuestions::new(store.clone()),
+            authorizer.clone(),
+            store.clone(),
         )?);
         let catalog = Arc::new(Catalog::new(
             server_data,
             settings.data.clone(),
             uploads.clone(),
+            authorizer.clone(),
+        ));
+        let reviews = Arc::new(Reviews::new(
+            store.clone(),
+            authorizer.clone(),
+            catalog.clone(),
+            uploads.clone(),
         ));
         let conversations = Arc::new(Conversations::new(
             store.clone(),
             catalog.clone(),
+            authorizer.clone(),
             live.clone(),
             settings.server.retention_days,
         ));
@@ -113,11 +133,13 @@ impl Service {
             store.clone(),
             catalog.clone(),
             conversations.clone(),
+            reviews.clone(),
             telemetry.clone(),
         ));
         let runner = Arc::new(Runner::new(
             store.clone(),
             library.clone(),
+            reviews.clone(),
             admission.clone(),
             live.clone(),
             model.clone(),
@@ -127,20 +149,31 @@ impl Service {
         let turns = Arc::new(Turns::new(
             store.clone(),
             conversations.clone(),
+            reviews.clone(),
             admission.clone(),
             live,
             runner.clone(),
             closing.clone(),
         ));
 
+        let reports = Arc::new(Reports::new(
+            store.clone(),
+            authorizer.clone(),
+            catalog.clone(),
+            conversations.clone(),
+            admission.clone(),
+            runner.clone(),
+        ));
         Ok(Arc::new(Self {
-            reports: Arc::new(Reports::new(
-                store.clone(),
-                catalog.clone(),
+            people: People::new(store.clone(), authorizer.clone(), uploads.clone()),
+            shares: Shares::new(
+                authorizer,
+                uploads.clone(),
+                reports.clone(),
                 conversations.clone(),
-                admission.clone(),
-                runner.clone(),
-            )),
+            ),
+            reports,
+            reviews,
             access: AccessControl::new(store.clone()),
             exports: Exports::new(conversations.clone(), settings.data.max_export_rows),
             evaluation: Evaluation::new(catalog.clone(), turns.clone()),
@@ -161,7 +194,11 @@ impl Service {
     /// Deletes all that a principal has stored: reports, conversations, uploads and saved questions.
     pub async fn erase(&self, principal: &Principal) -> Result<()> {
         for report in self.reports.list(principal).await? {
-            self.reports.delete(principal, &report.id).await?;
+            let id = &report.item.id;
+            match report.right {
+                Right::Own => self.reports.delete(principal, id).await?,
+                _ => self.reports.delete_own_runs(principal, id).await?,
+            }
         }
         // The list is limited to the latest.
         while let listed @ [_, ..] = &self.conversations.list(principal, "").await?[..] {
@@ -171,12 +208,11 @@ impl Service {
                     .await?;
             }
         }
-        for upload in self.uploads.list(principal).await {
+        for upload in self.uploads.of_owner(principal.id()).await {
             self.uploads.delete(principal, &upload.id).await?;
         }
-        let server_data = self.catalog.server_data(principal);
         self.library
-            .delete_saved_questions(principal, server_data.id())
+            .delete_saved_questions(principal, &self.catalog.server_data_id())
             .await
     }
 
@@ -205,9 +241,17 @@ impl Service {
         self.telemetry.trace_link_prefix()
     }
 
+    /// Whether the traces of the turns on that data set hold their questions.
+    pub fn traces_questions(&self, dataset_id: &str) -> bool {
+        self.telemetry
+            .records_content(self.catalog.is_public(dataset_id))
+    }
+
     /// Does the work that the principal's first question would otherwise have to wait for.
     pub async fn warm_up(&self, principal: &Principal) {
-        let dataset = self.catalog.server_data(principal);
+        let Ok(dataset) = self.catalog.open(principal, None).await else {
+            return;
+        };
         let local_model = self.model.local();
         tokio::join!(
             dataset.agent().warm_up(local_model.as_deref()),

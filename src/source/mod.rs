@@ -6,10 +6,12 @@
 mod caps;
 mod duckdb;
 mod errors;
+mod filters;
 mod postgres;
 mod process;
 mod registry;
 pub mod remote;
+mod restricted;
 mod samples;
 mod shared;
 #[cfg(test)]
@@ -24,6 +26,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
+pub use self::filters::{RowFilters, ruled_table};
 use self::process::SupervisedEngine;
 pub use self::process::{is_engine, run_engine};
 pub use self::registry::{connect, is_address, public_name, schemes};
@@ -39,6 +42,8 @@ pub struct QueryRequest {
     pub limits: QueryLimits,
     /// Whether it gives way to other work once it has proved slow.
     gives_way: bool,
+    /// The rows that exist for it, unless they all do.
+    filters: Option<Arc<RowFilters>>,
 }
 
 impl QueryRequest {
@@ -47,6 +52,7 @@ impl QueryRequest {
             sql,
             limits,
             gives_way: false,
+            filters: None,
         }
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::caps::with_timeout;
+use super::restricted::Restricted;
 use super::{Batches, QueryRequest, Source};
-use crate::domain::{Owner, QueryError, Schema, Table};
+use crate::domain::{Owner, Policy, QueryError, Schema, Table, TableSchema};
 use crate::scheduling::FairPool;
 use crate::sql::Dialect;
 
@@ -32,6 +33,23 @@ impl SharedSource {
             source,
             places: FairPool::new(places, places / PLACES_PER_RESERVED),
         }
+    }
+
+    /// The same source and the same places, with only the rows of that policy.
+    pub async fn restricted(&self, policy: &Policy) -> Self {
+        Self {
+            source: Arc::new(Restricted::open(self.source.clone(), policy).await),
+            places: self.places.clone(),
+        }
+    }
+
+    /// Fails if a row rule could not have that condition.
+    pub async fn try_condition(
+        &self,
+        table: &TableSchema,
+        condition: &str,
+    ) -> Result<(), QueryError> {
+        Restricted::try_condition(self.source.clone(), table, condition).await
     }
 
     pub fn share_of<'a>(&'a self, user: &'a Owner) -> SourceShare<'a> {

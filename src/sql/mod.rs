@@ -1,6 +1,7 @@
 //! Reads and writes SQL text. Nothing here does I/O.
 
 pub mod analysis;
+pub mod constants;
 pub mod definitions;
 mod dialect;
 mod duckdb;

@@ -1,6 +1,6 @@
 //! Versioned JSON documents, for everything that people make besides conversations.
 //!
-//! To store something new, add a [`DocumentKind`] and a typed wrapper like `SavedQuestions`. The backends never look
+//! To store something new, add a [`DocumentKind`] and make its type a `Record`. The backends never look
 //! inside a body, so they need no change.
 
 use async_trait::async_trait;
@@ -93,6 +93,11 @@ pub enum DocumentKind {
     SavedQuestion,
     Report,
     ReportRun,
+    Person,
+    ApiToken,
+    Share,
+    Flag,
+    Approval,
     #[cfg(test)]
     Example,
 }

@@ -1,9 +1,9 @@
 //! Keeps conversations, documents, cookies and counters where no query can reach them.
 
+mod collection;
 mod documents;
 mod records;
 mod redis;
-mod reports;
 mod requests;
 mod saved_questions;
 mod sqlite;
@@ -18,10 +18,10 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use secrecy::SecretString;
 
+pub use self::collection::{Collection, Filed, ONE_SCOPE};
 use self::documents::Documents;
 pub use self::records::parse_table;
 use self::redis::RedisStore;
-pub use self::reports::{ReportStore, StoredReport};
 pub use self::saved_questions::SavedQuestions;
 use self::sqlite::SqliteStore;
 use crate::domain::{Conversation, ConversationKey, Feedback, Owner, Turn};
@@ -113,6 +113,12 @@ pub trait Store: Documents {
         turn_id: &str,
         feedback: &Feedback,
     ) -> Result<()>;
+
+    /// The names of the people who have a listed conversation or a document, as they are stored.
+    async fn owner_names(&self) -> Result<Vec<String>>;
+
+    /// Gives one owner's listed conversations and documents to another. It can be cut short and run again.
+    async fn transfer(&self, from: &Owner, to: &Owner) -> Result<()>;
 
     async fn save_session(&self, id: &str, session: Session) -> Result<()>;
 

@@ -65,10 +65,11 @@ impl SavedQuestions {
         delete_own(&*self.store, KIND, owner, id).await
     }
 
-    /// Deletes all that this owner saved about a data set.
-    pub async fn delete_all(&self, owner: &Owner, dataset: &str) -> Result<()> {
-        for stored in self.store.documents(KIND, dataset, Some(owner)).await? {
-            self.delete(owner, &stored.document.id).await?;
+    /// Deletes all that one owner, or everyone, saved about a data set.
+    pub async fn delete_all(&self, owner: Option<&Owner>, dataset: &str) -> Result<()> {
+        for stored in self.store.documents(KIND, dataset, owner).await? {
+            self.delete(&stored.document.owner, &stored.document.id)
+                .await?;
         }
         Ok(())
     }

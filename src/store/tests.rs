@@ -24,6 +24,7 @@ mod documents;
 mod expiring;
 mod fixtures;
 mod migration;
+mod owners;
 mod place;
 mod redis_faults;
 mod redis_proxy;

@@ -59,8 +59,16 @@ impl Telemetry {
         let Some(provider) = &self.provider else {
             return Span::default();
         };
-        let records_content = self.records_content.unwrap_or(data_is_public);
-        Span::root(provider.tracer(SERVICE), name, parent, records_content)
+        Span::root(
+            provider.tracer(SERVICE),
+            name,
+            parent,
+            self.records_content(data_is_public),
+        )
+    }
+
+    pub fn records_content(&self, data_is_public: bool) -> bool {
+        self.provider.is_some() && self.records_content.unwrap_or(data_is_public)
     }
 
     /// Append a trace's id to this to get its address in Jaeger.

@@ -10,13 +10,9 @@ use crate::domain::{Rating, Turn};
 use crate::render::Translator;
 
 pub fn actions(turn: &Turn, context: &TurnContext) -> AnyView {
-    let t = context.t;
     view! {
         <div class="actions">
-            <form method="post" action=context.turn_path(turn, "feedback") data-in-place="">
-                {rating_button(t, turn, Rating::Up)}
-                {rating_button(t, turn, Rating::Down)}
-            </form>
+            {rating_form(turn, context)}
             {save_menu(turn, context)}
             {pin_menu(turn, context)}
             {ask_again_form(turn, context)}
@@ -25,6 +21,20 @@ pub fn actions(turn: &Turn, context: &TurnContext) -> AnyView {
         {comment_form(turn, context)}
     }
     .into_any()
+}
+
+fn may_rate(turn: &Turn, context: &TurnContext) -> bool {
+    !context.is_read_only && turn.retelling.is_none()
+}
+
+fn rating_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
+    let form = view! {
+        <form method="post" action=context.turn_path(turn, "feedback") data-in-place="">
+            {rating_button(context.t, turn, Rating::Up)}
+            {rating_button(context.t, turn, Rating::Down)}
+        </form>
+    };
+    may_rate(turn, context).then(|| form.into_any())
 }
 
 fn rating_button(t: Translator, turn: &Turn, rating: Rating) -> AnyView {
@@ -92,7 +102,7 @@ fn save_menu(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
 
 fn ask_again_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     // A turn that is worth retrying already has this button, under its problem.
-    if turn.is_worth_retrying() {
+    if turn.is_worth_retrying() || context.is_read_only {
         return None;
     }
     let label = context.t.get("ask-again");
@@ -109,7 +119,7 @@ fn ask_again_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
 /// `None` until the turn is rated.
 fn comment_form(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     let t = context.t;
-    let feedback = turn.feedback.as_ref()?;
+    let feedback = turn.feedback.as_ref().filter(|_| may_rate(turn, context))?;
     let rating: &str = feedback.rating.into();
     let label = if feedback.comment.is_empty() {
         t.get("comment-send")

@@ -18,6 +18,7 @@ const STYLES: &str = concat!(
     include_str!("../../style/result.css"),
     include_str!("../../style/data.css"),
     include_str!("../../style/report.css"),
+    include_str!("../../style/team.css"),
     include_str!("../../style/print.css"),
 );
 const VEGA: &str = concat!(

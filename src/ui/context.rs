@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::paths;
-use crate::domain::{Report, SavedQuestion, Step, Turn};
+use crate::domain::{Held, Report, SavedQuestion, Step, Turn};
 use crate::render::Translator;
 
 /// What all the turns of a conversation share.
@@ -17,8 +17,10 @@ pub struct TurnContext {
     /// The reader's saved questions about this data.
     pub saved: Arc<[SavedQuestion]>,
     pub dataset_id: String,
-    /// All the reader's reports, whatever their data.
-    pub reports: Arc<[Report]>,
+    /// All the reports that the reader has or is shown, whatever their data.
+    pub reports: Arc<[Held<Report>]>,
+    /// The reader may not add to the conversation.
+    pub is_read_only: bool,
 }
 
 impl TurnContext {

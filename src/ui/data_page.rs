@@ -1,4 +1,4 @@
-//! The page of a data set, which shows one table at a time. The owner of an upload changes it here.
+//! The page of a data set, which shows one table at a time. An upload is changed here.
 
 use leptos::prelude::*;
 
@@ -6,6 +6,7 @@ use super::data_view::DataView;
 use super::definitions_form::definitions_section;
 use super::document::{BackLink, Document, script};
 use super::form_state::{FormState, NotesForm};
+use super::icon::{self, Icon};
 use super::notice::{notice_content, page_notice};
 use super::table_form::table_form;
 use super::upload_changes::{changes_section, orphans_section, spelling_buttons};
@@ -13,7 +14,7 @@ use super::upload_files::files_section;
 use super::upload_form::UploadOffer;
 use super::upload_notes::notes_section;
 use super::{assets, paths, readings, table_schema};
-use crate::domain::{Changes, Remark, TableSchema, WarningKind};
+use crate::domain::{Changes, Remark, Right, TableSchema, WarningKind};
 use crate::render::{Notice, Translator};
 
 /// `table` is the name of the table to open. By default that is the first one. `sent` is the form that has just been
@@ -33,7 +34,16 @@ pub fn DataPage(
         href: paths::welcome(data.upload_id()),
         text: t.get("ask-about-data"),
     };
-    let upload = data.upload.as_ref();
+    let upload = data.editable();
+    let is_owner = data.right == Right::Own;
+    let share = data.sharing_path().map(|href| {
+        view! {
+            <a class="button outline" href=href>
+                <Icon shape=icon::PEOPLE />
+                {t.get("share")}
+            </a>
+        }
+    });
     let state_of = |form| match &sent {
         Some((sent_form, state)) if *sent_form == form => state.clone(),
         _ => FormState::Unsent,
@@ -48,13 +58,13 @@ pub fn DataPage(
         .collect_view();
     let tables = tables_section(t, &data, table.as_deref(), &state_of(NotesForm::Table));
     let mut owner_sections = Vec::new();
-    if let Some(upload) = &data.upload
+    if let Some(upload) = upload
         && let Some(offer) = &offer
     {
         owner_sections.push(notes_section(
             t,
             upload,
-            data.privacy,
+            is_owner.then_some(data.privacy),
             offer,
             &state_of(NotesForm::Upload),
         ));
@@ -64,12 +74,13 @@ pub fn DataPage(
             &data.schema,
             &state_of(NotesForm::Definitions),
         ));
-        owner_sections.push(files_section(t, upload, &changes, offer));
+        owner_sections.push(files_section(t, upload, &changes, offer, is_owner));
     }
     view! {
         <Document t title back>
             <div class="data-page">
                 {page_notice(t, notice)}
+                {share}
                 {last_change}
                 {warnings}
                 {orphans}
@@ -131,7 +142,7 @@ fn table_details(
     let table_readings = data
         .table_readings(table)
         .map(|reading| readings::full(t, reading, &data.schema));
-    let columns = match &data.upload {
+    let columns = match data.editable() {
         Some(upload) => table_form(t, data, upload, table, state),
         None => read_only_columns(t, data, table),
     };
@@ -148,7 +159,7 @@ fn table_details(
     });
     view! {
         {table_readings.collect_view()}
-        {data.upload.as_ref().and_then(|upload| spelling_buttons(t, data, upload, table))}
+        {data.editable().and_then(|upload| spelling_buttons(t, data, upload, table))}
         {parts}
         {table_schema::preview(t, table)}
         {columns}
@@ -158,8 +169,7 @@ fn table_details(
 
 /// The server's own data is changed in its notes file, not on the page.
 fn read_only_columns(t: Translator, data: &DataView, table: &TableSchema) -> AnyView {
-    let hint = data
-        .takes_choices(table)
+    let hint = (data.upload.is_none() && data.takes_choices(table))
         .then(|| view! { <p class="hint">{t.get("change-in-notes")}</p> });
     view! {
         {hint}

@@ -66,7 +66,7 @@ fn data_page_link(t: Translator, data: &DataView) -> Option<AnyView> {
         && tables
             .iter()
             .all(|table| table.columns.len() <= MAX_COLUMNS);
-    let text = if data.upload.is_some() {
+    let text = if data.editable().is_some() {
         t.get("manage-data")
     } else if fits_in_panel && data.schema.readings.is_empty() {
         return None;

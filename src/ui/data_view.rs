@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::domain::{Notes, Privacy, Reading, RemarkKind, Schema, TableSchema, Upload, Warning};
+use super::paths;
+use crate::domain::{
+    Notes, Privacy, Reading, RemarkKind, ResourceKind, Right, Schema, TableSchema, Upload, Warning,
+};
 use crate::render::Translator;
 
 #[derive(Clone)]
@@ -13,11 +16,29 @@ pub struct DataView {
     pub notes: Arc<Notes>,
     pub warnings: Vec<Warning>,
     pub privacy: Privacy,
+    pub right: Right,
+    /// Whether the server has a sign-in, and so anyone to share with.
+    pub has_colleagues: bool,
+    /// Row rules keep some of its rows from the reader.
+    pub is_restricted: bool,
 }
 
 impl DataView {
     pub fn upload_id(&self) -> Option<&str> {
         self.upload.as_ref().map(|upload| upload.id.as_str())
+    }
+
+    /// The upload, if the reader may change it.
+    pub fn editable(&self) -> Option<&Upload> {
+        self.upload.as_ref().filter(|_| self.right >= Right::Edit)
+    }
+
+    /// The page on which it is shared, if the reader can share it.
+    pub fn sharing_path(&self) -> Option<String> {
+        let id = self
+            .upload_id()
+            .filter(|_| self.right == Right::Own && self.has_colleagues)?;
+        Some(paths::sharing(ResourceKind::Dataset.into(), id))
     }
 
     /// The name of the upload, or else the title that the notes give.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::fields::textarea_html;
+use super::fields::{options, textarea_html};
 use super::form_state::{FormState, NotesForm};
 use super::paths;
 use crate::domain::{DefinitionField, MONTHS_IN_YEAR, Notes, Schema, Upload};
@@ -96,12 +96,4 @@ fn metric_fields(
         </fieldset>
     }
     .into_any()
-}
-
-fn options(choices: impl Iterator<Item = (String, String)>, chosen: &str) -> Vec<AnyView> {
-    let option = |(value, text): (String, String)| {
-        let is_chosen = value == chosen;
-        view! { <option value=value selected=is_chosen>{text}</option> }.into_any()
-    };
-    choices.map(option).collect()
 }

@@ -85,6 +85,10 @@ fn sent_link(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     {
         return None;
     }
+    // Only the asker may read it.
+    if context.is_read_only || turn.retelling.is_some() {
+        return None;
+    }
     let href = context.turn_path(turn, "sent");
     Some(view! { <a href=href>{context.t.get("sent")}</a> }.into_any())
 }

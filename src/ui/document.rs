@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 
 use super::assets;
+use super::notice::page_notice;
 use super::paths;
-use crate::render::Translator;
+use crate::render::{Notice, Translator};
 
 const VIEWPORT: &str = "width=device-width, initial-scale=1, interactive-widget=resizes-content";
 const REFRESH_SECONDS: u32 = 2;
@@ -16,6 +17,13 @@ pub struct BackLink {
 }
 
 impl BackLink {
+    pub fn home(t: Translator) -> Self {
+        Self {
+            href: "/".into(),
+            text: t.get("back-home"),
+        }
+    }
+
     pub fn to_conversation(t: Translator, id: &str) -> Self {
         Self {
             href: paths::conversation(id),
@@ -77,4 +85,20 @@ pub fn Head(title: Option<String>, refresh_url: Option<String>) -> impl IntoView
 
 pub fn script(name: &str) -> impl IntoView + use<> {
     view! { <script type="module" src=assets::script_url(name)></script> }
+}
+
+/// A [`Document`] of forms, whose script sends in place those that ask for it.
+pub fn form_page(
+    t: Translator,
+    title: String,
+    back: BackLink,
+    notice: Option<Notice>,
+    sections: AnyView,
+) -> AnyView {
+    view! {
+        <Document t title back>
+            <div class="data-page">{page_notice(t, notice)} {sections} {script(assets::DATA_PAGE_SCRIPT)}</div>
+        </Document>
+    }
+    .into_any()
 }

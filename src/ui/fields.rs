@@ -19,3 +19,16 @@ pub fn key_field() -> impl IntoView {
 pub fn textarea_html(text: &str) -> String {
     ammonia::clean_text(text)
 }
+
+/// The options of a `<select>`, each from its value and its text.
+pub fn options(choices: impl IntoIterator<Item = (String, String)>, chosen: &str) -> Vec<AnyView> {
+    let option = |(value, text): (String, String)| {
+        let is_chosen = value == chosen;
+        view! { <option value=value selected=is_chosen>{text}</option> }.into_any()
+    };
+    choices.into_iter().map(option).collect()
+}
+
+pub fn hidden_field(name: &'static str, value: &str) -> AnyView {
+    view! { <input type="hidden" name=name value=value.to_owned() /> }.into_any()
+}

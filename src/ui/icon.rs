@@ -16,6 +16,10 @@ pub const BOOKMARK: &str = "M7 4h10v16l-5-4-5 4z";
 pub const PIN: &str = "M9 4h6l-1 6 3.5 4h-11L10 10zM12 14v6";
 pub const MORE: &str = "M5 12a.6.6 0 1 0 0-.01M11.4 12a.6.6 0 1 0 0-.01M17.8 12a.6.6 0 1 0 0-.01";
 pub const WARNING: &str = "M12 4l9 16H3zM12 10v4.5M12 17.3h.01";
+pub const CHECK: &str = "M5 12.5l4.5 4.5L19 7.5";
+pub const PERSON: &str = "M12 12a4 4 0 1 0 0-8 4 4 0 0 0 0 8zM4.5 20a7.5 6 0 0 1 15 0";
+pub const PEOPLE: &str = "M9 11a3.2 3.2 0 1 0 0-6.4A3.2 3.2 0 0 0 9 11zM3 19a6 5 0 0 1 12 0M16 5a3.2 3.2 0 0 1 0 6M18 14.6a5.5 5 0 0 1 3 4.4";
+pub const LOCK: &str = "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3";
 pub const CHEVRON: &str = "M10 7l5 5-5 5";
 
 #[component]

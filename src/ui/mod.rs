@@ -11,8 +11,10 @@
 //!
 //! The class `scripted` marks what needs JavaScript, and `scriptless` what only shows without it.
 
+mod account_page;
 mod actions;
 mod assets;
+mod audience_fields;
 mod cautions;
 mod chart;
 mod composer;
@@ -39,7 +41,10 @@ mod report_file;
 mod report_page;
 mod result;
 mod results;
+mod review_pages;
+mod row_rules_page;
 mod sent;
+mod sharing_page;
 mod sidebar;
 mod sign_in;
 mod step;
@@ -57,6 +62,8 @@ mod why;
 
 use leptos::prelude::*;
 
+pub use self::account_page::{AccountView, account_page};
+pub use self::audience_fields::TypedAudience;
 pub use self::context::{StepContext, TurnContext};
 pub use self::data_page::DataPage;
 pub use self::data_view::DataView;
@@ -67,8 +74,14 @@ pub use self::report_editor::ReportEditor;
 pub use self::report_file::report_file;
 pub use self::report_page::{ReportPage, ReportView};
 pub use self::result::ResultPage;
+pub use self::review_pages::{
+    CorrectionView, ReviewedData, ReviewsView, correction_page, reviews_page,
+};
+pub use self::row_rules_page::{RowRulesView, RuleDraft, row_rules_page};
 pub use self::sent::SentPage;
-pub use self::sign_in::SignInPage;
+pub use self::sharing_page::{SharingView, sharing_page};
+pub use self::sidebar::Team;
+pub use self::sign_in::{SignInPage, WaysIn};
 pub use self::turn::TurnView;
 pub use self::upload_form::UploadOffer;
 

@@ -8,13 +8,13 @@ use super::data_panel::DataPanel;
 use super::data_view::DataView;
 use super::document::{Head, script};
 use super::model_status::ModelBanner;
-use super::sidebar::{DataChoices, Sidebar};
-use super::title_bar::TitleBar;
+use super::sidebar::{DataChoices, Sidebar, Team};
+use super::title_bar::{TitleBar, copy_form};
 use super::turn::TurnView;
 use super::upload_form::{UploadDialog, UploadOffer};
 use super::welcome::Welcome;
 use super::{assets, paths};
-use crate::domain::{Conversation, Readiness, SavedQuestion, Turn, TurnPage, Upload};
+use crate::domain::{Conversation, Held, Readiness, Right, SavedQuestion, Turn, TurnPage, Upload};
 use crate::render::{Notice, Translator};
 
 pub struct PageData {
@@ -23,15 +23,17 @@ pub struct PageData {
     pub conversations: Vec<Conversation>,
     pub search: String,
     /// `None` until the first question.
-    pub open: Option<(Conversation, TurnPage)>,
+    pub open: Option<(Held<Conversation>, TurnPage)>,
     pub shows_latest_turns: bool,
     pub data: DataView,
     /// The name of the server's own data.
     pub own_data: String,
-    pub uploads: Vec<Upload>,
+    pub uploads: Vec<Held<Upload>>,
     /// `None` if the server takes no uploads.
     pub offer: Option<UploadOffer>,
-    pub may_sign_out: bool,
+    pub team: Team,
+    /// Says who can see what is asked here, on a server that has a sign-in.
+    pub onlookers: Option<String>,
     pub model: Readiness,
     /// Why the last request was refused.
     pub notice: Option<Notice>,
@@ -49,7 +51,7 @@ impl PageData {
         let (conversation, page) = self.open.as_ref()?;
         // Reloading would wipe the draft.
         if page.turns.iter().any(Turn::is_running) && self.draft.is_empty() {
-            return Some(paths::conversation(&conversation.id));
+            return Some(paths::conversation(&conversation.item.id));
         }
         None
     }
@@ -68,7 +70,8 @@ pub fn Page(data: PageData) -> impl IntoView {
         own_data,
         uploads,
         offer,
-        may_sign_out,
+        team,
+        onlookers,
         model,
         mut notice,
         is_missing,
@@ -77,9 +80,9 @@ pub fn Page(data: PageData) -> impl IntoView {
     } = data;
     let t = context.t;
     let (conversation, page) = open.unzip();
-    let conversation_id = conversation.as_ref().map(|open| open.id.clone());
+    let conversation_id = conversation.as_ref().map(|open| open.item.id.clone());
     let title = match &conversation {
-        Some(open) => Some(open.title.clone()),
+        Some(open) => Some(open.item.title.clone()),
         None => is_missing.then(|| t.get("missing-title")),
     };
     let upload_id = data.upload_id().map(String::from);
@@ -99,6 +102,11 @@ pub fn Page(data: PageData) -> impl IntoView {
         }
         (None, page) => turns(page, shows_latest_turns, &context),
     };
+    let may_share = team.may_share;
+    let read_only = conversation.as_ref().filter(|open| open.right == Right::Read).map(|open| {
+        let text = t.with("read-only-conversation", [("person", t.person(&open.owner).into())]);
+        view! { <div class="banner read-only">{text} {copy_form(t, &open.item.id, "primary")}</div> }
+    });
     let credit = data.notes.credit.as_ref().map(|credit| t.wording(credit));
 
     view! {
@@ -113,16 +121,18 @@ pub fn Page(data: PageData) -> impl IntoView {
                     search
                     data=data_choices
                     reports=context.reports.clone()
-                    may_sign_out
+                    team
                 />
                 <main>
-                    <TitleBar t conversation />
+                    <TitleBar t conversation may_share />
                     <div class="scroller">
                         <div id="thread">{thread}</div>
                     </div>
                     <div class="bottom">
                         <ModelBanner t status=model.clone() />
+                        <div id="read-only" data-region="">{read_only}</div>
                         <Composer t conversation_id upload_id notice draft />
+                        {onlookers.map(|text| view! { <p id="onlookers" data-region="">{text}</p> })}
                         {credit.map(|credit| view! { <p class="credit">{credit}</p> })}
                     </div>
                     <p id="announcer" class="unseen" role="status"></p>

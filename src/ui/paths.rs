@@ -8,6 +8,12 @@ pub const ASK: &str = "/ask";
 pub const UPLOADS: &str = "/data";
 pub const UPLOAD_PROGRESS: &str = "/data/progress";
 pub const SIGN_IN: &str = "/sign-in";
+pub const OIDC_START: &str = "/sign-in/start";
+pub const OIDC_CALLBACK: &str = "/sign-in/callback";
+pub const ACCOUNT: &str = "/account";
+pub const TOKENS: &str = "/account/tokens";
+pub const REVIEWS: &str = "/reviews";
+pub const EVALUATION_FILE: &str = "/reviews/evaluation";
 pub const SIGN_OUT: &str = "/sign-out";
 pub const FORGET: &str = "/forget";
 pub const SAVED_RESTORE: &str = "/saved/restore";
@@ -85,4 +91,22 @@ pub fn block(id: &str, block: &str) -> String {
 
 pub fn run(id: &str, run: &str) -> String {
     format!("/reports/{id}/runs/{run}")
+}
+
+/// The page on which an owner shares something. `kind` is the name of a `ResourceKind`.
+pub fn sharing(kind: &str, id: &str) -> String {
+    format!("/sharing/{kind}/{id}")
+}
+
+pub fn token(id: &str) -> String {
+    format!("{TOKENS}/{id}/revoke")
+}
+
+/// The page on which an answer is corrected.
+pub fn review(turn: &str) -> String {
+    format!("{REVIEWS}/answers/{turn}")
+}
+
+pub fn approval(id: &str) -> String {
+    format!("{REVIEWS}/approved/{id}/withdraw")
 }

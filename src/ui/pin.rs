@@ -6,7 +6,7 @@ use super::context::TurnContext;
 use super::fields::key_field;
 use super::icon::{self, Icon};
 use super::paths;
-use crate::domain::{Report, Turn};
+use crate::domain::{Report, Right, Turn};
 
 /// `None` if the turn has no result. The script fills `charts` with those that are on screen.
 pub fn pin_menu(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
@@ -15,14 +15,15 @@ pub fn pin_menu(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     let is_pinned = context
         .reports
         .iter()
-        .any(|report| report.has_turn(&turn.id));
+        .any(|report| report.item.has_turn(&turn.id));
     let choice = |report: &Report| {
         view! { <button class="outline" name="report" value=report.id.clone() formnovalidate data-key="pin">{report.title.clone()}</button> }
     };
     let on_this_data = context
         .reports
         .iter()
-        .filter(|report| report.dataset == context.dataset_id);
+        .filter(|report| report.right >= Right::Edit && report.item.dataset == context.dataset_id)
+        .map(|report| &report.item);
     let choices: Vec<_> = on_this_data.map(choice).collect();
     let existing = (!choices.is_empty()).then(|| {
         view! { <div class="reports" role="group" aria-label=t.get("pin-to")><span class="hint">{t.get("pin-to")}</span> {choices}</div> }
@@ -55,6 +56,7 @@ pub fn pinned_line(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     let with_turn = context
         .reports
         .iter()
+        .map(|report| &report.item)
         .filter(|report| report.has_turn(&turn.id));
     let links: Vec<_> = with_turn
         .map(|report| view! { <a href=paths::report(&report.id)>{report.title.clone()}</a> })

@@ -43,7 +43,7 @@ pub fn summary(t: Translator, data: &DataView) -> Option<AnyView> {
     let first_table = warnings
         .first()
         .and_then(|warning| warning.reading.table.as_deref());
-    let link_text = match data.upload {
+    let link_text = match data.editable() {
         Some(_) => t.get("review-reading"),
         None => t.get("see-reading"),
     };

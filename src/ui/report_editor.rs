@@ -15,6 +15,7 @@ use crate::render::{Notice, Translator};
 pub fn ReportEditor(
     t: Translator,
     report: Report,
+    is_owner: bool,
     timings: Vec<Option<Timing>>,
     notice: Option<Notice>,
     saved: Option<String>,
@@ -40,7 +41,7 @@ pub fn ReportEditor(
         title_form(t, &report, is_saved(&report.id)),
         sections,
         text_form(t, &report),
-        delete_form(t, &report),
+        is_owner.then(|| delete_form(t, &report)),
     );
     view! {
         <Document t title=report.title.clone() back>

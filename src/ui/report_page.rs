@@ -15,7 +15,8 @@ use super::turn::{answer, label};
 use super::why::why_buttons;
 use super::{assets, paths};
 use crate::domain::{
-    Basis, Report, Run, RunBlock, RunContent, RunPeriod, RunResults, Turn, Upload,
+    Basis, Report, ResourceKind, Right, Run, RunBlock, RunContent, RunPeriod, RunResults, Turn,
+    Upload,
 };
 use crate::render::chart::Charts;
 use crate::render::paging::ROWS_PER_PAGE;
@@ -23,6 +24,8 @@ use crate::render::{Notice, Translator, markdown};
 
 pub struct ReportView {
     pub report: Report,
+    pub right: Right,
+    pub may_share: bool,
     /// The run that is shown. `None` until there is one.
     pub shown: Option<RunResults>,
     /// The latest first.
@@ -94,6 +97,10 @@ fn controls(view: &ReportView) -> AnyView {
             <a class="button quiet" href=export("xlsx")>"Excel"</a>
         }
     });
+    let edit = (view.right >= Right::Edit).then(|| view! { <a class="button quiet" href=paths::in_report(id, "edit")>{t.get("edit-report")}</a> });
+    let share = (view.right == Right::Own && view.may_share).then(|| {
+        view! { <a class="button quiet" href=paths::sharing(ResourceKind::Report.into(), id)>{t.get("share")}</a> }
+    });
     view! {
         <div id="controls" class="controls" data-region="">
             <form method="post" action=paths::in_report(id, "runs")>
@@ -101,7 +108,8 @@ fn controls(view: &ReportView) -> AnyView {
                 {period}
                 <button class="primary" disabled=view.report.blocks.is_empty()>{t.get("run-report")}</button>
             </form>
-            <a class="button quiet" href=paths::in_report(id, "edit")>{t.get("edit-report")}</a>
+            {edit}
+            {share}
             {downloads}
         </div>
     }
@@ -249,16 +257,21 @@ fn history(view: &ReportView) -> Option<AnyView> {
             .collect();
         view! { <li><a href=paths::run(id, &run.id) aria-current=(run.id == shown.id).then_some("page")>{words.join(" · ")}</a></li> }
     };
-    let section = view! {
-        <section class="history">
-            <h2>{t.get("run-history")}</h2>
-            <ul>{view.runs.iter().map(link).collect_view()}</ul>
+    let delete = (view.right >= Right::Edit || shown.is_private).then(|| {
+        view! {
             <details>
                 <summary class="link danger">{t.get("delete-run")}</summary>
                 <form method="post" action=format!("{}/delete", paths::run(id, &shown.id))>
                     <button class="outline danger">{t.get("delete-run-confirm")}</button>
                 </form>
             </details>
+        }
+    });
+    let section = view! {
+        <section class="history">
+            <h2>{t.get("run-history")}</h2>
+            <ul>{view.runs.iter().map(link).collect_view()}</ul>
+            {delete}
         </section>
     };
     Some(section.into_any())

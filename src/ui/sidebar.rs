@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use super::fields::upload_field;
 use super::icon::{self, Icon};
 use super::{assets, paths};
-use crate::domain::{Conversation, Language, Report, Upload};
+use crate::domain::{Conversation, Held, Language, Report, Right, Upload};
 use crate::render::Translator;
 
 const HOURS_PER_DAY: i64 = 24;
@@ -18,9 +18,20 @@ const HOURS_PER_DAY: i64 = 24;
 pub struct DataChoices {
     /// The name of the server's own data.
     pub own_name: String,
-    pub uploads: Vec<Upload>,
+    pub uploads: Vec<Held<Upload>>,
     pub open_upload_id: Option<String>,
     pub takes_uploads: bool,
+}
+
+/// The reader among their colleagues.
+pub struct Team {
+    /// `None` unless they have signed in by name.
+    pub name: Option<String>,
+    pub may_sign_out: bool,
+    /// Whether the server has a sign-in, and so anyone to share with.
+    pub may_share: bool,
+    pub may_review: bool,
+    pub shared_conversations: Vec<Held<Conversation>>,
 }
 
 /// It is a popover, so that a phone can open it without JavaScript. Wide screens always show it.
@@ -31,8 +42,8 @@ pub fn Sidebar(
     open_id: Option<String>,
     search: String,
     data: DataChoices,
-    reports: Arc<[Report]>,
-    may_sign_out: bool,
+    reports: Arc<[Held<Report>]>,
+    team: Team,
 ) -> impl IntoView {
     let open_id = open_id.as_deref();
     let upload_id = data.open_upload_id.as_deref();
@@ -45,13 +56,8 @@ pub fn Sidebar(
         view! { <p class="hint">{t.get("no-match")}</p> }.into_any()
     };
     let is_searching = !search.is_empty();
-    let sign_out = may_sign_out.then(|| {
-        view! {
-            <form id="sign-out" method="post" action=paths::SIGN_OUT>
-                <button class="link">{t.get("sign-out")}</button>
-            </form>
-        }
-    });
+    let shared =
+        shared_conversations(t, &team.shared_conversations, open_id).filter(|_| !is_searching);
     view! {
         <nav id="sidebar" popover="auto" class:searching=is_searching aria-label=t.get("conversations")>
             <p class="brand">
@@ -75,29 +81,68 @@ pub fn Sidebar(
                     placeholder=t.get("search")
                 />
             </form>
-            <div id="conversations" data-region="">{list}</div>
+            <div id="conversations" data-region="">{shared} {list}</div>
+            {account_links(t, &team)}
             {language_form(t, open_id, upload_id)}
-            {sign_out}
         </nav>
     }
     .into_any()
 }
 
+fn account_links(t: Translator, team: &Team) -> AnyView {
+    let reviews = team.may_review.then(|| view! { <a href=paths::REVIEWS><Icon shape=icon::CHECK /> <span>{t.get("reviews")}</span></a> });
+    let account = team.name.clone().map(
+        |name| view! { <a href=paths::ACCOUNT><Icon shape=icon::PERSON /> <span>{name}</span></a> },
+    );
+    let sign_out = team.may_sign_out.then(|| {
+        view! {
+            <form id="sign-out" method="post" action=paths::SIGN_OUT>
+                <button class="link">{t.get("sign-out")}</button>
+            </form>
+        }
+    });
+    view! { <div id="account">{reviews} {account} {sign_out}</div> }.into_any()
+}
+
+fn shared_conversations(
+    t: Translator,
+    shared: &[Held<Conversation>],
+    open_id: Option<&str>,
+) -> Option<AnyView> {
+    shared.first()?;
+    let links = shared
+        .iter()
+        .map(|held| conversation_link(&held.item, open_id, "", Some(t.person(&held.owner))));
+    Some(
+        view! { <h2 class="hint">{t.get("shared-with-you")}</h2> <ul>{links.collect_view()}</ul> }
+            .into_any(),
+    )
+}
+
+/// Whose it is, unless it is the reader's own.
+fn owner_line<T>(t: Translator, held: &Held<T>) -> Option<AnyView> {
+    (held.right != Right::Own).then(|| view! { <small>{t.person(&held.owner)}</small> }.into_any())
+}
+
 fn dataset_list(t: Translator, data: &DataChoices) -> AnyView {
-    let link = |upload_id: Option<&str>, name: &str| {
+    let link = |upload_id: Option<&str>, name: &str, owner: Option<AnyView>| {
         let is_open = data.open_upload_id.as_deref() == upload_id;
         view! {
             <li>
                 <a href=paths::welcome(upload_id) aria-current=is_open.then_some("true")>
                     <Icon shape=icon::TABLE />
-                    <span>{name.to_owned()}</span>
+                    <span>{name.to_owned()} {owner}</span>
                 </a>
             </li>
         }
     };
-    let mut links = vec![link(None, &data.own_name)];
+    let mut links = vec![link(None, &data.own_name, None)];
     for upload in &data.uploads {
-        links.push(link(Some(&upload.id), &upload.name));
+        links.push(link(
+            Some(&upload.item.id),
+            &upload.item.name,
+            owner_line(t, upload),
+        ));
     }
     view! {
         <div id="datasets">
@@ -111,13 +156,13 @@ fn dataset_list(t: Translator, data: &DataChoices) -> AnyView {
     .into_any()
 }
 
-fn report_list(t: Translator, reports: &[Report]) -> Option<AnyView> {
-    let link = |report: &Report| {
+fn report_list(t: Translator, reports: &[Held<Report>]) -> Option<AnyView> {
+    let link = |report: &Held<Report>| {
         view! {
             <li>
-                <a href=paths::report(&report.id)>
+                <a href=paths::report(&report.item.id)>
                     <Icon shape=icon::PIN />
-                    <span>{report.title.clone()}</span>
+                    <span>{report.item.title.clone()} {owner_line(t, report)}</span>
                 </a>
             </li>
         }
@@ -158,7 +203,7 @@ fn conversation_link(
     conversation: &Conversation,
     open_id: Option<&str>,
     search: &str,
-    time: Option<String>,
+    detail: Option<String>,
 ) -> AnyView {
     let is_open = open_id == Some(&conversation.id);
     let mut href = paths::conversation(&conversation.id);
@@ -169,7 +214,7 @@ fn conversation_link(
         <li>
             <a href=href aria-current=is_open.then_some("page")>
                 {unbroken(&conversation.title)}
-                {time.map(|time| view! { <time>{time}</time> })}
+                {detail.map(|detail| view! { <small>{detail}</small> })}
             </a>
         </li>
     }

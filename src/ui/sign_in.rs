@@ -6,15 +6,30 @@ use super::document::Head;
 use super::{assets, paths};
 use crate::render::Translator;
 
+pub struct WaysIn {
+    pub takes_password: bool,
+    pub has_provider: bool,
+    /// For someone who has just signed out, where to end their session with the provider too.
+    pub provider_sign_out: Option<String>,
+}
+
 /// `next` is the address to go to afterwards. `offers_forgetting` is for someone who has just signed out.
 #[component]
 pub fn SignInPage(
     t: Translator,
-    takes_password: bool,
+    ways: WaysIn,
     notice: Option<String>,
     next: String,
     offers_forgetting: bool,
 ) -> impl IntoView {
+    // These are links, because the content policy lets no form lead to another site.
+    let start = paths::with_parameter(paths::OIDC_START.into(), "next", &next);
+    let provider = ways.has_provider.then(
+        || view! { <a class="button primary" href=start>{t.get("sign-in-with-provider")}</a> },
+    );
+    let provider_sign_out = ways.provider_sign_out.map(|href| {
+        view! { <p class="hint">{t.get("signed-out-here")} " " <a href=href>{t.get("sign-out-of-provider")}</a></p> }
+    });
     view! {
         <!DOCTYPE html>
         <html lang=t.language().code()>
@@ -26,7 +41,9 @@ pub fn SignInPage(
                         "Causette"
                     </h1>
                     <p id="notice" class="notice" role="alert">{notice}</p>
-                    {takes_password.then(|| password_form(t, next))}
+                    {provider}
+                    {ways.takes_password.then(|| password_form(t, next))}
+                    {provider_sign_out}
                     {offers_forgetting.then(|| forgetting_form(t))}
                 </main>
             </body>

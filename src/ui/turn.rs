@@ -11,7 +11,7 @@ use super::icon::{self, Icon};
 use super::notice::notice_content;
 use super::results::results;
 use super::why::why_buttons;
-use crate::domain::{Basis, Turn};
+use crate::domain::{Basis, Retelling, Turn};
 use crate::render::{Notice, Translator, markdown};
 
 #[component]
@@ -30,9 +30,14 @@ pub fn TurnView(turn: Turn, context: TurnContext) -> impl IntoView {
         // The answer that is being written shows the progress.
         Some(_) => None,
     };
+    let asker = turn
+        .asked_by
+        .as_ref()
+        .map(|asker| view! { <p class="asker hint">{t.person(asker)}</p> });
     view! {
         <article class="turn" id=id data-status=turn.status.code() data-stream=stream>
             <p class="question" dir="auto">{turn.question}</p>
+            {asker}
             <div class="reply">{answer} {after_answer}</div>
         </article>
     }
@@ -54,19 +59,28 @@ pub fn answer(t: Translator, turn: &Turn) -> Option<AnyView> {
 fn outcome(turn: &Turn, context: &TurnContext) -> AnyView {
     let t = context.t;
     let label = label(t, turn).map(|label| view! { <p class="label">{label}</p> });
+    let approval = t
+        .approval(turn)
+        .map(|text| view! { <p class="mark approved"><Icon shape=icon::CHECK /> {text}</p> });
+    let whose_rows = t
+        .whose_rows(turn)
+        .map(|text| view! { <p class="mark"><Icon shape=icon::LOCK /> {text}</p> });
+    let may_ask = !context.is_read_only;
     view! {
         {label}
+        {approval}
+        {whose_rows}
         {cautions(turn, context)}
-        {suggestions(turn, context)}
+        {may_ask.then(|| suggestions(turn, context))}
         {results(turn, context)}
         {why_buttons(turn, context)}
         {problem(turn, context)}
         {t.notice(turn).map(|notice| view! { <p class="hint">{notice}</p> })}
         <div class="foot">
-            {details(turn, context)}
+            {(turn.retelling != Some(Retelling::Hidden)).then(|| details(turn, context))}
             {actions(turn, context)}
         </div>
-        {next_questions(turn, context)}
+        {may_ask.then(|| next_questions(turn, context))}
     }
     .into_any()
 }
@@ -88,10 +102,12 @@ fn problem(turn: &Turn, context: &TurnContext) -> Option<AnyView> {
     let message = t.problem(turn)?;
     let detail = match &turn.failure {
         // The error of a person's own query is shown in the details, next to the editor.
-        Some(failure) if turn.given_sql.is_none() => Some(failure.detail.clone()),
+        Some(failure) if turn.given_sql.is_none() && turn.retelling.is_none() => {
+            Some(failure.detail.clone())
+        }
         _ => None,
     };
-    let retry = turn.is_worth_retrying().then(|| {
+    let retry = (turn.is_worth_retrying() && !context.is_read_only).then(|| {
         view! {
             <form method="post" action=context.turn_path(turn, "retry") data-in-place="">
                 <button class="outline">

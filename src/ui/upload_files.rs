@@ -15,6 +15,7 @@ pub fn files_section(
     upload: &Upload,
     changes: &Changes,
     offer: &UploadOffer,
+    is_owner: bool,
 ) -> AnyView {
     let mut files: Vec<_> = upload
         .files
@@ -39,14 +40,21 @@ pub fn files_section(
                 offer=offer.clone()
                 multiple=true
             />
-            <details>
-                <summary class="link danger">{t.get("delete-data")}</summary>
-                <form method="post" action=paths::upload(&upload.id, "delete")>
-                    <p class="hint">{t.get("delete-data-hint")}</p>
-                    <button class="outline danger">{t.get("delete-confirm")}</button>
-                </form>
-            </details>
+            {is_owner.then(|| deletion_form(t, upload))}
         </section>
+    }
+    .into_any()
+}
+
+fn deletion_form(t: Translator, upload: &Upload) -> AnyView {
+    view! {
+        <details>
+            <summary class="link danger">{t.get("delete-data")}</summary>
+            <form method="post" action=paths::upload(&upload.id, "delete")>
+                <p class="hint">{t.get("delete-data-hint")}</p>
+                <button class="outline danger">{t.get("delete-confirm")}</button>
+            </form>
+        </details>
     }
     .into_any()
 }

@@ -9,10 +9,11 @@ use super::upload_form::{PrivacyChoice, UploadOffer};
 use crate::domain::{Privacy, Upload, glossary};
 use crate::render::Translator;
 
+/// `privacy` is given for the owner, who alone chooses it.
 pub fn notes_section(
     t: Translator,
     upload: &Upload,
-    privacy: Privacy,
+    privacy: Option<Privacy>,
     offer: &UploadOffer,
     state: &FormState,
 ) -> AnyView {
@@ -22,8 +23,10 @@ pub fn notes_section(
     let (description, seen_description) = state.field("description", "", &description);
     let (glossary, seen_glossary) =
         state.field("glossary", "", &glossary::to_text(&upload.notes.glossary));
-    let (chosen, seen_privacy) = state.field("privacy", "", privacy.into());
-    let chosen = chosen.parse().unwrap_or(privacy);
+    let privacy = privacy.map(|privacy| {
+        let (chosen, seen) = state.field("privacy", "", privacy.into());
+        view! { {seen} <PrivacyChoice t offer=offer.clone() chosen=chosen.parse().unwrap_or(privacy) /> }
+    });
     let action = paths::upload(&upload.id, "notes");
     view! {
         <section id="about">
@@ -58,8 +61,7 @@ pub fn notes_section(
                         inner_html=textarea_html(&glossary)
                     ></textarea>
                 </label>
-                {seen_privacy}
-                <PrivacyChoice t offer=offer.clone() chosen />
+                {privacy}
                 {state.footer(t, NotesForm::Upload)}
             </form>
         </section>

@@ -31,7 +31,9 @@ pub fn Welcome(
             <img src=assets::ICON.url.as_str() alt="" width="44" height="44" />
             <h2>{title}</h2>
             <p>{description}</p>
+            {data.is_restricted.then(|| view! { <p class="mark"><Icon shape=icon::LOCK /> {t.get("restricted-data")}</p> })}
             {readings::summary(t, &data)}
+            {data.sharing_path().map(|href| view! { <p><a class="link" href=href>{t.get("share-data")}</a></p> })}
             {saved_questions(t, &saved, removed, data.upload_id())}
             <form
                 class="starters"

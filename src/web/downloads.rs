@@ -11,8 +11,8 @@ use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::{Column, Principal, Turn};
-use crate::render::{Translator, csv, transcript, xlsx};
+use crate::domain::{Column, Principal, SavedQuestion, Turn};
+use crate::render::{Translator, csv, saved, transcript, xlsx};
 use crate::scheduling::in_background;
 use crate::service::{ExportFile, Rows, Service, ServiceError};
 
@@ -34,6 +34,11 @@ pub const XLSX: FileType = FileType {
 const MARKDOWN: FileType = FileType {
     extension: "md",
     content_type: "text/markdown; charset=utf-8",
+};
+
+const JSON_LINES: FileType = FileType {
+    extension: "jsonl",
+    content_type: "application/jsonl; charset=utf-8",
 };
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
@@ -128,14 +133,14 @@ pub async fn transcript(
     let conversation = service
         .conversations
         .read(principal, conversation_id)
-        .await?;
+        .await?
+        .item;
     let turns = service
         .conversations
         .whole_turns(principal, conversation_id)
         .await?;
-    let server_data = service.catalog.server_data(principal);
-    let notes = if conversation.dataset == server_data.id() {
-        server_data.notes().clone()
+    let notes = if conversation.dataset == service.catalog.server_data_id() {
+        service.catalog.server_notes()
     } else {
         Arc::default()
     };
@@ -149,6 +154,26 @@ pub async fn transcript(
         &t.file_name(&conversation.title, false, false),
         MARKDOWN,
         body,
+    ))
+}
+
+/// The approved questions about a data set, as a file for `causette eval`.
+pub async fn evaluation_file(
+    service: &Service,
+    principal: &Principal,
+    upload_id: Option<&str>,
+) -> Result<Response, ServiceError> {
+    let dataset_id = service.catalog.dataset_id(principal, upload_id).await?;
+    let approvals = service.reviews.approvals(principal, &dataset_id).await?;
+    let questions: Vec<_> = approvals
+        .into_iter()
+        .rev()
+        .map(SavedQuestion::from)
+        .collect();
+    Ok(attachment(
+        "questions",
+        JSON_LINES,
+        saved::as_evaluation(&questions).into(),
     ))
 }
 

@@ -68,7 +68,7 @@ impl IntoResponse for ApiError {
 pub fn status_of(error: &ServiceError) -> StatusCode {
     use ServiceError::*;
     match error {
-        NotFound | NoDataset | NoReport => StatusCode::NOT_FOUND,
+        NotFound | NoDataset | NoReport | NoToken => StatusCode::NOT_FOUND,
         EmptyQuestion
         | LongQuestion
         | Query(_)
@@ -77,13 +77,18 @@ pub fn status_of(error: &ServiceError) -> StatusCode {
         | LongNotes
         | BadDefinition(_)
         | BadPeriod
+        | BadGrant
+        | UnknownRuleColumn(_)
+        | NoRuleValue
+        | NoQuery
         | LongText
         | RepeatedTerm(_)
         | TermWithoutMeaning(_) => StatusCode::BAD_REQUEST,
         Busy | OtherData(_) | NothingToSave | TooManySaved | TooManyUploads(_) | TooManyFiles
         | LastFile | WordingTaken(_) | ChangedMeanwhile(_) | TooManyReports | TooManyBlocks
-        | TooManyRuns | OtherReportData => StatusCode::CONFLICT,
-        UploadsOff => StatusCode::FORBIDDEN,
+        | TooManyRuns | OtherReportData | TooManyTokens | TooManyGrants | TooManyRuleValues
+        | TooManyApprovals => StatusCode::CONFLICT,
+        UploadsOff | Forbidden | NoAccount => StatusCode::FORBIDDEN,
         UploadTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
         Load(problem) if problem.kind == LoadProblemKind::TooLargeUnpacked => {
             StatusCode::PAYLOAD_TOO_LARGE

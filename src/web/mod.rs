@@ -27,6 +27,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use tokio::net::TcpListener;
 
+pub use self::access::Provider as OidcProvider;
 use self::error::ApiError;
 pub use self::report_files::{ReportFormat, report_bytes};
 use crate::config::Access;
@@ -52,18 +53,42 @@ pub async fn serve(
     connections::serve(listener, router, service, read_timeout).await;
 }
 
+/// Every route but the assets, by who is let in.
+struct Routes {
+    pages: AppRouter,
+    sign_in: AppRouter,
+    api: AppRouter,
+    open: AppRouter,
+}
+
+impl Routes {
+    fn new() -> Self {
+        Self {
+            pages: page::routes(),
+            sign_in: access::sign_in_routes(),
+            api: api::routes(),
+            open: Router::new().route(HEALTH_PATH, get(health)),
+        }
+    }
+}
+
 fn router(service: Arc<Service>, access: Access, read_timeout: Duration) -> Router {
     // Leptos renders on this executor. Setting it fails only if it is set already, which is harmless.
     let _ = any_spawner::Executor::init_tokio();
 
-    let pages = page::routes()
+    let Routes {
+        pages,
+        sign_in,
+        api,
+        open,
+    } = Routes::new();
+    let pages = pages
         .layer(from_fn_with_state(service.clone(), access::admit_browser))
-        .merge(access::sign_in_routes())
+        .merge(sign_in)
         .layer(sessions::layer(service.access.clone()));
-    let api = api::routes().route_layer(from_fn_with_state(service.clone(), access::admit_program));
-    Router::new()
-        .route(HEALTH_PATH, get(health))
-        .merge(api)
+    let api = api.route_layer(from_fn_with_state(service.clone(), access::admit_program));
+
+    open.merge(api)
         .merge(asset_routes())
         .merge(pages)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
@@ -95,4 +120,39 @@ fn asset_routes() -> AppRouter {
         router = router.route(&asset.path, get(async move || (headers, asset.content)));
     }
     router
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    /// `tests/causette/team/routes.rs` tries every method on each line of that file, as people who have no right to it.
+    #[test]
+    fn every_route_is_listed_for_the_test_of_rights() {
+        let Routes {
+            pages,
+            sign_in,
+            api,
+            open,
+        } = Routes::new();
+        // A router lists its paths nowhere else.
+        let description = format!("{:?}", [pages, sign_in, api, open]);
+        let quoted = description.split('"').skip(1).step_by(2);
+        let routed: BTreeSet<_> = quoted
+            .filter(|text| text.starts_with('/') && !text.contains("__private__"))
+            .collect();
+
+        let lines = include_str!("../../tests/fixtures/routes.txt").lines();
+        let listed: BTreeSet<_> = lines
+            .filter_map(|line| line.split(' ').next())
+            .filter(|path| path.starts_with('/'))
+            .collect();
+        let unlisted: Vec<_> = routed.symmetric_difference(&listed).collect();
+        assert!(
+            unlisted.is_empty(),
+            "bring tests/fixtures/routes.txt up to date: {unlisted:#?}"
+        );
+    }
 }

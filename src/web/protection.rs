@@ -101,6 +101,21 @@ fn is_from_another_site(headers: &HeaderMap, public_urls: &[Url]) -> bool {
     !is_public_origin && origin_host != header_text(headers, "host")
 }
 
+/// The address at which the browser reached this server, once [`protect`] has accepted its host.
+pub fn own_address(headers: &HeaderMap, public_urls: &[Url]) -> Option<Url> {
+    if let Some(url) = public_url_for(&host_name(headers), public_urls).or(public_urls.first()) {
+        return Some(url.clone());
+    }
+    let scheme = if is_https(headers, public_urls) {
+        "https"
+    } else {
+        "http"
+    };
+    format!("{scheme}://{}", header_text(headers, "host")?)
+        .parse()
+        .ok()
+}
+
 /// Whether the browser reached the proxy in front of this server over HTTPS.
 fn is_https(headers: &HeaderMap, public_urls: &[Url]) -> bool {
     // A proxy may have replaced the `Host` header, in which case the first public URL is assumed.

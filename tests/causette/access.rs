@@ -218,7 +218,8 @@ async fn a_named_person_has_their_own_history_on_every_route() {
         status(by("ana", Method::GET, "/").header("x-user", "bob")).await,
         401
     );
-    assert_eq!(status(by("ana", Method::GET, "/api/v1/data")).await, 401);
+    assert_eq!(status(by("ana", Method::GET, "/api/v1/data")).await, 200);
+    assert_eq!(status(bare(&app, Method::GET, "/api/v1/data")).await, 401);
     let elsewhere = setup
         .with("CAUSETTE_TRUSTED_PROXIES", "192.0.2.0/24")
         .serve()

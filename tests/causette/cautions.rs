@@ -155,6 +155,32 @@ pub async fn assert_shop_is_audited(app: &App, table: impl Fn(&str) -> String) {
     }
 }
 
+/// The same, for a person whose row rules let every row through. Each probe of the audit is then rewritten.
+pub async fn assert_shop_is_audited_under_rules(setup: Setup, table: impl Fn(&str) -> String) {
+    let rule = |(name, _)| {
+        format!(
+            "[[rows]]\ntable = '{}'\nto = ['everyone']\nwhere = '1 = 1'\n",
+            table(name)
+        )
+    };
+    let file = format!("version = 1\n{}", SHOP.map(rule).concat());
+    let setup = setup
+        .with_file("access.toml", file)
+        .with("CAUSETTE_ACCESS", "access.toml");
+    let mut app = setup
+        .with("CAUSETTE_USER_HEADER", "x-user")
+        .with("CAUSETTE_RATE_LIMIT", "0")
+        .serve()
+        .await;
+    app.act_as_member_of("nord");
+    assert_shop_is_audited(&app, table).await;
+}
+
+#[tokio::test]
+async fn row_rules_leave_the_audit_as_it_is() {
+    assert_shop_is_audited_under_rules(shop().await, str::to_owned).await;
+}
+
 async fn shop() -> Setup {
     let mut setup = Setup::new().await.with("CAUSETTE_DATA", "shop");
     for (name, rows) in SHOP {

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use crate::cautions::{SHOP, assert_shop_is_audited};
+use crate::cautions::{SHOP, assert_shop_is_audited, assert_shop_is_audited_under_rules};
 use crate::support::*;
 
 fn address(variable: &str) -> String {
@@ -146,13 +146,12 @@ async fn postgres_is_audited_as_it_is_now() {
         .await
         .with("CAUSETTE_DATA", &address)
         .with("CAUSETTE_PRIVACY", "schema");
-    let app = setup
-        .with(
-            "CAUSETTE_TABLES",
-            "shop.commandes,shop.lignes,shop.clients,shop.baux",
-        )
-        .serve()
-        .await;
+    let setup = setup.with(
+        "CAUSETTE_TABLES",
+        "shop.commandes,shop.lignes,shop.clients,shop.baux",
+    );
+    assert_shop_is_audited_under_rules(setup.clone(), |table| format!("shop.{table}")).await;
+    let app = setup.serve().await;
 
     assert_shop_is_audited(&app, |table| format!("shop.{table}")).await;
 

@@ -348,3 +348,32 @@ async fn what_the_engine_kept_of_an_upload_is_deleted_with_it() {
 
     assert_eq!((state.exists(), other_state.exists()), (false, true));
 }
+
+#[tokio::test]
+async fn each_set_of_row_rules_has_its_own_prompt_and_its_own_saved_state() {
+    let (mut app, _stand_in, mut engine) = ready(crate::team::with_access_file().await).await;
+    let mut requests = Vec::new();
+    for group in ["finance", "nord"] {
+        app.act_as_member_of(group);
+        let replies = ["SELECT max(montant) FROM data", "Voilà."];
+        let conversation = app.conversation().await;
+        requests.push(
+            engine
+                .turn(
+                    &app,
+                    &conversation,
+                    "Quel est le montant maximal ?",
+                    replies,
+                )
+                .await
+                .1,
+        );
+    }
+
+    assert_contains(requests[0].to_string(), "Xanthippe");
+    crate::team::assert_no_canary(&requests[1]);
+    assert_ne!(
+        requests[0]["stable_start"]["folder"],
+        requests[1]["stable_start"]["folder"]
+    );
+}

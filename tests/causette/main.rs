@@ -39,6 +39,7 @@ mod replicas;
 mod report_periods;
 mod reports;
 mod support;
+mod team;
 mod terminal;
 mod text_mode;
 mod traces;

@@ -124,7 +124,7 @@ async fn the_csv_spectrum_cases_give_their_values() {
 }
 
 /// Numbers to nine digits, dates without their midnight, and the rows sorted: ties leave the order open.
-fn comparable(rows: Vec<Vec<Value>>) -> Vec<Vec<String>> {
+pub fn comparable(rows: Vec<Vec<Value>>) -> Vec<Vec<String>> {
     let mut rows: Vec<Vec<_>> = rows
         .into_iter()
         .map(|row| row.into_iter().map(comparable_cell).collect())
@@ -166,16 +166,15 @@ fn sqlite_rows(connection: &rusqlite::Connection, sql: &str) -> Vec<Vec<Value>> 
 }
 
 /// SQLite compares these numbers and dates as texts, so that its highest `MPG` is "null".
-const TEXT_IN_SQLITE: &str = r#"
+pub const TEXT_IN_SQLITE: &str = r#"
 [tables]
 cars_data.columns = { MPG.read_as = "text", Horsepower.read_as = "text" }
 performance.columns.Share.read_as = "text"
 TV_series.columns.Air_Date.read_as = "text"
 "#;
 
-#[tokio::test]
-#[ignore = "needs ../shared"]
-async fn spiders_queries_give_the_rows_that_sqlite_gives() {
+/// By the file of their database.
+pub fn spider_queries() -> BTreeMap<String, Vec<String>> {
     let mut queries = BTreeMap::<String, Vec<String>>::new();
     for line in std::fs::read_to_string(shared("spider/queries.jsonl"))
         .unwrap()
@@ -187,9 +186,15 @@ async fn spiders_queries_give_the_rows_that_sqlite_gives() {
             .or_default()
             .push(case["sql"].clone());
     }
+    queries
+}
+
+#[tokio::test]
+#[ignore = "needs ../shared"]
+async fn spiders_queries_give_the_rows_that_sqlite_gives() {
     let mut checked = 0;
     let mut wrong = Vec::new();
-    for (file, queries) in queries {
+    for (file, queries) in spider_queries() {
         let app = Setup::new()
             .await
             .with_file("notes.toml", TEXT_IN_SQLITE)

@@ -8,7 +8,7 @@ use tokio::process::{Child, Command};
 
 use crate::support::*;
 
-async fn redis(setup: &Setup, port: u16) -> Child {
+pub async fn redis(setup: &Setup, port: u16) -> Child {
     let mut command = Command::new("redis-server");
     command.args([
         "--bind",

@@ -57,7 +57,7 @@ impl<'a> TurnContext<'a> {
             .question
             .earlier
             .iter()
-            .filter(|turn| turn.given_sql.is_none() && !turn.steps.is_empty());
+            .filter(|turn| turn.is_real_question() && !turn.steps.is_empty());
         let recent: Vec<_> = about_data
             .rev()
             .take(MAX_INHERITED_TURNS)

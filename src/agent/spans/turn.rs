@@ -1,7 +1,7 @@
 //! The root span of a turn, and the span of the feedback on it.
 
 use super::{CONVERSATION, OPERATION, fail};
-use crate::domain::{Basis, FailureKind, Feedback, Status, Turn};
+use crate::domain::{Basis, Feedback, Owner, Status, Turn};
 use crate::model::Profile;
 use crate::telemetry::{RemoteParent, SERVICE, Span, Telemetry};
 
@@ -9,6 +9,7 @@ pub fn turn(
     telemetry: &Telemetry,
     parent: &RemoteParent,
     conversation_id: &str,
+    person: &Owner,
     turn: &Turn,
     data_is_public: bool,
 ) -> Span {
@@ -18,8 +19,16 @@ pub fn turn(
     span.set(CONVERSATION, conversation_id.to_owned());
     span.set("causette.turn.id", turn.id.clone());
     span.set("causette.privacy", <&str>::from(turn.privacy));
+    identify(&span, person);
     span.content("causette.question", || turn.question.clone());
     span
+}
+
+/// A name is personal data, so it counts as content.
+fn identify(span: &Span, person: &Owner) {
+    span.content("user.id", || {
+        person.name().unwrap_or(person.as_str()).to_owned()
+    });
 }
 
 pub fn opened(span: &Span, profile: &Profile, pruned_messages: usize) {
@@ -43,7 +52,6 @@ pub fn end_turn(span: Span, turn: &Turn) {
         .filter(|step| step.error.is_some())
         .count();
     let unverified_figures = answer.unverified().count();
-    let failure_kind = turn.failure.as_ref().map(|failure| failure.kind);
 
     span.set("causette.outcome", turn.status.code());
     span.usage(turn.usage);
@@ -60,10 +68,8 @@ pub fn end_turn(span: Span, turn: &Turn) {
         );
     }
     span.set("causette.not_from_data", answer.basis == Basis::NotFromData);
-    span.set(
-        "causette.withheld",
-        failure_kind == Some(FailureKind::AnswerWithheld),
-    );
+    span.set("causette.withheld", turn.is_withheld());
+    span.set("causette.approved", turn.approved_by.is_some());
     span.set("causette.restated", turn.restated.is_some());
     if let Some(question) = &turn.restated {
         span.content("causette.restated_question", || question.clone());
@@ -82,6 +88,7 @@ pub fn end_turn(span: Span, turn: &Turn) {
 pub fn feedback(
     telemetry: &Telemetry,
     conversation_id: &str,
+    person: &Owner,
     turn: &Turn,
     feedback: &Feedback,
     data_is_public: bool,
@@ -94,5 +101,6 @@ pub fn feedback(
     span.set(CONVERSATION, conversation_id.to_owned());
     span.set("causette.turn.id", turn.id.clone());
     span.set("causette.feedback.rating", <&str>::from(feedback.rating));
+    identify(&span, person);
     span.content("causette.feedback.comment", || feedback.comment.clone());
 }

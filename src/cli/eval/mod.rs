@@ -44,7 +44,7 @@ pub async fn run(
     settings.server.store = None;
     settings.limits.rate_limit = None;
 
-    with_service(&settings, principal, async |service| {
+    with_service(&settings, async |service| {
         let cases = service.evaluation.read_cases(principal, &text).await;
         let cases = cases.map_err(|cause| unusable_file(path, cause))?;
         let scores = tokio::select! {

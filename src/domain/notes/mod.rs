@@ -165,6 +165,14 @@ impl Notes {
         self
     }
 
+    /// The same notes, without the rows that they quote.
+    pub fn without_rows(mut self) -> Self {
+        for table in self.tables.values_mut() {
+            table.keep_rows.clear();
+        }
+        self
+    }
+
     pub fn table(&self, table: &str) -> Option<&TableNotes> {
         find(&self.tables, table)
     }

@@ -33,6 +33,7 @@ impl Loader<'_> {
                         original: name,
                         given: table.name.clone(),
                     });
+                    table.is_derived = relation.is_view;
                     table.primary_key = database.primary_key(name);
                     table.foreign_keys = database.foreign_keys(name);
                     let remarks = database.copy(

@@ -41,9 +41,9 @@ fn describe(connection: &Connection, catalog: &str) -> duckdb::Result<Vec<Attach
 
 fn list_tables(connection: &Connection, catalog: &str) -> duckdb::Result<Vec<AttachedTable>> {
     let mut statement = connection.prepare(
-        "SELECT schema_name, table_name, comment FROM duckdb_tables() WHERE database_name = $1
+        "SELECT schema_name, table_name, comment, false AS is_view FROM duckdb_tables() WHERE database_name = $1
          UNION ALL
-         SELECT schema_name, view_name, comment FROM duckdb_views() WHERE database_name = $1 AND NOT internal",
+         SELECT schema_name, view_name, comment, true FROM duckdb_views() WHERE database_name = $1 AND NOT internal",
     )?;
     let mut rows = statement.query([catalog])?;
     let mut tables = Vec::new();
@@ -55,6 +55,7 @@ fn list_tables(connection: &Connection, catalog: &str) -> duckdb::Result<Vec<Att
             schema: TableSchema {
                 name: flat_name(row, "table_name")?,
                 comment: row.get("comment")?,
+                is_derived: row.get("is_view")?,
                 ..TableSchema::default()
             },
         });

@@ -75,6 +75,10 @@ pub struct RunSummary<'a> {
     #[schema(value_type = Option<String>, format = Date)]
     data_until: Option<Date>,
     tables: Vec<TableSize<'a>>,
+    /// Row rules keep some rows from its figures.
+    restricted: bool,
+    /// It was made on other rows than the reader's, so its blocks are run again as the reader, on today's data.
+    run_again: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -91,6 +95,8 @@ impl<'a> From<&'a domain::Run> for RunSummary<'a> {
             period: run.period.as_ref().map(|period| period.name.as_str()),
             started_at: run.started_at,
             data_until: run.data.last_day,
+            restricted: !run.clearance.is_unrestricted(),
+            run_again: run.is_retold,
             tables: run
                 .data
                 .tables

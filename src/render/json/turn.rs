@@ -31,6 +31,12 @@ pub struct Turn<'a> {
     cited_steps: Vec<usize>,
     /// `data`, `conversation`, `not_from_data` or `table`.
     basis: &'static str,
+    /// The reviewer who approved its queries, if it was answered with no model for that reason.
+    approved_by: Option<String>,
+    /// Row rules kept some rows from its queries.
+    restricted: bool,
+    /// For a turn that was run on other rows than the reader's: `run_again` as the reader, or `hidden`.
+    retelling: Option<&'static str>,
     privacy: &'static str,
     usage: Usage,
     feedback: Option<Feedback<'a>>,
@@ -73,7 +79,7 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
         let mut answer = t.marked_answer(&turn.answer);
         if answer.is_empty() {
             // A program that only prints the answer should still tell its user what happened.
-            answer = t.problem(turn).unwrap_or_default();
+            answer = t.problem(turn).or(t.whose_rows(turn)).unwrap_or_default();
         }
         let Outcome {
             steps,
@@ -104,6 +110,9 @@ impl<'a> From<&'a domain::Turn> for Turn<'a> {
                 .map(|(index, _)| index)
                 .collect(),
             basis: turn.answer.basis.into(),
+            approved_by: turn.approved_by.as_ref().map(|reviewer| t.person(reviewer)),
+            restricted: !turn.clearance.is_unrestricted(),
+            retelling: turn.retelling.map(<&str>::from),
             privacy: turn.privacy.into(),
             usage: turn.usage.into(),
             feedback: turn.feedback.as_ref().map(Feedback::from),

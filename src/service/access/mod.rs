@@ -1,13 +1,15 @@
-//! What decides whether a request is served: sessions, attempts at a secret, and the limits on turns.
+//! What decides whether a request is served: rights, sessions, attempts at a secret, and the limits on turns.
 //!
 //! Sessions and counts are kept in the store, so that replicas share them.
 
 mod admission;
+mod authorizer;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::admission::Admission;
+pub use self::authorizer::{Authorizer, Permit, Resource, member_of, upload_policy};
 use super::error::{Result, ServiceError};
 use crate::store::{Session, Store};
 

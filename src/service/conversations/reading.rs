@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use futures::{Stream, StreamExt, stream};
 
-use super::Conversations;
-use crate::domain::{ConversationKey, Principal, Turn, TurnPage};
+use super::{Conversations, Opened};
+use crate::domain::{ConversationKey, Principal, Right, Turn, TurnPage};
 use crate::scheduling::sized;
 use crate::service::error::{Result, ServiceError};
 use crate::store::{Selection, parse_table};
@@ -31,30 +31,34 @@ impl Conversations {
         id: &str,
         request: PageRequest,
     ) -> Result<TurnPage> {
-        let key = ConversationKey::new(principal, id);
+        let opened = self.open(principal, id, Right::Read).await?;
+        let key = &opened.key;
         let selection = Selection::Until {
             last_id: request.last_id,
             count: MAX_PAGE_TURNS + 1,
         };
-        let outlines = self.store.turns(&key, selection).await?;
+        let outlines = self.store.turns(key, selection).await?;
 
         let mut page = TurnPage::default();
         let mut table_bytes = 0;
         for outline in outlines.into_iter().rev() {
-            let mut turn = self.live_or(&key, outline);
+            if page.turns.len() == MAX_PAGE_TURNS || request.known_id.as_ref() == Some(&outline.id)
+            {
+                page.earlier_id = Some(outline.id);
+                break;
+            }
+            let mut turn = self.as_seen(&opened, self.live_or(key, outline)).await;
             let shown = shown_steps(&turn);
             table_bytes += shown
                 .iter()
                 .filter_map(|&index| turn.steps[index].unread_bytes)
                 .sum::<usize>();
-            let is_full = page.turns.len() == MAX_PAGE_TURNS
-                || (table_bytes > MAX_PAGE_TABLE_BYTES && !page.turns.is_empty());
-            if is_full || request.known_id.as_ref() == Some(&turn.id) {
+            if table_bytes > MAX_PAGE_TABLE_BYTES && !page.turns.is_empty() {
                 page.earlier_id = Some(turn.id);
                 break;
             }
             for index in shown {
-                self.read_table(&key, &mut turn, index).await?;
+                self.read_table(key, &mut turn, index).await?;
             }
             page.turns.push(turn);
         }
@@ -62,13 +66,17 @@ impl Conversations {
         Ok(page)
     }
 
-    /// Every turn, the oldest first, with no table read.
-    pub async fn outlines(&self, principal: &Principal, id: &str) -> Result<Vec<Turn>> {
-        let key = ConversationKey::new(principal, id);
-        Ok(self
+    /// Every question, the oldest first.
+    pub async fn questions(&self, principal: &Principal, id: &str) -> Result<Vec<String>> {
+        let key = self.open(principal, id, Right::Read).await?.key;
+        let turns = self
             .store
             .turns(&key, Selection::LatestWithoutRows(usize::MAX))
-            .await?)
+            .await?;
+        Ok(turns
+            .into_iter()
+            .map(|turn| turn.typed_question().into())
+            .collect())
     }
 
     /// Every turn in full, the oldest first. Each is read only when the stream is asked for it.
@@ -77,22 +85,27 @@ impl Conversations {
         principal: &Principal,
         id: &str,
     ) -> Result<impl Stream<Item = Result<Turn>> + use<>> {
-        let outlines = self.outlines(principal, id).await?;
-        let key = ConversationKey::new(principal, id);
+        let opened = self.open(principal, id, Right::Read).await?;
+        let outlines = self
+            .store
+            .turns(&opened.key, Selection::LatestWithoutRows(usize::MAX))
+            .await?;
         let conversations = self.clone();
         Ok(stream::iter(outlines).then(move |outline| {
-            let (conversations, key) = (conversations.clone(), key.clone());
+            let (conversations, opened) = (conversations.clone(), opened.clone());
             async move {
-                let turn = conversations.live_or(&key, outline);
-                conversations.with_tables(&key, turn).await
+                let turn = conversations
+                    .as_seen(&opened, conversations.live_or(&opened.key, outline))
+                    .await;
+                conversations.with_tables(&opened.key, turn).await
             }
         }))
     }
 
     /// A turn in full, as it was last saved.
     pub async fn turn(&self, principal: &Principal, id: &str, turn_id: &str) -> Result<Turn> {
-        let outline = self.turn_outline(principal, id, turn_id).await?;
-        self.with_tables(&ConversationKey::new(principal, id), outline)
+        let opened = self.open(principal, id, Right::Read).await?;
+        self.with_tables(&opened.key, self.seen_turn(&opened, turn_id).await?)
             .await
     }
 
@@ -103,12 +116,14 @@ impl Conversations {
         id: &str,
         known: &Turn,
     ) -> Result<Turn> {
-        let mut turn = self.turn_outline(principal, id, &known.id).await?;
+        let opened = self.open(principal, id, Right::Read).await?;
+        let mut turn = self.seen_turn(&opened, &known.id).await?;
         for (step, known_step) in turn.steps.iter_mut().zip(&known.steps) {
-            step.clone_from(known_step);
+            if step.unread_bytes.is_some() {
+                step.clone_from(known_step);
+            }
         }
-        self.with_tables(&ConversationKey::new(principal, id), turn)
-            .await
+        self.with_tables(&opened.key, turn).await
     }
 
     pub async fn turn_outline(
@@ -117,21 +132,34 @@ impl Conversations {
         id: &str,
         turn_id: &str,
     ) -> Result<Turn> {
-        let key = ConversationKey::new(principal, id);
+        self.seen_turn(&self.open(principal, id, Right::Read).await?, turn_id)
+            .await
+    }
+
+    async fn seen_turn(&self, opened: &Opened, turn_id: &str) -> Result<Turn> {
+        Ok(self
+            .as_seen(opened, self.stored_turn(opened, turn_id).await?)
+            .await)
+    }
+
+    pub(super) async fn stored_turn(&self, opened: &Opened, turn_id: &str) -> Result<Turn> {
         let mut turns = self
             .store
-            .turns(&key, Selection::One(turn_id.to_owned()))
+            .turns(&opened.key, Selection::One(turn_id.to_owned()))
             .await?;
         turns.pop().ok_or(ServiceError::NotFound)
     }
 
-    /// The last turn of a conversation, with no table read.
+    /// The last turn of a conversation as it is stored, with no table read. It is not for showing.
     pub(in crate::service) async fn last_turn(
         &self,
         principal: &Principal,
         id: &str,
     ) -> Result<Option<Turn>> {
-        let key = ConversationKey::new(principal, id);
+        let key = match self.open(principal, id, Right::Read).await {
+            Err(ServiceError::NotFound) => return Ok(None),
+            outcome => outcome?.key,
+        };
         Ok(self
             .store
             .turns(&key, Selection::LatestWithoutRows(1))
@@ -147,13 +175,13 @@ impl Conversations {
         turn_id: &str,
         indexes: &[usize],
     ) -> Result<Turn> {
-        let key = ConversationKey::new(principal, id);
-        let mut turn = self.turn_outline(principal, id, turn_id).await?;
+        let opened = self.open(principal, id, Right::Read).await?;
+        let mut turn = self.seen_turn(&opened, turn_id).await?;
         for &index in indexes {
             if !turn.steps.get(index).is_some_and(|step| step.has_result()) {
                 return Err(ServiceError::NotFound);
             }
-            self.read_table(&key, &mut turn, index).await?;
+            self.read_table(&opened.key, &mut turn, index).await?;
         }
         Ok(turn)
     }
@@ -166,7 +194,7 @@ impl Conversations {
         }
     }
 
-    async fn with_tables(&self, key: &ConversationKey, mut turn: Turn) -> Result<Turn> {
+    pub(super) async fn with_tables(&self, key: &ConversationKey, mut turn: Turn) -> Result<Turn> {
         for index in 0..turn.steps.len() {
             self.read_table(key, &mut turn, index).await?;
         }

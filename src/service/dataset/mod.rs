@@ -1,29 +1,33 @@
 //! The data that questions are about.
 //!
 //! A [`Dataset`] keeps its source to itself. The only way to read the data, or anything derived from it, is the
-//! [`ScopedDataset`] that [`Dataset::scoped_for`] gives to a principal.
+//! [`ScopedDataset`] that [`Dataset::scoped_for`] gives for a policy.
 
 mod configured;
 mod definitions;
-mod policy;
+mod row_rules;
 mod scoped;
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tokio::sync::OnceCell;
 
 pub use self::configured::DatasetError;
-use self::policy::Policy;
 pub use self::scoped::ScopedDataset;
 use crate::config::{DataSettings, ModelSettings, Settings, SettingsError};
 use crate::domain::{
-    BadDefinition, DefinitionKind, LoadProblem, Notes, Principal, Privacy, Upload,
+    BadDefinition, DefinitionKind, LoadProblem, Notes, Policy, Privacy, RowRule, Upload,
 };
 use crate::import::{Fingerprint, LoadRequest, OnProgress};
 use crate::sandbox::Sandbox;
 use crate::source::{self, QueryLimits, SharedSource};
+
+/// Each holds an index of values and its prompts.
+const MAX_RESTRICTED_SCOPES: usize = 64;
+
+type LazyScope = Arc<OnceCell<Arc<ScopedDataset>>>;
 
 pub struct Dataset {
     id: String,
@@ -39,7 +43,11 @@ pub struct Dataset {
     fingerprint: Fingerprint,
     /// Why the files in its folders have changed and its tables have not.
     outdated: Option<String>,
-    scopes: Mutex<HashMap<Policy, Arc<ScopedDataset>>>,
+    /// Those of `--access`. An upload's are kept with its grants.
+    row_rules: Vec<RowRule>,
+    whole: OnceLock<Arc<ScopedDataset>>,
+    /// The one that was used last comes last.
+    scopes: Mutex<Vec<(Policy, LazyScope)>>,
 }
 
 #[derive(Clone)]
@@ -63,6 +71,7 @@ impl Dataset {
     /// Opens the data that the settings name.
     pub async fn open(
         settings: &Settings,
+        row_rules: &[RowRule],
         sandbox: Option<Sandbox>,
         on_progress: OnProgress,
     ) -> Result<Self, DatasetError> {
@@ -91,11 +100,14 @@ impl Dataset {
         {
             return Err(SettingsError(format!("cannot use --notes. {bad}")).into());
         }
+        let source = SharedSource::new(source);
+        row_rules::check(row_rules, &source).await?;
         Ok(Self {
             bad_definitions,
+            row_rules: row_rules.to_vec(),
             id: configured::dataset_id(data),
             origin,
-            source: SharedSource::new(source),
+            source,
             notes,
             privacy: settings.model.privacy,
             options: Arc::new(DatasetOptions {
@@ -106,6 +118,7 @@ impl Dataset {
             }),
             fingerprint,
             outdated: None,
+            whole: OnceLock::new(),
             scopes: Mutex::default(),
         })
     }
@@ -124,6 +137,7 @@ impl Dataset {
         Self {
             bad_definitions: definitions::check(&self.notes, source.whole(), self.options.limits)
                 .await,
+            row_rules: self.row_rules.clone(),
             id: self.id.clone(),
             origin: self.origin.clone(),
             source,
@@ -132,6 +146,7 @@ impl Dataset {
             options: self.options.clone(),
             fingerprint,
             outdated,
+            whole: OnceLock::new(),
             scopes: Mutex::default(),
         }
     }
@@ -166,6 +181,7 @@ impl Dataset {
         Self {
             bad_definitions: definitions::check(&upload.notes, source.whole(), options.limits)
                 .await,
+            row_rules: Vec::new(),
             id: Upload::dataset_id(&upload.id),
             origin: Origin::Upload(Arc::new(upload.clone())),
             source,
@@ -174,17 +190,49 @@ impl Dataset {
             options,
             fingerprint: Fingerprint::default(),
             outdated: None,
+            whole: OnceLock::new(),
             scopes: Mutex::default(),
         }
     }
 
-    /// The data set as this principal may see it. It is built once for each policy.
-    pub fn scoped_for(&self, principal: &Principal) -> Arc<ScopedDataset> {
+    /// The data set with all its rows, for the operator and for whoever changes it.
+    pub fn whole(&self) -> Arc<ScopedDataset> {
+        let whole = || {
+            Arc::new(ScopedDataset::new(
+                self,
+                self.source.clone(),
+                &Policy::default(),
+            ))
+        };
+        self.whole.get_or_init(whole).clone()
+    }
+
+    /// It is built once for each policy.
+    pub(super) async fn scoped_for(&self, policy: &Policy) -> Arc<ScopedDataset> {
+        if policy.is_unrestricted() {
+            return self.whole();
+        }
+        let restrict = async || {
+            Arc::new(ScopedDataset::new(
+                self,
+                self.source.restricted(policy).await,
+                policy,
+            ))
+        };
+        self.scope(policy).get_or_init(restrict).await.clone()
+    }
+
+    fn scope(&self, policy: &Policy) -> LazyScope {
         let mut scopes = self.scopes.lock();
-        scopes
-            .entry(Policy::of(principal))
-            .or_insert_with_key(|policy| Arc::new(ScopedDataset::new(self, policy)))
-            .clone()
+        let known = scopes.iter().position(|(known, _)| known == policy);
+        let scope = known
+            .map(|position| scopes.remove(position).1)
+            .unwrap_or_default();
+        if scopes.len() == MAX_RESTRICTED_SCOPES {
+            scopes.remove(0);
+        }
+        scopes.push((policy.clone(), scope.clone()));
+        scope
     }
 
     /// The id that conversations and saved questions refer to.

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::policy::Policy;
-use super::{Dataset, Origin};
+use super::{Dataset, Origin, row_rules};
 use crate::agent::Agent;
+use crate::domain::text::digest;
 use crate::domain::{
-    BadDefinition, Notes, Principal, Privacy, QueryError, Schema, Table, Upload, Value, Warning,
-    WarningKind,
+    BadDefinition, Clearance, Notes, Policy, Principal, Privacy, QueryError, Schema, Table, Upload,
+    Value, Warning, WarningKind,
 };
 use crate::source::{QueryLimits, QueryRequest, SharedSource, Source, SourceShare};
 use crate::sql::Dialect;
@@ -25,22 +25,31 @@ pub struct ScopedDataset {
     notes: Arc<Notes>,
     bad_definitions: Vec<BadDefinition>,
     limits: QueryLimits,
-    outdated: Option<String>,
+    clearance: Clearance,
+    warnings: Vec<Warning>,
     agent: Agent,
     inspected: OnceCell<Arc<Schema>>,
     facts: Mutex<HashMap<String, Vec<Value>>>,
 }
 
 impl ScopedDataset {
-    pub(super) fn new(dataset: &Dataset, policy: &Policy) -> Self {
-        let source = match policy {
-            Policy::Unrestricted => dataset.source.clone(),
-        };
-        let notes = dataset.notes.clone().without(&dataset.bad_definitions);
+    /// `source` has only the rows of that policy.
+    pub(super) fn new(dataset: &Dataset, source: SharedSource, policy: &Policy) -> Self {
+        let mut notes = dataset.notes.clone().without(&dataset.bad_definitions);
+        let mut origin = dataset.origin.clone();
+        let mut policy_digest = String::new();
+        if !policy.is_unrestricted() {
+            notes = notes.without_rows();
+            if let Origin::Upload(upload) = &mut origin {
+                Arc::make_mut(upload).notes = notes.clone();
+            }
+            policy_digest = digest(&format!("{policy:?}"));
+        }
         let notes = Arc::new(notes.completed(source.whole().schema()));
         let options = &dataset.options;
         let agent = Agent::new(
             dataset.id.clone(),
+            policy_digest,
             source.clone(),
             notes.clone(),
             options.limits,
@@ -51,12 +60,13 @@ impl ScopedDataset {
         );
         Self {
             id: dataset.id.clone(),
-            origin: dataset.origin.clone(),
+            origin,
+            warnings: warnings(dataset, &notes, policy),
             source,
             notes,
             bad_definitions: dataset.bad_definitions.clone(),
             limits: options.limits,
-            outdated: dataset.outdated.clone(),
+            clearance: policy.clearance(),
             agent,
             inspected: OnceCell::new(),
             facts: Mutex::default(),
@@ -85,7 +95,8 @@ impl ScopedDataset {
     /// The schema, with remarks on the keys and the labels of its files. The first call reads the data for them.
     pub async fn inspected_schema(&self) -> &Arc<Schema> {
         let inspect = async || {
-            if self.schema().readings.is_empty() {
+            // They are for whoever can mend the files.
+            if self.schema().readings.is_empty() || !self.clearance.is_unrestricted() {
                 return self.schema().clone();
             }
             let mut schema = Schema::clone(self.schema());
@@ -119,20 +130,16 @@ impl ScopedDataset {
 
     /// Warnings about the schema and the notes. Those about how a file was read are in the schema's readings.
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = self.schema().warnings.clone();
-        warnings.extend(
-            self.outdated
-                .iter()
-                .map(|text| WarningKind::Outdated.saying(text)),
-        );
-        warnings.extend(self.notes.mismatches(self.schema()));
-        let definitions = self.bad_definitions.iter();
-        warnings.extend(definitions.map(|bad| WarningKind::BadDefinition.saying(bad.to_string())));
-        warnings
+        self.warnings.clone()
+    }
+
+    /// What is stored with the rows that are read here.
+    pub fn clearance(&self) -> &Clearance {
+        &self.clearance
     }
 
     /// The metrics and the joins among these are left out of [`Self::notes`].
-    pub fn bad_definitions(&self) -> &[BadDefinition] {
+    pub(in crate::service) fn bad_definitions(&self) -> &[BadDefinition] {
         &self.bad_definitions
     }
 
@@ -204,4 +211,27 @@ impl ScopedDataset {
     pub(in crate::service) fn agent(&self) -> &Agent {
         &self.agent
     }
+}
+
+fn warnings(dataset: &Dataset, notes: &Notes, policy: &Policy) -> Vec<Warning> {
+    // Their causes may quote any row.
+    if !policy.is_unrestricted() {
+        let outdated =
+            WarningKind::Outdated.saying("Answers come from an earlier version of the files.");
+        return dataset.outdated.iter().map(|_| outdated.clone()).collect();
+    }
+    let schema = dataset.source.whole().schema();
+    let mut warnings = schema.warnings.clone();
+    warnings.extend(
+        dataset
+            .outdated
+            .iter()
+            .map(|text| WarningKind::Outdated.saying(text)),
+    );
+    warnings.extend(notes.mismatches(schema));
+    let definitions = dataset.bad_definitions.iter();
+    warnings.extend(definitions.map(|bad| WarningKind::BadDefinition.saying(bad.to_string())));
+    warnings.extend(row_rules::open_lookalikes(&dataset.row_rules, schema));
+    warnings.extend(row_rules::closed_tables(&dataset.row_rules, schema));
+    warnings
 }

@@ -12,7 +12,7 @@ use super::catalog::Catalog;
 use super::dataset::ScopedDataset;
 use super::error::Result;
 use super::text::checked_question;
-use super::turns::Turns;
+use super::turns::{Task, Turns};
 use crate::domain::{FailureKind, Principal, Table, Turn};
 use crate::source::{QueryLimits, QueryRequest, Source};
 use crate::telemetry::RemoteParent;
@@ -80,7 +80,11 @@ impl Evaluation {
 
     /// Reads a question file and runs its reference queries, so that a mistake in it shows before any model is paid.
     pub async fn read_cases(&self, principal: &Principal, text: &str) -> Result<Vec<Case>, String> {
-        let dataset = self.catalog.server_data(principal);
+        let dataset = self
+            .catalog
+            .open(principal, None)
+            .await
+            .map_err(|error| error.to_string())?;
         let mut cases = Vec::new();
         for (index, line) in text.trim_start_matches(BYTE_ORDER_MARK).lines().enumerate() {
             if line.trim().is_empty() {
@@ -109,7 +113,12 @@ impl Evaluation {
         let parent = RemoteParent::default();
         let stream = self
             .turns
-            .ask(principal, conversation_id, &check.question, parent)
+            .start(
+                principal,
+                conversation_id,
+                Task::Trial(check.question.clone()),
+                parent,
+            )
             .await?;
         let turn = stream.ended().await;
 

@@ -1,4 +1,4 @@
-//! The changes that an owner makes to a report.
+//! The changes that its owner or an editor makes to a report.
 
 use serde::Deserialize;
 use utoipa::ToSchema;

@@ -1,4 +1,4 @@
-//! A principal's reports: pinning answers to them, arranging them, and running them.
+//! Reports: pinning answers to them, arranging them, and running them.
 
 mod data_state;
 mod edits;
@@ -12,19 +12,24 @@ use jiff::tz::TimeZone;
 use self::edits::checked_title;
 pub use self::edits::{BlockEdit, StepChart};
 pub use self::runs::RunRequest;
-use super::access::Admission;
+use super::access::{Admission, Authorizer, Resource};
 use super::catalog::Catalog;
 use super::conversations::Conversations;
 use super::error::{Result, ServiceError};
 use super::limits::MAX_REPORTS;
 use super::text::{checked_question, title_from};
 use super::turns::Runner;
-use crate::domain::{Block, BlockContent, Pinned, Principal, Report, random_id};
-use crate::store::{ReportStore, Store, StoredReport};
+use crate::domain::{
+    Block, BlockContent, Held, Pinned, Principal, Report, ResourceKind, Right, Run, random_id,
+};
+use crate::store::{Collection, Filed, ONE_SCOPE, Store};
 
 pub struct Reports {
     store: Arc<dyn Store>,
-    reports: ReportStore,
+    reports: Collection<Report>,
+    /// Those of a report are listed under its id, and each belongs to whoever made it.
+    runs: Collection<Run>,
+    authorizer: Arc<Authorizer>,
     catalog: Arc<Catalog>,
     conversations: Arc<Conversations>,
     admission: Arc<Admission>,
@@ -34,13 +39,16 @@ pub struct Reports {
 impl Reports {
     pub(super) fn new(
         store: Arc<dyn Store>,
+        authorizer: Arc<Authorizer>,
         catalog: Arc<Catalog>,
         conversations: Arc<Conversations>,
         admission: Arc<Admission>,
         runner: Arc<Runner>,
     ) -> Self {
         Self {
-            reports: ReportStore::new(store.clone()),
+            reports: Collection::new(store.clone()),
+            runs: Collection::new(store.clone()),
+            authorizer,
             store,
             catalog,
             conversations,
@@ -58,7 +66,13 @@ impl Reports {
         dataset_id: String,
     ) -> Result<Report> {
         let title = title_from(&checked_question(title)?);
-        if self.list(principal).await?.len() >= MAX_REPORTS {
+        if self
+            .reports
+            .list(ONE_SCOPE, Some(principal.id()))
+            .await?
+            .len()
+            >= MAX_REPORTS
+        {
             return Err(ServiceError::TooManyReports);
         }
         let report = Report {
@@ -68,33 +82,96 @@ impl Reports {
             blocks: Vec::new(),
             removed: None,
         };
-        self.reports.create(principal.id(), &report).await?;
-        self.read(principal, &report.id).await
+        let mut filed = Filed::new(&report.id.clone(), principal.id(), ONE_SCOPE, report);
+        self.reports.write(&mut filed).await?;
+        Ok(self.read(principal, &filed.id).await?.item)
     }
 
-    /// The most recently changed come first.
-    pub async fn list(&self, principal: &Principal) -> Result<Vec<Report>> {
-        Ok(self.reports.list(Some(principal.id())).await?)
-    }
-
-    pub async fn read(&self, principal: &Principal, id: &str) -> Result<Report> {
-        Ok(self.stored(principal, id).await?.report)
-    }
-
-    async fn stored(&self, principal: &Principal, id: &str) -> Result<StoredReport> {
-        let stored = self.reports.read(id).await?;
-        stored
-            .filter(|stored| stored.owner == *principal.id())
-            .ok_or(ServiceError::NoReport)
-    }
-
-    /// Deletes its runs too.
-    pub async fn delete(&self, principal: &Principal, id: &str) -> Result<()> {
-        for run in self.runs(principal, id).await? {
-            self.delete_run(principal, id, &run.id).await?;
+    /// The principal's own, the most recently changed first, and then those that are shared with them.
+    pub async fn list(&self, principal: &Principal) -> Result<Vec<Held<Report>>> {
+        let own = self.reports.list(ONE_SCOPE, Some(principal.id())).await?;
+        let hold = |filed: Filed<Report>, right| Held {
+            item: filed.record,
+            owner: filed.owner,
+            right,
+        };
+        let mut listed: Vec<_> = own
+            .into_iter()
+            .map(|filed| hold(filed, Right::Own))
+            .collect();
+        for shared in self
+            .authorizer
+            .shared_with(principal, ResourceKind::Report)
+            .await?
+        {
+            if let Some(filed) = self.reports.read(&shared.item).await? {
+                listed.push(
+                    self.without_foreign_queries(principal, hold(filed, shared.right))
+                        .await?,
+                );
+            }
         }
-        self.reports.delete(principal.id(), id).await?;
-        Ok(())
+        Ok(listed)
+    }
+
+    pub async fn read(&self, principal: &Principal, id: &str) -> Result<Held<Report>> {
+        self.read_for(principal, id, Right::Read).await
+    }
+
+    pub async fn read_for(
+        &self,
+        principal: &Principal,
+        id: &str,
+        needed: Right,
+    ) -> Result<Held<Report>> {
+        let permit = self
+            .authorizer
+            .authorize(principal, Resource::Report(id), needed)
+            .await?;
+        let report = self
+            .reports
+            .read(id)
+            .await?
+            .ok_or(ServiceError::NoReport)?
+            .record;
+        self.without_foreign_queries(principal, permit.hold(report))
+            .await
+    }
+
+    /// Queries name the tables, the columns and some values of data that the principal may have no access to.
+    async fn without_foreign_queries(
+        &self,
+        principal: &Principal,
+        mut report: Held<Report>,
+    ) -> Result<Held<Report>> {
+        if report.right != Right::Own
+            && self
+                .catalog
+                .clearance(principal, &report.item.dataset, &report.owner)
+                .await?
+                .is_none()
+        {
+            for block in &mut report.item.blocks {
+                if let BlockContent::Answer(pinned) = &mut block.content {
+                    pinned.queries.clear();
+                }
+            }
+        }
+        Ok(report)
+    }
+
+    /// Deletes its runs too, whoever made them.
+    pub async fn delete(&self, principal: &Principal, id: &str) -> Result<()> {
+        self.authorizer
+            .authorize(principal, Resource::Report(id), Right::Own)
+            .await?;
+        self.authorizer
+            .unshare(principal.id(), ResourceKind::Report, id)
+            .await?;
+        for run in self.runs.list(id, None).await? {
+            self.remove_run(run).await?;
+        }
+        Ok(self.reports.delete(id).await?)
     }
 
     /// The block that a turn would make, and the id of the data set that it is about.
@@ -148,11 +225,18 @@ impl Reports {
         id: &str,
         apply: impl Fn(&mut Report) -> Result<()>,
     ) -> Result<Report> {
+        let permit = self
+            .authorizer
+            .authorize(principal, Resource::Report(id), Right::Edit)
+            .await?;
         loop {
-            let mut stored = self.stored(principal, id).await?;
-            apply(&mut stored.report)?;
-            if self.reports.replace(&stored).await? {
-                return Ok(stored.report);
+            let mut stored = self.reports.read(id).await?.ok_or(ServiceError::NoReport)?;
+            apply(&mut stored.record)?;
+            if self.reports.write(&mut stored).await? {
+                return Ok(self
+                    .without_foreign_queries(principal, permit.hold(stored.record))
+                    .await?
+                    .item);
             }
         }
     }

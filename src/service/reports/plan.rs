@@ -33,7 +33,7 @@ impl Reports {
     /// The names of the tables that have changed since a run. There are none if its data cannot be opened.
     pub async fn changed_tables(&self, principal: &Principal, run: &Run) -> Vec<String> {
         let open = async {
-            let report = self.read(principal, &run.report_id).await?;
+            let report = self.read(principal, &run.report_id).await?.item;
             self.catalog
                 .open_by_dataset_id(principal, &report.dataset)
                 .await

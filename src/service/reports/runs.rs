@@ -8,14 +8,15 @@ use tokio::task::JoinHandle;
 use super::plan::{outlook, plan};
 use super::{Reports, data_state};
 use crate::domain::{
-    ConversationKey, FailureKind, GivenQuery, Principal, Purpose, Run, RunContent, RunPeriod,
-    RunResults, Turn, random_id,
+    ConversationKey, DataState, FailureKind, GivenQuery, Held, Principal, Purpose, Report, Right,
+    Run, RunContent, RunPeriod, RunResults, Turn, random_id,
 };
 use crate::scheduling::Place;
 use crate::service::dataset::ScopedDataset;
 use crate::service::error::{Result, ServiceError};
 use crate::service::limits::MAX_RUNS;
 use crate::service::turns::{Job, TurnRequest};
+use crate::store::Filed;
 use crate::telemetry::RemoteParent;
 
 /// A run that has done nothing for this long, and has not finished, has lost its process.
@@ -64,7 +65,11 @@ impl Reports {
         id: &str,
         request: RunRequest,
     ) -> Result<StartedRun> {
-        let report = self.read(principal, id).await?;
+        let Held {
+            item: report,
+            right,
+            ..
+        } = self.read(principal, id).await?;
         let earlier = self.runs(principal, id).await?;
         if let Some(twin) = earlier
             .iter()
@@ -101,7 +106,7 @@ impl Reports {
             .iter()
             .map(|block| plan(block, period.as_ref(), &dataset))
             .unzip();
-        let mut run = Run {
+        let run = Run {
             id: request.id.clone().unwrap_or_else(random_id),
             report_id: report.id.clone(),
             report_version: report.version(),
@@ -111,12 +116,22 @@ impl Reports {
                 .await,
             started_at: Timestamp::now(),
             is_finished: false,
+            clearance: dataset.clearance().clone(),
+            is_retold: false,
+            is_private: right == Right::Read,
             blocks,
         };
         self.store
             .create_conversation(&ConversationKey::new(principal, &run.id), &report.dataset)
             .await?;
-        let begun = self.reports.begin_run(principal.id(), &run).await?;
+        let mut run = Filed::new(&run.id.clone(), principal.id(), id, run);
+        if !self.runs.write(&mut run).await? {
+            // Its twin came in at the same moment.
+            return Ok(StartedRun {
+                id: run.id,
+                task: None,
+            });
+        }
 
         let (reports, id) = (self.clone(), run.id.clone());
         let work = Work {
@@ -127,10 +142,10 @@ impl Reports {
             request,
         };
         let task = self.runner.spawn(async move {
-            let owner = work.principal.id().clone();
-            let outcome = reports.run_blocks(&run, work).await;
-            run.is_finished = true;
-            let saved = reports.reports.finish_run(&owner, &run, &begun).await;
+            let outcome = reports.run_blocks(&run.record, work).await;
+            run.record.is_finished = true;
+            // A run that was deleted meanwhile stays deleted.
+            let saved = reports.runs.write(&mut run).await;
             if let Err(error) = outcome.and(saved.map_err(ServiceError::from)) {
                 tracing::warn!("A report was not run to its end. {error}");
             }
@@ -180,16 +195,43 @@ impl Reports {
         Ok(())
     }
 
-    /// The latest come first.
+    /// Those of its owner and its editors, and the principal's own. The latest come first.
     pub async fn runs(&self, principal: &Principal, id: &str) -> Result<Vec<Run>> {
-        self.read(principal, id).await?;
-        Ok(self.reports.runs(principal.id(), id).await?)
+        let report = self.read(principal, id).await?.item;
+        let mut runs = Vec::new();
+        for run in self.runs.list(id, None).await? {
+            if is_shown_to(principal, &run) {
+                runs.push(self.as_seen(principal, &report, run).await?);
+            }
+        }
+        runs.sort_by_key(|run| std::cmp::Reverse(run.started_at));
+        Ok(runs)
     }
 
-    async fn run(&self, principal: &Principal, id: &str, run_id: &str) -> Result<Run> {
-        let run = self.reports.run(principal.id(), run_id).await?;
-        run.filter(|run| run.report_id == id)
+    async fn run(&self, principal: &Principal, id: &str, run_id: &str) -> Result<Filed<Run>> {
+        let run = self.runs.read(run_id).await?;
+        run.filter(|run| run.scope == id && is_shown_to(principal, run))
             .ok_or(ServiceError::NoReport)
+    }
+
+    /// The sizes and the dates of the data are those of the rows that its maker could see.
+    async fn as_seen(
+        &self,
+        principal: &Principal,
+        report: &Report,
+        filed: Filed<Run>,
+    ) -> Result<Run> {
+        let clearance = self
+            .catalog
+            .clearance(principal, &report.dataset, &filed.owner)
+            .await?;
+        let mut run = filed.record;
+        if clearance.as_ref() != Some(&run.clearance) {
+            run.data = DataState::default();
+            run.clearance = clearance.unwrap_or_default();
+            run.is_retold = true;
+        }
+        Ok(run)
     }
 
     pub async fn results(
@@ -198,7 +240,10 @@ impl Reports {
         id: &str,
         run_id: &str,
     ) -> Result<RunResults> {
-        let run = self.run(principal, id, run_id).await?;
+        let report = self.read(principal, id).await?.item;
+        let run = self
+            .as_seen(principal, &report, self.run(principal, id, run_id).await?)
+            .await?;
         let mut turns = Vec::new();
         for block in &run.blocks {
             let turn = match &block.content {
@@ -229,13 +274,34 @@ impl Reports {
         })
     }
 
+    /// Its maker may, and so may the report's owner.
     pub async fn delete_run(&self, principal: &Principal, id: &str, run_id: &str) -> Result<()> {
-        self.run(principal, id, run_id).await?;
-        match self.conversations.delete(principal, run_id).await {
-            Ok(()) | Err(ServiceError::NotFound) => {}
-            Err(error) => return Err(error),
+        let right = self.read(principal, id).await?.right;
+        let run = self.run(principal, id, run_id).await?;
+        if right != Right::Own && run.owner != *principal.id() {
+            return Err(ServiceError::Forbidden);
         }
-        self.reports.delete_run(principal.id(), run_id).await?;
+        self.remove_run(run).await
+    }
+
+    pub(in crate::service) async fn delete_own_runs(
+        &self,
+        principal: &Principal,
+        id: &str,
+    ) -> Result<()> {
+        for run in self.runs.list(id, Some(principal.id())).await? {
+            self.remove_run(run).await?;
+        }
         Ok(())
     }
+
+    pub(super) async fn remove_run(&self, Filed { id, owner, .. }: Filed<Run>) -> Result<()> {
+        let key = ConversationKey { owner, id };
+        self.conversations.remove(&key).await?;
+        Ok(self.runs.delete(&key.id).await?)
+    }
+}
+
+fn is_shown_to(principal: &Principal, run: &Filed<Run>) -> bool {
+    !run.record.is_private || run.owner == *principal.id()
 }

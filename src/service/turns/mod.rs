@@ -15,9 +15,10 @@ use super::access::Admission;
 use super::conversations::Conversations;
 use super::error::{Result, ServiceError};
 use super::live::{LiveTurns, TurnStream, snapshot_event};
+use super::reviews::Reviews;
 use super::text::checked_question;
 use crate::agent::Explanation;
-use crate::domain::{ConversationKey, GivenQuery, Principal, Purpose, SavedQuestion, Turn};
+use crate::domain::{GivenQuery, Principal, Purpose, Right, SavedQuestion, Turn};
 use crate::store::Store;
 use crate::telemetry::RemoteParent;
 
@@ -29,6 +30,8 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 /// What a new turn is to do.
 pub enum Task {
     Question(String),
+    /// A question that scores the model, which must answer it even if it is approved.
+    Trial(String),
     /// A saved question, or the person's own SQL. No model is called.
     Queries {
         question: String,
@@ -52,6 +55,7 @@ impl From<SavedQuestion> for Task {
 pub struct Turns {
     store: Arc<dyn Store>,
     conversations: Arc<Conversations>,
+    reviews: Arc<Reviews>,
     admission: Arc<Admission>,
     live: Arc<LiveTurns>,
     runner: Arc<Runner>,
@@ -62,6 +66,7 @@ impl Turns {
     pub(super) fn new(
         store: Arc<dyn Store>,
         conversations: Arc<Conversations>,
+        reviews: Arc<Reviews>,
         admission: Arc<Admission>,
         live: Arc<LiveTurns>,
         runner: Arc<Runner>,
@@ -70,6 +75,7 @@ impl Turns {
         Self {
             store,
             conversations,
+            reviews,
             admission,
             live,
             runner,
@@ -121,6 +127,10 @@ impl Turns {
         };
         match task {
             Task::Question(question) => request.question = checked_question(&question)?,
+            Task::Trial(question) => {
+                request.question = checked_question(&question)?;
+                request.avoids_approval = true;
+            }
             Task::Queries { question, queries } => {
                 request.question = checked_question(&question)?;
                 request.queries = queries;
@@ -145,11 +155,17 @@ impl Turns {
                 } else {
                     request.repeats = turn.repeats.clone().or(Some(turn_id));
                 }
-                // What a report's run showed must stay as it was.
-                if turn.purpose.is_block() {
+                // What a report's run showed must stay as it was, and a hidden breakdown has nothing to run.
+                if turn.purpose.is_block()
+                    || (turn.purpose == Purpose::Explanation && turn.given.is_empty())
+                {
                     return Err(ServiceError::NotFound);
                 }
-                request.queries = turn.given_queries();
+                // An approval may have changed since, so it is looked up again. One that failed leaves it to the model.
+                request.avoids_approval = turn.has_broken_approval();
+                if turn.approved_by.is_none() {
+                    request.queries = turn.given_queries();
+                }
                 request.purpose = turn.purpose;
                 request.question = turn.question;
             }
@@ -161,9 +177,23 @@ impl Turns {
         &self,
         principal: &Principal,
         conversation_id: &str,
-        request: TurnRequest,
+        mut request: TurnRequest,
     ) -> Result<TurnStream> {
         let place = self.admission.take_place(principal)?;
+        let opened = self
+            .conversations
+            .open(principal, conversation_id, Right::Edit)
+            .await?;
+        if request.queries.is_empty()
+            && !request.avoids_approval
+            && let Some(approval) = self
+                .reviews
+                .answer_to(&opened.conversation.dataset, &request.question)
+                .await?
+        {
+            request.queries = approval.queries.into_iter().map(GivenQuery::from).collect();
+            request.approved_by = Some(approval.approved_by);
+        }
         let calls_model = request.queries.is_empty();
         if calls_model {
             self.admission.check_token_budget().await?;
@@ -172,11 +202,8 @@ impl Turns {
 
         let job = Job {
             principal: principal.clone(),
-            key: ConversationKey::new(principal, conversation_id),
-            dataset: self
-                .conversations
-                .dataset(principal, conversation_id)
-                .await?,
+            dataset: self.conversations.dataset_of(&opened).await?,
+            key: opened.key,
             place: place.into(),
         };
         self.runner.begin(job, request).await
@@ -217,15 +244,21 @@ impl Turns {
         conversation_id: &str,
         turn_id: &str,
     ) -> Result<TurnStream> {
-        let key = ConversationKey::new(principal, conversation_id);
-        if let Some(live) = self.live.find(&key, turn_id) {
-            return Ok(live.follow());
+        let opened = self
+            .conversations
+            .open(principal, conversation_id, Right::Read)
+            .await?;
+        if let Some(live) = self.live.find(&opened.key, turn_id) {
+            let stream = live.follow();
+            if opened.may_see(&stream.turn) {
+                return Ok(stream);
+            }
         }
         let turn = self
             .conversations
             .turn(principal, conversation_id, turn_id)
             .await?;
-        Ok(self.follow_in_store(principal.clone(), key.id, turn))
+        Ok(self.follow_in_store(principal.clone(), opened.key.id, turn))
     }
 
     /// Follows a turn that has ended or that another process runs, by reading it again at intervals.
@@ -260,8 +293,12 @@ impl Turns {
         conversation_id: &str,
         turn_id: &str,
     ) -> Result<Turn> {
+        let key = self
+            .conversations
+            .open(principal, conversation_id, Right::Edit)
+            .await?
+            .key;
         let mut stream = self.follow(principal, conversation_id, turn_id).await?;
-        let key = ConversationKey::new(principal, conversation_id);
         match self.live.find(&key, turn_id) {
             Some(live) => live.stop(),
             None => self.store.request_stop(&key, turn_id).await?,

@@ -12,8 +12,8 @@ use tokio_util::task::TaskTracker;
 
 use crate::agent::{Ending, Question, spans};
 use crate::domain::{
-    Activity, Answer, ConversationKey, Event, Failure, FailureKind, GivenQuery, Principal, Purpose,
-    Status, Turn,
+    Activity, Answer, ConversationKey, Event, Failure, FailureKind, GivenQuery, Owner, Principal,
+    Purpose, Status, Turn,
 };
 use crate::model::{Model, ModelHandle};
 use crate::scheduling::Place;
@@ -22,6 +22,7 @@ use crate::service::dataset::ScopedDataset;
 use crate::service::error::{Result, ServiceError};
 use crate::service::library::Library;
 use crate::service::live::{LiveTurn, LiveTurns, TurnStream};
+use crate::service::reviews::Reviews;
 use crate::service::text::title_from;
 use crate::store::{Begun, Lease, Opening, Selection, Store, StoreError};
 use crate::telemetry::{RemoteParent, Span, Telemetry};
@@ -40,6 +41,9 @@ pub struct TurnRequest {
     /// The queries to run. If there are any, no model writes others.
     pub queries: Vec<GivenQuery>,
     pub purpose: Purpose,
+    pub approved_by: Option<Owner>,
+    /// The model is asked, even if the question is approved.
+    pub avoids_approval: bool,
     /// The turn's id, if it was chosen beforehand.
     pub id: Option<String>,
     /// The id of a turn that this one replaces.
@@ -69,6 +73,7 @@ enum Outcome {
 pub struct Runner {
     store: Arc<dyn Store>,
     library: Arc<Library>,
+    reviews: Arc<Reviews>,
     admission: Arc<Admission>,
     live: Arc<LiveTurns>,
     model: Arc<ModelHandle>,
@@ -78,9 +83,11 @@ pub struct Runner {
 }
 
 impl Runner {
+    #[expect(clippy::too_many_arguments)]
     pub fn new(
         store: Arc<dyn Store>,
         library: Arc<Library>,
+        reviews: Arc<Reviews>,
         admission: Arc<Admission>,
         live: Arc<LiveTurns>,
         model: Arc<ModelHandle>,
@@ -90,6 +97,7 @@ impl Runner {
         Self {
             store,
             library,
+            reviews,
             admission,
             live,
             model,
@@ -127,6 +135,9 @@ impl Runner {
         turn.given_sql = request.queries.first().map(|query| query.sql.clone());
         turn.given = request.queries;
         turn.purpose = request.purpose;
+        turn.approved_by = request.approved_by;
+        turn.clearance = job.dataset.clearance().clone();
+        turn.asked_by = Some(job.principal.id().clone()).filter(|asker| *asker != job.key.owner);
         turn.repeats = request.repeats;
         turn.submission_id = request.submission_id;
         let opening = Opening {
@@ -149,7 +160,14 @@ impl Runner {
 
     fn start(self: &Arc<Self>, job: Job, mut turn: Turn, parent: &RemoteParent) -> TurnStream {
         let is_public = job.dataset.is_public();
-        let span = spans::turn(&self.telemetry, parent, &job.key.id, &turn, is_public);
+        let span = spans::turn(
+            &self.telemetry,
+            parent,
+            &job.key.id,
+            job.principal.id(),
+            &turn,
+            is_public,
+        );
         turn.trace_id = span.trace_id();
         turn.span_id = span.id();
 
@@ -180,6 +198,14 @@ impl Runner {
                 tracing::error!("{error}");
                 turn.end(Status::Failed, Some(internal_failure(error)));
             }
+        }
+        if turn.needs_review()
+            && let Err(error) = self
+                .reviews
+                .note(&job.principal, &job.key, job.dataset.id(), &turn)
+                .await
+        {
+            tracing::warn!("An answer could not be put up for review. {error}");
         }
         self.admission.count_tokens(&turn).await;
         drop(job.place);
@@ -249,11 +275,11 @@ impl Runner {
 
         let saved = self
             .library
-            .saved_questions(&job.principal, job.dataset.id())
+            .examples(&job.principal, job.dataset.id())
             .await
             .map_err(internal_failure)?;
         let earlier = self
-            .turns_before(&turn, &job.key)
+            .turns_before(&turn, job)
             .await
             .map_err(internal_failure)?;
 
@@ -287,14 +313,21 @@ impl Runner {
         self.model.ready().await.ok()
     }
 
-    async fn turns_before(&self, turn: &Turn, key: &ConversationKey) -> Result<Vec<Turn>> {
+    async fn turns_before(&self, turn: &Turn, job: &Job) -> Result<Vec<Turn>> {
         let selection = Selection::LatestWithoutRows(MAX_EARLIER_TURNS);
-        let mut turns = self.store.turns(key, selection).await?;
+        let mut turns = self.store.turns(&job.key, selection).await?;
         turns.retain(|other| other.id != turn.id);
         if let Some(repeated_id) = &turn.repeats {
             // If it is not among these, they all came after it.
             let position = turns.iter().position(|other| other.id == *repeated_id);
             turns.truncate(position.unwrap_or_default());
+        }
+        // The model would repeat what it remembers, as if it were true of the asker's rows.
+        for earlier in turns
+            .iter_mut()
+            .filter(|earlier| earlier.clearance != *job.dataset.clearance())
+        {
+            *earlier = earlier.hidden();
         }
         Ok(turns)
     }

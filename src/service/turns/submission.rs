@@ -27,7 +27,7 @@ impl Turns {
         parent: RemoteParent,
     ) -> Result<String> {
         let submission_id = match key {
-            Some(key) => submission_id(key, &task),
+            Some(key) => submission_id(principal, key, &task),
             None => random_id(),
         };
         let id = match destination {
@@ -74,11 +74,11 @@ impl Turns {
 }
 
 /// A page without scripts has one key for all that it can ask.
-fn submission_id(key: &str, task: &Task) -> String {
+fn submission_id(principal: &Principal, key: &str, task: &Task) -> String {
     let content = match task {
-        Task::Question(text) | Task::Retry(text) => text.clone(),
+        Task::Question(text) | Task::Trial(text) | Task::Retry(text) => text.clone(),
         Task::Queries { queries, .. } => queries.iter().map(|query| query.sql.as_str()).collect(),
         Task::Explanation(explanation) => explanation.question.clone(),
     };
-    digest(&format!("{key} {content}"))
+    digest(&format!("{} {key} {content}", principal.id().as_str()))
 }

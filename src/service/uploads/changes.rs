@@ -12,8 +12,8 @@ use super::intake::ReceivedFile;
 use super::revision::{Revision, distinct_name};
 use super::upload_store::{Aside, Snapshot};
 use crate::domain::{
-    BadDefinition, Changes, DefinitionFault, DefinitionKind, GivenQuery, Loss, Notes, Principal,
-    Sharing, Upload, random_id,
+    BadDefinition, Changes, DefinitionFault, DefinitionKind, GivenQuery, Listed, Loss, Notes,
+    Owner, Principal, Right, SavedQuestion, Sharing, Upload, random_id,
 };
 use crate::model::forget_prompts;
 use crate::service::dataset::ScopedDataset;
@@ -43,24 +43,24 @@ pub struct Change {
 
 impl Uploads {
     pub async fn changes(&self, principal: &Principal, id: &str) -> Changes {
+        let Ok((permit, current)) = self.find(principal, id, Right::Edit).await else {
+            return Changes::default();
+        };
         let read = async |aside| {
             self.disk
-                .read_aside(principal.id(), id, aside)
+                .read_aside(&permit.owner, id, aside)
                 .await
                 .ok()
                 .flatten()
         };
         let previous = read(Aside::Previous).await.map(|previous| previous.upload);
-        let current = self.read(principal, id).await.ok();
         Changes {
             pending_losses: read(Aside::Pending)
                 .await
                 .map(|pending| pending.losses)
                 .unwrap_or_default(),
             can_undo: previous.is_some(),
-            removed_file: previous
-                .zip(current)
-                .and_then(|(previous, current)| removed_file(&previous, &current)),
+            removed_file: previous.and_then(|previous| removed_file(&previous, &current)),
         }
     }
 
@@ -76,9 +76,9 @@ impl Uploads {
 
     /// Drops the change that was set aside, with its files.
     pub async fn cancel(&self, principal: &Principal, id: &str) -> Result<()> {
-        let owner = principal.id();
+        let (permit, Upload { id, .. }) = self.find(principal, id, Right::Edit).await?;
+        let owner = &permit.owner;
         let _lock = self.disk.lock(owner).await?;
-        let id = self.read(principal, id).await?.id;
         self.disk
             .set_aside(owner, &id, Aside::Pending, None)
             .await?;
@@ -144,10 +144,19 @@ impl Uploads {
         mut change: Change,
         abandoned: &CancellationToken,
     ) -> Result<Arc<ScopedDataset>> {
-        let owner = principal.id();
+        // Which provider may see the values is for the owner alone to say.
+        let needed = if change.revision.privacy.is_some() {
+            Right::Own
+        } else {
+            Right::Edit
+        };
+        let owner = &match &change.upload_id {
+            Some(id) => self.find(principal, id, needed).await?.0.owner,
+            None => principal.id().clone(),
+        };
         let _lock = unless(abandoned, self.disk.lock(owner)).await?;
         let before = match &change.upload_id {
-            Some(id) => Some(self.read(principal, id).await?),
+            Some(id) => Some(self.stored(owner, id).await?),
             None => {
                 self.check_may_create(principal).await?;
                 None
@@ -183,12 +192,12 @@ impl Uploads {
         let wants_distinct_name = change.revision.wants_distinct_name;
         change.revision.apply(&mut upload, recipient.as_deref())?;
         if wants_distinct_name {
-            upload.name = distinct_name(&upload.name, &self.list(principal).await);
+            upload.name = distinct_name(&upload.name, &self.of_owner(owner).await);
         }
         self.check_limits(&upload)?;
 
         let outcome = self
-            .load_and_save(principal, &upload, plan, abandoned)
+            .load_and_save(principal, owner, &upload, plan, abandoned)
             .await;
         if outcome.is_err() && change.upload_id.is_none() {
             self.engines.unload(&upload.id);
@@ -200,6 +209,7 @@ impl Uploads {
     async fn load_and_save(
         self: &Arc<Self>,
         principal: &Principal,
+        owner: &Owner,
         upload: &Upload,
         mut plan: Plan,
         abandoned: &CancellationToken,
@@ -209,7 +219,7 @@ impl Uploads {
         if !plan.new_files.is_empty() && self.disk.used_bytes().await? > max_storage {
             return Err(ServiceError::UploadsFull);
         }
-        let (owner, id) = (principal.id(), &upload.id);
+        let id = &upload.id;
         for file in plan.new_files.drain(..) {
             self.disk.add_file(owner, id, file.id, file.content).await?;
         }
@@ -218,8 +228,8 @@ impl Uploads {
         if plan.needs_trial(upload)
             && let Ok(current) = self.open(principal, id).await
         {
-            let load = self.loader.load(&mut trial, principal, upload, privacy);
-            let changed = unless(abandoned, load).await?;
+            let load = self.loader.load(&mut trial, owner, upload, privacy);
+            let changed = unless(abandoned, load).await?.whole();
             plan.losses
                 .extend(self.losses(principal, &current, &changed).await?);
             if !plan.losses.is_empty() {
@@ -237,8 +247,8 @@ impl Uploads {
         // The slot stays locked until the upload is saved, so that nobody gets data that is not on disk.
         let mut slot = self.engines.lock_slot(owner, id).await;
         *slot = trial.or(slot.take());
-        let load = self.loader.load(&mut slot, principal, upload, privacy);
-        let dataset = unless(abandoned, load).await?;
+        let load = self.loader.load(&mut slot, owner, upload, privacy);
+        let dataset = unless(abandoned, load).await?.whole();
         // The next reader brings the engine back to the notes that are on disk.
         if let Some(bad) = dataset
             .bad_definitions()
@@ -291,11 +301,17 @@ impl Uploads {
         };
         let broken = changed.bad_definitions().iter().filter(|bad| !was_bad(bad));
         losses.extend(broken.map(|bad| Loss::Definition(bad.name.clone())));
-        for saved in self
+        let mut questions = self
             .saved_questions
             .list(Some(principal.id()), current.id())
-            .await?
-        {
+            .await?;
+        let approvals = self.approvals.list(current.id(), None).await?;
+        questions.extend(
+            approvals
+                .into_iter()
+                .map(|approval| SavedQuestion::from(Listed::from(approval))),
+        );
+        for saved in questions {
             for GivenQuery { sql, .. } in &saved.queries {
                 // This finds a missing table or column without reading any row.
                 let describe = format!("DESCRIBE {sql}");

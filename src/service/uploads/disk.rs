@@ -72,6 +72,11 @@ impl Disk {
         self.run(move |store| store.remove(&owner, &id)).await
     }
 
+    pub async fn transfer(&self, from: &Owner, to: &Owner) -> Result<()> {
+        let (from, to) = (from.clone(), to.clone());
+        self.run(move |store| store.transfer(&from, &to)).await
+    }
+
     /// Creates a temporary file for content that is about to arrive.
     pub async fn incoming_file(&self) -> Result<NamedTempFile> {
         self.run(UploadStore::incoming).await

@@ -17,7 +17,7 @@ const MAX_LOADED_UPLOADS: usize = 16;
 pub struct Engine {
     /// The files that were loaded, and how they were read.
     pub request: LoadRequest,
-    pub dataset: Dataset,
+    pub dataset: Arc<Dataset>,
 }
 
 #[derive(Default)]

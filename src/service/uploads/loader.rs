@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 use super::engines::Engine;
 use super::upload_store::UploadStore;
 use crate::config::Settings;
-use crate::domain::{LoadProblem, LoadProblemKind, Owner, Principal, Privacy, Upload};
+use crate::domain::{LoadProblem, LoadProblemKind, Owner, Privacy, Upload};
 use crate::import::{Limits, LoadRequest, Progress};
 use crate::scheduling::FairPool;
-use crate::service::dataset::{Dataset, DatasetOptions, ScopedDataset};
+use crate::service::dataset::{Dataset, DatasetOptions};
 use crate::service::error::Result;
 
 const MAX_CONCURRENT_LOADS: usize = 3;
@@ -52,8 +52,8 @@ impl Loader {
         }
     }
 
-    pub fn progress(&self, principal: &Principal) -> Option<Progress> {
-        self.progress.lock().get(principal.id()).cloned()
+    pub fn progress(&self, owner: &Owner) -> Option<Progress> {
+        self.progress.lock().get(owner).cloned()
     }
 
     /// Brings the engine in `slot` up to date with the upload. The files are read again only if they have changed, or
@@ -61,16 +61,15 @@ impl Loader {
     pub async fn load(
         &self,
         slot: &mut Option<Engine>,
-        principal: &Principal,
+        owner: &Owner,
         upload: &Upload,
         privacy: Privacy,
-    ) -> Result<Arc<ScopedDataset>> {
+    ) -> Result<Arc<Dataset>> {
         if let Some(engine) = slot
             && engine.dataset.upload() == Some(upload)
         {
-            return Ok(engine.dataset.scoped_for(principal));
+            return Ok(engine.dataset.clone());
         }
-        let owner = principal.id();
         let request = LoadRequest {
             files: self.store.data_files(owner, upload),
             tables: Vec::new(),
@@ -88,8 +87,11 @@ impl Loader {
                     .await?
             }
         };
-        let engine = slot.insert(Engine { request, dataset });
-        Ok(engine.dataset.scoped_for(principal))
+        let engine = slot.insert(Engine {
+            request,
+            dataset: Arc::new(dataset),
+        });
+        Ok(engine.dataset.clone())
     }
 
     async fn read_files(

@@ -20,15 +20,19 @@ pub use self::intake::Intake;
 use self::loader::Loader;
 pub use self::revision::Revision;
 use self::upload_store::UploadStore;
-use super::dataset::{DatasetOptions, ScopedDataset};
+use super::access::{Authorizer, Permit, Resource};
+use super::dataset::{Dataset, DatasetOptions, ScopedDataset};
 use super::error::{Result, ServiceError};
 use super::live::LiveTurns;
 use crate::config::{Settings, SettingsError, UploadSettings};
-use crate::domain::{Principal, Privacy, Upload};
+use crate::domain::{
+    Approval, Flag, Held, LoadProblem, Owner, Policy, Principal, Privacy, ResourceKind, Right,
+    Upload,
+};
 use crate::import::Progress;
 use crate::model::{ModelHandle, forget_prompts};
 use crate::scheduling::FairPool;
-use crate::store::SavedQuestions;
+use crate::store::{Collection, SavedQuestions, Store};
 
 const MAX_CONCURRENT_INTAKES: usize = 24;
 const RESERVED_INTAKES: usize = 12;
@@ -53,7 +57,10 @@ pub struct Uploads {
     intakes: FairPool,
     model: Arc<ModelHandle>,
     live: Arc<LiveTurns>,
+    authorizer: Arc<Authorizer>,
     saved_questions: SavedQuestions,
+    approvals: Collection<Approval>,
+    flags: Collection<Flag>,
 }
 
 impl Uploads {
@@ -62,7 +69,8 @@ impl Uploads {
         dataset_options: Arc<DatasetOptions>,
         model: Arc<ModelHandle>,
         live: Arc<LiveTurns>,
-        saved_questions: SavedQuestions,
+        authorizer: Arc<Authorizer>,
+        documents: Arc<dyn Store>,
     ) -> Result<Self, SettingsError> {
         let store = UploadStore::new(&settings.server.state_dir()?);
         Ok(Self {
@@ -74,7 +82,10 @@ impl Uploads {
             intakes: FairPool::new(MAX_CONCURRENT_INTAKES, RESERVED_INTAKES),
             model,
             live,
-            saved_questions,
+            authorizer,
+            saved_questions: SavedQuestions::new(documents.clone()),
+            approvals: Collection::new(documents.clone()),
+            flags: Collection::new(documents),
         })
     }
 
@@ -90,20 +101,70 @@ impl Uploads {
         })
     }
 
-    pub async fn list(&self, principal: &Principal) -> Vec<Upload> {
+    /// The principal's own, and then those that are shared with them.
+    pub async fn list(&self, principal: &Principal) -> Result<Vec<Held<Upload>>> {
+        let own = self.of_owner(principal.id()).await.into_iter();
+        let hold = |item| Held {
+            item,
+            owner: principal.id().clone(),
+            right: Right::Own,
+        };
+        let mut shared = Vec::new();
+        for Held {
+            item: id,
+            owner,
+            right,
+        } in self
+            .authorizer
+            .shared_with(principal, ResourceKind::Dataset)
+            .await?
+        {
+            // One that cannot be read does not hide the others.
+            shared.extend(self.stored(&owner, &id).await.ok().map(|item| Held {
+                item,
+                owner,
+                right,
+            }));
+        }
+        shared.sort_by_cached_key(|upload| upload.item.name.to_lowercase());
+        Ok(own.map(hold).chain(shared).collect())
+    }
+
+    pub(super) async fn of_owner(&self, owner: &Owner) -> Vec<Upload> {
         if !self.settings.are_on {
             return Vec::new();
         }
-        self.disk.list(principal.id()).await.unwrap_or_default()
+        self.disk.list(owner).await.unwrap_or_default()
     }
 
     /// Reads an upload's description, without loading its files.
-    pub async fn read(&self, principal: &Principal, id: &str) -> Result<Upload> {
+    pub async fn read(&self, principal: &Principal, id: &str) -> Result<Held<Upload>> {
+        let (permit, upload) = self.find(principal, id, Right::Read).await?;
+        Ok(permit.hold(upload))
+    }
+
+    pub(super) async fn find(
+        &self,
+        principal: &Principal,
+        id: &str,
+        needed: Right,
+    ) -> Result<(Permit, Upload)> {
+        let permit = self
+            .authorizer
+            .authorize(principal, Resource::Upload(id), needed)
+            .await?;
+        let upload = self.stored(&permit.owner, id).await?;
+        Ok((permit, upload))
+    }
+
+    async fn stored(&self, owner: &Owner, id: &str) -> Result<Upload> {
         if !self.settings.are_on {
             return Err(ServiceError::UploadsOff);
         }
-        let upload = self.disk.read(principal.id(), id).await?;
-        upload.ok_or(ServiceError::NoDataset)
+        self.disk
+            .read(owner, id)
+            .await?
+            .ok_or(ServiceError::NoDataset)
     }
 
     /// Gives an upload's data, and loads its files first if they are not loaded.
@@ -113,26 +174,50 @@ impl Uploads {
         id: &str,
     ) -> Result<Arc<ScopedDataset>> {
         // This comes first, so that an id that is not the principal's never takes a slot from another upload.
-        let id = self.read(principal, id).await?.id;
-        let uploads = self.clone();
-        let principal = principal.clone();
+        let (permit, _) = self.find(principal, id, Right::Read).await?;
+        self.open_under(&permit.owner, id, &permit.policy).await
+    }
+
+    pub(super) async fn open_under(
+        self: &Arc<Self>,
+        owner: &Owner,
+        id: &str,
+        policy: &Policy,
+    ) -> Result<Arc<ScopedDataset>> {
+        match self.load(owner, id).await {
+            // Its detail may quote any row.
+            Err(ServiceError::Load(problem)) if !policy.is_unrestricted() => Err(LoadProblem {
+                detail: String::new(),
+                ..problem
+            }
+            .into()),
+            outcome => Ok(outcome?.scoped_for(policy).await),
+        }
+    }
+
+    async fn load(self: &Arc<Self>, owner: &Owner, id: &str) -> Result<Arc<Dataset>> {
+        let (uploads, owner, id) = (self.clone(), owner.clone(), id.to_owned());
         // In a task, a long load goes on even if the request that began it is dropped.
         let task = tokio::spawn(async move {
-            let mut slot = uploads.engines.lock_slot(principal.id(), &id).await;
+            let mut slot = uploads.engines.lock_slot(&owner, &id).await;
             // The upload may have changed while this waited for the slot.
-            let upload = uploads.read(&principal, &id).await?;
+            let upload = uploads.stored(&owner, &id).await?;
             let privacy = uploads.privacy_of(&upload);
             uploads
                 .loader
-                .load(&mut slot, &principal, &upload, privacy)
+                .load(&mut slot, &owner, &upload, privacy)
                 .await
         });
         task.await.map_err(ServiceError::upload_store)?
     }
 
-    /// How far the files that are being loaded for this principal have got, if there are any.
+    /// How far the principal's files that are being loaded have got, if there are any.
     pub fn progress(&self, principal: &Principal) -> Option<Progress> {
-        self.loader.progress(principal)
+        self.loader.progress(principal.id())
+    }
+
+    pub(super) async fn transfer(&self, from: &Owner, to: &Owner) -> Result<()> {
+        self.disk.transfer(from, to).await
     }
 
     /// Prepares to receive files for an upload, or for a new one if no id is given.
@@ -144,7 +229,7 @@ impl Uploads {
         announced_bytes: u64,
     ) -> Result<Intake> {
         if let Some(id) = id {
-            self.read(principal, id).await?;
+            self.find(principal, id, Right::Edit).await?;
         } else {
             self.check_may_create(principal).await?;
         }
@@ -238,18 +323,23 @@ impl Uploads {
         self.apply_in_task(principal, change).await
     }
 
-    /// Deletes an upload with its saved questions. The conversations about it can still be read.
+    /// Deletes an upload with all that was saved or approved about it. Its owner can still read their conversations.
     pub async fn delete(&self, principal: &Principal, id: &str) -> Result<()> {
         let owner = principal.id();
         let _lock = self.disk.lock(owner).await?;
-        let upload = self.read(principal, id).await?;
+        let (_, upload) = self.find(principal, id, Right::Own).await?;
+        self.authorizer
+            .unshare(owner, ResourceKind::Dataset, id)
+            .await?;
         self.disk.remove(owner, &upload.id).await?;
         self.engines.unload(id);
 
         let dataset_id = Upload::dataset_id(id);
         self.live.stop_on_dataset(&dataset_id);
         forget_prompts(&dataset_id).await;
-        Ok(self.saved_questions.delete_all(owner, &dataset_id).await?)
+        self.approvals.delete_scope(&dataset_id).await?;
+        self.flags.delete_scope(&dataset_id).await?;
+        Ok(self.saved_questions.delete_all(None, &dataset_id).await?)
     }
 
     /// Removes the files that a crash left behind, and then unloads idle engines at intervals. It never returns.
@@ -280,7 +370,7 @@ impl Uploads {
             return Err(ServiceError::UploadsOff);
         }
         let max_uploads = self.settings.max_uploads;
-        if self.list(principal).await.len() >= max_uploads {
+        if self.of_owner(principal.id()).await.len() >= max_uploads {
             return Err(ServiceError::TooManyUploads(max_uploads));
         }
         Ok(())

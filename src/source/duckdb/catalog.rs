@@ -8,7 +8,7 @@ use crate::domain::{
     Column, ColumnSchema, QueryError, Reading, Remark, RemarkKind, Schema, TableSchema, Value,
     cell_text,
 };
-use crate::source::samples::{SAMPLE_ROWS, date_range};
+use crate::source::samples::{date_range, sample_offsets};
 use crate::sql::{DUCKDB, nested_types};
 
 /// How many records tell the keys of a structure from those of a map.
@@ -84,13 +84,9 @@ fn describe_table(
     })
 }
 
-/// Cuts the table into equal parts and takes the middle row of each, since the first rows of a
-/// sorted file all look alike.
 fn samples(connection: &Connection, table: &str, row_count: u64) -> Vec<Vec<Value>> {
-    let parts = row_count.min(SAMPLE_ROWS);
     let mut samples = Vec::new();
-    for part in 0..parts {
-        let middle = row_count * (2 * part + 1) / (2 * parts);
+    for middle in sample_offsets(row_count) {
         // A sample that cannot be read is no reason to refuse the table.
         if let Ok(sample) = rows(connection, &format!("FROM {table} LIMIT 1 OFFSET {middle}")) {
             samples.extend(sample);

@@ -48,6 +48,9 @@ const SHOW_TABLES_SUBJECTS: &[&str] = &["\"tables\"", "__show_tables_expanded"];
 pub struct Checked {
     /// The outermost LIMIT, when it is a plain number.
     pub limit: Option<usize>,
+    /// The names of the loaded tables that it reads.
+    pub tables: Vec<String>,
+    pub tree: Value,
 }
 
 pub fn check(connection: &Connection, sql: &str, schema: &Schema) -> Result<Checked, QueryError> {
@@ -67,14 +70,17 @@ pub fn check(connection: &Connection, sql: &str, schema: &Schema) -> Result<Chec
     let mut checker = TreeChecker {
         schema,
         ctes: Vec::new(),
+        tables: Vec::new(),
     };
     checker.visit(statement)?;
     Ok(Checked {
         limit: limit(&statement["node"]),
+        tables: checker.tables,
+        tree,
     })
 }
 
-fn parse(connection: &Connection, sql: &str) -> Result<Value, QueryError> {
+pub fn parse(connection: &Connection, sql: &str) -> Result<Value, QueryError> {
     const SERIALIZE: &str =
         "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)";
     let mut statement = connection.prepare_cached(SERIALIZE).map_err(failed)?;
@@ -113,7 +119,7 @@ fn text<'a>(node: &'a Node, key: &str) -> &'a str {
 }
 
 /// DuckDB ignores the case of names.
-fn is_listed(name: &str, names: &[&str]) -> bool {
+pub fn is_listed(name: &str, names: &[&str]) -> bool {
     names.iter().any(|other| other.eq_ignore_ascii_case(name))
 }
 
@@ -121,6 +127,7 @@ struct TreeChecker<'a> {
     schema: &'a Schema,
     /// The CTEs in scope. One that is out of scope must not let a system view of the same name through.
     ctes: Vec<&'a str>,
+    tables: Vec<String>,
 }
 
 impl<'a> TreeChecker<'a> {
@@ -165,7 +172,7 @@ impl<'a> TreeChecker<'a> {
         Ok(())
     }
 
-    fn check_node(&self, node: &Node) -> Result<(), QueryError> {
+    fn check_node(&mut self, node: &Node) -> Result<(), QueryError> {
         let is_expression = node.contains_key("class");
         if is_expression {
             return check_expression(node);
@@ -179,7 +186,7 @@ impl<'a> TreeChecker<'a> {
         }
     }
 
-    fn check_table(&self, node: &Node) -> Result<(), QueryError> {
+    fn check_table(&mut self, node: &Node) -> Result<(), QueryError> {
         let catalog = text(node, "catalog_name");
         let schema = text(node, "schema_name");
         let table = text(node, "table_name");
@@ -188,6 +195,10 @@ impl<'a> TreeChecker<'a> {
         let is_data = is_listed(catalog, DATA_CATALOGS)
             && is_listed(schema, DATA_SCHEMAS)
             && self.schema.table(table).is_some();
+        if is_data && !is_cte {
+            self.tables
+                .extend(self.schema.table(table).map(|table| table.name.clone()));
+        }
         if is_cte || is_data || schema.eq_ignore_ascii_case("information_schema") {
             return Ok(());
         }

@@ -6,6 +6,7 @@ mod errors;
 mod guard;
 mod pool;
 mod read;
+mod row_filters;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -174,7 +175,16 @@ fn check_and_read(
         max_rows: request.limits.max_rows,
         batches,
     };
-    let table = in_read_only_transaction(connection, || read::table(connection, sql, options))?;
+    let table = in_read_only_transaction(connection, || {
+        let Some(filters) = &request.filters else {
+            return read::table(connection, sql, options);
+        };
+        let filtered = row_filters::apply(connection, sql, &checked, schema, filters)?;
+        let mut table =
+            read::table(connection, &filtered, options).map_err(row_filters::without_excerpt)?;
+        row_filters::restore_column_names(connection, sql, &mut table);
+        Ok(table)
+    })?;
     Ok(table.under_limit(checked.limit))
 }
 

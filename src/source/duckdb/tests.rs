@@ -10,7 +10,7 @@ use super::*;
 use crate::domain::QueryErrorKind;
 use crate::import::DataFile;
 use crate::source::QueryLimits;
-use crate::source::tests::suite;
+use crate::source::tests::{row_rules, suite};
 use crate::testing::seeded;
 
 const LIMITS: QueryLimits = QueryLimits {
@@ -60,24 +60,80 @@ fn assert_data_is_intact() {
     );
 }
 
-#[tokio::test]
-async fn the_suite_of_every_engine_holds() {
-    let folder = tempfile::tempdir().unwrap();
+fn engine_on_file(folder: &tempfile::TempDir, script: &str, tables: &[&str]) -> Arc<DuckDb> {
     let path = folder.path().join("suite.duckdb");
     Connection::open(&path)
         .unwrap()
-        .execute_batch(&suite::FIXTURE.join(";"))
+        .execute_batch(script)
         .unwrap();
     let request = LoadRequest {
         files: vec![DataFile::at(path)],
-        tables: suite::VISIBLE.map(String::from).into(),
+        tables: tables.iter().map(ToString::to_string).collect(),
         ..LoadRequest::default()
     };
-    suite::all(
-        &DuckDb::open(&request, &(Arc::new(drop) as OnProgress), UNSUPERVISED).unwrap(),
-        suite::Engine::DuckDb,
-    )
-    .await;
+    Arc::new(DuckDb::open(&request, &(Arc::new(drop) as OnProgress), UNSUPERVISED).unwrap())
+}
+
+#[tokio::test]
+async fn row_rules_hold() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!("{};{}", suite::FIXTURE.join(";"), row_rules::VIEW);
+    let engine = engine_on_file(&folder, &script, &row_rules::VISIBLE);
+    row_rules::all(engine.clone(), "main").await;
+    row_rules::runs_nothing_on_a_hidden_row(engine).await;
+}
+
+/// DuckDB may run a function once on each entry of a compressed column's dictionary, whatever the rows that use it.
+#[tokio::test]
+async fn nothing_runs_on_the_hidden_entries_of_a_dictionary() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "CREATE TABLE t AS SELECT range % 2 AS side, if(side = 0, (range % 10)::VARCHAR, '(hidden') AS v,
+        if(side = 0, 65, -2147483648)::INTEGER AS n FROM range(300000); CHECKPOINT";
+    let policy = crate::domain::Policy {
+        conditions: [("t".into(), ["side = 0".into()].into())].into(),
+        whole_tables: None,
+    };
+    let whole = engine_on_file(&folder, script, &[]);
+    let source = crate::source::restricted::Restricted::open(whole.clone(), &policy).await;
+    for expression in [
+        "v::INTEGER",
+        "if(v = '(hidden', error(v), 1)",
+        "regexp_matches('a', v)",
+        "regexp_replace('a', v, '')",
+        "strptime(v, '%S')",
+        "json(v)",
+        "json_extract(v, '$')",
+        "unhex(v || v)",
+        "from_base64('AAA' || v)",
+        "chr(n)",
+        "abs(n)",
+        "-n",
+    ] {
+        for sql in [
+            format!("SELECT max({expression}) FROM t"),
+            format!("SELECT count(*) FROM t WHERE ({expression})::VARCHAR < 'z'"),
+        ] {
+            let run = async |source: &dyn Source| {
+                source.query(QueryRequest::new(sql.clone(), LIMITS)).await
+            };
+            assert!(
+                run(&*whole).await.is_err(),
+                "{sql} does not fail on a hidden row"
+            );
+            assert!(
+                run(&source).await.is_ok(),
+                "{sql}: {:?}",
+                run(&source).await
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_suite_of_every_engine_holds() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = engine_on_file(&folder, &suite::FIXTURE.join(";"), &suite::VISIBLE);
+    suite::all(&*engine, suite::Engine::DuckDb).await;
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn table(relation: &Relation, session: &Session) -> RemoteTable {
     };
     let mut table = RemoteTable::new(&relation.schema, &relation.name, default_schema, read_cost);
     table.description.comment = relation.comment.clone();
+    table.description.is_derived = relation.is_derived;
     table
 }
 

@@ -28,7 +28,9 @@ pub struct Session {
 /// The tables and views that the role may read. Partitions are read through their parent. What an
 /// extension owns, such as `pg_stat_statements`, is not data.
 pub const RELATIONS: &str = "
-    SELECT c.oid::int8, n.nspname::text, c.relname::text, c.relkind::text, c.reltuples::float8, d.description
+    SELECT c.oid::int8, n.nspname::text, c.relname::text, c.relkind::text, c.reltuples::float8, d.description,
+        c.relkind IN ('v', 'm', 'f')
+            OR c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE c.oid IN (inhrelid, inhparent))
     FROM pg_class c
     JOIN pg_namespace n ON n.oid = c.relnamespace
     LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
@@ -46,6 +48,8 @@ pub struct Relation {
     pub kind: RelationKind,
     pub estimated_rows: f64,
     pub comment: Option<String>,
+    /// It is a view or a foreign table, or shares rows with another table by inheritance.
+    pub is_derived: bool,
 }
 
 #[derive(Deserialize)]

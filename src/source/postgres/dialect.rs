@@ -17,6 +17,7 @@ pub static DIALECT: Dialect = Dialect {
 
 pub const GUARD_RULES: GuardRules = GuardRules {
     dialect: &DIALECT,
+    fence: "OFFSET 0",
     builtin_schema: Some("pg_catalog"),
     is_refused_type: is_catalog_type,
     implicit_calls: &["user"],

@@ -58,6 +58,20 @@ pub fn failed(class: ErrorClass, message: &str) -> QueryError {
     QueryError::new(QueryErrorKind::Failed, with_class(class, message))
 }
 
+/// For a query under row rules. A server may try its expressions on a hidden row, and quote that row.
+pub fn without_data(error: QueryError) -> QueryError {
+    let is_about_server = [ErrorClass::Connection, ErrorClass::Size]
+        .iter()
+        .any(|class| error.message.starts_with(&class.prefix()));
+    if error.kind != QueryErrorKind::Failed || is_about_server {
+        return error;
+    }
+    failed(
+        ErrorClass::Execution,
+        "The query failed on the data, and the row rules hide the server's message. Check its casts and divisions.",
+    )
+}
+
 fn with_class(class: ErrorClass, message: &str) -> String {
     format!("{}{}", class.prefix(), clip(message, MAX_ERROR_BYTES))
 }

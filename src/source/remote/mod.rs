@@ -22,13 +22,13 @@ use secrecy::SecretString;
 use self::address::{Address, AddressFormat};
 use self::engine::Engine;
 pub use self::errors::ConnectError;
-use self::errors::refused;
+use self::errors::{refused, without_data};
 use self::guard::{Checked, Guard, GuardRules};
 use self::profile::Profiler;
 pub use self::profile::{MAX_COUNTED_ROWS, PROFILE_PASS_TIME};
 use self::rows::RowCollector;
 use super::caps::with_timeout;
-use super::{Batches, QueryRequest, Source};
+use super::{Batches, QueryRequest, RowFilters, Source};
 use crate::domain::{QueryError, Schema, Table, WarningKind};
 use crate::sql::{Dialect, statement};
 
@@ -88,9 +88,16 @@ impl RemoteSource {
     }
 
     /// Parsing a long query takes too long for an async worker.
-    async fn check(&self, sql: String) -> Result<Checked, QueryError> {
+    async fn check(
+        &self,
+        sql: String,
+        filters: Option<Arc<RowFilters>>,
+    ) -> Result<Checked, QueryError> {
         let guard = self.guard.clone();
-        let task = tokio::task::spawn_blocking(move || guard.check(statement::unwrapped(&sql)));
+        let task = tokio::task::spawn_blocking(move || match filters {
+            Some(filters) => guard.check_and_filter(statement::unwrapped(&sql), &filters),
+            None => guard.check(statement::unwrapped(&sql)),
+        });
         task.await
             .map_err(|_| refused("The query could not be checked. Write it more simply."))?
     }
@@ -100,12 +107,19 @@ impl RemoteSource {
         request: QueryRequest,
         batches: Option<Batches>,
     ) -> Result<Table, QueryError> {
-        let QueryRequest { sql, limits, .. } = request;
-        let checked = self.check(sql).await?;
+        let QueryRequest {
+            sql,
+            limits,
+            filters,
+            ..
+        } = request;
+        let is_filtered = filters.is_some();
+        let checked = self.check(sql, filters).await?;
         let mut rows = RowCollector::new(limits.max_rows, batches);
-        self.engine
-            .read(&checked, limits.timeout, &mut rows)
-            .await?;
+        match self.engine.read(&checked, limits.timeout, &mut rows).await {
+            Err(error) if is_filtered => return Err(without_data(error)),
+            outcome => outcome?,
+        }
         let table = rows.finish().await?;
         Ok(table.under_limit(checked.limit))
     }

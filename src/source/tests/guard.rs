@@ -219,6 +219,7 @@ fn a_dialect_can_refuse_functions_by_name() {
     };
     static RULES: GuardRules = GuardRules {
         dialect: &DIALECT,
+        fence: "",
         builtin_schema: None,
         is_refused_type: |_| false,
         implicit_calls: &[],

@@ -8,6 +8,7 @@ mod guard_properties;
 mod own_postgres;
 mod postgres;
 mod postgres_access;
+pub mod row_rules;
 pub mod suite;
 mod trino;
 mod trino_protocol;

@@ -6,8 +6,8 @@ use serde_json::json;
 use tokio_postgres::{Client, NoTls};
 
 use super::{
-    assert_cells, connect_error, error, eventually, only, open, request, rows, run, suite,
-    unguarded, variable,
+    assert_cells, connect_error, error, eventually, only, open, request, row_rules, rows, run,
+    suite, unguarded, variable,
 };
 use crate::domain::QueryErrorKind::{Refused, Timeout};
 use crate::domain::{ForeignKey, random_id};
@@ -366,5 +366,26 @@ async fn five_hundred_tables_are_described_even_if_one_is_locked() {
             locked.rows
         ),
         (500, 2, None)
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run through scripts/with-databases"]
+async fn row_rules_hold() {
+    let more = "CREATE MATERIALIZED VIEW copie AS TABLE clients; CREATE TABLE anciens () INHERITS (salaires)";
+    let (address, _admin) = database(&format!("{}; {more}", row_rules::VIEW)).await;
+    let source = open(&address, &row_rules::VISIBLE).await;
+    row_rules::all(source.clone(), "public").await;
+    row_rules::runs_nothing_on_a_hidden_row(source).await;
+
+    let every = open(&address, &[]).await;
+    let derived = every
+        .schema()
+        .tables
+        .iter()
+        .filter(|table| table.is_derived);
+    assert_eq!(
+        derived.map(|table| &table.name).collect::<Vec<_>>(),
+        ["anciens", "copie", "noms", "salaires"]
     );
 }

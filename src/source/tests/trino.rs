@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::{
-    PATIENCE, assert_cells, connect_error, error, eventually, only, open, request, rows, suite,
-    unguarded, variable,
+    PATIENCE, assert_cells, connect_error, error, eventually, only, open, request, row_rules, rows,
+    suite, unguarded, variable,
 };
 use crate::domain::QueryErrorKind::{Failed, Timeout};
 use crate::domain::random_id;
@@ -231,4 +231,11 @@ async fn a_query_that_is_given_up_stops_on_the_server() {
     let (capped, mark) = marked("comment");
     assert!(source.query(capped).await.unwrap().truncated);
     reaches(&mark, cancelled).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Trino: run through scripts/with-databases"]
+async fn row_rules_hold() {
+    let (address, name) = schema(&[&suite::FIXTURE[..], &[row_rules::VIEW]].concat()).await;
+    row_rules::all(open(&address, &row_rules::VISIBLE).await, &name).await;
 }

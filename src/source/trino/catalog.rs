@@ -183,7 +183,8 @@ async fn list_tables(
             "BASE TABLE" => ReadCost::Stored,
             _ => ReadCost::Computed,
         };
-        let table = RemoteTable::new(&record.schema, &record.table, default_schema, read_cost);
+        let mut table = RemoteTable::new(&record.schema, &record.table, default_schema, read_cost);
+        table.description.is_derived = read_cost == ReadCost::Computed;
         tables.insert((record.schema, record.table), table);
     }
     for record in column_records? {

@@ -13,6 +13,7 @@ pub static DIALECT: Dialect = Dialect {
 
 pub const GUARD_RULES: GuardRules = GuardRules {
     dialect: &DIALECT,
+    fence: "",
     builtin_schema: None,
     is_refused_type: |_| false,
     implicit_calls: &[],

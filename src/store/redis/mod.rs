@@ -2,6 +2,7 @@
 
 mod connection;
 mod documents;
+mod owners;
 mod scripts;
 mod server;
 mod turns;
@@ -159,6 +160,14 @@ impl Store for RedisStore {
     ) -> Result<()> {
         let arguments = (key, turn_id, json!(feedback).to_string());
         self.redis.run(&scripts::SET_FEEDBACK, arguments).await
+    }
+
+    async fn owner_names(&self) -> Result<Vec<String>> {
+        owners::names(&self.redis).await
+    }
+
+    async fn transfer(&self, from: &Owner, to: &Owner) -> Result<()> {
+        owners::transfer(&self.redis, from, to).await
     }
 
     async fn save_session(&self, id: &str, session: Session) -> Result<()> {

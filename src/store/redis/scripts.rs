@@ -36,6 +36,7 @@ scripts! {
     DISCARD_OLD = "discard_old.lua",
     DOCUMENT = "document.lua",
     DOCUMENTS = "documents.lua",
+    OWNER_NAMES = "owner_names.lua",
     PING = "ping.lua",
     PURGE = "purge.lua",
     RENAME = "rename.lua",
@@ -47,6 +48,8 @@ scripts! {
     SESSION = "session.lua",
     SET_FEEDBACK = "set_feedback.lua",
     TABLE = "table.lua",
+    TRANSFER_CONVERSATION = "transfer_conversation.lua",
+    TRANSFER_DOCUMENTS = "transfer_documents.lua",
     TURNS = "turns.lua",
     WRITE_DOCUMENT = "write_document.lua",
 }

@@ -7,6 +7,7 @@ mod documents;
 mod file;
 mod holder;
 mod leases;
+mod owners;
 mod removal;
 mod sessions;
 #[cfg(test)]
@@ -255,6 +256,16 @@ impl Store for SqliteStore {
         let turn_id = turn_id.to_owned();
         let feedback = feedback.clone();
         self.run(move |connection| turn_writes::set_feedback(connection, &key, &turn_id, &feedback))
+            .await
+    }
+
+    async fn owner_names(&self) -> Result<Vec<String>> {
+        self.run(|connection| owners::names(connection)).await
+    }
+
+    async fn transfer(&self, from: &Owner, to: &Owner) -> Result<()> {
+        let (from, to) = (from.clone(), to.clone());
+        self.run(move |connection| owners::transfer(connection, &from, &to))
             .await
     }
 

@@ -41,7 +41,7 @@ async fn saved_questions_belong_to_an_owner_and_a_data_set(place: &Place) {
     assert_eq!(listed(None).await, ["a", "c", "b"].map(saved));
 
     assert!(!questions.delete(&ada, "b").await.unwrap());
-    questions.delete_all(&ada, "meteo").await.unwrap();
+    questions.delete_all(Some(&ada), "meteo").await.unwrap();
 
     assert_eq!(listed(None).await, [saved("b")]);
     assert!(questions.delete(&ada, "d").await.unwrap());

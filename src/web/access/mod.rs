@@ -1,7 +1,11 @@
-//! Decides who is let in: a browser by the shared password or a proxy's header, and a program by a token.
+//! Decides who is let in: a browser by OpenID Connect, the shared password or a proxy's header, and a program by a
+//! token or that header.
 //!
 //! Each middleware records how the request was admitted. The `Principal` extractor then turns that into who is asking.
 
+mod oidc;
+mod oidc_session;
+mod oidc_sign_in;
 mod principal;
 mod proxy;
 mod secrets;
@@ -17,13 +21,19 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tower_sessions::Session;
 
+pub use self::oidc::Provider;
 pub use self::principal::AdmittedAs;
-pub use self::sign_in::routes as sign_in_routes;
-use super::AppState;
 use super::error::{ApiError, session_failure};
 use super::headers::header_text;
 use super::language::translator_of;
+use super::{AppRouter, AppState};
 use crate::config::Access;
+use crate::domain::Principal;
+use crate::service::{Service, ServiceError};
+
+pub fn sign_in_routes() -> AppRouter {
+    sign_in::routes().merge(oidc_sign_in::routes())
+}
 
 pub async fn admit_browser(
     State(service): AppState,
@@ -36,10 +46,12 @@ pub async fn admit_browser(
     if !access.is_set() {
         return admit(AdmittedAs::AnonymousBrowser, request, next).await;
     }
-    if let Some(name) = proxy::named_user(&access, peer.ip(), request.headers()) {
-        return admit(AdmittedAs::NamedUser(name), request, next).await;
-    }
     let t = translator_of(&session, request.headers()).await;
+    match named_person(&service, &access, peer, request.headers(), &session).await {
+        Ok(Some(admitted_as)) => return admit(admitted_as, request, next).await,
+        Ok(None) => {}
+        Err(error) => return session_failure(t, error).into_response(),
+    }
     match sign_in::is_signed_in(&service, &access, &session).await {
         Ok(true) => admit(AdmittedAs::SignedInBrowser, request, next).await,
         Ok(false) => {
@@ -55,6 +67,26 @@ pub async fn admit_browser(
     }
 }
 
+async fn named_person(
+    service: &Service,
+    access: &Access,
+    peer: SocketAddr,
+    headers: &HeaderMap,
+    session: &Session,
+) -> anyhow::Result<Option<AdmittedAs>> {
+    if let Some((name, groups)) = proxy::named_user(access, peer.ip(), headers) {
+        return Ok(Some(AdmittedAs::Vouched(
+            service.people.welcome(&name, &groups).await?,
+        )));
+    }
+    let Some(id) = oidc_session::person(access, session).await? else {
+        return Ok(None);
+    };
+    Ok(Some(AdmittedAs::SignedInPerson(
+        service.people.as_last_seen(id).await?,
+    )))
+}
+
 pub async fn admit_program(
     State(service): AppState,
     Extension(access): Extension<Arc<Access>>,
@@ -62,24 +94,46 @@ pub async fn admit_program(
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
+    Ok(
+        match caller(&service, &access, peer, request.headers()).await? {
+            Some(principal) => admit(AdmittedAs::Vouched(principal), request, next).await,
+            None => token_required(),
+        },
+    )
+}
+
+async fn caller(
+    service: &Service,
+    access: &Access,
+    peer: SocketAddr,
+    headers: &HeaderMap,
+) -> Result<Option<Principal>, ServiceError> {
     if !access.is_set() {
-        return Ok(admit(AdmittedAs::Program, request, next).await);
+        return Ok(Some(Principal::local()));
+    }
+    let Some(given) = bearer_token(headers) else {
+        let Some((name, groups)) = proxy::named_user(access, peer.ip(), headers) else {
+            return Ok(None);
+        };
+        return service.people.welcome(&name, &groups).await.map(Some);
+    };
+    // A person's token is too long to guess, so a colleague's wrong ones from the same address do not shut it out.
+    if access.knows_names()
+        && let Some(holder) = service.people.holder_of(given).await?
+    {
+        return Ok(Some(holder));
     }
     let Some(token) = &access.api_token else {
-        return Ok(token_required());
+        return Ok(None);
     };
-    let Some(given) = bearer_token(request.headers()) else {
-        return Ok(token_required());
-    };
-    let address = proxy::client_address(&access, peer.ip(), request.headers());
-    let client = format!("api:{address}");
+    let client = format!("api:{}", proxy::client_address(access, peer.ip(), headers));
     if !secrets::matches(token, given) {
         service.access.count_attempt(&client).await?;
-        return Ok(token_required());
+        return Ok(None);
     }
     // After too many wrong tokens the right one is refused too. Otherwise the client could go on guessing.
     service.access.check_attempts(&client).await?;
-    Ok(admit(AdmittedAs::Program, request, next).await)
+    Ok(Some(Principal::local()))
 }
 
 async fn admit(admitted_as: AdmittedAs, mut request: Request, next: Next) -> Response {
@@ -96,7 +150,7 @@ fn bearer_token(headers: &HeaderMap) -> Option<&str> {
 }
 
 fn token_required() -> Response {
-    let message = "Send Authorization: Bearer, with the server's CAUSETTE_API_TOKEN. If it has none, its API is closed.";
+    let message = "Send Authorization: Bearer, with a token from your account's page or the server's CAUSETTE_API_TOKEN. A person's token stops when it is revoked, or until they sign in again after a long absence.";
     let error = ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", message);
     ([(header::WWW_AUTHENTICATE, "Bearer")], error).into_response()
 }

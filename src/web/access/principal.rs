@@ -15,16 +15,16 @@ const DAY_KEY: &str = "day";
 const SECONDS_PER_DAY: i64 = 86_400;
 
 /// How a request was let in. The access middleware puts it in the request's extensions.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub enum AdmittedAs {
     /// A browser, on a server where no access is set.
     AnonymousBrowser,
     /// A browser that has given the shared password.
     SignedInBrowser,
-    /// A person whom a sign-in proxy has named.
-    NamedUser(String),
-    /// A caller of the API.
-    Program,
+    /// A browser whose person has signed in with the OpenID Connect provider.
+    SignedInPerson(Principal),
+    /// Someone whom a proxy has named, or a token stands for.
+    Vouched(Principal),
 }
 
 impl<State: Send + Sync> FromRequestParts<State> for Principal {
@@ -34,8 +34,9 @@ impl<State: Send + Sync> FromRequestParts<State> for Principal {
         match parts.extensions.get::<AdmittedAs>() {
             // A route that was left outside the access middleware serves nobody.
             None => Err((StatusCode::UNAUTHORIZED, String::new())),
-            Some(AdmittedAs::Program) => Ok(Self::local()),
-            Some(AdmittedAs::NamedUser(name)) => Ok(Self::new(Owner::named(name))),
+            Some(AdmittedAs::SignedInPerson(principal) | AdmittedAs::Vouched(principal)) => {
+                Ok(principal.clone())
+            }
             Some(AdmittedAs::AnonymousBrowser | AdmittedAs::SignedInBrowser) => {
                 let session = Session::from_request_parts(parts, state)
                     .await

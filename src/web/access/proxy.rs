@@ -1,32 +1,43 @@
-//! Reads what a trusted proxy says about a request: the user's name and the client's address.
+//! Reads what a trusted proxy says about a request: the user's name and groups, and the client's address.
 
 use std::net::IpAddr;
 
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, HeaderName};
 
 use crate::config::Access;
+use crate::domain::MAX_NAME_BYTES;
 
-const MAX_NAME_BYTES: usize = 320;
 /// The low bits of an IPv6 address, which one subscriber can set at will.
 const IPV6_HOST_BITS: u32 = 64;
 
-/// The name in `--user-header`, if the peer is trusted to give one.
-pub fn named_user(access: &Access, peer: IpAddr, headers: &HeaderMap) -> Option<String> {
-    let header_name = access.settings.user_header.as_ref()?;
+/// The name in `--user-header` and the groups in `--groups-header`, if the peer is trusted to give them.
+pub fn named_user(
+    access: &Access,
+    peer: IpAddr,
+    headers: &HeaderMap,
+) -> Option<(String, Vec<String>)> {
     if !access.may_name_users(peer) {
         return None;
     }
-    let mut values = headers.get_all(header_name).iter();
+    let name = only_value(headers, &access.settings.user_header)?;
+    if name.is_empty() || name.len() > MAX_NAME_BYTES {
+        return None;
+    }
+    let groups = only_value(headers, &access.settings.groups_header).unwrap_or_default();
+    Some((
+        name.to_owned(),
+        groups.split(',').map(String::from).collect(),
+    ))
+}
+
+fn only_value<'a>(headers: &'a HeaderMap, name: &Option<HeaderName>) -> Option<&'a str> {
+    let mut values = headers.get_all(name.as_ref()?).iter();
     let value = values.next()?;
     // If the header comes twice, one of the two is the client's own.
     if values.next().is_some() {
         return None;
     }
-    let name = str::from_utf8(value.as_bytes()).ok()?.trim();
-    if name.is_empty() || name.len() > MAX_NAME_BYTES {
-        return None;
-    }
-    Some(name.to_owned())
+    Some(str::from_utf8(value.as_bytes()).ok()?.trim())
 }
 
 /// The address that attempts at a secret are counted against. For IPv6, it is the subscriber's whole network.

@@ -1,4 +1,4 @@
-//! Signing in and out with the shared password.
+//! The sign-in page, signing in with the shared password, and signing out.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -16,12 +16,12 @@ use sha2::{Digest, Sha256};
 use tower_sessions::{Session, session};
 
 use super::principal::browser_id;
-use super::{proxy, secrets};
+use super::{oidc_session, proxy, secrets};
 use crate::config::Access;
 use crate::domain::Principal;
 use crate::render::Translator;
 use crate::service::Service;
-use crate::ui::{SignInPage, paths};
+use crate::ui::{SignInPage, WaysIn, paths};
 use crate::web::error::{TextError, notice, session_failure, status_of};
 use crate::web::headers::translator;
 use crate::web::html::render;
@@ -103,7 +103,7 @@ async fn sign_in(
 }
 
 /// The address if it is a path of this server, or else that of the first page. Browsers read `/\host` as `//host`.
-fn on_this_server(address: &str) -> &str {
+pub fn on_this_server(address: &str) -> &str {
     let is_plain = address
         .bytes()
         .all(|byte| byte.is_ascii_graphic() && byte != b'\\');
@@ -123,6 +123,7 @@ async fn record_sign_in(session: &Session, fingerprint: String) -> Result<(), se
 
 async fn sign_out(session: Session, headers: HeaderMap) -> Result<Redirect, TextError> {
     let record = async {
+        oidc_session::end(&session).await?;
         if session.remove_value(SIGNED_IN_KEY).await?.is_some() {
             session
                 .insert(SIGNED_OUT_KEY, Timestamp::now().as_second())
@@ -165,7 +166,7 @@ async fn forget(
     }
 }
 
-/// The page for a browser that is not let in. It asks for the password, or says why there is none to give.
+/// The page for a browser that is not let in. It offers the ways in, or says why there is none.
 pub async fn page(
     access: &Access,
     session: &Session,
@@ -176,17 +177,22 @@ pub async fn page(
 ) -> Response {
     let offers_forgetting = has_just_signed_out(session).await;
     let next = on_this_server(next).to_owned();
-    let takes_password = access.password.is_some();
-    if notice.is_none() && !takes_password {
+    let ways = WaysIn {
+        takes_password: access.password.is_some(),
+        has_provider: access.oidc.is_some(),
+        provider_sign_out: oidc_session::signed_out(session)
+            .await
+            .and_then(|signed_out| signed_out.sign_out_url),
+    };
+    if notice.is_none() && !ways.takes_password && !ways.has_provider {
         let reason = match access.settings.user_header {
             Some(_) => "sign-in-by-proxy",
             None => "sign-in-closed",
         };
         notice = Some(t.get(reason));
     }
-    let html = render(move || {
-        view! { <SignInPage t takes_password notice next offers_forgetting /> }.into_any()
-    })
-    .await;
+    let html =
+        render(move || view! { <SignInPage t ways notice next offers_forgetting /> }.into_any())
+            .await;
     (status, html).into_response()
 }

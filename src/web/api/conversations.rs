@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 
 use super::extract::{ApiPath, ApiQuery, DatasetChoice, JsonBody};
 use super::{ApiResult, ApiRouter};
-use crate::domain::Principal;
+use crate::domain::{Principal, random_id};
 use crate::render::json::{Conversation, ConversationList};
 use crate::service::Service;
 use crate::web::headers::translator;
@@ -25,6 +25,7 @@ pub fn routes() -> ApiRouter {
             delete_conversation
         ))
         .routes(routes!(export_conversation))
+        .routes(routes!(copy_conversation))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -70,6 +71,21 @@ async fn create_conversation(
 ) -> ApiResult<Json<Created>> {
     let upload_id = body.dataset.as_deref();
     let id = service.conversations.create(&principal, upload_id).await?;
+    Ok(Json(Created { id }))
+}
+
+/// Copy a conversation, as you see it, to go on with it
+#[utoipa::path(post, path = "/conversations/{id}/copy", params(("id" = String, Path)), responses((status = 200, body = Created)))]
+async fn copy_conversation(
+    State(service): AppState,
+    principal: Principal,
+    ApiPath(original): ApiPath<String>,
+) -> ApiResult<Json<Created>> {
+    let id = random_id();
+    service
+        .conversations
+        .copy(&principal, &original, &id)
+        .await?;
     Ok(Json(Created { id }))
 }
 
@@ -147,7 +163,7 @@ async fn export_conversation(
 }
 
 async fn conversation_json(service: &Service, principal: &Principal, id: &str) -> ApiResult {
-    let conversation = service.conversations.read(principal, id).await?;
+    let conversation = service.conversations.read(principal, id).await?.item;
     let turns = service.conversations.whole_turns(principal, id).await?;
     let (start, end) = Conversation::around_turns(&conversation);
     let body = downloads::body_of_turns(start, turns, Conversation::turn_item, end);

@@ -98,11 +98,11 @@ struct Datasets<'a> {
     datasets: Vec<DatasetSummary<'a>>,
 }
 
-/// List the uploaded data sets
+/// List your uploaded data sets, and those that are shared with you
 #[utoipa::path(get, path = "/datasets", responses((status = 200, body = Datasets)))]
 async fn list_datasets(State(service): AppState, principal: Principal) -> ApiResult {
-    let uploads = service.uploads.list(&principal).await;
-    let datasets = uploads.iter().map(summary).collect();
+    let uploads = service.uploads.list(&principal).await?;
+    let datasets = uploads.iter().map(|upload| summary(&upload.item)).collect();
     Ok(Json(Datasets { datasets }).into_response())
 }
 

@@ -2,14 +2,17 @@
 //!
 //! The doc comments of handlers, and of the types that they read and write, are published in that description.
 
+mod account;
 mod conversations;
 mod data;
 mod datasets;
 mod events;
 mod extract;
 mod reports;
+mod reviews;
 mod runs;
 mod saved;
+mod sharing;
 mod turns;
 
 use std::sync::Arc;
@@ -49,7 +52,10 @@ pub fn routes() -> AppRouter {
         .merge(reports::routes())
         .merge(runs::routes())
         .merge(data::routes())
-        .merge(datasets::routes());
+        .merge(datasets::routes())
+        .merge(account::routes())
+        .merge(sharing::routes())
+        .merge(reviews::routes());
     let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
         .nest(PREFIX, routes)
         .split_for_parts();

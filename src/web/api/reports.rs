@@ -68,7 +68,7 @@ struct Reports<'a> {
     reports: Vec<Report<'a>>,
 }
 
-/// List the reports
+/// List your reports, and those that are shared with you
 #[utoipa::path(get, path = "/reports", responses((status = 200, body = Reports)))]
 async fn list_reports(
     State(service): AppState,
@@ -78,7 +78,7 @@ async fn list_reports(
     let listed = service.reports.list(&principal).await?;
     let reports = listed
         .iter()
-        .map(|report| Report::new(report, &[], translator(&headers)))
+        .map(|report| Report::new(&report.item, &[], translator(&headers)))
         .collect();
     Ok(Json(Reports { reports }).into_response())
 }
@@ -91,7 +91,7 @@ async fn read_report(
     headers: HeaderMap,
     ApiPath(id): ApiPath<String>,
 ) -> ApiResult {
-    let report = service.reports.read(&principal, &id).await?;
+    let report = service.reports.read(&principal, &id).await?.item;
     reply(&service, &principal, &headers, report).await
 }
 

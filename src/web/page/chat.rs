@@ -10,9 +10,9 @@ use serde::Deserialize;
 
 use super::views;
 use super::visitor::Visitor;
-use crate::domain::{Conversation, Language, Principal, SavedQuestion, Turn, TurnPage, Upload};
-use crate::service::{PageRequest, ScopedDataset, Service, ServiceError};
-use crate::ui::{Page, PageData, paths};
+use crate::domain::{Conversation, Held, Principal, Right, SavedQuestion, Turn, TurnPage, Upload};
+use crate::service::{PageRequest, Service, ServiceError};
+use crate::ui::{Page, PageData, TurnContext, paths};
 use crate::web::error::{notice, status_of};
 use crate::web::html::render_with_tables;
 use crate::web::{AppRouter, AppState};
@@ -88,11 +88,10 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
         Err(cause) => error = Some(cause),
     }
 
-    let server_data = service.catalog.server_data(principal);
     let wanted_id = match (&open, &content.upload_id) {
-        (Some((conversation, _)), _) => conversation.dataset.clone(),
+        (Some((conversation, _)), _) => conversation.item.dataset.clone(),
         (None, Some(upload_id)) => Upload::dataset_id(upload_id),
-        (None, None) => server_data.id().to_owned(),
+        (None, None) => service.catalog.server_data_id(),
     };
     let mut dataset = None;
     let mut warning = None;
@@ -107,14 +106,14 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
         Err(cause) => {
             // The server's own data stands in for an upload that is gone.
             if matches!(cause, ServiceError::NoDataset | ServiceError::UploadsOff) {
-                dataset = Some(server_data.clone());
+                dataset = service.catalog.open(principal, None).await.ok();
             }
             error.get_or_insert(cause);
         }
     }
     let data_view = match &dataset {
-        Some(dataset) => views::data_view(dataset),
-        None => views::unavailable_data_view(service, principal, Upload::id_in(&wanted_id)).await,
+        Some(dataset) => views::data_view(service, visitor, dataset).await,
+        None => views::unavailable_data_view(service, visitor, Upload::id_in(&wanted_id)).await,
     };
     let shown_id = dataset
         .as_ref()
@@ -125,17 +124,27 @@ pub async fn show(service: &Service, visitor: &Visitor, content: Content) -> Res
     let is_missing = open.is_none() && status == StatusCode::NOT_FOUND;
     let turns = open.iter().flat_map(|(_, page)| &page.turns);
     let table_bytes = turns.map(Turn::table_bytes).sum();
+    let uploads = service.uploads.list(principal).await.unwrap_or_default();
+    let open_id = open
+        .as_ref()
+        .map(|(conversation, _)| conversation.item.id.as_str());
     let data = PageData {
-        context: views::turn_context_on_dataset(service, visitor, conversation_id, shown_id).await,
+        context: TurnContext {
+            is_read_only: open
+                .as_ref()
+                .is_some_and(|(conversation, _)| conversation.right == Right::Read),
+            ..views::turn_context_on_dataset(service, visitor, conversation_id, shown_id).await
+        },
+        onlookers: views::onlookers(service, visitor, open_id, shown_id).await,
+        team: views::team(service, visitor, &uploads).await,
         conversations,
         search: content.search,
         open,
         shows_latest_turns: content.last_turn_id.is_none(),
         data: data_view,
-        own_data: display_name(&server_data, t.0),
-        uploads: service.uploads.list(principal).await,
+        own_data: service.catalog.server_data_name(t.0),
+        uploads,
         offer: views::upload_offer(service),
-        may_sign_out: visitor.may_sign_out,
         model: service.model_readiness(),
         notice: error.or(warning).map(|error| notice(t, &error)),
         is_missing,
@@ -151,19 +160,12 @@ async fn read_page(
     principal: &Principal,
     id: &str,
     request: PageRequest,
-) -> Result<(Conversation, TurnPage), ServiceError> {
+) -> Result<(Held<Conversation>, TurnPage), ServiceError> {
     let conversation = service.conversations.read(principal, id).await?;
     Ok((
         conversation,
         service.conversations.page(principal, id, request).await?,
     ))
-}
-
-fn display_name(dataset: &ScopedDataset, language: Language) -> String {
-    match &dataset.notes().title {
-        Some(title) => title.text(language).to_owned(),
-        None => dataset.id().to_owned(),
-    }
 }
 
 /// Ends an action on a conversation: it redirects there, or shows the conversation with the error.

@@ -86,11 +86,11 @@ pub async fn show(
     let data = match service.catalog.open(principal, upload_id).await {
         Ok(dataset) => {
             dataset.inspected_schema().await;
-            views::data_view(&dataset)
+            views::data_view(service, visitor, &dataset).await
         }
         Err(cause) => {
             error.get_or_insert(cause);
-            views::unavailable_data_view(service, principal, upload_id).await
+            views::unavailable_data_view(service, visitor, upload_id).await
         }
     };
     let upload_is_gone = upload_id.is_some() && data.upload.is_none();

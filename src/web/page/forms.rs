@@ -14,7 +14,7 @@ use super::chat::{
     return_to_welcome, show_conversation_error, show_welcome_error,
 };
 use super::visitor::Visitor;
-use crate::domain::{Language, Rating, Upload};
+use crate::domain::{Language, Rating, Right, Upload};
 use crate::service::{Destination, Service, ServiceError, Task};
 use crate::ui::paths;
 use crate::web::headers::remote_parent;
@@ -29,6 +29,7 @@ pub fn routes() -> AppRouter {
         .route(&paths::action("{id}", "stop"), post(stop))
         .route(&paths::action("{id}", "rename"), post(rename))
         .route(&paths::action("{id}", "delete"), post(delete))
+        .route(&paths::action("{id}", "copy"), post(copy))
         .route(&paths::action("{id}", "query"), post(run_edited_query))
         .route(&paths::turn("{id}", "{turn}", "retry"), post(retry))
         .route(&paths::turn("{id}", "{turn}", "feedback"), post(feedback))
@@ -121,6 +122,23 @@ async fn delete(State(service): AppState, visitor: Visitor, Path(id): Path<Strin
     return_to_welcome(&service, &visitor, None, outcome).await
 }
 
+async fn copy(
+    State(service): AppState,
+    visitor: Visitor,
+    Path(id): Path<String>,
+    Form(fields): Form<Fields>,
+) -> Response {
+    let copy_id = visitor.id_for(fields.key.as_deref(), &id);
+    match service
+        .conversations
+        .copy(&visitor.principal, &id, &copy_id)
+        .await
+    {
+        Ok(()) => redirect_to_conversation(&copy_id),
+        Err(error) => show_conversation_error(&service, &visitor, id, error).await,
+    }
+}
+
 async fn run_edited_query(
     State(service): AppState,
     visitor: Visitor,
@@ -154,7 +172,7 @@ async fn explain_change(
 }
 
 /// Starts a turn that follows from one of a conversation. A report's run has no title and must stay as it was, so what
-/// follows from it goes to a new conversation.
+/// follows from it goes to a new conversation, as does what follows from one that can only be read.
 async fn go_on(
     service: &Service,
     visitor: &Visitor,
@@ -168,9 +186,9 @@ async fn go_on(
         Ok(conversation) => conversation,
         Err(error) => return show_conversation_error(service, visitor, id, error).await,
     };
-    let upload_id = Upload::id_in(&conversation.dataset);
-    let is_run = conversation.title.is_empty();
-    let destination = if is_run {
+    let upload_id = Upload::id_in(&conversation.item.dataset);
+    let is_run = conversation.item.title.is_empty();
+    let destination = if is_run || conversation.right == Right::Read {
         Destination::New { upload_id }
     } else {
         Destination::Conversation(&id)

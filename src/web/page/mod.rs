@@ -1,14 +1,19 @@
 //! The routes that a browser uses. Pages are rendered on the server, and every action is a plain form.
 
+mod account;
 mod chat;
 mod data;
 mod forms;
 mod fragments;
 mod notes_forms;
+mod repeated_fields;
 mod report_forms;
 mod reports;
 mod results;
+mod reviews;
+mod row_rules;
 mod saved_forms;
+mod sharing;
 mod upload_forms;
 mod views;
 mod visitor;
@@ -32,6 +37,10 @@ pub fn routes() -> AppRouter {
         .merge(notes_forms::routes())
         .merge(upload_forms::routes())
         .merge(data::routes())
+        .merge(account::routes())
+        .merge(sharing::routes())
+        .merge(row_rules::routes())
+        .merge(reviews::routes())
         .merge(fragments::routes())
         .fallback(not_found)
 }

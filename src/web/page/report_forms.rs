@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::chat::{return_to_conversation, return_to_welcome, show_welcome_error};
 use super::visitor::Visitor;
-use crate::domain::{Report, Upload};
+use crate::domain::{Report, Right, Upload};
 use crate::service::{BlockEdit, Service, ServiceError, StepChart};
 use crate::ui::{ReportEditor, paths};
 use crate::web::error::{notice, status_of};
@@ -97,8 +97,12 @@ async fn show(
     saved: Option<String>,
     error: Option<ServiceError>,
 ) -> Response {
-    let report = match service.reports.read(&visitor.principal, id).await {
-        Ok(report) => report,
+    let (report, is_owner) = match service
+        .reports
+        .read_for(&visitor.principal, id, Right::Edit)
+        .await
+    {
+        Ok(held) => (held.item, held.right == Right::Own),
         Err(error) => return show_welcome_error(service, visitor, None, error).await,
     };
     let outlook = service.reports.outlook(&visitor.principal, &report).await;
@@ -106,8 +110,10 @@ async fn show(
     let t = visitor.t;
     let status = error.as_ref().map_or(StatusCode::OK, status_of);
     let notice = error.map(|error| notice(t, &error));
-    let html =
-        render(move || view! { <ReportEditor t report timings notice saved /> }.into_any()).await;
+    let html = render(move || {
+        view! { <ReportEditor t report is_owner timings notice saved /> }.into_any()
+    })
+    .await;
     (status, html).into_response()
 }
 
@@ -190,7 +196,7 @@ async fn restore(State(service): AppState, visitor: Visitor, Path(id): Path<Stri
 
 async fn delete(State(service): AppState, visitor: Visitor, Path(id): Path<String>) -> Response {
     let report = service.reports.read(&visitor.principal, &id).await.ok();
-    let upload_id = report.and_then(|report| Upload::id_in(&report.dataset).map(String::from));
+    let upload_id = report.and_then(|report| Upload::id_in(&report.item.dataset).map(String::from));
     let outcome = service.reports.delete(&visitor.principal, &id).await;
     return_to_welcome(&service, &visitor, upload_id, outcome).await
 }

@@ -11,9 +11,9 @@ use serde::Deserialize;
 use super::chat::show_welcome_error;
 use super::views::turn_context_on_dataset;
 use super::visitor::Visitor;
-use crate::domain::RunResults;
+use crate::domain::{Held, Right, RunResults};
 use crate::service::{RunRequest, Service, ServiceError};
-use crate::ui::{ReportPage, ReportView, paths};
+use crate::ui::{ReportPage, ReportView, TurnContext, paths};
 use crate::web::error::{notice, status_of};
 use crate::web::headers::remote_parent;
 use crate::web::html::render_with_tables;
@@ -77,7 +77,11 @@ async fn read(
     run_id: Option<&str>,
 ) -> Result<ReportView, ServiceError> {
     let (reports, principal) = (&service.reports, &visitor.principal);
-    let report = reports.read(principal, id).await?;
+    let Held {
+        item: report,
+        right,
+        ..
+    } = reports.read(principal, id).await?;
     let runs = reports.runs(principal, id).await?;
     let run_id = run_id.or(runs.first().map(|run| run.id.as_str()));
     let (mut shown, mut changed_tables) = (None, Vec::new());
@@ -98,7 +102,13 @@ async fn read(
         &report.dataset,
     )
     .await;
+    let context = TurnContext {
+        is_read_only: right == Right::Read,
+        ..context
+    };
     Ok(ReportView {
+        right,
+        may_share: visitor.may_share,
         report,
         shown,
         runs,

@@ -2,10 +2,17 @@
 
 use std::sync::Arc;
 
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use leptos::prelude::AnyView;
+
 use super::visitor::Visitor;
-use crate::domain::{Principal, Privacy};
-use crate::service::{ScopedDataset, Service};
-use crate::ui::{DataView, TurnContext, UploadOffer};
+use crate::domain::{Held, Privacy, Right, Upload};
+use crate::render::{Notice, Translator};
+use crate::service::{ScopedDataset, Service, ServiceError};
+use crate::ui::{DataView, Team, TurnContext, UploadOffer};
+use crate::web::error::{notice, status_of};
+use crate::web::html::render;
 
 /// What is needed to show the turns of a conversation.
 pub async fn turn_context(
@@ -13,17 +20,18 @@ pub async fn turn_context(
     visitor: &Visitor,
     conversation_id: String,
 ) -> TurnContext {
-    let dataset_id = service
+    let conversation = service
         .conversations
-        .dataset_id(&visitor.principal, &conversation_id)
-        .await;
-    turn_context_on_dataset(
-        service,
-        visitor,
-        conversation_id,
-        &dataset_id.unwrap_or_default(),
-    )
-    .await
+        .read(&visitor.principal, &conversation_id)
+        .await
+        .ok();
+    let dataset_id = conversation.as_ref().map_or("", |held| &held.item.dataset);
+    TurnContext {
+        is_read_only: conversation
+            .as_ref()
+            .is_some_and(|held| held.right == Right::Read),
+        ..turn_context_on_dataset(service, visitor, conversation_id, dataset_id).await
+    }
 }
 
 /// Like [`turn_context`], for a caller that already knows the data set.
@@ -51,7 +59,20 @@ pub async fn turn_context_on_dataset(
             .unwrap_or_default()
             .into(),
         dataset_id: dataset_id.into(),
+        is_read_only: false,
     }
+}
+
+/// A page that says, by its status and a notice, why the last request was refused.
+pub async fn page_with_error(
+    visitor: &Visitor,
+    error: Option<ServiceError>,
+    page: impl FnOnce(Translator, Option<Notice>) -> AnyView + Send + 'static,
+) -> Response {
+    let t = visitor.t;
+    let status = error.as_ref().map_or(StatusCode::OK, status_of);
+    let notice = error.map(|error| notice(t, &error));
+    (status, render(move || page(t, notice)).await).into_response()
 }
 
 pub fn upload_offer(service: &Service) -> Option<UploadOffer> {
@@ -63,8 +84,63 @@ pub fn upload_offer(service: &Service) -> Option<UploadOffer> {
     })
 }
 
-pub fn data_view(dataset: &ScopedDataset) -> DataView {
+pub async fn team(service: &Service, visitor: &Visitor, uploads: &[Held<Upload>]) -> Team {
+    let principal = &visitor.principal;
+    Team {
+        name: principal.id().name().map(String::from),
+        may_sign_out: visitor.may_sign_out,
+        may_share: visitor.may_share,
+        may_review: service.people.is_admin(principal)
+            || uploads.iter().any(|upload| upload.right == Right::Own),
+        shared_conversations: service
+            .conversations
+            .list_shared(principal)
+            .await
+            .unwrap_or_default(),
+    }
+}
+
+/// Says who can see what the visitor asks. `None` if they can ask nothing here, or if that could not be read.
+pub async fn onlookers(
+    service: &Service,
+    visitor: &Visitor,
+    conversation_id: Option<&str>,
+    dataset_id: &str,
+) -> Option<String> {
+    let principal = &visitor.principal;
+    let reviewers = service
+        .reviews
+        .reviewers(principal, dataset_id)
+        .await
+        .ok()?;
+    // Someone who is alone on their own machine has nothing to be told.
+    if !visitor.may_share && reviewers.owner.is_none() && !reviewers.has_admins {
+        return None;
+    }
+    let readers = match conversation_id {
+        Some(id) => service.shares.readers_of(principal, id).await.ok()?,
+        None => Vec::new(),
+    };
+    Some(
+        visitor
+            .t
+            .onlookers(&readers, &reviewers, service.traces_questions(dataset_id)),
+    )
+}
+
+pub async fn data_view(service: &Service, visitor: &Visitor, dataset: &ScopedDataset) -> DataView {
+    let held = match dataset.upload() {
+        Some(upload) => service
+            .uploads
+            .read(&visitor.principal, &upload.id)
+            .await
+            .ok(),
+        None => None,
+    };
     DataView {
+        right: held.map_or(Right::Read, |held| held.right),
+        has_colleagues: visitor.may_share,
+        is_restricted: !dataset.clearance().is_unrestricted(),
         upload: dataset.upload().cloned(),
         schema: dataset.schema_so_far().clone(),
         notes: dataset.notes().clone(),
@@ -77,15 +153,18 @@ pub fn data_view(dataset: &ScopedDataset) -> DataView {
 /// that it can be repaired or deleted.
 pub async fn unavailable_data_view(
     service: &Service,
-    principal: &Principal,
+    visitor: &Visitor,
     upload_id: Option<&str>,
 ) -> DataView {
     let upload = match upload_id {
-        Some(id) => service.uploads.read(principal, id).await.ok(),
+        Some(id) => service.uploads.read(&visitor.principal, id).await.ok(),
         None => None,
     };
     DataView {
-        upload,
+        right: upload.as_ref().map_or(Right::Read, |held| held.right),
+        has_colleagues: visitor.may_share,
+        is_restricted: false,
+        upload: upload.map(|held| held.item),
         schema: Arc::default(),
         notes: Arc::default(),
         warnings: Vec::new(),

@@ -1,9 +1,12 @@
 //! The person behind a browser's request, with the language to show them.
 
+use std::sync::Arc;
+
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use tower_sessions::Session;
 
+use crate::config::Access;
 use crate::domain::text::digest;
 use crate::domain::{Principal, random_id};
 use crate::render::Translator;
@@ -20,6 +23,10 @@ pub struct Visitor {
     pub principal: Principal,
     pub t: Translator,
     pub may_sign_out: bool,
+    /// Whether the server has a sign-in, and so anyone to share with.
+    pub may_share: bool,
+    /// Whether people sign in as themselves.
+    pub knows_names: bool,
     /// The id of the last finished turn that the page's script already shows.
     pub known_turn_id: Option<String>,
 }
@@ -42,11 +49,17 @@ impl<State: Send + Sync> FromRequestParts<State> for Visitor {
             Some(session) => translator_of(session, &parts.headers).await,
             None => translator(&parts.headers),
         };
+        let access = parts.extensions.get::<Arc<Access>>();
         Ok(Self {
+            may_share: access.is_some_and(|access| access.is_set()),
+            knows_names: access.is_some_and(|access| access.knows_names()),
             principal,
             t,
             known_turn_id: header_text(&parts.headers, KNOWN_TURN_HEADER).map(String::from),
-            may_sign_out: parts.extensions.get() == Some(&AdmittedAs::SignedInBrowser),
+            may_sign_out: matches!(
+                parts.extensions.get(),
+                Some(AdmittedAs::SignedInBrowser | AdmittedAs::SignedInPerson(_))
+            ),
         })
     }
 }

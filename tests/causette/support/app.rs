@@ -172,6 +172,17 @@ impl App {
             .unwrap()
     }
 
+    /// From now on, its requests come through a proxy that names a member of that group.
+    pub fn act_as_member_of(&mut self, group: &str) {
+        let headers =
+            ["x-user", "x-groups"].map(|name| (name.parse().unwrap(), group.parse().unwrap()));
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+        self.http = client
+            .default_headers(headers.into_iter().collect())
+            .build()
+            .unwrap();
+    }
+
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.http.request(method, format!("{}{path}", self.url))
     }

@@ -139,7 +139,7 @@ impl EngineClient {
             messages,
             stable_start: Some(StableStart {
                 messages: 1 + request.stable_messages,
-                folder: states::folder_name(request.dataset),
+                folder: states::folder_name(request.dataset, request.policy),
             }),
             grammar: request.grammar.map(String::from),
             max_tokens: request

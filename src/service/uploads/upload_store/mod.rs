@@ -295,6 +295,22 @@ impl UploadStore {
         self.tidy(owner, id)
     }
 
+    /// Gives one owner's uploads to another. Each moves whole or not at all.
+    pub fn transfer(&self, from: &Owner, to: &Owner) -> io::Result<()> {
+        for entry in entries_at_depth(&self.owner_folder(from), 1) {
+            let id = entry.file_name().to_string_lossy();
+            if is_id(&id) {
+                create_private_folder(&self.owner_folder(to))?;
+                match fs::rename(entry.path(), self.upload_folder(to, &id)) {
+                    // Another replica was first.
+                    Err(error) if error.kind() == ErrorKind::NotFound => {}
+                    outcome => outcome?,
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The size of everyone's files, including those that are still arriving.
     pub fn bytes(&self) -> u64 {
         let entries = WalkDir::new(&self.root).min_depth(1).into_iter().flatten();

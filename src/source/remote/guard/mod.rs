@@ -4,6 +4,7 @@
 //! the text that was checked, in which nothing is left for the two to disagree on: see [`tokens`].
 
 mod names;
+mod row_filters;
 mod rules;
 mod tokens;
 mod tree;

@@ -5,6 +5,8 @@ use crate::sql::Dialect;
 #[derive(Debug)]
 pub struct GuardRules {
     /// Gives the grammar, the quoting, the case of names, and the functions that are allowed.
+    /// What ends a subquery so that no condition from outside it is tried on its rows, if anything does.
+    pub fence: &'static str,
     pub dialect: &'static Dialect,
     /// The schema of the engine's own functions, if a query may name it. A call that names any other
     /// schema is refused.

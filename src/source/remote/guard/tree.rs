@@ -10,7 +10,7 @@ use sqlparser::ast::{
 use sqlparser::tokenizer::Location;
 
 use super::rules::GuardRules;
-use super::visible_tables::VisibleTables;
+use super::visible_tables::{VisibleTable, VisibleTables};
 use crate::domain::QueryError;
 use crate::source::remote::errors::{ErrorClass, invalid, refused};
 
@@ -19,17 +19,35 @@ const WORDS_BEFORE_A_TABLE: &[&str] = &["from", "join"];
 
 /// What the later checks need to know about a tree.
 #[derive(Default)]
-pub struct Summary {
+pub struct Summary<'a> {
+    pub references: Vec<Reference<'a>>,
     pub select_count: usize,
     /// The types that the parser does not know.
     pub custom_types: Vec<String>,
 }
 
-pub fn check(
-    rules: &GuardRules,
-    tables: &VisibleTables,
+/// A place where a query names a table, and not a CTE.
+pub struct Reference<'a> {
+    pub table: &'a VisibleTable,
+    pub name: Vec<Ident>,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    /// After FROM, with nothing more than an alias.
+    Plain { has_alias: bool },
+    /// After FROM, with a sample, a version or the like.
+    Modified,
+    /// With its schema, in front of a column.
+    Qualifier,
+}
+
+pub fn check<'a>(
+    rules: &'a GuardRules,
+    tables: &'a VisibleTables,
     query: &Query,
-) -> Result<Summary, QueryError> {
+) -> Result<Summary<'a>, QueryError> {
     let mut checker = TreeChecker {
         rules,
         tables,
@@ -51,7 +69,7 @@ struct TreeChecker<'a> {
     tables: &'a VisibleTables,
     /// There is one for each query that is being visited, with the innermost last.
     scopes: Vec<CteScope>,
-    summary: Summary,
+    summary: Summary<'a>,
 }
 
 /// The CTEs of one query. One that is out of scope must not let a hidden table of the same name through.
@@ -131,6 +149,7 @@ impl Visitor for TreeChecker<'_> {
     fn pre_visit_expr(&mut self, expression: &Expr) -> ControlFlow<QueryError> {
         match expression {
             Expr::Cast { data_type, .. } => self.note_type(data_type),
+            Expr::CompoundIdentifier(parts) => self.note_qualifier(parts),
             Expr::TypedString(typed) => self.note_type(&typed.data_type),
             _ => {}
         }
@@ -143,8 +162,22 @@ impl TreeChecker<'_> {
     fn check_table_factor(&mut self, factor: &TableFactor) -> Result<(), QueryError> {
         match factor {
             TableFactor::Table {
-                name, args: None, ..
-            } => self.check_table(name),
+                name,
+                alias,
+                args: None,
+                ..
+            } => {
+                let plain = alias
+                    .as_ref()
+                    .map_or(name.to_string(), |alias| format!("{name} {alias}"));
+                let usage = match factor.to_string() == plain {
+                    true => Usage::Plain {
+                        has_alias: alias.is_some(),
+                    },
+                    false => Usage::Modified,
+                };
+                self.check_table(name, usage)
+            }
             TableFactor::Table { name, alias, .. } | TableFactor::Function { name, alias, .. } => {
                 self.note_column_types(alias.as_ref());
                 self.check_table_function(name)
@@ -163,14 +196,39 @@ impl TreeChecker<'_> {
         }
     }
 
-    fn check_table(&self, name: &ObjectName) -> Result<(), QueryError> {
+    fn check_table(&mut self, name: &ObjectName, usage: Usage) -> Result<(), QueryError> {
         let parts = self.folded_parts(name);
         if let [name] = parts.as_slice()
             && self.scopes.iter().any(|scope| scope.contains(name))
         {
             return Ok(());
         }
-        self.tables.check(&parts)
+        let table = self
+            .tables
+            .find(&parts)
+            .ok_or_else(|| self.tables.no_such_table(&parts))?;
+        let name = name
+            .0
+            .iter()
+            .filter_map(|part| part.as_ident())
+            .cloned()
+            .collect();
+        self.summary
+            .references
+            .push(Reference { table, name, usage });
+        Ok(())
+    }
+
+    fn note_qualifier(&mut self, parts: &[Ident]) {
+        let [name @ .., _column] = parts else { return };
+        let folded: Vec<_> = name.iter().map(|part| self.folded(part)).collect();
+        if let Some(table) = self.tables.find(&folded).filter(|_| name.len() > 1) {
+            self.summary.references.push(Reference {
+                table,
+                name: name.to_vec(),
+                usage: Usage::Qualifier,
+            });
+        }
     }
 
     fn check_table_function(&self, name: &ObjectName) -> Result<(), QueryError> {

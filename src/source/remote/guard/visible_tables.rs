@@ -12,7 +12,12 @@ pub struct VisibleTables {
     tables: Vec<VisibleTable>,
 }
 
-struct VisibleTable {
+pub struct VisibleTable {
+    /// Its name in the schema that the model sees.
+    pub shown_name: String,
+    /// As SQL that can mean no CTE.
+    pub qualified_name: String,
+    pub columns: Vec<String>,
     schema: String,
     name: String,
     is_in_default_schema: bool,
@@ -32,19 +37,18 @@ impl VisibleTables {
     }
 
     /// The parts of the name must already be in the case in which the server will look them up.
-    pub fn check(&self, name_parts: &[String]) -> Result<(), QueryError> {
-        if self
-            .tables
+    pub fn find(&self, name_parts: &[String]) -> Option<&VisibleTable> {
+        self.tables
             .iter()
-            .any(|table| self.refers_to(name_parts, table))
-        {
-            return Ok(());
-        }
-        Err(refused(format!(
+            .find(|table| self.refers_to(name_parts, table))
+    }
+
+    pub fn no_such_table(&self, name_parts: &[String]) -> QueryError {
+        refused(format!(
             "The table {} does not exist. The tables are: {}.",
             name_parts.join("."),
             self.list()
-        )))
+        ))
     }
 
     fn refers_to(&self, name_parts: &[String], table: &VisibleTable) -> bool {
@@ -78,6 +82,14 @@ impl VisibleTable {
             dialect.table_name(&table.description)
         };
         Self {
+            shown_name: table.description.name.clone(),
+            qualified_name: table.qualified_name(dialect),
+            columns: table
+                .description
+                .columns
+                .iter()
+                .map(|described| described.column.name.clone())
+                .collect(),
             schema: table.schema.clone(),
             name: table.name.clone(),
             is_in_default_schema: table.is_in_default_schema(),
