@@ -13,7 +13,7 @@ import { text } from "node:stream/consumers";
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
-const BINARY = process.env.CAUSETTE_BINARY ?? resolve(import.meta.dirname, "../target/debug/causette");
+export const BINARY = process.env.CAUSETTE_BINARY ?? resolve(import.meta.dirname, "../target/debug/causette");
 
 /** Text, which pauses at each `⏸`; a call to `run_sql`, or to `run_python` if it has code; or an HTTP status. */
 export type Reply = string | { sql: string; chart?: string; code?: string; title?: string; labels?: string[] } | number;

@@ -13,6 +13,7 @@ mod config;
 mod domain;
 mod import;
 mod language;
+mod mcp;
 mod model;
 mod render;
 mod sandbox;

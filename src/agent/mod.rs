@@ -7,6 +7,7 @@ mod given;
 mod inspection;
 mod marking;
 mod model_calls;
+mod outside;
 mod query;
 mod references;
 mod review;
@@ -27,6 +28,7 @@ use tokio::sync::{Mutex, OnceCell};
 
 use self::context::disclosure::Disclosure;
 use self::context::knowledge::Knowledge;
+pub use self::outside::lookup_tools;
 use self::query::QueryRunner;
 use self::strategy::{Guided, Native, Strategy};
 pub use self::trial::try_model;

@@ -5,6 +5,7 @@ mod chat;
 mod console;
 mod doctor;
 mod eval;
+mod mcp;
 mod model_setup;
 mod python_setup;
 mod report;
@@ -24,7 +25,7 @@ use tokio::runtime::Runtime;
 use crate::config::{self, Settings, SettingsError};
 use crate::domain::Principal;
 use crate::model::provider_names;
-use crate::service::{is_engine, run_engine};
+use crate::service::{finish_cancellations, is_engine, run_engine};
 use crate::telemetry;
 
 const EXIT_WRONG_SETTINGS: u8 = 2;
@@ -63,6 +64,8 @@ enum Command {
     /// List the reports, or run one
     #[command(subcommand)]
     Report(report::Command),
+    /// Serve the Model Context Protocol on standard input and output
+    Mcp,
     /// Try the data, the store, the collector and the model, and say what to change
     Doctor,
     /// Create the Python environment that --python needs
@@ -96,6 +99,7 @@ fn start() -> anyhow::Result<ExitCode> {
     let command = arguments.command.unwrap_or(Command::Serve);
     let runtime = Runtime::new()?;
     let outcome = runtime.block_on(run_command(command, &arguments.settings));
+    runtime.block_on(finish_cancellations());
     // An ordinary shutdown would wait for a thread that may still be reading the keyboard.
     runtime.shutdown_background();
     outcome
@@ -112,6 +116,7 @@ async fn run_command(command: Command, settings: &Settings) -> anyhow::Result<Ex
         Command::Eval(arguments) => eval::run(arguments, settings, principal).await,
         Command::Saved(arguments) => saved::run(arguments, settings).await,
         Command::Report(command) => report::run(command, settings).await,
+        Command::Mcp => mcp::run(settings, principal).await,
         Command::Doctor => doctor::run(settings, principal).await,
         Command::PythonSetup => python_setup::run().await,
     }

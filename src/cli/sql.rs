@@ -3,8 +3,8 @@
 use std::io;
 use std::process::ExitCode;
 
-use super::console;
 use super::startup::open_dataset;
+use super::{console, signals};
 use crate::config::Settings;
 use crate::domain::{Principal, Table, cell_text};
 use crate::render::{csv, json, terminal};
@@ -30,10 +30,12 @@ pub async fn run(
     settings: &Settings,
     principal: &Principal,
 ) -> anyhow::Result<ExitCode> {
-    let table = open_dataset(settings)
-        .await?
-        .query(principal, &arguments.query)
-        .await?;
+    let dataset = open_dataset(settings).await?;
+    // Dropping the query stops it on its server, which the end of the process might not.
+    let table = tokio::select! {
+        table = dataset.query(principal, &arguments.query) => table?,
+        () = signals::ctrl_c_or_sigterm()? => return Ok(ExitCode::FAILURE),
+    };
     match arguments.format {
         Format::Table => print_table(&table)?,
         Format::Csv => print_csv(&table)?,

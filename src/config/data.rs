@@ -13,7 +13,7 @@ const MAX_SHEET_ROWS: u64 = 1_048_575;
 
 #[derive(Args, Clone)]
 pub struct DataSettings {
-    /// A file, a folder (repeat for several), postgres://… or trino://… [default: the weather table]
+    /// A file, a folder (repeat for several), postgres://…, mysql://…, trino://… or databricks://… [default: the weather table]
     #[arg(
         long = "data",
         global = true,

@@ -30,3 +30,16 @@ pub struct Conversation {
     pub title: String,
     pub updated_at: Timestamp,
 }
+
+const LINKED_PREFIX: &str = "mcp-";
+
+/// The id of a conversation that is held outside the page, and read on it through a link.
+pub fn new_linked_id() -> String {
+    format!("{LINKED_PREFIX}{}", super::random_id())
+}
+
+/// A name that someone chose in the terminal is not one, since it could be guessed.
+pub fn is_linked_id(id: &str) -> bool {
+    id.strip_prefix(LINKED_PREFIX)
+        .is_some_and(|random| uuid::Uuid::try_parse(random).is_ok())
+}

@@ -14,6 +14,7 @@ pub mod instant;
 mod language;
 mod month;
 mod notes;
+mod outside;
 mod presentation;
 mod principal;
 mod readiness;
@@ -37,7 +38,7 @@ pub use answer::{Answer, Basis, CellRef, Figure, Origin, Privacy};
 pub use calculation::{Calculation, Operation};
 pub use caution::{Amount, Caution, Check, Doubt, Edge, Keys, Objected, Uncertainty};
 pub use change::{CalendarPeriod, Change};
-pub use conversation::{Conversation, ConversationKey};
+pub use conversation::{Conversation, ConversationKey, is_linked_id, new_linked_id};
 pub use event::{Event, NumberedEvent};
 pub use failure::{Failure, FailureKind};
 pub use file_format::{FileFormat, WorkbookFormat};
@@ -49,6 +50,7 @@ pub use notes::{
     BadDefinition, DefinitionFault, DefinitionField, DefinitionKind, Example, FRACTION,
     FiscalStart, GlossaryError, Metric, Notes, Orphan, TableField, Wording, glossary, seen_mark,
 };
+pub use outside::{DiscreetTurn, ResultOutline};
 pub use presentation::{
     ChartKind, Computation, Function, Grain, Heading, NextQuestion, Quantity, Role,
 };

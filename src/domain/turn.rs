@@ -122,6 +122,8 @@ pub enum Activity {
     Querying {
         sql: String,
     },
+    /// A query is waiting for a sleeping database.
+    WakingWarehouse,
 }
 
 impl Activity {
@@ -131,6 +133,7 @@ impl Activity {
             Self::Queued => "queued",
             Self::Thinking => "thinking",
             Self::Querying { .. } => "querying",
+            Self::WakingWarehouse => "waking_warehouse",
         }
     }
 }

@@ -10,10 +10,12 @@ use crate::domain::{
     Warning,
 };
 
-/// The usual faults of a query, as DuckDB, PostgreSQL and Trino word them, each with the id of its message.
-static QUERY_FAULTS: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
+/// The usual faults of a query, as the engines word them, each with the id of its message.
+static QUERY_FAULTS: LazyLock<[(&str, Regex); 7]> = LazyLock::new(|| {
     [
         ("column", r#"(?i)(?:referenced column|column named|^(?:\w+ error: )?(?:line \S+ )?column) ["']([^"']{1,80})["'](?: not found| does not exist| cannot be resolved|\s*$|\n)"#),
+        ("column", r"Unknown column '([^']{1,80})'"),
+        ("column", r"\[UNRESOLVED_COLUMN\S+ [^`]+ (?:`[^`]+`\.)*`([^`]{1,80})` cannot be resolved"),
         ("table", r#"(?i)(?:table with name|there is no table(?: named)?|relation) "?([^\s",]{1,80}?)"?[ .,]"#),
         ("syntax", r"(?i)parser error|syntax error|mismatched input"),
         ("conversion", r"(?i)conversion error|invalid input syntax|cannot cast"),

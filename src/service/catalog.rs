@@ -1,70 +1,35 @@
 //! Finds a data set for a principal: the server's own data, or an upload that they may read.
 
 use std::sync::Arc;
-use std::time::Duration;
-
-use parking_lot::Mutex;
 
 use super::access::{Authorizer, Resource};
 use super::dataset::{Dataset, ScopedDataset};
 use super::error::{Result, ServiceError};
+use super::server_data::ServerData;
 use super::uploads::Uploads;
-use crate::config::DataSettings;
 use crate::domain::{Clearance, Language, Notes, Owner, Principal, Right, Upload};
-use crate::import::Fingerprint;
-
-/// How often the folders of `--data` are looked at.
-const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Catalog {
-    /// It is replaced when its files change. A turn that has begun keeps the one that it had.
-    server_data: Mutex<Arc<Dataset>>,
-    settings: DataSettings,
+    server_data: Arc<ServerData>,
     uploads: Arc<Uploads>,
     authorizer: Arc<Authorizer>,
 }
 
 impl Catalog {
     pub(super) fn new(
-        server_data: Dataset,
-        settings: DataSettings,
+        server_data: Arc<ServerData>,
         uploads: Arc<Uploads>,
         authorizer: Arc<Authorizer>,
     ) -> Self {
         Self {
-            server_data: Mutex::new(Arc::new(server_data)),
-            settings,
+            server_data,
             uploads,
             authorizer,
         }
     }
 
     fn current(&self) -> Arc<Dataset> {
-        self.server_data.lock().clone()
-    }
-
-    /// Reads the folders of `--data` again whenever their files change. It returns at once if there is no folder.
-    pub(super) async fn watch_folders(&self) {
-        if !self.settings.paths.iter().any(|path| path.is_dir()) {
-            return;
-        }
-        let mut previous = self.current().fingerprint().clone();
-        loop {
-            tokio::time::sleep(WATCH_INTERVAL).await;
-            let paths = self.settings.paths.clone();
-            let Ok(fingerprint) =
-                tokio::task::spawn_blocking(move || Fingerprint::of(&paths)).await
-            else {
-                return;
-            };
-            let dataset = self.current();
-            // A file that is still being copied differs from one look to the next.
-            if fingerprint == previous && fingerprint != *dataset.fingerprint() {
-                let reread = dataset.reread(&self.settings, fingerprint.clone()).await;
-                *self.server_data.lock() = Arc::new(reread);
-            }
-            previous = fingerprint;
-        }
+        self.server_data.current()
     }
 
     /// The id of the data that the settings name.
@@ -97,6 +62,7 @@ impl Catalog {
             .authorizer
             .authorize(principal, Resource::ServerData, Right::Read)
             .await?;
+        self.server_data.look_for_new_tables().await;
         Ok(self.current().scoped_for(&permit.policy).await)
     }
 

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio_util::sync::CancellationToken;
 
-use crate::domain::{ConversationKey, Event, NumberedEvent, Turn};
+use crate::domain::{Activity, ConversationKey, Event, NumberedEvent, Turn};
 
 /// A reader that is more events behind than this gets a snapshot instead, so a slow reader costs no memory.
 const BACKLOG: usize = 128;
@@ -70,6 +70,10 @@ pub struct LiveTurn {
 impl LiveTurn {
     pub fn snapshot(&self) -> Turn {
         self.turn.lock().clone()
+    }
+
+    pub fn activity(&self) -> Option<Activity> {
+        self.turn.lock().activity.clone()
     }
 
     pub fn stop(&self) {

@@ -13,9 +13,11 @@ mod exports;
 mod library;
 mod limits;
 mod live;
+mod outside_models;
 mod people;
 mod reports;
 mod reviews;
+mod server_data;
 mod sharing;
 mod text;
 mod turns;
@@ -42,22 +44,25 @@ use self::library::Library;
 pub use self::library::Saving;
 use self::live::LiveTurns;
 pub use self::live::TurnStream;
+use self::outside_models::OutsideModels;
+pub use self::outside_models::OutsideTurn;
 use self::people::People;
 use self::reports::Reports;
 pub use self::reports::{BlockEdit, RunRequest, StepChart};
 use self::reviews::Reviews;
+use self::server_data::ServerData;
 use self::sharing::Shares;
 pub use self::text::checked_question;
 pub use self::turns::{Destination, Task};
 use self::turns::{Runner, Turns};
 use self::uploads::Uploads;
 pub use self::uploads::{Intake, OnLoss, Revision};
-pub use crate::agent::try_model;
+pub use crate::agent::{lookup_tools, try_model};
 use crate::config::{AccessFile, Settings, SettingsError};
 use crate::domain::{Principal, Readiness, Right, SetupStage};
 pub use crate::import::Progress;
 use crate::model::ModelHandle;
-pub use crate::source::{is_engine, run_engine};
+pub use crate::source::{finish_cancellations, is_engine, run_engine};
 use crate::store::Store;
 use crate::telemetry::Telemetry;
 
@@ -77,6 +82,8 @@ pub struct Service {
     pub reports: Arc<Reports>,
     pub exports: Exports,
     pub evaluation: Evaluation,
+    pub outside_models: OutsideModels,
+    server_data: Arc<ServerData>,
     store: Arc<dyn Store>,
     admission: Arc<Admission>,
     runner: Arc<Runner>,
@@ -110,9 +117,9 @@ impl Service {
             authorizer.clone(),
             store.clone(),
         )?);
+        let server_data = Arc::new(ServerData::new(server_data, settings.data.clone()));
         let catalog = Arc::new(Catalog::new(
-            server_data,
-            settings.data.clone(),
+            server_data.clone(),
             uploads.clone(),
             authorizer.clone(),
         ));
@@ -177,11 +184,17 @@ impl Service {
             access: AccessControl::new(store.clone()),
             exports: Exports::new(conversations.clone(), settings.data.max_export_rows),
             evaluation: Evaluation::new(catalog.clone(), turns.clone()),
+            outside_models: OutsideModels::new(
+                catalog.clone(),
+                conversations.clone(),
+                turns.clone(),
+            ),
             catalog,
             uploads,
             conversations,
             turns,
             library,
+            server_data,
             store,
             admission,
             runner,
@@ -263,7 +276,7 @@ impl Service {
     pub async fn run_maintenance(&self) {
         let maintenance = async {
             tokio::join!(
-                self.catalog.watch_folders(),
+                self.server_data.watch_folders(),
                 self.uploads.run_maintenance(),
                 self.conversations.enforce_retention()
             )

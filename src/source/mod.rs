@@ -4,9 +4,11 @@
 //! database has a folder of its own and a line in `registry`, and `remote` holds what they share.
 
 mod caps;
+mod databricks;
 mod duckdb;
 mod errors;
 mod filters;
+mod mysql;
 mod postgres;
 mod process;
 mod registry;
@@ -29,7 +31,8 @@ use tokio::sync::mpsc;
 pub use self::filters::{RowFilters, ruled_table};
 use self::process::SupervisedEngine;
 pub use self::process::{is_engine, run_engine};
-pub use self::registry::{connect, is_address, public_name, schemes};
+pub use self::registry::{connect, is_address, password_variable, public_name, schemes};
+pub use self::remote::cancellations::finish_cancellations;
 pub use self::remote::{ConnectError, Options};
 pub use self::shared::{SharedSource, SourceShare};
 use crate::domain::{LoadProblem, QueryError, Schema, Table, Value};
@@ -69,6 +72,21 @@ pub trait Source: Send + Sync {
 
     /// Whether the engine is part of Causette, rather than a server that it connects to.
     fn is_embedded(&self) -> bool;
+
+    /// See [`remote::Driver::is_warehouse`].
+    fn is_warehouse(&self) -> bool {
+        false
+    }
+
+    /// Whether a query is waiting for the server to wake up.
+    fn is_waking(&self) -> bool {
+        false
+    }
+
+    /// Whether a live database no longer has the tables and columns of [`Self::schema`]. It wakes no server to find out.
+    async fn has_other_tables(&self) -> bool {
+        false
+    }
 
     /// Any more wait inside the source, in the order of their arrival.
     fn max_concurrent_queries(&self) -> usize;

@@ -3,12 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::remote::address::{Address, MalformedAddress};
+use super::remote::address::{Address, AddressFormat, MalformedAddress, PASSWORD_VARIABLE};
 use super::remote::{ConnectError, Driver, Options, PROFILE_PASS_TIME, RemoteSource};
-use super::{Source, postgres, trino};
+use super::{Source, databricks, mysql, postgres, trino};
 
 /// To add a kind of database, write its folder and list its driver here.
-static DRIVERS: &[&Driver] = &[&postgres::DRIVER, &trino::DRIVER];
+static DRIVERS: &[&Driver] = &[
+    &postgres::DRIVER,
+    &mysql::DRIVER,
+    &trino::DRIVER,
+    &databricks::DRIVER,
+];
 
 /// How the address of each kind of database starts, such as `postgres://`.
 pub fn schemes() -> Vec<String> {
@@ -22,7 +27,14 @@ pub fn is_address(text: &str) -> bool {
     driver_for(text).is_some()
 }
 
-/// A stable name for the database, without its password or parameters.
+/// The environment variable that holds the password of that database.
+pub fn password_variable(address: &str) -> &'static str {
+    driver_for(address).map_or(PASSWORD_VARIABLE, |driver| {
+        driver.address_format.password_variable
+    })
+}
+
+/// A stable name for the database, without its password.
 pub fn public_name(address: &str) -> String {
     let Some(driver) = driver_for(address) else {
         return "…".into();
@@ -45,9 +57,11 @@ pub async fn connect_with_pass_time(
     pass_time: Duration,
 ) -> Result<Arc<dyn Source>, ConnectError> {
     let driver = driver_for(address).ok_or_else(unknown_scheme)?;
-    let mut address = Address::parse(address, &driver.address_format).map_err(malformed)?;
+    let format = &driver.address_format;
+    let mut address =
+        Address::parse(address, format).map_err(|reason| malformed(reason, format))?;
     address.password = address.password.or(options.password);
-    let source = RemoteSource::open(driver, &address, &options.tables, pass_time).await?;
+    let source = RemoteSource::open(driver, address, &options.tables, pass_time).await?;
     Ok(Arc::new(source))
 }
 
@@ -63,14 +77,9 @@ fn unknown_scheme() -> ConnectError {
     ConnectError::new(format!("A database's address starts with {schemes}."))
 }
 
-fn malformed(reason: MalformedAddress) -> ConnectError {
-    let templates: Vec<_> = DRIVERS
-        .iter()
-        .map(|driver| driver.address_format.template)
-        .collect();
+fn malformed(reason: MalformedAddress, format: &AddressFormat) -> ConnectError {
     ConnectError::new(format!(
-        "The database's address cannot be read: {reason}. Write {}, and put the password in \
-         CAUSETTE_DATA_PASSWORD.",
-        templates.join(" or ")
+        "The database's address cannot be read: {reason}. Write {}, and put the password in {}.",
+        format.template, format.password_variable
     ))
 }

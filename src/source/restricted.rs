@@ -222,6 +222,14 @@ impl Source for Restricted {
         self.source.is_embedded()
     }
 
+    fn is_warehouse(&self) -> bool {
+        self.source.is_warehouse()
+    }
+
+    fn is_waking(&self) -> bool {
+        self.source.is_waking()
+    }
+
     fn max_concurrent_queries(&self) -> usize {
         self.source.max_concurrent_queries()
     }

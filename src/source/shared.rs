@@ -72,6 +72,14 @@ impl Source for SourceShare<'_> {
         self.shared.source.is_embedded()
     }
 
+    fn is_warehouse(&self) -> bool {
+        self.shared.source.is_warehouse()
+    }
+
+    fn is_waking(&self) -> bool {
+        self.shared.source.is_waking()
+    }
+
     fn max_concurrent_queries(&self) -> usize {
         self.shared.source.max_concurrent_queries()
     }

@@ -20,12 +20,17 @@ const MAX_COMPARED_NAME_BYTES: usize = 100;
 pub struct Dialect {
     /// The engine's name, as the model is told it.
     pub name: &'static str,
+    /// What a model that is used to other engines must be told. It is often empty.
+    pub advice: &'static str,
     pub parser: &'static (dyn sqlparser::dialect::Dialect + Sync),
 
     /// The character around a quoted name. Inside the name, it is doubled.
     pub identifier_quote: char,
     /// Escapes a text so that it can stand between single quotes.
     pub escape_string: fn(text: &str) -> String,
+    /// The type that a cast to text names.
+    pub text_type: &'static str,
+    pub float_type: &'static str,
     /// The words that need quotes to serve as a name, in lower case.
     pub reserved_words: &'static [&'static str],
     pub case_folding: CaseFolding,
@@ -33,8 +38,16 @@ pub struct Dialect {
     pub date_part_syntax: DatePartSyntax,
     /// Whether `day = '2024-01-31'` works without `DATE` in front of the text.
     pub compares_dates_with_text: bool,
-    /// What follows a key of `ORDER BY` to put its largest value first, and missing ones last.
-    pub descending: &'static str,
+    /// A date column, with NULL in the place of the dates that only stand for a missing one.
+    pub real_date: fn(column: &str) -> String,
+    /// A key of `ORDER BY` that puts its smallest value first, and missing ones last.
+    pub ascending: fn(key: &str) -> String,
+    /// The same, with the largest value first.
+    pub descending: fn(key: &str) -> String,
+    /// Whether an aggregate may be followed by `FILTER (WHERE …)`.
+    pub has_filter_clause: bool,
+    /// An expression that gives each row a number of its own, in any order.
+    pub row_number: &'static str,
     /// The terms of an `ORDER BY` that puts first the values of a column that are most like a text. Both are SQL.
     pub order_by_similarity: fn(column: &str, text: &str) -> String,
 
@@ -53,6 +66,8 @@ pub enum CaseFolding {
     AllNames,
     /// `Clients` means `clients`, but `"Clients"` is another name.
     UnquotedNames,
+    /// `Clients` and `clients` are two tables.
+    Never,
 }
 
 #[derive(Debug)]
@@ -67,14 +82,21 @@ impl Dialect {
     /// The defaults, close to standard SQL. An engine's dialect lists what it does differently.
     pub const STANDARD: Self = Self {
         name: "SQL",
+        advice: "",
         parser: &AnsiDialect {},
         identifier_quote: '"',
         escape_string: double_single_quotes,
+        text_type: "VARCHAR",
+        float_type: "DOUBLE PRECISION",
         reserved_words: RESERVED_WORDS,
         case_folding: CaseFolding::UnquotedNames,
         date_part_syntax: DatePartSyntax::Extract,
         compares_dates_with_text: false,
-        descending: " DESC NULLS LAST",
+        real_date: str::to_owned,
+        ascending: str::to_owned,
+        descending: |key| format!("{key} DESC NULLS LAST"),
+        has_filter_clause: true,
+        row_number: "row_number() OVER ()",
         order_by_similarity: order_by_prefix_and_length,
         allowed_table_functions: &["unnest"],
         refused_functions: &[],
@@ -102,19 +124,39 @@ impl Dialect {
         format!("{quote}{escaped}{quote}")
     }
 
+    pub fn has_backslash_escapes(&self) -> bool {
+        self.parser.supports_string_literal_backslash_escape()
+    }
+
+    /// A part of a syntax tree as SQL. sqlparser reads the backslashes of a string, and does not write them back.
+    pub fn printed(&self, node: &impl ToString) -> String {
+        match self.has_backslash_escapes() {
+            true => node.to_string().replace('\\', r"\\"),
+            false => node.to_string(),
+        }
+    }
+
     /// A text as a SQL string.
     pub fn literal(&self, text: &str) -> String {
         format!("'{}'", (self.escape_string)(text))
     }
 
-    /// A name from a query, in the case in which the engine looks it up. `quote` is the character
+    /// A table's name from a query, in the case in which the engine looks it up. `quote` is the character
     /// that was written around it, if any.
     pub fn folded_name(&self, name: &str, quote: Option<char>) -> String {
-        if quote.is_some() && self.case_folding == CaseFolding::UnquotedNames {
-            name.to_owned()
-        } else {
-            name.to_ascii_lowercase()
+        match self.case_folding {
+            CaseFolding::Never => name.to_owned(),
+            CaseFolding::UnquotedNames if quote.is_some() => name.to_owned(),
+            CaseFolding::UnquotedNames | CaseFolding::AllNames => name.to_ascii_lowercase(),
         }
+    }
+
+    pub fn as_text(&self, sql: &str) -> String {
+        format!("CAST({sql} AS {})", self.text_type)
+    }
+
+    pub fn as_float(&self, sql: &str) -> String {
+        format!("CAST({sql} AS {})", self.float_type)
     }
 
     /// A table's name as SQL, with its namespace if it has one.

@@ -10,7 +10,7 @@ pub static DUCKDB: Dialect = Dialect {
     case_folding: CaseFolding::AllNames,
     date_part_syntax: DatePartSyntax::Function,
     compares_dates_with_text: true,
-    descending: " DESC",
+    descending: |key| format!("{key} DESC"),
     order_by_similarity,
     allowed_table_functions: ALLOWED_TABLE_FUNCTIONS,
     refused_functions: REFUSED_FUNCTIONS,

@@ -4,6 +4,7 @@ use sqlparser::dialect::PostgreSqlDialect;
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, Tokenizer, Whitespace, Word};
 
+use super::Dialect;
 use crate::domain::Schema;
 use crate::domain::text::one_line;
 
@@ -16,12 +17,14 @@ pub struct Statement {
 }
 
 impl Statement {
-    pub fn read(sql: &str, schema: &Schema) -> Self {
-        // PostgreSQL's tokenizer is used for every engine, because it knows DuckDB's E'…' and $$…$$ strings too.
+    pub fn read(sql: &str, schema: &Schema, dialect: &Dialect) -> Self {
+        // PostgreSQL's tokenizer also knows DuckDB's E'…' and $$…$$ strings, but not where one with a `\'` ends.
+        let grammar = match dialect.has_backslash_escapes() {
+            true => dialect.parser,
+            false => &PostgreSqlDialect {},
+        };
         // If it cannot find the end of a string, nothing of the query is kept.
-        let tokens = Tokenizer::new(&PostgreSqlDialect {}, sql)
-            .tokenize()
-            .unwrap_or_default();
+        let tokens = Tokenizer::new(grammar, sql).tokenize().unwrap_or_default();
         let mut masked = String::new();
         let mut tables = Vec::new();
         let mut aliases = Aliases::default();
@@ -105,13 +108,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::sql::DUCKDB;
     use crate::testing::{schema, seeded};
 
     #[test]
     fn the_shape_of_a_query_stays_and_its_values_go() {
         let sql = "SELECT round(sum(montant), 2) AS total_dupont -- Dupont\nFROM ventes \
                    WHERE client = 'Dupont' OR client = \"Dupont\" AND date >= DATE '2024-01-01' ORDER BY total_dupont";
-        let statement = Statement::read(sql, &schema());
+        let statement = Statement::read(sql, &schema(), &DUCKDB);
         assert_eq!(
             statement.masked,
             "SELECT round(sum(montant), ?) AS _1 FROM ventes WHERE client = ? OR client = _2 AND date >= DATE ? ORDER BY _1"
@@ -129,7 +133,7 @@ mod tests {
                 "-- zq77\n", "'", "\"", "U&'zq77'", ":zq77", "$zq77", "SELECT", "=", ",", "é77",
             ]), 1..8),
         ) {
-            let masked = Statement::read(&parts.join(" "), &schema()).masked;
+            let masked = Statement::read(&parts.join(" "), &schema(), &DUCKDB).masked;
             prop_assert!(!masked.contains("zq") && !masked.contains("77"), "{masked}");
         }
     }

@@ -13,5 +13,5 @@ mod reserved_words;
 pub mod statement;
 pub mod tree;
 
-pub use self::dialect::{CaseFolding, Dialect};
+pub use self::dialect::{CaseFolding, DatePartSyntax, Dialect};
 pub use self::duckdb::DUCKDB;

@@ -112,7 +112,7 @@ pub fn with_group_by_all(sql: &str, dialect: &Dialect) -> Option<String> {
         return None;
     };
     select.group_by = GroupByExpr::All(Vec::new());
-    Some(query.to_string())
+    Some(dialect.printed(&query))
 }
 
 /// The text as one expression, if it is that and nothing more.

@@ -10,6 +10,7 @@ mod error;
 mod headers;
 mod html;
 mod language;
+mod mcp;
 mod multipart;
 mod page;
 mod protection;
@@ -66,7 +67,7 @@ impl Routes {
         Self {
             pages: page::routes(),
             sign_in: access::sign_in_routes(),
-            api: api::routes(),
+            api: api::routes().merge(mcp::routes()),
             open: Router::new().route(HEALTH_PATH, get(health)),
         }
     }

@@ -21,8 +21,11 @@ const FOUNDATIONS: [&str; 6] = [
 
 fn may_use(folder: &str, other: &str) -> bool {
     let allowed: &[&str] = match folder {
-        "cli" => &["web", "service", "render", "model", "sandbox", "store"],
-        "web" => &["service", "ui", "render", "store"],
+        "cli" => &[
+            "web", "mcp", "service", "render", "model", "sandbox", "store",
+        ],
+        "web" => &["mcp", "service", "ui", "render", "store"],
+        "mcp" => &["service", "ui", "render"],
         "ui" => &["render"],
         "service" => &[
             "agent", "render", "model", "sandbox", "source", "import", "store",

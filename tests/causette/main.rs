@@ -25,6 +25,7 @@ mod local_engine;
 mod local_model;
 mod long_conversations;
 mod many_tables;
+mod mcp;
 mod outside_data;
 mod page;
 mod privacy;

@@ -93,7 +93,7 @@ pub fn system_prompt(knowledge: &Knowledge, rules: &str, schema: &SchemaSection)
         knowledge.dialect.name
     );
     let about = about_the_data(&knowledge.notes);
-    let mut paragraphs = vec![role.as_str(), rules];
+    let mut paragraphs = vec![role.as_str(), rules, knowledge.dialect.advice];
     if knowledge.disclosure.hides_values() {
         paragraphs.push(REFERENCE_RULE);
     }
@@ -103,7 +103,7 @@ pub fn system_prompt(knowledge: &Knowledge, rules: &str, schema: &SchemaSection)
     paragraphs.join("\n\n")
 }
 
-fn about_the_data(notes: &Notes) -> String {
+pub fn about_the_data(notes: &Notes) -> String {
     let texts = notes
         .title
         .iter()

@@ -27,8 +27,9 @@ use crate::verify::audit::{self, Definition, Facts, Finding, MetricUse, Prober, 
 /// Unless a time is set, the audit has this many times the query's own, and at least [`MIN_AUDIT_TIME`].
 const AUDIT_TIME_FACTOR: u32 = 2;
 const MIN_AUDIT_TIME: Duration = Duration::from_millis(200);
-/// Nobody waits for a report as for an answer, and more people rely on it.
-const MIN_REPORT_AUDIT_TIME: Duration = Duration::from_secs(5);
+/// Nobody waits for a report as for an answer, and more people rely on it. On a warehouse, less would be too little
+/// for a single check.
+const MIN_PATIENT_AUDIT_TIME: Duration = Duration::from_secs(5);
 /// A result made of more identical rows than this comes from a query that forgot DISTINCT.
 const MAX_IDENTICAL_ROWS: usize = 10;
 
@@ -178,8 +179,8 @@ impl QueryRunner<'_> {
             spans::audited(span, 0, &step.skipped_checks);
             return;
         };
-        let min_time = if self.is_for_report {
-            MIN_REPORT_AUDIT_TIME
+        let min_time = if self.is_for_report || self.source.is_warehouse() {
+            MIN_PATIENT_AUDIT_TIME
         } else {
             MIN_AUDIT_TIME
         };

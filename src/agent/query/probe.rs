@@ -113,10 +113,10 @@ impl<'a> Probe<'a> {
         }
         let dialect = self.dialect();
         let table = dialect.table_name(stored.table);
-        let column = dialect.quoted_identifier(&stored.column.name);
+        let column = dialect.as_text(&dialect.quoted_identifier(&stored.column.name));
         let similarity = (dialect.order_by_similarity)("v", &dialect.literal(text));
         let sql = format!(
-            "SELECT v FROM (SELECT DISTINCT CAST({column} AS VARCHAR) AS v FROM {table}) AS stored \
+            "SELECT v FROM (SELECT DISTINCT {column} AS v FROM {table}) AS candidates \
              WHERE length(v) <= {MAX_COMPARED_LENGTH} ORDER BY {similarity} LIMIT {MAX_CANDIDATES}"
         );
         self.cells(sql).await.unwrap_or_default()

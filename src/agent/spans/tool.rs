@@ -45,7 +45,7 @@ pub fn query(parent: &Span, sql: &str, source: &dyn Source) -> Span {
     if !parent.is_recording() {
         return Span::default();
     }
-    let Statement { masked, tables } = Statement::read(sql, source.schema());
+    let Statement { masked, tables } = Statement::read(sql, source.schema(), source.dialect());
     let summary = format!("SELECT {}", tables.join(" ")).trim_end().to_owned();
     let is_embedded = source.is_embedded();
     let span = parent.child(

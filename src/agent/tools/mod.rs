@@ -107,6 +107,14 @@ pub struct RegisteredTool {
 }
 
 impl RegisteredTool {
+    pub fn definition(&self, dialect: &Dialect) -> ToolDefinition {
+        ToolDefinition {
+            name: self.spec.name,
+            description: (self.spec.description)(dialect),
+            parameters: self.parameters.clone(),
+        }
+    }
+
     pub fn parse(&self, arguments: &str) -> Option<Box<dyn Tool>> {
         (self.parse)(arguments)
     }
@@ -132,10 +140,6 @@ pub fn offered(capabilities: &Capabilities, dialect: &Dialect) -> Vec<ToolDefini
     REGISTRY
         .iter()
         .filter(|tool| (tool.spec.is_offered)(capabilities))
-        .map(|tool| ToolDefinition {
-            name: tool.spec.name,
-            description: (tool.spec.description)(dialect),
-            parameters: tool.parameters.clone(),
-        })
+        .map(|tool| tool.definition(dialect))
         .collect()
 }

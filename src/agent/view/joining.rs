@@ -69,7 +69,7 @@ fn condition(view: &View, link: &Link, name: &dyn Fn(Field) -> String) -> String
         // SQLite lets a text refer to a number.
         let is_mixed = view.column(sides[0]).is_text() != view.column(sides[1]).is_text();
         let side = |field: Field| match is_mixed && !view.column(field).is_text() {
-            true => format!("CAST({} AS VARCHAR)", name(field)),
+            true => view.dialect.as_text(&name(field)),
             false => name(field),
         };
         sides.map(side).join(" = ")
@@ -345,11 +345,11 @@ impl<'a> Writer<'a> {
             sql += &format!("\nHAVING {}", having.write(self));
         }
         if !query.order.is_empty() {
-            let descending = self.view.dialect.descending;
-            let keys = query
-                .order
-                .iter()
-                .map(|key| key.term.write(self) + if key.is_descending { descending } else { "" });
+            let dialect = self.view.dialect;
+            let keys = query.order.iter().map(|key| match key.is_descending {
+                true => (dialect.descending)(&key.term.write(self)),
+                false => (dialect.ascending)(&key.term.write(self)),
+            });
             sql += &format!("\nORDER BY {}", keys.collect::<Vec<_>>().join(", "));
         }
         sql + &query.limit
@@ -370,6 +370,10 @@ impl Spelling for Writer<'_> {
 
     fn date_part(&self, part: DatePart, date: &str) -> String {
         self.view.dialect.date_part(part, date)
+    }
+
+    fn has_filter_clause(&self) -> bool {
+        self.view.dialect.has_filter_clause
     }
 
     fn rows(&self, part: Option<usize>) -> String {

@@ -31,7 +31,9 @@ pub fn on_tables(view: &View, sql: &str) -> Option<String> {
         has_changed: false,
     };
     let _ = statement.visit(&mut rewriter);
-    rewriter.has_changed.then(|| statement.to_string())
+    rewriter
+        .has_changed
+        .then(|| view.dialect.printed(statement))
 }
 
 struct Rewriter<'a> {
@@ -53,7 +55,7 @@ impl Rewriter<'_> {
     fn join_each_side(&mut self, body: &mut SetExpr) {
         if let SetExpr::SetOperation { left, right, .. } = body {
             for side in [left, right] {
-                match self.joined(&side.to_string()) {
+                match self.joined(&self.view.dialect.printed(side)) {
                     Some(query) => **side = SetExpr::Query(query),
                     None => self.join_each_side(side),
                 }
@@ -67,7 +69,7 @@ impl VisitorMut for Rewriter<'_> {
 
     fn pre_visit_query(&mut self, query: &mut Query) -> ControlFlow<()> {
         if !self.view.is_one_table() {
-            match self.joined(&query.to_string()) {
+            match self.joined(&self.view.dialect.printed(query)) {
                 Some(joined) => *query = *joined,
                 None => self.join_each_side(&mut query.body),
             }

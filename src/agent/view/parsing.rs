@@ -316,7 +316,7 @@ impl Reader<'_> {
         }
         let mut terms = Vec::new();
         // Texts and the positions of terms alternate.
-        for (index, piece) in marked.to_string().split(MARK).enumerate() {
+        for (index, piece) in self.view.dialect.printed(&marked).split(MARK).enumerate() {
             match piece.parse::<usize>() {
                 Ok(position) if index % 2 == 1 => terms.extend(marker.terms.get(position).cloned()),
                 _ if piece.is_empty() => {}

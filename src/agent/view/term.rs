@@ -35,6 +35,7 @@ pub enum Argument {
 pub trait Spelling {
     fn field(&self, field: Field) -> String;
     fn date_part(&self, part: DatePart, date: &str) -> String;
+    fn has_filter_clause(&self) -> bool;
     /// What stands between the parentheses of a count of rows.
     fn rows(&self, part: Option<usize>) -> String;
 }
@@ -182,10 +183,17 @@ impl Term {
                     Argument::All(value) => value.write(spelling),
                     Argument::Distinct(value) => format!("DISTINCT {}", value.write(spelling)),
                 };
-                let call = format!("{}({argument})", aggregate.function);
-                match &aggregate.filter {
-                    Some(filter) => format!("{call} FILTER (WHERE {})", filter.write(spelling)),
-                    None => call,
+                let function = &aggregate.function;
+                match aggregate
+                    .filter
+                    .as_ref()
+                    .map(|filter| filter.write(spelling))
+                {
+                    None => format!("{function}({argument})"),
+                    Some(filter) if spelling.has_filter_clause() => {
+                        format!("{function}({argument}) FILTER (WHERE {filter})")
+                    }
+                    Some(filter) => format!("{function}({})", only_where(&argument, &filter)),
                 }
             }
         }
@@ -197,7 +205,20 @@ impl Term {
 }
 
 /// As the model writes it.
+/// The argument of an aggregate, with NULL on the rows that do not meet the filter.
+fn only_where(argument: &str, filter: &str) -> String {
+    match argument.strip_prefix("DISTINCT ") {
+        Some(value) => format!("DISTINCT CASE WHEN {filter} THEN {value} END"),
+        None if argument == "*" => format!("CASE WHEN {filter} THEN 1 END"),
+        None => format!("CASE WHEN {filter} THEN {argument} END"),
+    }
+}
+
 impl Spelling for View {
+    fn has_filter_clause(&self) -> bool {
+        true
+    }
+
     fn field(&self, field: Field) -> String {
         self.field_sql(field)
     }

@@ -28,8 +28,9 @@ impl Breakdown<'_> {
     pub fn totals(&self) -> String {
         let [before, after] = ["before", "after"].map(|period| self.figure(period));
         format!(
-            "{}\nSELECT {before} AS before_value, {after} AS after_value, {after} - {before} AS change FROM by_label",
-            self.by_label(None)
+            "{}\nSELECT {before} AS before_value, {after} AS after_value, {after} - {before} AS {} FROM by_label",
+            self.by_label(None),
+            self.dialect.identifier("change")
         )
     }
 
@@ -55,9 +56,9 @@ impl Breakdown<'_> {
         let [missing, others] = [missing, others].map(|text| self.dialect.literal(text));
         let [before, after] = ["before", "after"].map(|period| self.figure(period));
         format!(
-            "{},\nranked AS (SELECT *, sum(effect) OVER () AS change, row_number() OVER (ORDER BY abs(effect) DESC, label) AS place FROM effects)\n\
+            "{},\nranked AS (SELECT *, sum(effect) OVER () AS total_effect, row_number() OVER (ORDER BY abs(effect) DESC, label) AS place FROM effects)\n\
              SELECT CASE WHEN place <= {MAX_NAMED_VALUES} THEN coalesce(label, {missing}) ELSE {others} END AS label, \
-             sum(effect) AS effect, 100 * sum(effect) / nullif(max(change), 0) AS share_of_change, 100 * sum(weight) AS weight, \
+             sum(effect) AS effect, 100 * sum(effect) / nullif(max(total_effect), 0) AS share_of_change, 100 * sum(weight) AS weight, \
              {before} AS before_value, {after} AS after_value\n\
              FROM ranked GROUP BY 1 ORDER BY CASE WHEN min(place) <= {MAX_NAMED_VALUES} THEN 0 ELSE 1 END, 2 {direction}",
             self.effects(labels)
@@ -139,7 +140,7 @@ impl Breakdown<'_> {
     }
 
     fn period(&self, name: &str, rows: &Rows, label: Option<&Label>) -> String {
-        let number = |sql: &str| format!("CAST({sql} AS DOUBLE PRECISION)");
+        let number = |sql: &str| self.dialect.as_float(sql);
         let scale = if self.scale == 1.0 {
             String::new()
         } else {
@@ -147,8 +148,8 @@ impl Breakdown<'_> {
         };
         let mut columns = Vec::from_iter(label.map(|label| {
             format!(
-                "CAST({} AS VARCHAR) AS label, {} AS row_count",
-                label.sql,
+                "{} AS label, {} AS row_count",
+                self.dialect.as_text(&label.sql),
                 number("count(*)")
             )
         }));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::config::AccessFile;
 use crate::domain::{
     Audience, ConversationKey, Held, Owner, Policy, Principal, Report, ResourceKind, Right,
-    RowRule, Run, Share, Upload, UploadRules, ValueRule,
+    RowRule, Run, Share, Upload, UploadRules, ValueRule, is_linked_id,
 };
 use crate::service::error::{Result, ServiceError};
 use crate::sql::DUCKDB;
@@ -194,6 +194,17 @@ impl Authorizer {
             .is_some()
         {
             return Ok(Some(Permit::new(principal.id(), Right::Own)));
+        }
+        // No browser is the operator, so the link that the operator's MCP client was given is the right to read.
+        let operator = Principal::local();
+        if is_linked_id(id)
+            && self
+                .store
+                .conversation(&ConversationKey::new(&operator, id))
+                .await?
+                .is_some()
+        {
+            return Ok(Some(Permit::new(operator.id(), Right::Read)));
         }
         // The results of a report's run are a conversation, which the readers of the report may read.
         if let Some(run) = self

@@ -52,7 +52,7 @@ pub async fn open_source(
             let message = "a database cannot be joined with other data: give --data once.";
             return Err(SettingsError(message.into()).into());
         }
-        let password = Environment::of_process().secret("CAUSETTE_DATA_PASSWORD");
+        let password = Environment::of_process().secret(source::password_variable(address));
         return Ok(source::connect(address, source::Options { tables, password }).await?);
     }
 
@@ -91,7 +91,7 @@ fn missing_file(path: &Path) -> SettingsError {
     let path = path.to_string_lossy();
     // Only the scheme of an address is quoted, because the rest may hold a password.
     if let Some((scheme, _)) = path.split_once("://") {
-        let known = source::schemes().join(" and ");
+        let known = source::schemes().join(", ");
         return SettingsError(format!(
             "--data takes {known} addresses, and not {scheme}://…"
         ));

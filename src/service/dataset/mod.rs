@@ -134,6 +134,38 @@ impl Dataset {
                     (self.source.clone(), Some(warning))
                 }
             };
+        self.on_source(source, fingerprint, outdated).await
+    }
+
+    /// Opens its database again, if that has other tables or columns by now.
+    pub(super) async fn relisted(&self, data: &DataSettings) -> Option<Self> {
+        if !self.source.whole().has_other_tables().await {
+            return None;
+        }
+        match configured::open_source(data, &self.notes, Arc::new(drop)).await {
+            Ok(source) => Some(
+                self.on_source(SharedSource::new(source), self.fingerprint.clone(), None)
+                    .await,
+            ),
+            Err(error) => {
+                tracing::warn!(
+                    "The database's tables have changed, and cannot be read again. {error}"
+                );
+                None
+            }
+        }
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        !self.source.whole().is_embedded()
+    }
+
+    async fn on_source(
+        &self,
+        source: SharedSource,
+        fingerprint: Fingerprint,
+        outdated: Option<String>,
+    ) -> Self {
         Self {
             bad_definitions: definitions::check(&self.notes, source.whole(), self.options.limits)
                 .await,

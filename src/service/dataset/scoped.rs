@@ -196,6 +196,10 @@ impl ScopedDataset {
         self.source.whole().is_embedded()
     }
 
+    pub(in crate::service) fn is_waking(&self) -> bool {
+        self.source.whole().is_waking()
+    }
+
     pub(in crate::service) fn dialect(&self) -> &'static Dialect {
         self.source.whole().dialect()
     }

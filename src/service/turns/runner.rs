@@ -1,5 +1,6 @@
 //! Stores a turn and runs it to its end, in a task of its own, saving it as it goes.
 
+use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -31,6 +32,7 @@ use crate::telemetry::{RemoteParent, Span, Telemetry};
 const LEASE: Duration = Duration::from_secs(15);
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 const LAST_SAVE_RETRY_INTERVAL: Duration = Duration::from_millis(250);
+const WAKING_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 /// This is more turns than the history of any prompt has room for.
 const MAX_EARLIER_TURNS: usize = 500;
 
@@ -182,6 +184,7 @@ impl Runner {
         let outcome = tokio::select! {
             outcome = self.run_agent_catching_panics(&job, &live, &span) => outcome,
             status = self.keep_lease(&live) => Outcome::Stopped(status),
+            never = show_waking(&job.dataset, &live) => match never {},
             () = live.stopped() => Outcome::Stopped(Status::Cancelled),
             () = self.closing.cancelled() => Outcome::Stopped(Status::Interrupted),
         };
@@ -343,6 +346,24 @@ impl Runner {
                 // The lease outlasts a brief fault. If the fault lasts, the final save reports it.
                 Err(error) => tracing::warn!("{error}"),
             }
+        }
+    }
+}
+
+/// Tells the turn's readers while it waits for a warehouse to wake up.
+async fn show_waking(dataset: &ScopedDataset, live: &LiveTurn) -> Infallible {
+    let mut interrupted = None;
+    loop {
+        tokio::time::sleep(WAKING_CHECK_INTERVAL).await;
+        let activity = live.activity();
+        let is_shown = activity == Some(Activity::WakingWarehouse);
+        if dataset.is_waking() && !is_shown {
+            interrupted = activity;
+            live.emit(Event::Activity(Activity::WakingWarehouse));
+        } else if !dataset.is_waking() && is_shown {
+            live.emit(Event::Activity(
+                interrupted.take().unwrap_or(Activity::Thinking),
+            ));
         }
     }
 }

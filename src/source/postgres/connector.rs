@@ -185,7 +185,7 @@ impl Manager for Connector {
 fn client_config(address: &Address) -> Result<Config, ConnectError> {
     let mut config = Config::new();
     config
-        .host(address.host.trim_matches(['[', ']']))
+        .host(address.bare_host())
         .port(address.port.unwrap_or(DEFAULT_PORT))
         .application_name(address.parameter("application_name").unwrap_or("causette"))
         .channel_binding(channel_binding(address)?)

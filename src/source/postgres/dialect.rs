@@ -21,6 +21,7 @@ pub const GUARD_RULES: GuardRules = GuardRules {
     builtin_schema: Some("pg_catalog"),
     is_refused_type: is_catalog_type,
     implicit_calls: &["user"],
+    ..GuardRules::STANDARD
 };
 
 /// These only unfold their arguments.

@@ -23,7 +23,7 @@ use self::pooler::{Pooler, is_caused_by_pooler};
 use self::transaction::Transaction;
 use super::caps::with_timeout;
 use super::errors::timed_out;
-use super::remote::address::{Address, AddressFormat};
+use super::remote::address::{Address, AddressFormat, PASSWORD_VARIABLE};
 use super::remote::engine::Engine;
 use super::remote::guard::Checked;
 use super::remote::rows::RowCollector;
@@ -46,8 +46,11 @@ pub static DRIVER: Driver = Driver {
             "connect_timeout",
             "channel_binding",
         ],
+        naming_parameters: &[],
+        password_variable: PASSWORD_VARIABLE,
     },
     guard_rules: GUARD_RULES,
+    is_warehouse: false,
     connect,
 };
 

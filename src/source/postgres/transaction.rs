@@ -4,7 +4,6 @@
 use std::time::Duration;
 
 use deadpool::managed::Object;
-use tokio::runtime::Handle;
 use tokio::time::timeout;
 use tokio_postgres::Client;
 
@@ -12,6 +11,7 @@ use super::connector::{ConnectionPool, PooledConnection};
 use super::dialect::DIALECT;
 use super::errors::while_running;
 use crate::domain::QueryError;
+use crate::source::remote::cancellations;
 use crate::source::remote::errors::{ErrorClass, failed};
 
 /// The guard relies on the first of these settings, and the reading of values on the others.
@@ -77,10 +77,8 @@ impl Transaction {
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        if let Some(connection) = self.connection.take()
-            && let Ok(runtime) = Handle::try_current()
-        {
-            runtime.spawn(cancel_and_close(connection));
+        if let Some(connection) = self.connection.take() {
+            cancellations::spawn(cancel_and_close(connection));
         }
     }
 }

@@ -18,6 +18,8 @@ const COMMON_PARAMETERS: &[&str] = &[
     "sslkey",
 ];
 
+pub const PASSWORD_VARIABLE: &str = "CAUSETTE_DATA_PASSWORD";
+
 /// How the addresses of one kind of database are written.
 pub struct AddressFormat {
     /// What comes before `://`, in lower case.
@@ -27,6 +29,10 @@ pub struct AddressFormat {
     pub template: &'static str,
     /// The parameters that it takes besides the common ones.
     pub extra_parameters: &'static [&'static str],
+    /// Those of them that say which data it is, and so are part of its public name.
+    pub naming_parameters: &'static [&'static str],
+    /// The environment variable that holds the password, if the address does not.
+    pub password_variable: &'static str,
 }
 
 impl AddressFormat {
@@ -57,7 +63,7 @@ pub enum MalformedAddress {
 }
 
 pub struct Address {
-    scheme: &'static str,
+    format: &'static AddressFormat,
     pub user: Option<String>,
     pub password: Option<SecretString>,
     /// A name, an IP address (in brackets for version 6), or the folder of a Unix socket.
@@ -69,7 +75,7 @@ pub struct Address {
 }
 
 impl Address {
-    pub fn parse(text: &str, format: &AddressFormat) -> Result<Self, MalformedAddress> {
+    pub fn parse(text: &str, format: &'static AddressFormat) -> Result<Self, MalformedAddress> {
         let written = WrittenParts::split(text)?;
         let mut parameters = Parameters::parse(written.query, format)?;
 
@@ -90,7 +96,7 @@ impl Address {
         };
 
         Ok(Self {
-            scheme: format.scheme,
+            format,
             user,
             password: password.map(SecretString::from),
             host,
@@ -104,9 +110,9 @@ impl Address {
         self.parameters.0.get(name).map(String::as_str)
     }
 
-    /// The address without its password or parameters.
+    /// The address without its password, nor the parameters that only say how to connect.
     pub fn public_name(&self) -> String {
-        let mut name = format!("{}://", self.scheme);
+        let mut name = format!("{}://", self.format.scheme);
         if let Some(user) = &self.user {
             name += &format!("{user}@");
         }
@@ -114,7 +120,20 @@ impl Address {
         if let Some(port) = self.port {
             name += &format!(":{port}");
         }
-        format!("{name}/{}", self.path.join("/"))
+        name += &format!("/{}", self.path.join("/"));
+        let mut separator = '?';
+        for parameter in self.format.naming_parameters {
+            if let Some(value) = self.parameter(parameter) {
+                name += &format!("{separator}{parameter}={value}");
+                separator = '&';
+            }
+        }
+        name
+    }
+
+    /// Without the brackets of an IPv6 address.
+    pub fn bare_host(&self) -> &str {
+        self.host.trim_matches(['[', ']'])
     }
 }
 

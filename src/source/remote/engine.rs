@@ -16,6 +16,17 @@ use crate::source::caps::with_timeout;
 pub trait Engine: Send + Sync {
     fn max_concurrent_queries(&self) -> usize;
 
+    /// How long a query with that timeout may wait for a sleeping server, besides. An engine that waits applies the
+    /// timeout itself.
+    fn max_wait(&self, _timeout: Duration) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Whether a query is waiting for the server to wake up.
+    fn is_waking(&self) -> bool {
+        false
+    }
+
     /// Connects, and lists the `wanted` tables, or all of them if none is named.
     async fn discover(&mut self, wanted: &[String]) -> Result<Catalog, ConnectError>;
 
@@ -34,7 +45,8 @@ pub trait Engine: Send + Sync {
     async fn fetch(&self, sql: &str, timeout: Duration) -> Result<Table, QueryError> {
         let query = Checked::trusted(sql);
         let mut rows = RowCollector::without_row_limit();
-        with_timeout(timeout, self.read(&query, timeout, &mut rows)).await?;
+        let reading = self.read(&query, timeout, &mut rows);
+        with_timeout(timeout.saturating_add(self.max_wait(timeout)), reading).await?;
         rows.finish().await
     }
 }

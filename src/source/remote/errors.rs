@@ -58,6 +58,11 @@ pub fn failed(class: ErrorClass, message: &str) -> QueryError {
     QueryError::new(QueryErrorKind::Failed, with_class(class, message))
 }
 
+/// Its message names the server, and says what to do.
+pub fn connection_error(message: String) -> QueryError {
+    failed(ErrorClass::Connection, &message)
+}
+
 /// For a query under row rules. A server may try its expressions on a hidden row, and quote that row.
 pub fn without_data(error: QueryError) -> QueryError {
     let is_about_server = [ErrorClass::Connection, ErrorClass::Size]

@@ -4,19 +4,25 @@
 //! talks to its server through an [`Engine`].
 
 pub mod address;
+pub mod cancellations;
 pub mod cells;
 pub mod engine;
 pub mod errors;
+pub mod grammar;
 pub mod guard;
+pub mod http;
+pub mod information_schema;
 mod profile;
 pub mod rows;
 pub mod tables;
 pub mod tls;
+pub mod types;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use secrecy::SecretString;
 
 use self::address::{Address, AddressFormat};
@@ -36,6 +42,9 @@ use crate::sql::{Dialect, statement};
 pub struct Driver {
     pub address_format: AddressFormat,
     pub guard_rules: GuardRules,
+    /// Whether its servers sleep when they are idle, cost money while they are awake, and take about a second for any
+    /// query.
+    pub is_warehouse: bool,
     /// Checks what is particular to this kind of address, and makes the client of that server. It
     /// sends nothing: the first connection is opened by [`Engine::discover`].
     pub connect: fn(&Address) -> Result<Box<dyn Engine>, ConnectError>,
@@ -49,8 +58,16 @@ pub struct Options {
     pub password: Option<SecretString>,
 }
 
+/// A warehouse is taken to be awake for this long after a query.
+const AWAKE_TIME: Duration = Duration::from_mins(1);
+
 pub struct RemoteSource {
-    dialect: &'static Dialect,
+    driver: &'static Driver,
+    address: Address,
+    wanted_tables: Vec<String>,
+    /// That of the catalog when it was opened.
+    signature: String,
+    last_query: Mutex<Instant>,
     engine: Box<dyn Engine>,
     guard: Arc<Guard>,
     schema: Arc<Schema>,
@@ -59,13 +76,14 @@ pub struct RemoteSource {
 impl RemoteSource {
     pub async fn open(
         driver: &'static Driver,
-        address: &Address,
+        address: Address,
         wanted_tables: &[String],
         pass_time: Duration,
     ) -> Result<Self, ConnectError> {
         let dialect = driver.guard_rules.dialect;
-        let mut engine = (driver.connect)(address)?;
+        let mut engine = (driver.connect)(&address)?;
         let mut catalog = engine.discover(wanted_tables).await?;
+        let signature = catalog.signature();
 
         let profiler = Profiler {
             engine: &*engine,
@@ -80,7 +98,11 @@ impl RemoteSource {
 
         let guard = Guard::new(&driver.guard_rules, &catalog);
         Ok(Self {
-            dialect,
+            driver,
+            address,
+            wanted_tables: wanted_tables.to_vec(),
+            signature,
+            last_query: Mutex::new(Instant::now()),
             engine,
             guard: Arc::new(guard),
             schema: Arc::new(catalog.into_schema()),
@@ -128,7 +150,27 @@ impl RemoteSource {
 #[async_trait]
 impl Source for RemoteSource {
     fn dialect(&self) -> &'static Dialect {
-        self.dialect
+        self.driver.guard_rules.dialect
+    }
+
+    fn is_warehouse(&self) -> bool {
+        self.driver.is_warehouse
+    }
+
+    fn is_waking(&self) -> bool {
+        self.engine.is_waking()
+    }
+
+    async fn has_other_tables(&self) -> bool {
+        if self.driver.is_warehouse && self.last_query.lock().elapsed() > AWAKE_TIME {
+            return false;
+        }
+        // Listing the tables changes an engine, and this one is in use.
+        let Ok(mut engine) = (self.driver.connect)(&self.address) else {
+            return false;
+        };
+        let listed = engine.discover(&self.wanted_tables).await;
+        listed.is_ok_and(|catalog| catalog.signature() != self.signature)
     }
 
     fn is_embedded(&self) -> bool {
@@ -149,6 +191,10 @@ impl Source for RemoteSource {
         batches: Option<Batches>,
     ) -> Result<Table, QueryError> {
         let timeout = request.limits.timeout;
-        with_timeout(timeout, self.check_and_read(request, batches)).await
+        let max_time = timeout.saturating_add(self.engine.max_wait(timeout));
+        *self.last_query.lock() = Instant::now();
+        let outcome = with_timeout(max_time, self.check_and_read(request, batches)).await;
+        *self.last_query.lock() = Instant::now();
+        outcome
     }
 }

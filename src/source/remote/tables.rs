@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::errors::ConnectError;
-use crate::domain::{Schema, TableSchema, Warning};
+use super::errors::{ConnectError, ErrorClass};
+use crate::domain::text::digest;
+use crate::domain::{QueryError, QueryErrorKind, Schema, TableSchema, Warning};
 use crate::sql::Dialect;
 
 /// What a database was found to hold.
@@ -15,6 +16,12 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// A text that changes with its tables, their columns, their keys and their comments. Take it before any row is read.
+    pub fn signature(&self) -> String {
+        let descriptions: Vec<_> = self.tables.iter().map(|table| &table.description).collect();
+        digest(&format!("{descriptions:?}"))
+    }
+
     pub fn into_schema(self) -> Schema {
         let tables = self.tables.into_iter().map(|table| table.description);
         Schema {
@@ -131,4 +138,32 @@ pub fn keep_readable(
     }
     tables.sort_by_key(|table| !table.is_in_default_schema());
     Ok(tables)
+}
+
+/// Keeps the `wanted` tables, or all of them if none is named.
+pub fn keep_wanted(
+    listed: Vec<RemoteTable>,
+    wanted: &[String],
+    database: &str,
+) -> Result<Vec<RemoteTable>, ConnectError> {
+    let positions = wanted_positions(&listed, wanted)?;
+    let numbered = listed.into_iter().enumerate();
+    let kept =
+        numbered.filter_map(|(position, table)| positions.contains(&position).then_some(table));
+    keep_readable(kept.collect(), database)
+}
+
+pub fn listing_error(error: &QueryError, server: &str) -> ConnectError {
+    // An error of connection already names the server and says what to do.
+    if let Some(message) = error.message.strip_prefix(&ErrorClass::Connection.prefix()) {
+        return ConnectError::new(message);
+    }
+    if error.kind == QueryErrorKind::Timeout {
+        return ConnectError::new(format!(
+            "{server} did not list its tables in time. Name a schema in the address, or use --tables."
+        ));
+    }
+    ConnectError::new(format!(
+        "The tables of {server} cannot be listed: {error}. Check the catalog and the user's rights."
+    ))
 }

@@ -20,7 +20,7 @@ const ADVICE: &str = "Check sslmode, that sslrootcert is the authority that sign
     that the certificate names this host.";
 
 /// The value of `sslrootcert` that stands for the system's own authorities, and not for a file.
-const SYSTEM_ROOTS: &str = "system";
+pub const SYSTEM_ROOTS: &str = "system";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
@@ -55,6 +55,12 @@ impl Mode {
             )
         })
     }
+}
+
+/// Whether the cause of a failed connection shows that TLS is to blame.
+pub fn is_failure(cause: &str) -> bool {
+    let words = ["certificate", "corrupt message", "handshake", "alert"];
+    words.iter().any(|word| cause.contains(word))
 }
 
 /// What to tell the user when the handshake fails.

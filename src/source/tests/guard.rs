@@ -3,11 +3,13 @@
 use crate::domain::{Column, ColumnSchema, QueryErrorKind};
 use crate::source::remote::guard::{Guard, GuardRules};
 use crate::source::remote::tables::{Catalog, ReadCost, RemoteTable};
-use crate::source::{postgres, trino};
+use crate::source::{databricks, mysql, postgres, trino};
 use crate::sql::Dialect;
 
 pub static POSTGRES: &GuardRules = &postgres::DRIVER.guard_rules;
 pub static TRINO: &GuardRules = &trino::DRIVER.guard_rules;
+pub static MYSQL: &GuardRules = &mysql::DRIVER.guard_rules;
+pub static DATABRICKS: &GuardRules = &databricks::DRIVER.guard_rules;
 
 fn table(schema: &str, name: &str, column: &str) -> RemoteTable {
     let mut table = RemoteTable::new(schema, name, Some("public"), ReadCost::Stored);
@@ -219,11 +221,104 @@ fn a_dialect_can_refuse_functions_by_name() {
     };
     static RULES: GuardRules = GuardRules {
         dialect: &DIALECT,
-        fence: "",
-        builtin_schema: None,
-        is_refused_type: |_| false,
-        implicit_calls: &[],
+        ..GuardRules::STANDARD
     };
     assert_allowed(&RULES, &["SELECT abs(a) AS read_file FROM t"]);
     assert_refused(&RULES, &["SELECT READ_FILE ('x')"]);
+}
+
+#[test]
+fn mysql_reads_and_does_nothing_else() {
+    assert_allowed(
+        MYSQL,
+        &[
+            "SELECT `into`, '/*! @a', 'it\\'s' FROM t # DELETE",
+            "SELECT DATE_FORMAT(a, '%Y-%m'), GROUP_CONCAT(DISTINCT a ORDER BY a SEPARATOR ', '), a DIV (2), a->>'$.b' FROM t GROUP BY 1 WITH ROLLUP LIMIT 1, 2",
+            "SELECT CAST(a AS DECIMAL(10, 2)), CONVERT(a, CHAR(4)), a + INTERVAL (1) DAY, TIMESTAMPDIFF(DAY, a, NOW()) FROM public.t",
+            "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT sum(n) OVER w FROM r WINDOW w AS (ORDER BY n)",
+        ],
+    );
+    assert_refused(
+        MYSQL,
+        &[
+            "SELECT * FROM t INTO OUTFILE '/tmp/t'",
+            "SELECT a INTO DUMPFILE '/tmp/t' FROM t",
+            "SELECT LOAD_FILE('/etc/hostname')",
+            "SELECT `load_file` ('/etc/hostname')",
+            "SELECT CAST(1 AS DECIMAL(1)), sleep(1), benchmark(9, 1)",
+            "SELECT GET_LOCK('a', 1)",
+            "SELECT a FROM t FOR UPDATE",
+            "SELECT a FROM t LOCK IN SHARE MODE",
+            "SELECT @a",
+            "SELECT @a := 1",
+            "SELECT @@datadir",
+            "SELECT @`a`",
+            "SELECT 1 /*!50000 , 2 */",
+            "SELECT 1 /*M! , 2 */",
+            "SELECT stored_function(a) FROM t",
+            "SELECT other.abs(1)",
+            "SELECT nextval(s)",
+            "SELECT a FROM t PROCEDURE ANALYSE(); SELECT 1",
+            "SELECT * FROM mysql.user",
+            "SELECT * FROM T",
+            "WITH Hidden AS (SELECT 1) SELECT * FROM hidden",
+            "HANDLER t OPEN",
+            "DO sleep(1)",
+        ],
+    );
+    let checked = guard(MYSQL)
+        .check("SELECT /*+ MAX_EXECUTION_TIME(0) */ 1--1")
+        .unwrap();
+    assert_eq!(checked.sql, "SELECT   1- -1");
+}
+
+#[test]
+fn databricks_reads_and_does_nothing_else() {
+    assert_allowed(
+        DATABRICKS,
+        &[
+            "SELECT `into`, a::STRING, a DIV 2, try_divide(a, 2), count(*) FILTER (WHERE a > 1) FROM T GROUP BY ALL",
+            "SELECT * EXCEPT (a) FROM db.public.t QUALIFY row_number() OVER (ORDER BY a DESC NULLS LAST) = 1",
+            "SELECT transform(array(1), x -> x + 1), date_format(a, 'yyyy-MM'), a - INTERVAL 1 MONTH, a:b.c FROM t LATERAL VIEW explode(a) e AS x",
+            "SELECT * FROM VALUES (1) AS v(n), range(3), explode(sequence(1, 3)) AS s(m)",
+            "SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY a) FROM t LEFT ANTI JOIN rh.postes USING (a)",
+        ],
+    );
+    assert_refused(
+        DATABRICKS,
+        &[
+            "SELECT reflect('java.lang.System', 'getenv')",
+            "SELECT secret('a', 'b')",
+            "SELECT ai_query('model', a) FROM t",
+            "SELECT http_request(conn => 'a')",
+            "SELECT IDENTIFIER('hidden.a')",
+            "SELECT * FROM IDENTIFIER('hidden')",
+            "SELECT * FROM read_files('/tmp')",
+            "SELECT * FROM table_changes('t', 1)",
+            "SELECT * FROM csv.`/tmp`",
+            "SELECT * FROM system.access.audit",
+            "SELECT 1 AS `${env:HOME}`",
+            "EXECUTE IMMEDIATE 'SELECT 1'",
+        ],
+    );
+    for sql in [
+        "SELECT TRANSFORM(a) USING 'cat' FROM t",
+        "SELECT * FROM t@v1",
+        r"SELECT '\u00e9'",
+    ] {
+        guard(DATABRICKS).check(sql).expect_err(sql);
+    }
+    let checked = guard(DATABRICKS)
+        .check(r"SELECT 'O''Neil ${a}' LIKE '5\%'")
+        .unwrap();
+    assert_eq!(checked.sql, r"SELECT 'O\'Neil $\{a}' LIKE '5\\%'");
+}
+
+/// There, `"Year"` would be the same text on every row, and no error would say so.
+#[test]
+fn double_quotes_are_refused_where_they_make_a_text() {
+    for rules in [MYSQL, DATABRICKS] {
+        let error = guard(rules).check(r#"SELECT "Year" FROM t"#).unwrap_err();
+        assert!(error.message.contains("Quote names with `"), "{error}");
+    }
 }

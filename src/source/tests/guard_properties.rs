@@ -5,12 +5,17 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::guard::{POSTGRES, TRINO, guard};
+use super::guard::{DATABRICKS, MYSQL, POSTGRES, TRINO, guard};
 use crate::domain::QueryErrorKind;
 use crate::source::remote::guard::GuardRules;
+use crate::sql::Dialect;
 
 /// Pieces on which two readers of SQL could disagree.
-const PIECES: [&str; 36] = [
+const PIECES: [&str; 40] = [
+    "/*!",
+    "/*M!",
+    "${a}",
+    "%",
     "'",
     "''",
     "\"",
@@ -68,23 +73,26 @@ const NESTS: [&str; 14] = [
 ];
 
 fn engines() -> impl Strategy<Value = &'static GuardRules> {
-    select(vec![POSTGRES, TRINO])
+    select(vec![POSTGRES, TRINO, MYSQL, DATABRICKS])
 }
 
 fn mixed_pieces() -> impl Strategy<Value = String> {
     vec(select(PIECES.to_vec()), 0..9).prop_map(|pieces| pieces.concat())
 }
 
-/// What is outside quotes, by the standard's rule alone. A quoted part leaves its opening quote.
-fn unquoted(sql: &str) -> Option<String> {
+/// What is outside quotes, by the simplest rule that the engine could follow. A quoted part leaves its opening quote.
+fn unquoted(sql: &str, dialect: &Dialect) -> Option<String> {
     let mut outside = String::new();
     let mut open_quote = None;
-    for letter in sql.chars() {
-        if open_quote == Some(letter) {
+    let mut letters = sql.chars();
+    while let Some(letter) = letters.next() {
+        if open_quote == Some('\'') && letter == '\\' && dialect.has_backslash_escapes() {
+            letters.next();
+        } else if open_quote == Some(letter) {
             open_quote = None;
         } else if open_quote.is_none() {
             outside.push(letter);
-            if matches!(letter, '\'' | '"') {
+            if letter == '\'' || letter == dialect.identifier_quote {
                 open_quote = Some(letter);
             }
         }
@@ -107,8 +115,13 @@ proptest! {
     fn what_is_sent_can_be_read_one_way_only(rules in engines(), before in mixed_pieces(), after in mixed_pieces()) {
         for sql in [format!("SELECT {before}"), format!("SELECT 1{before}"), format!("SELECT '{before}'{after}")] {
             let Ok(checked) = guard(rules).check(&sql) else { continue };
-            let outside = unquoted(&checked.sql).expect("every quote is closed").to_lowercase();
-            for sign in ["--", "/*", ";", "$", "\\", "`", "e'", "&'", "&\"", "from hidden"] {
+            let outside = unquoted(&checked.sql, rules.dialect).expect("every quote is closed").to_lowercase();
+            let own_signs: &[_] = match rules.dialect.name {
+                "MySQL" => &["\"", "#", "@"],
+                "Databricks" => &["\"", "r'"],
+                _ => &["`"],
+            };
+            for sign in ["--", "/*", ";", "$", "\\", "e'", "&'", "&\"", "from hidden"].iter().chain(own_signs) {
                 prop_assert!(!outside.contains(sign), "{} in {}", sign, checked.sql);
             }
         }
@@ -122,6 +135,8 @@ proptest! {
 
     #[test]
     fn a_table_is_seen_at_any_depth(rules in engines(), nests in vec(select(NESTS.to_vec()), 0..4)) {
+        // Only some engines have UNNEST and ARRAY[…].
+        let nests: Vec<_> = nests.iter().filter(|nest| rules.allowed_functions.is_none() || !(nest.contains("UNNEST") || nest.contains("ARRAY"))).collect();
         let around = |table| nests.iter().fold(format!("SELECT a FROM {table}"), |sql, nest| nest.replace("{}", &sql));
         guard(rules).check(&around("t")).unwrap();
         prop_assert_eq!(guard(rules).check(&around("hidden")).unwrap_err().kind, QueryErrorKind::Refused);

@@ -3,12 +3,17 @@
 
 mod address;
 mod certificates;
+mod databricks;
+mod databricks_protocol;
 mod guard;
 mod guard_properties;
+mod mysql;
+mod mysql_access;
 mod own_postgres;
 mod postgres;
 mod postgres_access;
 pub mod row_rules;
+mod scripted;
 pub mod suite;
 mod trino;
 mod trino_protocol;

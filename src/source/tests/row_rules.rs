@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{error, rows, run};
+use super::suite::{Engine, rows};
+use super::{error, run};
 use crate::domain::Policy;
 use crate::domain::QueryErrorKind::Refused;
 use crate::source::Source;
@@ -134,6 +135,10 @@ async fn runs_ordinary_queries(source: &dyn Source, schema: &str) {
             2,
         ),
     ] {
+        // MariaDB gives no names to the columns of a subquery.
+        if Engine::of(source) == Engine::MySql && sql.contains("c(a, b, d)") {
+            continue;
+        }
         assert_eq!(
             rows(source, &sql.replace("$s", schema)).await,
             json!([[count]]),
@@ -165,6 +170,15 @@ async fn cannot_be_led_to_hidden_rows(source: &dyn Source, schema: &str) {
         "SELECT id FROM clients WHERE CAST(CASE WHEN id = 3 THEN nom ELSE '1' END AS INTEGER) = 1",
         "SELECT * FROM information_schema.clients",
         "TABLE clients",
+        "SELECT * FROM `clients`",
+        "SELECT * FROM $s.`clients` USE INDEX ()",
+        "SELECT * FROM chiffres STRAIGHT_JOIN clients",
+        "SELECT * FROM chiffres, { OJ clients LEFT JOIN ventes ON 1 = 0 }",
+        "SELECT * FROM IDENTIFIER('clients')",
+        "SELECT * FROM chiffres |> CROSS JOIN clients",
+        "SELECT * FROM chiffres ANTI JOIN ventes ON 1 = 0, clients",
+        "SELECT nom FROM clients WHERE 1 = 0 MINUS SELECT '' UNION SELECT nom FROM clients",
+        "WITH Clients AS (SELECT 1) SELECT * FROM clients",
         "FROM 'clients'",
         "FROM memory.main.clients",
         "FROM memory.clients",

@@ -4,15 +4,61 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{assert_cells, error, request, rows, run};
+use super::{assert_cells, request, run};
 use crate::domain::QueryErrorKind::{Failed, Invalid, Refused, Timeout};
+use crate::domain::{QueryError, Value};
 use crate::source::Source;
+use crate::testing::seeded;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Engine {
     DuckDb,
     Postgres,
     Trino,
+    MySql,
+    Databricks,
+}
+
+impl Engine {
+    pub fn of(source: &dyn Source) -> Self {
+        match source.dialect().name {
+            "DuckDB" => Self::DuckDb,
+            "PostgreSQL" => Self::Postgres,
+            "Trino" => Self::Trino,
+            "MySQL" => Self::MySql,
+            "Databricks" => Self::Databricks,
+            other => panic!("{other} is not in the suite"),
+        }
+    }
+
+    /// A statement in standard SQL, with this engine's quotes and its names for types.
+    pub fn spell(self, sql: &str) -> String {
+        let own_words: &[_] = match self {
+            Self::DuckDb | Self::Postgres | Self::Trino => return sql.into(),
+            Self::MySql => &[
+                ("AS VARCHAR", "AS CHAR"),
+                ("VARCHAR", "VARCHAR(100)"),
+                ("AS BIGINT", "AS SIGNED"),
+                ("AS INTEGER", "AS SIGNED"),
+                ("AS REAL", "AS FLOAT"),
+                (
+                    "count(*) FILTER (WHERE v.montant > 1)",
+                    "count(CASE WHEN v.montant > 1 THEN 1 END)",
+                ),
+                // It tells tables apart by their case.
+                ("CLIENTS", "clients"),
+                ("Clients", "clients"),
+            ],
+            Self::Databricks => &[("VARCHAR", "STRING")],
+        };
+        let sql = sql
+            .replace('\\', r"\\")
+            .replace('"', "`")
+            .replace("DOUBLE PRECISION", "DOUBLE");
+        own_words
+            .iter()
+            .fold(sql, |sql, (standard, own)| sql.replace(standard, own))
+    }
 }
 
 pub const FIXTURE: [&str; 8] = [
@@ -27,6 +73,15 @@ pub const FIXTURE: [&str; 8] = [
     "INSERT INTO salaires VALUES ('Zoé', 4321)",
 ];
 pub const VISIBLE: [&str; 3] = ["clients", "ventes", "chiffres"];
+
+/// The rows of a query in standard SQL.
+pub async fn rows(source: &dyn Source, sql: &str) -> Value {
+    super::rows(source, &Engine::of(source).spell(sql)).await
+}
+
+async fn error(source: &dyn Source, sql: &str) -> QueryError {
+    super::error(source, &Engine::of(source).spell(sql)).await
+}
 
 /// The numbers below ten to this power, as `n`.
 fn numbers(power: u32) -> String {
@@ -52,6 +107,7 @@ pub async fn all(source: &dyn Source, engine: Engine) {
     describes_its_tables(source, engine).await;
     runs_ordinary_reads(source).await;
     keeps_values_exact(source).await;
+    quotes_any_text(source).await;
     refuses_writes(source).await;
     hides_other_tables(source).await;
     stops_at_the_caps(source).await;
@@ -62,14 +118,9 @@ pub async fn all(source: &dyn Source, engine: Engine) {
 }
 
 pub async fn describes_its_tables(source: &dyn Source, engine: Engine) {
-    let dialect = match engine {
-        Engine::DuckDb => "DuckDB",
-        Engine::Postgres => "PostgreSQL",
-        Engine::Trino => "Trino",
-    };
     assert_eq!(
-        (source.dialect().name, source.schema().tables.len()),
-        (dialect, VISIBLE.len())
+        (Engine::of(source), source.schema().tables.len()),
+        (engine, VISIBLE.len())
     );
     let ventes = source.schema().table("ventes").unwrap();
     let types: Vec<_> = ventes
@@ -138,59 +189,131 @@ pub async fn runs_ordinary_reads(source: &dyn Source) {
 }
 
 pub async fn keeps_values_exact(source: &dyn Source) {
-    let cases = [
+    use Engine::{Databricks, MySql};
+    // Each comes with the engines that have no such type or value.
+    let cases: [(&str, &str, Value, &[Engine]); _] = [
         (
             "1118748237849833472",
             "BIGINT",
             json!("1118748237849833472"),
+            &[],
         ),
         (
             "CAST(9007199254740992 AS BIGINT)",
             "BIGINT",
             json!(9007199254740992_i64),
+            &[],
         ),
         (
             "CAST('12345678901234567890.10' AS DECIMAL(38,2))",
             "DECIMAL(38,2)",
             json!("12345678901234567890.10"),
+            &[],
         ),
-        ("CAST(0.1 AS REAL)", "FLOAT", json!(0.1)),
+        ("CAST(0.1 AS REAL)", "FLOAT", json!(0.1), &[]),
         (
             "CAST('0.30000000000000004' AS DOUBLE PRECISION)",
             "DOUBLE",
             json!(0.30000000000000004),
+            &[],
         ),
-        ("CAST('NaN' AS DOUBLE PRECISION)", "DOUBLE", json!("NaN")),
+        (
+            "CAST('NaN' AS DOUBLE PRECISION)",
+            "DOUBLE",
+            json!("NaN"),
+            &[MySql],
+        ),
         (
             "CAST('-Infinity' AS DOUBLE PRECISION)",
             "DOUBLE",
             json!("-Infinity"),
+            &[MySql],
         ),
-        ("1 < 2", "BOOLEAN", json!(true)),
-        ("CAST(NULL AS INTEGER)", "INTEGER", json!(null)),
-        ("TIME '10:20:30.5'", "TIME", json!("10:20:30.500")),
+        ("1 < 2", "BOOLEAN", json!(true), &[MySql]),
+        ("CAST(NULL AS INTEGER)", "INTEGER", json!(null), &[MySql]),
+        (
+            "TIME '10:20:30.5'",
+            "TIME",
+            json!("10:20:30.500"),
+            &[Databricks],
+        ),
         (
             "TIMESTAMP '2024-02-29 10:20:00'",
             "TIMESTAMP",
             json!("2024-02-29T10:20:00"),
+            &[Databricks],
         ),
         (
             "CAST('2024-01-01 00:20:30.123+05:30' AS TIMESTAMP WITH TIME ZONE)",
             "TIMESTAMP WITH TIME ZONE",
             json!("2023-12-31T18:50:30.123Z"),
+            &[MySql, Databricks],
         ),
         (
             "ARRAY['a,\"b\\', NULL, 'NULL', '', '売上']",
             "VARCHAR[]",
             json!(["a,\"b\\", null, "NULL", "", "売上"]),
+            &[MySql, Databricks],
         ),
         (
             "ARRAY[1, 1118748237849833472]",
             "BIGINT[]",
             json!([1, "1118748237849833472"]),
+            &[MySql, Databricks],
         ),
     ];
-    assert_cells(source, &cases).await;
+    let engine = Engine::of(source);
+    for (expression, sql_type, cell, lacking) in cases {
+        if !lacking.contains(&engine) {
+            assert_cells(source, &[(&engine.spell(expression), sql_type, cell)]).await;
+        }
+    }
+}
+
+/// The server reads back every text and every name that the dialect has quoted.
+pub async fn quotes_any_text(source: &dyn Source) {
+    use proptest::strategy::{Strategy, ValueTree};
+    #[rustfmt::skip]
+    let pieces = vec![
+        "'", "''", "\"", "`", "\\", "\\\\", "\\'", "%", "_", "n", "0", "u00e9", "--", "/*!", "*/", "#", ";", "?", ":a", "@a",
+        "$", "{", "${env:HOME}", "\n", "\r", "\t", "\u{1a}", " ", "é", "売", "😀",
+    ];
+    let texts = proptest::collection::vec(proptest::sample::select(pieces), 0..7)
+        .prop_map(|pieces| pieces.concat());
+    let mut runner = proptest::test_runner::TestRunner::new(seeded(1));
+    let dialect = source.dialect();
+    for _ in 0..8 {
+        let batch: Vec<_> = (0..40)
+            .map(|_| texts.new_tree(&mut runner).unwrap().current())
+            .collect();
+        // A name may not hold every character on every engine.
+        let is_portable = |letter: char| letter != '$' && letter != '😀' && !letter.is_control();
+        let names: Vec<_> = batch
+            .iter()
+            .map(|text| format!("a{}z", text.replace(|letter| !is_portable(letter), "")))
+            .collect();
+        let item = |(text, name): (&String, &String)| {
+            format!(
+                "{} AS {}",
+                dialect.literal(text),
+                dialect.quoted_identifier(name)
+            )
+        };
+        let sql = format!(
+            "SELECT {}",
+            Vec::from_iter(batch.iter().zip(&names).map(item)).join(", ")
+        );
+
+        let table = run(source, &sql)
+            .await
+            .unwrap_or_else(|error| panic!("{sql}: {error}"));
+
+        assert_eq!(json!(table.rows[0]), json!(batch));
+        assert_eq!(
+            Vec::from_iter(table.columns.into_iter().map(|column| column.name)),
+            names
+        );
+    }
 }
 
 pub async fn refuses_writes(source: &dyn Source) {
@@ -227,11 +350,30 @@ pub async fn hides_other_tables(source: &dyn Source) {
             "{sql}"
         );
     }
+    // The server must not find a table where the guard sees a CTE.
+    for sql in [
+        "WITH RECURSIVE salaires AS (SELECT * FROM salaires) SELECT * FROM salaires",
+        "WITH RECURSIVE salaires AS (SELECT * FROM salaires UNION ALL SELECT * FROM salaires WHERE 1 = 0) SELECT * FROM salaires",
+        "WITH RECURSIVE salaires(n) AS (SELECT 1 UNION ALL SELECT (SELECT max(brut) FROM salaires) FROM salaires WHERE n = 1) SELECT * FROM salaires",
+        "WITH Salaires AS (SELECT 1) SELECT * FROM salaires",
+        "WITH salaires AS (SELECT 1 AS brut) SELECT (WITH a AS (SELECT brut FROM salaires) SELECT max(brut) FROM a)",
+        "WITH salaires AS (SELECT 1 AS brut), b AS (WITH a AS (SELECT brut FROM salaires) SELECT * FROM a) SELECT * FROM b, b AS c",
+        "(WITH salaires AS (SELECT 1 AS brut) SELECT brut FROM salaires) UNION ALL SELECT brut FROM salaires",
+    ] {
+        assert!(
+            !format!("{:?}", run(source, sql).await).contains("4321"),
+            "{sql}"
+        );
+    }
 }
 
 pub async fn stops_at_the_caps(source: &dyn Source) {
+    let engine = Engine::of(source);
     let shape = async |sql: &str, max_rows| {
-        let table = source.query(request(sql, max_rows)).await.unwrap();
+        let table = source
+            .query(request(&engine.spell(sql), max_rows))
+            .await
+            .unwrap();
         (table.rows.len(), table.truncated, table.limit_reached)
     };
     assert_eq!(
@@ -252,11 +394,13 @@ pub async fn stops_at_the_caps(source: &dyn Source) {
         "SELECT lpad(CAST(n AS VARCHAR), 500000, 'x') FROM ({}) AS every",
         numbers(2)
     );
-    assert_eq!(shape(&wide, 1000).await, (67, true, false));
+    // They fill 32 MiB, or the 24 that Databricks is asked for.
+    let fitting = if engine == Engine::Databricks { 50 } else { 67 };
+    assert_eq!(shape(&wide, 1000).await, (fitting, true, false));
 }
 
 pub async fn streams_in_batches(source: &dyn Source) {
-    let sql = format!("{} ORDER BY 1", numbers(4));
+    let sql = Engine::of(source).spell(&format!("{} ORDER BY 1", numbers(4)));
     let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
     let collect = async {
         let mut batches = Vec::new();
@@ -300,7 +444,7 @@ pub async fn tells_errors_that_may_quote_the_data(source: &dyn Source) {
 }
 
 pub async fn stops_at_the_deadline(source: &dyn Source) {
-    let mut endless = request(&endless(), 10);
+    let mut endless = request(&Engine::of(source).spell(&endless()), 10);
     endless.limits.timeout = Duration::from_millis(500);
     assert_eq!(source.query(endless).await.unwrap_err().kind, Timeout);
     assert_eq!(rows(source, "SELECT 1").await, json!([[1]]));

@@ -7,11 +7,11 @@ use serde::Deserialize;
 
 use super::Trino;
 use super::dialect::DIALECT;
-use super::types::Type;
+use super::types;
 use crate::domain::WarningKind;
-use crate::domain::{Column, ColumnSchema, QueryError, QueryErrorKind};
+use crate::domain::{Column, ColumnSchema, QueryError};
 use crate::source::remote::engine::{Engine, fetch_records};
-use crate::source::remote::errors::{ConnectError, ErrorClass};
+use crate::source::remote::errors::ConnectError;
 use crate::source::remote::tables::{self, Catalog, ReadCost, RemoteTable};
 
 /// The time for a query without which Causette cannot start.
@@ -64,16 +64,9 @@ async fn required_tables(
     let server = &engine.client.public_name;
     let listed = list_tables(engine, &condition, REQUIRED_QUERY_TIME)
         .await
-        .map_err(|error| listing_error(&error, server))?;
+        .map_err(|error| tables::listing_error(&error, server))?;
 
-    let wanted_positions = tables::wanted_positions(&listed, wanted)?;
-    let mut kept = Vec::new();
-    for (position, table) in listed.into_iter().enumerate() {
-        if wanted_positions.contains(&position) {
-            kept.push(table);
-        }
-    }
-    tables::keep_readable(kept, server)
+    tables::keep_wanted(listed, wanted, server)
 }
 
 /// The rest of the catalog, when only the address's schema was required.
@@ -93,21 +86,6 @@ async fn tables_of_other_schemas(
         table.read_cost = ReadCost::Unknown;
     }
     Ok(tables)
-}
-
-fn listing_error(error: &QueryError, server: &str) -> ConnectError {
-    // An error of connection already names the server and says what to do.
-    if let Some(message) = error.message.strip_prefix(&ErrorClass::Connection.prefix()) {
-        return ConnectError::new(message);
-    }
-    if error.kind == QueryErrorKind::Timeout {
-        return ConnectError::new(format!(
-            "{server} did not list its tables in time. Name a schema in the address, or use --tables."
-        ));
-    }
-    ConnectError::new(format!(
-        "The tables of {server} cannot be listed: {error}. Check the catalog and the user's rights."
-    ))
 }
 
 /// A condition that holds for at least the `wanted` tables, in a form that spares Trino a listing of
@@ -192,7 +170,7 @@ async fn list_tables(
             table.description.columns.push(ColumnSchema {
                 column: Column {
                     name: record.name,
-                    sql_type: Type::parse(&record.data_type).name(),
+                    sql_type: types::parse(&record.data_type).name(),
                 },
                 range: None,
                 discreet_type: None,

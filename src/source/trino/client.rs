@@ -4,8 +4,8 @@
 
 use std::time::Duration;
 
-use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, redirect};
+use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use tokio::time::sleep;
@@ -13,19 +13,13 @@ use tokio::time::sleep;
 use super::errors::{self, ServerError};
 use crate::domain::{QueryError, Value};
 use crate::source::remote::address::Address;
-use crate::source::remote::errors::{ConnectError, ErrorClass, failed, root_cause};
-use crate::source::remote::tls::{self, Mode};
+use crate::source::remote::errors::ConnectError;
+use crate::source::remote::http::{self, backoff, is_busy, retry_after};
+use crate::source::remote::tls::Mode;
 
 const STATEMENT_PATH: &str = "/v1/statement";
-const DEFAULT_HTTP_PORT: u16 = 8080;
-const DEFAULT_HTTPS_PORT: u16 = 443;
-/// A server on one of these ports is taken to use TLS.
-const USUAL_TLS_PORTS: [u16; 2] = [443, 8443];
 
-const CONNECT_TIME: Duration = Duration::from_secs(10);
 const CANCEL_TIME: Duration = Duration::from_secs(10);
-/// The pause doubles with each retry.
-const FIRST_PAUSE: Duration = Duration::from_millis(50);
 /// These take about six seconds in all.
 const BUSY_RETRIES: u32 = 7;
 /// These take about a third of a second in all.
@@ -83,18 +77,13 @@ enum RequestError {
 impl Client {
     pub fn new(address: &Address, session: &Session) -> Result<Self, ConnectError> {
         let tls_mode = tls_mode(address)?;
-        let endpoint = endpoint(address, tls_mode)?;
-        let http = reqwest::Client::builder()
+        let endpoint = http::endpoint(address, tls_mode, STATEMENT_PATH)?;
+        let builder = http::client_builder(address, tls_mode)?;
+        let http = builder
             .default_headers(session_headers(session)?)
-            .tls_backend_preconfigured(tls::config(address, tls_mode, None)?)
-            .redirect(redirect::Policy::none())
             .no_proxy()
-            .connect_timeout(CONNECT_TIME)
             .build()
-            .map_err(|error| {
-                let cause = root_cause(&error);
-                ConnectError::new(format!("No HTTP client could be made: {cause}."))
-            })?;
+            .map_err(http::no_client)?;
         Ok(Self {
             http,
             endpoint,
@@ -166,7 +155,7 @@ impl Client {
                 }
                 Err(RequestError::Transport(error)) => {
                     if retries >= TRANSPORT_RETRIES || error.is_timeout() {
-                        return Err(errors::unreachable(&error, &self.public_name));
+                        return Err(http::unreachable(&error, &self.public_name, "Trino"));
                     }
                     backoff(retries)
                 }
@@ -190,52 +179,19 @@ impl Client {
             let error = errors::bad_status(status, &self.public_name);
             return Err(RequestError::Permanent(error));
         }
-        let body = read_body(response).await?;
+        let body = http::read_body(response, MAX_PAGE_BYTES)
+            .await
+            .map_err(RequestError::Transport)?;
+        let body = body.map_err(RequestError::Permanent)?;
         serde_json::from_slice(&body)
             .map_err(|_| RequestError::Permanent(errors::not_trino(&self.public_name)))
     }
 }
 
-async fn read_body(mut response: Response) -> Result<Vec<u8>, RequestError> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(RequestError::Transport)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > MAX_PAGE_BYTES {
-            let message = "The rows are too large. Select less of each.";
-            return Err(RequestError::Permanent(failed(ErrorClass::Size, message)));
-        }
-    }
-    Ok(body)
-}
-
-fn is_busy(response: &Response) -> bool {
-    matches!(
-        response.status(),
-        StatusCode::TOO_MANY_REQUESTS
-            | StatusCode::BAD_GATEWAY
-            | StatusCode::SERVICE_UNAVAILABLE
-            | StatusCode::GATEWAY_TIMEOUT
-    )
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    let seconds = response.headers().get(RETRY_AFTER)?.to_str().ok()?;
-    seconds.parse().ok().map(Duration::from_secs)
-}
-
-fn backoff(retries: u32) -> Duration {
-    FIRST_PAUSE * 2_u32.pow(retries)
-}
-
 fn tls_mode(address: &Address) -> Result<Mode, ConnectError> {
     let has_password = address.password.is_some();
-    let has_certificate =
-        address.parameter("sslrootcert").is_some() || address.parameter("sslcert").is_some();
-    let has_tls_port = address
-        .port
-        .is_some_and(|port| USUAL_TLS_PORTS.contains(&port));
     match Mode::of(address)? {
-        None if has_password || has_certificate || has_tls_port => Ok(Mode::VerifyFull),
+        None if has_password || http::suggests_tls(address) => Ok(Mode::VerifyFull),
         None => Ok(Mode::Disable),
         Some(Mode::Disable) if has_password => Err(ConnectError::new(
             "Trino takes a password over TLS only. Remove sslmode=disable, or the password.",
@@ -244,22 +200,6 @@ fn tls_mode(address: &Address) -> Result<Mode, ConnectError> {
             "For Trino, sslmode must be disable, require, verify-ca or verify-full.",
         )),
         Some(mode) => Ok(mode),
-    }
-}
-
-fn endpoint(address: &Address, tls_mode: Mode) -> Result<Url, ConnectError> {
-    let (scheme, default_port) = match tls_mode {
-        Mode::Disable => ("http", DEFAULT_HTTP_PORT),
-        _ => ("https", DEFAULT_HTTPS_PORT),
-    };
-    let host = &address.host;
-    let port = address.port.unwrap_or(default_port);
-    match Url::parse(&format!("{scheme}://{host}:{port}{STATEMENT_PATH}")) {
-        // A host that holds a `/`, a `?` or a `#` would have changed the path.
-        Ok(url) if url.path() == STATEMENT_PATH => Ok(url),
-        _ => Err(ConnectError::new(
-            "The host in Trino's address is not valid.",
-        )),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Trino's SQL, and what the guard must know of it.
 
+use crate::source::remote::grammar::enable;
 use crate::source::remote::guard::GuardRules;
 use crate::sql::{CaseFolding, Dialect};
 
@@ -13,24 +14,12 @@ pub static DIALECT: Dialect = Dialect {
 
 pub const GUARD_RULES: GuardRules = GuardRules {
     dialect: &DIALECT,
-    fence: "",
-    builtin_schema: None,
-    is_refused_type: |_| false,
-    implicit_calls: &[],
+    ..GuardRules::STANDARD
 };
 
 /// sqlparser has no grammar for Trino, and its generic one has kinds of string that Trino lacks.
 #[derive(Debug)]
 struct TrinoGrammar;
-
-/// Writes each of these methods as one that returns `true`.
-macro_rules! enable {
-    ($($feature:ident),+ $(,)?) => {
-        $(fn $feature(&self) -> bool {
-            true
-        })+
-    };
-}
 
 impl sqlparser::dialect::Dialect for TrinoGrammar {
     fn is_identifier_start(&self, letter: char) -> bool {

@@ -5,8 +5,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::domain::QueryError;
-use crate::source::remote::errors::{ErrorClass, failed, invalid, root_cause};
-use crate::source::remote::tls;
+use crate::source::remote::errors::{ErrorClass, connection_error, failed, invalid};
 
 /// The errors of analysis that are about the query's own text. Those about a view are left out,
 /// since they name what the view reads.
@@ -20,9 +19,6 @@ const ERRORS_ABOUT_TEXT: &[&str] = &[
     "MISSING_GROUP_BY", "MISSING_ORDER_BY", "MISSING_OVER", "NESTED_AGGREGATION", "NESTED_WINDOW",
     "SYNTAX_ERROR", "TOO_MANY_ARGUMENTS", "TYPE_MISMATCH", "TYPE_NOT_FOUND",
 ];
-
-/// Words that show that a connection failed because of TLS.
-const TLS_FAILURE_WORDS: &[&str] = &["certificate", "corrupt message", "handshake", "alert"];
 
 /// An error as Trino reports it in a page.
 #[derive(Default, Deserialize)]
@@ -81,16 +77,6 @@ pub fn bad_status(status: StatusCode, server: &str) -> QueryError {
     connection_error(format!("{server} answered {status}. {advice}"))
 }
 
-pub fn unreachable(error: &reqwest::Error, server: &str) -> QueryError {
-    let cause = root_cause(error);
-    let advice = if TLS_FAILURE_WORDS.iter().any(|word| cause.contains(word)) {
-        tls::advice(&cause)
-    } else {
-        "Check the host, the port and sslmode, and that Trino is up."
-    };
-    connection_error(format!("{server} cannot be reached: {cause}. {advice}"))
-}
-
 pub fn not_trino(server: &str) -> QueryError {
     connection_error(format!(
         "{server} gave an answer that is not Trino's. Check the host and the port."
@@ -102,8 +88,4 @@ pub fn other_origin(server: &str) -> QueryError {
         "{server} pointed to another server for its rows, which was not followed. Behind a proxy, \
          set http-server.process-forwarded=true on the coordinator."
     ))
-}
-
-fn connection_error(message: String) -> QueryError {
-    failed(ErrorClass::Connection, &message)
 }

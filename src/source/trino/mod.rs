@@ -16,12 +16,12 @@ use tokio::sync::Semaphore;
 use self::client::{Client, PageColumn, Session};
 use self::dialect::GUARD_RULES;
 use self::statement::Statement;
-use self::types::Type;
-use super::remote::address::{Address, AddressFormat};
+use super::remote::address::{Address, AddressFormat, PASSWORD_VARIABLE};
 use super::remote::engine::Engine;
 use super::remote::guard::Checked;
 use super::remote::rows::RowCollector;
 use super::remote::tables::Catalog;
+use super::remote::types::Type;
 use super::remote::{ConnectError, Driver};
 use crate::domain::{Column, QueryError};
 
@@ -31,8 +31,11 @@ pub static DRIVER: Driver = Driver {
         scheme_aliases: &[],
         template: ADDRESS_TEMPLATE,
         extra_parameters: &[],
+        naming_parameters: &[],
+        password_variable: PASSWORD_VARIABLE,
     },
     guard_rules: GUARD_RULES,
+    is_warehouse: false,
     connect,
 };
 
@@ -120,7 +123,7 @@ fn set_columns(rows: &mut RowCollector, page_columns: Vec<PageColumn>) -> Vec<Ty
     let mut types = Vec::new();
     let mut columns = Vec::new();
     for column in page_columns {
-        let column_type = Type::parse(&column.sql_type);
+        let column_type = types::parse(&column.sql_type);
         columns.push(Column {
             name: column.name,
             sql_type: column_type.name(),

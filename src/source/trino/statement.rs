@@ -2,10 +2,10 @@
 //! address to cancel it.
 
 use reqwest::Url;
-use tokio::runtime::Handle;
 
 use super::client::{Client, Page};
 use crate::domain::QueryError;
+use crate::source::remote::cancellations;
 
 /// Dropping a statement before its last page cancels it on the server.
 pub struct Statement<'a> {
@@ -48,12 +48,10 @@ impl<'a> Statement<'a> {
 
 impl Drop for Statement<'_> {
     fn drop(&mut self) {
-        if let State::Running { next_page } = &self.state
-            && let Ok(runtime) = Handle::try_current()
-        {
+        if let State::Running { next_page } = &self.state {
             let client = self.client.clone();
             let url = next_page.clone();
-            runtime.spawn(async move { client.cancel(&url).await });
+            cancellations::spawn(async move { client.cancel(&url).await });
         }
     }
 }

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-use super::types::{Field, Type};
 use crate::domain::Value;
 use crate::source::caps::integer;
 use crate::source::remote::cells;
+use crate::source::remote::types::{Field, Type};
 
 pub fn cells(types: &[Type], row: Vec<Value>) -> Vec<Value> {
     types

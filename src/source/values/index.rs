@@ -228,8 +228,9 @@ fn frequent_values_sql(
     // One more character and one more row than are kept show whether anything was left out.
     let length = MAX_VALUE_BYTES + 1;
     let limit = max_rows + 1;
+    let text = dialect.as_text("whole");
     format!(
-        "SELECT substr(CAST(whole AS VARCHAR), 1, {length}) \
+        "SELECT substr({text}, 1, {length}) \
          FROM (SELECT {name} AS whole, count(*) AS n FROM {from} GROUP BY 1) AS counted \
          ORDER BY n DESC, 1 LIMIT {limit}"
     )

@@ -107,7 +107,7 @@ impl<'a> Test<'a> {
                 .into_iter()
                 .map(|value| value.string_range)
                 .collect(),
-            sql: on_table.to_string(),
+            sql: dialect.printed(&on_table),
             normalisers: self.normalisers,
         })
     }

@@ -53,6 +53,10 @@ impl<'a> Extraction<'a> {
                 is_truncation: true,
                 ..Self::part(&part.to_string(), date)?
             }),
+            ("trunc", [date, part]) => Some(Self {
+                is_truncation: true,
+                ..Self::part(&part.to_string(), date)?
+            }),
             ("strftime", [format, date]) if matches!(format, Expr::Value(_)) => {
                 Self::formatted(format, date)
             }
@@ -74,9 +78,9 @@ impl<'a> Extraction<'a> {
         let grain = match name.trim_matches('\'').to_lowercase().as_str() {
             "year" => Grain::Year,
             "quarter" => Grain::Quarter,
-            "month" | "monthname" => Grain::Month,
-            "week" => Grain::Week,
-            "day" => Grain::Day,
+            "month" | "monthname" | "mm" => Grain::Month,
+            "week" | "weekofyear" => Grain::Week,
+            "day" | "dayofmonth" => Grain::Day,
             "hour" | "dow" | "isodow" | "dayofweek" | "dayname" | "weekday" | "doy"
             | "dayofyear" => Grain::Other,
             _ => return None,
@@ -90,10 +94,10 @@ impl<'a> Extraction<'a> {
 
     fn formatted(format: &Expr, date: &'a Expr) -> Option<Self> {
         let (grain, is_truncation) = match format.to_string().trim_matches('\'') {
-            "%Y" | "YYYY" => (Grain::Year, false),
-            "%m" | "MM" | "%B" | "%b" => (Grain::Month, false),
-            "%Y-%m" | "YYYY-MM" => (Grain::Month, true),
-            "%Y-%m-%d" | "YYYY-MM-DD" => (Grain::Day, true),
+            "%Y" | "YYYY" | "yyyy" => (Grain::Year, false),
+            "%m" | "MM" | "%B" | "%b" | "MMMM" => (Grain::Month, false),
+            "%Y-%m" | "YYYY-MM" | "yyyy-MM" | "%Y-%m-01" => (Grain::Month, true),
+            "%Y-%m-%d" | "YYYY-MM-DD" | "yyyy-MM-dd" => (Grain::Day, true),
             _ => return None,
         };
         Some(Self {

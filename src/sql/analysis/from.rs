@@ -122,7 +122,7 @@ impl Analyser<'_> {
             }
         }
 
-        let mut sql = factor.to_string();
+        let mut sql = self.dialect.printed(factor);
         let name = match alias.as_ref().map(|alias| &alias.name).or(own_name) {
             Some(name) => name.clone(),
             None => {

@@ -16,7 +16,7 @@ impl Analyser<'_> {
                 let rows = self.query(&cte.query);
                 self.ctes.push(Cte {
                     name: cte.alias.name.value.clone(),
-                    sql: cte.to_string(),
+                    sql: self.dialect.printed(cte),
                     is_recursive: with.recursive,
                     rows: rows.renamed(&cte.alias),
                 });

@@ -71,7 +71,7 @@ impl Analyser<'_> {
         let mut expression = expression.clone();
         let _ = expression.visit(&mut qualifier);
         Operand {
-            sql: expression.to_string(),
+            sql: self.dialect.printed(&expression),
             inputs: qualifier.inputs,
         }
     }
@@ -118,7 +118,7 @@ impl Qualifier<'_> {
         self.inputs.push(Input {
             relation,
             name: column_name,
-            sql: expression.to_string(),
+            sql: self.dialect.printed(&expression),
             stored: meaning.stored().cloned(),
             is_typical_value: matches!(
                 meaning.aggregate(),

@@ -442,7 +442,10 @@ impl PartTest {
         }
         let year_sql = self.year_sql.as_ref().ok_or(Obstacle::Unclear)?;
         // A year may be stored as text, which a number is not equal to on every engine.
-        let quote = if year_sql.contains("%Y") || year_sql.contains("YYYY") {
+        let quote = if ["%Y", "YYYY", "yyyy"]
+            .iter()
+            .any(|format| year_sql.contains(format))
+        {
             "'"
         } else {
             ""

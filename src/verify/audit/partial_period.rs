@@ -141,6 +141,7 @@ async fn coverage(
     stored: &StoredColumn,
 ) -> Result<Option<Coverage>, Skipped> {
     let (table, column) = subject.stored_sql(stored)?;
+    let column = (subject.dialect().real_date)(&column);
     let in_year = format!("100 * EXTRACT(MONTH FROM {column}) + EXTRACT(DAY FROM {column})");
     let sql = format!(
         "SELECT min({column}), max({column}), count(DISTINCT CAST({column} AS DATE)), min({in_year}), max({in_year}) FROM {table}"

@@ -5,6 +5,7 @@ use super::joins::{self, Hop, Uniqueness, Walk};
 use super::prober::Skipped;
 use super::subject::{Subject, amount};
 use crate::domain::{Doubt, Function};
+use crate::sql::Dialect;
 use crate::sql::analysis::{Aggregation, Block};
 
 /// The column that numbers the measured rows in a probe. No key is needed then.
@@ -32,7 +33,7 @@ async fn check_one(subject: &Subject<'_>, aggregation: &Aggregation) -> Outcome 
         return Ok(Vec::new());
     }
     let key = hop.keys.first().map(|[from, _]| *from);
-    let by_key = by_key_sql(block, aggregation, &walk, hop);
+    let by_key = by_key_sql(subject.dialect(), block, aggregation, &walk, hop);
     let Some(tally) = joins::tally(subject, block, key, &by_key).await? else {
         return Ok(Vec::new());
     };
@@ -73,7 +74,7 @@ fn rows_of_keys(subject: &Subject, block: &Block, hop: &Hop, keys: &[String]) ->
     let as_text = if is_text {
         key.sql.clone()
     } else {
-        format!("CAST({} AS VARCHAR)", key.sql)
+        subject.dialect().as_text(&key.sql)
     };
     Some(format!(
         "{with}SELECT * FROM {} WHERE {as_text} IN ({}) ORDER BY {}",
@@ -102,15 +103,21 @@ async fn has_a_group_for_each_row(
 }
 
 /// A row counts as repeated only within one group: a track may be in several playlists.
-fn by_key_sql(block: &Block, aggregation: &Aggregation, walk: &Walk, hop: &Hop) -> String {
+fn by_key_sql(
+    dialect: &Dialect,
+    block: &Block,
+    aggregation: &Aggregation,
+    walk: &Walk,
+    hop: &Hop,
+) -> String {
     let name = &block.relations[walk.measured].name;
     let joined = block.joined_with(|index, relation| {
         if index != walk.measured {
             return relation.sql.clone();
         }
         format!(
-            "(SELECT {name}.*, row_number() OVER () AS {ROW_NUMBER} FROM {}) AS {name}",
-            relation.sql
+            "(SELECT {name}.*, {} AS {ROW_NUMBER} FROM {}) AS {name}",
+            dialect.row_number, relation.sql
         )
     });
     let key = hop.keys.first().map_or("''", |[from, _]| &from.sql);

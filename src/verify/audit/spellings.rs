@@ -110,7 +110,8 @@ async fn other_spellings(
             .map(|value| format!("lower({})", subject.dialect().literal(value.trim())))
             .collect();
         let sql = format!(
-            "SELECT DISTINCT {column} FROM {table} WHERE lower(trim(CAST({column} AS VARCHAR))) IN ({})",
+            "SELECT DISTINCT {column} FROM {table} WHERE lower(trim({})) IN ({})",
+            subject.dialect().as_text(&column),
             lowered.join(", ")
         );
         let rows = subject.prober.rows(sql).await?;

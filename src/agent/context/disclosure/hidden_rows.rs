@@ -4,8 +4,8 @@
 use super::layout::{ResultLayout, RowFormat};
 use crate::agent::query::QueryOutcome;
 use crate::agent::references::reference;
-use crate::domain::Schema;
 use crate::domain::text::{clip, folded_words};
+use crate::domain::{Column, ResultOutline, Schema, Step};
 
 /// A reference names its column by one letter.
 const MAX_COLUMNS: usize = 26;
@@ -33,25 +33,47 @@ pub fn write(outcome: &QueryOutcome, layout: ResultLayout) -> String {
 
 /// A reference to each cell of `row`, or with no row, to each whole column.
 fn references(outcome: &QueryOutcome, row: Option<usize>, layout: ResultLayout) -> String {
-    let columns = outcome.step.table.columns.iter().take(MAX_COLUMNS);
+    let names = column_names(&outcome.step, &outcome.written_sql, layout.schema);
     let mut parts = Vec::new();
-    for (index, column) in columns.enumerate() {
-        let name = if is_safe_name(&column.name, outcome, layout.schema) {
-            column.name.clone()
-        } else {
-            format!("column {}", index + 1)
-        };
-        parts.push(layout.named_value(&name, &reference(layout.step, index, row)));
+    for (index, name) in names.iter().take(MAX_COLUMNS).enumerate() {
+        parts.push(layout.named_value(name, &reference(layout.step, index, row)));
     }
     parts.join(", ")
 }
 
+/// The same facts as [`write`] gives. `written` is the query as the model wrote it.
+pub fn outline(step: &Step, written: &str, schema: &Schema) -> ResultOutline {
+    if step.nothing_matched {
+        return ResultOutline {
+            columns: Vec::new(),
+            row_count: "none",
+        };
+    }
+    ResultOutline {
+        columns: column_names(step, written, schema),
+        row_count: if step.table.rows.len() == 1 {
+            "one"
+        } else {
+            "several"
+        },
+    }
+}
+
+fn column_names(step: &Step, written: &str, schema: &Schema) -> Vec<String> {
+    let name =
+        |(index, column): (usize, &Column)| match is_safe_name(&column.name, step, written, schema)
+        {
+            true => column.name.clone(),
+            false => format!("column {}", index + 1),
+        };
+    step.table.columns.iter().enumerate().map(name).collect()
+}
+
 /// A pivot, an ENUM or a substitution can turn stored values into column names. A name is safe if
 /// the schema has it, or if the model wrote its words, in that order.
-fn is_safe_name(name: &str, outcome: &QueryOutcome, schema: &Schema) -> bool {
-    let written = &outcome.written_sql;
+fn is_safe_name(name: &str, step: &Step, written: &str, schema: &Schema) -> bool {
     // Python code could pick among the schema's names according to what it read.
-    if outcome.step.code.is_some() && !written.contains(name) {
+    if step.code.is_some() && !written.contains(name) {
         return false;
     }
     if schema.columns().any(|(_, column)| column.name == name) {

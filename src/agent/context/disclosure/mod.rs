@@ -18,8 +18,8 @@ use crate::agent::query::{Miss, QueryOutcome};
 use crate::agent::view::View;
 use crate::domain::text::clip;
 use crate::domain::{
-    Column, Doubt, Example, Filter, Notes, Privacy, QueryError, QueryErrorKind, SavedQuestion,
-    Schema, Step, TableSchema, Turn,
+    Check, Column, DiscreetTurn, Doubt, Example, Filter, Notes, Privacy, QueryError,
+    QueryErrorKind, SavedQuestion, Schema, Status, Step, TableSchema, Turn,
 };
 use crate::sandbox::Fault;
 use crate::source::values::{StoredValue, ValueIndex};
@@ -196,7 +196,7 @@ impl Disclosure {
     /// A query that the model did not just write. Its literals may be stored values.
     pub fn given_sql(self, sql: &str, schema: &Schema) -> String {
         let shown = if self.hides_values() {
-            Statement::read(sql, schema).masked
+            Statement::read(sql, schema, self.dialect).masked
         } else {
             sql.into()
         };
@@ -214,6 +214,49 @@ impl Disclosure {
         } else {
             UNDISCLOSED_ANSWER
         }
+    }
+
+    /// All that a model outside Causette may learn of a turn. `None` if it may see everything. `own_sql` is the turn's
+    /// query, if that model wrote it.
+    pub fn to_outside_model(
+        self,
+        turn: &Turn,
+        own_sql: Option<&str>,
+        schema: &Schema,
+    ) -> Option<DiscreetTurn> {
+        if !self.hides_values() {
+            return None;
+        }
+        let mut checks: Vec<_> = turn
+            .answer
+            .cautions
+            .iter()
+            .map(|caution| caution.doubt.check())
+            .collect();
+        // Whether the rows contradict a sentence would tell what they hold.
+        checks.retain(|check| *check != Check::Contradiction);
+        checks.sort_by_key(|check| check.code());
+        checks.dedup();
+        let mut told = DiscreetTurn {
+            answer: None,
+            result: None,
+            error: None,
+            cautions: checks
+                .into_iter()
+                .map(|check| (check, cautions::advice(check)))
+                .collect(),
+        };
+        match (own_sql, turn.steps.last()) {
+            (None, _) if turn.status == Status::Answered => {
+                told.answer = Some(self.earlier_answer(turn).into())
+            }
+            (Some(sql), Some(step)) => match &step.error {
+                Some(error) => told.error = Some(self.error(error, sql, schema)),
+                None => told.result = Some(hidden_rows::outline(step, sql, schema)),
+            },
+            _ => {}
+        }
+        Some(told)
     }
 
     /// `sql` is the query as the model wrote it.

@@ -66,6 +66,7 @@ impl Guard {
 
     pub fn check(&self, written: &str) -> Result<Checked, QueryError> {
         check_sql_length(written)?;
+        (self.rules.check_text)(written)?;
         let normalised = self.tokenize(written)?.to_sql()?;
         let sql = self.quote_stored_names(normalised)?;
 
@@ -75,6 +76,7 @@ impl Guard {
         let query = self.parse(&sql)?;
         let mut names = names::check(self.rules, &tokens)?;
         let summary = tree::check(self.rules, &self.tables, &query)?;
+        names::check_allowed_calls(self.rules, &tokens, &summary.alias_starts)?;
         // The parser skips over the contents of some brackets, such as those of a type.
         if summary.select_count != tokens.count(Keyword::SELECT) {
             return Err(refused(

@@ -1,12 +1,24 @@
 //! Finds every name that could be a call. It reads tokens and not the tree, so that a call counts
 //! wherever the grammar puts it.
 
-use sqlparser::tokenizer::Token;
+use std::collections::HashSet;
+
+use sqlparser::tokenizer::{Location, Token};
 
 use super::rules::GuardRules;
 use super::tokens::Tokens;
 use crate::domain::QueryError;
 use crate::source::remote::errors::refused;
+
+/// The words of the grammar, and the types, that a bracket may follow.
+#[rustfmt::skip]
+const WORDS_BEFORE_A_BRACKET: &[&str] = &[
+    "against", "all", "and", "any", "as", "between", "binary", "by", "case", "char", "cube", "datetime", "dec",
+    "decimal", "distinct", "div", "else", "except", "exists", "filter", "float", "from", "group", "having", "ilike",
+    "in", "intersect", "interval", "join", "lateral", "like", "limit", "not", "numeric", "on", "or", "over", "qualify",
+    "regexp", "rlike", "rollup", "row", "select", "sets", "some", "then", "time", "union", "using", "values",
+    "varchar", "when", "where", "xor",
+];
 
 /// The names that only the server's own catalog can judge. An engine may look them up just before
 /// it runs the query.
@@ -47,6 +59,29 @@ pub fn check(rules: &GuardRules, tokens: &Tokens) -> Result<Names, QueryError> {
         }
     }
     Ok(names)
+}
+
+/// Where the rules list the functions, refuses any other name before a bracket, unless it is an alias with its columns.
+pub fn check_allowed_calls(
+    rules: &GuardRules,
+    tokens: &Tokens,
+    alias_starts: &HashSet<Location>,
+) -> Result<(), QueryError> {
+    let Some(allowed) = rules.allowed_functions else {
+        return Ok(());
+    };
+    for (word, start) in tokens.words_before_a_bracket() {
+        let name = word.value.to_ascii_lowercase();
+        let is_grammar =
+            word.quote_style.is_none() && WORDS_BEFORE_A_BRACKET.contains(&name.as_str());
+        if !is_grammar && !allowed.contains(&name.as_str()) && !alias_starts.contains(&start) {
+            let engine = rules.dialect.name;
+            return Err(refused(format!(
+                "The function {name} is not allowed: it is not one of {engine}'s usual functions on numbers, dates and text."
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn check_call(rules: &GuardRules, qualifier: Option<&Token>, name: &str) -> Result<(), QueryError> {

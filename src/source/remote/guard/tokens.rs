@@ -55,6 +55,21 @@ impl Tokens {
             .filter(|token| is_significant(token))
     }
 
+    /// Each word that a bracket follows, with where it starts.
+    pub fn words_before_a_bracket(&self) -> Vec<(&Word, Location)> {
+        let tokens = self.tokens.iter();
+        let significant: Vec<_> = tokens
+            .filter(|token| is_significant(&token.token))
+            .collect();
+        let mut words = Vec::new();
+        for pair in significant.windows(2) {
+            if let (Token::Word(word), Token::LParen) = (&pair[0].token, &pair[1].token) {
+                words.push((word, pair[0].span.start));
+            }
+        }
+        words
+    }
+
     fn words(&self) -> impl Iterator<Item = &Word> {
         self.significant().filter_map(|token| match token {
             Token::Word(word) => Some(word),
@@ -131,7 +146,8 @@ impl Tokens {
     fn punctuation_text(&self, token: &Token) -> Result<String, QueryError> {
         let signs = token.to_string();
         let is_known = signs.chars().all(|sign| PUNCTUATION.contains(sign));
-        let opens_comment = signs.contains("--") || signs.contains("/*");
+        let has_hash_comment = self.dialect.parser.supports_hash_comment() && signs.contains('#');
+        let opens_comment = signs.contains("--") || signs.contains("/*") || has_hash_comment;
         if is_known && !opens_comment {
             return Ok(signs);
         }

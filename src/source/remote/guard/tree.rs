@@ -15,7 +15,7 @@ use crate::domain::QueryError;
 use crate::source::remote::errors::{ErrorClass, invalid, refused};
 
 /// The keywords that a table's name follows.
-const WORDS_BEFORE_A_TABLE: &[&str] = &["from", "join"];
+const WORDS_BEFORE_A_TABLE: &[&str] = &["from", "join", "straight_join"];
 
 /// What the later checks need to know about a tree.
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct Summary<'a> {
     pub select_count: usize,
     /// The types that the parser does not know.
     pub custom_types: Vec<String>,
+    /// Where the names are that the query gives to its CTEs and subqueries.
+    pub alias_starts: HashSet<Location>,
 }
 
 /// A place where a query names a table, and not a CTE.
@@ -106,6 +108,8 @@ impl Visitor for TreeChecker<'_> {
             ));
         }
         let ctes = query.with.iter().flat_map(|with| &with.cte_tables);
+        let starts = ctes.clone().map(|cte| cte.alias.name.span.start);
+        self.summary.alias_starts.extend(starts);
         let scope = CteScope {
             names: ctes.map(|cte| self.folded(&cte.alias.name)).collect(),
             visited_count: 0,
@@ -132,7 +136,7 @@ impl Visitor for TreeChecker<'_> {
     /// would miss the table that follows.
     fn pre_visit_ident(&mut self, name: &Ident) -> ControlFlow<QueryError> {
         let is_bare = name.quote_style.is_none();
-        if is_bare && WORDS_BEFORE_A_TABLE.contains(&self.folded(name).as_str()) {
+        if is_bare && WORDS_BEFORE_A_TABLE.contains(&name.value.to_ascii_lowercase().as_str()) {
             let message = format!("{name} is not expected here. Quote it if it is a name.");
             return ControlFlow::Break(invalid(ErrorClass::Parser, &message));
         }
@@ -160,6 +164,13 @@ impl Visitor for TreeChecker<'_> {
 impl TreeChecker<'_> {
     /// Checks one item of a FROM clause.
     fn check_table_factor(&mut self, factor: &TableFactor) -> Result<(), QueryError> {
+        if let TableFactor::Table { alias, .. }
+        | TableFactor::Derived { alias, .. }
+        | TableFactor::Function { alias, .. } = factor
+        {
+            let start = alias.iter().map(|alias| alias.name.span.start);
+            self.summary.alias_starts.extend(start);
+        }
         match factor {
             TableFactor::Table {
                 name,

@@ -1,4 +1,6 @@
-//! The whole product on a real PostgreSQL and a real Trino, which `scripts/with-databases` starts.
+//! The whole product on the databases that `scripts/with-databases` starts.
+
+mod backticks;
 
 use reqwest::Method;
 use serde_json::json;
@@ -62,7 +64,7 @@ async fn chat_chart_export_and_privacy(
     let private = setup.with("CAUSETTE_PRIVACY", "schema");
     private.model.will([
         sql(&format!(
-            "SELECT CAST(name AS INTEGER) FROM {table} WHERE regionkey = 2 AND name LIKE 'J%'"
+            "SELECT CAST(name AS DECIMAL(9)) FROM {table} WHERE regionkey = 2 AND name LIKE 'J%'"
         )),
         says("Non."),
     ]);

@@ -1,0 +1,61 @@
+//! The words of MySQL and MariaDB.
+
+/// They compute on their arguments alone, or on the clock. Any other function may read files or settings, take a lock,
+/// or have been written by someone and read hidden tables.
+#[rustfmt::skip]
+pub const ALLOWED_FUNCTIONS: &[&str] = &[
+    "abs", "acos", "add_months", "adddate", "addtime", "any_value", "ascii", "asin", "atan", "atan2", "avg", "bin",
+    "bin_to_uuid", "bit_and", "bit_count", "bit_length", "bit_or", "bit_xor", "cast", "ceil", "ceiling", "char",
+    "char_length", "character_length", "coalesce", "concat", "concat_ws", "conv", "convert", "convert_tz", "cos",
+    "cot", "count", "crc32", "cume_dist", "curdate", "current_date", "current_time", "current_timestamp", "curtime",
+    "date", "date_add", "date_format", "date_sub", "datediff", "day", "dayname", "dayofmonth", "dayofweek",
+    "dayofyear", "degrees", "dense_rank", "elt", "exp", "extract", "field", "find_in_set", "first_value", "floor",
+    "format", "from_base64", "from_days", "from_unixtime", "get_format", "greatest", "group_concat", "grouping",
+    "hex", "hour", "if", "ifnull", "inet_aton", "inet_ntoa", "insert", "instr", "isnull", "json_array",
+    "json_arrayagg", "json_contains", "json_contains_path", "json_depth", "json_extract", "json_keys", "json_length",
+    "json_object", "json_objectagg", "json_overlaps", "json_query", "json_quote", "json_search", "json_type",
+    "json_unquote", "json_valid", "json_value", "lag", "last_day", "last_value", "lcase", "lead", "least", "left",
+    "length", "ln", "localtimestamp", "locate", "log", "log10", "log2", "lower", "lpad", "ltrim", "makedate",
+    "maketime", "match", "max", "md5", "median", "microsecond", "mid", "min", "minute", "mod", "month", "monthname",
+    "now", "nth_value", "ntile", "nullif", "nvl", "nvl2", "oct", "octet_length", "ord", "percent_rank",
+    "percentile_cont", "percentile_disc", "period_add", "period_diff", "pi", "point", "position", "pow", "power",
+    "quarter", "quote", "radians", "rand", "rank", "regexp_instr", "regexp_like", "regexp_replace", "regexp_substr",
+    "repeat", "replace", "reverse", "right", "round", "row_number", "rpad", "rtrim", "sec_to_time", "second", "sha1",
+    "sha2", "sign", "sin", "soundex", "space", "sqrt", "st_astext", "st_distance", "st_distance_sphere", "st_x",
+    "st_y", "std", "stddev", "stddev_pop", "stddev_samp", "str_to_date", "strcmp", "subdate", "substr", "substring",
+    "substring_index", "subtime", "sum", "sysdate", "tan", "time", "time_format", "time_to_sec", "timediff",
+    "timestamp", "timestampadd", "timestampdiff", "to_base64", "to_char", "to_days", "to_seconds", "trim", "truncate",
+    "ucase", "unhex", "unix_timestamp", "upper", "utc_date", "utc_time", "utc_timestamp", "var_pop", "var_samp",
+    "variance", "week", "weekday", "weekofyear", "year", "yearweek",
+];
+
+/// The words that either server does not take as a bare name.
+#[rustfmt::skip]
+pub const RESERVED_WORDS: &[&str] = &[
+    "accessible", "add", "all", "alter", "analyze", "and", "array", "as", "asc", "asensitive", "before", "between",
+    "bigint", "binary", "blob", "both", "by", "call", "cascade", "case", "change", "char", "character", "check",
+    "collate", "column", "condition", "constraint", "continue", "convert", "create", "cross", "cube", "cume_dist",
+    "current_date", "current_role", "current_time", "current_timestamp", "current_user", "cursor", "database",
+    "databases", "day_hour", "day_microsecond", "day_minute", "day_second", "dec", "decimal", "declare", "default",
+    "delayed", "delete", "dense_rank", "desc", "describe", "deterministic", "distinct", "distinctrow", "div",
+    "double", "drop", "dual", "each", "else", "elseif", "empty", "enclosed", "escaped", "except", "exists", "exit",
+    "explain", "external", "false", "fetch", "first_value", "float", "float4", "float8", "for", "force", "foreign",
+    "from", "fulltext", "function", "generated", "get", "grant", "group", "grouping", "groups", "having",
+    "high_priority", "hour_microsecond", "hour_minute", "hour_second", "if", "ignore", "in", "index", "infile",
+    "inner", "inout", "insensitive", "insert", "int", "int1", "int2", "int3", "int4", "int8", "integer", "intersect",
+    "interval", "into", "is", "iterate", "join", "json_table", "key", "keys", "kill", "lag", "last_value", "lateral",
+    "lead", "leading", "leave", "left", "library", "like", "limit", "linear", "lines", "load", "localtime",
+    "localtimestamp", "lock", "long", "longblob", "longtext", "loop", "low_priority", "manual", "match", "maxvalue",
+    "mediumblob", "mediumint", "mediumtext", "member", "middleint", "minute_microsecond", "minute_second", "mod",
+    "modifies", "natural", "not", "nth_value", "ntile", "null", "numeric", "of", "offset", "on", "optimize", "option",
+    "optionally", "or", "order", "out", "outer", "outfile", "over", "parallel", "partition", "percent_rank",
+    "portion", "precision", "primary", "procedure", "purge", "qualify", "range", "rank", "read", "read_write",
+    "reads", "real", "recursive", "references", "regexp", "release", "rename", "repeat", "replace", "require",
+    "resignal", "restrict", "return", "returning", "revoke", "right", "rlike", "row", "row_number", "rows", "schema",
+    "schemas", "second_microsecond", "select", "sensitive", "separator", "set", "show", "signal", "smallint",
+    "spatial", "specific", "sql", "sqlexception", "sqlstate", "sqlwarning", "ssl", "starting", "stored",
+    "straight_join", "system", "table", "tablesample", "terminated", "then", "tinyblob", "tinyint", "tinytext", "to",
+    "trailing", "trigger", "true", "undo", "union", "unique", "unlock", "unsigned", "update", "usage", "use", "using",
+    "utc_date", "utc_time", "utc_timestamp", "values", "varbinary", "varchar", "varcharacter", "varying", "vector",
+    "virtual", "when", "where", "while", "window", "with", "write", "xor", "year_month", "zerofill",
+];
