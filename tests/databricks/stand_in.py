@@ -88,7 +88,7 @@ class Warehouse:
             "spark.sql.session.timeZone": "UTC",
             "spark.sql.shuffle.partitions": "1",
             "spark.sql.adaptive.enabled": "false",
-            # Generated code cannot be interrupted in a cross join, and takes longer to compile than to run.
+            # Generated code takes longer to compile than to run.
             "spark.sql.codegen.wholeStage": "false",
         }
         self.spark = SparkSession.builder.master("local[6]").config(map=settings).getOrCreate()
@@ -116,6 +116,7 @@ class Warehouse:
         tables = self.rows["tables"][schema] = []
         columns = self.rows["columns"][schema] = []
         for table in self.spark.catalog.listTables(schema):
+            self.spark.catalog.refreshTable(f"`{schema}`.`{table.name}`")
             tables.append((schema, table.name, table.tableType, self.user, table.description))
             for position, field in enumerate(self.spark.table(f"`{schema}`.`{table.name}`").schema):
                 data_type = field.dataType.simpleString()

@@ -47,6 +47,8 @@ pub static DIALECT: Dialect = Dialect {
 pub const GUARD_RULES: GuardRules = GuardRules {
     dialect: &DIALECT,
     allowed_functions: Some(ALLOWED_FUNCTIONS),
+    // Databricks is not the Spark that the tests run on.
+    renames_ctes: true,
     check_text,
     ..GuardRules::STANDARD
 };

@@ -13,8 +13,8 @@ use crate::sql::{CaseFolding, DatePartSyntax, Dialect};
 pub static DIALECT: Dialect = Dialect {
     name: "MySQL",
     advice: "In MySQL, quote names with backticks and texts with single quotes, never with double quotes. Cast to \
-        CHAR, SIGNED, DOUBLE or DECIMAL. There is no FILTER, FULL JOIN, ILIKE or date_trunc: use CASE, and \
-        DATE_FORMAT(day, '%Y-%m'). NULL sorts before the smallest value.",
+        CHAR, SIGNED, DOUBLE or DECIMAL. There is no FILTER, FULL JOIN, ILIKE, TRY_CAST or date_trunc: use CASE, \
+        and DATE_FORMAT(day, '%Y-%m'). NULL sorts before the smallest value.",
     parser: &MySqlDialect {},
     identifier_quote: '`',
     escape_string: |text| text.replace('\\', r"\\").replace('\'', "''"),
@@ -37,6 +37,8 @@ pub const GUARD_RULES: GuardRules = GuardRules {
     // Neither server merges a subquery that has a LIMIT, or pushes a condition into it.
     fence: "LIMIT 18446744073709551615",
     allowed_functions: Some(ALLOWED_FUNCTIONS),
+    renames_ctes: true,
+    reads_text_as_numbers: true,
     check_text,
     ..GuardRules::STANDARD
 };

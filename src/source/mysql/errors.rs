@@ -72,8 +72,7 @@ pub fn of_warning(code: u16, message: &str) -> Option<QueryError> {
 
 /// Whether a row is larger than the client takes. It keeps the type of that error private.
 pub fn is_too_large(error: &Error) -> bool {
-    matches!(error, Error::Io(_) | Error::Driver(_))
-        && error.to_string().contains("acket too large")
+    matches!(error, Error::Io(_)) && error.to_string().contains("larger than max_allowed_packet")
 }
 
 fn connection_lost(cause: &str) -> QueryError {

@@ -16,7 +16,7 @@ fn addresses_are_told_from_files() {
         ![
             "ventes.csv",
             "postgres.csv",
-            "mysql://a/b",
+            "oracle://a/b",
             "data/postgres://a"
         ]
         .into_iter()
@@ -68,13 +68,12 @@ fn a_password_is_decoded_as_libpq_does() {
 async fn errors_list_every_kind_of_address() {
     assert_eq!(
         connect_error("oracle://a/b", Options::default()).await,
-        "A database's address starts with postgres:// or trino://."
+        "A database's address starts with postgres:// or mysql:// or trino:// or databricks://."
     );
     assert_eq!(
         connect_error("trino://a,b/c", Options::default()).await,
         "The database's address cannot be read: it names several hosts, and only one is supported. \
-         Write postgres://user@host:port/database or trino://user@host:port/catalog/schema, and put \
-         the password in CAUSETTE_DATA_PASSWORD."
+         Write trino://user@host:port/catalog/schema, and put the password in CAUSETTE_DATA_PASSWORD."
     );
 }
 

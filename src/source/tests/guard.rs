@@ -322,3 +322,14 @@ fn double_quotes_are_refused_where_they_make_a_text() {
         assert!(error.message.contains("Quote names with `"), "{error}");
     }
 }
+
+#[test]
+fn ctes_get_names_that_no_table_has() {
+    let sql = "WITH t AS (SELECT a FROM t) SELECT t.a, (WITH t AS (SELECT 'é') SELECT * FROM t AS u) FROM t";
+    let sent = guard(MYSQL).check(sql).unwrap().sql;
+    assert_eq!(
+        sent.replace("  ", " "),
+        "WITH `t (CTE 0)` AS (SELECT a FROM t) SELECT t.a, (WITH `t (CTE 1)` AS (SELECT 'é') SELECT * FROM `t (CTE 1)` AS u) \
+         FROM `t (CTE 0)` AS t"
+    );
+}

@@ -135,8 +135,9 @@ proptest! {
 
     #[test]
     fn a_table_is_seen_at_any_depth(rules in engines(), nests in vec(select(NESTS.to_vec()), 0..4)) {
-        // Only some engines have UNNEST and ARRAY[…].
-        let nests: Vec<_> = nests.iter().filter(|nest| rules.allowed_functions.is_none() || !(nest.contains("UNNEST") || nest.contains("ARRAY"))).collect();
+        // Only some engines have these.
+        let is_common = |nest: &str| !["UNNEST", "ARRAY", "FILTER"].iter().any(|word| nest.contains(word));
+        let nests: Vec<_> = nests.iter().filter(|nest| rules.allowed_functions.is_none() || is_common(nest)).collect();
         let around = |table| nests.iter().fold(format!("SELECT a FROM {table}"), |sql, nest| nest.replace("{}", &sql));
         guard(rules).check(&around("t")).unwrap();
         prop_assert_eq!(guard(rules).check(&around("hidden")).unwrap_err().kind, QueryErrorKind::Refused);

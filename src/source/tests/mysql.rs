@@ -141,8 +141,8 @@ async fn a_value_that_the_server_would_make_up_is_an_error() {
     {
         let source = open(&database.address, &[]).await;
         for sql in [
-            "SELECT sum(prix) FROM textes",
-            "SELECT prix * n FROM textes, chiffres",
+            "SELECT sum(trim(prix)) FROM textes",
+            "SELECT CAST(prix AS DECIMAL(9, 2)) * n FROM textes, chiffres",
             "SELECT count(*) FROM clients WHERE nom = 0",
             "SELECT CAST(12345 AS DECIMAL(3, 1))",
             "SELECT length(group_concat(repeat('x', 500000))) FROM chiffres",
@@ -151,6 +151,23 @@ async fn a_value_that_the_server_would_make_up_is_an_error() {
             assert_eq!(error(&*source, sql).await.kind, Failed, "{sql}");
             assert!(source.query(request(sql, 2)).await.is_err(), "{sql}");
         }
+        // MySQL gives no warning for these.
+        for sql in [
+            "SELECT sum(prix) AS prix FROM textes",
+            "SELECT (t.PRIX) * n FROM textes t, chiffres",
+            "WITH a AS (SELECT * FROM textes) SELECT CAST(prix AS DOUBLE) FROM a",
+        ] {
+            assert!(
+                error(&*source, sql)
+                    .await
+                    .message
+                    .contains("prix holds text"),
+                "{sql}"
+            );
+        }
+        let converted = "WITH a AS (SELECT CAST(REPLACE(prix, ',', '.') AS DECIMAL(9, 1)) AS prix FROM textes) \
+            SELECT sum(a.prix) FROM a";
+        assert_eq!(rows(&*source, converted).await, json!([["12.5"]]));
     }
 }
 

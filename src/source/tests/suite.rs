@@ -444,7 +444,12 @@ pub async fn tells_errors_that_may_quote_the_data(source: &dyn Source) {
 }
 
 pub async fn stops_at_the_deadline(source: &dyn Source) {
-    let mut endless = request(&Engine::of(source).spell(&endless()), 10);
+    let sql = match Engine::of(source) {
+        // Spark cannot be interrupted inside a cross join.
+        Engine::Databricks => "SELECT max(id % 7) FROM range(1000000000000000)".into(),
+        engine => engine.spell(&endless()),
+    };
+    let mut endless = request(&sql, 10);
     endless.limits.timeout = Duration::from_millis(500);
     assert_eq!(source.query(endless).await.unwrap_err().kind, Timeout);
     assert_eq!(rows(source, "SELECT 1").await, json!([[1]]));

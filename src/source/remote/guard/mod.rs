@@ -3,9 +3,11 @@
 //! sqlparser is not the server's parser, so the server never gets the text as it was written. It gets
 //! the text that was checked, in which nothing is left for the two to disagree on: see [`tokens`].
 
+mod cte_names;
 mod names;
 mod row_filters;
 mod rules;
+mod text_operands;
 mod tokens;
 mod tree;
 mod visible_tables;
@@ -19,7 +21,7 @@ use sqlparser::parser::Parser;
 pub use self::names::{Names, refused_function};
 pub use self::rules::GuardRules;
 use self::tokens::{Tokens, syntax_error};
-use self::tree::not_a_select;
+use self::tree::{Summary, not_a_select};
 use self::visible_tables::VisibleTables;
 use super::errors::{ErrorClass, invalid, refused};
 use super::tables::Catalog;
@@ -65,6 +67,16 @@ impl Guard {
     }
 
     pub fn check(&self, written: &str) -> Result<Checked, QueryError> {
+        let (checked, summary) = self.check_text_and_tree(written)?;
+        if !self.rules.renames_ctes || summary.cte_names.is_empty() {
+            return Ok(checked);
+        }
+        let renamed = self.with_ctes_renamed(&checked.sql, &summary.cte_names)?;
+        Ok(self.check_text_and_tree(&renamed)?.0)
+    }
+
+    /// The places in the summary are in the checked text.
+    fn check_text_and_tree(&self, written: &str) -> Result<(Checked, Summary<'_>), QueryError> {
         check_sql_length(written)?;
         (self.rules.check_text)(written)?;
         let normalised = self.tokenize(written)?.to_sql()?;
@@ -75,7 +87,7 @@ impl Guard {
         check_keywords(&tokens)?;
         let query = self.parse(&sql)?;
         let mut names = names::check(self.rules, &tokens)?;
-        let summary = tree::check(self.rules, &self.tables, &query)?;
+        let mut summary = tree::check(self.rules, &self.tables, &query)?;
         names::check_allowed_calls(self.rules, &tokens, &summary.alias_starts)?;
         // The parser skips over the contents of some brackets, such as those of a type.
         if summary.select_count != tokens.count(Keyword::SELECT) {
@@ -83,13 +95,17 @@ impl Guard {
                 "A SELECT is in an unexpected place. Write the query more simply.",
             ));
         }
-        names.types = summary.custom_types;
+        if self.rules.reads_text_as_numbers {
+            text_operands::check(&query, &summary.references)?;
+        }
+        names.types = std::mem::take(&mut summary.custom_types);
 
-        Ok(Checked {
+        let checked = Checked {
             sql,
             limit: limit(&query),
             names,
-        })
+        };
+        Ok((checked, summary))
     }
 
     /// A server may read a bare `Clients` as `clients`, so a name that is spelled exactly as it is

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tree::{self, Reference, Usage};
+use super::tree::{Reference, Usage};
 use super::visible_tables::VisibleTable;
 use super::{Checked, Guard};
 use crate::domain::QueryError;
@@ -58,7 +58,7 @@ impl Guard {
         let columns: Vec<_> = table
             .columns
             .iter()
-            .map(|name| format!("t.{}", self.rules.dialect.quoted_identifier(name)))
+            .map(|column| format!("t.{}", self.rules.dialect.quoted_identifier(&column.name)))
             .collect();
         let subquery = format!(
             "SELECT * FROM (SELECT {} FROM {} AS t) AS {own_name} WHERE {condition} {}",
@@ -78,10 +78,9 @@ impl Guard {
         written: &str,
         replacement: impl Fn(&Reference) -> Result<Option<String>, QueryError>,
     ) -> Result<String, QueryError> {
-        let mut sql = self.check(written)?.sql;
-        let query = self.parse(&sql)?;
+        let (Checked { mut sql, .. }, summary) = self.check_text_and_tree(written)?;
         let mut edits = Vec::new();
-        for reference in tree::check(self.rules, &self.tables, &query)?.references {
+        for reference in summary.references {
             if let Some(text) = replacement(&reference)? {
                 let range =
                     place_of(&reference, &sql).ok_or_else(|| cannot_be_filtered("this query"))?;

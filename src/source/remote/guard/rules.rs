@@ -20,6 +20,10 @@ pub struct GuardRules {
     /// The words that the server reads as a call even without brackets. A table or a column of such
     /// a name is quoted, so that the query means what it seems to.
     pub implicit_calls: &'static [&'static str],
+    /// Whether the server may look for a table where the guard sees a CTE.
+    pub renames_ctes: bool,
+    /// Whether the server calculates on a text, where others raise an error.
+    pub reads_text_as_numbers: bool,
     /// Refuses what is particular to this engine, in the query as it was written.
     pub check_text: fn(written: &str) -> Result<(), QueryError>,
 }
@@ -33,6 +37,8 @@ impl GuardRules {
         allowed_functions: None,
         is_refused_type: |_| false,
         implicit_calls: &[],
+        renames_ctes: false,
+        reads_text_as_numbers: false,
         check_text: |_| Ok(()),
     };
 }

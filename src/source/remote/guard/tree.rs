@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    ArrayElemTypeDef, DataType, Expr, Ident, ObjectName, Query, Select, Statement, TableAlias,
-    TableFactor, Visit, Visitor,
+    ArrayElemTypeDef, DataType, Expr, Ident, ObjectName, ObjectNamePart, Query, Select, Statement,
+    TableAlias, TableFactor, Visit, Visitor,
 };
 use sqlparser::tokenizer::Location;
 
@@ -26,6 +26,16 @@ pub struct Summary<'a> {
     pub custom_types: Vec<String>,
     /// Where the names are that the query gives to its CTEs and subqueries.
     pub alias_starts: HashSet<Location>,
+    pub cte_names: Vec<CteName>,
+}
+
+/// A place where a query defines a CTE, or reads one.
+pub struct CteName {
+    pub name: Ident,
+    /// It is the same at every place that means one CTE.
+    pub number: usize,
+    /// Whether it is read with no alias, so that columns may be qualified with its name.
+    pub needs_alias: bool,
 }
 
 /// A place where a query names a table, and not a CTE.
@@ -77,19 +87,26 @@ struct TreeChecker<'a> {
 /// The CTEs of one query. One that is out of scope must not let a hidden table of the same name through.
 struct CteScope {
     names: Vec<String>,
+    /// The [`CteName::number`] of the first.
+    first_number: usize,
     /// How many subqueries of this query have been visited. The CTEs come first, and in order.
     visited_count: usize,
     is_recursive: bool,
 }
 
 impl CteScope {
-    fn contains(&self, name: &str) -> bool {
+    fn number_of(&self, name: &str) -> Option<usize> {
         let mut in_scope = self.visited_count;
         if self.is_recursive {
             // The CTE that is being visited can refer to itself.
             in_scope += 1;
         }
-        self.names.iter().take(in_scope).any(|cte| cte == name)
+        let position = self
+            .names
+            .iter()
+            .take(in_scope)
+            .position(|cte| cte == name)?;
+        Some(self.first_number + position)
     }
 }
 
@@ -110,7 +127,16 @@ impl Visitor for TreeChecker<'_> {
         let ctes = query.with.iter().flat_map(|with| &with.cte_tables);
         let starts = ctes.clone().map(|cte| cte.alias.name.span.start);
         self.summary.alias_starts.extend(starts);
+        let first_number = self.summary.cte_names.len();
+        for (cte, number) in ctes.clone().zip(first_number..) {
+            self.summary.cte_names.push(CteName {
+                name: cte.alias.name.clone(),
+                number,
+                needs_alias: false,
+            });
+        }
         let scope = CteScope {
+            first_number,
             names: ctes.map(|cte| self.folded(&cte.alias.name)).collect(),
             visited_count: 0,
             is_recursive: query.with.as_ref().is_some_and(|with| with.recursive),
@@ -178,6 +204,9 @@ impl TreeChecker<'_> {
                 args: None,
                 ..
             } => {
+                if self.note_cte(name, alias.is_none()) {
+                    return Ok(());
+                }
                 let plain = alias
                     .as_ref()
                     .map_or(name.to_string(), |alias| format!("{name} {alias}"));
@@ -207,13 +236,26 @@ impl TreeChecker<'_> {
         }
     }
 
+    /// Returns whether the name is that of a CTE.
+    fn note_cte(&mut self, name: &ObjectName, needs_alias: bool) -> bool {
+        let [ObjectNamePart::Identifier(name)] = name.0.as_slice() else {
+            return false;
+        };
+        let folded = self.folded(name);
+        let mut scopes = self.scopes.iter().rev();
+        let Some(number) = scopes.find_map(|scope| scope.number_of(&folded)) else {
+            return false;
+        };
+        self.summary.cte_names.push(CteName {
+            name: name.clone(),
+            number,
+            needs_alias,
+        });
+        true
+    }
+
     fn check_table(&mut self, name: &ObjectName, usage: Usage) -> Result<(), QueryError> {
         let parts = self.folded_parts(name);
-        if let [name] = parts.as_slice()
-            && self.scopes.iter().any(|scope| scope.contains(name))
-        {
-            return Ok(());
-        }
         let table = self
             .tables
             .find(&parts)

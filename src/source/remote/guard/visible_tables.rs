@@ -1,6 +1,6 @@
 //! The tables that a query may read. To the guard, no other table exists.
 
-use crate::domain::QueryError;
+use crate::domain::{Column, QueryError};
 use crate::source::remote::errors::refused;
 use crate::source::remote::tables::{Catalog, RemoteTable};
 use crate::sql::Dialect;
@@ -17,7 +17,7 @@ pub struct VisibleTable {
     pub shown_name: String,
     /// As SQL that can mean no CTE.
     pub qualified_name: String,
-    pub columns: Vec<String>,
+    pub columns: Vec<Column>,
     schema: String,
     name: String,
     is_in_default_schema: bool,
@@ -88,7 +88,7 @@ impl VisibleTable {
                 .description
                 .columns
                 .iter()
-                .map(|described| described.column.name.clone())
+                .map(|described| described.column.clone())
                 .collect(),
             schema: table.schema.clone(),
             name: table.name.clone(),
