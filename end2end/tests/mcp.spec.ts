@@ -44,17 +44,12 @@ async function useEveryTool(client: Client | EarlierClient, model: ScriptedModel
   expect((await call("describe_tables", { tables: ["meteo"] })).text).toContain("temperature_max");
   expect((await call("run_sql", { sql: "SELECT 1.50 AS n" })).rows).toEqual([["1.50"]]);
 
-  model.will(
-    { sql: "SELECT count(DISTINCT ville) > 1 AS plusieurs, 12 AS mois FROM meteo" },
-    "Il y a 12 mois.",
-    hottest("Lyon"),
-    "Voici Lyon.",
-  );
-  const first = await call("ask", { question: "Combien de mois ?" });
-  expect(first).toMatchObject({ answer: "Il y a 12 mois.", figures: [{ text: "12", verified: true }], cautions: [] });
+  model.will(hottest("Toulouse"), "Il a fait 42,4 °C.", hottest("Lyon"), "Voici Lyon.");
+  const first = await call("ask", { question: "Le record de Toulouse en 2023 ?" });
+  expect(first).toMatchObject({ answer: "Il a fait 42,4 °C.", figures: [{ verified: true }], cautions: [] });
   const followUp = await call("ask", { question: "Et pour Lyon ?", conversation: first.conversation });
   expect(followUp.link).toBe(first.link);
-  expect(model.requests.at(-1)).toContain("Combien de mois ?");
+  expect(model.requests.at(-1)).toContain("Le record de Toulouse");
   await client.close();
   return first.link;
 }
@@ -65,7 +60,7 @@ for (const [revision, connect] of Object.entries({ latest: latestClient, earlier
 
     await page.goto(link);
 
-    await expect(page.locator(".turn")).toContainText(["Il y a 12 mois.", "Voici Lyon."]);
+    await expect(page.locator(".turn")).toContainText(["Il a fait 42,4", "Voici Lyon."]);
   });
 
   test(`a client of the ${revision} revision asks on standard input and output`, async () => {

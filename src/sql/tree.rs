@@ -24,10 +24,21 @@ pub fn parse(sql: &str, dialect: &Dialect) -> Option<Vec<Statement>> {
     }
     let mut tokenizer = Tokenizer::new(dialect.parser, sql);
     let tokens = with_where_in_filters(tokenizer.tokenize_with_location().ok()?);
-    let mut parser = Parser::new(dialect.parser).with_tokens_with_locations(tokens);
+    // A small model writes FILTER whatever the engine, and its query is then written again without it.
+    let grammar = match !dialect.has_filter_clause && has_filter(&tokens) {
+        true => &GenericDialect,
+        false => dialect.parser,
+    };
+    let mut parser = Parser::new(grammar).with_tokens_with_locations(tokens);
     let statements = parser.parse_statements().ok()?;
     let is_shallow = statements.visit(&mut DepthLimit(0)).is_continue();
     is_shallow.then_some(statements)
+}
+
+fn has_filter(tokens: &[TokenWithSpan]) -> bool {
+    tokens
+        .iter()
+        .any(|token| matches!(&token.token, Token::Word(word) if word.keyword == Keyword::FILTER))
 }
 
 /// DuckDB also reads `sum(x) FILTER (x > 0)`, where sqlparser wants the standard's WHERE.

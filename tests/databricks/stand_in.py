@@ -86,6 +86,8 @@ class Warehouse:
             "spark.local.dir": f"{folder}/scratch",
             "spark.sql.warehouse.dir": f"{folder}/tables",
             "spark.sql.session.timeZone": "UTC",
+            # Databricks also casts a text that is inserted into a column of another type.
+            "spark.sql.storeAssignmentPolicy": "LEGACY",
             "spark.sql.shuffle.partitions": "1",
             "spark.sql.adaptive.enabled": "false",
             # Generated code takes longer to compile than to run.
