@@ -160,7 +160,9 @@ class Warehouse:
         frame = frame.toDF(*names)
         if row_limit is not None:
             frame = frame.limit(row_limit + 1)
-        found = frame.select(*(as_text(name, field.dataType) for name, field in zip(names, fields, strict=True))).collect()
+        found = frame.select(
+            *(as_text(name, field.dataType) for name, field in zip(names, fields, strict=True))
+        ).collect()
 
         rows = []
         size = 0
