@@ -22,11 +22,15 @@ CHUNK_ROWS = 1000
 MAX_INLINE_BYTES = 25 << 20
 TYPE_NAMES = {"integer": "INT", "timestamp_ntz": "TIMESTAMP", "void": "NULL"}
 TABLES_OF_TESTS = [
-    "key_column_usage (constraint_catalog STRING, constraint_schema STRING, constraint_name STRING,"
-    " table_schema STRING, table_name STRING, column_name STRING, ordinal_position INT,"
-    " position_in_unique_constraint INT)",
-    "referential_constraints (constraint_schema STRING, constraint_name STRING, unique_constraint_catalog STRING,"
-    " unique_constraint_schema STRING, unique_constraint_name STRING)",
+    (
+        "key_column_usage (constraint_catalog STRING, constraint_schema STRING, constraint_name STRING,"
+        " table_schema STRING, table_name STRING, column_name STRING, ordinal_position INT,"
+        " position_in_unique_constraint INT)"
+    ),
+    (
+        "referential_constraints (constraint_schema STRING, constraint_name STRING, unique_constraint_catalog STRING,"
+        " unique_constraint_schema STRING, unique_constraint_name STRING)"
+    ),
     "table_privileges (grantee STRING, table_schema STRING, table_name STRING, privilege_type STRING)",
 ]
 VIEWS = {
@@ -188,7 +192,7 @@ class Warehouse:
         try:
             statement["manifest"], statement["rows"] = self.result(request)
             status = {"state": "SUCCEEDED"}
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - Spark's errors have no common class.
             status = {"state": "FAILED", "error": {"error_code": "BAD_REQUEST", "message": str(error)}}
         if statement["status"]["state"] == "RUNNING":
             statement["status"] = status
