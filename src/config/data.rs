@@ -48,7 +48,8 @@ pub struct DataSettings {
     )]
     pub query_timeout: Duration,
 
-    /// Spend at most this long testing a query against the data [default: twice the query's time, and 0.2 at least]
+    /// Spend at most this long testing a query against the data [default: twice the query's time, and 0.2 at least,
+    /// or 5 in a report or on Databricks]
     #[arg(
         long,
         global = true,
@@ -80,7 +81,7 @@ pub struct DataSettings {
     )]
     pub max_export_rows: usize,
 
-    /// DuckDB's memory, such as 4GB [default: half of the machine's]
+    /// DuckDB's memory, such as 4GB [default: half of the machine's, and 2GB for an upload]
     #[arg(
         long,
         global = true,

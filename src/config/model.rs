@@ -11,7 +11,7 @@ use crate::domain::Privacy;
 
 #[derive(Args, Clone, Debug)]
 pub struct ModelSettings {
-    /// Who runs the model [default: the first whose key is set, else local]
+    /// Who runs the model [default: the first whose key is set, but for anthropic and gemini; else local]
     #[arg(
         long,
         global = true,

@@ -145,4 +145,9 @@ impl QueryError {
             self.code()
         }
     }
+
+    /// Whether the database was out of reach, so that the query is not at fault.
+    pub fn is_of_connection(&self) -> bool {
+        self.class() == "Connection Error"
+    }
 }

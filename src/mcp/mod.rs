@@ -209,7 +209,7 @@ async fn follow(started: &mut OutsideTurn, context: &RequestContext<RoleServer>)
 
 fn read<T: DeserializeOwned>(arguments: Value) -> Result<T, Refusal> {
     serde_json::from_value(arguments).map_err(|error| Refusal {
-        code: "bad_request",
+        code: "invalid_request",
         message: format!("The arguments cannot be read: {error}. Follow the tool's schema."),
     })
 }

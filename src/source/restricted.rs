@@ -160,7 +160,8 @@ impl Restricted {
         let mut aggregates = "count(*)".to_owned();
         for date in &dates {
             let column = self.dialect().quoted_identifier(&date.column.name);
-            aggregates += &format!(", min({column}), max({column})");
+            let day = (self.dialect().real_date)(&column);
+            aggregates += &format!(", min({day}), max({day})");
         }
         let cells = self
             .rows(format!("SELECT {aggregates} FROM {name}"))

@@ -204,7 +204,6 @@ impl Term {
     }
 }
 
-/// As the model writes it.
 /// The argument of an aggregate, with NULL on the rows that do not meet the filter.
 fn only_where(argument: &str, filter: &str) -> String {
     match argument.strip_prefix("DISTINCT ") {
@@ -214,6 +213,7 @@ fn only_where(argument: &str, filter: &str) -> String {
     }
 }
 
+/// As the model writes it.
 impl Spelling for View {
     fn has_filter_clause(&self) -> bool {
         true

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::Databricks;
 use super::dialect::DIALECT;
 use super::values::parse_type;
-use crate::domain::{QueryError, Warning, WarningKind};
+use crate::domain::{QueryError, QueryErrorKind, Warning, WarningKind};
 use crate::source::remote::ConnectError;
 use crate::source::remote::engine::fetch_records;
 use crate::source::remote::information_schema::{Listing, schema_list};
@@ -89,14 +89,20 @@ async fn list(
         fetch_records(engine, &columns, QUERY_TIME),
         fetch_records(engine, &keys, QUERY_TIME),
     );
+    let keys = match keys {
+        Err(error) if error.is_of_connection() || error.kind == QueryErrorKind::Timeout => {
+            return Err(error);
+        }
+        // The tables are of use without their keys.
+        outcome => outcome.unwrap_or_default(),
+    };
     Ok(Listing {
         tables: tables?
             .into_iter()
             .map(|record| table(record, default_schema))
             .collect(),
         columns: columns?,
-        // The tables are of use without their keys.
-        keys: keys.unwrap_or_default(),
+        keys,
     })
 }
 

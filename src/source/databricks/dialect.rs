@@ -19,8 +19,8 @@ use crate::sql::{CaseFolding, DatePartSyntax, Dialect};
 pub static DIALECT: Dialect = Dialect {
     name: "Databricks",
     advice: "In Databricks SQL, quote names with backticks and texts with single quotes, never with double quotes. \
-        Cast text to STRING. Write date_format(day, 'yyyy-MM'). NULL sorts before the smallest value, unless you \
-        write NULLS LAST.",
+        Cast text to STRING. Write date_format(day, 'yyyy-MM'). Double the backslashes of a pattern, and never write \
+        r'…'. NULL sorts before the smallest value, unless you write NULLS LAST.",
     parser: &DatabricksGrammar,
     identifier_quote: '`',
     escape_string,

@@ -14,7 +14,8 @@ pub static DIALECT: Dialect = Dialect {
     name: "MySQL",
     advice: "In MySQL, quote names with backticks and texts with single quotes, never with double quotes. Cast to \
         CHAR, SIGNED, DOUBLE or DECIMAL. There is no FILTER, FULL JOIN, ILIKE, TRY_CAST or date_trunc: use CASE, \
-        and DATE_FORMAT(day, '%Y-%m'). NULL sorts before the smallest value.",
+        and DATE_FORMAT(day, '%Y-%m'). Subtract dates with DATEDIFF, and shift them with INTERVAL. NULL sorts before \
+        the smallest value.",
     parser: &MySqlDialect {},
     identifier_quote: '`',
     escape_string: |text| text.replace('\\', r"\\").replace('\'', "''"),
@@ -38,7 +39,7 @@ pub const GUARD_RULES: GuardRules = GuardRules {
     fence: "LIMIT 18446744073709551615",
     allowed_functions: Some(ALLOWED_FUNCTIONS),
     renames_ctes: true,
-    reads_text_as_numbers: true,
+    reads_anything_as_a_number: true,
     check_text,
     ..GuardRules::STANDARD
 };

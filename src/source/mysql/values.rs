@@ -17,6 +17,8 @@ pub struct Type {
     is_unsigned: bool,
     /// The precision and the scale of a DECIMAL, such as `12,2`.
     digits: String,
+    /// How many bits a BIT has, in a result.
+    width: u32,
 }
 
 impl Type {
@@ -27,6 +29,7 @@ impl Type {
             base: parts.next().unwrap_or_default().to_lowercase(),
             digits: parts.next().unwrap_or_default().to_owned(),
             is_unsigned: text.contains(" unsigned"),
+            width: 0,
         }
     }
 
@@ -38,6 +41,8 @@ impl Type {
             MYSQL_TYPE_INT24 | MYSQL_TYPE_LONG => "int",
             MYSQL_TYPE_LONGLONG => "bigint",
             MYSQL_TYPE_YEAR => "year",
+            // That is how MariaDB marks a computed BIT, which it sends in digits.
+            MYSQL_TYPE_BIT if column.flags().contains(ColumnFlags::BINARY_FLAG) => "bigint",
             MYSQL_TYPE_BIT => "bit",
             MYSQL_TYPE_DECIMAL | MYSQL_TYPE_NEWDECIMAL => "decimal",
             MYSQL_TYPE_FLOAT => "float",
@@ -59,6 +64,7 @@ impl Type {
             base: base.into(),
             is_unsigned,
             digits: format!("{precision},{scale}"),
+            width: column.column_length(),
         }
     }
 
@@ -87,11 +93,9 @@ impl Type {
             "tinyint" | "smallint" | "int" | "bigint" | "year" => {
                 text.parse::<i128>().ok().map(integer)
             }
-            "bit" => {
-                Some(integer(bytes.iter().fold(0_u64, |number, byte| {
-                    (number << 8) | u64::from(*byte)
-                })))
-            }
+            "bit" => packed_bits(bytes, self.width)
+                .or_else(|| text.parse().ok())
+                .map(integer),
             "float" | "double" => text
                 .parse()
                 .ok()
@@ -105,6 +109,15 @@ impl Type {
         };
         converted.unwrap_or_else(|| text.into())
     }
+}
+
+/// `None` if the bytes do not fit that width. MySQL sends some computed values in digits, and does not mark them.
+fn packed_bits(bytes: &[u8], width: u32) -> Option<u64> {
+    let number = bytes
+        .iter()
+        .fold(0_u64, |number, byte| (number << 8) | u64::from(*byte));
+    let has_its_length = bytes.len() == width.div_ceil(8) as usize;
+    (has_its_length && number.unbounded_shr(width) == 0).then_some(number)
 }
 
 /// A ZEROFILL column sends `0012.50`.

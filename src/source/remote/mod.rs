@@ -169,8 +169,15 @@ impl Source for RemoteSource {
         let Ok(mut engine) = (self.driver.connect)(&self.address) else {
             return false;
         };
-        let listed = engine.discover(&self.wanted_tables).await;
-        listed.is_ok_and(|catalog| catalog.signature() != self.signature)
+        match engine.discover(&self.wanted_tables).await {
+            Ok(catalog) => catalog.signature() != self.signature,
+            Err(error) => {
+                tracing::warn!(
+                    "The database's tables cannot be listed again, so the earlier list stands. {error}"
+                );
+                false
+            }
+        }
     }
 
     fn is_embedded(&self) -> bool {

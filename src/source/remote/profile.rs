@@ -113,7 +113,10 @@ impl Profiler<'_> {
         let mut aggregates = "count(*), count(c)".to_owned();
         let dates = columns.iter().filter(|schema| schema.column.is_date());
         for (index, date) in dates.enumerate() {
-            selected += &format!(", {} AS d{index}", self.column_name(date));
+            selected += &format!(
+                ", {} AS d{index}",
+                (self.dialect.real_date)(&self.column_name(date))
+            );
             aggregates += &format!(", min(d{index}), max(d{index})");
         }
         let table = table.qualified_name(self.dialect);
@@ -131,7 +134,9 @@ impl Profiler<'_> {
             let name = self.column_name(date);
             let sql = format!("SELECT min({name}), max({name}) FROM {table_name}");
             if let Some(rows) = self.fetch_if_cheap(&sql).await {
-                date.range = date_range(&rows.concat());
+                // An index cannot skip the zero dates of MySQL, which say nothing of where the data starts.
+                date.range =
+                    date_range(&rows.concat()).filter(|(first, _)| !first.starts_with("0000"));
             }
         }
     }

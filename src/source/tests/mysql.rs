@@ -124,6 +124,16 @@ async fn every_type_keeps_its_value() {
         let computed =
             "SELECT l - 43, CAST(1 / 80000 AS DOUBLE) * 80000, 'a' || 'b', year(e) FROM t";
         assert_eq!(rows(&*source, computed).await, json!([[-1, 1.0, "ab", 0]]));
+        assert_eq!(source.schema().tables[0].column("e").unwrap().range, None);
+        for bits in [
+            "SELECT max(i) FROM t",
+            "SELECT max(i) FROM t GROUP BY j",
+            "SELECT coalesce(i, i) FROM t",
+            "SELECT i FROM t UNION SELECT i FROM t",
+            "SELECT * FROM (SELECT max(i) FROM t) AS a",
+        ] {
+            assert_eq!(rows(&*source, bits).await, json!([[513]]), "{bits}");
+        }
     }
 }
 
@@ -156,15 +166,26 @@ async fn a_value_that_the_server_would_make_up_is_an_error() {
             "SELECT sum(prix) AS prix FROM textes",
             "SELECT (t.PRIX) * n FROM textes t, chiffres",
             "WITH a AS (SELECT * FROM textes) SELECT CAST(prix AS DOUBLE) FROM a",
+            "SELECT sum(CASE WHEN 1 = 1 THEN coalesce(prix, 0) ELSE 0 END) FROM textes",
+            "SELECT floor(p) FROM (SELECT max(prix) AS p FROM textes) AS a",
         ] {
             assert!(
-                error(&*source, sql)
-                    .await
-                    .message
-                    .contains("prix holds text"),
+                error(&*source, sql).await.message.contains("holds text"),
                 "{sql}"
             );
         }
+        for sql in [
+            "SELECT max(jour) - min(jour) FROM ventes",
+            "SELECT count(*) FROM ventes WHERE jour > CURRENT_DATE - 30",
+            "WITH a AS (SELECT lag(jour) OVER (ORDER BY jour) AS avant FROM ventes) SELECT avg(avant) FROM a",
+        ] {
+            assert!(
+                error(&*source, sql).await.message.contains("DATEDIFF"),
+                "{sql}"
+            );
+        }
+        let on_dates = "SELECT DATEDIFF(max(jour) + INTERVAL 1 DAY, min(jour)) * 2, max(year(jour)) - 1 FROM ventes";
+        assert_eq!(rows(&*source, on_dates).await, json!([[134, 2023]]));
         let converted = "WITH a AS (SELECT CAST(REPLACE(prix, ',', '.') AS DECIMAL(9, 1)) AS prix FROM textes) \
             SELECT sum(a.prix) FROM a";
         assert_eq!(rows(&*source, converted).await, json!([["12.5"]]));

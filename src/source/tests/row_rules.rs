@@ -170,6 +170,7 @@ async fn cannot_be_led_to_hidden_rows(source: &dyn Source, schema: &str) {
         "SELECT id FROM clients WHERE CAST(CASE WHEN id = 3 THEN nom ELSE '1' END AS INTEGER) = 1",
         "SELECT * FROM information_schema.clients",
         "TABLE clients",
+        "SELECT * FROM clients PIVOT (max(nom) FOR id IN (3))",
         "SELECT * FROM `clients`",
         "SELECT * FROM $s.`clients` USE INDEX ()",
         "SELECT * FROM chiffres STRAIGHT_JOIN clients",

@@ -261,6 +261,9 @@ impl Disclosure {
 
     /// `sql` is the query as the model wrote it.
     pub fn error(self, error: &QueryError, sql: &str, schema: &Schema) -> String {
+        if self.hides_values() && error.is_of_connection() {
+            return "Error: the database cannot be reached. No other query would work: tell the user so.".into();
+        }
         if self.hides_values() && error.kind == QueryErrorKind::Failed {
             return format!(
                 "Error: {} while reading the rows. The details would quote stored values. \
@@ -397,6 +400,20 @@ mod tests {
     use crate::domain::ForeignKey;
     use crate::sql::DUCKDB;
     use crate::testing;
+
+    #[test]
+    fn a_lost_connection_is_not_blamed_on_the_query() {
+        let error = QueryError::new(
+            QueryErrorKind::Failed,
+            "Connection Error: db.example answered 403.",
+        );
+        let told =
+            Disclosure::new(Privacy::Schema, &DUCKDB).error(&error, "SELECT 1", &testing::schema());
+        assert!(
+            told.contains("cannot be reached") && !told.contains("db.example"),
+            "{told}"
+        );
+    }
 
     #[test]
     fn a_dot_in_the_name_of_a_referenced_table_is_not_a_namespace() {

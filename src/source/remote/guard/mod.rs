@@ -5,9 +5,9 @@
 
 mod cte_names;
 mod names;
+mod operands;
 mod row_filters;
 mod rules;
-mod text_operands;
 mod tokens;
 mod tree;
 mod visible_tables;
@@ -95,8 +95,8 @@ impl Guard {
                 "A SELECT is in an unexpected place. Write the query more simply.",
             ));
         }
-        if self.rules.reads_text_as_numbers {
-            text_operands::check(&query, &summary.references)?;
+        if self.rules.reads_anything_as_a_number {
+            operands::check(&query, &summary.references)?;
         }
         names.types = std::mem::take(&mut summary.custom_types);
 

@@ -13,11 +13,12 @@ use crate::source::remote::errors::refused;
 /// The words of the grammar, and the types, that a bracket may follow.
 #[rustfmt::skip]
 const WORDS_BEFORE_A_BRACKET: &[&str] = &[
-    "against", "all", "and", "any", "as", "between", "binary", "by", "case", "char", "cube", "datetime", "dec",
-    "decimal", "distinct", "div", "else", "except", "exists", "filter", "float", "from", "group", "having", "ilike",
-    "in", "intersect", "interval", "join", "lateral", "like", "limit", "not", "numeric", "on", "or", "over", "qualify",
-    "regexp", "rlike", "rollup", "row", "select", "sets", "some", "then", "time", "union", "using", "values",
-    "varchar", "when", "where", "xor",
+    "against", "all", "and", "any", "as", "between", "binary", "both", "by", "case", "char", "cube", "datetime",
+    "dec", "decimal", "distinct", "div", "else", "except", "exists", "filter", "float", "for", "from", "group",
+    "having", "ilike", "in", "intersect", "interval", "join", "lateral", "leading", "like", "limit", "minus", "not",
+    "nulls", "numeric", "of", "on", "or", "over", "pivot", "qualify", "regexp", "rlike", "rollup", "row", "select",
+    "sets", "some", "tablesample", "then", "time", "trailing", "union", "unpivot", "using", "values", "varchar",
+    "when", "where", "xor",
 ];
 
 /// The names that only the server's own catalog can judge. An engine may look them up just before

@@ -22,8 +22,8 @@ pub struct GuardRules {
     pub implicit_calls: &'static [&'static str],
     /// Whether the server may look for a table where the guard sees a CTE.
     pub renames_ctes: bool,
-    /// Whether the server calculates on a text, where others raise an error.
-    pub reads_text_as_numbers: bool,
+    /// Whether the server calculates on a text or a date, where others raise an error.
+    pub reads_anything_as_a_number: bool,
     /// Refuses what is particular to this engine, in the query as it was written.
     pub check_text: fn(written: &str) -> Result<(), QueryError>,
 }
@@ -38,7 +38,7 @@ impl GuardRules {
         is_refused_type: |_| false,
         implicit_calls: &[],
         renames_ctes: false,
-        reads_text_as_numbers: false,
+        reads_anything_as_a_number: false,
         check_text: |_| Ok(()),
     };
 }

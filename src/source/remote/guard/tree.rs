@@ -229,6 +229,8 @@ impl TreeChecker<'_> {
             // What these contain is visited in its turn.
             TableFactor::Derived { .. }
             | TableFactor::NestedJoin { .. }
+            | TableFactor::Pivot { .. }
+            | TableFactor::Unpivot { .. }
             | TableFactor::MatchRecognize { .. } => Ok(()),
             _ => Err(refused(
                 "Only tables, subqueries and UNNEST are allowed after FROM.",
