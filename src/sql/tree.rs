@@ -24,8 +24,13 @@ pub fn parse(sql: &str, dialect: &Dialect) -> Option<Vec<Statement>> {
     }
     let mut tokenizer = Tokenizer::new(dialect.parser, sql);
     let tokens = with_where_in_filters(tokenizer.tokenize_with_location().ok()?);
+    let has_filter = || {
+        tokens
+            .iter()
+            .any(|token| is_keyword(token, Keyword::FILTER))
+    };
     // A small model writes FILTER whatever the engine, and its query is then written again without it.
-    let grammar = match !dialect.has_filter_clause && has_filter(&tokens) {
+    let grammar = match !dialect.has_filter_clause && has_filter() {
         true => &GenericDialect,
         false => dialect.parser,
     };
@@ -35,25 +40,24 @@ pub fn parse(sql: &str, dialect: &Dialect) -> Option<Vec<Statement>> {
     is_shallow.then_some(statements)
 }
 
-fn has_filter(tokens: &[TokenWithSpan]) -> bool {
-    tokens
-        .iter()
-        .any(|token| matches!(&token.token, Token::Word(word) if word.keyword == Keyword::FILTER))
+fn is_keyword(token: &TokenWithSpan, keyword: Keyword) -> bool {
+    matches!(&token.token, Token::Word(word) if word.keyword == keyword)
 }
 
 /// DuckDB also reads `sum(x) FILTER (x > 0)`, where sqlparser wants the standard's WHERE.
 fn with_where_in_filters(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
-    let is = |token: &TokenWithSpan, keyword| matches!(&token.token, Token::Word(word) if word.keyword == keyword);
     let is_blank = |token: &TokenWithSpan| matches!(token.token, Token::Whitespace(_));
     let mut completed: Vec<TokenWithSpan> = Vec::new();
     for token in tokens {
         let mut earlier = completed.iter().rev().filter(|token| !is_blank(token));
         let lacks_where = !is_blank(&token)
-            && !is(&token, Keyword::WHERE)
+            && !is_keyword(&token, Keyword::WHERE)
             && earlier
                 .next()
                 .is_some_and(|last| last.token == Token::LParen)
-            && earlier.next().is_some_and(|word| is(word, Keyword::FILTER))
+            && earlier
+                .next()
+                .is_some_and(|word| is_keyword(word, Keyword::FILTER))
             && earlier.next().is_some_and(|end| end.token == Token::RParen);
         if lacks_where {
             completed.push(TokenWithSpan::new(Token::make_keyword("WHERE"), token.span));

@@ -103,7 +103,7 @@ pub fn cells(types: &[Type], row: Vec<Value>) -> Vec<Value> {
         (Type::Scalar(_), _) => converted(column_type, value),
         // A nested value is JSON in a string.
         (_, Value::String(json)) => {
-            serde_json::from_str(json).map_or(value, |nested| converted(column_type, nested))
+            serde_json::from_str(json).map_or(value, |nested| column_type.cell(nested, converted))
         }
         _ => value,
     };
@@ -114,23 +114,10 @@ pub fn cells(types: &[Type], row: Vec<Value>) -> Vec<Value> {
 fn converted(value_type: &Type, value: Value) -> Value {
     match (value_type, value) {
         (_, Value::Null) => Value::Null,
-        (Type::Array(item_type), Value::Array(items)) => items
-            .into_iter()
-            .map(|item| converted(item_type, item))
-            .collect(),
-        (
-            Type::Map {
-                value: entry_type, ..
-            },
-            Value::Object(entries),
-        ) => entries
-            .into_iter()
-            .map(|(key, entry)| (key, converted(entry_type, entry)))
-            .collect(),
         (Type::Row(fields), Value::Object(mut entries)) => {
             for field in fields {
                 if let Some(entry) = field.name.as_ref().and_then(|name| entries.get_mut(name)) {
-                    *entry = converted(&field.field_type, entry.take());
+                    *entry = field.field_type.cell(entry.take(), converted);
                 }
             }
             entries.into()

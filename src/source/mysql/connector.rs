@@ -1,47 +1,28 @@
-//! The pool of connections: how one is opened, and how it is known to be still alive.
+//! How a connection is opened, and how it is known to be still alive.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use deadpool::managed::{Manager, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
+use deadpool::managed::{Manager, Metrics, Object, RecycleError, RecycleResult};
 use mysql_async::prelude::Queryable;
 use mysql_async::{ClientIdentity, Conn, DriverError, Error, Opts, OptsBuilder, SslOpts};
 use secrecy::ExposeSecret;
 use tokio::time::timeout;
 
+use super::dialect::DIALECT;
 use super::errors;
 use crate::source::caps::RESULT_BYTES;
 use crate::source::remote::ConnectError;
 use crate::source::remote::address::Address;
+use crate::source::remote::errors::unreachable;
+use crate::source::remote::pool::{self, CONNECT_TIME, KEEPALIVE, LIVENESS_CHECK_TIME};
 use crate::source::remote::tls::{Mode, SYSTEM_ROOTS};
 
 const DEFAULT_PORT: u16 = 3306;
-pub const MAX_CONNECTIONS: usize = 12;
-const CONNECT_TIME: Duration = Duration::from_secs(10);
-const LIVENESS_CHECK_TIME: Duration = Duration::from_secs(1);
-/// This is shorter than the time after which firewalls commonly forget a connection.
-const KEEPALIVE: Duration = Duration::from_secs(60);
 
-pub struct ConnectionPool(Pool<Connector>);
+pub type ConnectionPool = pool::ConnectionPool<Connector>;
 
 /// It goes back to the pool when it is dropped.
 pub type PooledConnection = Object<Connector>;
-
-impl ConnectionPool {
-    pub fn new(address: &Address, database: &str) -> Result<Self, ConnectError> {
-        let connector = Connector::new(address, database)?;
-        let pool = Pool::builder(connector).max_size(MAX_CONNECTIONS).build();
-        pool.map(Self)
-            .map_err(|error| ConnectError::new(error.to_string()))
-    }
-
-    pub async fn get(&self) -> Result<PooledConnection, ConnectError> {
-        self.0.get().await.map_err(|error| match error {
-            PoolError::Backend(error) => error,
-            other => ConnectError::new(other.to_string()),
-        })
-    }
-}
 
 pub struct Connection {
     pub client: Conn,
@@ -70,7 +51,7 @@ pub struct Connector {
 }
 
 impl Connector {
-    fn new(address: &Address, database: &str) -> Result<Self, ConnectError> {
+    pub fn new(address: &Address, database: &str) -> Result<Self, ConnectError> {
         let tls_mode = match address.parameter("socket") {
             Some(_) => Mode::Disable,
             None => Mode::of(address)?.unwrap_or(Mode::Prefer),
@@ -121,7 +102,11 @@ impl Manager for Connector {
         let server = &self.public_name;
         match timeout(CONNECT_TIME, self.open()).await {
             Ok(outcome) => outcome.map_err(|error| errors::while_connecting(&error, server)),
-            Err(_) => Err(errors::unreachable(server, "it did not answer in time")),
+            Err(_) => Err(unreachable(
+                DIALECT.name,
+                server,
+                "it did not answer in time",
+            )),
         }
     }
 

@@ -2,9 +2,10 @@
 
 use mysql_async::Error;
 
+use super::dialect::DIALECT;
 use crate::domain::QueryError;
 use crate::source::remote::errors::{
-    ConnectError, ErrorClass, connection_error, failed, invalid, root_cause,
+    ConnectError, ErrorClass, connection_lost, failed, invalid, root_cause, unreachable,
 };
 use crate::source::remote::tls;
 
@@ -42,10 +43,12 @@ pub fn while_preparing(error: Error) -> QueryError {
 
 pub fn while_running(error: Error) -> QueryError {
     let Error::Server(reported) = &error else {
-        return connection_lost(&root_cause(&error));
+        return connection_lost(DIALECT.name, &root_cause(&error));
     };
     let class = match &reported.code {
-        code if CONNECTION_ERRORS.contains(code) => return connection_lost(&reported.message),
+        code if CONNECTION_ERRORS.contains(code) => {
+            return connection_lost(DIALECT.name, &reported.message);
+        }
         code if PERMISSION_ERRORS.contains(code) => ErrorClass::Permission,
         code if OUT_OF_RANGE_ERRORS.contains(code) => ErrorClass::OutOfRange,
         code if RESOURCE_ERRORS.contains(code) => ErrorClass::Resource,
@@ -75,12 +78,6 @@ pub fn is_too_large(error: &Error) -> bool {
     matches!(error, Error::Io(_)) && error.to_string().contains("larger than max_allowed_packet")
 }
 
-fn connection_lost(cause: &str) -> QueryError {
-    connection_error(format!(
-        "The connection to MySQL was lost: {cause}. Try again once it is back."
-    ))
-}
-
 pub fn while_connecting(error: &Error, server: &str) -> ConnectError {
     let cause = match error {
         Error::Server(reported) => reported.message.clone(),
@@ -98,14 +95,8 @@ pub fn while_connecting(error: &Error, server: &str) -> ConnectError {
             "Turn TLS on there, or change sslmode."
         }
         _ if tls::is_failure(&cause) => tls::advice(&cause),
-        _ => return unreachable(server, &cause),
+        _ => return unreachable(DIALECT.name, server, &cause),
     };
     let cause = cause.trim_end_matches('.');
     ConnectError::new(format!("Could not connect to {server}: {cause}. {advice}"))
-}
-
-pub fn unreachable(server: &str, cause: &str) -> ConnectError {
-    ConnectError::new(format!(
-        "{server} cannot be reached: {cause}. Check the host and the port, and that MySQL is up."
-    ))
 }

@@ -14,13 +14,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-use self::connector::{ConnectionPool, MAX_CONNECTIONS};
+use self::connector::{ConnectionPool, Connector};
 use self::dialect::GUARD_RULES;
 use self::transaction::Transaction;
 use super::errors::timed_out;
 use super::remote::address::{Address, AddressFormat, PASSWORD_VARIABLE};
 use super::remote::engine::Engine;
 use super::remote::guard::Checked;
+use super::remote::pool::MAX_CONNECTIONS;
 use super::remote::rows::RowCollector;
 use super::remote::tables::Catalog;
 use super::remote::{ConnectError, Driver, MAX_COUNTED_ROWS};
@@ -55,7 +56,7 @@ fn connect(address: &Address) -> Result<Box<dyn Engine>, ConnectError> {
         )));
     };
     Ok(Box::new(MySql {
-        pool: ConnectionPool::new(address, database)?,
+        pool: ConnectionPool::new(Connector::new(address, database)?)?,
         database: database.clone(),
         public_name: address.public_name(),
     }))

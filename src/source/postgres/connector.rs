@@ -1,9 +1,9 @@
-//! The pool of connections: how one is opened, and how it is known to be still alive.
+//! How a connection is opened, and how it is known to be still alive.
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use deadpool::managed::{Manager, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
+use deadpool::managed::{Manager, Metrics, Object, RecycleError, RecycleResult};
 use secrecy::ExposeSecret;
 use tokio::task::AbortHandle;
 use tokio::time::timeout;
@@ -11,44 +11,20 @@ use tokio_postgres::config::{ChannelBinding, SslMode};
 use tokio_postgres::{Client, Config, Error};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::dialect::DIALECT;
 use super::errors::{self, depends_on_tls};
 use crate::source::remote::ConnectError;
 use crate::source::remote::address::Address;
+use crate::source::remote::errors::unreachable;
+use crate::source::remote::pool::{self, CONNECT_TIME, KEEPALIVE, LIVENESS_CHECK_TIME};
 use crate::source::remote::tls::{self, Mode};
 
 const DEFAULT_PORT: u16 = 5432;
-pub const MAX_CONNECTIONS: usize = 12;
-const CONNECT_TIME: Duration = Duration::from_secs(10);
-const LIVENESS_CHECK_TIME: Duration = Duration::from_secs(1);
-/// This is shorter than the time after which firewalls commonly forget a connection.
-const KEEPALIVE: Duration = Duration::from_secs(60);
 
-pub struct ConnectionPool(Pool<Connector>);
+pub type ConnectionPool = pool::ConnectionPool<Connector>;
 
 /// It goes back to the pool when it is dropped.
 pub type PooledConnection = Object<Connector>;
-
-impl ConnectionPool {
-    pub fn new(address: &Address) -> Result<Self, ConnectError> {
-        let pool = Pool::builder(Connector::new(address)?)
-            .max_size(MAX_CONNECTIONS)
-            .build()
-            .map_err(|error| ConnectError::new(error.to_string()))?;
-        Ok(Self(pool))
-    }
-
-    /// If a connection has gone without TLS although the server offered it.
-    pub fn plain_text_warning(&self) -> Option<String> {
-        self.0.manager().plain_text_warning.get().cloned()
-    }
-
-    pub async fn get(&self) -> Result<PooledConnection, ConnectError> {
-        self.0.get().await.map_err(|error| match error {
-            PoolError::Backend(error) => error,
-            other => ConnectError::new(other.to_string()),
-        })
-    }
-}
 
 pub struct Connection {
     pub client: Client,
@@ -81,7 +57,7 @@ pub struct Connector {
 }
 
 impl Connector {
-    fn new(address: &Address) -> Result<Self, ConnectError> {
+    pub fn new(address: &Address) -> Result<Self, ConnectError> {
         let config = client_config(address)?;
         let connect_time = connect_time(address)?;
         let tls_mode = tls_mode(address)?;
@@ -95,6 +71,11 @@ impl Connector {
             public_name: address.public_name(),
             plain_text_warning: OnceLock::new(),
         })
+    }
+
+    /// If a connection has gone without TLS although the server offered it.
+    pub fn plain_text_warning(&self) -> Option<String> {
+        self.plain_text_warning.get().cloned()
     }
 
     async fn open(&self) -> Result<Connection, Error> {
@@ -166,7 +147,11 @@ impl Manager for Connector {
         let server = &self.public_name;
         match timeout(self.connect_time, self.open()).await {
             Ok(outcome) => outcome.map_err(|error| errors::while_connecting(&error, server)),
-            Err(_) => Err(errors::unreachable(server, "it did not answer in time")),
+            Err(_) => Err(unreachable(
+                DIALECT.name,
+                server,
+                "it did not answer in time",
+            )),
         }
     }
 

@@ -3,8 +3,11 @@
 use tokio_postgres::Error;
 use tokio_postgres::error::SqlState;
 
+use super::dialect::DIALECT;
 use crate::domain::QueryError;
-use crate::source::remote::errors::{ConnectError, ErrorClass, failed, invalid, root_cause};
+use crate::source::remote::errors::{
+    ConnectError, ErrorClass, connection_lost, failed, invalid, root_cause, unreachable,
+};
 use crate::source::remote::tls;
 
 const PASSWORD_ADVICE: &str = "Check the user, and give its password in CAUSETTE_DATA_PASSWORD.";
@@ -26,11 +29,11 @@ pub fn while_running(error: Error) -> QueryError {
 
 fn query_error(error: &Error, stage: Stage) -> QueryError {
     let Some(reported) = error.as_db_error() else {
-        return connection_lost(&root_cause(error));
+        return connection_lost(DIALECT.name, &root_cause(error));
     };
     let class = class_of(reported.code());
     if class == ErrorClass::Connection {
-        return connection_lost(reported.message());
+        return connection_lost(DIALECT.name, reported.message());
     }
     let message = match reported.hint() {
         Some(hint) => format!("{}. {hint}", reported.message()),
@@ -71,12 +74,6 @@ fn class_of(state: &SqlState) -> ErrorClass {
     }
 }
 
-fn connection_lost(cause: &str) -> QueryError {
-    let message =
-        format!("The connection to PostgreSQL was lost: {cause}. Try again once it is back.");
-    failed(ErrorClass::Connection, &message)
-}
-
 pub fn while_connecting(error: &Error, server: &str) -> ConnectError {
     let cause = match error.as_db_error() {
         Some(reported) => reported.message().into(),
@@ -93,15 +90,9 @@ pub fn while_connecting(error: &Error, server: &str) -> ConnectError {
         Some(_) => "Try again, or ask its administrator.",
         None if cause.contains("password") => PASSWORD_ADVICE,
         None if is_tls_handshake(error) => tls::advice(&cause),
-        None => return unreachable(server, &cause),
+        None => return unreachable(DIALECT.name, server, &cause),
     };
     ConnectError::new(format!("Could not connect to {server}: {cause}. {advice}"))
-}
-
-pub fn unreachable(server: &str, cause: &str) -> ConnectError {
-    ConnectError::new(format!(
-        "{server} cannot be reached: {cause}. Check the host and the port, and that PostgreSQL is up."
-    ))
 }
 
 /// Whether the other choice, with or without TLS, might be accepted.

@@ -16,7 +16,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-use self::connector::{ConnectionPool, MAX_CONNECTIONS};
+use self::connector::{ConnectionPool, Connector};
 use self::dialect::{DIALECT, GUARD_RULES};
 use self::errors::{while_preparing, while_running};
 use self::pooler::{Pooler, is_caused_by_pooler};
@@ -26,6 +26,7 @@ use super::errors::timed_out;
 use super::remote::address::{Address, AddressFormat, PASSWORD_VARIABLE};
 use super::remote::engine::Engine;
 use super::remote::guard::Checked;
+use super::remote::pool::MAX_CONNECTIONS;
 use super::remote::rows::RowCollector;
 use super::remote::tables::Catalog;
 use super::remote::{ConnectError, Driver};
@@ -68,7 +69,7 @@ struct Postgres {
 
 fn connect(address: &Address) -> Result<Box<dyn Engine>, ConnectError> {
     Ok(Box::new(Postgres {
-        pool: ConnectionPool::new(address)?,
+        pool: ConnectionPool::new(Connector::new(address)?)?,
         pooler: Pooler::default(),
         public_name: address.public_name(),
         search_path: None,
@@ -133,7 +134,7 @@ impl Engine for Postgres {
         drop(self.pool.get().await?);
         let session = catalog::read_session(self).await?;
         let mut catalog = catalog::read(self, &session, wanted).await?;
-        let plain_text = self.pool.plain_text_warning();
+        let plain_text = self.pool.connector().plain_text_warning();
         catalog
             .warnings
             .extend(plain_text.map(|text| WarningKind::NotEncrypted.saying(text)));

@@ -63,6 +63,18 @@ pub fn connection_error(message: String) -> QueryError {
     failed(ErrorClass::Connection, &message)
 }
 
+pub fn connection_lost(engine: &str, cause: &str) -> QueryError {
+    connection_error(format!(
+        "The connection to {engine} was lost: {cause}. Try again once it is back."
+    ))
+}
+
+pub fn unreachable(engine: &str, server: &str, cause: &str) -> ConnectError {
+    ConnectError::new(format!(
+        "{server} cannot be reached: {cause}. Check the host and the port, and that {engine} is up."
+    ))
+}
+
 /// For a query under row rules. A server may try its expressions on a hidden row, and quote that row.
 pub fn without_data(error: QueryError) -> QueryError {
     let is_about_server = [ErrorClass::Connection, ErrorClass::Size]

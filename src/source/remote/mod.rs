@@ -12,6 +12,7 @@ pub mod grammar;
 pub mod guard;
 pub mod http;
 pub mod information_schema;
+pub mod pool;
 mod profile;
 pub mod rows;
 pub mod tables;

@@ -1,5 +1,6 @@
 //! The types of the engines that write them as text, with lists, maps and records inside each other.
 
+use crate::domain::Value;
 use crate::sql::Dialect;
 
 pub enum Type {
@@ -19,6 +20,26 @@ pub struct Field {
 }
 
 impl Type {
+    /// Goes through lists and maps, which every engine sends alike, and gives each other value to `convert`.
+    pub fn cell(&self, value: Value, convert: fn(&Self, Value) -> Value) -> Value {
+        match (self, value) {
+            (Self::Array(item_type), Value::Array(items)) => items
+                .into_iter()
+                .map(|item| item_type.cell(item, convert))
+                .collect(),
+            (
+                Self::Map {
+                    value: entry_type, ..
+                },
+                Value::Object(entries),
+            ) => entries
+                .into_iter()
+                .map(|(key, entry)| (key, entry_type.cell(entry, convert)))
+                .collect(),
+            (_, value) => convert(self, value),
+        }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Self::Scalar(name) => name.clone(),

@@ -15,26 +15,13 @@ pub fn cells(types: &[Type], row: Vec<Value>) -> Vec<Value> {
     types
         .iter()
         .zip(row)
-        .map(|(column_type, value)| cell(column_type, value))
+        .map(|(column_type, value)| column_type.cell(value, converted))
         .collect()
 }
 
 /// What cannot be converted, such as a time in picoseconds, stays as the server wrote it.
-fn cell(value_type: &Type, value: Value) -> Value {
+fn converted(value_type: &Type, value: Value) -> Value {
     match (value_type, value) {
-        (Type::Array(item_type), Value::Array(items)) => items
-            .into_iter()
-            .map(|item| cell(item_type, item))
-            .collect(),
-        (
-            Type::Map {
-                value: entry_type, ..
-            },
-            Value::Object(entries),
-        ) => entries
-            .into_iter()
-            .map(|(key, entry)| (key, cell(entry_type, entry)))
-            .collect(),
         (Type::Row(fields), Value::Array(items)) => row(fields, items),
         (Type::Scalar(name), value) => scalar(name, &value).unwrap_or(value),
         (_, value) => value,
@@ -75,7 +62,7 @@ fn row(fields: &[Field], items: Vec<Value>) -> Value {
     let cells = fields
         .iter()
         .zip(items)
-        .map(|(field, item)| cell(&field.field_type, item));
+        .map(|(field, item)| field.field_type.cell(item, converted));
     if distinct_names.len() == fields.len() {
         names.into_iter().zip(cells).collect()
     } else {
