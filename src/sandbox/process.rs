@@ -5,15 +5,16 @@ use std::{io, thread};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::net::unix::pipe::{Receiver, Sender};
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
 use super::Limits;
 use super::jail::Jail;
+use crate::scheduling::OwnedChild;
 
 pub struct Process {
-    bubblewrap: Child,
+    bubblewrap: OwnedChild,
     /// The thread that started bubblewrap ends when this is dropped.
     _parent_thread_guard: mpsc::Sender<()>,
 }
@@ -69,7 +70,7 @@ impl Process {
     fn start(mut command: Command, parent_thread_guard: mpsc::Sender<()>) -> io::Result<Self> {
         Ok(Self {
             // 0 makes it the leader of a new process group.
-            bubblewrap: command.process_group(0).spawn()?,
+            bubblewrap: command.process_group(0).spawn()?.into(),
             _parent_thread_guard: parent_thread_guard,
         })
     }
@@ -82,7 +83,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Nothing has waited for bubblewrap, so its id cannot have been reused. The runtime reaps it afterwards.
+        // Nothing has waited for bubblewrap, so its id cannot have been reused.
         if let Some(group) = self.process_group() {
             let _ = kill_process_group(group, Signal::KILL);
         }

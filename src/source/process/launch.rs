@@ -10,11 +10,12 @@ use std::process::{ExitStatus, Stdio};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 
 use super::protocol::{ENGINE_ARGUMENT, ToChild, ToParent, to_line};
 use crate::domain::{LoadProblem, LoadProblemKind, Schema};
 use crate::import::{LoadRequest, Progress};
+use crate::scheduling::OwnedChild;
 
 /// The child gets no other variable of the environment, so it holds no secret.
 const INHERITED_VARIABLES: [&str; 3] = ["TZ", "LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
@@ -22,7 +23,7 @@ const READ_BUFFER_BYTES: usize = 64 << 10;
 
 /// A running child, and the parent's end of its socket. Dropping it kills the child.
 pub struct ChildProcess {
-    pub process: Child,
+    pub process: OwnedChild,
     pub reader: MessageReader,
     pub writer: MessageWriter,
 }
@@ -92,8 +93,7 @@ fn spawn(temporary_folder: &Path) -> io::Result<ChildProcess> {
         .stdout(Stdio::null())
         // The child has a process group of its own, so that Ctrl-C reaches the parent alone.
         .process_group(0)
-        .kill_on_drop(true)
-        .spawn()?;
+        .spawn()?.into();
 
     parent_end.set_nonblocking(true)?;
     let (read_half, write_half) = UnixStream::from_std(parent_end)?.into_split();

@@ -8,10 +8,11 @@ use std::process::Stdio;
 
 use causette_inference_protocol::{Command, Event, Fault, Load};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
-use tokio::process::{Child, ChildStdin, ChildStdout};
+use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
 
 use crate::model::local::preparation::inherited_variables;
+use crate::scheduling::OwnedChild;
 
 /// llama.cpp's messages can quote a prompt.
 const OWNER_ONLY: u32 = 0o600;
@@ -39,7 +40,7 @@ pub struct Program {
 }
 
 pub struct Engine {
-    child: Child,
+    child: OwnedChild,
     commands: mpsc::UnboundedSender<Command>,
     events: Lines<BufReader<ChildStdout>>,
     log: PathBuf,
@@ -68,8 +69,7 @@ impl Engine {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(options.open(&program.log).map_err(cannot_start)?)
-            .kill_on_drop(true)
-            .spawn()
+            .spawn().map(OwnedChild::from)
             .map_err(cannot_start)?;
         let (commands, receiver) = mpsc::unbounded_channel();
         tokio::spawn(write_commands(
