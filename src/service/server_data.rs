@@ -80,7 +80,7 @@ impl ServerData {
         let this = self.clone();
         let listing = tokio::spawn(async move {
             let mut interval = MIN_LISTING_INTERVAL;
-            match dataset.relisted(&this.settings).await {
+            match dataset.relisted().await {
                 Some(relisted) => *this.current.lock() = Arc::new(relisted),
                 None => {
                     interval = (started.elapsed() * LISTING_INTERVAL_FACTOR)

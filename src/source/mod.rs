@@ -83,9 +83,10 @@ pub trait Source: Send + Sync {
         false
     }
 
-    /// Whether a live database no longer has the tables and columns of [`Self::schema`]. It wakes no server to find out.
-    async fn has_other_tables(&self) -> bool {
-        false
+    /// The same live database as it is now, if it no longer has the tables and columns of [`Self::schema`]. It wakes no
+    /// server to find out.
+    async fn relisted(&self) -> Option<Arc<dyn Source>> {
+        None
     }
 
     /// Any more wait inside the source, in the order of their arrival.

@@ -138,22 +138,9 @@ impl Dataset {
     }
 
     /// Opens its database again, if that has other tables or columns by now.
-    pub(super) async fn relisted(&self, data: &DataSettings) -> Option<Self> {
-        if !self.source.whole().has_other_tables().await {
-            return None;
-        }
-        match configured::open_source(data, &self.notes, Arc::new(drop)).await {
-            Ok(source) => Some(
-                self.on_source(SharedSource::new(source), self.fingerprint.clone(), None)
-                    .await,
-            ),
-            Err(error) => {
-                tracing::warn!(
-                    "The database's tables have changed, and cannot be read again. {error}"
-                );
-                None
-            }
-        }
+    pub(super) async fn relisted(&self) -> Option<Self> {
+        let source = SharedSource::new(self.source.whole().relisted().await?);
+        Some(self.on_source(source, self.fingerprint.clone(), None).await)
     }
 
     pub(super) fn is_live(&self) -> bool {

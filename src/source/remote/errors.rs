@@ -6,12 +6,19 @@ use crate::source::errors::MAX_ERROR_BYTES;
 
 /// A cause and its remedy, in English. It never holds the password.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ConnectError(String);
+#[error("{message}")]
+pub struct ConnectError {
+    message: String,
+    /// The entry of `--tables` that names no table, if that is the cause.
+    pub(super) missing_table: Option<String>,
+}
 
 impl ConnectError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+        Self {
+            message: message.into(),
+            missing_table: None,
+        }
     }
 }
 

@@ -34,6 +34,7 @@ use self::guard::{Checked, Guard, GuardRules};
 use self::profile::Profiler;
 pub use self::profile::{MAX_COUNTED_ROWS, PROFILE_PASS_TIME};
 use self::rows::RowCollector;
+use self::tables::Catalog;
 use super::caps::with_timeout;
 use super::{Batches, QueryRequest, RowFilters, Source};
 use crate::domain::{QueryError, Schema, Table, WarningKind};
@@ -64,7 +65,7 @@ const AWAKE_TIME: Duration = Duration::from_mins(1);
 
 pub struct RemoteSource {
     driver: &'static Driver,
-    address: Address,
+    address: Arc<Address>,
     wanted_tables: Vec<String>,
     /// That of the catalog when it was opened.
     signature: String,
@@ -81,14 +82,31 @@ impl RemoteSource {
         wanted_tables: &[String],
         pass_time: Duration,
     ) -> Result<Self, ConnectError> {
-        let dialect = driver.guard_rules.dialect;
         let mut engine = (driver.connect)(&address)?;
-        let mut catalog = engine.discover(wanted_tables).await?;
-        let signature = catalog.signature();
+        let catalog = engine.discover(wanted_tables).await?;
+        Ok(Self::profiled(
+            driver,
+            address.into(),
+            wanted_tables,
+            engine,
+            catalog,
+            pass_time,
+        )
+        .await)
+    }
 
+    async fn profiled(
+        driver: &'static Driver,
+        address: Arc<Address>,
+        wanted_tables: &[String],
+        engine: Box<dyn Engine>,
+        mut catalog: Catalog,
+        pass_time: Duration,
+    ) -> Self {
+        let signature = catalog.signature();
         let profiler = Profiler {
             engine: &*engine,
-            dialect,
+            dialect: driver.guard_rules.dialect,
             pass_time,
         };
         if let Some(warning) = profiler.profile(&mut catalog.tables).await {
@@ -98,7 +116,7 @@ impl RemoteSource {
         }
 
         let guard = Guard::new(&driver.guard_rules, &catalog);
-        Ok(Self {
+        Self {
             driver,
             address,
             wanted_tables: wanted_tables.to_vec(),
@@ -107,7 +125,26 @@ impl RemoteSource {
             engine,
             guard: Arc::new(guard),
             schema: Arc::new(catalog.into_schema()),
-        })
+        }
+    }
+
+    /// A table of `--tables` that has been dropped is left out, until it comes back.
+    async fn list_again(&self) -> Result<(Box<dyn Engine>, Catalog), ConnectError> {
+        let mut wanted = self.wanted_tables.clone();
+        loop {
+            // Listing the tables changes an engine, and the current one is in use.
+            let mut engine = (self.driver.connect)(&self.address)?;
+            let error = match engine.discover(&wanted).await {
+                Ok(catalog) => return Ok((engine, catalog)),
+                Err(error) => error,
+            };
+            let is_missing = |name: &String| error.missing_table.as_ref() == Some(name);
+            match wanted.iter().position(is_missing) {
+                // An empty list would mean every table.
+                Some(position) if wanted.len() > 1 => wanted.remove(position),
+                _ => return Err(error),
+            };
+        }
     }
 
     /// Parsing a long query takes too long for an async worker.
@@ -162,23 +199,29 @@ impl Source for RemoteSource {
         self.engine.is_waking()
     }
 
-    async fn has_other_tables(&self) -> bool {
+    async fn relisted(&self) -> Option<Arc<dyn Source>> {
         if self.driver.is_warehouse && self.last_query.lock().elapsed() > AWAKE_TIME {
-            return false;
+            return None;
         }
-        // Listing the tables changes an engine, and this one is in use.
-        let Ok(mut engine) = (self.driver.connect)(&self.address) else {
-            return false;
+        let warn = |error: &ConnectError| {
+            tracing::warn!(
+                "The database's tables cannot be listed again, so the earlier list stands. {error}"
+            );
         };
-        match engine.discover(&self.wanted_tables).await {
-            Ok(catalog) => catalog.signature() != self.signature,
-            Err(error) => {
-                tracing::warn!(
-                    "The database's tables cannot be listed again, so the earlier list stands. {error}"
-                );
-                false
-            }
+        let (engine, catalog) = self.list_again().await.inspect_err(warn).ok()?;
+        if catalog.signature() == self.signature {
+            return None;
         }
+        let address = self.address.clone();
+        let source = Self::profiled(
+            self.driver,
+            address,
+            &self.wanted_tables,
+            engine,
+            catalog,
+            PROFILE_PASS_TIME,
+        );
+        Some(Arc::new(source.await))
     }
 
     fn is_embedded(&self) -> bool {

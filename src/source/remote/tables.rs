@@ -117,11 +117,13 @@ fn position(tables: &[RemoteTable], name: &str) -> Option<usize> {
 }
 
 fn unknown_table(name: &str) -> ConnectError {
-    ConnectError::new(format!(
+    let mut error = ConnectError::new(format!(
         "--tables names {name}, which does not exist or which this user may not read. Write \
          schema.table for a table outside the default schema; `causette schema` without --tables \
          lists them all."
-    ))
+    ));
+    error.missing_table = Some(name.to_owned());
+    error
 }
 
 /// Keeps the tables whose columns were read, and puts those of the default schema first.

@@ -108,10 +108,10 @@ async fn the_catalog_and_the_types_are_read() {
     ];
     assert_cells(&*source, &cases).await;
 
-    assert!(!source.has_other_tables().await);
+    assert!(source.relisted().await.is_none());
     execute(&address, &["ALTER TABLE postes ADD COLUMN nom STRING"]).await;
     rows(&*source, "SELECT 1").await;
-    assert!(source.has_other_tables().await);
+    assert!(source.relisted().await.is_some());
 
     let server = variable("CAUSETTE_TEST_DATABRICKS");
     let from_elsewhere = open(&server, &[&format!("{name}.Postes")]).await;

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::domain::QueryErrorKind::{Failed, Refused, Timeout};
 use crate::domain::{WarningKind, random_id};
+use crate::source::Source;
 use crate::source::remote::guard::Checked;
 use crate::source::remote::rows::RowCollector;
 
@@ -246,9 +247,41 @@ async fn the_catalog_is_what_the_account_may_read() {
                 .map(|(_, column)| column.name.as_str()),
         );
         assert_eq!(columns, ["id", "b", "a", "site", "c"]);
-        assert!(reader.schema().warnings.is_empty() && !reader.has_other_tables().await);
+        assert!(reader.schema().warnings.is_empty() && reader.relisted().await.is_none());
         database.execute(&["ALTER TABLE postes ADD d INT"]).await;
-        assert!(reader.has_other_tables().await);
+        assert!(reader.relisted().await.is_some());
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs MariaDB and MySQL: run through scripts/with-databases"]
+async fn a_wanted_table_may_be_dropped_and_come_back_and_no_other_takes_its_place() {
+    let names = |source: &dyn Source| {
+        Vec::from_iter(
+            source
+                .schema()
+                .tables
+                .iter()
+                .map(|table| table.name.clone()),
+        )
+    };
+    let tables = [
+        "CREATE TABLE a (n INT)",
+        "CREATE TABLE b (n INT)",
+        "CREATE TABLE secret (n INT)",
+    ];
+    for mut database in Database::on_both(&tables).await {
+        let both = open(&database.address, &["a", "b"]).await;
+
+        database.execute(&["DROP TABLE a"]).await;
+        let one = both.relisted().await.unwrap();
+        assert_eq!(names(&*one), ["b"]);
+
+        database.execute(&["DROP TABLE b"]).await;
+        assert!(one.relisted().await.is_none());
+
+        database.execute(&tables[..2]).await;
+        assert_eq!(names(&*one.relisted().await.unwrap()), ["a", "b"]);
     }
 }
 
