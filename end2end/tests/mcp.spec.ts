@@ -1,6 +1,8 @@
 // The official clients question Causette: that of the protocol's latest revision, and that of the earlier ones.
 
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -90,4 +92,23 @@ test("a client hears of progress while the model writes", async ({ causette, mod
   await model.resume();
   expect((await reply).structuredContent).toMatchObject({ answer: "Voici Lyon." });
   await client.close();
+});
+
+test("a client is greeted while the data is still opening, and its call waits", async () => {
+  const model = new ScriptedModel();
+  const cwd = mkdtempSync(join(tmpdir(), "causette-"));
+  // Nothing can open until this pipe is written to.
+  const notes = join(cwd, "notes.toml");
+  execFileSync("mkfifo", [notes]);
+  const args = ["mcp", "--base-url", await model.start(), "--state-dir", cwd, "--notes", notes];
+
+  const client = await earlierClient({ command: BINARY, args, cwd });
+  const reply = client.callTool({ name: "run_sql", arguments: { sql: "SELECT 7" } });
+  expect((await client.listTools()).tools).toHaveLength(4);
+  await writeFile(notes, "\n");
+
+  expect((await reply).structuredContent).toMatchObject({ rows: [[7]] });
+  await client.close();
+  model.close();
+  rmSync(cwd, { recursive: true });
 });

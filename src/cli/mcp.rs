@@ -2,10 +2,12 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::stdio;
+use tokio::sync::SetOnce;
 use url::Url;
 
 use super::signals;
@@ -16,19 +18,20 @@ use crate::mcp::Server;
 use crate::telemetry::RemoteParent;
 
 pub async fn run(settings: &Settings, principal: &Principal) -> anyhow::Result<ExitCode> {
-    let page = page_address(settings)?;
+    let opened = Arc::new(SetOnce::new());
+    let serving = tokio::spawn(serve(Server {
+        service: opened.clone(),
+        principal: principal.clone(),
+        page: page_address(settings)?,
+        parent: RemoteParent::default(),
+    }));
     with_service(settings, async |service| {
-        let server = Server {
-            service: service.clone(),
-            principal: principal.clone(),
-            page,
-            parent: RemoteParent::default(),
-        };
+        let _ = opened.set(service.clone());
         let maintenance = async {
             tokio::join!(service.warm_up(principal), service.run_maintenance());
         };
         tokio::select! {
-            outcome = serve(server) => outcome?,
+            outcome = serving => outcome??,
             () = maintenance => {}
             () = signals::ctrl_c_or_sigterm()? => {}
         }

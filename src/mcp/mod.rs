@@ -14,6 +14,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::sync::SetOnce;
 use url::Url;
 
 use self::tools::{ASK, Ask, LIST_TABLES, RUN_SQL, RunSql};
@@ -32,7 +33,8 @@ const TOOL_LIST_LIFETIME_MS: u64 = 3_600_000;
 /// The tools, as one principal may use them.
 #[derive(Clone)]
 pub struct Server {
-    pub service: Arc<Service>,
+    /// A client is greeted before the data is open, and only its calls wait for this.
+    pub service: Arc<SetOnce<Arc<Service>>>,
     pub principal: Principal,
     /// Where the page is served.
     pub page: Url,
@@ -108,7 +110,7 @@ impl Server {
             question,
             conversation,
         } = read(arguments)?;
-        let started = self.start(conversation, &question, None).await?;
+        let started = self.start(conversation, &question, None, context).await?;
         Ok(self.reply(started, replies::answer, context).await)
     }
 
@@ -119,7 +121,7 @@ impl Server {
     ) -> Result<CallToolResult, Refusal> {
         let RunSql { sql, conversation } = read(arguments)?;
         let title = Translator(Language::default()).get("query-from-mcp");
-        let started = self.start(conversation, &title, Some(sql)).await?;
+        let started = self.start(conversation, &title, Some(sql), context).await?;
         Ok(self.reply(started, replies::rows, context).await)
     }
 
@@ -128,19 +130,21 @@ impl Server {
         conversation: Option<String>,
         question: &str,
         sql: Option<String>,
-    ) -> Result<OutsideTurn, ServiceError> {
+        context: &RequestContext<RoleServer>,
+    ) -> Result<OutsideTurn, Refusal> {
         // Models fill an optional argument with an empty text.
         let conversation = conversation.filter(|id| !id.is_empty());
-        let models = &self.service.outside_models;
-        models
-            .start(
-                &self.principal,
-                conversation,
-                question,
-                sql,
-                self.parent.clone(),
-            )
-            .await
+        let wait = async {
+            let models = &self.service.wait().await.outside_models;
+            (models, models.wait_in(&self.principal, conversation).await)
+        };
+        let (models, seat) = context.ct.run_until_cancelled(wait).await.ok_or(Refusal {
+            code: "cancelled",
+            message: "The call was cancelled.".into(),
+        })?;
+        Ok(models
+            .start(&self.principal, seat, question, sql, self.parent.clone())
+            .await?)
     }
 
     async fn reply(
@@ -158,6 +162,8 @@ impl Server {
         if followed.is_none() {
             let _ = self
                 .service
+                .wait()
+                .await
                 .turns
                 .stop(&self.principal, &id, &turn.id)
                 .await;
@@ -176,7 +182,7 @@ impl Server {
         name: &str,
         arguments: &Value,
     ) -> Result<Option<CallToolResult>, Refusal> {
-        let models = &self.service.outside_models;
+        let models = &self.service.wait().await.outside_models;
         let found = models
             .look_up(&self.principal, name, &arguments.to_string())
             .await?;

@@ -22,8 +22,7 @@ pub struct Ask {
 pub struct RunSql {
     /// One SELECT or WITH statement.
     pub sql: String,
-    /// The conversation that an earlier call returned, to keep the queries together. Leave it out for calls that
-    /// run at the same time.
+    /// The conversation that an earlier call returned, to keep the queries together.
     pub conversation: Option<String>,
 }
 

@@ -3,7 +3,11 @@
 //! It reaches only the server's own data. The owner of an upload shares its values with one named provider, and nothing
 //! tells where such a client sends them.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
 use super::catalog::Catalog;
 use super::conversations::Conversations;
@@ -12,13 +16,22 @@ use super::error::{Result, ServiceError};
 use super::live::TurnStream;
 use super::text::checked_question;
 use super::turns::{Task, Turns};
-use crate::domain::{DiscreetTurn, Principal, Turn, new_linked_id};
+use crate::domain::{ConversationKey, DiscreetTurn, Principal, Turn, new_linked_id};
 use crate::telemetry::RemoteParent;
 
 pub struct OutsideModels {
     catalog: Arc<Catalog>,
     conversations: Arc<Conversations>,
     turns: Arc<Turns>,
+    /// One for each conversation in which a call runs or waits.
+    locks: Mutex<HashMap<ConversationKey, Weak<AsyncMutex<()>>>>,
+}
+
+/// The conversation of a call, in which no other call of this process starts meanwhile.
+pub struct Seat {
+    conversation_id: String,
+    is_new: bool,
+    _lock: OwnedMutexGuard<()>,
 }
 
 /// A turn that such a model has started.
@@ -27,6 +40,7 @@ pub struct OutsideTurn {
     pub stream: TurnStream,
     dataset: Arc<ScopedDataset>,
     own_sql: Option<String>,
+    _seat: Seat,
 }
 
 impl OutsideTurn {
@@ -48,14 +62,36 @@ impl OutsideModels {
             catalog,
             conversations,
             turns,
+            locks: Mutex::default(),
         }
     }
 
-    /// Starts a turn in that conversation, or else in a new one. With `own_sql`, no model is called.
+    /// Waits for the earlier calls in that conversation, since models make several at once. With none, it is a new one.
+    pub async fn wait_in(&self, principal: &Principal, conversation_id: Option<String>) -> Seat {
+        let is_new = conversation_id.is_none();
+        let conversation_id = conversation_id.unwrap_or_else(new_linked_id);
+        let lock = self.lock_of(ConversationKey::new(principal, &conversation_id));
+        Seat {
+            conversation_id,
+            is_new,
+            _lock: lock.lock_owned().await,
+        }
+    }
+
+    fn lock_of(&self, key: ConversationKey) -> Arc<AsyncMutex<()>> {
+        let mut locks = self.locks.lock();
+        locks.retain(|_, lock| lock.strong_count() > 0);
+        let known = locks.entry(key).or_default();
+        let lock = known.upgrade().unwrap_or_default();
+        *known = Arc::downgrade(&lock);
+        lock
+    }
+
+    /// Starts a turn. With `own_sql`, no model is called.
     pub async fn start(
         &self,
         principal: &Principal,
-        conversation_id: Option<String>,
+        seat: Seat,
         question: &str,
         own_sql: Option<String>,
         parent: RemoteParent,
@@ -68,9 +104,8 @@ impl OutsideModels {
             },
             None => Task::Question(question),
         };
-        let is_new = conversation_id.is_none();
-        let id = conversation_id.unwrap_or_else(new_linked_id);
-        if is_new {
+        let id = seat.conversation_id.clone();
+        if seat.is_new {
             self.conversations
                 .create_if_missing(principal, &id, None)
                 .await?;
@@ -85,10 +120,11 @@ impl OutsideModels {
                 stream,
                 dataset,
                 own_sql,
+                _seat: seat,
             }),
             Err(error) => {
                 // A question that is refused must not leave an empty conversation behind.
-                if is_new {
+                if seat.is_new {
                     let _ = self.conversations.delete(principal, &id).await;
                 }
                 Err(error)

@@ -36,7 +36,7 @@ async fn handle(
         )
     })?;
     let server = Server {
-        service,
+        service: Arc::new(service.into()),
         principal,
         page,
         parent: remote_parent(request.headers()),

@@ -251,3 +251,17 @@ async fn closing_the_request_stops_the_query() {
 
     has_queries(0).await;
 }
+
+#[tokio::test]
+async fn calls_made_at_once_in_a_conversation_all_get_their_rows() {
+    let app = App::start().await;
+    let conversation = run_sql(&app, "SELECT 0").await["conversation"].take();
+    let call = async |number: usize| {
+        let arguments = json!({"sql": format!("SELECT {number}"), "conversation": conversation});
+        let result = tool(&app, "run_sql", arguments).await["structuredContent"].take();
+        assert_eq!(result["rows"], json!([[number]]), "{result}");
+        assert_eq!(result["conversation"], conversation);
+    };
+
+    futures::future::join_all((1..=6).map(call)).await;
+}
