@@ -267,7 +267,7 @@ impl Disclosure {
         if self.hides_values() && error.kind == QueryErrorKind::Failed {
             return format!(
                 "Error: {} while reading the rows. The details would quote stored values. \
-                 Check casts and formats; TRY_CAST gives NULL instead of failing.",
+                 Check casts and formats; TRY_CAST, if the dialect has it, gives NULL instead of failing.",
                 error.class()
             );
         }
