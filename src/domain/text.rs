@@ -67,6 +67,10 @@ pub struct Word {
 impl Word {
     fn push(&mut self, letter: char) {
         self.range.end += letter.len_utf8();
+        if letter.is_ascii() {
+            self.folded.push(letter.to_ascii_lowercase());
+            return;
+        }
         // Decomposing a letter separates it from its accents.
         for part in letter.nfkd() {
             if !is_combining_mark(part) {
@@ -79,7 +83,8 @@ impl Word {
 pub fn words(text: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
     for (offset, letter) in text.char_indices() {
-        if !letter.is_alphanumeric() && !is_combining_mark(letter) {
+        let is_accent = !letter.is_ascii() && is_combining_mark(letter);
+        if !letter.is_alphanumeric() && !is_accent {
             continue;
         }
         match words.last_mut() {

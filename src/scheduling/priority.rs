@@ -66,10 +66,17 @@ impl ThreadId {
     fn set_time_slice(self, _: Duration) {}
 }
 
+impl ThreadId {
+    /// Like [`without_urgency`], for the rest of the thread's life.
+    pub fn give_up_urgency(self) {
+        self.set_time_slice(LONGER_SLICE);
+    }
+}
+
 /// The work keeps its share of the processor, but a thread that wakes up goes first.
 pub fn without_urgency<T>(work: impl FnOnce() -> T) -> T {
     let thread = ThreadId::current();
-    thread.set_time_slice(LONGER_SLICE);
+    thread.give_up_urgency();
     let value = work();
     thread.set_time_slice(SYSTEM_SLICE);
     value

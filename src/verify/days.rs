@@ -1,8 +1,8 @@
 //! Which days the conditions of a query let through.
 
 use std::cmp::Ordering;
+use std::iter::successors;
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 
 use crate::domain::{Comparison, DatePart, Filter, Grain, Operator, Role};
@@ -56,8 +56,7 @@ impl<'a> Days<'a> {
         }
         // One more year on each side tells whether the conditions have an end.
         let start = Date::new(first.checked_sub(1)?, 1, 1).ok()?;
-        let around = start
-            .series(1.day())
+        let around = successors(Some(start), |day| day.tomorrow().ok())
             .take_while(|day| day.year() <= last.saturating_add(1));
         let mut admitted: Vec<_> = around.filter(|&day| self.admit(day)).collect();
         if admitted.first()?.year() < first || admitted.last()?.year() > last {
@@ -157,13 +156,13 @@ fn ordering(day: Date, part: Option<DatePart>, value: &str) -> Option<Ordering> 
     let Some(part) = part else {
         return Some(day.cmp(&iso_day(value)?));
     };
-    let own = When::around(day, Grain::Day);
+
     if let Some((year, month)) = value.split_once('-') {
         return Some((day.year(), day.month()).cmp(&(year.parse().ok()?, month.parse().ok()?)));
     }
     let own_part = match part {
         DatePart::Year => day.year(),
-        DatePart::Quarter => own.quarter?.into(),
+        DatePart::Quarter => When::around(day, Grain::Day).quarter?.into(),
         DatePart::Month => day.month().into(),
         DatePart::Day => day.day().into(),
     };

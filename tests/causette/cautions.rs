@@ -471,6 +471,26 @@ async fn a_plain_query_has_no_probe_and_facts_are_learned_once() {
 }
 
 #[tokio::test]
+async fn a_probe_that_starts_beside_its_query_is_not_sent_again() {
+    let by_year = "SELECT year(date), avg(temperature_max), max(temperature_max) FROM meteo WHERE ville = 'Nice' GROUP BY 1";
+    let queries = [
+        &hottest("Nice"),
+        &hottest("Lyon"),
+        by_year,
+        &by_year.replace("Nice", "Lyon"),
+    ];
+
+    let counts = probes(Setup::new().await, &queries).await;
+
+    // The others also learn facts about the table.
+    assert_eq!(
+        (&counts[1], &counts[3]),
+        (&json!(1), &json!(1)),
+        "{counts:?}"
+    );
+}
+
+#[tokio::test]
 async fn a_check_that_had_no_time_is_listed_as_skipped() {
     let app = controller()
         .await

@@ -7,7 +7,8 @@ mod probe;
 mod python;
 mod spelling;
 
-use std::sync::Arc;
+use std::convert::Infallible;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use self::diagnosis::{Diagnosis, looks_empty};
@@ -22,7 +23,7 @@ use crate::source::{QueryLimits, QueryRequest, Source};
 use crate::sql::analysis::{Analysis, Block, Clause};
 use crate::sql::tree::with_group_by_all;
 use crate::telemetry::Span;
-use crate::verify::audit::{self, Definition, Facts, Finding, MetricUse, Prober, Subject};
+use crate::verify::audit::{self, Answers, Definition, Facts, Finding, MetricUse, Prober, Subject};
 
 /// Unless a time is set, the audit has this many times the query's own, and at least [`MIN_AUDIT_TIME`].
 const AUDIT_TIME_FACTOR: u32 = 2;
@@ -65,8 +66,52 @@ pub struct QueryOutcome {
     pub metric_uses: Vec<MetricUse>,
 }
 
+/// A query as it was written, with what is learned about it while it runs.
+struct Written<'a> {
+    sql: &'a str,
+    analysis: OnceLock<Option<Arc<Analysis>>>,
+    answers: Answers,
+}
+
 impl QueryRunner<'_> {
     pub async fn run(&self, sql: &str, span: &Span) -> QueryOutcome {
+        let written = Written {
+            sql,
+            analysis: OnceLock::new(),
+            answers: Answers::default(),
+        };
+        tokio::select! {
+            biased;
+            outcome = self.run_and_audit(&written, span) => outcome,
+            never = self.begin_audit(&written) => match never {},
+        }
+    }
+
+    /// Uses the time in which the query runs.
+    async fn begin_audit(&self, written: &Written<'_>) -> Infallible {
+        // Another task sends the query, and should do so first.
+        tokio::task::yield_now().await;
+        if let Some(analysis) = self.analyse(written.sql, written) {
+            let budget = self.audit_time.unwrap_or(MIN_AUDIT_TIME);
+            let prober = Prober::new(self.source, self.facts, &written.answers, budget);
+            audit::head_start(&analysis, self.values, &prober).await;
+        }
+        std::future::pending().await
+    }
+
+    /// `sql` is the written query, or a mended one.
+    fn analyse(&self, sql: &str, written: &Written) -> Option<Arc<Analysis>> {
+        let analyse = || {
+            Analysis::of(sql, self.source.dialect(), self.source.schema(), self.notes).map(Arc::new)
+        };
+        if sql == written.sql {
+            return written.analysis.get_or_init(analyse).clone();
+        }
+        analyse()
+    }
+
+    async fn run_and_audit(&self, written: &Written<'_>, span: &Span) -> QueryOutcome {
+        let sql = written.sql;
         let started = Instant::now();
         let mut outcome = QueryOutcome {
             step: self.first_attempt(sql, span).await,
@@ -75,12 +120,13 @@ impl QueryRunner<'_> {
         };
         let query_time = started.elapsed();
         if outcome.step.error.is_none() {
-            self.examine_conditions(&mut outcome, span).await;
+            self.examine_conditions(&mut outcome, written, span).await;
             if self.adds_missing_clauses {
                 self.mend_identical_rows(&mut outcome.step, span).await;
             }
             outcome.step.nothing_matched = self.nothing_matched(&outcome).await;
-            self.audit(&mut outcome, query_time, span).await;
+            self.audit(&mut outcome, &written.answers, query_time, span)
+                .await;
         }
         outcome.step.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
         outcome
@@ -106,11 +152,14 @@ impl QueryRunner<'_> {
     }
 
     /// Analyses the query, and finds its conditions that match nothing, after mending any misspelled values.
-    async fn examine_conditions(&self, outcome: &mut QueryOutcome, span: &Span) {
+    async fn examine_conditions(
+        &self,
+        outcome: &mut QueryOutcome,
+        written: &Written<'_>,
+        span: &Span,
+    ) {
         let step = &mut outcome.step;
-        let analyse =
-            |sql: &str| Analysis::of(sql, self.source.dialect(), self.source.schema(), self.notes);
-        let Some(mut analysis) = analyse(&step.sql) else {
+        let Some(mut analysis) = self.analyse(&step.sql, written) else {
             step.headings = vec![Default::default(); step.table.columns.len()];
             return;
         };
@@ -122,7 +171,7 @@ impl QueryRunner<'_> {
             let corrected = diagnosis.corrected(&step.sql);
             if self.try_instead(step, corrected, span).await {
                 step.substitutions = diagnosis.substitutions;
-                analysis = analyse(&step.sql).unwrap_or(analysis);
+                analysis = self.analyse(&step.sql, written).unwrap_or(analysis);
                 diagnosis = Diagnosis::of(&analysis, &step.table, &probe).await;
             }
         }
@@ -130,7 +179,7 @@ impl QueryRunner<'_> {
         step.headings = analysis.headings(&step.table, self.notes);
         step.suggestions = diagnosis.suggestions;
         outcome.misses = diagnosis.misses;
-        outcome.analysis = Some(Arc::new(analysis));
+        outcome.analysis = Some(analysis);
     }
 
     fn probe(&self) -> Probe<'_> {
@@ -172,7 +221,13 @@ impl QueryRunner<'_> {
         !self.probe().finds_a_row(sql).await
     }
 
-    async fn audit(&self, outcome: &mut QueryOutcome, query_time: Duration, span: &Span) {
+    async fn audit(
+        &self,
+        outcome: &mut QueryOutcome,
+        answers: &Answers,
+        query_time: Duration,
+        span: &Span,
+    ) {
         let step = &mut outcome.step;
         let Some(analysis) = &outcome.analysis else {
             step.skipped_checks = audit::ALL_CHECKS.into();
@@ -187,7 +242,7 @@ impl QueryRunner<'_> {
         let budget = self
             .audit_time
             .unwrap_or(min_time.max(query_time * AUDIT_TIME_FACTOR));
-        let prober = Prober::new(self.source, self.facts, budget);
+        let prober = Prober::new(self.source, self.facts, answers, budget);
         let meanings = analysis.meanings(&step.table);
         let subject = Subject {
             analysis,

@@ -11,24 +11,58 @@ pub mod french;
 mod list;
 pub mod other;
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
 pub use self::list::WordList;
 use crate::domain::Language;
 
+/// A list in the forms that its lookups need.
+struct Index {
+    sorted: Vec<&'static str>,
+    all: FxHashSet<&'static str>,
+    french: FxHashSet<&'static str>,
+    english: FxHashSet<&'static str>,
+    phrases: Vec<(&'static str, &'static str)>,
+}
+
+impl Index {
+    fn of(list: WordList) -> Self {
+        let [french, english, other] = [french::words, english::words, other::words]
+            .map(|words| words(list).split_whitespace());
+        let all: FxHashSet<_> = french.clone().chain(english.clone()).chain(other).collect();
+        let mut sorted = Vec::from_iter(all.iter().copied());
+        sorted.sort_unstable();
+        Self {
+            phrases: sorted
+                .iter()
+                .filter_map(|word| word.split_once('_'))
+                .collect(),
+            sorted,
+            all,
+            french: french.collect(),
+            english: english.collect(),
+        }
+    }
+}
+
 impl WordList {
+    fn index(self) -> &'static Index {
+        // Each list is split only once, because an import looks up millions of cells.
+        static INDEXES: [OnceLock<Index>; WordList::VARIANTS.len()] =
+            [const { OnceLock::new() }; _];
+        INDEXES[self as usize].get_or_init(|| Index::of(self))
+    }
+
     /// The words of this list in every language, sorted.
     pub fn words(self) -> &'static [&'static str] {
-        // The lists are split only once, because an import looks up millions of cells.
-        static LISTS: LazyLock<Vec<Vec<&str>>> =
-            LazyLock::new(|| WordList::VARIANTS.iter().map(merge_languages).collect());
-        &LISTS[self as usize]
+        &self.index().sorted
     }
 
     pub fn contains(self, word: &str) -> bool {
-        self.words().binary_search(&word).is_ok()
+        self.index().all.contains(word)
     }
 
     pub fn contains_any(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
@@ -40,33 +74,16 @@ impl WordList {
     }
 
     pub fn contains_phrase(self, first: &str, second: &str) -> bool {
-        let mut phrases = self.words().iter().filter_map(|word| word.split_once('_'));
-        phrases.any(|phrase| phrase == (first, second))
+        self.index().phrases.contains(&(first, second))
     }
 
     /// Looks in one language only.
     pub fn contains_in(self, language: Language, word: &str) -> bool {
-        let words = match language {
-            Language::French => french::words(self),
-            Language::English => english::words(self),
-        };
-        words.split_whitespace().any(|listed| listed == word)
+        match language {
+            Language::French => self.index().french.contains(word),
+            Language::English => self.index().english.contains(word),
+        }
     }
-}
-
-fn merge_languages(&list: &WordList) -> Vec<&'static str> {
-    let languages = [
-        french::words(list),
-        english::words(list),
-        other::words(list),
-    ];
-    let mut words: Vec<_> = languages
-        .into_iter()
-        .flat_map(str::split_whitespace)
-        .collect();
-    words.sort_unstable();
-    words.dedup();
-    words
 }
 
 /// The number from two to ten that a folded word spells.

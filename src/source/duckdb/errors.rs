@@ -21,11 +21,21 @@ pub fn failed(error: impl ToString) -> QueryError {
 /// An error that was met before any row was read.
 pub fn failed_to_prepare(error: impl ToString) -> QueryError {
     let mut error = failed(error);
-    let is_about_text = CLASSES_ABOUT_TEXT
-        .iter()
-        .any(|class| error.message.starts_with(class));
-    if is_about_text {
+    if may_be_about_text(&error) {
         error.kind = QueryErrorKind::Invalid;
     }
     error
+}
+
+/// An error points into the text that DuckDB was given, which is not the one that the person wrote.
+pub fn without_excerpt(mut error: QueryError) -> QueryError {
+    if let Some(start) = error.message.find("\n\nLINE ") {
+        error.message.truncate(start);
+    }
+    error
+}
+
+pub fn may_be_about_text(error: &QueryError) -> bool {
+    let mut classes = CLASSES_ABOUT_TEXT.iter();
+    classes.any(|class| error.message.starts_with(class))
 }

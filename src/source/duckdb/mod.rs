@@ -9,6 +9,7 @@ mod read;
 mod row_filters;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod values;
 
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use async_trait::async_trait;
 use bytesize::ByteSize;
 use duckdb::Connection;
 
-use self::errors::failed;
+use self::errors::{failed, failed_to_prepare, may_be_about_text, without_excerpt};
 pub use self::pool::CONCURRENT_QUERIES;
 use self::pool::Pool;
 use self::read::ReadOptions;
@@ -175,17 +176,36 @@ fn check_and_read(
         max_rows: request.limits.max_rows,
         batches,
     };
-    let table = in_read_only_transaction(connection, || {
-        let Some(filters) = &request.filters else {
-            return read::table(connection, sql, options);
-        };
-        let filtered = row_filters::apply(connection, sql, &checked, schema, filters)?;
-        let mut table =
-            read::table(connection, &filtered, options).map_err(row_filters::without_excerpt)?;
-        row_filters::restore_column_names(connection, sql, &mut table);
+    let filtered = match &request.filters {
+        Some(filters) => row_filters::apply(connection, sql, &checked, schema, filters)?,
+        None => sql.to_owned(),
+    };
+    let read = || {
+        let mut table = read::table(connection, &filtered, options)?;
+        read::restore_column_names(connection, sql, &mut table);
         Ok(table)
-    })?;
-    Ok(table.under_limit(checked.limit))
+    };
+    let error = match in_read_only_transaction(connection, read) {
+        Ok(table) => return Ok(table.under_limit(checked.limit)),
+        Err(error) => error,
+    };
+    if may_be_about_text(&error)
+        && let Some(mistake) = mistake_in(connection, &filtered)
+    {
+        let is_as_written = filtered == sql;
+        return Err(if is_as_written {
+            mistake
+        } else {
+            without_excerpt(mistake)
+        });
+    }
+    Err(without_excerpt(error))
+}
+
+/// What is wrong with a query before it reads any row. Only such an error is sure to quote no data.
+fn mistake_in(connection: &Connection, sql: &str) -> Option<QueryError> {
+    let prepare = || connection.prepare(sql).map(drop).map_err(failed_to_prepare);
+    in_read_only_transaction(connection, prepare).err()
 }
 
 fn in_read_only_transaction<T>(

@@ -1,8 +1,7 @@
 //! Runs work on DuckDB connections, each on a thread of its own, and interrupts work that nobody
 //! waits for.
 
-use std::sync::{Arc, OnceLock, Weak};
-use std::thread;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use duckdb::{Connection, InterruptHandle};
@@ -11,14 +10,13 @@ use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::errors::failed;
+use super::threads::Threads;
 use crate::domain::QueryError;
-use crate::scheduling::{Priority, ThreadId};
+use crate::scheduling::Priority;
 
 pub const CONCURRENT_QUERIES: usize = 16;
 /// After this long, a query has its priority lowered.
 const QUICK_QUERY_TIME: Duration = Duration::from_millis(50);
-/// Parsing and checking recurse once per level of a query, and DuckDB allows a thousand levels.
-const STACK_BYTES: usize = 32 << 20;
 /// Some functions never check whether they were interrupted.
 const STUCK_AFTER: Duration = Duration::from_secs(1);
 const INTERRUPT_INTERVAL: Duration = Duration::from_millis(20);
@@ -27,6 +25,7 @@ pub struct Pool {
     /// The connection that the others are cloned from.
     original: Mutex<Connection>,
     idle: Mutex<Vec<Connection>>,
+    threads: Threads,
     permits: Arc<Semaphore>,
     on_stuck: fn(),
 }
@@ -36,6 +35,7 @@ impl Pool {
         Self {
             original: Mutex::new(original),
             idle: Mutex::default(),
+            threads: Threads::default(),
             permits: Arc::new(Semaphore::new(CONCURRENT_QUERIES)),
             on_stuck,
         }
@@ -56,32 +56,21 @@ impl Pool {
             on_stuck: self.on_stuck,
         }));
 
-        // Tokio's blocking pool will not do: its stacks are small, and a query that is stuck there
-        // would hold up the exit.
         let (sender, mut receiver) = oneshot::channel();
-        let thread_id = Arc::new(OnceLock::new());
-        let own_id = thread_id.clone();
-        thread::Builder::new()
-            .name("query".into())
-            .stack_size(STACK_BYTES)
-            .spawn(move || {
-                own_id.get_or_init(ThreadId::current);
-                let outcome = work(&connection);
-                drop(permit);
-                let _ = sender.send((connection, outcome));
-            })
-            .map_err(failed)?;
-
-        let priority_once_slow = match gives_way {
-            true => Priority::FurtherSlowQuery,
-            false => Priority::SlowQuery,
+        let job = move || {
+            let outcome = work(&connection);
+            drop(permit);
+            let _ = sender.send((connection, outcome));
         };
-        let received = tokio::select! {
-            received = &mut receiver => received,
-            () = async { tokio::time::sleep(QUICK_QUERY_TIME).await } => {
-                if let Some(thread) = thread_id.get() {
-                    thread.lower_priority(priority_once_slow);
-                }
+        let thread = self.threads.start(job).map_err(failed)?;
+
+        let received = match tokio::time::timeout(QUICK_QUERY_TIME, &mut receiver).await {
+            Ok(received) => received.inspect(|_| self.threads.reuse(thread)),
+            Err(_elapsed) => {
+                thread.lower_priority(match gives_way {
+                    true => Priority::FurtherSlowQuery,
+                    false => Priority::SlowQuery,
+                });
                 receiver.await
             }
         };

@@ -30,21 +30,28 @@ struct ResultColumn {
     sql_type: Option<String>,
 }
 
-/// The caller must have checked that `sql` is a single SELECT.
+/// The caller must have checked that `sql` is a single SELECT. See also [`restore_column_names`].
 pub fn table(
     connection: &Connection,
     sql: &str,
     options: ReadOptions,
 ) -> Result<Table, QueryError> {
-    let mut statement = connection.prepare(sql).map_err(failed_to_prepare)?;
+    // DuckDB plans a statement when it is prepared, and again when it runs. As a parameter, it is planned only once.
+    let mut statement = connection.prepare_cached("FROM query(?)").map_err(failed)?;
     // This only starts the query. Its rows are then read with `step`.
-    drop(statement.stream_arrow([]).map_err(failed)?);
+    drop(statement.stream_arrow([sql]).map_err(failed)?);
     let columns = result_columns(&statement);
-    if let Some(columns) = all_convertible(&columns) {
-        return collect_rows(&mut statement, columns, options);
+    let Some(convertible) = all_convertible(&columns) else {
+        statement.discard();
+        return table_with_casts(connection, sql, columns, options);
+    };
+    let outcome = collect_rows(&mut statement, convertible, options);
+    // A statement with rows left in it would keep its connection from running any other.
+    let is_drained = outcome.as_ref().is_ok_and(|table| !table.truncated);
+    if !is_drained {
+        statement.discard();
     }
-    drop(statement);
-    table_with_casts(connection, sql, columns, options)
+    outcome
 }
 
 /// Runs the query again, with DuckDB writing the rare types (INTERVAL, BLOB, MAP, BIT…) as text,
@@ -163,4 +170,31 @@ fn row_at(batch: &StructArray, index: usize, columns: &[Column]) -> Result<Vec<V
         .zip(columns)
         .map(|(array, column)| values::cell(array, index, column))
         .collect()
+}
+
+/// Inside another query, the second of two columns of one name becomes `name_1`. Describing `sql` reads no row.
+pub fn restore_column_names(connection: &Connection, sql: &str, table: &mut Table) {
+    let is_numbered = |name: &str| {
+        let base = name
+            .rsplit_once('_')
+            .filter(|(_, number)| number.parse::<u32>().is_ok());
+        base.is_some_and(|(base, _)| {
+            table
+                .columns
+                .iter()
+                .any(|column| column.name.eq_ignore_ascii_case(base))
+        })
+    };
+    if !table.columns.iter().any(|column| is_numbered(&column.name)) {
+        return;
+    }
+    let names = || -> duckdb::Result<Vec<String>> {
+        connection
+            .prepare(&format!("DESCRIBE {sql}"))?
+            .query_map([], |row| row.get("column_name"))?
+            .collect()
+    };
+    for (column, name) in table.columns.iter_mut().zip(names().unwrap_or_default()) {
+        column.name = name;
+    }
 }

@@ -10,7 +10,7 @@ use duckdb::Connection;
 use serde_json::{Value, json};
 
 use super::guard::{self, Checked};
-use crate::domain::{QueryError, Schema, Table};
+use crate::domain::{QueryError, Schema};
 use crate::source::filters::{RowFilter, RowFilters, cannot_be_filtered, closed_table};
 use crate::sql::DUCKDB;
 
@@ -180,39 +180,4 @@ impl<'a> References<'a> {
 fn is_one_of(name: &Value, names: &[&str]) -> bool {
     name.as_str()
         .is_some_and(|name| guard::is_listed(name, names))
-}
-
-/// An error points into the text that DuckDB was given, which is not the one that the person wrote.
-pub fn without_excerpt(mut error: QueryError) -> QueryError {
-    if let Some(start) = error.message.find("\n\nLINE ") {
-        error.message.truncate(start);
-    }
-    error
-}
-
-/// Inside another query, the second of two columns of one name becomes `name_1`. Describing `sql` reads no row.
-pub fn restore_column_names(connection: &Connection, sql: &str, table: &mut Table) {
-    let is_numbered = |name: &str| {
-        let base = name
-            .rsplit_once('_')
-            .filter(|(_, number)| number.parse::<u32>().is_ok());
-        base.is_some_and(|(base, _)| {
-            table
-                .columns
-                .iter()
-                .any(|column| column.name.eq_ignore_ascii_case(base))
-        })
-    };
-    if !table.columns.iter().any(|column| is_numbered(&column.name)) {
-        return;
-    }
-    let names = || -> duckdb::Result<Vec<String>> {
-        connection
-            .prepare(&format!("DESCRIBE {sql}"))?
-            .query_map([], |row| row.get("column_name"))?
-            .collect()
-    };
-    for (column, name) in table.columns.iter_mut().zip(names().unwrap_or_default()) {
-        column.name = name;
-    }
 }

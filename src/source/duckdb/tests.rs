@@ -369,6 +369,34 @@ fn column_names_are_kept_even_when_repeated() {
 }
 
 #[test]
+fn only_a_mistake_in_the_text_is_invalid_and_no_error_shows_another_query() {
+    let mistake = run("SELECT vile FROM t").unwrap_err();
+    assert_eq!(mistake.kind, QueryErrorKind::Invalid);
+    assert!(
+        mistake.message.contains("LINE 1: SELECT vile FROM t"),
+        "{mistake}"
+    );
+
+    for sql in [
+        "SELECT ville::INTEGER FROM t",
+        "SELECT error('Binder Error: ' || ville) FROM t",
+    ] {
+        let error = run(sql).unwrap_err();
+        assert_eq!(error.kind, QueryErrorKind::Failed, "{error}");
+        assert!(
+            error.message.contains("Caen") && !error.message.contains("query("),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn the_same_query_is_run_again_each_time() {
+    let [first, second] = [(); 2].map(|()| run("SELECT now(), uuid()").unwrap().rows.remove(0));
+    assert!(first[0] != second[0] && first[1] != second[1]);
+}
+
+#[test]
 fn a_name_is_quoted_whenever_the_engine_needs_it() {
     let sql = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')";
     let connection = Connection::open_in_memory().unwrap();

@@ -93,7 +93,8 @@ fn spawn(temporary_folder: &Path) -> io::Result<ChildProcess> {
         .stdout(Stdio::null())
         // The child has a process group of its own, so that Ctrl-C reaches the parent alone.
         .process_group(0)
-        .spawn()?.into();
+        .spawn()?
+        .into();
 
     parent_end.set_nonblocking(true)?;
     let (read_half, write_half) = UnixStream::from_std(parent_end)?.into_split();

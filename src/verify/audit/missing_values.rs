@@ -18,11 +18,10 @@ const ONE_ROW_IN: u64 = 20;
 
 pub async fn check(subject: &Subject<'_>) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
-    // Several aggregates of one column share a probe.
-    let mut answers = HashMap::new();
+
     for aggregation in &subject.analysis.aggregations {
         for input in needed_columns(subject, aggregation) {
-            outcomes.push(check_column(subject, aggregation, input, &mut answers).await);
+            outcomes.push(check_column(subject, aggregation, input).await);
         }
     }
     for (block, predicate) in subject.analysis.predicates() {
@@ -165,12 +164,7 @@ async fn depends_on_status(subject: &Subject<'_>, input: &Input) -> Result<bool,
     Ok(false)
 }
 
-async fn check_column(
-    subject: &Subject<'_>,
-    aggregation: &Aggregation,
-    input: &Input,
-    answers: &mut HashMap<String, Vec<Vec<Value>>>,
-) -> Outcome {
+async fn check_column(subject: &Subject<'_>, aggregation: &Aggregation, input: &Input) -> Outcome {
     if !is_ever_missing(subject, input).await? {
         return Ok(Vec::new());
     }
@@ -206,16 +200,14 @@ async fn check_column(
             input.sql
         );
     }
-    if !answers.contains_key(&sql) {
-        answers.insert(sql.clone(), subject.prober.rows(sql.clone()).await?);
-    }
+    let counts = subject.prober.rows(sql).await?;
 
     let texts = |cells: &mut dyn Iterator<Item = &Value>| {
         cells
             .map(|cell| cell_text(cell).into_owned())
             .collect::<Vec<_>>()
     };
-    let groups: HashMap<_, _> = answers[&sql]
+    let groups: HashMap<_, _> = counts
         .iter()
         .map(|group| (texts(&mut group.iter().skip(2)), group))
         .collect();

@@ -4,6 +4,7 @@ mod custom_periods;
 mod date_bound;
 mod dropped_rows;
 mod finding;
+mod head_start;
 mod ignored;
 mod joins;
 mod mean_of_means;
@@ -16,10 +17,11 @@ mod spellings;
 mod subject;
 
 pub use self::finding::Finding;
+pub use self::head_start::head_start;
 pub use self::ignored::Conditions;
 pub use self::metrics::{Definition, MetricUse};
 use self::prober::Skipped;
-pub use self::prober::{Facts, Prober};
+pub use self::prober::{Answers, Facts, Prober};
 pub use self::subject::Subject;
 use crate::domain::Check;
 

@@ -1,10 +1,11 @@
 //! Runs the audit's own queries within a time budget, and remembers the facts that do not depend on one query.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use crate::domain::Value;
@@ -23,45 +24,64 @@ pub struct Skipped;
 #[derive(Default)]
 pub struct Facts(Mutex<HashMap<String, (Instant, Vec<Value>)>>);
 
+type Rows = Vec<Vec<Value>>;
+
+/// The probes that were sent about one query, so that none is sent twice.
+#[derive(Default)]
+pub struct Answers(Mutex<HashMap<String, Arc<OnceCell<Rows>>>>);
+
 pub struct Prober<'a> {
     pub source: &'a dyn Source,
     facts: &'a Facts,
+    answers: &'a Answers,
     deadline: Instant,
-    probes: AtomicUsize,
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(source: &'a dyn Source, facts: &'a Facts, budget: Duration) -> Self {
+    pub fn new(
+        source: &'a dyn Source,
+        facts: &'a Facts,
+        answers: &'a Answers,
+        budget: Duration,
+    ) -> Self {
         Self {
             source,
             facts,
+            answers,
             deadline: Instant::now() + budget,
-            probes: AtomicUsize::new(0),
         }
     }
 
     /// How many queries were sent.
     pub fn probes(&self) -> usize {
-        self.probes.load(Ordering::Relaxed)
+        self.answers.0.lock().len()
     }
 
-    pub async fn rows(&self, sql: String) -> Result<Vec<Vec<Value>>, Skipped> {
+    pub async fn rows(&self, sql: String) -> Result<Rows, Skipped> {
         let timeout = self.deadline.saturating_duration_since(Instant::now());
         if timeout.is_zero() {
             return Err(Skipped);
         }
-        self.probes.fetch_add(1, Ordering::Relaxed);
-        let request = QueryRequest::new(
-            sql,
-            QueryLimits {
-                max_rows: MAX_ROWS,
-                timeout,
-            },
-        );
+        let answer = self
+            .answers
+            .0
+            .lock()
+            .entry(sql.clone())
+            .or_default()
+            .clone();
+        let limits = QueryLimits {
+            max_rows: MAX_ROWS,
+            timeout,
+        };
+        let send = async || {
+            let table = self.source.query(QueryRequest::new(sql, limits)).await;
+            table.map(|table| table.rows)
+        };
         // The query's own limit does not count the wait for a connection.
-        let answer = tokio::time::timeout(timeout, self.source.query(request)).await;
-        let table = answer.map_err(|_| Skipped)?.map_err(|_| Skipped)?;
-        Ok(table.rows)
+        match tokio::time::timeout(timeout, answer.get_or_try_init(send)).await {
+            Ok(Ok(rows)) => Ok(rows.clone()),
+            Ok(Err(_)) | Err(_) => Err(Skipped),
+        }
     }
 
     /// The cells of a query that gives one row.

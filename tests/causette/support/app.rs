@@ -315,17 +315,29 @@ impl App {
             .collect()
     }
 
-    /// How many queries its engines are running.
+    /// How many slow queries its engines are running. Each has a thread whose priority was lowered, and which ends with it.
     pub fn running_queries(&self) -> usize {
         let threads = self
             .children()
             .into_iter()
             .flat_map(|child| std::fs::read_dir(format!("/proc/{child}/task")));
-        let names = threads
+        let statuses = threads
             .flatten()
             .flatten()
-            .flat_map(|thread| std::fs::read_to_string(thread.path().join("comm")));
-        names.filter(|name| name == "query\n").count()
+            .flat_map(|thread| std::fs::read_to_string(thread.path().join("stat")));
+        let niceness = |status: &str| {
+            status
+                .rsplit(')')
+                .next()?
+                .split_whitespace()
+                .nth(16)?
+                .parse::<i32>()
+                .ok()
+        };
+        let usual = rustix::process::getpriority_process(None).ok();
+        statuses
+            .filter(|status| status.contains("(query)") && niceness(status) != usual)
+            .count()
     }
 
     pub async fn ask_streaming(&self, conversation: &str, question: &str) -> Events {

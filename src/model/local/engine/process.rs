@@ -69,7 +69,8 @@ impl Engine {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(options.open(&program.log).map_err(cannot_start)?)
-            .spawn().map(OwnedChild::from)
+            .spawn()
+            .map(OwnedChild::from)
             .map_err(cannot_start)?;
         let (commands, receiver) = mpsc::unbounded_channel();
         tokio::spawn(write_commands(
