@@ -73,6 +73,7 @@ pub fn check(connection: &Connection, sql: &str, schema: &Schema) -> Result<Chec
         tables: Vec::new(),
     };
     checker.visit(statement)?;
+    check_no_parameter(statement)?;
     Ok(Checked {
         limit: limit(&statement["node"]),
         tables: checker.tables,
@@ -236,6 +237,18 @@ impl<'a> TreeChecker<'a> {
         } else {
             Err(refused("SHOW is allowed for tables only. Try SHOW TABLES."))
         }
+    }
+}
+
+/// A query is itself run as a parameter, and one of its own would take that value.
+pub fn check_no_parameter(tree: &Value) -> Result<(), QueryError> {
+    match tree {
+        Value::Object(node) if text(node, "class") == "PARAMETER" => Err(failed(
+            "Invalid Input Error: A parameter, such as ? or $name, has no value here. Write the value itself.",
+        )),
+        Value::Object(node) => node.values().try_for_each(check_no_parameter),
+        Value::Array(items) => items.iter().try_for_each(check_no_parameter),
+        _ => Ok(()),
     }
 }
 

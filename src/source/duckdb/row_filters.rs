@@ -51,6 +51,9 @@ pub fn apply(
             Some(RowFilter::Where(condition)) => condition,
             _ => "false",
         };
+        if condition.contains(['?', '$']) {
+            guard::check_no_parameter(&guard::parse(connection, &format!("SELECT {condition}"))?)?;
+        }
         let [name, private] =
             [table, &private_name(table)].map(|name| DUCKDB.quoted_identifier(name));
         // Nothing is pushed down through an OFFSET, so no expression of the query meets a hidden row.

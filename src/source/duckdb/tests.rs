@@ -9,8 +9,8 @@ use serde_json::json;
 use super::*;
 use crate::domain::QueryErrorKind;
 use crate::import::DataFile;
-use crate::source::QueryLimits;
 use crate::source::tests::{row_rules, suite};
+use crate::source::{QueryLimits, SharedSource};
 use crate::testing::seeded;
 
 const LIMITS: QueryLimits = QueryLimits {
@@ -388,6 +388,29 @@ fn only_a_mistake_in_the_text_is_invalid_and_no_error_shows_another_query() {
             "{error}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_parameter_is_an_error_in_a_query_and_in_a_row_rule() {
+    let source = SharedSource::new(Arc::new(engine()));
+    let table = &source.whole().schema().tables[0];
+    let query = async |sql: String| source.whole().query(QueryRequest::new(sql, LIMITS)).await;
+    for condition in ["ville = ?", "ville = $1", "ville IN (SELECT $user)"] {
+        let in_query = query(format!("FROM t WHERE {condition}"))
+            .await
+            .unwrap_err();
+        let in_rule = source.try_condition(table, condition).await.unwrap_err();
+        assert!(in_query.message.contains("A parameter"), "{in_query}");
+        assert_eq!(in_rule.message, in_query.message);
+    }
+    source
+        .try_condition(table, "ville <> '? $1'")
+        .await
+        .unwrap();
+    assert_eq!(
+        query("SELECT '? $1'".into()).await.unwrap().rows,
+        [["? $1"]]
+    );
 }
 
 #[test]
