@@ -163,27 +163,36 @@ async fn a_value_that_the_server_would_make_up_is_an_error() {
             assert!(source.query(request(sql, 2)).await.is_err(), "{sql}");
         }
         // MySQL gives no warning for these.
-        for sql in [
-            "SELECT sum(prix) AS prix FROM textes",
-            "SELECT (t.PRIX) * n FROM textes t, chiffres",
-            "WITH a AS (SELECT * FROM textes) SELECT CAST(prix AS DOUBLE) FROM a",
-            "SELECT sum(CASE WHEN 1 = 1 THEN coalesce(prix, 0) ELSE 0 END) FROM textes",
-            "SELECT floor(p) FROM (SELECT max(prix) AS p FROM textes) AS a",
+        for (sql, words) in [
+            ("SELECT sum(prix) AS prix FROM textes", "prix holds text"),
+            (
+                "SELECT (t.PRIX) * n FROM textes t, chiffres",
+                "(t.PRIX) holds text",
+            ),
+            (
+                "WITH a AS (SELECT * FROM textes) SELECT CAST(prix AS DOUBLE) FROM a",
+                "prix holds text",
+            ),
+            (
+                "SELECT sum(CASE WHEN 1 = 1 THEN coalesce(prix, 0) ELSE 0 END) FROM textes",
+                "coalesce(prix, 0) ELSE 0 END holds text",
+            ),
+            (
+                "SELECT floor(p) FROM (SELECT max(prix) AS p FROM textes) AS a",
+                "p holds text",
+            ),
+            ("SELECT max(jour) - min(jour) FROM ventes", "DATEDIFF"),
+            (
+                "SELECT count(*) FROM ventes WHERE jour > CURRENT_DATE - 30",
+                "DATEDIFF",
+            ),
+            (
+                "WITH a AS (SELECT lag(jour) OVER (ORDER BY jour) AS avant FROM ventes) SELECT avg(avant) FROM a",
+                "DATEDIFF",
+            ),
         ] {
-            assert!(
-                error(&*source, sql).await.message.contains("holds text"),
-                "{sql}"
-            );
-        }
-        for sql in [
-            "SELECT max(jour) - min(jour) FROM ventes",
-            "SELECT count(*) FROM ventes WHERE jour > CURRENT_DATE - 30",
-            "WITH a AS (SELECT lag(jour) OVER (ORDER BY jour) AS avant FROM ventes) SELECT avg(avant) FROM a",
-        ] {
-            assert!(
-                error(&*source, sql).await.message.contains("DATEDIFF"),
-                "{sql}"
-            );
+            let message = error(&*source, sql).await.message;
+            assert!(message.contains(words), "{sql}: {message}");
         }
         let on_dates = "SELECT DATEDIFF(max(jour) + INTERVAL 1 DAY, min(jour)) * 2, max(year(jour)) - 1 FROM ventes";
         assert_eq!(rows(&*source, on_dates).await, json!([[134, 2023]]));
